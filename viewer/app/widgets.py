@@ -1,0 +1,178 @@
+"""Small pieces that every panel uses.
+
+Text from a model never becomes an ImGui label or format, where `##` and `%` mean something:
+it is painted by `paint_text`, or laid out by `text` and `wrapped`.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from imgui_bundle import ImVec2, imgui
+
+from viewer.app import theme
+from viewer.app.commands import COMMANDS, issue
+from viewer.app.state import State
+from viewer.app.theme import Icon
+
+Rectangle = tuple[float, float, float, float]  # left, top, right, bottom
+
+# Where named things lay in the latest frame, for whatever drives the window from outside.
+rectangles: dict[str, Rectangle] = {}
+
+_TOOLTIP_WIDTH = 480.0
+_LONGEST_LINE = 1000  # characters; no screen is wider, and a file may hold a name of any length
+_CONTROL_CHARACTERS = dict.fromkeys([*range(32), 127], " ")
+
+
+def mark(name: str, rectangle: Rectangle | None = None) -> None:
+    """Name a rectangle, by default that of the last item."""
+    if rectangle is None:
+        low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
+        rectangle = (low.x, low.y, high.x, high.y)
+    rectangles[name] = rectangle
+
+
+@contextmanager
+def font(face: imgui.ImFont | None = None, size: float = 0.0) -> Iterator[None]:
+    """`with font(theme.fonts.mono):`. What is left out stays as it is."""
+    imgui.push_font(face, size)
+    try:
+        yield
+    finally:
+        imgui.pop_font()
+
+
+def printable(value: str) -> str:
+    """ImGui takes valid UTF-8 only, which a file's name need not be."""
+    return value if value.isascii() else value.encode(errors="replace").decode()
+
+
+def one_line(value: str) -> str:
+    return printable(value[:_LONGEST_LINE]).translate(_CONTROL_CHARACTERS)
+
+
+def text_width(value: str) -> float:
+    return imgui.calc_text_size(one_line(value)).x
+
+
+def ellipsised(value: str, width: float) -> str:
+    """`value` on one line, ending in "…" if it had to be cut to fit."""
+    value = one_line(value)
+    if imgui.calc_text_size(value).x <= width:
+        return value
+    fits, too_long = 0, len(value)
+    while too_long - fits > 1:
+        middle = (fits + too_long) // 2
+        if imgui.calc_text_size(value[:middle] + "…").x <= width:
+            fits = middle
+        else:
+            too_long = middle
+    return value[:fits] + "…"
+
+
+def paint_text(x: float, y: float, value: str, colour: int = theme.TEXT, width: float = 1e9) -> bool:
+    """Draw a line at a screen position without making an item. Returns whether it was cut."""
+    shown = ellipsised(value, width)
+    imgui.get_window_draw_list().add_text((round(x), round(y)), colour, shown)
+    return shown != one_line(value)
+
+
+def paint_centred(rectangle: Rectangle, value: str, colour: int = theme.TEXT) -> None:
+    left, top, right, bottom = rectangle
+    paint_text(
+        (left + right - text_width(value)) / 2, (top + bottom - imgui.get_font_size()) / 2, value, colour
+    )
+
+
+def text(value: str, colour: int = theme.TEXT, width: float | None = None) -> None:
+    """One line, cut to `width` or to the room left, and shown whole on hover."""
+    shown = ellipsised(value, imgui.get_content_region_avail().x if width is None else width)
+    imgui.push_style_color(imgui.Col_.text, colour)
+    imgui.text_unformatted(shown)
+    imgui.pop_style_color()
+    if shown != one_line(value):
+        tooltip(value)
+
+
+def wrapped(value: str, colour: int = theme.TEXT, width: float | None = None) -> None:
+    imgui.push_style_color(imgui.Col_.text, colour)
+    imgui.push_text_wrap_pos(0.0 if width is None else imgui.get_cursor_pos_x() + width)
+    imgui.text_unformatted(printable(value))
+    imgui.pop_text_wrap_pos()
+    imgui.pop_style_color()
+
+
+def tooltip(value: str, key: str = "") -> None:
+    """Explain the last item when the pointer rests on it."""
+    if not imgui.is_item_hovered(imgui.HoveredFlags_.for_tooltip):
+        return
+    imgui.push_style_var(imgui.StyleVar_.window_padding, ImVec2(8, 6))
+    imgui.push_style_var(imgui.StyleVar_.item_spacing, ImVec2(10, 4))
+    if imgui.begin_tooltip():
+        with font(theme.fonts.text, theme.FONT_SIZE):
+            wrapped(value, width=_TOOLTIP_WIDTH)
+            if key:
+                imgui.same_line()
+                text(key, theme.DIM, _TOOLTIP_WIDTH)
+        imgui.end_tooltip()
+    imgui.pop_style_var(2)
+
+
+def icon_button(
+    name: str,
+    icon: str,
+    tip: str,
+    key: str = "",
+    *,
+    on: bool = False,
+    enabled: bool = True,
+    size: float = 26.0,
+) -> bool:
+    """A flat square button, marked as `name`. `on` lights it, for switches."""
+    clicked = imgui.invisible_button(name, (size, size))
+    mark(name)
+    left, top, right, bottom = rectangles[name]
+    hovered = enabled and imgui.is_item_hovered()
+    if on or hovered:
+        fill = theme.faded(theme.ACCENT, 0.3 if hovered else 0.18) if on else theme.HOVER
+        imgui.get_window_draw_list().add_rect_filled((left, top), (right, bottom), fill, theme.RADIUS)
+    colour = theme.FAINT if not enabled else theme.ACCENT if on else theme.TEXT if hovered else theme.DIM
+    paint_centred(rectangles[name], icon, colour)
+    tooltip(tip, key)
+    return clicked and enabled
+
+
+def command_button(state: State, name: str, icon: str, *, size: float = 26.0) -> None:
+    """A button for a row of the command table, marked as "command:NAME"."""
+    command = COMMANDS[name]
+    on = command.checked is not None and command.checked(state)
+    enabled = command.enabled(state)
+    if icon_button(
+        f"command:{name}", icon, command.label, command.shortcut, on=on, enabled=enabled, size=size
+    ):
+        issue(state, name)
+
+
+def filter_field(name: str, value: str, width: float | None = None, hint: str = "Filter") -> str:
+    """A search box with a button that clears it, marked as `name`. Returns its text."""
+    imgui.set_next_item_width(imgui.get_content_region_avail().x if width is None else width)
+    imgui.set_next_item_allow_overlap()
+    flags = imgui.InputTextFlags_.escape_clears_all
+    _, value = imgui.input_text_with_hint(f"##{name}", f"{Icon.SEARCH}  {hint}", value, flags)
+    mark(name)
+    if value:
+        imgui.same_line(0, 0)
+        imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() - theme.ROW)
+        if icon_button(f"{name}:clear", Icon.CLOSE, "Clear the filter", "Esc", size=theme.ROW):
+            return ""
+    return value
+
+
+def section_header(title: str, detail: str = "") -> None:
+    """A bold title and a dim detail such as a count, as high as a field so that one can follow it."""
+    imgui.align_text_to_frame_padding()
+    with font(theme.fonts.bold):
+        text(title)
+    if detail:
+        imgui.same_line(0, 6)
+        text(detail, theme.DIM)
