@@ -1,0 +1,70 @@
+"""rigscope: open a rigged model, pose it and draw it.
+
+Every name here is imported on first use, so `import viewer` loads no GL library and no format.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from viewer.animation import AnimationPlayer, ModelInstance, sample
+    from viewer.gpu import Camera, GraphicsError, Renderer
+    from viewer.loading import entries, load
+    from viewer.model import (
+        Event,
+        Geometry,
+        Image,
+        Material,
+        ModelBuilder,
+        ModelError,
+        MorphChannel,
+        MorphTarget,
+        Primitive,
+        RenderModel,
+        Space,
+        Texture,
+        Track,
+    )
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "AnimationPlayer",
+    "Camera",
+    "Event",
+    "Geometry",
+    "GraphicsError",
+    "Image",
+    "Material",
+    "ModelBuilder",
+    "ModelError",
+    "ModelInstance",
+    "MorphChannel",
+    "MorphTarget",
+    "Primitive",
+    "RenderModel",
+    "Renderer",
+    "Space",
+    "Texture",
+    "Track",
+    "entries",
+    "load",
+    "sample",
+]
+
+# Lowest layer first: a name is found before any heavier package is imported.
+_PACKAGES = ("model", "animation", "loading", "gpu")
+
+
+def __getattr__(name: str) -> Any:
+    if name in __all__:
+        for package in _PACKAGES:
+            module = import_module(f"viewer.{package}")
+            if name in module.__all__:
+                globals()[name] = getattr(module, name)
+                return globals()[name]
+    raise AttributeError(f"module 'viewer' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

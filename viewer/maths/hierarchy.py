@@ -1,0 +1,66 @@
+"""Trees held as a flat array of parents, worked on without a loop per node."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from viewer.maths import Bools, Floats, Ints
+
+
+class Hierarchy:
+    """`parents` lists each node's parent, or -1; a parent comes before its children.
+
+    Work goes by repeated doubling: each round joins a node to an ancestor twice as far up, so a chain
+    2,000 deep takes 11 rounds.
+    """
+
+    def __init__(self, parents: Ints) -> None:
+        self.parents = parents
+        self._rounds: list[tuple[Ints, Ints]] = []
+        reach = parents.copy()
+        while len(nodes := np.flatnonzero(reach >= 0)):
+            self._rounds.append((nodes, reach[nodes]))
+            reach[nodes] = reach[reach[nodes]]
+
+    def accumulate(self, local: Floats) -> Floats:
+        """Turn (..., nodes, 4, 4) parent-relative matrices into model space."""
+        world = local.copy()
+        for nodes, ancestors in self._rounds:
+            world[..., nodes, :, :] = world.take(nodes, -3) @ world.take(ancestors, -3)
+        return world
+
+    def with_descendants(self, marked: Bools) -> Bools:
+        marked = marked.copy()
+        for nodes, ancestors in self._rounds:
+            marked[nodes] |= marked[ancestors]
+        return marked
+
+    def with_ancestors(self, marked: Bools) -> Bools:
+        marked = marked.copy()
+        for nodes, ancestors in self._rounds:
+            marked[ancestors[marked[nodes]]] = True
+        return marked
+
+    def nearest_ancestors(self, marked: Bools) -> Ints:
+        """For each node, its closest marked ancestor, or -1."""
+        nearest = self.parents.copy()
+        while len(nodes := np.flatnonzero((nearest >= 0) & ~marked[nearest])):
+            nearest[nodes] = nearest[nearest[nodes]]
+        return nearest
+
+
+def parents_first(parents: Sequence[int]) -> list[int]:
+    """An order with each parent before its children, otherwise unchanged. Nodes in or under a cycle are left out."""
+    order: list[int] = []
+    placed = [False] * len(parents)
+    waiting: dict[int, list[int]] = {}
+    for node, parent in enumerate(parents):
+        if parent >= 0 and not placed[parent]:
+            waiting.setdefault(parent, []).append(node)
+            continue
+        ready = [node]
+        while ready:
+            order.append(current := ready.pop())
+            placed[current] = True
+            ready.extend(reversed(waiting.pop(current, [])))
+    return order

@@ -1,0 +1,64 @@
+"""Affine (..., 4, 4) matrices for row vectors: the translation is row 3."""
+
+import numpy as np
+
+from viewer.maths import Floats, quaternions
+
+
+def compose(translations: Floats, rotations: Floats, scales: Floats) -> Floats:
+    """Scale, then rotate, then translate."""
+    matrices = np.zeros((*rotations.shape[:-1], 4, 4))
+    matrices[..., :3, :3] = quaternions.to_matrices(rotations) * scales[..., None]
+    matrices[..., 3, :3] = translations
+    matrices[..., 3, 3] = 1
+    return matrices
+
+
+def decompose(matrices: Floats) -> tuple[Floats, Floats, Floats]:
+    """Translations, rotations and scales. Shear is lost, and a mirror goes on the axis that leaves least turn."""
+    linear = matrices[..., :3, :3].astype(np.float64)
+    scales = np.linalg.norm(linear, axis=-1)
+    axes = linear / np.where(scales > 0, scales, 1)[..., None]
+    most_reversed = np.arange(3) == np.diagonal(axes, axis1=-2, axis2=-1).argmin(axis=-1)[..., None]
+    signs = np.where(most_reversed & (np.linalg.det(axes) < 0)[..., None], -1.0, 1.0)
+    axes *= signs[..., None]
+    # The nearest rotation also supplies the axes that a zero scale has wiped out.
+    skewed = np.abs(axes @ np.swapaxes(axes, -1, -2) - np.eye(3)).max(axis=(-1, -2)) > 1e-5
+    if skewed.any():
+        before, _, after = _proper_svd(axes[skewed])
+        axes[skewed] = before @ after
+    return matrices[..., 3, :3].astype(np.float64), quaternions.from_matrices(axes), scales * signs
+
+
+def split_shear(matrix: Floats) -> tuple[Floats, Floats]:
+    """Two matrices without shear whose product is `matrix`; the first only rotates."""
+    before, scales, after = _proper_svd(matrix[:3, :3])
+    inner, outer = np.eye(4), matrix.copy()
+    inner[:3, :3], outer[:3, :3] = before, scales[:, None] * after
+    return inner, outer
+
+
+def _proper_svd(linear: Floats) -> tuple[Floats, Floats, Floats]:
+    """Rotation, scales, rotation; any mirror is moved into the smallest scale."""
+    before, scales, after = np.linalg.svd(linear)
+    before_sign, after_sign = np.sign(np.linalg.det(before)), np.sign(np.linalg.det(after))
+    before[..., :, 2] *= before_sign[..., None]
+    after[..., 2, :] *= after_sign[..., None]
+    scales[..., 2] *= before_sign * after_sign
+    return before, scales, after
+
+
+def invert(matrices: Floats) -> Floats:
+    """Inverses; a singular matrix gets its pseudo-inverse, so the result is always finite."""
+    linear = np.linalg.pinv(matrices[..., :3, :3])
+    inverse = np.zeros(matrices.shape)
+    inverse[..., :3, :3] = linear
+    inverse[..., 3:, :3] = -matrices[..., 3:, :3] @ linear
+    inverse[..., 3, 3] = 1
+    return inverse
+
+
+def transform_points(points: Floats, matrix: Floats) -> Floats:
+    """(n, 3) points through one matrix, or through each of (m, 4, 4) to give (m, n, 3)."""
+    moved: Floats = points @ matrix[..., :3, :3] + matrix[..., 3:, :3]
+    return moved

@@ -1,0 +1,43 @@
+"""The read-only model, and the builder that is the only way to make one."""
+
+from viewer.model.builder import ModelBuilder
+from viewer.model.clips import Clip, Event, Target, Track
+from viewer.model.collection import Collection
+from viewer.model.errors import ModelError, UnknownNameError
+from viewer.model.geometry import Geometry, MorphTarget, Primitive
+from viewer.model.materials import Image, Material, Texture
+from viewer.model.meshes import Mesh, MorphChannel, Part, VertexBlock, Vertices
+from viewer.model.render_model import RenderModel
+from viewer.model.report import Finding, Report
+from viewer.model.scene import IDENTITY_JOINT, Node, Placement, RestPose, Skin, Space
+
+__all__ = [
+    "IDENTITY_JOINT",
+    "Clip",
+    "Collection",
+    "Event",
+    "Finding",
+    "Geometry",
+    "Image",
+    "Material",
+    "Mesh",
+    "ModelBuilder",
+    "ModelError",
+    "MorphChannel",
+    "MorphTarget",
+    "Node",
+    "Part",
+    "Placement",
+    "Primitive",
+    "RenderModel",
+    "Report",
+    "RestPose",
+    "Skin",
+    "Space",
+    "Target",
+    "Texture",
+    "Track",
+    "UnknownNameError",
+    "VertexBlock",
+    "Vertices",
+]

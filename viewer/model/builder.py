@@ -1,0 +1,97 @@
+"""The one way to make a `RenderModel`, for loaders and scripts alike."""
+
+from collections.abc import Callable, Sequence
+
+from viewer.maths.quaternions import IDENTITY
+from viewer.model import limits
+from viewer.model.clips import Event, Track
+from viewer.model.drafts import ClipDraft, MeshDraft, NodeDraft, SkinDraft
+from viewer.model.geometry import ArrayLike, Primitive
+from viewer.model.materials import Material
+from viewer.model.meshes import MorphChannel
+from viewer.model.render_model import RenderModel
+from viewer.model.report import Report
+from viewer.model.scene import Space
+
+
+class ModelBuilder:
+    """Collects a model's pieces, in any order; `build()` checks them all.
+
+    Each `add_` method returns the index by which other pieces refer to the new one. Indices count from 0 in
+    the order of adding, so a piece may name one that is still to come. Nodes keep their indices in the model
+    if parents were added first and none has shear; `Node.source_index` always leads back.
+    """
+
+    def __init__(self, name: str = "model", *, space: Space | None = None) -> None:
+        self.name = name
+        self.format = "procedural"
+        self.space = space or Space()
+        self.report = Report()
+        self.default_clip: int | None = None
+        self._nodes: list[NodeDraft] = []
+        self._meshes: list[MeshDraft] = []
+        self._skins: list[SkinDraft] = []
+        self._materials: list[Material] = []
+        self._clips: list[ClipDraft] = []
+
+    def add_node(
+        self,
+        name: str,
+        parent: int | None = None,
+        *,
+        translation: ArrayLike = (0.0, 0.0, 0.0),
+        rotation: ArrayLike = IDENTITY,
+        scale: ArrayLike = (1.0, 1.0, 1.0),
+        matrix: ArrayLike | None = None,
+        mesh: int | None = None,
+        skin: int | None = None,
+        weights: ArrayLike | None = None,
+        visible: bool = True,
+        source_index: int | None = None,
+    ) -> int:
+        """`matrix`, for row vectors, replaces the three before it. `weights` replaces the mesh's morph weights."""
+        index = len(self._nodes)
+        limits.check("nodes", index + 1)
+        source = index if source_index is None else source_index
+        self._nodes.append(
+            NodeDraft(name, parent, translation, rotation, scale, matrix, mesh, skin, weights, visible, source)
+        )
+        return index
+
+    def add_mesh(self, name: str, primitives: Sequence[Primitive], channels: Sequence[MorphChannel] = ()) -> int:
+        """Morph targets past the end of `channels` get a channel named by their number."""
+        self._meshes.append(MeshDraft(name, primitives, channels))
+        return len(self._meshes) - 1
+
+    def add_skin(
+        self, name: str, joints: ArrayLike, inverse_binds: ArrayLike | None = None, *, root: int | None = None
+    ) -> int:
+        """`joints` are nodes, or -1 for the identity joint. With no `inverse_binds` the rest pose is the bind pose."""
+        self._skins.append(SkinDraft(name, joints, inverse_binds, root))
+        return len(self._skins) - 1
+
+    def add_material(self, material: Material) -> int:
+        self._materials.append(material)
+        return len(self._materials) - 1
+
+    def add_clip(
+        self,
+        name: str,
+        tracks: Sequence[Track] | Callable[[], Sequence[Track]],
+        *,
+        duration: float | None = None,
+        fps: float | None = None,
+        first_frame: int = 0,
+        events: Sequence[Event] = (),
+    ) -> int:
+        """`duration` defaults to the last key's time. Given one, `tracks` may be a function, called on first use."""
+        self._clips.append(ClipDraft(name, tracks, duration, fps, first_frame, events))
+        return len(self._clips) - 1
+
+    def build(self) -> RenderModel:
+        """Check, repair and pack everything.
+
+        A bad part, skin, track or clip is left out and reported, and its siblings stay. A hierarchy that is not
+        a forest, a size past the limits, or a model with nothing left to show raises `ModelError`.
+        """
+        raise NotImplementedError

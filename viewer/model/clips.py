@@ -1,0 +1,159 @@
+"""Clips, and the tracks they are made of."""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from viewer.maths import Floats
+from viewer.model.geometry import ArrayLike
+
+Interpolation = Literal["step", "linear", "cubic"]
+Owner = Literal["node", "material"]
+
+DEFAULT_FPS = 30.0
+
+
+class Target(NamedTuple):
+    """A property that a track drives."""
+
+    owner: Owner
+    item: int
+    name: str
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """Keys for one property. End keys hold, and two keys at one time are a jump.
+
+    A node has `translation`, `rotation` (xyzw), `scale`, `visible` (above 0.5) and morph `weights`.
+    A material has its numeric fields, such as `base_color`.
+    """
+
+    item: int  # the index of the node or material
+    name: str
+    times: ArrayLike  # (keys,) seconds
+    values: ArrayLike  # (keys, width); cubic: (keys, 3, width) as in-tangent, value, out-tangent, per second
+    interpolation: Interpolation = "linear"
+    owner: Owner = "node"
+    first_channel: int = 0  # for `weights`: the channel that the first column drives
+
+    @property
+    def target(self) -> Target:
+        return Target(self.owner, self.item, self.name)
+
+    @property
+    def key_values(self) -> Floats:
+        """The values without any tangents: (keys, width)."""
+        values: Floats = self.values[:, 1] if self.interpolation == "cubic" else self.values
+        return values
+
+    @property
+    def constant(self) -> bool:
+        if self.interpolation == "cubic" and len(self.values) > 1 and self.values[:, ::2].any():
+            return False
+        return bool((self.key_values == self.key_values[0]).all())
+
+
+class Event(NamedTuple):
+    time: float
+    name: str
+
+
+class Clip:
+    """A named stretch of animation. Its keys are checked, and perhaps read, when first wanted."""
+
+    def __init__(
+        self,
+        name: str,
+        index: int,
+        duration: float,
+        lower: Callable[[], Sequence[Track]],
+        *,
+        fps: float | None,
+        first_frame: int,
+        events: tuple[Event, ...],
+    ) -> None:
+        self._name, self._index, self._duration = name, index, duration
+        self._fps, self._first_frame, self._events = fps, first_frame, events
+        self._tracks: tuple[Track, ...] | Callable[[], Sequence[Track]] = lower
+        self._lock = threading.Lock()
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    @property
+    def index(self) -> int:
+        return self._index
+
+    @property
+    def duration(self) -> float:
+        """Seconds. Zero is a still pose."""
+        return self._duration
+
+    @property
+    def first_frame(self) -> int:
+        """The author's number for the frame at time 0."""
+        return self._first_frame
+
+    @property
+    def events(self) -> tuple[Event, ...]:
+        return self._events
+
+    @property
+    def fps(self) -> float:
+        """The file's frame rate, else the one its keys fall on, else 30."""
+        if self._fps is None:
+            self._fps = infer_fps(self.key_times())
+        return self._fps
+
+    @property
+    def frame_count(self) -> int:
+        """Frame steps from start to end: the last frame is `first_frame + frame_count`."""
+        return int(np.ceil(self.duration * self.fps - 0.01))
+
+    @property
+    def tracks(self) -> tuple[Track, ...]:
+        with self._lock:
+            if callable(self._tracks):
+                self._tracks = tuple(self._tracks())
+            return self._tracks
+
+    @property
+    def moves(self) -> bool:
+        """Whether anything changes while it plays."""
+        return self.duration > 0 and not all(track.constant for track in self.tracks)
+
+    def key_times(self, node: int | None = None) -> Floats:
+        """The distinct key times of one node, or of the whole clip, in order."""
+        times = {
+            id(track.times): track.times
+            for track in self.tracks
+            if node is None or (track.owner, track.item) == ("node", node)
+        }
+        ordered = np.sort(np.concatenate([np.empty(0), *times.values()]))
+        distinct: Floats = ordered[np.diff(ordered, prepend=-np.inf) > 0]
+        return distinct
+
+    def __repr__(self) -> str:
+        return f"<Clip {self.name!r}, {self.duration:g} s>"
+
+
+def infer_fps(times: Floats) -> float:
+    """The usual frame rate that every key falls on, preferring the one that the keys are spaced at."""
+    if len(times) < 2:
+        return DEFAULT_FPS
+    offsets = times - times[0]
+    spaced_at = 1 / float(np.diff(times).min().clip(1e-6))
+    usual = (30, 24, 25, 60, 48, 50, 120, 100, 30000 / 1001, 24000 / 1001, 60000 / 1001)
+    dense = (round(spaced_at),) if 10 <= spaced_at + 0.5 <= 241 and len(times) > 4 else ()
+    for rate in (*dense, *usual):
+        frames = offsets * rate
+        if np.abs(frames - frames.round()).max() < 0.03:
+            return float(rate)
+    # Exporters often end a baked clip with one key off the grid.
+    typical = 1 / float(np.sort(np.diff(times))[(len(times) - 1) // 2])
+    return float(next((rate for rate in usual if abs(rate - typical) < 0.01 * rate), DEFAULT_FPS))

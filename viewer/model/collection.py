@@ -1,0 +1,63 @@
+"""Read-only lists with checked indices and lookup by name."""
+
+import operator
+from collections.abc import Iterable, Iterator
+from typing import Generic, Protocol, SupportsIndex, TypeVar
+
+from viewer.model.errors import UnknownNameError, unknown_name
+
+
+class Named(Protocol):
+    @property
+    def name(self) -> str: ...
+
+
+Item = TypeVar("Item", bound=Named)
+
+
+class Collection(Generic[Item]):
+    """Items by index or by name. Indices never wrap; of equal names, the first wins."""
+
+    def __init__(self, kind: str, items: Iterable[Item]) -> None:
+        self._kind = kind
+        self._items = tuple(items)
+        self._first: dict[str, int] = {}
+        for index, item in enumerate(self._items):
+            self._first.setdefault(item.name, index)
+
+    def index(self, key: SupportsIndex | str | Item) -> int:
+        """The position of a name, an index or an item. Raises `KeyError` or `IndexError` if there is none."""
+        if isinstance(key, str):
+            if key not in self._first:
+                raise UnknownNameError(unknown_name(self._kind, key, self._first))
+            return self._first[key]
+        if not hasattr(key, "__index__"):
+            if key not in self._items:
+                raise UnknownNameError(f"{key!r} is not a {self._kind} of this model")
+            return self._items.index(key)
+        index = operator.index(key)
+        if not 0 <= index < len(self._items):
+            raise IndexError(f"there is no {self._kind} {index}: the model has {len(self._items)}")
+        return index
+
+    def get(self, name: str) -> Item | None:
+        """The first item of that name, or None."""
+        return self._items[self._first[name]] if name in self._first else None
+
+    def __getitem__(self, key: SupportsIndex | str) -> Item:
+        return self._items[self.index(key)]
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._first if isinstance(key, str) else key in self._items
+
+    def __iter__(self) -> Iterator[Item]:
+        return iter(self._items)
+
+    def __reversed__(self) -> Iterator[Item]:
+        return reversed(self._items)
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __repr__(self) -> str:
+        return f"<Collection of {len(self)}: {self._kind}>"

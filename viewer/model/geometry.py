@@ -1,0 +1,44 @@
+"""Geometry as a loader or a script hands it to `ModelBuilder`: unchecked, and of any array type."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+ArrayLike: TypeAlias = Any
+Mode = Literal["triangles", "lines", "points"]
+CORNERS: dict[Mode, int] = {"triangles": 3, "lines": 2, "points": 1}
+
+
+@dataclass(frozen=True, eq=False)
+class MorphTarget:
+    """Offsets from the base vertices: a row for each of `vertices`, or for every vertex if that is None."""
+
+    positions: ArrayLike | None = None  # (n, 3)
+    normals: ArrayLike | None = None  # (n, 3)
+    uvs: ArrayLike | None = None  # (n, 2), of the first set
+    vertices: ArrayLike | None = None  # (n,)
+
+
+@dataclass(frozen=True, eq=False)
+class Geometry:
+    """Vertices. Primitives that hold the same `Geometry` share one stored copy, in any mesh."""
+
+    positions: ArrayLike  # (n, 3)
+    normals: ArrayLike | None = None  # (n, 3); None shades flat
+    tangents: ArrayLike | None = None  # (n, 4), as in glTF; generated if a normal map needs them
+    uvs: Sequence[ArrayLike] = ()  # up to two (n, 2); (0, 0) is the image's top left
+    colors: ArrayLike | None = None  # (n, 3) or (n, 4), linear
+    joints: ArrayLike | None = None  # (n, any), positions in the skin of the node that places the mesh
+    weights: ArrayLike | None = None  # the same shape; a lane of zero or less is ignored
+    normalize_weights: bool = True  # rescale each vertex's weights to sum to 1
+    morphs: Sequence[MorphTarget] = ()  # one for each of the mesh's targets, or none
+
+
+@dataclass(frozen=True, eq=False)
+class Primitive:
+    """Geometry drawn with one material. Front faces are counter-clockwise."""
+
+    geometry: Geometry
+    indices: ArrayLike | None = None  # None takes the vertices in order
+    material: int | None = None
+    mode: Mode = "triangles"

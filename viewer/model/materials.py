@@ -1,0 +1,90 @@
+"""One material model for every format: metallic-roughness or unlit. Colours are linear."""
+
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from viewer.maths import Pixels
+from viewer.model.errors import ModelError
+from viewer.model.report import Report
+
+Wrap = Literal["repeat", "clamp", "mirror"]
+AlphaMode = Literal["opaque", "mask", "blend"]
+# Channels mean what they do in glTF.
+Slot = Literal["base_color", "metallic_roughness", "normal", "occlusion", "emissive"]
+
+
+class Image:
+    """A picture that is decoded once, when first wanted.
+
+    `source` is (height, width, 4) uint8 with the top row first, or a function that returns such an array or
+    raises `ModelError`, or None for a file that was not found. `origin` says where the picture came from, and
+    `sought` where it was looked for.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        source: "Pixels | Callable[[], Pixels] | None",
+        *,
+        origin: str = "",
+        sought: tuple[str, ...] = (),
+    ) -> None:
+        self.name = name
+        self.origin = origin
+        self.sought = sought
+        self._source = source
+        self._failure = ""
+        self._lock = threading.Lock()
+
+    def pixels(self, report: Report | None = None) -> "Pixels | None":
+        """The read-only pixels, or None if the image is missing or unreadable; the latter goes in `report`."""
+        with self._lock:
+            if callable(self._source):
+                try:
+                    self._source = self._source()
+                except ModelError as error:
+                    self._source, self._failure = None, str(error)
+            pixels = self._source
+        if self._failure and report is not None:
+            report.warn("texture-unreadable", self.name, self._failure)
+        if pixels is None:
+            return None
+        view = pixels.view()
+        view.flags.writeable = False
+        return view
+
+    def __repr__(self) -> str:
+        return f"<Image {self.name!r}>"
+
+
+@dataclass(frozen=True)
+class Texture:
+    """How a material samples an image. UV (0, 0) is the image's top left."""
+
+    image: Image
+    uv_set: int = 0
+    wrap: tuple[Wrap, Wrap] = ("repeat", "repeat")
+    smooth: bool = True  # False magnifies to the nearest texel
+    mipmaps: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Material:
+    name: str = ""
+    unlit: bool = False
+    base_color: tuple[float, float, float, float] = (1.0, 1.0, 1.0, 1.0)
+    metallic: float = 0.0
+    roughness: float = 0.6
+    emissive: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    normal_scale: float = 1.0
+    occlusion_strength: float = 1.0
+    alpha_mode: AlphaMode = "opaque"
+    alpha_cutoff: float = 0.5
+    double_sided: bool = False
+    textures: Mapping[Slot, Texture] = field(default_factory=dict)
+
+
+# For parts that name no material: #B4B8BF.
+DEFAULT_MATERIAL = Material(name="default", base_color=(0.456, 0.479, 0.521, 1.0))

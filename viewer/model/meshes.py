@@ -1,0 +1,100 @@
+"""Checked geometry, laid out as it is uploaded."""
+
+from dataclasses import dataclass
+
+from viewer.maths import Floats, Ints
+from viewer.model.geometry import CORNERS, Mode, MorphTarget
+
+PALETTE_SIZE = 64  # joints per draw
+MAX_INFLUENCES = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Vertices:
+    """The whole model's vertex arrays, contiguous and read-only. One that no block has is None."""
+
+    positions: Floats  # (n, 3) float32
+    normals: "Floats | None" = None  # (n, 3) float32, unit length
+    tangents: "Floats | None" = None  # (n, 4) float32
+    uv0: "Floats | None" = None  # (n, 2) float32
+    uv1: "Floats | None" = None
+    colors: "Floats | None" = None  # (n, 4) float32, linear
+    weights: "Floats | None" = None  # (n, 4, 8, 12 or 16) float32, strongest first
+    joints: "Ints | None" = None  # shaped as weights, int32: positions in the skin
+    lanes: "Ints | None" = None  # shaped as weights, uint8: positions in `Part.joints`, for the shader
+
+
+@dataclass(frozen=True, eq=False)
+class VertexBlock:
+    """A run of `Vertices`: one `Geometry` in the file's order, then copies made to fit the palette."""
+
+    index: int
+    start: int
+    count: int  # copies included
+    copied: Ints  # for each copy, the vertex of this block that it repeats
+    streams: frozenset[str]  # the arrays of `Vertices` that mean something here
+    influences: int  # lanes in use: 0, 4, 8, 12 or 16
+    morphs: tuple[MorphTarget, ...]  # float32, copies included; `vertices` is always set and counts from `start`
+
+    @property
+    def source_count(self) -> int:
+        return self.count - len(self.copied)
+
+    @property
+    def rows(self) -> slice:
+        return slice(self.start, self.start + self.count)
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """One draw: a range of the model's index array. The indices count from the model's first vertex."""
+
+    block: VertexBlock
+    first: int
+    count: int
+    material: int
+    mode: Mode
+    joints: Ints  # at most PALETTE_SIZE positions in the skin; empty without weights
+    primitive: int  # which of the mesh's primitives this is, or is a share of
+
+    @property
+    def rows(self) -> slice:
+        return slice(self.first, self.first + self.count)
+
+    @property
+    def triangle_count(self) -> int:
+        return self.count // CORNERS[self.mode] if self.mode == "triangles" else 0
+
+
+@dataclass(frozen=True)
+class MorphChannel:
+    """A named weight. Channel k of a mesh drives target k of each of its blocks."""
+
+    name: str
+    weight: float = 0.0  # at rest, unless the node gives its own
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """A container of parts, which any number of nodes may place. Bounds are of the stored positions."""
+
+    name: str
+    index: int
+    parts: tuple[Part, ...]
+    blocks: tuple[VertexBlock, ...]  # those of its parts, in order of first use
+    channels: tuple[MorphChannel, ...]
+    box: Floats  # (2, 3): minimum and maximum
+    radius: float  # of a sphere about `center`
+
+    @property
+    def center(self) -> Floats:
+        center: Floats = self.box.mean(axis=0)
+        return center
+
+    @property
+    def triangle_count(self) -> int:
+        return sum(part.triangle_count for part in self.parts)
+
+    @property
+    def vertex_count(self) -> int:
+        return sum(block.source_count for block in self.blocks)

@@ -1,0 +1,96 @@
+"""The loaded model."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from viewer.maths import Ints
+from viewer.maths.hierarchy import Hierarchy
+from viewer.model.clips import Clip
+from viewer.model.collection import Collection
+from viewer.model.materials import Image, Material
+from viewer.model.meshes import Mesh, VertexBlock, Vertices
+from viewer.model.report import Report
+from viewer.model.scene import Node, Placement, RestPose, Skin, Space
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RenderModel:
+    """Checked and read-only, arrays included, so that any number of instances can share it."""
+
+    name: str
+    format: str  # for people to read; never a reason to behave differently
+    space: Space
+    nodes: Collection[Node]  # parents first
+    hierarchy: Hierarchy
+    rest: RestPose
+    meshes: Collection[Mesh]
+    skins: Collection[Skin]
+    materials: Collection[Material]
+    clips: Collection[Clip]
+    placements: tuple[Placement, ...]
+    vertices: Vertices
+    blocks: tuple[VertexBlock, ...]
+    indices: Ints  # uint32
+    report: Report
+    preferred_clip: int | None  # the loader's choice
+
+    @cached_property
+    def default_clip(self) -> Clip | None:
+        """What plays on opening: the loader's choice, else the first clip that moves anything."""
+        if self.preferred_clip is not None:
+            return self.clips[self.preferred_clip]
+        return next((clip for clip in self.clips if clip.moves), None)
+
+    @cached_property
+    def roots(self) -> tuple[Node, ...]:
+        return tuple(node for node in self.nodes if node.parent is None)
+
+    @cached_property
+    def images(self) -> tuple[Image, ...]:
+        textures = (texture for material in self.materials for texture in material.textures.values())
+        return tuple(dict.fromkeys(texture.image for texture in textures))
+
+    @cached_property
+    def triangle_count(self) -> int:
+        """Triangles drawn at rest; a mesh placed twice counts twice."""
+        return sum(placed.mesh.triangle_count for placed in self.placements if self.rest.visible[placed.node])
+
+    @cached_property
+    def bones(self) -> Ints:
+        """Indices of the skin joints, the animated nodes and the nodes between two such; else of every node."""
+        marked = np.zeros(len(self.nodes), bool)
+        for skin in self.skins:
+            marked[skin.joints[skin.joints >= 0]] = True
+        for clip in self.clips:
+            marked[[track.item for track in clip.tracks if track.name in _TRANSFORM]] = True
+        if marked.any():
+            marked = self.hierarchy.with_descendants(marked) & self.hierarchy.with_ancestors(marked)
+        else:
+            marked[:] = True
+        bones = np.flatnonzero(marked & ~np.array([node.synthetic for node in self.nodes], bool))
+        bones.flags.writeable = False
+        return bones
+
+    def decode_images(self) -> None:
+        """Decode every image now, several at a time; the decoders release the interpreter's lock."""
+        if len(self.images) < 2:
+            for image in self.images:
+                image.pixels(self.report)
+            return
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(max_workers=4) as pool:
+            list(pool.map(lambda image: image.pixels(self.report), self.images))
+
+    def prepare(self) -> None:
+        """Do all that loading put off, so that the report is complete and first use is quick."""
+        self.decode_images()
+        _ = self.bones, self.default_clip, [clip.fps for clip in self.clips]
+
+    def __repr__(self) -> str:
+        return f"<RenderModel {self.name!r}: {len(self.nodes)} nodes, {len(self.clips)} clips>"
+
+
+_TRANSFORM = frozenset({"translation", "rotation", "scale"})

@@ -1,0 +1,88 @@
+"""Nodes, skins and the space they live in."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from viewer.maths import Bools, Floats, Ints
+from viewer.model.meshes import Mesh
+
+IDENTITY_JOINT = -1  # in a skin's joints: tied to no node, so its share of a vertex stays put
+
+Axis = Literal["+x", "-x", "+y", "-y", "+z", "-z"]
+
+
+def axis_vector(axis: Axis) -> Floats:
+    vector = np.zeros(3)
+    vector["xyz".index(axis[1])] = 1.0 if axis[0] == "+" else -1.0
+    return vector
+
+
+@dataclass(frozen=True)
+class Space:
+    """What the file's numbers mean. They are never converted; display and export stand the model upright."""
+
+    up: Axis = "+y"
+    front: Axis = "+z"  # the way the model faces
+    left_handed: bool = False
+    metres_per_unit: float | None = None
+
+    def upright(self) -> Floats:
+        """The (4, 4) matrix from these axes to right-handed ones with +Y up and the model facing +Z."""
+        up, front = axis_vector(self.up), axis_vector(self.front)
+        side = np.cross(up, front) * (-1 if self.left_handed else 1)
+        matrix = np.eye(4)
+        matrix[:3, :3] = np.stack([side, up, front], axis=1)
+        return matrix
+
+
+@dataclass(frozen=True, eq=False)
+class Skin:
+    name: str
+    index: int
+    joints: Ints  # node indices in the file's order, or IDENTITY_JOINT
+    inverse_binds: Floats  # (joints, 4, 4)
+    root: int | None  # a node index
+    first_joint: int  # where its matrices start in `Pose.palette`
+
+    @property
+    def rows(self) -> slice:
+        return slice(self.first_joint, self.first_joint + len(self.joints))
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    name: str
+    index: int
+    parent: "Node | None" = field(repr=False)
+    source_index: int | None  # in the file; None if synthetic
+    mesh: Mesh | None = field(repr=False)
+    skin: Skin | None = field(repr=False)
+    child_indices: tuple[int, ...] = field(repr=False)
+    synthetic: bool = False  # carries the part of its child's matrix that is shear; trees fold it away
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """A mesh at a node. Parts with weights follow `skin` alone; the others follow the node."""
+
+    node: int
+    mesh: Mesh
+    skin: Skin | None
+    first_weight: int  # where the mesh's channels start in `Pose.weights`
+
+    @property
+    def weight_rows(self) -> slice:
+        return slice(self.first_weight, self.first_weight + len(self.mesh.channels))
+
+
+@dataclass(frozen=True, eq=False)
+class RestPose:
+    """Each node's own values, relative to its parent, where no clip says otherwise."""
+
+    translations: Floats  # (nodes, 3)
+    rotations: Floats  # (nodes, 4) xyzw
+    scales: Floats  # (nodes, 3)
+    visible: Bools  # (nodes,): whether the node's own mesh is drawn; children are not affected
+    weights: Floats  # the morph channels of every placement, end to end
