@@ -1,0 +1,22 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    """The folder of sample models that RIGSCOPE_CORPUS names."""
+    folder = os.environ.get("RIGSCOPE_CORPUS")
+    if not folder:
+        pytest.skip("RIGSCOPE_CORPUS is not set")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def renderer():
+    """96 pixels square and without anti-aliasing, so that a pixel's value can be worked out."""
+    from viewer.gpu import Renderer
+
+    with Renderer(size=(96, 96), samples=1) as shared:
+        yield shared

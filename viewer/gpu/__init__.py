@@ -1,0 +1,6 @@
+"""Pictures of models, through OpenGL 3.3 core. The window and `Renderer` share every pass."""
+
+from viewer.gpu.camera import Camera
+from viewer.gpu.context import GraphicsError
+
+__all__ = ["Camera", "GraphicsError"]

@@ -1,0 +1,153 @@
+"""Where a picture is taken from, and the matrices that follow."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import TypeAlias
+
+import numpy as np
+
+from viewer.maths import Floats
+from viewer.model.scene import Space
+
+Vector: TypeAlias = "Sequence[float] | Floats"
+
+DEFAULT_FOV = 35.0
+DEFAULT_YAW = 30.0  # degrees round from the front, towards the model's left hand
+DEFAULT_PITCH = 12.0  # degrees above the horizon
+DEFAULT_FILL = 0.75  # of the picture's height, or of its width if that is tighter
+
+# The depth range reaches this many model radii past the model, which leaves room for a ground grid.
+SURROUNDINGS = 100.0
+
+_CORNERS = np.array([[x, y, z] for x in (0, 1) for y in (0, 1) for z in (0, 1)], bool)
+
+
+def box_corners(bounds: Floats) -> Floats:
+    """The (8, 3) corners of a (2, 3) box."""
+    return np.where(_CORNERS, bounds[1], bounds[0])
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """A camera resolved for one picture. Matrices are float64, for row vectors.
+
+    Eye space is right-handed, with +Y up and the camera looking along -Z. `projection` turns Y over, so
+    that a framebuffer's first row is the top of the picture and `gl_FragCoord` counts as the mouse does.
+    Multiply by `view` before casting to float32: that is what keeps far-off models steady.
+    """
+
+    view: Floats  # model space to eye space; a mirror if the model's space is left-handed
+    projection: Floats  # eye space to clip space
+    size: tuple[int, int]
+    eye: Floats
+    near: float
+    far: float
+    orthographic: bool
+
+    @cached_property
+    def view_projection(self) -> Floats:
+        return self.view @ self.projection
+
+    def project(self, points: Floats) -> Floats:
+        """(n, 3) points as pixels from the top left and depth in front of the eye."""
+        seen = points @ self.view[:3] + self.view[3]
+        clip = seen @ self.projection
+        w = np.where(clip[..., 3:] == 0, 1e-30, clip[..., 3:])
+        return np.concatenate([(clip[..., :2] / w + 1) / 2 * self.size, -seen[..., 2:3]], axis=-1)
+
+
+@dataclass
+class Camera:
+    """In model space. `fov` is vertical, in degrees, and `up=None` takes the model's up axis.
+
+    An orthographic camera shows as much at its target as a perspective one would.
+    """
+
+    position: Vector = (0.0, 1.0, 4.0)
+    target: Vector = (0.0, 1.0, 0.0)
+    fov: float = 45.0
+    up: "Vector | None" = None
+    orthographic: bool = False
+
+    @classmethod
+    def framing(
+        cls,
+        bounds: Floats,
+        space: Space,
+        aspect: float,
+        *,
+        yaw: float = DEFAULT_YAW,
+        pitch: float = DEFAULT_PITCH,
+        fov: float = DEFAULT_FOV,
+        fill: float = DEFAULT_FILL,
+    ) -> "Camera":
+        """A camera that shows all of a (2, 3) box in a picture `aspect` times as wide as high."""
+        turn, tilt = math.radians(yaw), math.radians(pitch)
+        back = np.array([math.sin(turn) * math.cos(tilt), math.sin(tilt), math.cos(turn) * math.cos(tilt)])
+        right = np.array([math.cos(turn), 0.0, -math.sin(turn)])
+        axes = np.stack([right, np.cross(back, right), back]) @ space.upright()[:3, :3].T
+        box = np.asarray(bounds, np.float64)
+        center = box.mean(axis=0)
+        x, y, z = ((box_corners(box) - center) @ axes.T).T
+        spread = np.maximum(np.abs(x) / aspect, np.abs(y)) / math.tan(math.radians(fov) / 2)
+        # The box's middle gets the wanted fill, unless that would push a near corner out of the picture.
+        distance = max(spread.max() / fill, (spread / max(fill, 0.95) + z).max(), 1.2 * z.max()) or 1.0
+        return cls(tuple((center + axes[2] * distance).tolist()), tuple(center.tolist()), fov)
+
+    def resolve(self, size: tuple[int, int], space: Space, bounds: Floats) -> View:
+        """The view of a picture of `size` pixels, deep enough for the (2, 3) box and its surroundings."""
+        if not 0 < self.fov < 180:
+            raise ValueError(f"a camera's fov must lie between 0 and 180 degrees, not {self.fov}")
+        position, target = _point(self.position, "position"), _point(self.target, "target")
+        view = _look_at(position, target, None if self.up is None else _point(self.up, "up"), space)
+        distance = math.dist(position, target)
+        low, high = bounds.tolist()
+        radius = math.dist(low, high) / 2 or distance
+        to_center = math.dist(position, [(a + b) / 2 for a, b in zip(low, high, strict=True)])
+        far = to_center + radius * SURROUNDINGS
+        zoom = 1 / math.tan(math.radians(self.fov) / 2)
+
+        projection = np.zeros((4, 4))
+        if self.orthographic:
+            near, zoom = -far, zoom / distance
+            projection[2, 2], projection[3, 3] = -1 / far, 1
+        else:
+            # Depth precision hangs on the near plane, so it comes in only as the eye closes on the model.
+            reach = to_center + radius
+            near = max((to_center - radius) / 20, min(distance / 50, reach / 1e3), reach / 1e5)
+            projection[2, 2:] = (far + near) / (near - far), -1
+            projection[3, 2] = 2 * far * near / (near - far)
+        projection[0, 0], projection[1, 1] = zoom * size[1] / size[0], -zoom
+        return View(view, projection, size, np.array(position), near, far, self.orthographic)
+
+
+_Point = tuple[float, ...]
+
+
+def _point(vector: Vector, name: str) -> _Point:
+    point = tuple(map(float, vector))
+    if len(point) != 3 or not all(map(math.isfinite, point)):
+        raise ValueError(f"a camera's {name} must be three finite numbers, not {vector!r}")
+    return point
+
+
+@lru_cache(maxsize=1)
+def _look_at(position: _Point, target: _Point, up: _Point | None, space: Space) -> Floats:
+    back = np.subtract(position, target)
+    if not back.any():
+        raise ValueError("a camera's position and target must differ")
+    back /= np.linalg.norm(back)
+    model_up, front = space.upright()[:3, 1:3].T
+    # Looking straight down, the model's front goes to the bottom of the picture.
+    for hint in (model_up if up is None else np.array(up), model_up, -front * np.sign(back @ model_up)):
+        right = np.cross(hint, back)
+        if (length := np.linalg.norm(right)) > 1e-9 * np.linalg.norm(hint):
+            break
+    right /= length
+    view = np.eye(4)
+    view[:3, :3] = np.stack([-right if space.left_handed else right, np.cross(back, right), back], axis=1)
+    view[3, :3] = -np.array(position) @ view[:3, :3]
+    view.flags.writeable = False
+    return view
