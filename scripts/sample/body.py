@@ -28,7 +28,7 @@ def _paint_limb(p: Array, u: Array, v: Array) -> Array:
 
 def _leg(s: str) -> Part:
     x = REST.position(f"thigh_{s}")[0]
-    profile = [(x * 0.85, 0.35, 0, 0.06), (x, 0.275, 0.006, 0.059), (x, 0.19, 0.012, 0.045)]
+    profile = [(x * 0.8, 0.35, 0.004, 0.062), (x, 0.275, 0.006, 0.058), (x, 0.19, 0.012, 0.045)]
     points = tube([*profile, (x, 0.12, 0.004, 0.037), (x, 0.055, 0, 0.036)], 12, 14)
     handovers = [(f"thigh_{s}", 0.39, 0.29), (f"shin_{s}", 0.235, 0.15), (f"foot_{s}", 0.1, 0.045)]
     return Part(points, graded(points[..., 1], "hips", handovers), _paint_limb, 128)
@@ -72,7 +72,7 @@ def _palm(s: str) -> Part:
 def _finger(finger: str, s: str) -> Part:
     knuckle, direction = (np.array(vector) for vector in FINGERS[finger])
     controls = [(*(knuckle + unit(direction) * PHALANX * t), 0.0138) for t in (-0.4, 1.6)]
-    local = tube(controls, 4, 8, across=(0, 1, 0))
+    local = tube(controls, 3, 7, across=(0, 1, 0))
     handovers = [(f"{finger}_1_{s}", -0.012, 0.006), (f"{finger}_2_{s}", 0.006, 0.026)]
     weights = graded((local - knuckle) @ unit(direction), f"hand_{s}", handovers)
     return Part(REST.place(f"hand_{s}", local * (SIDES[s], 1, 1)), weights, plain(COCOA), 32)

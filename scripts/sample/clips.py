@@ -119,12 +119,12 @@ class Gait:
 
 
 WALK = Gait(
-    stance=0.6, front=0.1, back=-0.13, lift=0.04, push=36, crouch=0.022,
-    bounce=0.01, highest=0.3, lean=4, arm_swing=28, elbow=26, vigour=1,
+    stance=0.6, front=0.09, back=-0.16, lift=0.028, push=38, crouch=0.017,
+    bounce=0.01, highest=0.29, lean=4, arm_swing=28, elbow=26, vigour=1,
 )  # fmt: skip
 RUN = Gait(
-    stance=0.35, front=0.09, back=-0.15, lift=0.11, push=48, crouch=0.02,
-    bounce=0.022, highest=0.41, lean=15, arm_swing=48, elbow=76, vigour=1.9,
+    stance=0.35, front=0.09, back=-0.18, lift=0.075, push=48, crouch=0.026,
+    bounce=0.022, highest=0.41, lean=19, arm_swing=48, elbow=76, vigour=1.9,
 )  # fmt: skip
 
 
@@ -172,7 +172,7 @@ def travel(gait: Gait, phase: float) -> Pose:
 def wave(phase: float) -> Pose:
     pose = Pose()
     up, late = held(phase, 0.03, 0.97, 0.19), held(phase, 0.07, 1, 0.21)
-    beat, waving = 5 * phase, held(phase, 0.14, 0.86, 0.1)
+    beat, waving = 4 * phase, held(phase, 0.14, 0.86, 0.1)
     dip = held(phase, 0, 0.16, 0.08)  # anticipation
     pose.move("hips", x=0.016 * up, y=-0.012 - 0.014 * dip + 0.003 * waving * swing(beat))
     pose.turn("hips", z=-2 * up)
@@ -182,9 +182,9 @@ def wave(phase: float) -> Pose:
     hang_arm(pose, "L", 15 - 8 * late, 2 - 6 * late, 22)
     curl(pose, "L", 20)
     pose.turn("shoulder_R", z=10 * up)
-    pose.turn("upper_arm_R", z=-15 + 52 * up + 5 * waving * swing(beat + 0.1))
-    pose.turn("upper_arm_R", y=-24 * up)
-    pose.turn("forearm_R", x=-50 * late, y=-22 * (1 - up), z=40 * late + 22 * waving * swing(beat))
+    pose.turn("upper_arm_R", z=-15 + 50 * up + 5 * waving * swing(beat + 0.1))
+    pose.turn("upper_arm_R", y=-28 * up)
+    pose.turn("forearm_R", x=-50 * late, y=-22 * (1 - up), z=33 * late + 18 * waving * swing(beat))
     pose.turn("hand_R", x=-30 * late)
     pose.turn("hand_R", y=-8 * late - 20 * waving * swing(beat - 0.14))
     curl(pose, "R", 20 - 24 * late)
@@ -202,7 +202,7 @@ CLIPS: dict[str, tuple[Callable[[float], Pose], int]] = {  # with their lengths 
     "idle": (idle, 90),
     "walk": (partial(travel, WALK), 30),
     "run": (partial(travel, RUN), 20),
-    "wave": (wave, 75),
+    "wave": (wave, 66),
 }
 
 

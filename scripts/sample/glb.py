@@ -29,6 +29,7 @@ class Document:
     def __init__(self) -> None:
         self.tables: defaultdict[str, list[Json]] = defaultdict(list)
         self.binary = bytearray()
+        self.accessors: dict[tuple[object, ...], int] = {}  # by content: many tracks are alike
 
     def add(self, table: str, **entry: Any) -> int:
         self.tables[table].append({key: value for key, value in entry.items() if value is not None})
@@ -43,7 +44,10 @@ class Document:
         self, values: NDArray[Any], target: int | None = None, bounds: bool = False, normalised: bool = False
     ) -> int:
         rows = values.astype("<f4" if values.dtype.kind == "f" else values.dtype).reshape(len(values), -1)
-        return self.add(
+        key = (rows.tobytes(), rows.shape, target, bounds)
+        if key in self.accessors:
+            return self.accessors[key]
+        self.accessors[key] = self.add(
             "accessors",
             bufferView=self.view(rows.tobytes(), target),
             componentType=COMPONENTS[rows.dtype.name],
@@ -53,6 +57,7 @@ class Document:
             min=rows.min(axis=0).tolist() if bounds else None,
             max=rows.max(axis=0).tolist() if bounds else None,
         )
+        return self.accessors[key]
 
     def pack(self) -> bytes:
         asset = {"version": "2.0", "generator": "rigscope scripts/make_sample.py"}
@@ -88,7 +93,7 @@ def _add_skeleton(document: Document) -> None:
 
 def _add_texture(document: Document, picture: Image.Image) -> None:
     encoded = io.BytesIO()
-    picture.save(encoded, "JPEG", quality=88, subsampling=0, optimize=True)
+    picture.save(encoded, "JPEG", quality=82, optimize=True)
     image = document.add(
         "images", name="fox", mimeType="image/jpeg", bufferView=document.view(encoded.getvalue())
     )

@@ -11,11 +11,12 @@ from .shapes import Part, circle, graded, rigid, sphere, tube
 from .skeleton import REST, SIDES
 
 CENTRE = np.array([0, 0.785, 0.01])  # the sculpture's coordinates start here
-# (centre, radii) of the left half: skull, jowls, muzzle.
+# (centre, radii): skull, jowls, muzzle, chin.
 MASSES = [
     ((0, 0.005, 0), (0.185, 0.165, 0.165)),
     ((0, -0.058, 0.012), (0.205, 0.095, 0.14)),
     ((0, -0.06, 0.13), (0.062, 0.048, 0.1)),
+    ((0, -0.098, 0.115), (0.05, 0.032, 0.082)),
 ]
 EYE = (0.085, 0.016)
 EYE_RADII = (0.034, 0.044)
@@ -79,12 +80,12 @@ def _ear(s: str) -> Part:
     return Part(points, weights, _paint_ear, 256)
 
 
-def _lock(root: ArrayLike, tip: ArrayLike, radius: float, colour: ArrayLike) -> Part:
-    """A pointed lock of fur that curls upwards."""
+def _lock(root: ArrayLike, tip: ArrayLike, radius: float, colour: ArrayLike, sag: float = 0.008) -> Part:
+    """A pointed lock of fur whose middle hangs by `sag`."""
     start, end = CENTRE + np.asarray(root), CENTRE + np.asarray(tip)
-    middle = (start + end) / 2 - (0, 0.008, 0)
+    middle = (start + end) / 2 - (0, sag, 0)
     points = tube([(*start, radius), (*middle, radius * 0.72), (*end, 0.003)], 5, 8, across=(0, 0, 1))
-    return Part(points, rigid(points, "head"), plain(colour), 32)
+    return Part(points, rigid(points, "head"), plain(colour), 128)
 
 
 def fur() -> list[Part]:
@@ -92,11 +93,11 @@ def fur() -> list[Part]:
     for s, side in SIDES.items():
         parts += [
             _ear(s),
-            _lock((0.17 * side, -0.045, 0.025), (0.272 * side, -0.03, 0), 0.042, CREAM),
-            _lock((0.16 * side, -0.078, 0.025), (0.252 * side, -0.098, 0.005), 0.036, CREAM),
+            _lock((0.16 * side, -0.052, 0.025), (0.262 * side, -0.04, 0), 0.044, CREAM),
+            _lock((0.15 * side, -0.075, 0.025), (0.24 * side, -0.1, 0.005), 0.04, CREAM),
         ]
-    parts.append(_lock((0, 0.145, 0.05), (0.022, 0.215, 0.075), 0.026, ORANGE))
-    parts.append(_lock((-0.01, 0.145, 0.05), (-0.036, 0.198, 0.07), 0.02, ORANGE))
+    parts.append(_lock((-0.012, 0.148, 0.06), (0.05, 0.2, 0.085), 0.028, ORANGE, sag=-0.012))
+    parts.append(_lock((-0.028, 0.145, 0.05), (0.002, 0.212, 0.06), 0.023, ORANGE, sag=-0.008))
     return parts
 
 
@@ -152,7 +153,7 @@ def _lash(side: int) -> Part:
 
 def _brow(side: int) -> Part:
     x = np.array([0.058, 0.07, 0.084, 0.098, 0.108]) * side
-    y = np.array([0.088, 0.093, 0.093, 0.088, 0.082])
+    y = np.array([0.088, 0.091, 0.09, 0.085, 0.078])
     radii = [0.007, 0.008, 0.007, 0.0055, 0.003]
     points = _stroke(x, y, radii)
     morphs = {"smile": _stroke(x, y + 0.01, radii), "blink": _stroke(x, y - 0.008, radii)}
@@ -187,9 +188,9 @@ def _mouth() -> Part:
     def shape(smile: float) -> Array:
         x, lip = _lip_line(across * 0.76, smile)
         half = np.sqrt(np.maximum(1 - across**2, 0))
-        chin = lip - 0.001 * half + smile * (-0.082 - 0.03 * half - lip) * ramp(half, 0, 0.4)
+        chin = lip - 0.001 * half + smile * (-0.082 - 0.033 * half - lip) * ramp(half, 0, 0.4)
         down = (half - height) / np.maximum(2 * half, 1e-6)
-        return _on_face(x, lip + (chin - lip) * down, 0.002 + 0.0012 * smile * dome)
+        return _on_face(x, lip + (chin - lip) * down, 0.002 + smile * (0.001 + 0.003 * dome))
 
     points = shape(0)
     return Part(points, rigid(points, "head"), _paint_mouth, 128, {"smile": shape(1)})

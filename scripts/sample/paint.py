@@ -12,7 +12,7 @@ from .shapes import Painter, Part
 ORANGE = (240, 122, 40)
 RUST = (208, 84, 30)
 CREAM = (255, 243, 222)
-COCOA = (84, 52, 44)
+COCOA = (104, 62, 48)
 INK = (38, 24, 26)
 PINK = (246, 146, 136)
 TEAL = (26, 158, 164)
