@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from os import PathLike
+from pathlib import Path
 
 from viewer.app.errors import NoDisplayError
 
@@ -17,8 +18,10 @@ def run(
 ) -> int:
     """Show models, or folders of them, until the window is closed, and return the exit status.
 
-    Raises `NoDisplayError` when no window can open.
+    The status is 1 if a file failed and none was ever shown. Raises `NoDisplayError` when no window can open.
     """
+    from viewer.app.opener import LoadOptions
     from viewer.app.start import start
 
-    return start(paths, entry=entry, search_paths=search_paths, clips_from=clips_from)
+    options = LoadOptions(entry, tuple(map(Path, search_paths)), tuple(map(Path, clips_from)))
+    return start([Path(path) for path in paths], options)

@@ -32,6 +32,10 @@ def chord_label(chord: str) -> str:
     return chord.replace("Ctrl", "Cmd") if sys.platform == "darwin" else chord
 
 
+def commands_in(menu: str) -> list[Command]:
+    return [command for command in COMMANDS.values() if command.menu.partition("/")[0] == menu]
+
+
 def issue(state: State, name: str) -> None:
     """Run a command, unless it is disabled."""
     command = COMMANDS[name]
@@ -145,3 +149,4 @@ _TABLE = (
 # fmt: on
 
 COMMANDS = {command.name: command for command in _TABLE}
+BY_CHORD = {chord: command for command in _TABLE for chord in command.keys}

@@ -99,8 +99,9 @@ class State:
         """Replace the document, and play its default clip."""
         self.document = document
         self.selection = Selection()
-        self.choose_clip(document.model.default_clip)
-        self.playback.playing = self.playback.clip is not None
+        clip = document.model.default_clip
+        self.choose_clip(None if clip is None else clip.index)
+        self.playback.playing = clip is not None
 
     def choose_clip(self, index: int | None) -> None:
         """None is the rest pose."""

@@ -32,6 +32,11 @@ def mark(name: str, rectangle: Rectangle | None = None) -> None:
     rectangles[name] = rectangle
 
 
+def mark_window(name: str) -> None:
+    corner, size = imgui.get_window_pos(), imgui.get_window_size()
+    mark(name, (corner.x, corner.y, corner.x + size.x, corner.y + size.y))
+
+
 @contextmanager
 def font(face: imgui.ImFont | None = None, size: float = 0.0) -> Iterator[None]:
     """`with font(theme.fonts.mono):`. What is left out stays as it is."""

@@ -1,0 +1,79 @@
+"""Runs the real window, and after each frame writes what it holds to a JSON file.
+
+Usage: python -m tests.support.window_launcher REPORT.json SETUP [MODEL ...]
+SETUP is Python source run first, for a test to plant a fault; it may be empty.
+"""
+
+import dataclasses
+import json
+import math
+import sys
+from pathlib import Path
+
+import glfw  # noqa: F401  (before imgui_bundle, as in the product)
+from imgui_bundle import imgui
+
+import viewer.app
+from viewer.app import widgets
+from viewer.app.application import Application
+from viewer.app.input_feed import InputFeed
+
+counts = {"frames": 0, "releases": 0}
+
+
+def snapshot(app):
+    state, document = app.state, app.state.document
+    model = document and document.model
+    playback, selection = state.playback, state.selection
+    return {
+        **counts,
+        "idle": math.isinf(app.pacer.due) and not app.host.input.pending and not state.window_requests,
+        "scale": app.host.scale,
+        "size": [side / app.host.scale for side in app.host.pixel_size],
+        "typing": imgui.get_io().want_text_input,
+        "pointer": list(imgui.get_mouse_pos()),
+        "file": document and document.path.name,
+        "loading": state.loading and state.loading.name,
+        "playlist": [path.name for path in state.playlist.paths],
+        "clip": None if playback.clip is None else model.clips[playback.clip].name,
+        "playback": {
+            **dataclasses.asdict(playback),
+            "frame": playback.frame,
+            "last_frame": playback.last_frame,
+        },
+        "selected": None if selection.node is None else model.nodes[selection.node].name,
+        "hovered": None if selection.hovered is None else model.nodes[selection.hovered].name,
+        "display": dataclasses.asdict(state.display),
+        "banners": [dataclasses.asdict(banner) for banner in state.banners],
+        "rectangles": widgets.rectangles,
+    }
+
+
+def report_to(report):
+    draw_frame, feed = Application.draw_frame, InputFeed.feed
+
+    def draw_and_report(app, now):
+        draw_frame(app, now)
+        counts["frames"] += 1
+        draft = report.with_suffix(".draft")
+        draft.write_text(json.dumps(snapshot(app), default=float))
+        draft.replace(report)
+
+    def feed_and_count(self, units_per_pixel):
+        """Counting releases tells the driver when the window has dealt with a key or a click."""
+        waiting = list(self._events)
+        feed(self, units_per_pixel)
+        taken = waiting[: len(waiting) - len(self._events)]
+        counts["releases"] += sum(
+            getattr(event, "down", None) is False
+            or (getattr(event, "action", None) == 0 and bool(event.name))
+            for event in taken
+        )
+
+    Application.draw_frame, InputFeed.feed = draw_and_report, feed_and_count
+
+
+if __name__ == "__main__":
+    report_to(Path(sys.argv[1]))
+    exec(sys.argv[2], {})
+    sys.exit(viewer.app.run(sys.argv[3:]))

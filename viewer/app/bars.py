@@ -1,0 +1,112 @@
+"""The menu bar and the status bar."""
+
+from collections import Counter
+from itertools import groupby
+
+from imgui_bundle import ImVec2, imgui
+
+from viewer.app import theme, widgets
+from viewer.app.commands import MENUS, commands_in, issue
+from viewer.app.state import Document, State
+from viewer.app.theme import Icon
+
+_HINTS = (
+    ("Drag", "orbit"),
+    ("Shift+drag", "pan"),
+    ("Scroll", "zoom"),
+    ("Click", "pick a bone"),
+    ("H", "keys"),
+)
+_STATUS_FONT_SIZE = theme.FONT_SIZE - 1
+
+
+def draw_menu_bar(state: State, height: float) -> None:
+    imgui.push_style_var(imgui.StyleVar_.frame_padding, ImVec2(8, (height - theme.FONT_SIZE) / 2))
+    shown = imgui.begin_main_menu_bar()
+    imgui.pop_style_var()
+    if not shown:
+        return
+    imgui.push_style_var(imgui.StyleVar_.item_spacing, ImVec2(16, 9))
+    for menu in MENUS:
+        opened = imgui.begin_menu(menu)
+        if opened:
+            _draw_menu(state, menu)
+            imgui.end_menu()
+        widgets.mark(f"menu:{menu}")
+    imgui.pop_style_var()
+    if state.document is not None:
+        _draw_file_name(state, state.document, height)
+    imgui.end_main_menu_bar()
+
+
+def _draw_menu(state: State, menu: str) -> None:
+    for index, (_, group) in enumerate(groupby(commands_in(menu), lambda command: command.menu)):
+        if index:
+            imgui.separator()
+        for command in group:
+            checked = command.checked is not None and command.checked(state)
+            if imgui.menu_item(command.label, command.shortcut, checked, command.enabled(state))[0]:
+                issue(state, command.name)
+            widgets.mark(f"item:{command.name}")
+
+
+def _draw_file_name(state: State, document: Document, height: float) -> None:
+    """The name in the middle; at the right, the way to the files beside it."""
+    width = imgui.get_window_width()
+    room = width - 2 * (imgui.get_cursor_pos_x() + theme.PADDING)
+    imgui.set_cursor_pos_x(round((width - min(widgets.text_width(document.path.name), room)) / 2))
+    widgets.text(widgets.ellipsised(document.path.name, room), width=width)
+    widgets.tooltip(str(document.path))
+    playlist = state.playlist
+    if len(playlist.paths) < 2:
+        return
+    place = f"{playlist.index + 1} of {len(playlist.paths)}"
+    button = height - 6
+    right = width - theme.PADDING - button
+    left = right - widgets.text_width(place) - theme.PADDING
+    widgets.paint_centred((left, 0, right, height), place, theme.DIM)
+    for x, name, icon in ((left - button, "previous_file", Icon.LEFT), (right, "next_file", Icon.RIGHT)):
+        imgui.set_cursor_screen_pos((x, 3))
+        widgets.command_button(state, name, icon, size=button)
+
+
+def draw_status_bar(state: State) -> None:
+    if state.document is None:
+        return
+    left, top, right, bottom = widgets.rectangles["status"]
+    y = (top + bottom - _STATUS_FONT_SIZE) / 2
+    with widgets.font(size=_STATUS_FONT_SIZE):
+        x = left + theme.PADDING
+        for gesture, effect in _HINTS:
+            widgets.paint_text(x, y, gesture, theme.faded(theme.TEXT, 0.85))
+            x += widgets.text_width(gesture) + 5
+            widgets.paint_text(x, y, effect, theme.DIM)
+            x += widgets.text_width(effect) + 18
+        right = _draw_finding_counts(state, state.document, right - theme.PADDING, y)
+        summary = _summary(state.document)
+        widgets.paint_text(right - widgets.text_width(summary), y, summary, theme.DIM)
+
+
+def _summary(document: Document) -> str:
+    model = document.model
+    counts = {"triangle": model.triangle_count, "bone": len(model.bones), "clip": len(model.clips)}
+    return "  ·  ".join(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items() if count)
+
+
+def _draw_finding_counts(state: State, document: Document, right: float, y: float) -> float:
+    """Buttons that lead to the findings, laid out leftwards. Returns where they end."""
+    counts = Counter(finding.severity for finding in document.model.report.findings)
+    for severity in ("warning", "error"):
+        if not counts[severity]:
+            continue
+        icon, colour = theme.SEVERITIES[severity]
+        label = f"{icon} {counts[severity]}"
+        right -= widgets.text_width(label)
+        imgui.set_cursor_screen_pos((right, y))
+        if imgui.invisible_button(severity, imgui.calc_text_size(label)):
+            state.display.tab, state.display.side_columns = "findings", True
+        widgets.mark(f"status:{severity}")
+        widgets.tooltip("Show the findings")
+        widgets.paint_text(right, y, label, colour)
+        right -= 14
+    return right

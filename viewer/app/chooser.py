@@ -1,0 +1,85 @@
+"""Asks which file to open: with the system's dialog, or with a path field where there is none."""
+
+import shutil
+import sys
+from pathlib import Path
+
+from imgui_bundle import imgui
+from imgui_bundle import portable_file_dialogs as dialogs
+
+from viewer.app import theme, widgets
+from viewer.app.sheet import sheet
+
+_LINUX_DIALOG_PROGRAMS = ("zenity", "matedialog", "qarma", "kdialog")
+_FIELD_WIDTH = 520.0
+
+
+def typed_path(text: str) -> Path:
+    """A path as pasted from a shell or a file manager: perhaps quoted, perhaps from `~`."""
+    path = Path(text.strip().strip("\"'"))
+    try:
+        return path.expanduser()
+    except RuntimeError:  # no such user: the tilde is part of the name
+        return path
+
+
+def _has_system_dialog() -> bool:
+    return sys.platform in ("win32", "darwin") or any(map(shutil.which, _LINUX_DIALOG_PROGRAMS))
+
+
+class Chooser:
+    def __init__(self) -> None:
+        self._dialog: dialogs.open_file | dialogs.select_folder | None = None
+        self._typed: str | None = None  # None while the field is not shown
+        self._choice: list[Path] = []
+        self._focus_wanted = False
+
+    @property
+    def waiting(self) -> bool:
+        """Whether the system's dialog is up. It sends no event, so `take_choice` must be polled."""
+        return self._dialog is not None
+
+    def ask(self, near: Path, *, folder: bool) -> None:
+        start = widgets.printable(str(near / "_"))[:-1]  # with the separator, or dialogs start one level up
+        if not _has_system_dialog():
+            self._typed, self._focus_wanted = start, True
+        elif self._dialog is None and folder:
+            self._dialog = dialogs.select_folder("Open a folder of models", start)
+        elif self._dialog is None:
+            self._dialog = dialogs.open_file("Open a model", start)
+
+    def take_choice(self) -> list[Path]:
+        if self._dialog is not None and self._dialog.ready(0):
+            result = self._dialog.result()
+            self._choice = [Path(name) for name in ([result] if isinstance(result, str) else result) if name]
+            self._dialog = None
+        choice, self._choice = self._choice, []
+        return choice
+
+    def close(self) -> None:
+        if self._dialog is not None:
+            self._dialog.kill()
+
+    def draw(self) -> None:
+        if self._typed is None:
+            return
+        with sheet("open", "Open a model or a folder", _FIELD_WIDTH) as stays:
+            if self._focus_wanted:
+                imgui.set_keyboard_focus_here()
+            imgui.set_next_item_width(_FIELD_WIDTH)
+            entered, self._typed = imgui.input_text(
+                "##path", self._typed, imgui.InputTextFlags_.enter_returns_true
+            )
+            widgets.mark("open:path")
+            self._focus_wanted = self._focus_wanted and not imgui.is_item_active()
+            left = imgui.is_item_deactivated()
+            widgets.wrapped(
+                "Type or paste a path and press Enter, or drop a file on the window. "
+                "Install zenity or kdialog to browse instead.",
+                theme.DIM,
+                _FIELD_WIDTH,
+            )
+        if entered and self._typed.strip():
+            self._choice = [typed_path(self._typed)]
+        if entered or left or not stays:
+            self._typed = None

@@ -1,0 +1,156 @@
+"""The system's window, with a GL context and an ImGui context in it."""
+
+from pathlib import Path
+from typing import Self
+
+import glfw
+import moderngl
+from imgui_bundle import ImVec2, imgui
+from moderngl_window.context.glfw.window import Window
+
+from viewer.app import theme
+from viewer.app.errors import NoDisplayError
+from viewer.app.input_feed import InputFeed
+from viewer.app.ui_renderer import UiRenderer
+from viewer.app.widgets import printable
+
+SIZE = (1440, 900)
+SMALLEST_SIZE = (960, 600)
+SHARE_OF_SCREEN = 0.9
+
+_CURSORS = {
+    imgui.MouseCursor_.text_input.value: glfw.IBEAM_CURSOR,
+    imgui.MouseCursor_.resize_ew.value: glfw.HRESIZE_CURSOR,
+    imgui.MouseCursor_.resize_ns.value: glfw.VRESIZE_CURSOR,
+    imgui.MouseCursor_.hand.value: glfw.HAND_CURSOR,
+}
+
+
+class Host:
+    """ImGui works in logical pixels; only this class and the renderer know the display's scale."""
+
+    def __init__(self) -> None:
+        self._window = _open_window()
+        # moderngl-window hides drops, key repeats and the true size, so those come from GLFW itself.
+        self._handle = self._window._window
+        self.ctx: moderngl.Context = self._window.ctx
+        self._cursors = {shape: glfw.create_standard_cursor(code) for shape, code in _CURSORS.items()}
+        self._start_imgui()
+        self._renderer = UiRenderer(self.ctx)
+        self.input = InputFeed(self._handle)
+        self.frame_interval = 1 / 60
+        self._fit_to_screen()
+        self._window.visible = True
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._renderer.release()
+        imgui.destroy_context()
+        glfw.terminate()
+
+    @property
+    def closing(self) -> bool:
+        return bool(self._window.is_closing)
+
+    @property
+    def hidden(self) -> bool:
+        return bool(glfw.get_window_attrib(self._handle, glfw.ICONIFIED)) or 0 in self.pixel_size
+
+    @property
+    def pixel_size(self) -> tuple[int, int]:
+        width, height = glfw.get_framebuffer_size(self._handle)
+        return width, height
+
+    @property
+    def scale(self) -> float:
+        """Real pixels to a logical one."""
+        return float(glfw.get_window_content_scale(self._handle)[0]) or 1.0
+
+    def close(self) -> None:
+        self._window.close()
+
+    def name_file(self, path: Path) -> None:
+        self._window.title = f"{printable(path.name)} - rigscope"
+
+    def wait(self, seconds: float) -> None:
+        """Sleep until there is input, `wake` is called, or the time is up."""
+        if seconds > 0:
+            glfw.wait_events_timeout(seconds)
+        else:
+            glfw.poll_events()
+
+    def wake(self) -> None:
+        """End a `wait`, from any thread."""
+        glfw.post_empty_event()
+
+    def begin_frame(self, seconds: float) -> None:
+        io = imgui.get_io()
+        (width, height), scale = self.pixel_size, self.scale
+        io.display_size = ImVec2(width / scale, height / scale)
+        io.display_framebuffer_scale = ImVec2(scale, scale)
+        io.delta_time = max(seconds, 1e-4)
+        self.input.feed(self._units_per_logical_pixel())
+        imgui.new_frame()
+
+    def end_frame(self) -> None:
+        imgui.render()
+        self._renderer.draw(imgui.get_draw_data(), self.pixel_size)
+        glfw.set_cursor(self._handle, self._cursors.get(imgui.get_mouse_cursor()))
+
+    def read_pixels(self) -> bytes:
+        """The frame just ended and not yet presented: RGB, bottom row first."""
+        return self.ctx.screen.read(viewport=(0, 0, *self.pixel_size))
+
+    def present(self) -> None:
+        self._window.swap_buffers()
+
+    def _units_per_logical_pixel(self) -> float:
+        """Window coordinates are real pixels on Windows and X11, but logical ones on macOS and Wayland."""
+        width: int = glfw.get_window_size(self._handle)[0]
+        return self.scale * max(width, 1) / max(self.pixel_size[0], 1)
+
+    def _fit_to_screen(self) -> None:
+        monitor = glfw.get_primary_monitor()
+        if not monitor:
+            return
+        self.frame_interval = 1 / (glfw.get_video_mode(monitor).refresh_rate or 60)
+        left, top, *room = glfw.get_monitor_workarea(monitor)
+        unit = self._units_per_logical_pixel()
+        smallest = [min(round(SMALLEST_SIZE[axis] * unit), room[axis]) for axis in (0, 1)]
+        width, height = (
+            max(round(min(SIZE[axis] * unit, room[axis] * SHARE_OF_SCREEN)), smallest[axis])
+            for axis in (0, 1)
+        )
+        glfw.set_window_size_limits(self._handle, *smallest, glfw.DONT_CARE, glfw.DONT_CARE)
+        self._window.size = width, height
+        self._window.position = left + (room[0] - width) // 2, top + (room[1] - height) // 2
+
+    def _start_imgui(self) -> None:
+        imgui.create_context()
+        io = imgui.get_io()
+        io.set_ini_filename("")
+        io.config_input_text_cursor_blink = False  # blinking would keep an idle window drawing
+        io.config_error_recovery_enable_assert = False  # a panel that raises leaves its stacks unbalanced
+        io.config_error_recovery_enable_tooltip = False
+        io.config_debug_highlight_id_conflicts = False
+        platform = imgui.get_platform_io()
+        platform.platform_get_clipboard_text_fn = lambda _: _clipboard_text()
+        platform.platform_set_clipboard_text_fn = lambda _, text: glfw.set_clipboard_string(None, text)
+        theme.apply()
+
+
+def _clipboard_text() -> str:
+    data: bytes = glfw.get_clipboard_string(None) or b""
+    return data.decode(errors="replace")
+
+
+def _open_window() -> Window:
+    glfw.ERROR_REPORTING = "log"  # an empty clipboard, or placing a window on Wayland, is an "error" too
+    try:
+        return Window(title="rigscope", size=SIZE, gl_version=(3, 3), visible=False, vsync=True, samples=0)
+    except Exception as error:  # moderngl reports a missing driver as a bare Exception
+        _, reason = glfw.get_error()
+        cause = reason.decode(errors="replace") if reason else error
+        raise NoDisplayError(f"no window with OpenGL 3.3 can open: {cause}") from error

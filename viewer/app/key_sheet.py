@@ -1,0 +1,62 @@
+"""Every key and mouse gesture on one card. The keys come from the command table."""
+
+from collections.abc import Sequence
+
+from imgui_bundle import imgui
+
+from viewer.app import theme, widgets
+from viewer.app.commands import chord_label, commands_in
+from viewer.app.sheet import sheet
+from viewer.app.state import State
+
+Row = tuple[str, Sequence[str]]  # what happens, and the keys that do it
+
+MOUSE: tuple[Row, ...] = (
+    ("Orbit", ("Drag",)),
+    ("Pan", ("Middle drag", "Shift+drag")),
+    ("Zoom", ("Scroll", "Right drag")),
+    ("Pick a bone", ("Click",)),
+    ("Scrub between frames", ("Shift+drag",)),
+)
+
+_COLUMNS = (("Playback", "Tools"), ("View", "Help"), ("File", "Mouse"))
+_COLUMN_WIDTH = 264.0
+_GAP = 32.0
+_ROW_HEIGHT = 19.0
+
+
+def draw_key_sheet(state: State) -> None:
+    width = len(_COLUMNS) * (_COLUMN_WIDTH + _GAP) - _GAP
+    with sheet("key_sheet", "Keys", width) as state.display.key_sheet:
+        for index, titles in enumerate(_COLUMNS):
+            if index:
+                imgui.same_line(0, _GAP)
+            imgui.begin_group()
+            for title in titles:
+                _draw_section(title)
+            imgui.end_group()
+
+
+def _draw_section(title: str) -> None:
+    rows = MOUSE if title == "Mouse" else [(row.label, row.keys) for row in commands_in(title) if row.keys]
+    imgui.dummy((0, 2))
+    with widgets.font(theme.fonts.bold):
+        widgets.text(title, theme.ACCENT, _COLUMN_WIDTH)
+    for label, keys in rows:
+        _draw_row(label, keys)
+
+
+def _draw_row(label: str, keys: Sequence[str]) -> None:
+    corner = imgui.get_cursor_screen_pos()
+    imgui.dummy((_COLUMN_WIDTH, _ROW_HEIGHT))
+    right = corner.x + _COLUMN_WIDTH
+    with widgets.font(size=theme.FONT_SIZE - 1):
+        for key in map(chord_label, reversed(keys)):
+            left = right - max(widgets.text_width(key) + 12, _ROW_HEIGHT + 2)
+            cap = (left, corner.y, right, corner.y + _ROW_HEIGHT)
+            imgui.get_window_draw_list().add_rect_filled(cap[:2], cap[2:], theme.FIELD, theme.RADIUS)
+            widgets.paint_centred(cap, key)
+            right = left - 4
+    widgets.paint_text(
+        corner.x, corner.y + (_ROW_HEIGHT - theme.FONT_SIZE) / 2, label, theme.DIM, right - corner.x
+    )

@@ -1,0 +1,154 @@
+"""Divides the window into regions and has each panel draw its own."""
+
+from typing import Protocol
+
+from imgui_bundle import ImVec2, imgui
+
+from viewer.app import theme, widgets
+from viewer.app.bars import draw_menu_bar, draw_status_bar
+from viewer.app.guard import Guard
+from viewer.app.key_sheet import draw_key_sheet
+from viewer.app.messages import draw_messages, draw_welcome
+from viewer.app.panels.clips import ClipsPanel
+from viewer.app.panels.skeleton import SkeletonPanel
+from viewer.app.panels.timeline import TimelinePanel
+from viewer.app.regions import DIVIDER, region, splitter
+from viewer.app.state import State
+from viewer.app.tabs import TABS, draw_tab_strip
+from viewer.app.widgets import Rectangle
+
+MENU_HEIGHT = 30.0
+STATUS_HEIGHT = 24.0
+TIMELINE_HEIGHT = 84.0
+TAB_HEIGHT = 36.0
+NARROWEST_COLUMN = 220.0
+WIDEST_COLUMN = 0.38  # of the window
+LOWEST_PANEL = 96.0
+
+_ROOT_FLAGS = (
+    imgui.WindowFlags_.no_decoration
+    | imgui.WindowFlags_.no_move
+    | imgui.WindowFlags_.no_background
+    | imgui.WindowFlags_.no_scroll_with_mouse
+    | imgui.WindowFlags_.no_bring_to_front_on_focus
+)
+
+
+class Panel(Protocol):
+    """Fills the current ImGui window. Drawn only while there is a document."""
+
+    def draw(self, state: State) -> None: ...
+
+
+class Layout:
+    def __init__(self, viewport: Panel, guard: Guard) -> None:
+        self._guard = guard
+        self.tabs = {name: panel() for name, panel in TABS.items()}
+        self.panels: dict[str, Panel] = {
+            "viewport": viewport,
+            "skeleton": SkeletonPanel(),
+            "clips": ClipsPanel(),
+            "timeline": TimelinePanel(),
+            **self.tabs,
+        }
+        self._left_width = 280.0
+        self._right_width = 300.0
+        self._clips_height: float | None = None  # fits the list until its splitter is dragged
+
+    def draw(self, state: State) -> None:
+        widgets.rectangles.clear()
+        size = imgui.get_io().display_size
+        width, height = round(size.x), round(size.y)
+        with self._guard("menu bar"):
+            draw_menu_bar(state, MENU_HEIGHT)
+        imgui.set_next_window_pos((0, 0))
+        imgui.set_next_window_size((width, height))
+        imgui.push_style_var(imgui.StyleVar_.window_padding, ImVec2(0, 0))
+        imgui.begin("root", None, _ROOT_FLAGS)
+        imgui.pop_style_var()
+        with self._guard("layout"):
+            self._draw_body(state, (0, MENU_HEIGHT + DIVIDER, width, height - STATUS_HEIGHT - DIVIDER))
+        with (
+            region("status", (0, height - STATUS_HEIGHT, width, height), theme.BAR),
+            self._guard("status bar"),
+        ):
+            draw_status_bar(state)
+        imgui.end()
+        if state.display.key_sheet:
+            draw_key_sheet(state)
+
+    def _draw_body(self, state: State, body: Rectangle) -> None:
+        left, top, right, bottom = view = body
+        if state.document is None:
+            with region("welcome", body):
+                draw_welcome(state)
+        else:
+            # First, so that every other panel shows the frame that a drag has just chosen.
+            self._draw_panel(state, "timeline", (left, bottom - TIMELINE_HEIGHT, right, bottom), (10, 8))
+            with self._guard("playback"):
+                state.pose()
+            view = self._draw_middle(state, (left, top, right, bottom - TIMELINE_HEIGHT - DIVIDER))
+        draw_messages(state, view)
+
+    def _draw_middle(self, state: State, middle: Rectangle) -> Rectangle:
+        """Returns where the viewport is."""
+        _, top, width, bottom = middle
+        if not state.display.side_columns:
+            self._draw_panel(state, "viewport", middle, (0, 0))
+            return middle
+        left = _column_width(self._left_width, width)
+        right = width - _column_width(self._right_width, width)
+        view = (left + DIVIDER, top, right - DIVIDER, bottom)
+        self._draw_panel(state, "viewport", view, (0, 0))
+        self._draw_left_column(state, (0, top, left, bottom))
+        self._draw_right_column(state, (right, top, width, bottom))
+        if (x := splitter("left", (left, top, left + DIVIDER, bottom))) is not None:
+            self._left_width = x
+        if (x := splitter("right", (right - DIVIDER, top, right, bottom))) is not None:
+            self._right_width = width - x
+        return view
+
+    def _draw_left_column(self, state: State, column: Rectangle) -> None:
+        left, top, right, bottom = column
+        clips = len(state.document.model.clips) if state.document else 0
+        if not clips:
+            self._draw_panel(state, "skeleton", column)
+            return
+        fitting = min((clips + 2) * theme.ROW + 3 * theme.PADDING, 0.42 * (bottom - top))
+        wanted = fitting if self._clips_height is None else self._clips_height
+        split = round(bottom - min(max(wanted, LOWEST_PANEL), bottom - top - LOWEST_PANEL))
+        self._draw_panel(state, "skeleton", (left, top, right, split - DIVIDER))
+        self._draw_panel(state, "clips", (left, split, right, bottom))
+        if (y := splitter("clips", (left, split - DIVIDER, right, split))) is not None:
+            self._clips_height = bottom - y
+
+    def _draw_right_column(self, state: State, column: Rectangle) -> None:
+        left, top, right, bottom = column
+        titles = {}
+        for name, panel in self.tabs.items():
+            with self._guard(f"{name} panel"):
+                if panel.visible(state):
+                    titles[name] = panel.title(state)
+        if not titles:
+            return
+        current = state.display.tab if state.display.tab in titles else next(iter(titles))
+        with region("tabs", (left, top, right, top + TAB_HEIGHT), padding=(0, 0)):
+            draw_tab_strip(state, titles, current)
+        self._draw_panel(state, current, (left, top + TAB_HEIGHT + DIVIDER, right, bottom))
+
+    def _draw_panel(
+        self,
+        state: State,
+        name: str,
+        rectangle: Rectangle,
+        padding: tuple[float, float] = (theme.PADDING, theme.PADDING),
+    ) -> None:
+        with (
+            region(name, rectangle, padding=padding, scrolls=name in self.tabs),
+            self._guard(f"{name} panel"),
+        ):
+            self.panels[name].draw(state)
+
+
+def _column_width(wanted: float, window_width: float) -> int:
+    return round(min(max(wanted, NARROWEST_COLUMN), WIDEST_COLUMN * window_width))

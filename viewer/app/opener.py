@@ -1,0 +1,121 @@
+"""Reads files off the UI thread, one opening at a time."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from queue import SimpleQueue
+from threading import Event, Thread
+
+from viewer.animation import ModelInstance
+from viewer.app.errors import describe
+from viewer.app.playlist import Playlist
+from viewer.app.state import Document
+from viewer.loading import load, models_in
+from viewer.model import ModelError
+
+
+@dataclass(frozen=True)
+class LoadOptions:
+    entry: str | None = None
+    search_paths: tuple[Path, ...] = ()
+    clips_from: tuple[Path, ...] = ()
+
+
+@dataclass(frozen=True)
+class Failure:
+    message: str
+
+
+Outcome = Document | Playlist | Failure
+
+
+class Opener:
+    """Starting anything cancels what went before, whose outcomes are then never seen."""
+
+    def __init__(self, wake: Callable[[], None]) -> None:
+        self._wake = wake
+        self._options = LoadOptions()
+        self._named: Sequence[Path] = ()
+        self._outcomes: SimpleQueue[Outcome] = SimpleQueue()
+        self._cancelled = Event()
+
+    def open(self, paths: Sequence[Path], options: LoadOptions) -> None:
+        """Load the first of some files and folders, and list the files to step through."""
+        self._options, self._named = options, [path.absolute() for path in paths]
+        self._start(self._opening(self._named))
+
+    def load(self, path: Path) -> None:
+        """Load one file of the playlist."""
+        self._start(self._loading(path))
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+        self._cancelled, self._outcomes = Event(), SimpleQueue()
+
+    def outcomes(self) -> Iterator[Outcome]:
+        while not self._outcomes.empty():
+            yield self._outcomes.get()
+
+    def _start(self, steps: Iterator[Outcome | None]) -> None:
+        self.cancel()
+        # A daemon, so that quitting never waits for a large file.
+        Thread(target=self._work, args=(steps, self._outcomes, self._cancelled), daemon=True).start()
+
+    def _work(
+        self, steps: Iterator[Outcome | None], outcomes: SimpleQueue[Outcome], cancelled: Event
+    ) -> None:
+        """A step of None is only a chance to stop."""
+        for outcome in steps:
+            if cancelled.is_set():
+                return
+            if outcome is not None:
+                outcomes.put(outcome)
+                self._wake()
+
+    def _opening(self, paths: Sequence[Path]) -> Iterator[Outcome | None]:
+        if len(paths) == 1 and not _is_folder(paths[0]):
+            yield from self._loading(paths[0])
+            yield _among_neighbours(paths[0])
+            return
+        files = [file for path in paths for file in (_listed(path) if _is_folder(path) else [path])]
+        if files:
+            yield Playlist(tuple(dict.fromkeys(files)))
+            yield from self._loading(files[0])
+        else:
+            yield Failure(f"{paths[0]}: no models found in this folder; open one that holds model files")
+
+    def _loading(self, path: Path) -> Iterator[Outcome | None]:
+        # An entry's name means something only in the file it was given for.
+        options = self._options if path in self._named else replace(self._options, entry=None)
+        try:
+            model = load(
+                path, entry=options.entry, search_paths=options.search_paths, clips_from=options.clips_from
+            )
+            yield None
+            model.prepare()
+            yield Document(path, model, ModelInstance(model))
+        except ModelError as error:
+            yield Failure(str(error))
+        except Exception as error:
+            yield Failure(f"{path.name} could not be read. {describe(error)}")
+
+
+def _is_folder(path: Path) -> bool:
+    try:
+        return path.is_dir()
+    except OSError:  # loading it will name the cause
+        return False
+
+
+def _listed(folder: Path) -> list[Path]:
+    try:
+        return list(models_in(folder))
+    except (OSError, ModelError):
+        return []
+
+
+def _among_neighbours(path: Path) -> Playlist:
+    files = _listed(path.parent)
+    if path not in files:
+        files.insert(0, path)
+    return Playlist(tuple(files), files.index(path))

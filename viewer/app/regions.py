@@ -1,0 +1,54 @@
+"""Fixed rectangles of the window, and the splitters between them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from imgui_bundle import ImVec2, imgui
+
+from viewer.app import theme, widgets
+from viewer.app.widgets import Rectangle
+
+DIVIDER = 1.0  # the gap between regions, through which the window's dark ground shows
+_GRIP = 3.0  # how far to either side of a divider it can be grabbed
+
+
+@contextmanager
+def region(
+    name: str,
+    rectangle: Rectangle,
+    colour: int = theme.PANEL,
+    padding: tuple[float, float] = (theme.PADDING, theme.PADDING),
+    *,
+    scrolls: bool = False,
+) -> Iterator[None]:
+    """A child window, marked as `name`. Later regions lie on top of earlier ones."""
+    left, top, right, bottom = rectangle
+    flags = 0 if scrolls else imgui.WindowFlags_.no_scrollbar | imgui.WindowFlags_.no_scroll_with_mouse
+    imgui.set_next_window_pos((left, top))
+    imgui.push_style_color(imgui.Col_.child_bg, colour)
+    imgui.push_style_var(imgui.StyleVar_.window_padding, ImVec2(*padding))
+    size = (max(right - left, 1), max(bottom - top, 1))
+    imgui.begin_child(name, size, imgui.ChildFlags_.always_use_window_padding, flags)
+    imgui.pop_style_var()
+    imgui.pop_style_color()
+    widgets.mark(name, rectangle)
+    yield
+    imgui.end_child()
+
+
+def splitter(name: str, divider: Rectangle) -> float | None:
+    """Makes a divider draggable. While it is dragged, returns the pointer's coordinate across it."""
+    left, top, right, bottom = divider
+    upright = right - left < bottom - top
+    grip = (
+        (left - _GRIP, top, right + _GRIP, bottom) if upright else (left, top - _GRIP, right, bottom + _GRIP)
+    )
+    with region(f"splitter:{name}", grip, theme.CLEAR, (0, 0)):
+        imgui.invisible_button("grip", imgui.get_window_size())
+        dragged = imgui.is_item_active()
+        if dragged or imgui.is_item_hovered():
+            imgui.set_mouse_cursor(imgui.MouseCursor_.resize_ew if upright else imgui.MouseCursor_.resize_ns)
+            imgui.get_window_draw_list().add_rect_filled((left, top), (right, bottom), theme.ACCENT)
+    if not (dragged and imgui.is_mouse_pos_valid()):
+        return None
+    return imgui.get_mouse_pos().x if upright else imgui.get_mouse_pos().y
