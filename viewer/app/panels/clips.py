@@ -1,0 +1,77 @@
+"""The clip list."""
+
+from imgui_bundle import imgui
+
+from viewer.app import theme, widgets
+from viewer.app.panels import lists, wording
+from viewer.app.panels.per_document import per_document
+from viewer.app.state import State
+from viewer.app.theme import Icon
+from viewer.model import RenderModel
+
+
+def clip_label(model: RenderModel, index: int | None) -> str:
+    return "Rest pose" if index is None else wording.name_or_number(model.clips[index].name, "clip", index)
+
+
+class ClipRows:
+    """The clips that pass a filter, by index, after None for the rest pose."""
+
+    def __init__(self, model: RenderModel) -> None:
+        self._all = [None, *range(len(model.clips))]
+        self._labels = [clip_label(model, index) for index in self._all]
+        self.query = ""
+        self.shown = self._all
+        self.scrolled_to: int | None = -1  # the clip that the list last followed
+
+    def filter(self, query: str) -> None:
+        if query != self.query:
+            self.query = query
+            passed = wording.matches(self._labels, query)
+            self.shown = [index for index, passes in zip(self._all, passed, strict=True) if passes]
+            self.scrolled_to = -1
+
+
+class ClipsPanel:
+    """`name` starts the names of its rectangles; the timeline shows a second list under another."""
+
+    def __init__(self, name: str = "clip") -> None:
+        self._name = name
+        self._rows = per_document(ClipRows)
+
+    def draw(self, state: State) -> None:
+        if state.document is None:
+            return
+        model, rows = state.document.model, self._rows(state.document)
+        count = len(rows.shown) - (rows.shown[:1] == [None])
+        rows.filter(lists.filter_header(f"{self._name}s:filter", "Clips", f"{count:,}", rows.query))
+        with lists.scrolling(f"{self._name}s:list", len(rows.shown)) as numbers:
+            if rows.scrolled_to != state.playback.clip:
+                rows.scrolled_to = state.playback.clip
+                if state.playback.clip in rows.shown:
+                    lists.scroll_to(rows.shown.index(state.playback.clip))
+                    state.redraw = True
+            for number in numbers:
+                self._draw_row(state, model, rows.shown[number], number)
+            if not rows.shown:
+                widgets.text("Nothing matches", theme.DIM)
+
+    def _draw_row(self, state: State, model: RenderModel, index: int | None, number: int) -> None:
+        place, clicked = lists.row(f"{self._name}:{'rest' if index is None else index}", number)
+        current, hovered = index == state.playback.clip, imgui.is_item_hovered()
+        if current or hovered:
+            lists.highlight(place, theme.faded(theme.ACCENT, 0.18) if current else theme.HOVER)
+        label, colour = clip_label(model, index), theme.ACCENT if current else theme.TEXT
+        if index is None:
+            lists.paint_row(place, label, colour, icon=Icon.PERSON)
+        else:
+            clip = model.clips[index]
+            icon = Icon.PLAY if current and state.playback.playing else Icon.CLIP
+            lists.paint_row(
+                place, label, colour, f"{clip.frame_count:,}" if clip.duration else "pose", icon=icon
+            )
+            if hovered:
+                frames = wording.counted(clip.frame_count, "frame")
+                widgets.tooltip(label, f"{frames} · {clip.duration:.2f} s · {clip.fps:.4g} fps")
+        if clicked and not current:
+            state.choose_clip(index)

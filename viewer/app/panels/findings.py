@@ -1,0 +1,103 @@
+"""What loading noticed about the model."""
+
+from imgui_bundle import imgui
+
+from viewer.app import theme, widgets
+from viewer.app.panels import facts, lists, wording
+from viewer.app.panels.per_document import per_document
+from viewer.app.state import State
+from viewer.app.theme import Icon
+from viewer.model import Finding
+
+_INDENT = 22.0  # past the severity's icon
+
+
+def _findings(state: State) -> list[Finding]:
+    return [] if state.document is None else state.document.model.report.findings
+
+
+class FindingsPanel:
+    def __init__(self) -> None:
+        self._unfolded = per_document(lambda model: set[str]())  # codes
+
+    def title(self, state: State) -> str:
+        return f"Findings {len(_findings(state))}"
+
+    def visible(self, state: State) -> bool:
+        return bool(_findings(state))
+
+    def draw(self, state: State) -> None:
+        if state.document is None:
+            return
+        findings = _findings(state)
+        widgets.section_header(wording.counted(len(findings), "finding"))
+        _copy_button("findings:copy", "Copy all findings", findings)
+        imgui.begin_child("findings:list")
+        try:
+            for finding in findings:
+                imgui.separator()
+                _draw_finding(finding, self._unfolded(state.document))
+        finally:
+            imgui.end_child()
+
+
+def _copy_button(name: str, tip: str, findings: list[Finding]) -> None:
+    """At the right end of the last line."""
+    imgui.same_line()
+    imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + imgui.get_content_region_avail().x - theme.ROW)
+    if widgets.icon_button(name, Icon.COPY, tip, size=theme.ROW):
+        imgui.set_clipboard_text(widgets.printable(facts.findings_text(findings)))
+
+
+def _draw_finding(finding: Finding, unfolded: set[str]) -> None:
+    icon, colour = theme.SEVERITIES[finding.severity]
+    count = f"×{finding.count:,}" if finding.count > 1 else ""
+    imgui.align_text_to_frame_padding()
+    widgets.text(icon, colour)
+    widgets.tooltip(finding.severity.capitalize())
+    imgui.same_line(_INDENT)
+    with widgets.font(theme.fonts.bold):
+        room = imgui.get_content_region_avail().x - theme.ROW - widgets.text_width(count) - 16
+        widgets.text(finding.code, width=room)
+    imgui.same_line(0, 6)
+    widgets.text(count, theme.DIM)
+    _copy_button(f"finding:{finding.code}:copy", "Copy this finding", [finding])
+
+    imgui.indent(_INDENT)
+    _draw_place(finding.where, finding.message)
+    if finding.count > 1:
+        _draw_other_places(finding, unfolded)
+    imgui.unindent(_INDENT)
+
+
+def _draw_place(where: str, message: str) -> None:
+    width = max(imgui.get_content_region_avail().x, 1)
+    height = imgui.calc_text_size(widgets.printable(message), wrap_width=width).y
+    height += (theme.FONT_SIZE + 2) * bool(where)
+    if not imgui.is_rect_visible((width, height)):
+        imgui.dummy((width, height))
+        return
+    if where:
+        imgui.push_style_var_y(imgui.StyleVar_.item_spacing, 2)
+        widgets.text(where)
+        imgui.pop_style_var()
+    widgets.wrapped(message, theme.DIM)
+
+
+def _draw_other_places(finding: Finding, unfolded: set[str]) -> None:
+    name = f"finding:{finding.code}:more"
+    if imgui.invisible_button(name, (max(imgui.get_content_region_avail().x, 1), theme.ROW)):
+        unfolded ^= {finding.code}
+    widgets.mark(name)
+    left, top, _, bottom = widgets.rectangles[name]
+    colour = theme.TEXT if imgui.is_item_hovered() else theme.ACCENT
+    is_open = finding.code in unfolded
+    widgets.paint_centred((left, top, left + 8, bottom), Icon.UNFOLDED if is_open else Icon.FOLDED, colour)
+    widgets.paint_text(
+        left + 16, top + lists.TEXT_DROP, wording.counted(finding.count - 1, "more place"), colour
+    )
+    if is_open:
+        for place in finding.places[1:]:
+            _draw_place(*place)
+        if unlisted := finding.count - len(finding.places):
+            widgets.text(f"and {unlisted:,} more", theme.DIM)

@@ -1,0 +1,205 @@
+"""The selected bone's family and transforms, or with no selection the model's summary."""
+
+from collections.abc import Sequence
+
+from imgui_bundle import imgui
+
+from viewer.animation import bind_matrices
+from viewer.app import theme, widgets
+from viewer.app.panels import facts, lists, wording
+from viewer.app.panels.facts import Transform
+from viewer.app.panels.per_document import per_document
+from viewer.app.state import Document, State
+from viewer.app.theme import Icon
+from viewer.app.widgets import Rectangle
+from viewer.model import Node
+
+SPACES = {
+    "Local": "Relative to the parent, at the playhead",
+    "World": "In the model's space, at the playhead",
+    "Bind": "In the model's space, where the skin was bound",
+}
+_LABELS = 66.0  # the width of the left column
+
+_summary = per_document(facts.summary)
+_binds = per_document(bind_matrices)
+
+
+def transform_of(document: Document, node: Node, space: str) -> Transform:
+    pose, index = document.instance.pose, node.index
+    if space != "Local":
+        return Transform.of((pose.world if space == "World" else _binds(document))[index])
+    if node.parent is not None and node.parent.synthetic:
+        return Transform.of(pose.local[index] @ pose.local[node.parent.index])
+    # The animated values themselves: taking the matrix apart would move a mirror or flip a quaternion.
+    return Transform(pose.translations[index], pose.rotations[index], pose.scales[index], pose.local[index])
+
+
+class InspectPanel:
+    def __init__(self) -> None:
+        self.space = "Local"
+        self.expanded = False  # quaternion and matrix
+        self._children = per_document(lambda model: dict[int, list[Node]]())
+
+    def title(self, state: State) -> str:
+        return "Inspect"
+
+    def visible(self, state: State) -> bool:
+        return True
+
+    def draw(self, state: State) -> None:
+        document = state.document
+        if document is None:
+            widgets.wrapped("Drop a model on the window, or open one from the File menu.", theme.DIM)
+        elif state.selection.node is None:
+            _draw_summary(document)
+        else:
+            node = document.model.nodes[state.selection.node]
+            _draw_name(node)
+            self._draw_spaces()
+            self._draw_transform(transform_of(document, node, self.space))
+            self._draw_family(state, document, node)
+
+    def _draw_spaces(self) -> None:
+        origin, width = imgui.get_cursor_screen_pos(), _room()
+        lists.highlight((origin.x, origin.y, origin.x + width, origin.y + 26), theme.BAR)
+        for number, (space, meaning) in enumerate(SPACES.items()):
+            if number:
+                imgui.same_line(0, 0)
+            (left, top, right, bottom), clicked = _item(f"inspect:{space.lower()}", 26, width / len(SPACES))
+            if clicked:
+                self.space = space
+            if space == self.space:
+                lists.highlight((left + 2, top + 2, right - 2, bottom - 2), theme.HOVER)
+            lit = space == self.space or imgui.is_item_hovered()
+            widgets.paint_centred((left, top, right, bottom), space, theme.TEXT if lit else theme.DIM)
+            widgets.tooltip(meaning)
+
+    def _draw_transform(self, transform: Transform) -> None:
+        imgui.push_style_var(imgui.StyleVar_.item_spacing, (8, 2))
+        _draw_axes("XYZ", _LABELS)
+        _draw_numbers("translate", transform.translation.tolist(), "Translate")
+        _draw_numbers("rotate", transform.degrees.tolist(), "Rotate", "Degrees about X, then Y, then Z")
+        _draw_numbers("scale", transform.scale.tolist(), "Scale")
+        place, clicked = _item("inspect:more", 26)
+        self.expanded ^= clicked
+        colour = theme.TEXT if imgui.is_item_hovered() else theme.DIM
+        left, top, _, bottom = place
+        widgets.paint_centred(
+            (left, top, left + 8, bottom), Icon.UNFOLDED if self.expanded else Icon.FOLDED, colour
+        )
+        widgets.paint_text(left + 16, top + 6, "Quaternion and matrix", colour)
+        if self.expanded:
+            _draw_axes("XYZW", 0)
+            _draw_numbers("quaternion", transform.quaternion.tolist(), note="Quaternion: x, y, z, w")
+            imgui.dummy((0, 6))
+            for number, row in enumerate(transform.matrix.tolist()):
+                note = "Matrix for row vectors: the last row is the translation"
+                _draw_numbers(f"matrix{number}", row, note=note, copied=transform.matrix.ravel().tolist())
+        imgui.pop_style_var()
+
+    def _draw_family(self, state: State, document: Document, node: Node) -> None:
+        known = self._children(document)
+        if node.index not in known:
+            known[node.index] = facts.children_of(document.model, node)
+        parent, children = facts.parent_of(node), known[node.index]
+        imgui.separator()
+        widgets.section_header("Parent")
+        _draw_links(state, "inspect:parent", [] if parent is None else [parent], theme.ROW)
+        widgets.section_header("Children", f"{len(children):,}" if children else "")
+        room = max(imgui.get_content_region_avail().y, min(max(len(children), 1), 3) * theme.ROW)
+        _draw_links(state, "inspect:child", children, room)
+
+
+def _room() -> float:
+    return max(imgui.get_content_region_avail().x, 1.0)
+
+
+def _item(name: str, height: float, width: float | None = None) -> tuple[Rectangle, bool]:
+    clicked = imgui.invisible_button(name, (width or _room(), height))
+    widgets.mark(name)
+    return widgets.rectangles[name], clicked
+
+
+def _draw_summary(document: Document) -> None:
+    with widgets.font(theme.fonts.bold, 16):
+        widgets.text(document.path.name)
+    imgui.dummy((0, 0))
+    for label, value in _summary(document):
+        start = imgui.get_cursor_pos_x()
+        widgets.text(label, theme.DIM)
+        imgui.same_line(start + _LABELS + 20)
+        widgets.text(value)
+    imgui.dummy((0, 0))
+    imgui.separator()
+    widgets.wrapped("Click a bone, in the view or in the tree, to follow its transforms.", theme.DIM)
+
+
+def _node_label(node: Node) -> str:
+    return wording.name_or_number(node.name, "node", node.index)
+
+
+def _draw_name(node: Node) -> None:
+    left, width = imgui.get_cursor_pos_x(), _room()
+    imgui.align_text_to_frame_padding()
+    with widgets.font(theme.fonts.bold, 16):
+        widgets.text(_node_label(node), theme.SELECTION, width - theme.ROW - 8)
+    imgui.same_line(left + width - theme.ROW)
+    if widgets.icon_button("inspect:copy", Icon.COPY, "Copy the name", size=theme.ROW):
+        imgui.set_clipboard_text(widgets.printable(node.name))
+
+
+def _cells(place: Rectangle, count: int, labels: float) -> list[Rectangle]:
+    left, top, right, bottom = place
+    pitch = (right + 3 - left - labels) / count
+    edges = [round(left + labels + pitch * number) for number in range(count + 1)]
+    return [(edges[number], top, edges[number + 1] - 3, bottom) for number in range(count)]
+
+
+def _draw_axes(letters: str, labels: float) -> None:
+    place, _ = _item(f"inspect:{letters}", 16)
+    with widgets.font(theme.fonts.bold, 12):
+        cells = _cells(place, len(letters), labels)
+        for (_, top, right, _), letter, colour in zip(cells, letters, (*theme.AXES, theme.DIM), strict=False):
+            widgets.paint_text(right - 5 - widgets.text_width(letter), top + 2, letter, colour)
+
+
+def _draw_numbers(
+    name: str, values: Sequence[float], label: str = "", note: str = "", copied: Sequence[float] = ()
+) -> None:
+    """A row of right-aligned numbers. Hovering shows them in full, and a click copies them, or `copied`."""
+    place, clicked = _item(f"inspect:{name}", theme.ROW)
+    hovered = imgui.is_item_hovered()
+    widgets.paint_text(place[0], place[1] + lists.TEXT_DROP, label, theme.DIM)
+    draw_list = imgui.get_window_draw_list()
+    with widgets.font(theme.fonts.mono):
+        digit = imgui.calc_text_size("0").x
+        for cell, value in zip(_cells(place, len(values), _LABELS if label else 0), values, strict=True):
+            left, top, right, _ = cell
+            lists.highlight(cell, theme.HOVER if hovered else theme.FIELD)
+            shown = wording.fixed(value, int((right - left - 5) / digit))
+            draw_list.add_text(
+                (round(right - 4 - digit * len(shown)), top + lists.TEXT_DROP), theme.TEXT, shown
+            )
+    if hovered:
+        widgets.tooltip("\n".join(filter(None, (wording.precise(values), note))), "Click to copy")
+    if clicked:
+        imgui.set_clipboard_text(wording.precise(copied or values))
+
+
+def _draw_links(state: State, name: str, nodes: Sequence[Node], height: float) -> None:
+    with lists.scrolling(name, len(nodes), height) as numbers:
+        if not nodes:
+            imgui.set_cursor_pos((lists.INSET, lists.TEXT_DROP))
+            widgets.text("None", theme.DIM)
+        for number in numbers:
+            node = nodes[number]
+            place, clicked = lists.row(f"{name}:{node.index}", number)
+            if imgui.is_item_hovered():
+                lists.highlight(place, theme.HOVER)
+                state.selection.hover(node.index)
+            icon = Icon.BONE if node.mesh is None else Icon.MESH
+            if lists.paint_row(place, _node_label(node), theme.TEXT, icon=icon):
+                widgets.tooltip(node.name)
+            if clicked:
+                state.select(node.index)

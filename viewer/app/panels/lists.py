@@ -1,0 +1,72 @@
+"""Scrolling lists that draw only the rows in view."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from imgui_bundle import imgui
+
+from viewer.app import theme, widgets
+from viewer.app.widgets import Rectangle
+
+TEXT_DROP = (theme.ROW - theme.FONT_SIZE) / 2  # from a row's top to its text's
+INSET = 6.0  # from a row's sides to its text
+
+
+@contextmanager
+def scrolling(name: str, count: int, height: float = 0.0) -> Iterator[range]:
+    """A list, marked as `name`, that by default fills the room left. Gives the numbers of the rows in view."""
+    imgui.set_next_window_content_size((0, count * theme.ROW))
+    imgui.begin_child(name, (0, height))
+    try:
+        top = imgui.get_scroll_y()
+        end = math.ceil((top + imgui.get_window_height()) / theme.ROW)
+        yield range(min(int(top / theme.ROW), count), min(end, count))
+    finally:
+        imgui.end_child()
+    widgets.mark(name)
+
+
+def scroll_to(number: int) -> None:
+    """Centre a row of the current list on the next frame, unless it is in view already."""
+    top, height = number * theme.ROW, imgui.get_window_height()
+    if not 0 <= top - imgui.get_scroll_y() <= height - theme.ROW:
+        imgui.set_scroll_y(max(0, round((top - height / 2) / theme.ROW + 0.5)) * theme.ROW)
+
+
+def row(name: str, number: int) -> tuple[Rectangle, bool]:
+    """Make a row of the current list the last item, marked as `name`. Returns its place and if it was clicked."""
+    imgui.set_cursor_pos((0, number * theme.ROW))
+    clicked = imgui.invisible_button(name, (max(imgui.get_content_region_avail().x, 1), theme.ROW))
+    widgets.mark(name)
+    return widgets.rectangles[name], clicked
+
+
+def highlight(place: Rectangle, colour: int) -> None:
+    imgui.get_window_draw_list().add_rect_filled(place[:2], place[2:], colour, theme.RADIUS)
+
+
+def paint_row(place: Rectangle, label: str, colour: int, detail: str = "", *, icon: str = "") -> bool:
+    """A label on the left and a dim detail on the right. Returns whether the label was cut."""
+    left, top, right, bottom = place
+    left, right = left + INSET, right - INSET
+    if icon:
+        widgets.paint_centred(
+            (left, top, left + 14, bottom), icon, theme.DIM if colour == theme.TEXT else colour
+        )
+        left += 22
+    if detail:
+        right -= widgets.text_width(detail)
+        widgets.paint_text(right, top + TEXT_DROP, detail, theme.DIM)
+        right -= 8
+    return widgets.paint_text(left, top + TEXT_DROP, label, colour, right - left)
+
+
+def filter_header(name: str, title: str, detail: str, query: str, reserved: float = 0.0) -> str:
+    """A title, and a filter that ends `reserved` short of the right edge. Returns the filter's text."""
+    left, width = imgui.get_cursor_pos_x(), imgui.get_content_region_avail().x
+    widgets.section_header(title, detail)
+    imgui.same_line()
+    start = max(imgui.get_cursor_pos_x(), left + 104)
+    imgui.set_cursor_pos_x(start)
+    return widgets.filter_field(name, query, max(left + width - reserved - start, 2 * theme.ROW))

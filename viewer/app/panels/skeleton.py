@@ -1,0 +1,131 @@
+"""The bone tree."""
+
+import numpy as np
+from imgui_bundle import imgui
+
+from viewer.app import theme, widgets
+from viewer.app.panels import lists
+from viewer.app.panels.per_document import per_document
+from viewer.app.panels.tree import Indentation, Row, Tree, guides
+from viewer.app.state import CameraRequest, Document, State
+from viewer.app.theme import Icon
+from viewer.model import RenderModel
+
+_ARROW = 16.0  # the width of a row's fold arrow
+_LABEL_ROOM = 135.0  # what indentation leaves of a row
+_GUIDE = theme.faded(theme.FAINT, 0.45)
+
+
+@per_document
+def _bone_tree(model: RenderModel) -> Tree:
+    return Tree(model.hierarchy, [node.name for node in model.nodes], model.bones)
+
+
+@per_document
+def _node_tree(model: RenderModel) -> Tree:
+    members = np.flatnonzero([not node.synthetic for node in model.nodes])
+    return Tree(model.hierarchy, [node.name for node in model.nodes], members)
+
+
+class SkeletonPanel:
+    def __init__(self) -> None:
+        self._all_nodes = False
+
+    def draw(self, state: State) -> None:
+        document, selection = state.document, state.selection
+        if document is None:
+            widgets.section_header("Skeleton")
+            return
+        if selection.reveal and selection.node is not None and selection.node not in _bone_tree(document):
+            self._all_nodes = True
+        self._header(state, document)
+        tree = self._tree(document)
+        revealed = None
+        if selection.reveal and selection.node is not None and selection.node in tree:
+            revealed = tree.reveal(selection.node)
+        selection.reveal = False
+        with lists.scrolling("skeleton:list", tree.row_count) as numbers:
+            if revealed is not None:
+                lists.scroll_to(revealed)
+                state.redraw = True
+            if tree.row_count:
+                _draw_rows(state, document.model, tree, numbers)
+            else:
+                widgets.text("Nothing matches" if tree.size else "No bones", theme.DIM)
+
+    def _tree(self, document: Document) -> Tree:
+        return (_node_tree if self._all_nodes else _bone_tree)(document)
+
+    def _header(self, state: State, document: Document) -> None:
+        tree = self._tree(document)
+        right = imgui.get_cursor_pos_x() + imgui.get_content_region_avail().x
+        title = "Nodes" if self._all_nodes else "Skeleton"
+        query = lists.filter_header(
+            "skeleton:filter", title, f"{tree.match_count:,}", tree.query, theme.ROW + 4
+        )
+        if query != tree.query:
+            tree.filter(query)
+            state.selection.reveal = not query  # back to where the search led
+        imgui.same_line()
+        imgui.set_cursor_pos_x(right - theme.ROW)
+        tip = "Show bones only" if self._all_nodes else "Show every node"
+        if widgets.icon_button("skeleton:all", Icon.MESH, tip, on=self._all_nodes, size=theme.ROW):
+            self._all_nodes = not self._all_nodes
+            self._tree(document).filter(query)
+            state.selection.reveal = not query
+
+
+def _draw_rows(state: State, model: RenderModel, tree: Tree, numbers: range) -> None:
+    rows = tree.rows(numbers)
+    depths = [row.depth for row in rows]
+    indentation = Indentation.fitting(depths, imgui.get_content_region_avail().x - _LABEL_ROOM)
+    origin = imgui.get_cursor_screen_pos()
+    left, top = origin.x + _ARROW / 2, origin.y + numbers.start * theme.ROW
+    # Lines closer together than this would only be a smear.
+    if indentation.step >= 3:
+        draw_list = imgui.get_window_draw_list()
+        for level, first, end in guides(depths, indentation.skipped):
+            x = left + indentation.offset(level)
+            draw_list.add_rect_filled((x, top + first * theme.ROW), (x + 1, top + end * theme.ROW), _GUIDE)
+    for number, row in zip(numbers, rows, strict=True):
+        _draw_row(state, model, tree, row, number, indentation)
+
+
+def _draw_row(
+    state: State, model: RenderModel, tree: Tree, row: Row, number: int, indentation: Indentation
+) -> None:
+    place, clicked = lists.row(f"bone:{row.node}", number)
+    left, top, right, bottom = place
+    left += indentation.offset(row.depth)
+    hovered, selected = imgui.is_item_hovered(), row.node == state.selection.node
+    on_arrow = hovered and row.descendants > 0 and -2 <= imgui.get_mouse_pos().x - left < _ARROW
+    if selected:
+        lists.highlight(place, theme.faded(theme.SELECTION, 0.18))
+    elif hovered or row.node == state.selection.hovered:
+        lists.highlight(place, theme.HOVER)
+
+    arrow = (left, top, left + _ARROW + 1, bottom)
+    if row.descendants:
+        widgets.mark(f"fold:{row.node}", arrow)
+        icon = Icon.FOLDED if row.folded else Icon.UNFOLDED
+        widgets.paint_centred(arrow, icon, theme.TEXT if on_arrow else theme.DIM)
+    else:
+        centre = (left + _ARROW / 2 + 0.5, (top + bottom) / 2)
+        imgui.get_window_draw_list().add_circle_filled(centre, 1.75, theme.FAINT)
+    colour = theme.SELECTION if selected else theme.faded(theme.DIM, 0.7) if row.dimmed else theme.TEXT
+    label_place = (left + _ARROW + 2 - lists.INSET, top, right, bottom)
+    folded_away = f"+{row.descendants:,}" if row.folded and row.descendants else ""
+    cut = lists.paint_row(label_place, row.label, colour, folded_away)
+
+    if on_arrow:
+        widgets.tooltip("Unfold" if row.folded else "Fold", "Shift: the whole branch")
+        if clicked:
+            tree.toggle(row.node, whole_branch=imgui.get_io().key_shift)
+    elif hovered:
+        state.selection.hover(row.node)
+        if cut or tree.prefix or indentation.skipped:
+            widgets.tooltip(model.nodes[row.node].name or row.label, f"depth {row.depth:,}")
+        if clicked:
+            state.select(row.node, reveal=False)
+        if selected and imgui.is_mouse_double_clicked(0):
+            state.camera_requests.append(CameraRequest.FRAME_SELECTION)

@@ -1,0 +1,134 @@
+"""The transport, and the ruler beneath it."""
+
+from imgui_bundle import ImVec2, imgui
+
+from viewer.app import theme, widgets
+from viewer.app.panels import lists, ruler
+from viewer.app.panels.clips import ClipsPanel, clip_label
+from viewer.app.panels.track import Track
+from viewer.app.playback import SPEEDS, Playback
+from viewer.app.state import State
+from viewer.app.theme import Icon
+
+_BUTTON = 26.0
+_GROUP_GAP = 12.0
+
+
+class TimelinePanel:
+    """Fills its window, whatever that window's padding."""
+
+    def __init__(self) -> None:
+        self._track = Track()
+        self._clips = ClipsPanel("timeline:clip")
+        self._typed = ""
+
+    def draw(self, state: State) -> None:
+        origin, size = imgui.get_window_pos(), imgui.get_window_size()
+        left, right, top = origin.x + theme.PADDING, origin.x + size.x - theme.PADDING, origin.y + 4
+        imgui.set_cursor_screen_pos((left, top))
+        _transport(state)
+        _speed(state.playback)
+        start = widgets.rectangles["timeline:speed"][2] + _GROUP_GAP
+        end = right if state.playback.clip is None else self._readout(state.playback, right, top)
+        imgui.set_cursor_screen_pos((start, top))
+        self._clip_choice(state, end - start - _GROUP_GAP)
+        self._track.draw(state, (left, top + _BUTTON + 3, right, origin.y + size.y - 1))
+
+    def _clip_choice(self, state: State, room: float) -> None:
+        if state.document is None or not len(state.document.model.clips):
+            return
+        model, before = state.document.model, state.playback.clip
+        with widgets.font(theme.fonts.bold):
+            label = clip_label(model, before)
+            _menu_button("timeline:clip", label, min(widgets.text_width(label) + 32, max(room, 48)))
+        widgets.tooltip(label, "Up, Down")
+        rows = min(len(model.clips) + 1, 14)
+        imgui.set_next_window_size((300, (rows + 1) * theme.ROW + 2 * theme.PADDING + 6))
+        if _begin_menu("timeline:clip"):
+            try:
+                self._clips.draw(state)
+                if state.playback.clip != before:
+                    imgui.close_current_popup()
+            finally:
+                imgui.end_popup()
+
+    def _readout(self, playback: Playback, right: float, top: float) -> float:
+        """The frame, which can be typed, and the time. Nothing shifts as they run. Returns their left edge."""
+        seconds = f"{playback.duration:.2f}"
+        pieces = (
+            (f" / {playback.last_frame}   ", theme.DIM),
+            (f"{playback.time:{len(seconds)}.2f}", theme.TEXT),
+            (f" / {seconds} s   {playback.fps:.4g} fps", theme.DIM),
+        )
+        with widgets.font(theme.fonts.mono):
+            for text, colour in reversed(pieces):
+                right -= widgets.text_width(text)
+                widgets.paint_text(right, top + (_BUTTON - theme.FONT_SIZE) / 2, text, colour)
+            digits = max(len(str(playback.first_frame)), len(str(playback.last_frame)), 3)
+            width = widgets.text_width("0" * digits) + 18
+            imgui.set_cursor_screen_pos((round(right - width), top + (_BUTTON - theme.ROW) / 2))
+            self._frame_field(playback, width)
+        return right - width
+
+    def _frame_field(self, playback: Playback, width: float) -> None:
+        imgui.set_next_item_width(width)
+        flags = imgui.InputTextFlags_.chars_decimal | imgui.InputTextFlags_.auto_select_all
+        edited, text = imgui.input_text("##frame", str(playback.frame), flags)
+        widgets.mark("timeline:frame")
+        if imgui.is_item_activated():
+            playback.pause()
+        if edited:
+            self._typed = text
+        if imgui.is_item_deactivated_after_edit() and (frame := ruler.typed_frame(self._typed)) is not None:
+            playback.seek_frame(frame)
+        widgets.tooltip("Type a frame to go to")
+
+
+def _transport(state: State) -> None:
+    playing = state.playback.playing and state.playback.duration > 0
+    buttons = (
+        ("start", Icon.START, 0),
+        ("previous_frame", Icon.PREVIOUS_FRAME, 0),
+        ("play", Icon.PAUSE if playing else Icon.PLAY, 0),
+        ("next_frame", Icon.NEXT_FRAME, 0),
+        ("end", Icon.END, _GROUP_GAP),
+        ("loop", Icon.LOOP, 0),
+        ("reverse", Icon.REVERSE, 0),
+    )
+    for name, icon, gap in buttons:
+        widgets.command_button(state, name, icon, size=_BUTTON)
+        imgui.same_line(0, 2 + gap)
+
+
+def _speed(playback: Playback) -> None:
+    colour = theme.DIM if playback.speed == 1 else theme.ACCENT
+    _menu_button("timeline:speed", f"{playback.speed:g}×", 62, colour)
+    widgets.tooltip("Speed", "-  =")
+    if _begin_menu("timeline:speed"):
+        for speed in reversed(SPEEDS):
+            if imgui.menu_item_simple(f"{speed:g}×", selected=speed == playback.speed):
+                playback.speed = speed
+            widgets.mark(f"timeline:speed:{speed:g}")
+        imgui.end_popup()
+
+
+def _menu_button(name: str, label: str, width: float, colour: int = theme.TEXT) -> None:
+    """A flat button that opens the popup of the same name."""
+    if imgui.invisible_button(name, (width, _BUTTON)):
+        imgui.open_popup(name)
+    widgets.mark(name)
+    left, top, right, bottom = place = widgets.rectangles[name]
+    if imgui.is_item_hovered() or imgui.is_popup_open(name):
+        lists.highlight(place, theme.HOVER)
+    widgets.paint_text(left + 8, top + (_BUTTON - theme.FONT_SIZE) / 2, label, colour, width - 28)
+    widgets.paint_centred((right - 22, top, right - 4, bottom), Icon.UNFOLDED, theme.DIM)
+
+
+def _begin_menu(name: str) -> bool:
+    """The popup stands on its button, since the timeline is at the foot of the window."""
+    left, top, _, _ = widgets.rectangles[name]
+    imgui.set_next_window_pos((left, top - 4), pivot=ImVec2(0, 1))
+    imgui.push_style_var(imgui.StyleVar_.window_padding, ImVec2(theme.PADDING, theme.PADDING))
+    opened = imgui.begin_popup(name)
+    imgui.pop_style_var()
+    return opened

@@ -1,0 +1,171 @@
+"""The timeline's ruler: frames above, keys in the middle, seconds and events below, and the playhead."""
+
+from dataclasses import dataclass, field
+
+from imgui_bundle import ImVec2, imgui
+
+from viewer.app import theme, widgets
+from viewer.app.panels import ruler
+from viewer.app.panels.per_document import per_document
+from viewer.app.panels.ruler import Scale
+from viewer.app.playback import Playback
+from viewer.app.state import State
+from viewer.app.widgets import Rectangle
+from viewer.model import Clip, Event
+
+_SMALL = 12.0  # the labels' font size
+_BAND = 16.0  # the height of each row of labels
+_MARGIN = 14.0  # room for the playhead's label at either end
+_DIAMOND = 4.0  # from its centre to a corner
+_KEY_TICK = theme.faded(theme.DIM, 0.45)
+_KEY_RUN = theme.faded(theme.DIM, 0.2)
+_SECONDS = theme.faded(theme.DIM, 0.7)
+_EVENT = theme.rgb(0x8BD05A)
+
+
+@dataclass
+class _Drawing:
+    """All of the ruler that stays put during playback, ready for the draw list."""
+
+    made_for: object = None
+    boxes: list[tuple[ImVec2, ImVec2, int]] = field(default_factory=list)
+    diamonds: list[tuple[ImVec2, ImVec2, ImVec2, ImVec2]] = field(default_factory=list)
+    labels: list[tuple[ImVec2, int, str]] = field(default_factory=list)
+    flags: list[tuple[int, str, list[Event]]] = field(default_factory=list)  # x, label, the events there
+
+    def box(self, left: float, top: float, right: float, bottom: float, colour: int) -> None:
+        self.boxes.append((ImVec2(left, top), ImVec2(right, bottom), colour))
+
+    def diamond(self, x: float, y: float) -> None:
+        corners = (x - _DIAMOND, y), (x, y - _DIAMOND), (x + _DIAMOND, y), (x, y + _DIAMOND)
+        left, top, right, bottom = (ImVec2(*corner) for corner in corners)
+        self.diamonds.append((left, top, right, bottom))
+
+    def label(self, x: float, y: float, text: str, colour: int) -> None:
+        self.labels.append((ImVec2(round(x - widgets.text_width(text) / 2), y), colour, text))
+
+    def paint(self) -> None:
+        draw_list = imgui.get_window_draw_list()
+        for box in self.boxes:
+            draw_list.add_rect_filled(*box)
+        for corners in self.diamonds:
+            draw_list.add_quad_filled(*corners, theme.SELECTION)
+        for label in self.labels:
+            draw_list.add_text(*label)
+
+
+class Track:
+    def __init__(self) -> None:
+        self._drawing = _Drawing()
+        self._identity = per_document(lambda model: object())  # stands for a document without holding it
+
+    def draw(self, state: State, place: Rectangle) -> None:
+        left, top, right, bottom = place
+        playback = state.playback
+        scale = Scale(left + _MARGIN, max(right - left - 2 * _MARGIN, 1), playback.duration)
+        imgui.set_cursor_screen_pos((left, top))
+        imgui.invisible_button("ruler", (max(right - left, 1), max(bottom - top, 1)))
+        widgets.mark("timeline:ruler", (scale.left, top, scale.left + scale.width, bottom))
+        _scrub(state, scale)
+        lane = (left, top + _BAND, right, bottom - _BAND)
+        imgui.get_window_draw_list().add_rect_filled(lane[:2], lane[2:], theme.PANEL, theme.RADIUS)
+        with widgets.font(size=_SMALL):
+            if state.document is None or playback.clip is None:
+                widgets.paint_centred(lane, _why_empty(state), theme.DIM)
+                return
+            wanted = (self._identity(state.document), playback.clip, state.selection.node, place)
+            if self._drawing.made_for != wanted:
+                self._drawing = _Drawing(wanted)
+                clip = state.document.model.clips[playback.clip]
+                _lay_out(self._drawing, clip, state.selection.node, scale, lane)
+            self._drawing.paint()
+            _paint_flags(self._drawing, lane)
+            _paint_playhead(playback, scale, place)
+
+
+def _why_empty(state: State) -> str:
+    if state.document is None:
+        return ""
+    return "Choose a clip to play it" if len(state.document.model.clips) else "This model has no animation"
+
+
+def _scrub(state: State, scale: Scale) -> None:
+    if imgui.is_item_active() and scale.duration > 0:
+        before = state.playback.time
+        state.playback.scrub(scale.time(imgui.get_mouse_pos().x), snap=not imgui.get_io().key_shift)
+        state.redraw |= state.playback.time != before
+    elif state.playback.scrubbing:
+        state.playback.end_scrub()
+        state.redraw = True
+
+
+def _lay_out(drawing: _Drawing, clip: Clip, node: int | None, scale: Scale, lane: Rectangle) -> None:
+    _, top, _, bottom = lane
+    for time, label in ruler.frame_ticks(scale, clip.fps, clip.first_frame):
+        x = round(scale.x(time))
+        drawing.box(x, top, x + 1, bottom if label else top + 3, theme.HOVER)
+        if label:
+            drawing.label(x + 0.5, top - _BAND + 1, label, theme.DIM)
+    _lay_out_keys(drawing, clip, node, scale, (top + bottom) / 2 + 1)
+    _lay_out_flags(drawing, clip, scale, lane[2])
+    taken = [(x - 24, x + widgets.text_width(label) + 34) for x, label, _ in drawing.flags]
+    for time, label in ruler.second_ticks(scale):
+        x = round(scale.x(time))
+        if not any(start < x < end for start, end in taken):
+            drawing.box(x, bottom, x + 1, bottom + 2, theme.FAINT)
+            drawing.label(x + 0.5, bottom + 3, label, _SECONDS)
+
+
+def _lay_out_keys(drawing: _Drawing, clip: Clip, node: int | None, scale: Scale, y: float) -> None:
+    """Keys too close to tell apart become a bar."""
+    if node is None:
+        for first, last in ruler.key_spans(scale, clip.key_times(), gap=4):
+            drawing.box(first, y - 3, last + 1, y + 3, _KEY_TICK if last - first < 2 else _KEY_RUN)
+        return
+    for first, last in ruler.key_spans(scale, clip.key_times(node), gap=1.5 * _DIAMOND):
+        drawing.diamond(first + 0.5, y)
+        if last > first:
+            drawing.box(first, y - 2, last, y + 2, theme.faded(theme.SELECTION, 0.55))
+            drawing.diamond(last + 0.5, y)
+
+
+def _lay_out_flags(drawing: _Drawing, clip: Clip, scale: Scale, right: float) -> None:
+    """Events within a flag's width of each other share it, and a label stops short of the next flag."""
+    groups: list[tuple[int, list[Event]]] = []
+    for event in sorted(clip.events):
+        x = round(scale.x(min(max(event.time, 0.0), clip.duration)))
+        if groups and x - groups[-1][0] < 10:
+            groups[-1][1].append(event)
+        else:
+            groups.append((x, [event]))
+    for (x, events), end in zip(groups, [*(x for x, _ in groups[1:]), right], strict=False):
+        label = events[0].name + (f" +{len(events) - 1}" if len(events) > 1 else "")
+        room = end - x - 14
+        drawing.flags.append((x, widgets.ellipsised(label, room) if room > 16 else "", events))
+
+
+def _paint_flags(drawing: _Drawing, lane: Rectangle) -> None:
+    _, top, _, bottom = lane
+    draw_list, pointer = imgui.get_window_draw_list(), imgui.get_mouse_pos()
+    for x, label, events in drawing.flags:
+        draw_list.add_rect_filled((x, top), (x + 1, bottom + 13), _EVENT)
+        draw_list.add_triangle_filled(
+            (x + 1, bottom + 4), (x + 8, bottom + 8.5), (x + 1, bottom + 13), _EVENT
+        )
+        draw_list.add_text((x + 11, bottom + 3), _EVENT, label)
+        if pointer.y >= bottom and -2 <= pointer.x - x < 8 + widgets.text_width(label):
+            widgets.tooltip("\n".join(f"{event.name} · {event.time:.3f} s" for event in events[:12]))
+
+
+def _paint_playhead(playback: Playback, scale: Scale, place: Rectangle) -> None:
+    left, top, right, bottom = place
+    x, label = round(scale.x(playback.time)), str(playback.frame)
+    half = max(widgets.text_width(label) / 2 + 5, 10)
+    centre = min(max(x + 0.5, left + half), right - half)
+    badge = (round(centre - half), top, round(centre + half), top + _BAND - 2)
+    draw_list = imgui.get_window_draw_list()
+    draw_list.add_rect_filled((x - 0.5, top + 2), (x + 1.5, bottom - _BAND + 2), theme.ACCENT)
+    draw_list.add_rect_filled(badge[:2], badge[2:], theme.ACCENT, 3)
+    with widgets.font(theme.fonts.bold, _SMALL):
+        widgets.paint_centred(badge, label, theme.DIVIDER)
+    widgets.mark("timeline:playhead", (x - 1, top, x + 1, bottom))

@@ -1,0 +1,65 @@
+"""Numbers and names as the panels show them."""
+
+import math
+from collections.abc import Sequence
+
+_SEPARATORS = ":_ .|-/"
+_UNITS = {1.0: "metres", 0.01: "centimetres", 0.001: "millimetres", 0.0254: "inches", 0.3048: "feet"}
+
+
+def fixed(value: float, width: int = 9) -> str:
+    """Three decimals and no "-0.000"; a number too long for `width` characters gives up decimals."""
+    for form in ("z.3f", "z.2f", "z.1f", "z.0f", ".2e", ".1e"):
+        if len(shown := format(value, form)) <= width:
+            return shown
+    return f"{value:.0e}"
+
+
+def precise(values: Sequence[float]) -> str:
+    """To the precision that files store, for pasting into code."""
+    return ", ".join(f"{round(value, 12):z.7g}" for value in values)
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def unit_name(metres_per_unit: float | None) -> str:
+    if metres_per_unit is None:
+        return "not stated"
+    known = (name for size, name in _UNITS.items() if math.isclose(size, metres_per_unit, rel_tol=1e-4))
+    return next(known, f"{metres_per_unit:g} m")
+
+
+def length(units: float, metres_per_unit: float | None) -> str:
+    """In the file's units, and in metres too where those are known."""
+    if metres_per_unit == 1:
+        return f"{units:.4g} m"
+    in_metres = "" if metres_per_unit is None else f" ({units * metres_per_unit:.4g} m)"
+    return f"{units:.4g} units{in_metres}"
+
+
+def name_or_number(name: str, kind: str, index: int) -> str:
+    return name if name.strip() else f"{kind} {index}"
+
+
+def shared_prefix(names: Sequence[str]) -> str:
+    """The longest run of whole words that starts every name and leaves each a word of its own."""
+    if len(names) < 2:
+        return ""
+    first, last = min(names), max(names)
+    shared = next((i for i, (a, b) in enumerate(zip(first, last, strict=False)) if a != b), len(first))
+    for end in range(min(shared, 100), 0, -1):
+        separated = first[end - 1] in _SEPARATORS
+        starts_word = str.isalpha if separated else str.isupper
+        if (separated or first[end - 1].islower()) and all(
+            starts_word(name[end : end + 1]) for name in names
+        ):
+            return first[:end]
+    return ""
+
+
+def matches(names: Sequence[str], query: str) -> list[bool]:
+    """Which names hold every word of the query, in any letter case and order."""
+    words = query.casefold().split()
+    return [all(word in name for word in words) for name in map(str.casefold, names)]
