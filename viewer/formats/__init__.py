@@ -1,0 +1,1 @@
+"""A package for each family of formats. `contract` says what one must offer."""

@@ -1,0 +1,39 @@
+"""What a format's package is given, and what it must offer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from viewer.model import ModelBuilder, ModelError
+from viewer.model.errors import unknown_name
+from viewer.resources.places import Resource
+from viewer.resources.resolver import Resolver
+
+
+@dataclass(frozen=True)
+class Request:
+    resource: Resource
+    data: bytes  # the whole of `resource`
+    entry: str | int | None
+    resolver: Resolver
+    builder: ModelBuilder
+
+    def chosen(self, entries: Sequence[str], kind: str) -> int | None:
+        """The position of the entry asked for by name or number, or None for the file's default."""
+        if self.entry is None:
+            return None
+        if isinstance(self.entry, str) and self.entry in entries:
+            return entries.index(self.entry)
+        if str(self.entry) in map(str, range(len(entries))):
+            return int(self.entry)
+        raise ModelError(unknown_name(kind, self.entry, entries))
+
+
+class Loader(Protocol):
+    """A format's package. A bad file raises `ModelError` saying where; the caller adds which file."""
+
+    def load(self, request: Request) -> None:
+        """Fill `request.builder`."""
+
+    def entries(self, request: Request) -> list[str]:
+        """The distinct names that `request.entry` can pick from."""

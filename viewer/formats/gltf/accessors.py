@@ -1,0 +1,114 @@
+"""Accessors as numpy arrays: views of the file's bytes, unless they are sparse or need converting."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from viewer.formats.gltf.buffers import Buffers
+from viewer.formats.gltf.document import Document
+from viewer.formats.gltf.fields import Fields
+from viewer.maths import Floats, Ints
+from viewer.model import limits
+
+Array: TypeAlias = "np.ndarray[Any, Any]"
+
+_INDEX_TYPES: dict[int, np.dtype[Any]] = {5121: np.dtype("u1"), 5123: np.dtype("<u2"), 5125: np.dtype("<u4")}
+_COMPONENTS = {5120: np.dtype("i1"), 5122: np.dtype("<i2"), 5126: np.dtype("<f4"), **_INDEX_TYPES}
+# MAT2 and MAT3 are left out: nothing in a model can use them.
+_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+
+
+class Accessors:
+    """Each method reads the accessor that the field `key` of `owner` points to, as (count, width).
+
+    `types` are those the field allows, and `limit` is the one its count is held to.
+    """
+
+    def __init__(self, document: Document, buffers: Buffers) -> None:
+        self._document = document
+        self._buffers = buffers
+        self._arrays: dict[int, Array] = {}
+        self._views: dict[int, tuple[memoryview, int]] = {}
+        self._unpacked_bytes = 0
+
+    def floats(
+        self, owner: Fields, key: str, *types: str, limit: limits.Limit = "vertices", fractions: bool = False
+    ) -> Floats:
+        """With `fractions`, whole numbers count as normalised even if the exporter forgot to say so."""
+        accessor, array = self._read(owner, key, types, limit)
+        if array.dtype.kind == "f":
+            return array
+        self._reserve(array.size * 4, accessor)
+        values = array.astype(np.float32)
+        if fractions or accessor.flag("normalized"):
+            values /= np.iinfo(array.dtype).max
+            np.maximum(values, -1, out=values)
+        return values
+
+    def integers(self, owner: Fields, key: str, *types: str, limit: limits.Limit = "vertices") -> Ints:
+        accessor, array = self._read(owner, key, types, limit)
+        if array.dtype.kind != "f":
+            return array
+        # Older exporters wrote joint numbers as floats.
+        if not (
+            np.isfinite(array).all() and (np.abs(array) < 2**31).all() and (array == array.round()).all()
+        ):
+            raise owner.error(f"expected whole numbers in {accessor.where}", key)
+        self._reserve(array.nbytes, accessor)
+        return array.astype(np.int32)
+
+    def _read(
+        self, owner: Fields, key: str, types: tuple[str, ...], limit: limits.Limit
+    ) -> tuple[Fields, Array]:
+        index = self._document.index(owner, key, "accessors")
+        accessor = self._document.table("accessors")[index]
+        kind = accessor.text("type")
+        if kind not in types:
+            raise owner.error(f"expected {' or '.join(types)}, but {accessor.where} is {kind[:20]!r}", key)
+        if index not in self._arrays:
+            count = accessor.integer("count")
+            limits.check(limit, count, accessor.where)
+            self._arrays[index] = self._decode(accessor, (count, _WIDTHS[kind]))
+        return accessor, self._arrays[index]
+
+    def _decode(self, accessor: Fields, shape: tuple[int, int]) -> Array:
+        dtype = accessor.choice("componentType", _COMPONENTS)
+        stored = self._stored(accessor, shape, dtype) if "bufferView" in accessor else None
+        if stored is not None and "sparse" not in accessor:
+            return stored
+        self._reserve(shape[0] * shape[1] * dtype.itemsize, accessor)
+        array = np.zeros(shape, dtype) if stored is None else stored.copy()
+        if "sparse" in accessor:
+            self._substitute(array, accessor.child("sparse"))
+        array.flags.writeable = False
+        return array
+
+    def _substitute(self, array: Array, sparse: Fields) -> None:
+        count, indices = sparse.integer("count"), sparse.child("indices")
+        rows = self._stored(indices, (count, 1), indices.choice("componentType", _INDEX_TYPES))[:, 0]
+        if count and rows.max() >= len(array):
+            raise indices.error(f"refers to element {rows.max():,}, but the accessor has {len(array):,}")
+        array[rows] = self._stored(sparse.child("values"), (count, array.shape[1]), array.dtype)
+
+    def _stored(self, owner: Fields, shape: tuple[int, int], dtype: np.dtype[Any]) -> Array:
+        """The elements at `owner`'s buffer view and offset."""
+        index = self._document.index(owner, "bufferView", "bufferViews")
+        if index not in self._views:
+            view = self._document.table("bufferViews")[index]
+            self._views[index] = self._buffers.view(view), view.integer("byteStride", 0)
+        data, stride = self._views[index]
+        count, size = shape[0], shape[1] * dtype.itemsize
+        if count == 0:
+            return np.empty(shape, dtype)
+        offset, stride = owner.integer("byteOffset", 0), stride or size
+        if stride < size:
+            raise owner.error(f"has elements of {size} bytes, but bufferViews[{index}] steps by {stride}")
+        end = offset + (count - 1) * stride + size
+        if end > len(data):
+            raise owner.error(f"needs {end:,} bytes, but bufferViews[{index}] has {len(data):,}")
+        return np.ndarray(shape, dtype, data, offset, (stride, dtype.itemsize))
+
+    def _reserve(self, size: int, accessor: Fields) -> None:
+        """Count memory that the file's own size does not vouch for."""
+        self._unpacked_bytes += size
+        limits.check("unpacked_bytes", self._unpacked_bytes, accessor.where)

@@ -1,0 +1,120 @@
+"""The container, GLB or plain JSON, and the lists that everything in it refers to."""
+
+import json
+import re
+import struct
+from typing import Literal
+
+from viewer.formats.gltf.fields import REMEDY, Fields
+from viewer.model import ModelError
+from viewer.resources.text import decode_text
+
+Table = Literal[
+    "accessors",
+    "animations",
+    "buffers",
+    "bufferViews",
+    "images",
+    "materials",
+    "meshes",
+    "nodes",
+    "samplers",
+    "scenes",
+    "skins",
+    "textures",
+]
+
+_HEADER = struct.Struct("<4sII")  # magic, version, length
+_CHUNK = struct.Struct("<I4s")  # length, kind
+
+
+class Document:
+    def __init__(self, data: bytes) -> None:
+        text, self.binary = _chunks(data) if data.startswith(b"glTF") else (memoryview(data), None)
+        self.root = _parse(decode_text(text))
+        self._tables: dict[Table, list[Fields]] = {}
+        _check_version(self.root)
+
+    def table(self, name: Table) -> list[Fields]:
+        if name not in self._tables:
+            self._tables[name] = self.root.children(name)
+        return self._tables[name]
+
+    def index(self, owner: Fields, key: str, table: Table) -> int:
+        """A field that points into `table`."""
+        return self._within(owner.integer(key), owner, key, table)
+
+    def indices(self, owner: Fields, key: str, table: Table) -> list[int]:
+        return [self._within(index, owner, key, table) for index in owner.integers(key)]
+
+    def follow(self, owner: Fields, key: str, table: Table) -> Fields:
+        """The item of `table` that a field points to."""
+        return self.table(table)[self.index(owner, key, table)]
+
+    def _within(self, index: int, owner: Fields, key: str, table: Table) -> int:
+        count = len(self.table(table))
+        if index >= count:
+            raise owner.error(f"refers to {table}[{index}], but the file has {count}", key)
+        return index
+
+
+def _chunks(data: bytes) -> tuple[memoryview, memoryview | None]:
+    """A GLB's JSON and its binary chunk."""
+    if len(data) < _HEADER.size:
+        raise ModelError(f"the file is cut off inside its header; {REMEDY}")
+    _, version, length = _HEADER.unpack_from(data)
+    if version != 2:
+        raise _unsupported(str(version))
+    chunks: dict[bytes, memoryview] = {}
+    offset = _HEADER.size
+    while offset + _CHUNK.size <= min(length, len(data)) and b"BIN\0" not in chunks:
+        size, kind = _CHUNK.unpack_from(data, offset)
+        start = offset + _CHUNK.size
+        if start + size > len(data) or not (chunks or kind == b"JSON"):
+            break
+        chunks.setdefault(kind, memoryview(data)[start : start + size])
+        offset = start + size
+    # Some exporters miscount the total, which does no harm while the chunks are whole.
+    if length > len(data) and b"BIN\0" not in chunks:
+        raise ModelError(f"the file is cut off: it has {len(data):,} of its {length:,} bytes; {REMEDY}")
+    if not chunks:
+        raise ModelError(f"expected a whole JSON chunk; {REMEDY}", where=f"byte {offset}")
+    return chunks[b"JSON"], chunks.get(b"BIN\0")
+
+
+def _parse(text: str) -> Fields:
+    text = text.rstrip("\0\x1a \t\r\n")  # some exporters pad with zeros
+    try:
+        values = json.loads(text, strict=False)
+    except json.JSONDecodeError as error:
+        ended = error.pos >= len(text) or error.msg.startswith("Unterminated") or not text.endswith("}")
+        cause = "the JSON is cut off" if ended else f"the JSON is damaged ({error.msg.lower()})"
+        raise ModelError(f"{cause}; {REMEDY}", where=f"line {error.lineno}, column {error.colno}") from error
+    except (RecursionError, ValueError) as error:
+        raise ModelError(f"the JSON nests too deeply or holds an endless number; {REMEDY}") from error
+    if not isinstance(values, dict) or "asset" not in values:
+        raise ModelError("this is JSON but not glTF, as it has no `asset`; export the model as glTF 2.0")
+    return Fields(values)
+
+
+def _check_version(root: Fields) -> None:
+    asset = root.child("asset")
+    version = _version(asset, "version")
+    if version[0] != 2:
+        raise _unsupported("{}.{}".format(*version))
+    if "minVersion" in asset and (least := _version(asset, "minVersion")) > (2, 0):
+        raise _unsupported("{}.{}".format(*least))
+
+
+def _version(asset: Fields, key: str) -> tuple[int, int]:
+    value = asset.raw(key)
+    found = (
+        re.match(r"(\d{1,4})(?:\.(\d{1,4}))?", str(value)) if isinstance(value, str | int | float) else None
+    )
+    if not found:
+        raise asset.error('expected a version such as "2.0"', key)
+    return int(found[1]), int(found[2] or 0)
+
+
+def _unsupported(version: str) -> ModelError:
+    return ModelError(f"glTF {version} is not supported; convert or export the model as glTF 2.0")

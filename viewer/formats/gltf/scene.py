@@ -1,0 +1,161 @@
+"""One scene's nodes and skins."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+
+from viewer.formats.gltf.accessors import Accessors
+from viewer.formats.gltf.document import Document
+from viewer.formats.gltf.fields import Fields
+from viewer.formats.gltf.meshes import Meshes
+from viewer.model import ModelBuilder, Report, limits
+
+_IDENTITY = tuple(np.eye(4).ravel().tolist())
+
+
+def scene_names(document: Document) -> list[str]:
+    names = [scene.name(f"scene {index}") for index, scene in enumerate(document.table("scenes"))]
+    uses = Counter(names)
+    return [name if uses[name] == 1 else f"{name} ({index})" for index, name in enumerate(names)]
+
+
+def add_scene(
+    document: Document, scene: int | None, accessors: Accessors, meshes: Meshes, builder: ModelBuilder
+) -> dict[int, int]:
+    """Add a scene, or the default one, with all it uses. Returns the builder's index for each node added."""
+    sources = document.table("nodes")
+    limits.check("nodes", len(sources), "nodes")
+    if not sources:
+        _place_every_mesh(document, meshes, builder)
+        return {}
+    children = [document.indices(node, "children", "nodes") for node in sources]
+    parents = _parents(document, children, builder.report)
+    shown = _reachable(_roots(document, scene, builder.report), children)
+    mesh_of = _references(document, shown, "mesh")
+    skin_of = _references(document, mesh_of, "skin")
+    joints = _skin_joints(document, set(skin_of.values()), shown)
+
+    # A skeleton may lie outside the scene that it deforms.
+    needed = shown.union(*joints.values())
+    kept = _reachable(needed, [[parents[node]] if node in parents else [] for node in range(len(sources))])
+    nodes = {source: index for index, source in enumerate(sorted(kept))}
+    added_meshes = meshes.add(sorted(set(mesh_of.values())))
+    added_skins = {
+        skin: _add_skin(document, skin, joints[skin], nodes, accessors, builder) for skin in joints
+    }
+    for index in nodes:
+        _add_node(
+            sources[index],
+            index,
+            parent=nodes[parents[index]] if index in parents else None,
+            mesh=added_meshes[mesh_of[index]] if index in mesh_of else None,
+            skin=added_skins[skin_of[index]] if index in skin_of else None,
+            builder=builder,
+        )
+    return nodes
+
+
+def _place_every_mesh(document: Document, meshes: Meshes, builder: ModelBuilder) -> None:
+    """A file with no nodes is a library of meshes, and they are what there is to see."""
+    sources = document.table("meshes")
+    for index, mesh in meshes.add(list(range(len(sources)))).items():
+        builder.add_node(sources[index].name(f"mesh {index}"), mesh=mesh)
+
+
+def _parents(document: Document, children: list[list[int]], report: Report) -> dict[int, int]:
+    parents: dict[int, int] = {}
+    for parent, its_children in enumerate(children):
+        for child in its_children:
+            if parents.setdefault(child, parent) != parent:
+                message = f"is a child of nodes {parents[child]} and {parent}; it stays with the first"
+                report.warn("node-shared", document.table("nodes")[child].name(f"node {child}"), message)
+    return parents
+
+
+def _roots(document: Document, scene: int | None, report: Report) -> Iterable[int]:
+    """Where the chosen scene starts. If the file's scenes hold nothing, every node is shown."""
+    scenes = [document.indices(source, "nodes", "nodes") for source in document.table("scenes")]
+    if scene is not None:
+        return scenes[scene]
+    if not any(scenes):
+        return range(len(document.table("nodes")))
+    scene = document.index(document.root, "scene", "scenes") if "scene" in document.root else 0
+    if not scenes[scene]:
+        scene = next(index for index, roots in enumerate(scenes) if roots)
+    if len(scenes) > 1:
+        message = f"shown as one of {len(scenes)} scenes; pick another with --entry"
+        report.info("other-scenes", scene_names(document)[scene], message)
+    return scenes[scene]
+
+
+def _reachable(starts: Iterable[int], links: list[list[int]]) -> set[int]:
+    reached: set[int] = set()
+    pending = list(starts)
+    while pending:
+        node = pending.pop()
+        if node not in reached:
+            reached.add(node)
+            pending += links[node]
+    return reached
+
+
+def _references(document: Document, nodes: Iterable[int], key: str) -> dict[int, int]:
+    """The mesh, or the skin, of each of `nodes` that has one."""
+    sources = document.table("nodes")
+    return {
+        node: document.index(sources[node], key, "meshes" if key == "mesh" else "skins")
+        for node in nodes
+        if key in sources[node]
+    }
+
+
+def _skin_joints(document: Document, used: set[int], shown: set[int]) -> dict[int, list[int]]:
+    """The joints of the skins in use, and of those that only mark out a skeleton in the scene."""
+    every = enumerate(document.indices(skin, "joints", "nodes") for skin in document.table("skins"))
+    return {skin: joints for skin, joints in every if skin in used or (joints and shown.issuperset(joints))}
+
+
+def _add_skin(
+    document: Document,
+    index: int,
+    joints: list[int],
+    nodes: dict[int, int],
+    accessors: Accessors,
+    builder: ModelBuilder,
+) -> int:
+    source = document.table("skins")[index]
+    if "inverseBindMatrices" in source:
+        # Column-major matrices for column vectors are, in memory, row-major ones for row vectors.
+        binds = accessors.floats(source, "inverseBindMatrices", "MAT4", limit="nodes")
+        binds = binds[: len(joints)].reshape(-1, 4, 4)
+    else:
+        binds = np.tile(np.eye(4), (len(joints), 1, 1))
+    root = nodes.get(source.integer("skeleton")) if "skeleton" in source else None
+    return builder.add_skin(
+        source.name(f"skin {index}"), [nodes[joint] for joint in joints], binds, root=root
+    )
+
+
+def _add_node(
+    source: Fields,
+    index: int,
+    *,
+    parent: int | None,
+    mesh: int | None,
+    skin: int | None,
+    builder: ModelBuilder,
+) -> None:
+    matrix = source.numbers("matrix", _IDENTITY)
+    builder.add_node(
+        source.name(f"node {index}"),
+        parent,
+        translation=source.numbers("translation", (0.0, 0.0, 0.0)),
+        rotation=source.numbers("rotation", (0.0, 0.0, 0.0, 1.0)),
+        scale=source.numbers("scale", (1.0, 1.0, 1.0)),
+        matrix=None if matrix == _IDENTITY else np.reshape(matrix, (4, 4)),
+        mesh=mesh,
+        skin=skin,
+        weights=source.numbers("weights") or None,
+        source_index=index,
+    )

@@ -1,0 +1,23 @@
+"""Listing the models in a folder."""
+
+import os
+import re
+from pathlib import Path
+
+from viewer.loading.registry import EXTENSIONS
+from viewer.resources.places import file_at, fold, unreadable
+
+
+def models_in(folder: str | os.PathLike[str]) -> list[Path]:
+    """The models directly in `folder`, going by extension, with `walk2` before `walk10`. Hidden files are left out."""
+    try:
+        paths = list(Path(folder).iterdir())
+    except OSError as error:
+        raise unreadable(os.fspath(folder), error) from error
+    named = (path for path in paths if path.suffix.lower() in EXTENSIONS and not path.name.startswith("."))
+    return sorted(filter(file_at, named), key=_natural_order)
+
+
+def _natural_order(path: Path) -> tuple[list[str | int], str]:
+    pieces = re.split(r"(\d+)", fold(path.stem))
+    return [int(piece) if position % 2 else piece for position, piece in enumerate(pieces)], path.name

@@ -1,0 +1,74 @@
+"""Decoding pictures, which are told by their content."""
+
+import io
+import struct
+import zlib
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from viewer.maths import Pixels
+from viewer.model import ModelError, limits
+
+if TYPE_CHECKING:
+    from PIL.ImageFile import ImageFile
+
+
+class _Codec(NamedTuple):
+    plugin: str  # Pillow's name for it
+    signature: bytes
+    extensions: tuple[str, ...]
+
+
+_CODECS = (
+    _Codec("Png", b"\x89PNG", (".png",)),
+    _Codec("Jpeg", b"\xff\xd8\xff", (".jpg", ".jpeg")),
+    _Codec("WebP", b"RIFF", (".webp",)),
+    _Codec("Dds", b"DDS ", (".dds",)),
+    _Codec("Bmp", b"BM", (".bmp",)),
+    _Codec("Gif", b"GIF8", (".gif",)),
+    _Codec("Tga", b"", (".tga",)),  # has no signature, so it comes last
+)
+EXTENSIONS = tuple(extension for codec in _CODECS for extension in codec.extensions)
+
+_PILLOW_ERRORS = (
+    OSError,
+    SyntaxError,
+    ValueError,
+    EOFError,
+    IndexError,
+    RuntimeError,
+    struct.error,
+    zlib.error,
+)
+
+
+def decode_image(data: bytes | memoryview) -> Pixels:
+    """(height, width, 4) uint8, top row first. Raises `ModelError`; the size is checked before decoding."""
+    from PIL.Image import DecompressionBombError
+
+    codec = next(codec for codec in _CODECS if data[: len(codec.signature)] == codec.signature)
+    try:
+        with _open(codec, data) as picture:
+            limits.check("image_pixels", picture.width * picture.height)
+            return _rgba(picture)
+    except (*_PILLOW_ERRORS, DecompressionBombError) as error:
+        if codec.signature:
+            raise ModelError(f"a damaged {codec.plugin.upper()} image ({error}); save it again") from error
+        known = ", ".join(codec.plugin.upper() for codec in _CODECS)
+        raise ModelError(f"damaged, or not an image of a known kind; save it as one of {known}") from error
+
+
+def _open(codec: _Codec, data: bytes | memoryview) -> "ImageFile":
+    # `Image.open` would import plugins that are not needed, and apply Pillow's size limit in place of ours.
+    plugin = import_module(f"PIL.{codec.plugin}ImagePlugin")
+    picture: ImageFile = getattr(plugin, f"{codec.plugin}ImageFile")(io.BytesIO(data))
+    return picture
+
+
+def _rgba(picture: "ImageFile") -> Pixels:
+    if picture.mode.startswith("I"):  # 16-bit grey, which Pillow would clip instead of scaling
+        grey = (np.asarray(picture) >> 8).astype(np.uint8)
+        return np.dstack([grey, grey, grey, np.full_like(grey, 255)])
+    return np.asarray(picture if picture.mode == "RGBA" else picture.convert("RGBA"))

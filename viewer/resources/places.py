@@ -1,0 +1,112 @@
+"""Places that hold files, and the files in them."""
+
+import os
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO, Protocol
+
+from viewer.model import ModelError, limits
+
+_LFS_POINTER = b"version https://git-lfs"
+
+
+@dataclass(frozen=True)
+class Resource:
+    """A file that exists and has not been read yet."""
+
+    name: str
+    where: str  # in full, for people to read
+    size: int
+    open: Callable[[], BinaryIO] = field(compare=False, repr=False)
+    path: Path | None = None  # on disk; None for a member of an archive
+
+    def read(self, most: int | None = None) -> bytes:
+        """The whole content, or its first `most` bytes. Raises `ModelError`."""
+        if most is None:
+            limits.check("file_bytes", self.size)
+        try:
+            with self.open() as file:
+                data = file.read(-1 if most is None else most)
+        except OSError as error:
+            raise unreadable(self.where, error) from error
+        if data.startswith(_LFS_POINTER):
+            raise ModelError("is a Git LFS pointer, not the file itself; run `git lfs pull`", file=self.where)
+        return data
+
+
+def unreadable(where: str, error: OSError) -> ModelError:
+    cause = error.strerror or str(error)
+    return ModelError(f"cannot be read ({cause}); check its path and permissions", file=where)
+
+
+def file_at(path: Path) -> Resource | None:
+    """The regular file at `path`. Devices and pipes do not count: reading one may never end."""
+    try:
+        if not path.is_file():
+            return None
+        return Resource(path.name, str(path), path.stat().st_size, lambda: path.open("rb"), path)
+    except OSError:
+        return None
+
+
+class Place(Protocol):
+    """Somewhere to look for files. A path is given as its parts, from the top of the place."""
+
+    @property
+    def where(self) -> str: ...
+
+    def exact(self, parts: Sequence[str]) -> Resource | None:
+        """The file with exactly this path."""
+
+    def any_case(self, parts: Sequence[str]) -> Resource | None:
+        """The file with this path in any letter case."""
+
+    def holds(self, resource: Resource) -> bool:
+        """Whether a file lies inside this place."""
+
+
+def fold(name: str) -> str:
+    """A name without its letter case, and with accents composed: macOS stores them apart."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+class Folder:
+    """A folder on disk. Each directory is listed at most once, and only when an exact path fails."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path.absolute()
+        self._listings: dict[Path, dict[str, str]] = {}
+
+    @property
+    def where(self) -> str:
+        return str(self._path)
+
+    def exact(self, parts: Sequence[str]) -> Resource | None:
+        return file_at(self._path.joinpath(*parts))
+
+    def any_case(self, parts: Sequence[str]) -> Resource | None:
+        path = self._path
+        for part in parts:
+            listing = self._listing(path)
+            spelled = part if part == ".." else listing.get(part) or listing.get(fold(part))
+            if spelled is None:
+                return None
+            path /= spelled
+        return file_at(path)
+
+    def holds(self, resource: Resource) -> bool:
+        if resource.path is None:
+            return False
+        return Path(os.path.realpath(resource.path)).is_relative_to(os.path.realpath(self._path))
+
+    def _listing(self, directory: Path) -> dict[str, str]:
+        """The true spelling of each name, under its folded form and under itself."""
+        if directory not in self._listings:
+            try:
+                names = sorted(child.name for child in directory.iterdir())
+            except OSError:
+                names = []
+            self._listings[directory] = {fold(name): name for name in names} | {name: name for name in names}
+        return self._listings[directory]

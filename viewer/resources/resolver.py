@@ -1,0 +1,110 @@
+"""The one search for a model's companion files."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from viewer.maths import Pixels
+from viewer.model import Image, ModelError, Report
+from viewer.resources import images
+from viewer.resources.places import Place, Resource, file_at
+
+# A root, a drive, a network share or a URL's scheme.
+_ANCHORED = re.compile(r"[\\/]|[A-Za-z][A-Za-z0-9+.-]*:")
+_LOCAL_ROOT = re.compile(r"/(?![\\/])|[A-Za-z]:[\\/]")
+_DEEPEST = 16  # parts of a path tried as its ending
+_TEXTURE_FOLDERS = ("textures", "texture", "images", "maps")
+
+
+class Resolver:
+    """Finds files by the names a model gives them, in `places`: the model's own first, then the search paths.
+
+    It tries the exact path, then any letter case and either slash, then ever shorter endings of the path down to
+    the bare name, then other extensions. Whatever stood in for the exact path is reported. It never uses the
+    network: of a URL or a network share, only the endings are tried.
+    """
+
+    def __init__(self, places: Sequence[Place], report: Report) -> None:
+        self._places = tuple(places)
+        self._report = report
+        self._images: dict[str, Image] = {}
+
+    def read(self, name: str, asked_by: str, *, literal: str = "") -> bytes:
+        """A file the model cannot do without, such as a buffer or an include. Raises `ModelError`.
+
+        Its bytes can end up in an export, so it must lie inside one of the places.
+        `literal` is the name before its escapes were undone, for writers that never meant them as escapes.
+        """
+        outside: Resource | None = None
+        for resource, exact in self._matches(name, literal):
+            if any(place.holds(resource) for place in self._places):
+                self._note(name, resource, exact, asked_by)
+                return resource.read()
+            outside = outside or resource
+        if outside and outside.path:
+            folder = outside.path.resolve().parent
+            message = f'{name!r} lies outside the model\'s folder; allow it with --search "{folder}"'
+        else:
+            message = f"{self._miss(name)}; put it beside the model, or name its folder with --search"
+        raise ModelError(message, where=asked_by)
+
+    def image(self, name: str, asked_by: str, *, literal: str = "") -> Image:
+        """A picture that is read and decoded when first wanted. One that is missing is a warning."""
+        if name not in self._images:
+            self._images[name] = self._find_image(name, asked_by, literal)
+        return self._images[name]
+
+    def _find_image(self, name: str, asked_by: str, literal: str) -> Image:
+        for resource, exact in self._matches(name, literal, _TEXTURE_FOLDERS, images.EXTENSIONS):
+            self._note(name, resource, exact, asked_by)
+            return Image(name, partial(_decode, resource), origin=resource.where)
+        self._report.warn("texture-missing", asked_by, f"{self._miss(name)}; name its folder with --search")
+        return Image(name, None, sought=tuple(place.where for place in self._places))
+
+    def _matches(
+        self, name: str, literal: str, folders: Sequence[str] = (), extensions: Sequence[str] = ()
+    ) -> Iterator[tuple[Resource, bool]]:
+        """Every file that `name` may mean, best first, each with whether it is the exact path."""
+        spellings = list(dict.fromkeys(filter(None, (name, literal))))
+        for spelling in spellings:
+            yield from ((resource, True) for resource in self._exact(spelling))
+        for spelling in spellings:
+            for parts in _guesses(spelling, folders, extensions):
+                found = (place.any_case(parts) for place in self._places)
+                yield from ((resource, False) for resource in found if resource)
+
+    def _exact(self, name: str) -> Iterator[Resource]:
+        if _LOCAL_ROOT.match(name):
+            yield from filter(None, [file_at(Path(name))])
+        elif not _ANCHORED.match(name) and "\\" not in name:
+            yield from filter(None, (place.exact(name.split("/")) for place in self._places))
+
+    def _note(self, name: str, resource: Resource, exact: bool, asked_by: str) -> None:
+        if not exact:
+            self._report.warn("file-substituted", asked_by, f"used {resource.where} for {name!r}")
+
+    def _miss(self, name: str) -> str:
+        looked = ", ".join(place.where for place in self._places)
+        remote = " (nothing is downloaded)" if "://" in name else ""
+        return f"{name!r} was not found in {looked}{remote}"
+
+
+def _guesses(name: str, folders: Sequence[str], extensions: Sequence[str]) -> Iterator[list[str]]:
+    parts = [part for part in re.split(r"[\\/]", name) if part not in ("", ".")]
+    if not parts:
+        return
+    paths = [] if _ANCHORED.match(name) else [parts]
+    paths += [
+        parts[-length:] for length in range(min(len(parts), _DEEPEST), 0, -1) if ".." not in parts[-length:]
+    ]
+    paths += [[folder, parts[-1]] for folder in folders]
+    yield from paths
+    stem = parts[-1].rpartition(".")[0] or parts[-1]
+    for path in paths:
+        for extension in extensions:
+            yield [*path[:-1], stem + extension]
+
+
+def _decode(resource: Resource) -> Pixels:
+    return images.decode_image(resource.read())
