@@ -1,0 +1,16 @@
+#include "overlays/bone.glsl"
+
+flat in vec3 v_normal;
+noperspective in vec3 v_corner;
+
+out vec4 fragment;
+
+void main() {
+    vec3 across = dFdx(v_corner), down = dFdy(v_corner);
+    vec3 heights = inversesqrt(across * across + down * down + 1e-12);  // of the triangle, in pixels
+    vec3 inside = v_corner * heights;
+    float edge = clamp(0.5 * thickness + 0.5 - min(inside.x, min(inside.y, inside.z)), 0.0, 1.0);
+    // A thin face would be all outline.
+    float room = clamp(min(heights.y, heights.z) / (6.0 * thickness), 0.15, 0.85);
+    fragment = shade_bone(v_normal, edge * room);
+}

@@ -1,0 +1,66 @@
+"""What ImGui draws over the picture, where it stays sharp: a bone's name and axes, and the toolbar."""
+
+import numpy as np
+from imgui_bundle import imgui
+
+from viewer.app import theme, widgets
+from viewer.app.state import State
+from viewer.app.theme import Icon
+from viewer.app.widgets import Rectangle
+from viewer.maths import Floats
+
+_AXIS_LENGTH = 42.0
+_LABEL_OFFSET = 16.0
+_WIDEST_LABEL = 280.0
+_MARGIN = 10.0
+_BUTTON = 28.0
+_INSET = 3.0
+_PLATE = theme.faded(theme.BAR, 0.82)
+_TOOLS = {
+    "mesh": Icon.MESH,
+    "bones": Icon.BONE,
+    "grid": Icon.GRID,
+    "follow": Icon.FOLLOW,
+    "orthographic": Icon.ORTHOGRAPHIC,
+    "frame_selection": Icon.FRAME,
+}
+
+
+def draw_toolbar(state: State, area: Rectangle) -> None:
+    left, top = area[0] + _MARGIN, area[1] + _MARGIN
+    step = _BUTTON + _INSET
+    corner = (left + len(_TOOLS) * step + _INSET, top + step + _INSET)
+    imgui.get_window_draw_list().add_rect_filled((left, top), corner, _PLATE, theme.RADIUS + 2)
+    for index, (command, icon) in enumerate(_TOOLS.items()):
+        imgui.set_cursor_screen_pos((left + _INSET + index * step, top + _INSET))
+        widgets.command_button(state, command, icon, size=_BUTTON)
+
+
+def draw_axes(place: Floats, axes: Floats) -> None:
+    """`axes` are a node's three, as rows in eye space. One that is scaled to nothing is left out."""
+    shapes = imgui.get_window_draw_list()
+    lengths = np.linalg.norm(axes, axis=1)
+    for axis in np.argsort(axes[:, 2]):
+        if lengths[axis] > 0:
+            reach = axes[axis, :2] / lengths[axis] * (1, -1)
+            start, end = (tuple(place + reach * length) for length in (5.0, _AXIS_LENGTH))
+            shapes.add_line(start, end, theme.faded(theme.DIVIDER, 0.55), thickness=4.0)
+            shapes.add_line(start, end, theme.AXES[axis], thickness=2.0)
+            shapes.add_circle_filled((end[0] + 0.5, end[1] + 0.5), 3.0, theme.AXES[axis])
+
+
+def draw_label(
+    name: str, place: Floats, colour: int, area: Rectangle, *, clear_of_axes: bool = False
+) -> None:
+    """Beside a joint that is in view, on the side away from the middle, where the figure usually is."""
+    left, top, right, bottom = area
+    x, y = place.tolist()
+    if not (left <= x <= right and top <= y <= bottom):
+        return
+    width = min(widgets.text_width(name), _WIDEST_LABEL) + 14
+    offset = _AXIS_LENGTH + 8 if clear_of_axes else _LABEL_OFFSET
+    x = x - offset - width if x < (left + right) / 2 - offset else x + offset
+    x = round(max(min(x, right - width - 4), left + 4))
+    y = round(max(y - _LABEL_OFFSET - theme.ROW / 2, top + 4))
+    imgui.get_window_draw_list().add_rect_filled((x, y), (x + width, y + theme.ROW), _PLATE, theme.RADIUS)
+    widgets.paint_text(x + 7, y + (theme.ROW - theme.FONT_SIZE) / 2, name, colour, _WIDEST_LABEL)

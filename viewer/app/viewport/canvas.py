@@ -1,0 +1,78 @@
+"""The viewport's picture, painted again only when what it shows has changed."""
+
+from dataclasses import dataclass, replace
+
+import moderngl
+
+from viewer.animation import ModelInstance, Pose
+from viewer.app.viewport.orbit import Orbit
+from viewer.gpu.camera import View
+from viewer.gpu.overlay import Overlay
+from viewer.gpu.overlays import Backdrop, Bones, Grid
+from viewer.gpu.painter import Painter
+from viewer.gpu.target import RenderTarget
+
+_SAMPLES = 4
+_SETTLING_SECONDS = 0.15  # stillness before the slower, finer picture; longer than a pause within a drag
+_SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
+
+
+@dataclass(frozen=True)
+class Shot:
+    """All that decides the picture: equal shots look the same."""
+
+    instance: ModelInstance
+    pose: Pose
+    orbit: Orbit
+    orthographic: bool
+    size: tuple[int, int]  # real pixels
+    mesh: bool
+    grid: Grid | None
+    bones: Bones
+
+    def view(self) -> View:
+        space = self.instance.model.space
+        camera = self.orbit.camera(space, orthographic=self.orthographic)
+        return camera.resolve(self.size, space, self.instance.bounds())
+
+
+class Canvas:
+    """A moving picture is painted quickly, and once more, finely, when it has come to rest."""
+
+    def __init__(self, ctx: moderngl.Context) -> None:
+        self.painter = Painter(ctx)
+        self.paint_count = 0
+        self.settled = False
+        self._fine = RenderTarget(ctx, (1, 1), _SAMPLES)
+        software = any(name in ctx.info["GL_RENDERER"].lower() for name in _SOFTWARE_RENDERERS)
+        self._quick = RenderTarget(ctx, (1, 1)) if software else self._fine
+        self._texture = self._fine.texture
+        self._shot: Shot | None = None
+        self._changed_at = 0.0
+
+    def show(self, shot: Shot, view: View, now: float) -> moderngl.Texture:
+        """Call on every frame until `settled`."""
+        if shot != self._shot:
+            # A highlight alone keeps the finish, or edges would flicker as the pointer passes over bones.
+            still = self._shot is not None and replace(self._shot, bones=shot.bones) == shot
+            self._shot, self._changed_at = shot, now
+            self._paint(shot, view, finely=still and self.settled)
+        elif not self.settled and now - self._changed_at >= _SETTLING_SECONDS:
+            self._paint(shot, view, finely=True)
+        return self._texture
+
+    def release(self) -> None:
+        for owned in (self._fine, self._quick, self.painter):
+            owned.release()
+
+    def _paint(self, shot: Shot, view: View, *, finely: bool) -> None:
+        self.settled = True  # a picture that fails is not tried over and over
+        target = self._fine if finely else self._quick
+        target.resize(shot.size)
+        self._texture = target.texture
+        overlays: list[Overlay] = [Backdrop(), *([shot.grid] if shot.grid else []), shot.bones]
+        instances = [shot.instance] if shot.mesh else []
+        self.painter.paint(target.framebuffer, instances, view, overlays, sort_triangles=finely)
+        target.resolve()
+        self.settled = finely
+        self.paint_count += 1

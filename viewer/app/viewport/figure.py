@@ -1,0 +1,65 @@
+"""Where a model is and how much room it takes, in upright space."""
+
+import math
+
+import numpy as np
+
+from viewer.animation import ModelInstance, clip_bounds, sample
+from viewer.gpu.overlays.outline import VERTEX_BUDGET, outline
+from viewer.gpu.overlays.skeleton import Skeleton
+from viewer.maths import Floats
+from viewer.model import Clip
+
+_PATH_SAMPLES = 24
+
+
+class Figure:
+    def __init__(self, instance: ModelInstance) -> None:
+        self.instance = instance
+        model = self._model = instance.model
+        self.upright: Floats = model.space.upright()[:3, :3]
+        self._skeleton = Skeleton.of(model)
+        rest = ModelInstance(model)
+        self.size = math.dist(*rest.bounds()) or 1.0
+        self._masses = self._joint_masses(rest.pose.world[:, 3, :3])
+
+    def outline(self) -> Floats:
+        """(n, 3) points that enclose the present pose."""
+        return outline(self.instance)
+
+    def clip_outline(self, clip: Clip | None) -> Floats:
+        """Points that enclose a whole clip: its poses that reach furthest in each direction."""
+        boxes = clip_bounds(self._model, clip)
+        furthest = np.unique([boxes[:, 0].argmin(axis=0), boxes[:, 1].argmax(axis=0)])
+        probe, outlines = ModelInstance(self._model), []
+        for time in np.linspace(0, clip.duration if clip else 0, len(boxes))[furthest]:
+            probe.seek(clip, time)
+            outlines.append(outline(probe, VERTEX_BUDGET // len(furthest)))
+        return np.concatenate(outlines)
+
+    def bone_outline(self, node: int) -> Floats:
+        """The joint and all the joints below it."""
+        marked = np.arange(len(self._model.nodes)) == node
+        below = self._model.hierarchy.with_descendants(marked)
+        points: Floats = self.instance.pose.world[below, 3, :3] @ self.upright
+        return points
+
+    def centre(self) -> Floats:
+        """The middle of the skeleton, which moves more calmly than that of the bounds."""
+        centre: Floats = self._masses @ self.instance.pose.world[:, 3, :3] @ self.upright
+        return centre
+
+    def path(self, clip: Clip | None) -> Floats:
+        """(n, 3): where `centre` goes during a clip."""
+        times = np.linspace(0, clip.duration, _PATH_SAMPLES) if clip else np.zeros(1)
+        path: Floats = self._masses @ sample(self._model, clip, times)[:, :, 3, :3] @ self.upright
+        return path
+
+    def _joint_masses(self, positions: Floats) -> Floats:
+        """A joint weighs as much as the link that leads to it: fingers little, a root left behind nothing."""
+        heads, tails = self._skeleton.heads, self._skeleton.tails
+        masses = np.zeros(len(positions))
+        masses[tails] = np.linalg.norm(positions[tails] - positions[heads], axis=1)
+        if not masses.any():
+            masses[self._skeleton.joints] = 1
+        return masses / (masses.sum() or 1)

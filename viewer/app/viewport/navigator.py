@@ -1,0 +1,128 @@
+"""The viewport's camera over time: framing, following and gliding. No UI and no clock."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from viewer.app.viewport.figure import Figure
+from viewer.app.viewport.orbit import Orbit
+from viewer.gpu.camera import DEFAULT_FILL
+from viewer.maths import Floats
+from viewer.model import Clip
+
+GLIDE_SECONDS = 0.22
+_SMALLEST_FILL = 1 / 3  # of the view's height; a figure that would be smaller is followed instead
+_BONE_SURROUNDINGS = 0.12  # the least that framing a bone shows, in figure sizes
+_ZOOM_RANGE = (1e-3, 1e3)  # distances, in figure sizes
+
+
+class Navigator:
+    """`orbit` is what is shown. Dragging changes it at once; framing and side views glide to a goal."""
+
+    def __init__(self, figure: Figure) -> None:
+        self.figure = figure
+        self.orbit = Orbit()
+        self.aspect = 1.0
+        self.following = False
+        self._goal: Orbit | None = None
+        self._glide_left = 0.0
+        self._clip: Clip | None = None
+        self._anchor = figure.centre()  # where the figure was when the camera last kept up with it
+        self._followed_axes = np.ones(3)
+
+    @property
+    def gliding(self) -> bool:
+        return self._goal is not None
+
+    def reset(self, *, glide: bool = True) -> None:
+        """Frame the whole clip from the usual angle, or follow the figure if that leaves it too small."""
+        self._start_clip()
+        whole = Orbit().fitted(self.figure.clip_outline(self._clip), self.aspect)
+        close = Orbit().fitted(self.figure.outline(), self.aspect)
+        self.following = DEFAULT_FILL * close.distance / whole.distance < _SMALLEST_FILL
+        self._anchor = self.figure.centre()
+        self._glide(close if self.following else whole)
+        if not glide:
+            self.advance(GLIDE_SECONDS)
+
+    def frame(self, node: int | None) -> None:
+        """Fill the view with a bone and those below it, or with the whole figure."""
+        if node is None:
+            self._glide(self._heading.fitted(self.figure.outline(), self.aspect))
+        else:
+            smallest = self.figure.size * _BONE_SURROUNDINGS
+            self._glide(self._heading.fitted(self.figure.bone_outline(node), self.aspect, smallest))
+
+    def look_from(self, yaw: float, pitch: float) -> None:
+        self._glide(replace(self._heading, yaw=yaw, pitch=pitch))
+
+    def follow(self, on: bool) -> None:
+        """Following begins by bringing the figure to the middle."""
+        if on and not self.following:
+            self._anchor = self.figure.centre()
+            outline = self.figure.outline()
+            middle = (outline.min(axis=0) + outline.max(axis=0)) / 2
+            self._glide(replace(self._heading, target=tuple(middle.tolist())))
+        self.following = on
+
+    def turn(self, yaw: float, pitch: float) -> None:
+        self._set(self.orbit.turned(yaw, pitch))
+
+    def pan(self, right: float, up: float) -> None:
+        self._set(self.orbit.panned(right, up))
+
+    def zoom(self, factor: float, towards: tuple[float, float] = (0.0, 0.0)) -> None:
+        nearest, furthest = (limit * self.figure.size / self.orbit.distance for limit in _ZOOM_RANGE)
+        self._set(self.orbit.zoomed(min(max(factor, min(nearest, 1)), max(furthest, 1)), towards))
+
+    def advance(self, seconds: float) -> None:
+        """Keep up with the figure as it is now posed, and glide on."""
+        if self.figure.instance.clip is not self._clip:
+            self._change_clip()
+        centre = self.figure.centre()
+        if self.following:
+            self._carry((centre - self._anchor) * self._followed_axes)
+        self._anchor = centre
+        if self._goal is not None:
+            left = self._glide_left - seconds
+            if left <= 0:
+                self._set(self._goal)
+            else:
+                self.orbit = self.orbit.towards(self._goal, 1 - (left / self._glide_left) ** 2)
+                self._glide_left = left
+
+    @property
+    def _heading(self) -> Orbit:
+        return self._goal or self.orbit
+
+    def _start_clip(self) -> Floats:
+        """Take up the instance's clip, and return its path. A mere bob is not followed up and down."""
+        self._clip = self.figure.instance.clip
+        path = self.figure.path(self._clip)
+        self._followed_axes[1] = np.ptp(path[:, 1]) > self.figure.size / 2
+        return path
+
+    def _change_clip(self) -> None:
+        """Angle and zoom stay. A figure that is about to travel out of sight is followed."""
+        followed_up = self._followed_axes[1]
+        path = self._start_clip()
+        travels = np.linalg.norm(path - self._anchor, axis=1).max() > self.figure.size / 2
+        leaves = (np.abs(self.orbit.places(path)) > (self.aspect / 2, 0.5)).any()
+        self.following |= bool(travels and leaves)
+        if self.following:
+            centre = self.figure.centre()
+            jump = centre - self._anchor
+            if not followed_up and abs(jump[1]) < self.figure.size / 2:
+                jump[1] = 0
+            self._carry(jump)
+            self._anchor = centre
+
+    def _carry(self, offset: Floats) -> None:
+        self.orbit = self.orbit.moved(offset)
+        self._goal = self._goal and self._goal.moved(offset)
+
+    def _glide(self, goal: Orbit) -> None:
+        self._goal, self._glide_left = goal, GLIDE_SECONDS
+
+    def _set(self, orbit: Orbit) -> None:
+        self.orbit, self._goal = orbit, None

@@ -1,0 +1,134 @@
+"""The viewport as a panel: input first, then the picture, then what is written over it."""
+
+import time
+from dataclasses import replace
+
+import moderngl
+import numpy as np
+from imgui_bundle import imgui
+
+from viewer.app import theme
+from viewer.app.state import CameraRequest, Document, State
+from viewer.app.viewport.annotations import draw_axes, draw_label, draw_toolbar
+from viewer.app.viewport.canvas import Canvas, Shot
+from viewer.app.viewport.figure import Figure
+from viewer.app.viewport.gizmo import draw_gizmo
+from viewer.app.viewport.navigator import Navigator
+from viewer.app.viewport.picking import Picker, bones_near
+from viewer.app.viewport.pointer import Pointer
+from viewer.app.widgets import Rectangle
+from viewer.gpu.camera import View
+from viewer.gpu.overlays import Bones, Grid
+from viewer.gpu.overlays.bones import OVER_MESH
+from viewer.gpu.overlays.skeleton import Skeleton
+from viewer.maths import Floats
+
+_SIDES = {CameraRequest.FRONT: (0.0, 0.0), CameraRequest.RIGHT: (90.0, 0.0), CameraRequest.TOP: (0.0, 90.0)}
+_LONGEST_STEP = 0.05  # seconds; the first frame after a sleep must not swallow a glide
+
+
+class Viewport:
+    def __init__(self, ctx: moderngl.Context) -> None:
+        self.canvas = Canvas(ctx)
+        self.navigator: Navigator | None = None
+        self.places: Floats = np.zeros((0, 2))  # of every node in the window; NaN behind the eye
+        self._document: Document | None = None
+        self._grid: Grid | None = None
+        self._pointer = Pointer()
+        self._picker = Picker()
+
+    def upload(self, document: Document) -> None:
+        """Send a model to the graphics card. If this raises, the one on show is untouched."""
+        self.canvas.painter.upload(document.model)
+
+    def close(self) -> None:
+        self.canvas.release()
+
+    def draw(self, state: State) -> None:
+        document = state.document
+        corner, size = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail()
+        if document is None or size.x < 1 or size.y < 1:
+            return
+        area = (corner.x, corner.y, corner.x + size.x, corner.y + size.y)
+        navigator = self._navigator_for(state, document, size.x / size.y)
+        self._steer(state, navigator, area)
+
+        scale = imgui.get_io().display_framebuffer_scale.x
+        left, top, right, bottom = (round(edge * scale) for edge in area)
+        shot = self._shot(state, navigator, (max(right - left, 1), max(bottom - top, 1)), scale)
+        view = shot.view()
+        self.places = (_node_places(document, view) + np.array([left, top])) / scale
+        if self._pointer.pointing:
+            self._point(state, document, shot.bones.opacity > 0)
+        marked = replace(shot.bones, selected=state.selection.node, hovered=state.selection.hovered)
+
+        texture = self.canvas.show(replace(shot, bones=marked), view, time.monotonic())
+        imgui.get_window_draw_list().add_image(
+            imgui.ImTextureRef(texture.glo), (left / scale, top / scale), (right / scale, bottom / scale)
+        )
+        self._annotate(state, document, view, area)
+        draw_toolbar(state, area)
+        draw_gizmo(navigator, area)
+        state.redraw |= navigator.gliding or not self.canvas.settled
+
+    def _navigator_for(self, state: State, document: Document, aspect: float) -> Navigator:
+        if self.navigator is None or document is not self._document:
+            self._grid = Grid.under(document.model)
+            self.navigator = Navigator(Figure(document.instance))
+            self.navigator.aspect = aspect
+            self.navigator.reset(glide=False)
+            state.display.follow = self.navigator.following
+            self._document = document
+        self.navigator.aspect = aspect
+        return self.navigator
+
+    def _steer(self, state: State, navigator: Navigator, area: Rectangle) -> None:
+        navigator.follow(state.display.follow)
+        navigator.advance(min(imgui.get_io().delta_time, _LONGEST_STEP))
+        while state.camera_requests:
+            match request := state.camera_requests.pop(0):
+                case CameraRequest.RESET:
+                    navigator.reset()
+                case CameraRequest.FRAME_SELECTION:
+                    navigator.frame(state.selection.node)
+                case _:
+                    navigator.look_from(*_SIDES[request])
+        self._pointer.update(navigator, area)
+        state.display.follow = navigator.following
+
+    def _shot(self, state: State, navigator: Navigator, size: tuple[int, int], scale: float) -> Shot:
+        instance, orbit, display = navigator.figure.instance, navigator.orbit, state.display
+        mesh = display.mesh and bool(instance.model.placements)
+        # With no mesh on show the bones are the model, so they cannot be hidden.
+        opacity = 1.0 if not mesh else OVER_MESH if display.bones else 0.0
+        grid = None
+        if display.grid and self._grid is not None:
+            grid = replace(self._grid.around(orbit.target, orbit.height), scale=scale)
+        bones = Bones(instance, opacity, scale=scale)
+        return Shot(instance, instance.pose, orbit, display.orthographic, size, mesh, grid, bones)
+
+    def _point(self, state: State, document: Document, bones_shown: bool) -> None:
+        mouse = imgui.get_mouse_pos()
+        pointer = (mouse.x, mouse.y)
+        near = bones_near(Skeleton.of(document.model), self.places, pointer) if bones_shown else []
+        if self._pointer.clicked:
+            state.select(self._picker.click(near, pointer, state.selection.node))
+        if near:
+            # While cycling through overlaps, the nearest must not stay lit beside the chosen one.
+            chosen = state.selection.node
+            cycling = chosen in near and self._picker.rests_at(pointer)
+            state.selection.hover(chosen if chosen is not None and cycling else near[0])
+
+    def _annotate(self, state: State, document: Document, view: View, area: Rectangle) -> None:
+        selected, hovered = state.selection.node, state.selection.hovered
+        nodes = document.model.nodes
+        if selected is not None and np.isfinite(place := self.places[selected]).all():
+            draw_axes(place, document.instance.pose.world[selected, :3, :3] @ view.view[:3, :3])
+            draw_label(nodes[selected].name, place, theme.SELECTION, area, clear_of_axes=True)
+        if hovered is not None and hovered != selected:
+            draw_label(nodes[hovered].name, self.places[hovered], theme.TEXT, area)
+
+
+def _node_places(document: Document, view: View) -> Floats:
+    projected = view.project(document.instance.pose.world[:, 3, :3])
+    return np.where((projected[:, 2:] > 0) | view.orthographic, projected[:, :2], np.nan)

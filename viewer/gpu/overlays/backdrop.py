@@ -1,0 +1,26 @@
+"""The background."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from viewer.gpu.camera import View
+from viewer.gpu.overlay import Layer
+from viewer.gpu.overlays.shapes import TRIANGLES, draw_shape, rgb
+
+if TYPE_CHECKING:
+    from viewer.gpu.painter import Painter
+
+
+@dataclass(frozen=True)
+class Backdrop:
+    """An opaque, dithered gradient between two 0xRRGGBB colours. List it before other overlays."""
+
+    top: int = 0x3A3F48
+    bottom: int = 0x24272D
+
+    @property
+    def layer(self) -> Layer:
+        return "under"
+
+    def draw(self, painter: "Painter", view: View) -> None:
+        draw_shape(painter, "backdrop", TRIANGLES, 3, {"top": rgb(self.top), "bottom": rgb(self.bottom)})

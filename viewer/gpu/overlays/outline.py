@@ -1,0 +1,24 @@
+"""The room a posed model takes, more exactly than its bounds say. No GL."""
+
+import numpy as np
+
+from viewer.animation import ModelInstance
+from viewer.gpu.camera import box_corners
+from viewer.maths import Floats
+
+VERTEX_BUDGET = 300_000  # posed on the CPU for one purpose; beyond it, boxes must do
+_PLACEMENT_COST = 100  # what a call takes, in vertices
+
+
+def outline(instance: ModelInstance, budget: int = VERTEX_BUDGET) -> Floats:
+    """(n, 3) points in upright space that enclose what is drawn, or the bones if nothing is."""
+    model, pose = instance.model, instance.pose
+    drawn = [placed for placed in model.placements if pose.visible[placed.node] and placed.mesh.parts]
+    if not drawn:
+        points = pose.world[model.bones, 3, :3]
+    elif sum(placed.mesh.vertex_count + _PLACEMENT_COST for placed in drawn) <= budget:
+        points = np.concatenate([instance.vertices(placed.node) for placed in drawn])
+    else:
+        points = box_corners(instance.bounds())
+    upright: Floats = points @ model.space.upright()[:3, :3]
+    return upright if len(upright) and np.isfinite(upright).all() else np.zeros((1, 3))

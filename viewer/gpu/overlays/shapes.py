@@ -1,0 +1,45 @@
+"""Drawing a shape whose corners a vertex shader makes up."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from viewer.maths import Floats
+
+if TYPE_CHECKING:
+    from viewer.gpu.painter import Painter
+
+Colour = tuple[float, float, float]
+
+TRIANGLES, TRIANGLE_STRIP = 4, 5  # GL's numbers, so that importing an overlay does not load moderngl
+
+
+def rgb(code: int) -> Colour:
+    return (code >> 16) / 255, (code >> 8 & 0xFF) / 255, (code & 0xFF) / 255
+
+
+def draw_shape(
+    painter: "Painter",
+    name: str,
+    mode: int,
+    corners: int,
+    uniforms: dict[str, object],
+    instances: dict[str, Floats] | None = None,
+) -> None:
+    """Run the shaders `overlays/NAME`: once, or for each row of the (n, width) arrays in `instances`."""
+    ctx = painter.ctx
+    program = painter.programs.get(f"overlays/{name}.vert", f"overlays/{name}.frag")
+    for key, value in uniforms.items():
+        program[key] = value.ravel().tolist() if isinstance(value, np.ndarray) else value
+    count, content = 1, []
+    if instances:
+        rows = np.concatenate(list(instances.values()), axis=1, dtype=np.float32)
+        if not (count := len(rows)):
+            return
+        buffer = painter.keep((name, "instances"), lambda: ctx.buffer(reserve=4, dynamic=True))
+        buffer.orphan(rows.nbytes)
+        buffer.write(np.ascontiguousarray(rows))
+        layout = " ".join(f"{column.shape[1]}f" for column in instances.values())
+        content = [(buffer, f"{layout} /i", *instances)]
+    array = painter.keep((name, "array"), lambda: ctx.vertex_array(program, content))
+    array.render(mode, vertices=corners, instances=count)
