@@ -1,4 +1,6 @@
-"""Strips, fans and loops as plain lists of triangles or lines."""
+"""Index lists: strips, fans and loops as plain triangles or lines, and the vertices they use."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -22,3 +24,12 @@ def line_strip(indices: Ints) -> Ints:
 
 def line_loop(indices: Ints) -> Ints:
     return np.stack([indices, np.roll(indices, -1)], axis=1)
+
+
+def vertices_used(index_lists: Sequence[Ints]) -> Ints:
+    """The distinct indices in order, at a cost that follows their span and not the vertex count."""
+    lowest = min(int(indices.min()) for indices in index_lists)
+    used = np.zeros(max(int(indices.max()) for indices in index_lists) - lowest + 1, bool)
+    for indices in index_lists:
+        used[indices - lowest] = True
+    return np.flatnonzero(used) + lowest

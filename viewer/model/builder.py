@@ -2,9 +2,18 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
 from viewer.maths.quaternions import IDENTITY
 from viewer.model import limits
-from viewer.model.clips import Event, Track
+from viewer.model.checks.clips import ClipChecker
+from viewer.model.checks.materials import check_material
+from viewer.model.checks.meshes import MeshPacker
+from viewer.model.checks.nodes import check_nodes
+from viewer.model.checks.placements import joint_counts, place_meshes
+from viewer.model.checks.skins import check_skins
+from viewer.model.clips import Clip, Event, Track
+from viewer.model.collection import Collection
 from viewer.model.drafts import ClipDraft, MeshDraft, NodeDraft, SkinDraft
 from viewer.model.geometry import ArrayLike, Primitive
 from viewer.model.materials import Material
@@ -12,6 +21,15 @@ from viewer.model.meshes import MorphChannel
 from viewer.model.render_model import RenderModel
 from viewer.model.report import Report
 from viewer.model.scene import Space
+
+# Every report has these, even at zero.
+COUNTERS = (
+    "skin_count",
+    "skinned_primitive_count",
+    "skipped_skin_mesh_count",
+    "normal_repair_count",
+    "tangent_repair_count",
+)
 
 
 class ModelBuilder:
@@ -54,11 +72,15 @@ class ModelBuilder:
         limits.check("nodes", index + 1)
         source = index if source_index is None else source_index
         self._nodes.append(
-            NodeDraft(name, parent, translation, rotation, scale, matrix, mesh, skin, weights, visible, source)
+            NodeDraft(
+                name, parent, translation, rotation, scale, matrix, mesh, skin, weights, visible, source
+            )
         )
         return index
 
-    def add_mesh(self, name: str, primitives: Sequence[Primitive], channels: Sequence[MorphChannel] = ()) -> int:
+    def add_mesh(
+        self, name: str, primitives: Sequence[Primitive], channels: Sequence[MorphChannel] = ()
+    ) -> int:
         """Morph targets past the end of `channels` get a channel named by their number."""
         self._meshes.append(MeshDraft(name, primitives, channels))
         return len(self._meshes) - 1
@@ -94,4 +116,45 @@ class ModelBuilder:
         A bad part, skin, track or clip is left out and reported, and its siblings stay. A hierarchy that is not
         a forest, a size past the limits, or a model with nothing left to show raises `ModelError`.
         """
-        raise NotImplementedError
+        # Damaged numbers are expected here, and each is reported by the step that meets it.
+        with np.errstate(all="ignore"):
+            return self._build(self.report.copy())
+
+    def _build(self, report: Report) -> RenderModel:
+        for counter in COUNTERS:
+            report.count(counter, 0)
+        tree = check_nodes(self._nodes, self._animated_nodes(), report)
+        skins = check_skins(self._skins, tree, report)
+        materials = [check_material(material, report) for material in self._materials]
+        packer = MeshPacker(materials, report)
+        meshes, vertices, indices = packer.pack(self._meshes, joint_counts(self._nodes, skins))
+        nodes, placements, rest = place_meshes(tree, meshes, skins, report)
+
+        checker = ClipChecker(nodes, tree.index_of_draft, {"material": materials}, report)
+        clips: dict[int | None, Clip] = {}
+        for source, draft in enumerate(self._clips):
+            if clip := checker.check(draft, len(clips)):
+                clips[source] = clip
+
+        return RenderModel(
+            name=self.name,
+            format=self.format,
+            space=self.space,
+            nodes=Collection("node", nodes),
+            hierarchy=tree.hierarchy,
+            rest=rest,
+            meshes=Collection("mesh", meshes),
+            skins=Collection("skin", skins.values()),
+            materials=Collection("material", materials),
+            clips=Collection("clip", clips.values()),
+            placements=tuple(placements),
+            vertices=vertices,
+            blocks=tuple(packer.blocks),
+            indices=indices,
+            report=report,
+            preferred_clip=clips[self.default_clip].index if self.default_clip in clips else None,
+        )
+
+    def _animated_nodes(self) -> set[int]:
+        tracks = (track for clip in self._clips if not callable(clip.tracks) for track in clip.tracks)
+        return {track.item for track in tracks if track.moves_node}

@@ -45,6 +45,10 @@ class Track:
         return Target(self.owner, self.item, self.name)
 
     @property
+    def moves_node(self) -> bool:
+        return self.owner == "node" and self.name in ("translation", "rotation", "scale")
+
+    @property
     def key_values(self) -> Floats:
         """The values without any tangents: (keys, width)."""
         values: Floats = self.values[:, 1] if self.interpolation == "cubic" else self.values

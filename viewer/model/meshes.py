@@ -34,7 +34,9 @@ class VertexBlock:
     copied: Ints  # for each copy, the vertex of this block that it repeats
     streams: frozenset[str]  # the arrays of `Vertices` that mean something here
     influences: int  # lanes in use: 0, 4, 8, 12 or 16
-    morphs: tuple[MorphTarget, ...]  # float32, copies included; `vertices` is always set and counts from `start`
+    morphs: tuple[
+        MorphTarget, ...
+    ]  # float32, copies included; `vertices` is always set and counts from `start`
 
     @property
     def source_count(self) -> int:
@@ -68,7 +70,7 @@ class Part:
 
 @dataclass(frozen=True)
 class MorphChannel:
-    """A named weight. Channel k of a mesh drives target k of each of its blocks."""
+    """A named weight. Channel k of a mesh drives target k of each of its blocks that has one."""
 
     name: str
     weight: float = 0.0  # at rest, unless the node gives its own

@@ -64,7 +64,7 @@ class RenderModel:
         for skin in self.skins:
             marked[skin.joints[skin.joints >= 0]] = True
         for clip in self.clips:
-            marked[[track.item for track in clip.tracks if track.name in _TRANSFORM]] = True
+            marked[[track.item for track in clip.tracks if track.moves_node]] = True
         if marked.any():
             marked = self.hierarchy.with_descendants(marked) & self.hierarchy.with_ancestors(marked)
         else:
@@ -91,6 +91,3 @@ class RenderModel:
 
     def __repr__(self) -> str:
         return f"<RenderModel {self.name!r}: {len(self.nodes)} nodes, {len(self.clips)} clips>"
-
-
-_TRANSFORM = frozenset({"translation", "rotation", "scale"})

@@ -47,6 +47,12 @@ class Report:
         with self._lock:
             return dict(self._counters)
 
+    def copy(self) -> "Report":
+        twin = Report()
+        with self._lock:
+            twin._findings, twin._counters = dict(self._findings), dict(self._counters)
+        return twin
+
     def count(self, counter: str, amount: int = 1) -> None:
         with self._lock:
             self._counters[counter] = self._counters.get(counter, 0) + amount

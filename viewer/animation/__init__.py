@@ -1,0 +1,8 @@
+"""Posing a model: sampling clips, composing the hierarchy, and deforming on the CPU."""
+
+from viewer.animation.batch import bind_matrices, clip_bounds, sample
+from viewer.animation.instance import ModelInstance
+from viewer.animation.player import AnimationPlayer
+from viewer.animation.pose import Pose
+
+__all__ = ["AnimationPlayer", "ModelInstance", "Pose", "bind_matrices", "clip_bounds", "sample"]

@@ -1,0 +1,130 @@
+"""Bounds of a posed model, from boxes that follow its nodes and joints."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from viewer.animation.pose import Pose
+from viewer.maths import Floats, Ints
+from viewer.maths.topology import vertices_used
+from viewer.model import Mesh, Part, RenderModel
+
+
+class _Boxes(NamedTuple):
+    corners: Floats  # (n, 2, 3) in stored coordinates
+    joints: Ints  # positions in the skin, or -1 for the node that places the mesh
+    sums: Floats  # (n, 2): the least and greatest weight sum, which scale a vertex about the origin
+
+
+class BoundsTable:
+    """A skinned vertex lies between the places where its joints would each put it, so these boxes hold it."""
+
+    def __init__(self, model: RenderModel) -> None:
+        placements = [placed for placed in model.placements if placed.mesh.parts]
+        kinds = dict.fromkeys((placed.mesh, placed.skin is not None) for placed in placements)
+        by_kind = {kind: _mesh_boxes(model, *kind) for kind in kinds}
+        boxes = [by_kind[placed.mesh, placed.skin is not None] for placed in placements]
+        counts = np.array([len(found.joints) for found in boxes], np.intp)
+
+        corners = np.concatenate([np.empty((0, 2, 3)), *(found.corners for found in boxes)])
+        joints = np.concatenate([np.empty(0, np.intp), *(found.joints for found in boxes)])
+        sums = np.concatenate([np.empty((0, 2)), *(found.sums for found in boxes)])
+        first_joints = np.array(
+            [placed.skin.first_joint if placed.skin else 0 for placed in placements], np.intp
+        )
+        self._centres, self._halves = corners.mean(axis=1), (corners[:, 1] - corners[:, 0]) / 2
+        self._sums = None if np.abs(sums - 1).max(initial=0) < 1e-5 else sums
+        self._nodes = np.array([placed.node for placed in placements], np.intp).repeat(counts)
+        self._matrices = np.where(
+            joints < 0, self._nodes, len(model.nodes) + first_joints.repeat(counts) + joints
+        )
+
+        # For each morph weight, its node and the box of its offsets.
+        self._morph_nodes = np.zeros(len(model.rest.weights), np.intp)
+        reach = np.zeros((len(model.rest.weights), 2, 3))
+        by_mesh = {mesh: _morph_reach(mesh) for mesh, _ in kinds}
+        for placed in placements:
+            self._morph_nodes[placed.weight_rows], reach[placed.weight_rows] = (
+                placed.node,
+                by_mesh[placed.mesh],
+            )
+        self._morph_centres, self._morph_halves = reach.mean(axis=1), (reach[:, 1] - reach[:, 0]) / 2
+
+    def of(self, pose: Pose) -> "Floats | None":
+        """(2, 3) minimum and maximum in model space, or None if no mesh is drawn."""
+        centres, halves = self._morphed(pose)
+        matrices = np.concatenate([pose.world, pose.palette]).take(self._matrices, axis=0)
+        linear = matrices[:, :3, :3]
+        centres = np.einsum("ni,nij->nj", centres, linear) + matrices[:, 3, :3]
+        halves = np.einsum("ni,nij->nj", halves, np.abs(linear))
+        low, high = centres - halves, centres + halves
+        if self._sums is not None:
+            low = np.minimum(low * self._sums[:, :1], low * self._sums[:, 1:])
+            high = np.maximum(high * self._sums[:, :1], high * self._sums[:, 1:])
+        drawn = pose.visible[self._nodes]
+        if not drawn.all():
+            low, high = low[drawn], high[drawn]
+        return np.array([low.min(axis=0), high.max(axis=0)]) if len(low) else None
+
+    def _morphed(self, pose: Pose) -> tuple[Floats, Floats]:
+        if not len(active := pose.weights.nonzero()[0]):
+            return self._centres, self._halves
+        weights, nodes = pose.weights[active, None], self._morph_nodes[active]
+        shift, growth = np.zeros((2, len(pose.visible), 3))
+        np.add.at(shift, nodes, weights * self._morph_centres[active])
+        np.add.at(growth, nodes, np.abs(weights) * self._morph_halves[active])
+        return self._centres + shift[self._nodes], self._halves + growth[self._nodes]
+
+
+def _mesh_boxes(model: RenderModel, mesh: Mesh, skinned: bool) -> _Boxes:
+    if not skinned:
+        return _rigid(mesh.box)
+    found = []
+    if weighted := [part for part in mesh.parts if part.block.influences]:
+        found.append(_joint_boxes(model, _vertices(model, weighted)))
+    if rigid := [part for part in mesh.parts if not part.block.influences]:
+        positions = model.vertices.positions[_vertices(model, rigid)]
+        found.append(_rigid(np.array([positions.min(axis=0), positions.max(axis=0)])))
+    return _Boxes(*(np.concatenate(pieces) for pieces in zip(*found, strict=True)))
+
+
+def _vertices(model: RenderModel, parts: list[Part]) -> Ints:
+    return vertices_used([model.indices[part.rows] for part in parts])
+
+
+def _rigid(box: Floats) -> _Boxes:
+    return _Boxes(box[None], np.array([-1]), np.ones((1, 2)))
+
+
+def _joint_boxes(model: RenderModel, vertices: Ints) -> _Boxes:
+    stored = model.vertices
+    assert stored.weights is not None and stored.joints is not None
+    weights = stored.weights.take(vertices, axis=0)
+    pulling = weights > 0
+    pulling[:, 0] = True  # so that a mesh with no weight at all still has a box
+    rows, lanes = pulling.nonzero()
+    joints = stored.joints[vertices[rows], lanes].astype(np.intp)
+    points = stored.positions.take(vertices[rows], axis=0).T.copy()
+
+    low, high = np.full((2, 3, joints.max() + 1), np.inf, np.float32)
+    high *= -1
+    for axis in range(3):
+        np.minimum.at(low[axis], joints, points[axis])
+        np.maximum.at(high[axis], joints, points[axis])
+    used = np.flatnonzero(low[0] <= high[0])
+    sums = np.einsum("ij->i", weights)
+    return _Boxes(
+        np.stack([low.T, high.T], axis=1)[used], used, np.tile([sums.min(), sums.max()], (len(used), 1))
+    )
+
+
+def _morph_reach(mesh: Mesh) -> Floats:
+    """(channels, 2, 3): the least and greatest offset of each channel, zero included."""
+    reach = np.zeros((len(mesh.channels), 2, 3))
+    for block in mesh.blocks:
+        for channel, target in enumerate(block.morphs):
+            if target.positions is not None and len(target.positions):
+                axes = target.positions.T.copy()
+                reach[channel, 0] = np.minimum(reach[channel, 0], axes.min(axis=1))
+                reach[channel, 1] = np.maximum(reach[channel, 1], axes.max(axis=1))
+    return reach

@@ -1,0 +1,100 @@
+"""One holder's pose of a shared model."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from viewer.animation.deform import posed_triangles, posed_vertices
+from viewer.animation.pose import Pose
+from viewer.animation.rig import ClipKey, bounds_of, find_clip, pose_at
+from viewer.maths import Floats
+from viewer.model import Clip, Material, Node, RenderModel, Skin
+
+
+class ModelInstance:
+    """A model with a clip and a time. Instances share the model and its GPU buffers, and never affect each other.
+
+    Methods return copies; `pose` gives the same numbers read-only, without copying.
+    """
+
+    def __init__(self, model: RenderModel) -> None:
+        self.model = model
+        self.world: Floats = np.eye(4)  # places the model in a picture; no other result includes it
+        self._clip: Clip | None = None
+        self._time = 0.0
+        self._pose: Pose | None = None
+        self._bounds: tuple[Pose, Floats] | None = None
+
+    @property
+    def clip(self) -> Clip | None:
+        return self._clip
+
+    @property
+    def time(self) -> float:
+        return self._time
+
+    def seek(self, clip: ClipKey, time: float = 0.0) -> None:
+        """Pose by a clip, or None for the rest pose. `time` is in seconds: clamped, not looped."""
+        if math.isnan(time):
+            raise ValueError("the time is not a number")
+        found = find_clip(self.model, clip)
+        time = min(max(float(time), 0.0), found.duration) if found else 0.0
+        if (found, time) != (self._clip, self._time):
+            self._clip, self._time, self._pose = found, time, None
+
+    @property
+    def pose(self) -> Pose:
+        """The same object until the pose changes."""
+        if self._pose is None:
+            self._pose = pose_at(self.model, self._clip, np.array(self._time))
+        return self._pose
+
+    def local_matrices(self) -> Floats:
+        """(nodes, 4, 4), each relative to its parent."""
+        return self.pose.local.copy()
+
+    def world_matrices(self) -> Floats:
+        """(nodes, 4, 4) in model space."""
+        return self.pose.world.copy()
+
+    def skin_matrices(self, skin: Skin | str | int = 0) -> Floats:
+        """(joints, 4, 4) in the file's joint order: inverse bind, then the joint's world matrix."""
+        skins = self.model.skins
+        return self.pose.palette[skins[skins.index(skin)].rows].copy()
+
+    def node_positions(self) -> Floats:
+        """(nodes, 3) in model space."""
+        return self.pose.world[:, 3, :3].copy()
+
+    def vertices(self, node: Node | str | int) -> Floats:
+        """(n, 3): the node's mesh, posed, in the file's vertex order. Empty if it has none."""
+        index = self.model.nodes.index(node)
+        pieces = [
+            posed_vertices(self.model, self.pose, placement, block)[: block.source_count]
+            for placement in self.model.placements
+            if placement.node == index
+            for block in placement.mesh.blocks
+        ]
+        return np.concatenate([np.empty((0, 3)), *pieces])
+
+    def triangles(self) -> Floats:
+        """(n, 3, 3): all that is drawn as triangles, posed on the CPU, in model space."""
+        return posed_triangles(self.model, self.pose)
+
+    def bounds(self) -> Floats:
+        """(2, 3): a box that holds the posed model, found without visiting its vertices."""
+        if self._bounds is None or self._bounds[0] is not self.pose:
+            self._bounds = self.pose, bounds_of(self.model, self.pose)
+        return self._bounds[1].copy()
+
+    def material(self, material: str | int) -> Material:
+        """The material as the clip has it now; the model's own object if the clip leaves it alone."""
+        index = self.model.materials.index(material)
+        changes: dict[str, Any] = {
+            target.name: tuple(value.tolist()) if len(value) > 1 else float(value[0])
+            for target, value in self.pose.properties.items()
+            if target[:2] == ("material", index)
+        }
+        return replace(self.model.materials[index], **changes) if changes else self.model.materials[index]

@@ -1,0 +1,106 @@
+"""A model at one instant, or at many."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from types import MappingProxyType
+
+import numpy as np
+
+from viewer.maths import Bools, Floats, transforms
+from viewer.model import IDENTITY_JOINT, RenderModel, Target
+
+
+class PoseLayout:
+    """Where each value of a pose lies in one flat row, so that sampling is a single assignment per batch."""
+
+    def __init__(self, model: RenderModel) -> None:
+        rest, count = model.rest, len(model.nodes)
+        self.node_count = count
+        self.hierarchy = model.hierarchy
+        self.rest = np.concatenate(
+            [
+                rest.translations.ravel(),
+                rest.rotations.ravel(),
+                rest.scales.ravel(),
+                rest.visible,
+                rest.weights,
+            ]
+        )
+        self._starts = {"translation": (0, 3), "rotation": (3 * count, 4), "scale": (7 * count, 3)}
+        self._starts["visible"] = (10 * count, 1)
+        self._first_weights = {placed.node: 11 * count + placed.first_weight for placed in model.placements}
+
+        self.joints = np.concatenate([np.empty(0, np.intp), *(skin.joints for skin in model.skins)])
+        self.inverse_binds = np.concatenate(
+            [np.empty((0, 4, 4)), *(skin.inverse_binds for skin in model.skins)]
+        )
+        self.identity_joints = np.flatnonzero(self.joints == IDENTITY_JOINT)
+
+    def column(self, node: int, name: str) -> int:
+        """Where a node's property starts."""
+        if name == "weights":
+            return self._first_weights[node]
+        start, width = self._starts[name]
+        return start + node * width
+
+    def per_node(self, values: Floats, name: str) -> Floats:
+        """A (..., nodes, width) view of one property."""
+        start, width = self._starts[name]
+        return values[..., start : start + width * self.node_count].reshape(
+            *values.shape[:-1], self.node_count, width
+        )
+
+
+class Pose:
+    """A read-only snapshot. Sampled at many times, each array has those times' shape in front."""
+
+    def __init__(
+        self, layout: PoseLayout, values: Floats, properties: Mapping[Target, Floats] = MappingProxyType({})
+    ) -> None:
+        self._layout = layout
+        self.values = _read_only(values)
+        self.properties = properties  # animated values of things other than nodes
+
+    @property
+    def translations(self) -> Floats:
+        return self._layout.per_node(self.values, "translation")
+
+    @property
+    def rotations(self) -> Floats:
+        return self._layout.per_node(self.values, "rotation")
+
+    @property
+    def scales(self) -> Floats:
+        return self._layout.per_node(self.values, "scale")
+
+    @cached_property
+    def visible(self) -> Bools:
+        return self._layout.per_node(self.values, "visible")[..., 0] > 0.5
+
+    @property
+    def weights(self) -> Floats:
+        """The morph channels of every placement, end to end."""
+        return self.values[..., 11 * self._layout.node_count : len(self._layout.rest)]
+
+    @cached_property
+    def local(self) -> Floats:
+        return _read_only(transforms.compose(self.translations, self.rotations, self.scales))
+
+    @cached_property
+    def world(self) -> Floats:
+        """(nodes, 4, 4) in model space."""
+        return _read_only(self._layout.hierarchy.accumulate(self.local))
+
+    @cached_property
+    def palette(self) -> Floats:
+        """The matrices of every skin, end to end: from stored vertices to model space."""
+        layout = self._layout
+        joints = self.world.take(layout.joints, axis=-3)
+        if len(layout.identity_joints):
+            joints[..., layout.identity_joints, :, :] = np.eye(4)
+        return _read_only(layout.inverse_binds @ joints)
+
+
+def _read_only(array: Floats) -> Floats:
+    array.flags.writeable = False
+    return array

@@ -1,0 +1,48 @@
+"""What posing needs of a model, worked out once and shared by all its instances."""
+
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from viewer.animation.bounds import BoundsTable
+from viewer.animation.pose import Pose, PoseLayout
+from viewer.animation.sampler import ClipSampler
+from viewer.maths import Floats
+from viewer.model import Clip, RenderModel
+
+ClipKey = Clip | str | int | None
+
+# No value refers to its model, or the model could never be freed.
+_layouts: WeakKeyDictionary[RenderModel, PoseLayout] = WeakKeyDictionary()
+_tables: WeakKeyDictionary[RenderModel, BoundsTable] = WeakKeyDictionary()
+_samplers: WeakKeyDictionary[Clip, ClipSampler] = WeakKeyDictionary()
+
+
+def find_clip(model: RenderModel, clip: ClipKey) -> Clip | None:
+    return None if clip is None else model.clips[model.clips.index(clip)]
+
+
+def layout_of(model: RenderModel) -> PoseLayout:
+    if (layout := _layouts.get(model)) is None:
+        layout = _layouts[model] = PoseLayout(model)
+    return layout
+
+
+def pose_at(model: RenderModel, clip: Clip | None, times: Floats) -> Pose:
+    """The pose at times of any shape. It depends on nothing but its arguments."""
+    if clip is None:
+        layout = layout_of(model)
+        return Pose(layout, np.broadcast_to(layout.rest, (*times.shape, len(layout.rest))))
+    if (sampler := _samplers.get(clip)) is None:
+        sampler = _samplers[clip] = ClipSampler(clip, layout_of(model))
+    return sampler.pose(times)
+
+
+def bounds_of(model: RenderModel, pose: Pose) -> Floats:
+    """(2, 3) around all that is drawn. With no mesh, the bones are the model."""
+    if (table := _tables.get(model)) is None:
+        table = _tables[model] = BoundsTable(model)
+    if (bounds := table.of(pose)) is not None:
+        return bounds
+    positions = pose.world[model.bones, 3, :3]
+    return np.array([positions.min(axis=0), positions.max(axis=0)])

@@ -1,0 +1,58 @@
+"""Turning a clip and a time into a pose."""
+
+import numpy as np
+
+from viewer.animation.curves import Curves
+from viewer.animation.pose import Pose, PoseLayout
+from viewer.maths import Floats, Ints, quaternions
+from viewer.model import Clip, Target, Track
+
+
+class ClipSampler:
+    """A clip's tracks in a few batches. What never changes is written into the starting row once."""
+
+    def __init__(self, clip: Clip, layout: PoseLayout) -> None:
+        self._layout = layout
+        self._duration = clip.duration
+
+        # Properties of things other than nodes get columns after the layout's own.
+        self._properties: dict[Target, slice] = {}
+        size = len(layout.rest)
+        for track in clip.tracks:
+            if track.owner != "node":
+                self._properties[track.target] = slice(size, size := size + track.values.shape[-1])
+        self._start = np.concatenate([layout.rest, np.zeros(size - len(layout.rest))])
+
+        batches: dict[tuple[bool, str, int], list[Track]] = {}
+        for track in clip.tracks:
+            turns, width = track.moves_node and track.name == "rotation", track.values.shape[-1]
+            if track.constant:
+                value, column = track.key_values[0], self._column(track)
+                self._start[column : column + width] = quaternions.normalize(value) if turns else value
+            else:
+                batches.setdefault((turns, track.interpolation, width), []).append(track)
+        self._batches: list[tuple[Curves, Ints]] = [
+            (
+                Curves(tracks, rotations=turns),
+                np.add.outer([self._column(t) for t in tracks], np.arange(width)),
+            )
+            for (turns, _, width), tracks in batches.items()
+        ]
+
+    def _column(self, track: Track) -> int:
+        if track.owner != "node":
+            return self._properties[track.target].start  # type: ignore[no-any-return]
+        return self._layout.column(track.item, track.name) + (
+            track.first_channel if track.name == "weights" else 0
+        )
+
+    def pose(self, times: Floats) -> Pose:
+        """Times of any shape, in seconds, clamped to the clip."""
+        times = np.minimum(np.maximum(times, 0.0), self._duration)
+        values = np.empty((*times.shape, len(self._start)))
+        values[...] = self._start
+        for curves, columns in self._batches:
+            values[..., columns] = curves.sample(times)
+        return Pose(
+            self._layout, values, {target: values[..., at] for target, at in self._properties.items()}
+        )

@@ -1,0 +1,174 @@
+"""Checking clips and their tracks."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, get_args
+
+import numpy as np
+
+from viewer.maths import Floats, Ints, quaternions
+from viewer.model import limits
+from viewer.model.checks.arrays import MalformedError, floats, frozen, is_index, sound, unsound_rows
+from viewer.model.checks.materials import numeric_fields
+from viewer.model.clips import Clip, Event, Interpolation, Owner, Target, Track
+from viewer.model.drafts import ClipDraft
+from viewer.model.errors import ModelError
+from viewer.model.report import Report
+from viewer.model.scene import Node
+
+LONGEST_SECONDS = 1e7
+NODE_WIDTHS = {"translation": 3, "rotation": 4, "scale": 3, "visible": 1}
+
+# The times of a track as given, and once checked. Holding the former keeps its id from being reused.
+_Timelines = dict[int, tuple[Any, Floats, "Ints | None"]]
+
+
+class ClipChecker:
+    """`records` holds, for each owner but nodes, the things whose numeric fields a track may drive."""
+
+    def __init__(
+        self,
+        nodes: Sequence[Node],
+        index_of_draft: Ints,
+        records: Mapping[Owner, Sequence[Any]],
+        report: Report,
+    ) -> None:
+        self._nodes = nodes
+        self._index_of_draft: list[int] = index_of_draft.tolist()
+        self._records = records
+        self._report = report
+
+    def check(self, draft: ClipDraft, index: int) -> Clip | None:
+        duration = draft.duration
+        if callable(draft.tracks):
+            lower = self._deferred(draft.name, draft.tracks)
+        else:
+            tracks = self._tracks(draft.name, draft.tracks)
+            lower = tracks.copy
+            if duration is None:
+                duration = max([0.0, *(float(track.times[-1]) for track in tracks)])
+        if duration is None or not 0 <= duration <= LONGEST_SECONDS:
+            self._report.error("clip-dropped", draft.name, f"its duration is {duration} seconds")
+            return None
+        fps = float(draft.fps) if draft.fps is not None and 0.01 <= draft.fps <= 10_000 else None
+        events = sorted(
+            Event(float(time), name) for time, name in draft.events if abs(time) <= LONGEST_SECONDS
+        )
+        return Clip(
+            draft.name,
+            index,
+            float(duration),
+            lower,
+            fps=fps,
+            first_frame=draft.first_frame,
+            events=tuple(events),
+        )
+
+    def _deferred(self, clip: str, read: Callable[[], Sequence[Track]]) -> Callable[[], list[Track]]:
+        def lower() -> list[Track]:
+            try:
+                with np.errstate(all="ignore"):
+                    return self._tracks(clip, read())
+            except ModelError as error:
+                self._report.error("clip-dropped", clip, f"{error}; it shows the rest pose")
+                return []
+
+        return lower
+
+    def _tracks(self, clip: str, given: Sequence[Track]) -> list[Track]:
+        tracks: dict[tuple[Target, int], Track] = {}
+        timelines: _Timelines = {}
+        for number, track in enumerate(given):
+            where = f"{clip}, track {number}"
+            try:
+                item, label, width = self._target(track)
+                where = f"{clip}, {label} {track.name}"
+                checked = self._track(track, item, width, timelines, where)
+            except MalformedError as error:
+                self._report.error("track-dropped", where, str(error))
+                continue
+            if checked and tracks.setdefault((checked.target, checked.first_channel), checked) is not checked:
+                self._report.warn(
+                    "track-duplicate", where, "two tracks drive this property; the first is used"
+                )
+        limits.check("keys", sum(len(track.times) for track in tracks.values()), clip)
+        return list(tracks.values())
+
+    def _target(self, track: Track) -> tuple[int, str, int | None]:
+        """The final index and name of what the track drives, and its width; None for any run of morph channels."""
+        if track.owner == "node":
+            if not is_index(track.item, len(self._index_of_draft)):
+                raise MalformedError(f"there is no node {track.item!r}")
+            node = self._nodes[self._index_of_draft[track.item]]
+            if track.name == "weights" or track.name in NODE_WIDTHS:
+                return node.index, node.name, NODE_WIDTHS.get(track.name)
+        else:
+            records = self._records.get(track.owner, ())
+            if not is_index(track.item, len(records)):
+                raise MalformedError(f"there is no {track.owner} {track.item!r}")
+            record = records[track.item]
+            if (default := numeric_fields(type(record)).get(track.name)) is not None:
+                return int(track.item), record.name, int(np.size(default))
+        raise MalformedError(f"a {track.owner} has no property {track.name!r} that can be animated")
+
+    def _track(
+        self, track: Track, item: int, width: int | None, timelines: _Timelines, where: str
+    ) -> Track | None:
+        if track.interpolation not in get_args(Interpolation):
+            raise MalformedError(f"unknown interpolation {track.interpolation!r}")
+        if id(track.times) not in timelines:
+            timelines[id(track.times)] = (track.times, *self._timeline(track.times, where))
+        _, times, order = timelines[id(track.times)]
+        if not len(times):
+            return None
+        keys = (len(track.times), 3) if track.interpolation == "cubic" else (len(track.times),)
+        try:
+            values = floats(track.values, (*keys, width), "values", np.float64)
+        except MalformedError:
+            if width not in (1, None):
+                raise
+            values = floats(track.values, keys, "values", np.float64)[..., None]
+        if track.name == "weights":
+            self._check_channels(item, track.first_channel, values.shape[-1])
+
+        if order is not None:
+            values = values[order]
+        if not sound(values):
+            kept = ~unsound_rows(values)
+            self._report.warn(
+                "key-not-finite", where, f"{(~kept).sum()} keys are not finite, and are skipped"
+            )
+            times, values = frozen(times[kept]), values[kept]
+            if not len(times):
+                return None
+        if track.owner == "node" and track.name == "rotation" and track.interpolation != "cubic":
+            values = quaternions.normalize(values)
+        checked = Track(
+            item, track.name, times, frozen(values), track.interpolation, track.owner, track.first_channel
+        )
+        if track.owner == "node" and track.name == "scale" and not checked.key_values.all():
+            self._report.info("scale-zero", where, "a key scales this node to nothing")
+        return checked
+
+    def _timeline(self, given: Any, where: str) -> tuple[Floats, "Ints | None"]:
+        """Usable times in order, and which of the given keys they are if that is not simply all."""
+        times = floats(given, (None,), "times", np.float64)
+        usable = np.abs(times) <= LONGEST_SECONDS
+        if usable.all() and not (times[1:] < times[:-1]).any():
+            return frozen(times), None
+        order = np.flatnonzero(usable)
+        if len(order) < len(times):
+            self._report.warn(
+                "key-not-finite", where, f"{len(times) - len(order)} key times are unusable; skipped"
+            )
+        if (np.diff(times[order]) < 0).any():
+            self._report.warn("keys-out-of-order", where, "key times go backwards, and were sorted")
+            order = order[np.argsort(times[order], kind="stable")]
+        return frozen(times[order]), order
+
+    def _check_channels(self, node: int, first: int, width: int) -> None:
+        mesh = self._nodes[node].mesh
+        channels = len(mesh.channels) if mesh else 0
+        if not (is_index(first, channels) and 0 < width <= channels - first):
+            raise MalformedError(
+                f"it drives {width} morph channels from number {first}, but there are {channels}"
+            )

@@ -1,0 +1,66 @@
+"""Checking materials."""
+
+from dataclasses import fields, replace
+from types import MappingProxyType
+from typing import Any, get_args
+
+import numpy as np
+
+from viewer.model.checks.arrays import MalformedError, floats, sound
+from viewer.model.materials import AlphaMode, Material, Slot, Texture, Wrap
+from viewer.model.report import Report
+
+UV_SETS = 2
+
+
+def numeric_fields(record: type) -> dict[str, Any]:
+    """The defaults of a record's fields that hold a float or a tuple of them. These can be animated."""
+    return {
+        field.name: field.default
+        for field in fields(record)
+        if isinstance(
+            field.default[0] if isinstance(field.default, tuple) and field.default else field.default, float
+        )
+    }
+
+
+def check_numbers(record: Any, code: str, where: str, report: Report) -> dict[str, Any]:
+    """A record's numeric fields as plain floats and tuples, with the default in place of an unusable one."""
+    checked = {}
+    for name, default in numeric_fields(type(record)).items():
+        try:
+            value = floats(getattr(record, name), np.shape(default), name, np.float64)
+            if not sound(value):
+                raise MalformedError(f"{name} is not finite")
+            checked[name] = tuple(value.tolist()) if value.ndim else float(value)
+        except MalformedError as error:
+            report.warn(code, where, f"{error}; the default is used")
+            checked[name] = default
+    return checked
+
+
+def check_material(material: Material, report: Report) -> Material:
+    changes = check_numbers(material, "material-repaired", material.name, report)
+    if material.alpha_mode not in get_args(AlphaMode):
+        report.warn(
+            "material-repaired", material.name, f"unknown alpha mode {material.alpha_mode!r}; drawn opaque"
+        )
+        changes["alpha_mode"] = "opaque"
+    textures = {}
+    for slot, texture in material.textures.items():
+        if slot in get_args(Slot):
+            textures[slot] = _check_texture(texture, f"{material.name} ({slot})", report)
+        else:
+            report.warn("material-repaired", material.name, f"unknown texture slot {slot!r}; left out")
+    return replace(material, **changes, textures=MappingProxyType(textures))
+
+
+def _check_texture(texture: Texture, where: str, report: Report) -> Texture:
+    changes = check_numbers(texture, "material-repaired", where, report)
+    if texture.uv_set not in range(UV_SETS):
+        report.warn("material-repaired", where, f"UV set {texture.uv_set} is not kept; the first is used")
+        changes["uv_set"] = 0
+    if len(texture.wrap) != 2 or not set(texture.wrap) <= set(get_args(Wrap)):
+        report.warn("material-repaired", where, f"unknown wrapping {texture.wrap!r}; it repeats")
+        changes["wrap"] = ("repeat", "repeat")
+    return replace(texture, **changes)

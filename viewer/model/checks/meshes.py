@@ -1,0 +1,223 @@
+"""Checking meshes, and packing them into the model's shared arrays."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from viewer.maths import Floats, Ints
+from viewer.maths.topology import vertices_used
+from viewer.model import limits
+from viewer.model.checks.arrays import LARGEST, MalformedError, frozen, integers, is_index
+from viewer.model.checks.palettes import Draw, Fit, fit_palettes
+from viewer.model.checks.vertices import (
+    MORPH_WIDTHS,
+    CheckedVertices,
+    check_vertices,
+    repair_normals,
+    repair_tangents,
+)
+from viewer.model.drafts import MeshDraft
+from viewer.model.errors import ModelError
+from viewer.model.geometry import CORNERS, Geometry, MorphTarget, Primitive
+from viewer.model.materials import DEFAULT_MATERIAL, Material
+from viewer.model.meshes import Mesh, MorphChannel, Part, VertexBlock, Vertices
+from viewer.model.report import Report
+
+
+@dataclass
+class _Use:
+    """One primitive of one mesh, on its way to becoming parts."""
+
+    mesh: int
+    number: int
+    primitive: Primitive
+    where: str
+    parts: list[Part] = field(default_factory=list)
+
+
+class MeshPacker:
+    """Gathers the vertices and indices of every mesh. `materials` gains the default one if a part needs it."""
+
+    def __init__(self, materials: list[Material], report: Report) -> None:
+        self.blocks: list[VertexBlock] = []
+        self._materials = materials
+        self._given_materials = len(materials)
+        self._report = report
+        self._streams: list[dict[str, Any]] = []
+        self._faces: list[Ints] = []
+        self._vertex_count = self._index_count = 0
+        self._drops: list[ModelError] = []
+
+    def pack(
+        self, drafts: Sequence[MeshDraft], joint_counts: Mapping[int, int]
+    ) -> tuple[list[Mesh], Vertices, Ints]:
+        """`joint_counts` gives, by mesh, the size of the largest skin it is placed under."""
+        uses = [
+            [
+                _Use(
+                    mesh,
+                    number,
+                    primitive,
+                    f"{draft.name}, part {number}" if len(draft.primitives) > 1 else draft.name,
+                )
+                for number, primitive in enumerate(draft.primitives)
+            ]
+            for mesh, draft in enumerate(drafts)
+        ]
+        sharing: dict[Geometry, list[_Use]] = {}
+        for mesh_uses in uses:
+            for use in mesh_uses:
+                sharing.setdefault(use.primitive.geometry, []).append(use)
+        for geometry, sharers in sharing.items():
+            self._add(geometry, sharers, max(joint_counts.get(use.mesh, 0) for use in sharers))
+        if self._drops and not self.blocks:
+            raise self._drops[0]
+
+        vertices = self._vertices()
+        indices = frozen(np.concatenate([np.empty(0, np.uint32), *self._faces]))
+        parts = [tuple(part for use in mesh_uses for part in use.parts) for mesh_uses in uses]
+        meshes = [_mesh(draft, i, parts[i], vertices.positions, indices) for i, draft in enumerate(drafts)]
+        return meshes, vertices, indices
+
+    def _add(self, geometry: Geometry, uses: list[_Use], joint_count: int) -> None:
+        where = uses[0].where
+        try:
+            checked = check_vertices(geometry, joint_count, where, self._report)
+        except MalformedError as error:
+            self._drop("part-dropped", where, str(error))
+            return
+        usable = [(use, faces) for use in uses if len(faces := self._checked_faces(use, checked))]
+        if not usable:
+            return
+        materials = [self._material(use) for use, _ in usable]
+        triangles = [faces for use, faces in usable if use.primitive.mode == "triangles"]
+        normal_maps = [self._materials[index].textures.get("normal") for index in materials]
+        repair_normals(checked, triangles, where, self._report)
+        repair_tangents(
+            checked, triangles, next((m.uv_set for m in normal_maps if m), None), where, self._report
+        )
+
+        if "joints" in checked.streams:
+            fit = fit_palettes(checked.streams["joints"], [faces for _, faces in usable])
+        else:
+            none = np.empty(0, np.intp)
+            fit = Fit([[Draw(faces, none)] for _, faces in usable], none, none)
+        block = self._add_block(checked, fit, where)
+        for (use, _), material, draws in zip(usable, materials, fit.draws, strict=True):
+            use.parts = [self._add_part(block, use, material, draw) for draw in draws]
+
+    def _checked_faces(self, use: _Use, checked: CheckedVertices) -> Ints:
+        """The primitive's (faces, corners) indices, without the faces that cannot be drawn."""
+        mode, given = use.primitive.mode, use.primitive.indices
+        try:
+            if mode not in CORNERS:
+                raise MalformedError(f"unknown mode {mode!r}")
+            indices = np.arange(len(checked)) if given is None else integers(given, None, "indices")
+        except MalformedError as error:
+            self._drop("part-dropped", use.where, str(error))
+            return np.empty(0, np.intp)
+        if spare := len(indices) % CORNERS[mode]:
+            self._drop("faces-dropped", use.where, f"{len(indices)} indices do not make whole {mode}")
+        faces = indices[: len(indices) - spare].reshape(-1, CORNERS[mode])
+        if faces.size and not 0 <= faces.min() <= faces.max() < len(checked):
+            wild = ((faces < 0) | (faces >= len(checked))).any(axis=1)
+            self._drop(
+                "faces-dropped", use.where, f"{wild.sum()} {mode} name a vertex outside the {len(checked)}"
+            )
+            faces = faces[~wild]
+        if checked.lost is not None and (lost := checked.lost[faces].any(axis=1)).any():
+            self._drop("faces-dropped", use.where, f"{lost.sum()} {mode} have a position that is not finite")
+            faces = faces[~lost]
+        return faces
+
+    def _drop(self, code: str, where: str, message: str) -> None:
+        self._report.error(code, where, message)
+        self._drops.append(ModelError(message, where=f"mesh {where}"))
+
+    def _material(self, use: _Use) -> int:
+        index = use.primitive.material
+        if index is not None:
+            if is_index(index, self._given_materials):
+                return int(index)
+            self._report.warn(
+                "material-missing", use.where, f"there is no material {index!r}; the default is used"
+            )
+        if len(self._materials) == self._given_materials:
+            self._materials.append(DEFAULT_MATERIAL)
+        return self._given_materials
+
+    def _add_block(self, checked: CheckedVertices, fit: Fit, where: str) -> VertexBlock:
+        streams, morphs, count = checked.streams, checked.morphs, len(checked) + len(fit.copied)
+        limits.check("vertices", self._vertex_count + count, where)
+        if len(fit.copied):
+            morphs = [_with_copies(target, len(checked), fit.copied) for target in morphs]
+            streams = {name: np.concatenate([values, values[fit.copied]]) for name, values in streams.items()}
+        if "joints" in streams:
+            streams["lanes"] = fit.lanes
+        for target in morphs:
+            for values in vars(target).values():
+                if values is not None:
+                    frozen(values)
+        influences = streams["weights"].shape[1] if "weights" in streams else 0
+        block = VertexBlock(
+            len(self.blocks),
+            self._vertex_count,
+            count,
+            frozen(fit.copied),
+            frozenset(streams),
+            influences,
+            tuple(morphs),
+        )
+        self.blocks.append(block)
+        self._streams.append(streams)
+        self._vertex_count += count
+        return block
+
+    def _add_part(self, block: VertexBlock, use: _Use, material: int, draw: Draw) -> Part:
+        first, count = self._index_count, draw.faces.size
+        limits.check("indices", first + count, use.where)
+        self._faces.append(draw.faces.ravel().astype(np.uint32) + np.uint32(block.start))
+        self._index_count += count
+        return Part(block, first, count, material, use.primitive.mode, frozen(draw.joints), use.number)
+
+    def _vertices(self) -> Vertices:
+        arrays: dict[str, Any] = {"positions": frozen(np.empty((0, 3), np.float32))}
+        for name in {name for streams in self._streams for name in streams}:
+            pieces = [(b, s.pop(name)) for b, s in zip(self.blocks, self._streams, strict=True) if name in s]
+            if len(self.blocks) == 1:
+                whole = np.ascontiguousarray(pieces[0][1])
+            else:
+                whole = np.zeros((self._vertex_count, max(p.shape[1] for _, p in pieces)), pieces[0][1].dtype)
+                for block, piece in pieces:
+                    whole[block.rows, : piece.shape[1]] = piece
+            arrays[name] = frozen(whole)
+        return Vertices(**arrays)
+
+
+def _with_copies(target: MorphTarget, count: int, copied: Ints) -> MorphTarget:
+    row_of_vertex = np.full(count, -1)
+    row_of_vertex[target.vertices] = np.arange(len(target.vertices))
+    moved = np.flatnonzero(row_of_vertex[copied] >= 0)
+    offsets = {
+        name: np.concatenate([values, values[row_of_vertex[copied[moved]]]])
+        for name in MORPH_WIDTHS
+        if (values := getattr(target, name)) is not None
+    }
+    return MorphTarget(**offsets, vertices=np.concatenate([target.vertices, count + moved]).astype(np.int32))
+
+
+def _mesh(draft: MeshDraft, index: int, parts: tuple[Part, ...], positions: Floats, indices: Ints) -> Mesh:
+    blocks = tuple(dict.fromkeys(part.block for part in parts))
+    channels = [c if abs(c.weight) < LARGEST else MorphChannel(c.name) for c in draft.channels]
+    targets = max((len(block.morphs) for block in blocks), default=0)
+    channels += [MorphChannel(f"target {number}") for number in range(len(channels), targets)]
+
+    box, radius = np.zeros((2, 3)), 0.0
+    if parts:
+        axes = positions.take(vertices_used([indices[part.rows] for part in parts]), axis=0).T.copy()
+        box[:] = axes.min(axis=1), axes.max(axis=1)
+        axes -= box.mean(axis=0, dtype=np.float32)[:, None]
+        radius = float(np.sqrt(np.einsum("ij,ij->j", axes, axes).max()))
+    return Mesh(draft.name, index, parts, blocks, tuple(channels), frozen(box), radius)

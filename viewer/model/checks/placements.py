@@ -1,0 +1,86 @@
+"""Tying meshes and skins to the nodes that place them."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from viewer.maths import Floats
+from viewer.model.checks.arrays import MalformedError, floats, frozen, is_index, sound
+from viewer.model.checks.nodes import Tree
+from viewer.model.drafts import NodeDraft
+from viewer.model.meshes import Mesh
+from viewer.model.report import Report
+from viewer.model.scene import Node, Placement, RestPose, Skin
+
+
+def joint_counts(drafts: Sequence[NodeDraft], skins: Mapping[int, Skin]) -> dict[int, int]:
+    """By mesh, the number of joints in the largest skin it is placed under."""
+    counts: dict[int, int] = {}
+    for draft in drafts:
+        if draft.mesh is not None and draft.skin is not None and draft.skin in skins:
+            counts[draft.mesh] = max(counts.get(draft.mesh, 0), len(skins[draft.skin].joints))
+    return counts
+
+
+def place_meshes(
+    tree: Tree, meshes: Sequence[Mesh], skins: Mapping[int, Skin], report: Report
+) -> tuple[list[Node], list[Placement], RestPose]:
+    parents = tree.hierarchy.parents.tolist()
+    children: list[list[int]] = [[] for _ in parents]
+    for index, parent in enumerate(parents):
+        if parent >= 0:
+            children[parent].append(index)
+
+    nodes: list[Node] = []
+    placements: list[Placement] = []
+    weights: list[float] = []
+    for index, (draft, synthetic) in enumerate(zip(tree.drafts, tree.synthetic, strict=True)):
+        mesh = None if synthetic else _mesh(draft, meshes, report)
+        skin = _skin(draft, mesh, skins, report) if mesh else None
+        if mesh:
+            placements.append(Placement(index, mesh, skin, len(weights)))
+            weights.extend(_weights(draft, mesh, report))
+        name, source = (f"{draft.name} (shear)", None) if synthetic else (draft.name, draft.source_index)
+        parent = nodes[parents[index]] if parents[index] >= 0 else None
+        nodes.append(Node(name, index, parent, source, mesh, skin, tuple(children[index]), synthetic))
+
+    visible = frozen(np.array([draft.visible for draft in tree.drafts], bool))
+    rest = RestPose(tree.translations, tree.rotations, tree.scales, visible, frozen(np.array(weights, float)))
+    return nodes, placements, rest
+
+
+def _mesh(draft: NodeDraft, meshes: Sequence[Mesh], report: Report) -> Mesh | None:
+    if draft.mesh is None:
+        return None
+    if is_index(draft.mesh, len(meshes)):
+        return meshes[draft.mesh]
+    report.error("mesh-missing", draft.name, f"it places mesh {draft.mesh!r}, but there are {len(meshes)}")
+    return None
+
+
+def _skin(draft: NodeDraft, mesh: Mesh, skins: Mapping[int, Skin], report: Report) -> Skin | None:
+    if draft.skin is None:
+        return None
+    skin = skins.get(draft.skin)
+    weighted = [part for part in mesh.parts if len(part.joints)]
+    if skin is None or any(part.joints[-1] >= len(skin.joints) for part in weighted):
+        reason = "is unusable" if skin is None else "has fewer joints than the mesh uses"
+        report.error("skin-skipped", draft.name, f"skin {draft.skin!r} {reason}; the mesh is drawn rigid")
+        report.count("skipped_skin_mesh_count")
+        return None
+    if draft.visible:
+        report.count("skinned_primitive_count", len({part.primitive for part in weighted}))
+    return skin
+
+
+def _weights(draft: NodeDraft, mesh: Mesh, report: Report) -> "Floats | list[float]":
+    if draft.weights is not None:
+        try:
+            weights = floats(draft.weights, (len(mesh.channels),), "morph weights", np.float64)
+            if not sound(weights):
+                raise MalformedError("its morph weights are not finite")
+        except MalformedError as error:
+            report.warn("morph-weights-ignored", draft.name, f"{error}; the mesh's own are used")
+        else:
+            return weights
+    return [channel.weight for channel in mesh.channels]

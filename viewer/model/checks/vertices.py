@@ -1,0 +1,132 @@
+"""Checking and repairing one `Geometry`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from viewer.maths import Bools, Floats, Ints, surfaces
+from viewer.model.checks.arrays import MalformedError, floats, integers, sound, unsound_rows
+from viewer.model.checks.materials import UV_SETS
+from viewer.model.checks.weights import check_weights
+from viewer.model.geometry import Geometry, MorphTarget
+from viewer.model.report import Report
+
+MORPH_WIDTHS = {"positions": 3, "normals": 3, "uvs": 2}
+
+
+@dataclass
+class CheckedVertices:
+    streams: dict[str, Any]  # by the field names of `Vertices`
+    lost: "Bools | None"  # vertices whose position was not finite
+    morphs: list[MorphTarget] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.streams["positions"])
+
+
+def check_vertices(geometry: Geometry, joint_count: int, where: str, report: Report) -> CheckedVertices:
+    """`joint_count` is that of the largest skin it is placed under; with none, weights are not kept."""
+    positions = floats(geometry.positions, (None, 3), "positions")
+    count = len(positions)
+    checked = CheckedVertices({"positions": positions}, None if sound(positions) else unsound_rows(positions))
+    if checked.lost is not None:
+        positions[checked.lost] = 0
+
+    wanted = {
+        "normals": (geometry.normals, 3),
+        "tangents": (geometry.tangents, 4),
+        "colors": (geometry.colors, None),
+    }
+    wanted |= {f"uv{index}": (uvs, 2) for index, uvs in enumerate(geometry.uvs[:UV_SETS])}
+    for name, (values, width) in wanted.items():
+        if values is not None:
+            try:
+                checked.streams[name] = _stream(name, floats(values, (count, width), name), where, report)
+            except MalformedError as error:
+                report.error("attribute-dropped", where, str(error))
+
+    if joint_count and geometry.weights is not None and count:
+        joints, weights = check_weights(geometry, count, joint_count, where, report)
+        checked.streams |= {"joints": joints, "weights": weights}
+    for index, target in enumerate(geometry.morphs):
+        try:
+            checked.morphs.append(_morph(target, count))
+        except MalformedError as error:
+            report.error("morph-dropped", f"{where}, target {index}", str(error))
+            checked.morphs.append(_morph(MorphTarget(), count))
+    return checked
+
+
+def _stream(name: str, values: Floats, where: str, report: Report) -> Floats:
+    if name == "colors" and values.shape[1] != 4:
+        values = np.pad(floats(values, (None, 3), name), ((0, 0), (0, 1)), constant_values=1)
+    if not sound(values):
+        broken = unsound_rows(values)
+        values[broken] = 1 if name == "colors" else 0
+        if name not in ("normals", "tangents"):  # these are rebuilt, and reported then
+            report.warn("attribute-repaired", where, f"{name}: {broken.sum()} values were not finite")
+    return values
+
+
+def _morph(target: MorphTarget, count: int) -> MorphTarget:
+    """The target with only the vertices that it moves."""
+    vertices = np.arange(count) if target.vertices is None else integers(target.vertices, (None,), "vertices")
+    if len(vertices) and not 0 <= vertices.min() <= vertices.max() < count:
+        raise MalformedError(f"it moves a vertex that is not among the {count}")
+    offsets = {}
+    moved = np.zeros(len(vertices), bool)
+    for name, width in MORPH_WIDTHS.items():
+        if (values := getattr(target, name)) is not None:
+            offsets[name] = floats(values, (len(vertices), width), name)
+            if not sound(offsets[name]):
+                raise MalformedError(f"its {name} are not finite")
+            moved |= np.einsum("ij->i", np.abs(offsets[name])) > 0
+    kept = {name: values[moved] for name, values in offsets.items()}
+    return MorphTarget(**kept, vertices=vertices[moved].astype(np.int32))
+
+
+def repair_normals(checked: CheckedVertices, triangles: Sequence[Ints], where: str, report: Report) -> None:
+    """Make normals unit length, and rebuild from the faces those that have no direction."""
+    normals = checked.streams.get("normals")
+    if normals is None:
+        return
+    length = np.sqrt(np.einsum("ij,ij->i", normals, normals))
+    broken = length == 0
+    normals /= np.where(broken, 1, length)[:, None]
+    if broken.any():
+        faces = _joined(triangles)
+        normals[broken] = surfaces.smooth_normals(checked.streams["positions"], faces)[broken]
+        if broken[faces].any():
+            report.warn("normals-rebuilt", where, f"{broken.sum()} normals were zero or not finite")
+            report.count("normal_repair_count")
+
+
+def repair_tangents(
+    checked: CheckedVertices, triangles: Sequence[Ints], uv_set: int | None, where: str, report: Report
+) -> None:
+    """Supply the tangents of a normal map that uses `uv_set`. With no such map, unusable ones just go."""
+    streams = checked.streams
+    tangents = streams.pop("tangents", None)
+    if tangents is not None:
+        length = np.sqrt(np.einsum("ij,ij->i", tangents[:, :3], tangents[:, :3]))
+        if length.all():
+            tangents[:, :3] /= length[:, None]
+            tangents[:, 3] = np.where(tangents[:, 3] < 0, -1, 1)
+            streams["tangents"] = tangents
+            return
+    if (uvs := streams.get(f"uv{uv_set}")) is None:
+        return
+    faces = _joined(triangles)
+    normals = (
+        streams["normals"] if "normals" in streams else surfaces.smooth_normals(streams["positions"], faces)
+    )
+    streams["tangents"] = surfaces.tangents(streams["positions"], normals, uvs, faces).astype(np.float32)
+    reason = "had none" if tangents is None else "had some that were zero or not finite"
+    report.info("tangents-generated", where, f"a normal map needs tangents, and the mesh {reason}")
+    report.count("tangent_repair_count")
+
+
+def _joined(triangles: Sequence[Ints]) -> Ints:
+    return np.concatenate([np.empty((0, 3), np.int64), *triangles])
