@@ -188,7 +188,7 @@ def _mouth() -> Part:
     def shape(smile: float) -> Array:
         x, lip = _lip_line(across * 0.76, smile)
         half = np.sqrt(np.maximum(1 - across**2, 0))
-        chin = lip - 0.001 * half + smile * (-0.082 - 0.033 * half - lip) * ramp(half, 0, 0.4)
+        chin = lip - 0.001 * half + smile * (-0.082 - 0.028 * half - lip) * ramp(half, 0, 0.4)
         down = (half - height) / np.maximum(2 * half, 1e-6)
         return _on_face(x, lip + (chin - lip) * down, 0.002 + smile * (0.001 + 0.003 * dome))
 
