@@ -122,7 +122,7 @@ class Window:
             if self._report.exists() and condition(state := self.state):
                 return state
             time.sleep(0.02)
-        state.pop("rectangles", None)
+        state = {key: value for key, value in state.items() if key not in ("rectangles", "joints")}
         raise AssertionError(f"waited in vain for {what}\n{state}\n{self.output}")
 
     def wait_until_idle(self):

@@ -46,7 +46,16 @@ def snapshot(app):
         "display": dataclasses.asdict(state.display),
         "banners": [dataclasses.asdict(banner) for banner in state.banners],
         "rectangles": widgets.rectangles,
+        "joints": joint_places(app),
     }
+
+
+def joint_places(app):
+    """Where each bone's joint is in the window, by name."""
+    if app.state.document is None or len(app.viewport.places) != len(app.state.document.model.nodes):
+        return {}
+    model = app.state.document.model
+    return {model.nodes[bone].name: app.viewport.places[bone].tolist() for bone in model.bones.tolist()}
 
 
 def report_to(report):

@@ -17,6 +17,7 @@ _HINTS = (
     ("Click", "pick a bone"),
     ("H", "keys"),
 )
+_KEY_GAP = " " * 6
 _STATUS_FONT_SIZE = theme.FONT_SIZE - 1
 
 
@@ -26,10 +27,9 @@ def draw_menu_bar(state: State, height: float) -> None:
     imgui.pop_style_var()
     if not shown:
         return
-    imgui.push_style_var(imgui.StyleVar_.item_spacing, ImVec2(16, 9))
+    imgui.push_style_var(imgui.StyleVar_.item_spacing, ImVec2(10, 9))
     for menu in MENUS:
-        opened = imgui.begin_menu(menu)
-        if opened:
+        if imgui.begin_menu(menu):
             _draw_menu(state, menu)
             imgui.end_menu()
         widgets.mark(f"menu:{menu}")
@@ -45,7 +45,9 @@ def _draw_menu(state: State, menu: str) -> None:
             imgui.separator()
         for command in group:
             checked = command.checked is not None and command.checked(state)
-            if imgui.menu_item(command.label, command.shortcut, checked, command.enabled(state))[0]:
+            if imgui.menu_item(command.label + _KEY_GAP, command.shortcut, checked, command.enabled(state))[
+                0
+            ]:
                 issue(state, command.name)
             widgets.mark(f"item:{command.name}")
 

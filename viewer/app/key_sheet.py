@@ -22,7 +22,7 @@ MOUSE: tuple[Row, ...] = (
 _COLUMNS = (("Playback", "Tools"), ("View", "Help"), ("File", "Mouse"))
 _COLUMN_WIDTH = 264.0
 _GAP = 32.0
-_ROW_HEIGHT = 19.0
+_ROW_HEIGHT = 20.0
 
 
 def draw_key_sheet(state: State) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from queue import SimpleQueue
 from threading import Event, Thread
+from typing import Any
 
 from viewer.animation import ModelInstance
 from viewer.app.errors import describe
@@ -13,12 +14,18 @@ from viewer.app.state import Document
 from viewer.loading import load, models_in
 from viewer.model import ModelError
 
+THREAD_NAME = "model loader"
+
 
 @dataclass(frozen=True)
 class LoadOptions:
     entry: str | None = None
     search_paths: tuple[Path, ...] = ()
     clips_from: tuple[Path, ...] = ()
+
+    def given(self) -> dict[str, Any]:
+        """Those that were set, as keyword arguments for `load`."""
+        return {name: value for name, value in vars(self).items() if value not in (None, ())}
 
 
 @dataclass(frozen=True)
@@ -59,7 +66,8 @@ class Opener:
     def _start(self, steps: Iterator[Outcome | None]) -> None:
         self.cancel()
         # A daemon, so that quitting never waits for a large file.
-        Thread(target=self._work, args=(steps, self._outcomes, self._cancelled), daemon=True).start()
+        arguments = (steps, self._outcomes, self._cancelled)
+        Thread(target=self._work, args=arguments, name=THREAD_NAME, daemon=True).start()
 
     def _work(
         self, steps: Iterator[Outcome | None], outcomes: SimpleQueue[Outcome], cancelled: Event
@@ -74,10 +82,18 @@ class Opener:
 
     def _opening(self, paths: Sequence[Path]) -> Iterator[Outcome | None]:
         if len(paths) == 1 and not _is_folder(paths[0]):
-            yield from self._loading(paths[0])
-            yield _among_neighbours(paths[0])
+            for outcome in self._loading(paths[0]):
+                yield outcome
+                if isinstance(
+                    outcome, Document
+                ):  # after a failure the old playlist stays, like the old model
+                    yield _among_neighbours(paths[0])
             return
-        files = [file for path in paths for file in (_listed(path) if _is_folder(path) else [path])]
+        try:
+            files = [file for path in paths for file in (models_in(path) if _is_folder(path) else [path])]
+        except ModelError as error:
+            yield Failure(str(error))
+            return
         if files:
             yield Playlist(tuple(dict.fromkeys(files)))
             yield from self._loading(files[0])
@@ -88,9 +104,7 @@ class Opener:
         # An entry's name means something only in the file it was given for.
         options = self._options if path in self._named else replace(self._options, entry=None)
         try:
-            model = load(
-                path, entry=options.entry, search_paths=options.search_paths, clips_from=options.clips_from
-            )
+            model = load(path, **options.given())
             yield None
             model.prepare()
             yield Document(path, model, ModelInstance(model))
@@ -107,15 +121,11 @@ def _is_folder(path: Path) -> bool:
         return False
 
 
-def _listed(folder: Path) -> list[Path]:
-    try:
-        return list(models_in(folder))
-    except (OSError, ModelError):
-        return []
-
-
 def _among_neighbours(path: Path) -> Playlist:
-    files = _listed(path.parent)
+    try:
+        files = models_in(path.parent)
+    except ModelError:  # a file can be readable in a folder that cannot be listed
+        files = []
     if path not in files:
         files.insert(0, path)
     return Playlist(tuple(files), files.index(path))

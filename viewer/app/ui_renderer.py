@@ -43,8 +43,12 @@ class UiRenderer:
         ctx.enable_only(moderngl.NOTHING)
 
     def release(self) -> None:
-        for thing in (self._array, self._vertices, self._indices, self._program, *self._atlases.values()):
-            thing.release()
+        self._array.release()
+        self._program.release()
+        self._vertices.release()
+        self._indices.release()
+        for atlas in self._atlases.values():
+            atlas.release()
 
     def _draw_list(self, draw_list: imgui.ImDrawList, scale: float, height: int) -> None:
         vertices, indices = draw_list.vtx_buffer, draw_list.idx_buffer

@@ -4,6 +4,7 @@ Text from a model never becomes an ImGui label or format, where `##` and `%` mea
 it is painted by `paint_text`, or laid out by `text` and `wrapped`.
 """
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -78,7 +79,7 @@ def ellipsised(value: str, width: float) -> str:
 def paint_text(x: float, y: float, value: str, colour: int = theme.TEXT, width: float = 1e9) -> bool:
     """Draw a line at a screen position without making an item. Returns whether it was cut."""
     shown = ellipsised(value, width)
-    imgui.get_window_draw_list().add_text((round(x), round(y)), colour, shown)
+    imgui.get_window_draw_list().add_text((math.floor(x + 0.5), math.floor(y + 0.5)), colour, shown)
     return shown != one_line(value)
 
 
