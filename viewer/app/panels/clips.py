@@ -45,7 +45,7 @@ class ClipsPanel:
         model, rows = state.document.model, self._rows(state.document)
         count = len(rows.shown) - (rows.shown[:1] == [None])
         rows.filter(lists.filter_header(f"{self._name}s:filter", "Clips", f"{count:,}", rows.query))
-        with lists.scrolling(f"{self._name}s:list", len(rows.shown)) as numbers:
+        with lists.scrolling(f"{self._name}s:list", len(rows.shown), (rows, rows.query)) as numbers:
             if rows.scrolled_to != state.playback.clip:
                 rows.scrolled_to = state.playback.clip
                 if state.playback.clip in rows.shown:

@@ -188,7 +188,7 @@ def _draw_numbers(
 
 
 def _draw_links(state: State, name: str, nodes: Sequence[Node], height: float) -> None:
-    with lists.scrolling(name, len(nodes), height) as numbers:
+    with lists.scrolling(name, len(nodes), state.selection.node, height) as numbers:
         if not nodes:
             imgui.set_cursor_pos((lists.INSET, lists.TEXT_DROP))
             widgets.text("None", theme.DIM)

@@ -1,7 +1,7 @@
 """Scrolling lists that draw only the rows in view."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 
 from imgui_bundle import imgui
@@ -14,8 +14,15 @@ INSET = 6.0  # from a row's sides to its text
 
 
 @contextmanager
-def scrolling(name: str, count: int, height: float = 0.0) -> Iterator[range]:
-    """A list, marked as `name`, that by default fills the room left. Gives the numbers of the rows in view."""
+def scrolling(name: str, count: int, subject: Hashable, height: float = 0.0) -> Iterator[range]:
+    """A list, marked as `name`, that by default fills the room left. Gives the numbers of the rows in view.
+
+    It goes back to its top whenever `subject` changes.
+    """
+    storage, key, digest = imgui.get_state_storage(), imgui.get_id(name), hash(subject) & 0x7FFFFFFF
+    if storage.get_int(key) != digest:
+        storage.set_int(key, digest)
+        imgui.set_next_window_scroll((0, 0))
     imgui.set_next_window_content_size((0, count * theme.ROW))
     imgui.begin_child(name, (0, height))
     try:
@@ -35,7 +42,7 @@ def scroll_to(number: int) -> None:
 
 
 def row(name: str, number: int) -> tuple[Rectangle, bool]:
-    """Make a row of the current list the last item, marked as `name`. Returns its place and if it was clicked."""
+    """Make a row the last item, marked as `name`. Returns its place and whether it was clicked."""
     imgui.set_cursor_pos((0, number * theme.ROW))
     clicked = imgui.invisible_button(name, (max(imgui.get_content_region_avail().x, 1), theme.ROW))
     widgets.mark(name)

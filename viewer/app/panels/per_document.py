@@ -11,7 +11,7 @@ Value = TypeVar("Value")
 
 
 def per_document(make: Callable[[RenderModel], Value]) -> Callable[[Document], Value]:
-    """Remember `make(model)` for as long as the document lives, so a hidden panel keeps no old model alive."""
+    """Remember `make(model)` while the document lives, so a hidden panel keeps no old model alive."""
     values: WeakKeyDictionary[Document, Value] = WeakKeyDictionary()
 
     def value(document: Document) -> Value:

@@ -22,7 +22,7 @@ class ScenePanel:
 
     def draw(self, state: State) -> None:
         rows = [] if state.document is None else _rows(state.document)
-        with lists.scrolling("scene:list", len(rows)) as numbers:
+        with lists.scrolling("scene:list", len(rows), state.document) as numbers:
             for number in numbers:
                 _draw_row(rows[number], number)
 

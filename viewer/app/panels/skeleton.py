@@ -44,7 +44,7 @@ class SkeletonPanel:
         if selection.reveal and selection.node is not None and selection.node in tree:
             revealed = tree.reveal(selection.node)
         selection.reveal = False
-        with lists.scrolling("skeleton:list", tree.row_count) as numbers:
+        with lists.scrolling("skeleton:list", tree.row_count, (tree, tree.query)) as numbers:
             if revealed is not None:
                 lists.scroll_to(revealed)
                 state.redraw = True

@@ -53,7 +53,7 @@ class TimelinePanel:
                 imgui.end_popup()
 
     def _readout(self, playback: Playback, right: float, top: float) -> float:
-        """The frame, which can be typed, and the time. Nothing shifts as they run. Returns their left edge."""
+        """The frame, which can be typed, and the time, at fixed widths. Returns their left edge."""
         seconds = f"{playback.duration:.2f}"
         pieces = (
             (f" / {playback.last_frame}   ", theme.DIM),

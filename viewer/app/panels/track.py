@@ -68,7 +68,7 @@ class Track:
         widgets.mark("timeline:ruler", (scale.left, top, scale.left + scale.width, bottom))
         _scrub(state, scale)
         lane = (left, top + _BAND, right, bottom - _BAND)
-        imgui.get_window_draw_list().add_rect_filled(lane[:2], lane[2:], theme.PANEL, theme.RADIUS)
+        imgui.get_window_draw_list().add_rect_filled(lane[:2], lane[2:], theme.BAR, theme.RADIUS)
         with widgets.font(size=_SMALL):
             if state.document is None or playback.clip is None:
                 widgets.paint_centred(lane, _why_empty(state), theme.DIM)
