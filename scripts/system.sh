@@ -1,4 +1,5 @@
 # Finds which system packages are missing, and installs them or says how to. Sourced by common.sh.
+# shellcheck disable=SC2034  # the lists are for the scripts that source this
 
 # Each row: a library or program, its Debian package, its conda-forge package.
 HEADLESS_NEEDS="

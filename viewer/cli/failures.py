@@ -1,0 +1,32 @@
+"""Turning whatever went wrong into one line."""
+
+import os
+
+from viewer.cli import terminal
+
+
+class CommandError(Exception):
+    """A request that cannot be met. The message names the cause and the remedy."""
+
+
+def show(error: Exception) -> None:
+    if os.environ.get("RIGSCOPE_DEBUG"):
+        import traceback
+
+        traceback.print_exception(error)
+    terminal.note(describe(error))
+
+
+def describe(error: Exception) -> str:
+    from viewer.model import ModelError, UnknownNameError
+
+    if isinstance(error, CommandError | ModelError | UnknownNameError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "out of memory; close other programs, or try a smaller model or picture"
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return (
+        f"unexpected {type(error).__name__}: {error}; "
+        "this is a bug in rigscope, and RIGSCOPE_DEBUG=1 shows where"
+    )

@@ -1,0 +1,69 @@
+"""Drawing a pose and saving it, for `render` and for the preview."""
+
+from __future__ import annotations
+
+import errno
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from viewer.cli.failures import CommandError
+
+if TYPE_CHECKING:
+    from viewer.maths import Pixels
+    from viewer.model import Clip, RenderModel
+
+DEFAULT_SIZE = (1280, 720)
+
+_JPEG = {"format": "JPEG", "quality": 92, "subsampling": 0}
+# By file extension: the arguments of Pillow's `save`.
+FORMATS: dict[str, dict[str, Any]] = {
+    ".png": {"format": "PNG"},
+    ".jpg": _JPEG,
+    ".jpeg": _JPEG,
+    ".webp": {"format": "WEBP", "quality": 92},
+}
+
+
+def has_alpha(path: Path) -> bool:
+    return FORMATS[path.suffix.lower()] is not _JPEG
+
+
+def draw(
+    model: RenderModel, clip: Clip | None, time: float, size: tuple[int, int], *, staged: bool
+) -> Pixels:
+    """The framed pose; its bones if it has no mesh. `staged` adds the window's backdrop."""
+    from viewer.animation import ModelInstance
+    from viewer.gpu import GraphicsError, Renderer
+    from viewer.gpu.overlays import Backdrop, Bones
+
+    instance = ModelInstance(model)
+    instance.seek(clip, time)
+    overlays: list[Any] = [Backdrop()] if staged else []
+    if not any(instance.pose.visible[placed.node] and placed.mesh.parts for placed in model.placements):
+        overlays.append(Bones(instance))
+    try:
+        with Renderer(size=size) as renderer:
+            return renderer.render(instance, overlays=overlays)
+    except GraphicsError as error:
+        raise CommandError(str(error)) from error
+
+
+def save(pixels: Pixels, path: Path) -> None:
+    from PIL import Image
+
+    from viewer.resources.output import replacing
+
+    picture = Image.fromarray(pixels if has_alpha(path) else pixels[..., :3])
+    try:
+        with replacing(path) as file:
+            picture.save(file, **FORMATS[path.suffix.lower()])
+    except (OSError, ValueError) as error:  # the latter for a size that the format cannot hold
+        raise CommandError(f"cannot write {path}: {_cause_and_remedy(error)}") from error
+
+
+def _cause_and_remedy(error: Exception) -> str:
+    if not isinstance(error, OSError) or error.errno is None:
+        return f"{error}; try PNG"
+    if error.errno == errno.ENOENT:
+        return "its folder does not exist; make it first"
+    return f"{str(error.strerror).lower()}; choose another place"

@@ -1,0 +1,89 @@
+"""All that the commands print goes through here, so that a name out of a model is only ever text."""
+
+import io
+import json
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+# Control characters, line separators, the marks that reorder text, and surrogates, which have no UTF-8.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def configure() -> None:
+    """Pipes and files get UTF-8 whatever the locale; a terminal gets escapes for what it cannot show."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(
+                encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace"
+            )
+
+
+def escape(text: str) -> str:
+    return _UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def can_show(text: str) -> bool:
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    return text.encode(encoding, "replace").decode(encoding) == text
+
+
+def write(lines: Iterable[str]) -> None:
+    with _writing():
+        for line in lines:
+            print(escape(line))
+
+
+def write_json(document: dict[str, Any]) -> None:
+    text = json.dumps(document, indent=2, ensure_ascii=False)
+    with _writing():
+        # The encoder has escaped the line breaks within strings, so those left are its own.
+        print(_UNSAFE.sub(lambda match: "\n" if match[0] == "\n" else f"\\u{ord(match[0]):04x}", text))
+
+
+def note(message: str) -> None:
+    """One line on standard error, after whatever has been printed so far."""
+    flush()
+    if sys.stderr is not None:
+        print(f"rigscope: {escape(message)}", file=sys.stderr)
+
+
+def flush() -> None:
+    if sys.stdout is not None:
+        with _writing():
+            sys.stdout.flush()
+
+
+@contextmanager
+def _writing() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        # Python flushes again as it exits, and would report the same failure with a traceback.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise OSError(error.errno, error.strerror, "cannot write to standard output") from error
+
+
+def table(rows: Sequence[Sequence[str]], align: str) -> list[str]:
+    """Indented lines with the cells in columns. `align` holds a `<` or a `>` for each column."""
+    escaped = [[escape(cell) for cell in row] for row in rows]
+    widths = [max(map(_width, column)) for column in zip(*escaped, strict=True)]
+    return [("  " + "  ".join(map(_pad, row, widths, align))).rstrip() for row in escaped]
+
+
+def _pad(cell: str, width: int, side: str) -> str:
+    padding = " " * (width - _width(cell))
+    return cell + padding if side == "<" else padding + cell
+
+
+def _width(text: str) -> int:
+    from unicodedata import combining, east_asian_width
+
+    return sum(2 if east_asian_width(letter) in "WF" else not combining(letter) for letter in text)
+
+
+def counted(amount: int, singular: str, plural: str = "") -> str:
+    return f"{amount:,} {singular if amount == 1 else plural or singular + 's'}"

@@ -1,0 +1,104 @@
+"""`rigscope [MODEL ...]`: the window, or what can be said and drawn without one."""
+
+from __future__ import annotations
+
+import argparse
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from viewer.cli import failures, options, pictures, terminal
+from viewer.cli.failures import CommandError
+
+if TYPE_CHECKING:
+    from viewer.model import RenderModel
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "models",
+        metavar="MODEL",
+        nargs="*",
+        type=Path,
+        help="files or folders; with none, the sample character",
+    )
+    options.add_loading(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from viewer import app
+    from viewer.resources.bundled import bundled
+
+    paths = args.models or [bundled("assets") / "sample.glb"]
+    # With nothing that could open, a mistyped name is better answered here than by an empty window.
+    if any(os.access(path, os.F_OK) for path in paths):
+        try:
+            return app.run(paths, entry=args.entry, search_paths=args.search)
+        except app.NoDisplayError as error:
+            return _describe_all(paths, args, why=f"no window: {error}")
+    return _describe_all(paths, args, why="")
+
+
+def _describe_all(paths: list[Path], args: argparse.Namespace, why: str) -> int:
+    """Goes on past a file that fails. `why` is said once, and only if there is something to show instead."""
+    from viewer.model import ModelError
+
+    status = 0
+    previews: set[str] = set()
+    for path in _files(paths):
+        try:
+            model = options.load(path, args)
+        except ModelError as error:
+            failures.show(error)
+            status = 1
+            continue
+        if previews:
+            terminal.write([""])
+        elif why:
+            terminal.note(why)
+        _describe(path, model)
+        _preview(model, _preview_name(path, previews))
+    return status
+
+
+def _files(paths: list[Path]) -> list[Path]:
+    from viewer.loading import models_in
+
+    files: list[Path] = []
+    for path in paths:
+        files += models_in(path) if path.is_dir() else [path]
+    if not files:
+        raise CommandError(f"{paths[0]}: this folder holds no models; name a model file or another folder")
+    return files
+
+
+def _describe(path: Path, model: RenderModel) -> None:
+    from viewer.cli import report, tree
+
+    model.prepare()
+    terminal.write(report.summary(path, model))
+    terminal.write(["", "Bones"])
+    terminal.write(f"  {line}" for line in tree.lines(model, bones_only=True))
+    terminal.write(report.findings(model))
+    terminal.flush()
+
+
+def _preview_name(path: Path, taken: set[str]) -> str:
+    """A name that no other model of this run has, even where letter case is ignored."""
+    name, number = f"{path.stem}-preview.png", 1
+    while name.casefold() in taken:
+        number += 1
+        name = f"{path.stem}-{number}-preview.png"
+    taken.add(name.casefold())
+    return name
+
+
+def _preview(model: RenderModel, name: str) -> None:
+    """The preview is an extra: lacking OpenGL or a writable folder is not a failure."""
+    try:
+        pixels = pictures.draw(model, model.default_clip, 0.0, pictures.DEFAULT_SIZE, staged=True)
+        pictures.save(pixels, Path(name))
+    except CommandError as error:
+        terminal.note(f"no preview: {error}")
+    else:
+        terminal.write(["", f"Preview: {Path(name).absolute()}"])
