@@ -42,7 +42,10 @@ create_venv() {
     say "making a virtual environment in $VENV"
     { rm -rf "$VENV" && mkdir "$VENV" && : >"$UNFINISHED"; } ||
         fail "cannot write to $ROOT; copy the project to a folder of your own"
-    "$PYTHON" -m venv "$VENV" >/dev/null || fail "$PYTHON cannot make a virtual environment; see above"
+    "$PYTHON" -m venv "$VENV" >/dev/null && return
+    # Debian's Python lacks only ensurepip, which a pip outside the environment can stand in for.
+    "$PYTHON" -m pip --python "$VENV/bin/python" install --quiet pip 2>/dev/null ||
+        fail "$PYTHON cannot make a virtual environment; install python3-venv, then run this again"
 }
 
 install_project() {

@@ -1,7 +1,7 @@
 # Finds which system packages are missing, and installs them or says how to. Sourced by common.sh.
 # shellcheck disable=SC2034  # the lists are for the scripts that source this
 
-# Each row: a library or program, its Debian package, its conda-forge package.
+# Each row: a library or program, its Debian package, its conda-forge package if it has one.
 HEADLESS_NEEDS="
 libEGL.so.1 libegl1 libegl
 libGL.so.1 libgl1 libgl
@@ -15,10 +15,10 @@ libXi.so.6 libxi6 xorg-libxi
 libXinerama.so.1 libxinerama1 xorg-libxinerama
 libXrandr.so.2 libxrandr2 xorg-libxrandr"
 TEST_NEEDS="
-Xvfb xvfb xorg-server-xvfb
+Xvfb xvfb
 xdotool xdotool xdotool"
 VENV_NEEDS="
-ensurepip python3-venv python"
+ensurepip python3-venv python=3.12"
 
 # Libraries are looked for as the loader would, so that drivers from outside the package manager count.
 list_libraries() {
@@ -63,6 +63,7 @@ Or without root, with micromamba (mamba and conda take the same arguments):
     export PATH=~/rigscope-system/bin:\$PATH LD_LIBRARY_PATH=~/rigscope-system/lib
 
 END
+    [[ $debian != *xvfb* ]] || printf 'Xvfb needs root; the window tests are skipped without it.\n\n' >&2
 }
 
 # Takes rows of needs. Fails if some are still missing afterwards.
@@ -73,7 +74,7 @@ ensure_system() {
     while read -r need debian conda; do
         [[ -n $need ]] || continue
         # `micromamba create` replaces its folder, so it is given everything, missing or not.
-        [[ "$all_conda " == *" $conda "* ]] || all_conda+=" $conda"
+        [[ -z $conda || "$all_conda " == *" $conda "* ]] || all_conda+=" $conda"
         is_present "$need" "$libraries" || missing+=" $debian"
     done <<<"$1"
     [[ -n $missing ]] || return 0
