@@ -46,6 +46,8 @@ def snapshot(app):
         "display": dataclasses.asdict(state.display),
         "banners": [dataclasses.asdict(banner) for banner in state.banners],
         "rectangles": widgets.rectangles,
+        "orbit": app.viewport.navigator and dataclasses.asdict(app.viewport.navigator.orbit),
+        "paint_count": app.viewport.canvas.paint_count,
         "joints": joint_places(app),
     }
 
