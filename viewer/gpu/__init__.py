@@ -2,5 +2,6 @@
 
 from viewer.gpu.camera import Camera
 from viewer.gpu.context import GraphicsError
+from viewer.gpu.renderer import Renderer
 
-__all__ = ["Camera", "GraphicsError"]
+__all__ = ["Camera", "GraphicsError", "Renderer"]

@@ -1,14 +1,27 @@
 """The passes that make a picture, in any context."""
 
+import weakref
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Protocol, TypeVar
 
 import moderngl
+import numpy as np
 
 from viewer.animation import ModelInstance
-from viewer.gpu.camera import View
-from viewer.gpu.overlay import Overlay
+from viewer.gpu.camera import SURROUNDINGS, View
+from viewer.gpu.frame import Frame, Posed
+from viewer.gpu.gpu_model import Draw, GpuModel
+from viewer.gpu.overlay import Layer, Overlay
 from viewer.gpu.programs import Programs
+from viewer.maths import Floats
+from viewer.model import RenderModel
+
+NEARLY_OPAQUE = 0.99  # from this alpha up, a blended texel hides what is behind it
+_FAINTEST = 0.5 / 255
+_POINT_PIXELS = 3.0
+_SOFTWARE_DRIVERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 
 
 class Releasable(Protocol):
@@ -18,13 +31,28 @@ class Releasable(Protocol):
 Kept = TypeVar("Kept", bound=Releasable)
 
 
+@dataclass(frozen=True)
+class Stats:
+    """What the models in one picture took; overlays are not counted."""
+
+    draw_calls: int = 0
+    blended_parts: int = 0
+
+
 class Painter:
     """One for each context, which must be current for every call."""
 
     def __init__(self, ctx: moderngl.Context) -> None:
         self.ctx = ctx
         self.programs = Programs(ctx)
+        self._frame = Frame(ctx)
         self._kept: dict[Hashable, Any] = {}
+        self._models: dict[weakref.ref[RenderModel], GpuModel] = {}
+
+    @cached_property
+    def software(self) -> bool:
+        """Whether the CPU does the drawing."""
+        return any(name in self.ctx.info["GL_RENDERER"].lower() for name in _SOFTWARE_DRIVERS)
 
     def keep(self, key: Hashable, make: Callable[[], Kept]) -> Kept:
         """What `make` returned the first time `key` was asked for. It is released with the painter."""
@@ -32,6 +60,19 @@ class Painter:
             self._kept[key] = make()
         kept: Kept = self._kept[key]
         return kept
+
+    def upload(self, model: RenderModel) -> GpuModel:
+        """The model's one copy in this context, made now if need be. Raises `GraphicsError`."""
+        key = weakref.ref(model)
+        if key not in self._models:
+            self.collect()
+            self._models[key] = GpuModel(self.ctx, self.programs, model)
+        return self._models[key]
+
+    def collect(self) -> None:
+        """Release the copies of models that have gone, which may have been on a thread without GL."""
+        for key in [key for key in self._models if key() is None]:
+            self._models.pop(key).release()
 
     def paint(
         self,
@@ -41,6 +82,109 @@ class Painter:
         overlays: Sequence[Overlay] = (),
         *,
         sort_triangles: bool = True,
-    ) -> None:
+    ) -> Stats:
         """Clear `framebuffer` and draw. Pass `sort_triangles=False` while the view or the pose is moving."""
-        raise NotImplementedError
+        self.collect()
+        framebuffer.use()
+        framebuffer.depth_mask = True
+        framebuffer.clear()
+
+        # Shaders work in units of about the scene's size, whatever the model's are.
+        unit = view.far / SURROUNDINGS
+        to_eye = view.view * (1 / unit, 1 / unit, 1 / unit, 1)
+        projection = view.projection * np.array([[unit], [unit], [unit], [1]])
+        posed = self._pose([(instance, instance.world @ to_eye) for instance in instances], projection)
+        opaque: list[tuple[Posed, Draw]] = []
+        blended: list[tuple[Posed, Draw]] = []
+        for one in posed:
+            for draw in one.draws:
+                (blended if draw.gpu_part.material.alpha_mode == "blend" else opaque).append((one, draw))
+
+        self._draw_overlays(framebuffer, overlays, "under", view)
+        self._set_state(framebuffer, moderngl.DEPTH_TEST, write_depth=True)
+        for one, draw in opaque:
+            self._frame.draw(one, draw)
+        see_through = self._draw_solid_texels(framebuffer, blended)
+        self._draw_overlays(framebuffer, overlays, "between", view)
+        self._draw_see_through(framebuffer, see_through, sort_triangles)
+        self._draw_overlays(framebuffer, overlays, "over", view)
+        self._set_state(framebuffer, moderngl.NOTHING, write_depth=True)
+        return Stats(self._frame.draw_calls, len(blended))
+
+    def triangles(self, framebuffer: moderngl.Framebuffer, instance: ModelInstance) -> Floats:
+        """The (n, 3, 3) triangles that the vertex shader makes of an instance, in model space."""
+        framebuffer.use()  # with none bound, transform feedback silently writes nothing
+        centered = np.eye(4)
+        centered[3, :3] = -instance.bounds().mean(axis=0)
+        posed = self._pose([(instance, centered)], np.eye(4))
+        draws = [
+            (one, draw) for one in posed for draw in one.draws if draw.gpu_part.mode == moderngl.TRIANGLES
+        ]
+        triangles: Floats = (
+            np.concatenate([np.empty((0, 3, 3)), *self._frame.capture(draws)]) - centered[3, :3]
+        )
+        return triangles
+
+    def _pose(self, placed: Sequence[tuple[ModelInstance, Floats]], projection: Floats) -> list[Posed]:
+        uploaded = [(self.upload(instance.model), instance, to_eye) for instance, to_eye in placed]
+        posed = [
+            Posed(gpu_model, instance, to_eye) for gpu_model, instance, to_eye in uploaded if gpu_model.draws
+        ]
+        self._frame.load(posed, projection)
+        return posed
+
+    def _draw_solid_texels(
+        self, framebuffer: moderngl.Framebuffer, blended: list[tuple[Posed, Draw]]
+    ) -> list[tuple[Posed, Draw]]:
+        """Draw what is nearly opaque in blended parts, and return those that may have more to show."""
+        if blended:
+            self._set_state(framebuffer, moderngl.DEPTH_TEST | moderngl.BLEND, write_depth=True)
+        remaining = []
+        for posed, draw in blended:
+            if solid := _may_be_solid(posed, draw):
+                self._frame.draw(posed, draw, (NEARLY_OPAQUE, 2.0))
+            if draw.gpu_part.alpha_varies or not solid:
+                remaining.append((posed, draw))
+        return remaining
+
+    def _draw_see_through(
+        self, framebuffer: moderngl.Framebuffer, draws: list[tuple[Posed, Draw]], sort_triangles: bool
+    ) -> None:
+        if not draws:
+            return
+        self._set_state(framebuffer, moderngl.DEPTH_TEST | moderngl.BLEND, write_depth=False)
+        draws.sort(key=lambda pair: pair[0].depth(pair[1]))
+        to_sort = [pair for pair in draws if sort_triangles and pair[1].gpu_part.mode == moderngl.TRIANGLES]
+        captured = dict(zip(to_sort, self._frame.capture(to_sort), strict=True))
+        for posed, draw in draws:
+            if (corners := captured.get((posed, draw))) is not None:
+                depths = corners[:, 0, 2] + corners[:, 1, 2] + corners[:, 2, 2]
+                posed.gpu_model.reorder(draw.gpu_part, depths.argsort(kind="stable"))
+            self._frame.draw(posed, draw, (_FAINTEST, NEARLY_OPAQUE if _may_be_solid(posed, draw) else 2.0))
+
+    def _draw_overlays(
+        self, framebuffer: moderngl.Framebuffer, overlays: Sequence[Overlay], layer: Layer, view: View
+    ) -> None:
+        flags = moderngl.BLEND | (moderngl.DEPTH_TEST if layer == "between" else 0)
+        for overlay in overlays:
+            if overlay.layer == layer:
+                self._set_state(framebuffer, flags, write_depth=False)
+                overlay.draw(self, view)
+
+    def _set_state(self, framebuffer: moderngl.Framebuffer, flags: int, *, write_depth: bool) -> None:
+        ctx = self.ctx
+        ctx.enable_only(flags)
+        ctx.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
+        ctx.depth_func, ctx.cull_face, ctx.front_face, ctx.point_size = "<=", "back", "ccw", _POINT_PIXELS
+        framebuffer.depth_mask = write_depth
+        self._frame.forget_state()
+
+    def release(self) -> None:
+        for owned in (*self._models.values(), *self._kept.values(), self._frame, self.programs):
+            owned.release()
+        self._models.clear()
+        self._kept.clear()
+
+
+def _may_be_solid(posed: Posed, draw: Draw) -> bool:
+    return posed.material(draw).base_color[3] >= NEARLY_OPAQUE

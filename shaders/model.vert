@@ -1,0 +1,66 @@
+// NORMALS, TANGENTS, UV0, UV1 and COLORS say which vertex streams the draw uses.
+#include "frame.glsl"
+#include "morphing.glsl"
+#include "skinning.glsl"
+
+in vec3 in_positions;
+out vec3 eye_position;
+#if NORMALS
+in vec3 in_normals;
+out vec3 eye_normal;
+#else
+const vec3 in_normals = vec3(0.0);
+#endif
+#if TANGENTS
+in vec4 in_tangents;
+out vec4 eye_tangent;
+#endif
+#if UV0
+in vec2 in_uv0;
+out vec2 uv0;
+#else
+const vec2 in_uv0 = vec2(0.0);
+#endif
+#if UV1
+in vec2 in_uv1;
+out vec2 uv1;
+#endif
+#if COLORS
+in vec4 in_colors;
+out vec4 vertex_color;
+#endif
+
+vec3 unit(vec3 vector) {
+    return vector * inversesqrt(max(dot(vector, vector), 1e-36));
+}
+
+void main() {
+    vec3 position = in_positions;
+    vec3 normal = in_normals;
+    vec2 uv = in_uv0;
+    morph(position, normal, uv);
+
+    mat3x4 skin = skin_matrix();
+    eye_position = vec4(position, 1.0) * skin;
+    gl_Position = projection * vec4(eye_position, 1.0);
+
+#if NORMALS
+    // Cofactors keep a normal upright under uneven scale, and need no inverse.
+    mat3 linear = mat3(skin);
+    mat3 cofactors = mat3(cross(linear[1], linear[2]), cross(linear[2], linear[0]), cross(linear[0], linear[1]));
+    float mirror = dot(linear[0], cofactors[0]) < 0.0 ? -1.0 : 1.0;
+    eye_normal = unit(normal * cofactors) * mirror;
+#endif
+#if TANGENTS
+    eye_tangent = vec4(unit(in_tangents.xyz * linear), in_tangents.w * mirror);
+#endif
+#if UV0
+    uv0 = uv;
+#endif
+#if UV1
+    uv1 = in_uv1;
+#endif
+#if COLORS
+    vertex_color = in_colors;
+#endif
+}

@@ -1,0 +1,62 @@
+// INFLUENCES: joints per vertex, or 0 for a part that follows its node, which is then joint 0.
+// LOOSE_WEIGHTS: a vertex's weights need not sum to 1.
+
+// Each joint takes a vertex to eye space as `vec4(position, 1.0) * joint`; there is no w to go astray.
+layout(std140) uniform Palette {
+    mat3x4 joints[64];
+};
+
+#if INFLUENCES > 0
+in uvec4 in_lanes0;
+in vec4 in_weights0;
+#endif
+#if INFLUENCES > 4
+in uvec4 in_lanes1;
+in vec4 in_weights1;
+#endif
+#if INFLUENCES > 8
+in uvec4 in_lanes2;
+in vec4 in_weights2;
+#endif
+#if INFLUENCES > 12
+in uvec4 in_lanes3;
+in vec4 in_weights3;
+#endif
+#if LOOSE_WEIGHTS
+uniform vec3 model_origin;  // in eye space
+#endif
+
+void add_joints(inout mat3x4 sum, inout float total, uvec4 lanes, vec4 weights) {
+    sum += joints[lanes.x] * weights.x;
+#if INFLUENCES > 1
+    sum += joints[lanes.y] * weights.y;
+#endif
+#if INFLUENCES > 2
+    sum += joints[lanes.z] * weights.z + joints[lanes.w] * weights.w;
+#endif
+    total += weights.x + weights.y + weights.z + weights.w;
+}
+
+mat3x4 skin_matrix() {
+#if INFLUENCES == 0
+    return joints[0];
+#else
+    mat3x4 sum = mat3x4(0.0);
+    float total = 0.0;
+    add_joints(sum, total, in_lanes0, in_weights0);
+#if INFLUENCES > 4
+    add_joints(sum, total, in_lanes1, in_weights1);
+#endif
+#if INFLUENCES > 8
+    add_joints(sum, total, in_lanes2, in_weights2);
+#endif
+#if INFLUENCES > 12
+    add_joints(sum, total, in_lanes3, in_weights3);
+#endif
+#if LOOSE_WEIGHTS
+    // The weights scale a vertex about the model's origin, not about the eye.
+    for (int axis = 0; axis < 3; axis++) sum[axis].w += (1.0 - total) * model_origin[axis];
+#endif
+    return sum;
+#endif
+}

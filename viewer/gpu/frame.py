@@ -1,0 +1,163 @@
+"""One picture's poses on the GPU, and the GL calls that draw or capture a part."""
+
+from collections.abc import Sequence
+
+import moderngl
+import numpy as np
+
+from viewer.animation import ModelInstance
+from viewer.gpu import features
+from viewer.gpu.gpu_model import Draw, GpuModel, Pipeline
+from viewer.gpu.morphs import data_texture, wrapped_shape
+from viewer.gpu.palettes import ALIGNMENT, PALETTE_BYTES
+from viewer.maths import Floats, Ints
+from viewer.model import Material
+
+_FRAME_BYTES = 80  # the block in shaders/frame.glsl
+_CAPTURED_BYTES = 12
+
+
+class Posed:
+    """An instance as it stands in one picture."""
+
+    def __init__(self, gpu_model: GpuModel, instance: ModelInstance, to_eye: Floats) -> None:
+        self.gpu_model = gpu_model
+        self.instance = instance
+        self.origin = tuple(to_eye[3, :3].tolist())
+        self.matrices = gpu_model.palettes.matrices(instance.pose, to_eye)
+        self.windings = gpu_model.palettes.windings(self.matrices)
+        visible = instance.pose.visible.tolist()
+        self.draws = [draw for draw in gpu_model.draws if visible[draw.placement.node]]
+        self.offset = 0  # of its palettes in the frame's buffer
+        self.morph_spans: dict[Draw, tuple[int, int]] = {}
+
+    def material(self, draw: Draw) -> Material:
+        if not self.instance.pose.properties:
+            return draw.gpu_part.material
+        return self.instance.material(draw.gpu_part.part.material)
+
+    def depth(self, draw: Draw) -> float:
+        """The eye-space Z of a part's middle, which rises towards the eye."""
+        joints = self.matrices[self.gpu_model.palettes.spans[draw.palette]]
+        return float(np.vdot(draw.gpu_part.center, joints[:, :, 2]))
+
+
+class Frame:
+    """`load` the poses, then `draw` or `capture` their parts in any order."""
+
+    def __init__(self, ctx: moderngl.Context) -> None:
+        self._ctx = ctx
+        self._uniforms = ctx.buffer(reserve=ALIGNMENT + PALETTE_BYTES, dynamic=True)
+        self._morph_targets: moderngl.Texture | None = None
+        self.draw_calls = 0
+        self.forget_state()
+
+    def forget_state(self) -> None:
+        """Call after anything else has used the context."""
+        self._palette = -1
+        self._faces: tuple[int, bool] | None = None
+        self._uniforms.bind_to_uniform_block(features.FRAME_BINDING, size=_FRAME_BYTES)
+
+    def load(self, posed: Sequence[Posed], projection: Floats) -> None:
+        """Send every palette in one write, and every active morph weight in another."""
+        size = ALIGNMENT
+        for one in posed:
+            one.offset = size
+            size += one.gpu_model.palettes.size
+        rows = np.zeros(((size + PALETTE_BYTES) // 16, 4), np.float32)
+        rows[:4], rows[4, 0] = projection, projection[3, 3] == 0
+        for one in posed:
+            one.gpu_model.palettes.pack(one.matrices, rows[one.offset // 16 :])
+        self._uniforms.orphan(rows.nbytes)
+        self._uniforms.write(rows.data)
+        self._load_morph_targets(posed)
+        self.draw_calls = 0
+        self.forget_state()
+
+    def _load_morph_targets(self, posed: Sequence[Posed]) -> None:
+        lists: list[Ints] = []
+        total = 0
+        for one in posed:
+            if one.gpu_model.morphs is None:
+                continue
+            for draw in one.draws:
+                if (block := draw.gpu_part.part.block).morphs:
+                    weights = one.instance.pose.weights[draw.placement.weight_rows]
+                    lists.append(one.gpu_model.morphs.active(block, weights))
+                    one.morph_spans[draw] = (total, total + len(lists[-1]))
+                    total += len(lists[-1])
+        if lists:
+            texels = np.zeros(wrapped_shape(self._ctx, total), np.int32)
+            np.concatenate(lists, out=texels.reshape(-1, 4)[:total])
+            if self._morph_targets is not None:
+                self._morph_targets.release()
+            self._morph_targets = data_texture(self._ctx, texels)
+
+    def draw(self, posed: Posed, draw: Draw, alpha_range: tuple[float, float] | None = None) -> None:
+        gpu_part = draw.gpu_part
+        part, pipeline = gpu_part.part, gpu_part.pipeline
+        self._bind_pose(posed, draw, pipeline)
+
+        material = posed.material(draw)
+        if pipeline.material is not None:
+            still = material is gpu_part.material
+            values = gpu_part.material_uniform if still else features.material_uniform(material)
+            # A driver may drop the unused end of the array.
+            pipeline.material.write(values[: 16 * pipeline.material.array_length])
+        if alpha_range is not None and pipeline.alpha_range is not None:
+            pipeline.alpha_range.value = alpha_range
+        for unit, texture in gpu_part.textures:
+            texture.use(unit)
+
+        if (faces := (posed.windings[draw.palette], material.double_sided)) != self._faces:
+            self._set_faces(*faces)
+        pipeline.vertex_array.render(gpu_part.mode, part.count, part.first)
+        self.draw_calls += 1
+
+    def _set_faces(self, winding: int, double_sided: bool) -> None:
+        self._faces = (winding, double_sided)
+        self._ctx.front_face = "ccw" if winding < 0 else "cw"  # the projection is itself a mirror
+        if double_sided or not winding:
+            self._ctx.disable(moderngl.CULL_FACE)
+        else:
+            self._ctx.enable(moderngl.CULL_FACE)
+
+    def _bind_pose(self, posed: Posed, draw: Draw, pipeline: Pipeline) -> None:
+        if (palette := posed.offset + posed.gpu_model.palettes.offsets[draw.palette]) != self._palette:
+            self._palette = palette
+            self._uniforms.bind_to_uniform_block(features.PALETTE_BINDING, offset=palette, size=PALETTE_BYTES)
+        if pipeline.model_origin is not None:
+            pipeline.model_origin.value = posed.origin
+        if pipeline.morph_span is not None and posed.gpu_model.morphs and self._morph_targets:
+            pipeline.morph_span.value = posed.morph_spans[draw]
+            posed.gpu_model.morphs.texture.use(features.MORPH_OFFSETS_UNIT)
+            self._morph_targets.use(features.MORPH_TARGETS_UNIT)
+
+    def capture(self, draws: Sequence[tuple[Posed, Draw]]) -> list[Floats]:
+        """For each draw, its (n, 3, 3) triangles as the vertex shader places them. Needs a bound framebuffer."""
+        counts = [len(draw.gpu_part.vertex_range) for _, draw in draws]
+        if not counts:
+            return []
+        points = np.empty((sum(counts), 3), np.float32)
+        starts = np.cumsum([0, *counts[:-1]]).tolist()
+        buffer = self._ctx.buffer(reserve=points.nbytes)
+        try:
+            for (posed, draw), start, count in zip(draws, starts, counts, strict=True):
+                pipeline = posed.gpu_model.capture_pipeline(draw.gpu_part)
+                self._bind_pose(posed, draw, pipeline)
+                first = draw.gpu_part.vertex_range.start
+                pipeline.vertex_array.transform(
+                    buffer, moderngl.POINTS, count, first, buffer_offset=start * _CAPTURED_BYTES
+                )
+            buffer.read_into(points)
+        finally:
+            buffer.release()
+        return [
+            points[start:].take(draw.gpu_part.indices - draw.gpu_part.vertex_range.start, 0).reshape(-1, 3, 3)
+            for (_, draw), start in zip(draws, starts, strict=True)
+        ]
+
+    def release(self) -> None:
+        self._uniforms.release()
+        if self._morph_targets is not None:
+            self._morph_targets.release()

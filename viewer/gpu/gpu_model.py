@@ -1,0 +1,195 @@
+"""A model's buffers and textures in one context, and the draws that show it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import moderngl
+import numpy as np
+
+from viewer.gpu import features
+from viewer.gpu.context import GraphicsError
+from viewer.gpu.features import Features
+from viewer.gpu.morphs import MorphOffsets, row_length
+from viewer.gpu.palettes import PaletteLayout, is_skinned
+from viewer.gpu.programs import Programs
+from viewer.gpu.textures import Textures
+from viewer.maths import Floats, Ints
+from viewer.model import Material, Part, Placement, RenderModel, Vertices
+
+_MODES = {"triangles": moderngl.TRIANGLES, "lines": moderngl.LINES, "points": moderngl.POINTS}
+_STREAMS = ("positions", "normals", "tangents", "uv0", "uv1", "colors", "weights", "lanes")
+_UNITS = {
+    **{f"{slot}_map": unit for unit, slot in enumerate(features.SLOTS)},
+    "morph_offsets": features.MORPH_OFFSETS_UNIT,
+    "morph_targets": features.MORPH_TARGETS_UNIT,
+}
+_BINDINGS = {"Frame": features.FRAME_BINDING, "Palette": features.PALETTE_BINDING}
+
+
+class Pipeline:
+    """A program joined to a model's buffers, with the uniforms that draws set; None where it has none."""
+
+    def __init__(self, program: moderngl.Program, vertex_array: moderngl.VertexArray) -> None:
+        self.vertex_array = vertex_array
+        uniforms = {name: member for name in program if isinstance(member := program[name], moderngl.Uniform)}
+        for name in uniforms.keys() & _UNITS.keys():
+            uniforms[name].value = _UNITS[name]
+        for name, binding in _BINDINGS.items():
+            if isinstance(block := program.get(name, None), moderngl.UniformBlock):
+                block.binding = binding
+        self.material = uniforms.get("material")
+        self.alpha_range = uniforms.get("alpha_range")
+        self.model_origin = uniforms.get("model_origin")
+        self.morph_span = uniforms.get("morph_span")
+
+
+@dataclass(eq=False)
+class GpuPart:
+    """All that the placements of a part have in common."""
+
+    part: Part
+    vertices: Vertices
+    indices: Ints
+    skinned: bool
+    deformation: Features
+    pipeline: Pipeline
+    mode: int
+    textures: list[tuple[int, moderngl.Texture]]
+    material: Material
+    material_uniform: bytes
+    alpha_varies: bool
+
+    @cached_property
+    def vertex_range(self) -> range:
+        return range(int(self.indices.min()), int(self.indices.max()) + 1)
+
+    @cached_property
+    def center(self) -> Floats:
+        """(joints, 4): each joint's share of the part's middle. Their posed sum is the posed middle."""
+        points = np.column_stack([self.vertices.positions[self.indices], np.ones(len(self.indices))])
+        if not self.skinned or self.vertices.weights is None or self.vertices.lanes is None:
+            return np.asarray((points.min(axis=0) + points.max(axis=0))[None] / 2)
+        weights, lanes = self.vertices.weights[self.indices], self.vertices.lanes[self.indices].ravel()
+        count = len(self.part.joints)
+        shares = [np.bincount(lanes, (weights * axis[:, None]).ravel(), count)[:count] for axis in points.T]
+        return np.stack(shares, axis=1) / len(points)
+
+
+@dataclass(eq=False, slots=True)
+class Draw:
+    gpu_part: GpuPart
+    placement: Placement
+    palette: int  # an index into the model's `PaletteLayout`
+
+
+class GpuModel:
+    """Shared by every instance. It holds no reference to the model, so that the model can go."""
+
+    def __init__(self, ctx: moderngl.Context, programs: Programs, model: RenderModel) -> None:
+        self._ctx, self._programs = ctx, programs
+        self._vertices = model.vertices
+        self._buffers: dict[str, moderngl.Buffer] = {}
+        self._pipelines: dict[tuple[object, ...], Pipeline] = {}
+        self._textures = Textures(ctx, model.report)
+        self.morphs: MorphOffsets | None = None
+        self.palettes = PaletteLayout(model)
+        self.draws: list[Draw] = []
+        try:
+            _ = ctx.error  # reading clears what is not ours
+            self._upload(model)
+            if (error := ctx.error) != "GL_NO_ERROR":
+                raise GraphicsError(
+                    f"the OpenGL driver could not take {model.name} ({error}); try smaller textures or meshes"
+                )
+        except BaseException:
+            self.release()
+            raise
+
+    def _upload(self, model: RenderModel) -> None:
+        if not len(model.indices):
+            return
+        model.decode_images()
+        self._buffers["indices"] = self._ctx.buffer(model.indices.data)
+        for name in _STREAMS:
+            if (stream := getattr(model.vertices, name)) is not None:
+                self._buffers[name] = self._ctx.buffer(stream.data)
+        if morphed := [block for block in model.blocks if block.morphs]:
+            self.morphs = MorphOffsets(self._ctx, morphed)
+
+        deformations: dict[tuple[int, bool], Features] = {}
+        parts: dict[tuple[Part, bool], GpuPart] = {}
+        for placement in model.placements:
+            for part in placement.mesh.parts:
+                skinned = is_skinned(placement, part)
+                if (block := (part.block.index, skinned)) not in deformations:
+                    deformations[block] = features.deformation_features(model.vertices, part.block, skinned)
+                if (part, skinned) not in parts:
+                    parts[part, skinned] = self._gpu_part(model, part, skinned, deformations[block])
+                self.draws.append(Draw(parts[part, skinned], placement, self.palettes.index(placement, part)))
+
+    def _gpu_part(self, model: RenderModel, part: Part, skinned: bool, deformation: Features) -> GpuPart:
+        material = model.materials[part.material]
+        textures = features.used_textures(part, material)
+        return GpuPart(
+            part=part,
+            vertices=model.vertices,
+            indices=model.indices[part.rows],
+            skinned=skinned,
+            deformation=deformation,
+            pipeline=self._pipeline(deformation | features.surface_features(part, material), capture=False),
+            mode=_MODES[part.mode],
+            textures=[
+                (features.SLOTS.index(slot), self._textures.get(slot, t)) for slot, t in textures.items()
+            ],
+            material=material,
+            material_uniform=features.material_uniform(material),
+            alpha_varies="base_color" in textures or "colors" in part.block.streams,
+        )
+
+    def capture_pipeline(self, gpu_part: GpuPart) -> Pipeline:
+        """One that writes each vertex's `eye_position` to a buffer, and takes no indices."""
+        return self._pipeline(gpu_part.deformation | features.NO_STREAMS, capture=True)
+
+    def _pipeline(self, used: Features, *, capture: bool) -> Pipeline:
+        key = (capture, *used.values())
+        if key not in self._pipelines:
+            defines = used | {"MORPH_ROW": row_length(self._ctx)}
+            if capture:
+                program = self._programs.get("model.vert", None, defines, ("eye_position",))
+            else:
+                program = self._programs.get("model.vert", "model.frag", defines)
+            indices = None if capture else self._buffers["indices"]
+            vertex_array = self._ctx.vertex_array(
+                program, self._attributes(program), indices, skip_errors=True
+            )
+            self._pipelines[key] = Pipeline(program, vertex_array)
+        return self._pipelines[key]
+
+    def _attributes(self, program: moderngl.Program) -> list[tuple[object, ...]]:
+        content: list[tuple[object, ...]] = []
+        for name in _STREAMS:
+            if name not in self._buffers:
+                continue
+            width = getattr(self._vertices, name).shape[1]
+            if name in ("weights", "lanes"):
+                inputs = [f"in_{name}{group}" for group in range(width // 4)]
+                layout = " ".join(["4f" if name == "weights" else "4u1"] * len(inputs))
+            else:
+                inputs, layout = [f"in_{name}"], f"{width}f"
+            if program.get(inputs[0], None) is not None:
+                content.append((self._buffers[name], layout, *inputs))
+        return content
+
+    def reorder(self, gpu_part: GpuPart, order: Ints) -> None:
+        """Have a part's triangles drawn in this order from now on."""
+        triangles = gpu_part.indices.reshape(-1, 3).take(order, 0)
+        self._buffers["indices"].write(triangles.data, gpu_part.part.first * triangles.itemsize)
+
+    def release(self) -> None:
+        for pipeline in self._pipelines.values():
+            pipeline.vertex_array.release()
+        for buffer in self._buffers.values():
+            buffer.release()
+        self._textures.release()
+        if self.morphs is not None:
+            self.morphs.release()

@@ -1,0 +1,78 @@
+"""Morph targets as the textures that `shaders/morphing.glsl` reads."""
+
+from collections.abc import Sequence
+
+import moderngl
+import numpy as np
+
+from viewer.gpu.context import GraphicsError
+from viewer.maths import Floats, Ints
+from viewer.model import VertexBlock
+
+
+def row_length(ctx: moderngl.Context) -> int:
+    return int(min(ctx.info["GL_MAX_TEXTURE_SIZE"], 8192))
+
+
+def texels_per_vertex(block: VertexBlock) -> int:
+    if not block.morphs:
+        return 0
+    return 2 if any(target.normals is not None or target.uvs is not None for target in block.morphs) else 1
+
+
+def wrapped_shape(ctx: moderngl.Context, texels: int) -> tuple[int, int, int]:
+    """The shape of an array that holds at least so many texels in wrapped rows."""
+    width = row_length(ctx)
+    height = -(-texels // width) or 1
+    if height > ctx.info["GL_MAX_TEXTURE_SIZE"]:
+        raise GraphicsError("the morph targets are more than this OpenGL driver takes; export fewer of them")
+    return height, min(width, texels) or 1, 4
+
+
+def data_texture(ctx: moderngl.Context, texels: "Floats | Ints") -> moderngl.Texture:
+    dtype = "f4" if texels.dtype == np.float32 else "i4"
+    texture = ctx.texture((texels.shape[1], texels.shape[0]), 4, texels.data, dtype=dtype)
+    texture.filter = (moderngl.NEAREST, moderngl.NEAREST)
+    return texture
+
+
+class MorphOffsets:
+    """Every target of a model in one texture. A target stores the run of vertices from its first to its last."""
+
+    def __init__(self, ctx: moderngl.Context, blocks: Sequence[VertexBlock]) -> None:
+        self._targets: dict[int, Ints] = {}  # by block; a row is: first texel, first vertex, vertex count, 0
+        total = 0
+        for block in blocks:
+            rows, stride = [], texels_per_vertex(block)
+            for target in block.morphs:
+                moved = np.asarray(target.vertices)
+                first, count = (int(moved.min()), int(np.ptp(moved)) + 1) if len(moved) else (0, 0)
+                rows.append((total, block.start + first, count, 0))
+                total += count * stride
+            self._targets[block.index] = np.array(rows, np.int64).reshape(-1, 4)
+        texels = np.zeros(wrapped_shape(ctx, total), np.float32)
+        for block in blocks:
+            self._fill(texels.reshape(-1, 4), block)
+        self.texture = data_texture(ctx, texels)
+
+    def _fill(self, texels: Floats, block: VertexBlock) -> None:
+        stride = texels_per_vertex(block)
+        for target, (texel, vertex, _, _) in zip(block.morphs, self._targets[block.index], strict=True):
+            rows = texel + (np.asarray(target.vertices, np.int64) + block.start - vertex) * stride
+            if target.positions is not None:
+                texels[rows, :3] = target.positions
+            if target.normals is not None:
+                texels[rows + 1, :3] = target.normals
+            if target.uvs is not None:
+                texels[rows, 3], texels[rows + 1, 3] = target.uvs.T
+
+    def active(self, block: VertexBlock, weights: Floats) -> Ints:
+        """The (n, 4) int32 texels that list those of a block's targets that have any effect."""
+        targets = self._targets[block.index]
+        chosen = np.flatnonzero(weights[: len(targets)] * targets[:, 2])
+        listed = targets[chosen].astype(np.int32)
+        listed[:, 3] = weights[chosen].astype(np.float32).view(np.int32)
+        return listed
+
+    def release(self) -> None:
+        self.texture.release()

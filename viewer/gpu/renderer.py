@@ -1,0 +1,110 @@
+"""Pictures without a window."""
+
+import operator
+import weakref
+from collections.abc import Sequence
+from functools import cache
+from typing import Self
+
+import moderngl
+import numpy as np
+
+from viewer.animation import ModelInstance
+from viewer.gpu.camera import Camera, box_corners
+from viewer.gpu.context import headless
+from viewer.gpu.overlay import Overlay
+from viewer.gpu.painter import Painter, Stats
+from viewer.gpu.target import RenderTarget
+from viewer.maths import Floats, Pixels
+from viewer.maths.transforms import transform_points
+from viewer.model import Space
+
+# The targets of renderers that were dropped without `close`, until the context is next current.
+_abandoned: list[RenderTarget] = []
+
+
+@cache
+def headless_painter(ctx: moderngl.Context) -> Painter:
+    """Shared by every `Renderer`, so that a model goes up once."""
+    return Painter(ctx)
+
+
+class Renderer:
+    """Draws models with no display. Raises `GraphicsError` if there is no OpenGL driver."""
+
+    def __init__(self, size: tuple[int, int] = (1280, 720), samples: int = 4) -> None:
+        if len(size) != 2 or min(size) < 1:
+            raise ValueError(f"size must be a width and a height of at least 1, not {size!r}")
+        self.stats = Stats()
+        with headless as ctx:
+            self._painter = headless_painter(ctx)
+            self._collect()
+            self._target = RenderTarget(ctx, (operator.index(size[0]), operator.index(size[1])), samples)
+        self._size = self._target.size
+        self._abandon = weakref.finalize(self, _abandoned.append, self._target)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self._size
+
+    def render(
+        self,
+        thing: ModelInstance | Sequence[ModelInstance],
+        camera: Camera | None = None,
+        *,
+        overlays: Sequence[Overlay] = (),
+    ) -> Pixels:
+        """(height, width, 4) uint8: top row first, sRGB, straight alpha. With no camera the pose is framed."""
+        self._check_open()
+        instances = _instances(thing)
+        space = instances[0].model.space if instances else Space()
+        bounds = scene_bounds(instances)
+        camera = camera or Camera.framing(bounds, space, self._size[0] / self._size[1])
+        view = camera.resolve(self._size, space, bounds)
+        with headless:
+            self.stats = self._painter.paint(self._target.framebuffer, instances, view, overlays)
+            see_through = self._target.samples > 1 or self.stats.blended_parts > 0 or len(overlays) > 0
+            return self._target.read(straighten=see_through)
+
+    def triangles(self, instance: ModelInstance) -> Floats:
+        """As `instance.triangles()`, but read back from the vertex shader."""
+        self._check_open()
+        with headless:
+            return self._painter.triangles(self._target.framebuffer, instance)
+
+    def close(self) -> None:
+        """Free the picture's memory, and that of any model that has gone."""
+        self._abandon()
+        with headless:
+            self._collect()
+
+    def _collect(self) -> None:
+        self._painter.collect()
+        while _abandoned:
+            _abandoned.pop().release()
+
+    def _check_open(self) -> None:
+        if not self._abandon.alive:
+            raise ValueError("this Renderer is closed")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+def scene_bounds(instances: Sequence[ModelInstance]) -> Floats:
+    """The (2, 3) box round the posed instances, each where its `world` puts it."""
+    if not instances:
+        return np.zeros((2, 3))
+    corners = np.concatenate([transform_points(box_corners(one.bounds()), one.world) for one in instances])
+    return np.array([corners.min(axis=0), corners.max(axis=0)])
+
+
+def _instances(thing: ModelInstance | Sequence[ModelInstance]) -> list[ModelInstance]:
+    instances = list(thing) if isinstance(thing, Sequence) else [thing]
+    for instance in instances:
+        if not isinstance(instance, ModelInstance):
+            raise TypeError(f"expected a ModelInstance or a list of them, not {type(instance).__name__}")
+    return instances

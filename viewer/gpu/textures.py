@@ -1,0 +1,74 @@
+"""A model's images as GL textures."""
+
+import moderngl
+import numpy as np
+
+from viewer.maths import Pixels
+from viewer.model import Report, Texture
+from viewer.model.materials import Slot
+
+_SRGB8_ALPHA8 = 0x8C43
+_COLOR_SLOTS = ("base_color", "emissive")
+
+# What stands in for a missing image: grey for the colour, and no effect for the rest.
+_STAND_INS: dict[Slot, tuple[int, int, int, int]] = {
+    "base_color": (170, 170, 170, 255),
+    "metallic_roughness": (255, 255, 0, 255),
+    "normal": (128, 128, 255, 255),
+    "occlusion": (255, 255, 255, 255),
+    "emissive": (0, 0, 0, 255),
+}
+
+
+class Textures:
+    """Each image goes up once for each way in which it is sampled."""
+
+    def __init__(self, ctx: moderngl.Context, report: Report) -> None:
+        self._ctx = ctx
+        self._report = report
+        self._uploaded: dict[tuple[object, ...], moderngl.Texture] = {}
+
+    def get(self, slot: Slot, texture: Texture) -> moderngl.Texture:
+        pixels = texture.image.pixels(self._report)
+        srgb = slot in _COLOR_SLOTS
+        key = (slot if pixels is None else texture.image, srgb, texture.wrap, texture.smooth, texture.mipmaps)
+        if key not in self._uploaded:
+            if pixels is None:
+                pixels = np.array([[_STAND_INS[slot]]], np.uint8)
+            self._uploaded[key] = self._upload(self._fitted(pixels, texture.image.name), texture, srgb)
+        return self._uploaded[key]
+
+    def _fitted(self, pixels: Pixels, name: str) -> Pixels:
+        largest = self._ctx.info["GL_MAX_TEXTURE_SIZE"]
+        height, width = pixels.shape[:2]
+        if max(width, height) <= largest:
+            return np.ascontiguousarray(pixels)
+        from PIL import Image
+
+        size = (min(width, largest), min(height, largest))
+        self._report.warn(
+            "texture-oversized",
+            name,
+            f"{width}x{height} is more than this OpenGL driver takes, so it is drawn at {size[0]}x{size[1]}",
+        )
+        # Channel by channel, since Pillow would otherwise wipe the colour wherever alpha is 0.
+        channels = [band.resize(size, Image.Resampling.BOX) for band in Image.fromarray(pixels).split()]
+        return np.asarray(Image.merge("RGBA", channels))
+
+    def _upload(self, pixels: Pixels, texture: Texture, srgb: bool) -> moderngl.Texture:
+        height, width = pixels.shape[:2]
+        uploaded = self._ctx.texture(
+            (width, height), 4, pixels.data, internal_format=_SRGB8_ALPHA8 if srgb else None
+        )
+        uploaded.repeat_x, uploaded.repeat_y = (wrap == "repeat" for wrap in texture.wrap)
+        shrink = enlarge = moderngl.LINEAR if texture.smooth else moderngl.NEAREST
+        if texture.mipmaps and max(width, height) > 1:
+            uploaded.build_mipmaps()
+            shrink = moderngl.LINEAR_MIPMAP_LINEAR
+        uploaded.filter = (shrink, enlarge)
+        return uploaded
+
+    def release(self) -> None:
+        for texture in self._uploaded.values():
+            texture.release()
+        self._uploaded.clear()
