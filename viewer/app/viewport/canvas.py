@@ -14,7 +14,6 @@ from viewer.gpu.target import RenderTarget
 
 _SAMPLES = 4
 _SETTLING_SECONDS = 0.15  # stillness before the slower, finer picture; longer than a pause within a drag
-_SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 
 
 @dataclass(frozen=True)
@@ -44,8 +43,7 @@ class Canvas:
         self.paint_count = 0
         self.settled = False
         self._fine = RenderTarget(ctx, (1, 1), _SAMPLES)
-        software = any(name in ctx.info["GL_RENDERER"].lower() for name in _SOFTWARE_RENDERERS)
-        self._quick = RenderTarget(ctx, (1, 1)) if software else self._fine
+        self._quick = RenderTarget(ctx, (1, 1)) if self.painter.software else self._fine
         self._texture = self._fine.texture
         self._shot: Shot | None = None
         self._changed_at = 0.0

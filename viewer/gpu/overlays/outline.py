@@ -7,7 +7,7 @@ from viewer.gpu.camera import box_corners
 from viewer.maths import Floats
 
 VERTEX_BUDGET = 300_000  # posed on the CPU for one purpose; beyond it, boxes must do
-_PLACEMENT_COST = 100  # what a call takes, in vertices
+_PLACEMENT_COST = 400  # what a call takes, in vertices
 
 
 def outline(instance: ModelInstance, budget: int = VERTEX_BUDGET) -> Floats:
