@@ -165,7 +165,7 @@ class Window:
         self.wait_for(lambda state: state["typing"], "a field to take the keyboard")
         self.xdotool("type", "--delay", 2, "--", text)
         self.xdotool("key", "Return")
-        return self.wait_for(lambda state: not state["typing"], "the field to let the keyboard go")
+        return self.wait_for(lambda state: state["last_release"] == "Enter" and not state["typing"], "Enter")
 
     def click(self, target, button=1):
         self.move(target)

@@ -10,15 +10,15 @@ import math
 import sys
 from pathlib import Path
 
-import glfw  # noqa: F401  (before imgui_bundle, as in the product)
+import glfw  # before imgui_bundle, as in the product
 from imgui_bundle import imgui
 
 import viewer.app
 from viewer.app import widgets
 from viewer.app.application import Application
-from viewer.app.input_feed import InputFeed
+from viewer.app.input_feed import InputFeed, _Button, _Key
 
-counts = {"frames": 0, "releases": 0}
+counts = {"frames": 0, "releases": 0, "last_release": None}
 
 
 def snapshot(app):
@@ -74,12 +74,12 @@ def report_to(report):
         """Counting releases tells the driver when the window has dealt with a key or a click."""
         waiting = list(self._events)
         feed(self, units_per_pixel)
-        taken = waiting[: len(waiting) - len(self._events)]
-        counts["releases"] += sum(
-            getattr(event, "down", None) is False
-            or (getattr(event, "action", None) == 0 and bool(event.name))
-            for event in taken
-        )
+        for event in waiting[: len(waiting) - len(self._events)]:
+            match event:
+                case _Button(down=False):
+                    counts.update(releases=counts["releases"] + 1, last_release="button")
+                case _Key(name, glfw.RELEASE) if name:  # modifiers have no name
+                    counts.update(releases=counts["releases"] + 1, last_release=name)
 
     Application.draw_frame, InputFeed.feed = draw_and_report, feed_and_count
 
