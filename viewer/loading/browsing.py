@@ -9,7 +9,7 @@ from viewer.resources.places import file_at, fold, unreadable
 
 
 def models_in(folder: str | os.PathLike[str]) -> list[Path]:
-    """The models directly in `folder`, going by extension, with `walk2` before `walk10`. Hidden files are left out."""
+    """The visible files in `folder` that have a model's extension, with `walk2` before `walk10`."""
     try:
         paths = list(Path(folder).iterdir())
     except OSError as error:

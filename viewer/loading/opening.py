@@ -21,8 +21,8 @@ def load(
 ) -> RenderModel:
     """Read a model, or raise `ModelError`.
 
-    `entry` is one of `entries(path)` or its number. `search_paths` are folders to look in, after the model's own,
-    for textures and other companion files.
+    `entry` is one of `entries(path)` or its number. `search_paths` are folders to look in, after the
+    model's own, for textures and other companion files.
     """
     with _blaming(path):
         loader, request = _request(Path(path), entry, search_paths)

@@ -25,7 +25,7 @@ class Resource:
     def read(self, most: int | None = None) -> bytes:
         """The whole content, or its first `most` bytes. Raises `ModelError`."""
         if most is None:
-            limits.check("file_bytes", self.size)
+            limits.check("file_bytes", self.size, self.name)
         try:
             with self.open() as file:
                 data = file.read(-1 if most is None else most)

@@ -20,9 +20,9 @@ _TEXTURE_FOLDERS = ("textures", "texture", "images", "maps")
 class Resolver:
     """Finds files by the names a model gives them, in `places`: the model's own first, then the search paths.
 
-    It tries the exact path, then any letter case and either slash, then ever shorter endings of the path down to
-    the bare name, then other extensions. Whatever stood in for the exact path is reported. It never uses the
-    network: of a URL or a network share, only the endings are tried.
+    It tries the exact path, then any letter case and either slash, then ever shorter endings of the path down
+    to the bare name, then other extensions. Whatever stood in for the exact path is reported. It never uses
+    the network: of a URL or a network share, only the endings are tried.
     """
 
     def __init__(self, places: Sequence[Place], report: Report) -> None:

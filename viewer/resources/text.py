@@ -13,7 +13,7 @@ _MARKS = (
 
 
 def decode_text(data: bytes | memoryview) -> str:
-    """By the byte order mark, else as UTF-8, else as Windows-1252. Never fails; line ends stay as they are."""
+    """By the byte order mark, else as UTF-8, else as Windows-1252. Never fails, and keeps line ends."""
     if encoding := _evident_encoding(bytes(data[:4])):
         return str(data, encoding, "replace")
     try:

@@ -12,8 +12,8 @@ from viewer.model import limits
 
 Array: TypeAlias = "np.ndarray[Any, Any]"
 
-_INDEX_TYPES: dict[int, np.dtype[Any]] = {5121: np.dtype("u1"), 5123: np.dtype("<u2"), 5125: np.dtype("<u4")}
-_COMPONENTS = {5120: np.dtype("i1"), 5122: np.dtype("<i2"), 5126: np.dtype("<f4"), **_INDEX_TYPES}
+_INDEX_TYPES = {5121: "u1", 5123: "<u2", 5125: "<u4"}
+_COMPONENTS = {5120: "i1", 5122: "<i2", 5126: "<f4", **_INDEX_TYPES}
 # MAT2 and MAT3 are left out: nothing in a model can use them.
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 
@@ -72,7 +72,7 @@ class Accessors:
         return accessor, self._arrays[index]
 
     def _decode(self, accessor: Fields, shape: tuple[int, int]) -> Array:
-        dtype = accessor.choice("componentType", _COMPONENTS)
+        dtype = np.dtype(accessor.choice("componentType", _COMPONENTS))
         stored = self._stored(accessor, shape, dtype) if "bufferView" in accessor else None
         if stored is not None and "sparse" not in accessor:
             return stored
@@ -85,7 +85,8 @@ class Accessors:
 
     def _substitute(self, array: Array, sparse: Fields) -> None:
         count, indices = sparse.integer("count"), sparse.child("indices")
-        rows = self._stored(indices, (count, 1), indices.choice("componentType", _INDEX_TYPES))[:, 0]
+        dtype = np.dtype(indices.choice("componentType", _INDEX_TYPES))
+        rows = self._stored(indices, (count, 1), dtype)[:, 0]
         if count and rows.max() >= len(array):
             raise indices.error(f"refers to element {rows.max():,}, but the accessor has {len(array):,}")
         array[rows] = self._stored(sparse.child("values"), (count, array.shape[1]), array.dtype)

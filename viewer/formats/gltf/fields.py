@@ -13,7 +13,7 @@ _LARGEST = 2**53  # JSON's whole numbers are exact up to here
 
 
 class Fields:
-    """A JSON object and its path in the document. A null counts as absent; a field with no default must be there."""
+    """A JSON object and its path. A null counts as absent; a field with no default must be there."""
 
     __slots__ = ("_values", "where")
 
