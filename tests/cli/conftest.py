@@ -160,4 +160,5 @@ def no_driver():
     """Variables under which Linux's GL dispatcher finds no driver."""
     if sys.platform != "linux":
         pytest.skip("only Linux's driver can be hidden")
-    return {"__EGL_VENDOR_LIBRARY_FILENAMES": os.devnull}
+    # The second keeps glcontext from its last resort, which is whatever X server has display 0.
+    return {"__EGL_VENDOR_LIBRARY_FILENAMES": os.devnull, "GLCONTEXT_LINUX_LIBX11": os.devnull}

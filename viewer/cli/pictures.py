@@ -38,7 +38,7 @@ def draw(
 
     instance = ModelInstance(model)
     instance.seek(clip, time)
-    overlays: list[Any] = [Backdrop()] if staged else []
+    overlays: list[Backdrop | Bones] = [Backdrop()] if staged else []
     if not any(instance.pose.visible[placed.node] and placed.mesh.parts for placed in model.placements):
         overlays.append(Bones(instance))
     try:
