@@ -208,3 +208,10 @@ def test_no_panel_keeps_a_replaced_model_alive(shown):
     shown.show(chain(2))
     gc.collect()
     assert old() is None
+
+
+def test_the_height_of_a_turned_mesh_is_that_of_its_vertices_not_its_box():
+    builder = ModelBuilder()
+    mesh = builder.add_mesh("wedge", [Primitive(Geometry([(0, 0, 0), (1, 0, 0), (0, 1, 0)]))])
+    builder.add_node("turned", mesh=mesh, rotation=(0, 0, np.sin(np.pi / 8), np.cos(np.pi / 8)))
+    assert dict(facts.summary(builder.build()))["Height"] == "0.7071 units"

@@ -90,7 +90,7 @@ def test_indentation_is_plain_while_it_fits_and_never_leaves_its_room():
     for depths in (list(range(1970, 2000)), [1998, 1999, 0, 1]):
         offsets = [Indentation.fitting(depths, 120).offset(depth) for depth in sorted(depths)]
         assert offsets == sorted(offsets)
-        assert (offsets[0], offsets[-1]) == (0, 120)
+        assert 0 == offsets[0] < 100 < offsets[-1] <= 120
 
 
 def test_guides_run_beside_descendants():

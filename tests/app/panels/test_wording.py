@@ -58,6 +58,7 @@ def test_a_query_is_words_in_any_case_and_order():
 
 
 def test_lengths_and_units():
+    assert wording.length(12345.6, 0.001) == "12,346 units (12.35 m)"
     assert [wording.length(180, unit) for unit in (1, 0.01, None)] == [
         "180 m",
         "180 units (1.8 m)",

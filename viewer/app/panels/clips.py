@@ -45,7 +45,7 @@ class ClipsPanel:
         model, rows = state.document.model, self._rows(state.document)
         count = len(rows.shown) - (rows.shown[:1] == [None])
         rows.filter(lists.filter_header(f"{self._name}s:filter", "Clips", f"{count:,}", rows.query))
-        with lists.scrolling(f"{self._name}s:list", len(rows.shown), (rows, rows.query)) as numbers:
+        with lists.scrolling(f"{self._name}s:list", len(rows.shown), (state.document, rows.query)) as numbers:
             if rows.scrolled_to != state.playback.clip:
                 rows.scrolled_to = state.playback.clip
                 if state.playback.clip in rows.shown:
@@ -73,5 +73,7 @@ class ClipsPanel:
             if hovered:
                 frames = wording.counted(clip.frame_count, "frame")
                 widgets.tooltip(label, f"{frames} · {clip.duration:.2f} s · {clip.fps:.4g} fps")
-        if clicked and not current:
-            state.choose_clip(index)
+        if clicked:
+            imgui.close_current_popup()  # if the list is in one
+            if not current:
+                state.choose_clip(index)

@@ -5,10 +5,14 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from viewer.animation import clip_bounds
+from viewer.animation import ModelInstance
 from viewer.app.panels.wording import counted, length, name_or_number, unit_name
 from viewer.maths import Floats, quaternions, transforms
 from viewer.model import Finding, Material, Mesh, Node, RenderModel
+
+# Past these, visiting every vertex would hold up the first picture.
+_MEASURED_TRIANGLES = 30_000
+_MEASURED_PLACEMENTS = 200
 
 
 class Transform(NamedTuple):
@@ -47,16 +51,26 @@ def children_of(model: RenderModel, node: Node) -> list[Node]:
 
 def summary(model: RenderModel) -> list[tuple[str, str]]:
     space = model.space
-    low, high = clip_bounds(model, None)[0, :, "xyz".index(space.up[1])]
     return [
         ("Format", model.format),
         ("Triangles", f"{model.triangle_count:,}"),
         ("Bones", f"{len(model.bones):,}"),
         ("Clips", f"{len(model.clips):,}"),
-        ("Height", length(float(high - low), space.metres_per_unit)),
+        ("Height", _height(model)),
         ("Units", unit_name(space.metres_per_unit)),
         ("Up axis", f"{space.up.upper()}, {'left' if space.left_handed else 'right'}-handed"),
     ]
+
+
+def _height(model: RenderModel) -> str:
+    """Of the rest pose: measured where that is quick, and else taken from its bounds, which may be loose."""
+    at_rest = ModelInstance(model)
+    measured = (
+        0 < model.triangle_count <= _MEASURED_TRIANGLES and len(model.placements) <= _MEASURED_PLACEMENTS
+    )
+    points = at_rest.triangles() if measured else at_rest.bounds()
+    height = length(float(np.ptp(points[..., "xyz".index(model.space.up[1])])), model.space.metres_per_unit)
+    return height if measured or not model.placements else f"about {height}"
 
 
 class SceneRow(NamedTuple):

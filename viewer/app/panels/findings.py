@@ -85,18 +85,10 @@ def _draw_place(where: str, message: str) -> None:
 
 
 def _draw_other_places(finding: Finding, unfolded: set[str]) -> None:
-    name = f"finding:{finding.code}:more"
-    if imgui.invisible_button(name, (max(imgui.get_content_region_avail().x, 1), theme.ROW)):
+    label = wording.counted(finding.count - 1, "more place")
+    if lists.disclosure(f"finding:{finding.code}:more", label, finding.code in unfolded):
         unfolded ^= {finding.code}
-    widgets.mark(name)
-    left, top, _, bottom = widgets.rectangles[name]
-    colour = theme.TEXT if imgui.is_item_hovered() else theme.ACCENT
-    is_open = finding.code in unfolded
-    widgets.paint_centred((left, top, left + 8, bottom), Icon.UNFOLDED if is_open else Icon.FOLDED, colour)
-    widgets.paint_text(
-        left + 16, top + lists.TEXT_DROP, wording.counted(finding.count - 1, "more place"), colour
-    )
-    if is_open:
+    if finding.code in unfolded:
         for place in finding.places[1:]:
             _draw_place(*place)
         if unlisted := finding.count - len(finding.places):

@@ -12,7 +12,7 @@ from viewer.app.panels.per_document import per_document
 from viewer.app.state import Document, State
 from viewer.app.theme import Icon
 from viewer.app.widgets import Rectangle
-from viewer.model import Node
+from viewer.model import Node, RenderModel
 
 SPACES = {
     "Local": "Relative to the parent, at the playhead",
@@ -61,19 +61,22 @@ class InspectPanel:
             self._draw_family(state, document, node)
 
     def _draw_spaces(self) -> None:
-        origin, width = imgui.get_cursor_screen_pos(), _room()
+        origin, width = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x
         lists.highlight((origin.x, origin.y, origin.x + width, origin.y + 26), theme.BAR)
         for number, (space, meaning) in enumerate(SPACES.items()):
             if number:
                 imgui.same_line(0, 0)
-            (left, top, right, bottom), clicked = _item(f"inspect:{space.lower()}", 26, width / len(SPACES))
+            (left, top, right, bottom), clicked = lists.item(
+                f"inspect:{space.lower()}", 26, width / len(SPACES)
+            )
             if clicked:
                 self.space = space
             if space == self.space:
                 lists.highlight((left + 2, top + 2, right - 2, bottom - 2), theme.HOVER)
             lit = space == self.space or imgui.is_item_hovered()
             widgets.paint_centred((left, top, right, bottom), space, theme.TEXT if lit else theme.DIM)
-            widgets.tooltip(meaning)
+            if space != self.space:  # once chosen, it would cover the numbers
+                widgets.tooltip(meaning)
 
     def _draw_transform(self, transform: Transform) -> None:
         imgui.push_style_var(imgui.StyleVar_.item_spacing, (8, 2))
@@ -81,14 +84,8 @@ class InspectPanel:
         _draw_numbers("translate", transform.translation.tolist(), "Translate")
         _draw_numbers("rotate", transform.degrees.tolist(), "Rotate", "Degrees about X, then Y, then Z")
         _draw_numbers("scale", transform.scale.tolist(), "Scale")
-        place, clicked = _item("inspect:more", 26)
-        self.expanded ^= clicked
-        colour = theme.TEXT if imgui.is_item_hovered() else theme.DIM
-        left, top, _, bottom = place
-        widgets.paint_centred(
-            (left, top, left + 8, bottom), Icon.UNFOLDED if self.expanded else Icon.FOLDED, colour
-        )
-        widgets.paint_text(left + 16, top + 6, "Quaternion and matrix", colour)
+        imgui.dummy((0, 2))
+        self.expanded ^= lists.disclosure("inspect:more", "Quaternion and matrix", self.expanded)
         if self.expanded:
             _draw_axes("XYZW", 0)
             _draw_numbers("quaternion", transform.quaternion.tolist(), note="Quaternion: x, y, z, w")
@@ -96,6 +93,7 @@ class InspectPanel:
             for number, row in enumerate(transform.matrix.tolist()):
                 note = "Matrix for row vectors: the last row is the translation"
                 _draw_numbers(f"matrix{number}", row, note=note, copied=transform.matrix.ravel().tolist())
+        imgui.dummy((0, 4))
         imgui.pop_style_var()
 
     def _draw_family(self, state: State, document: Document, node: Node) -> None:
@@ -105,20 +103,10 @@ class InspectPanel:
         parent, children = facts.parent_of(node), known[node.index]
         imgui.separator()
         widgets.section_header("Parent")
-        _draw_links(state, "inspect:parent", [] if parent is None else [parent], theme.ROW)
+        _draw_links(state, document.model, "inspect:parent", [] if parent is None else [parent], theme.ROW)
         widgets.section_header("Children", f"{len(children):,}" if children else "")
         room = max(imgui.get_content_region_avail().y, min(max(len(children), 1), 3) * theme.ROW)
-        _draw_links(state, "inspect:child", children, room)
-
-
-def _room() -> float:
-    return max(imgui.get_content_region_avail().x, 1.0)
-
-
-def _item(name: str, height: float, width: float | None = None) -> tuple[Rectangle, bool]:
-    clicked = imgui.invisible_button(name, (width or _room(), height))
-    widgets.mark(name)
-    return widgets.rectangles[name], clicked
+        _draw_links(state, document.model, "inspect:child", children, room)
 
 
 def _draw_summary(document: Document) -> None:
@@ -140,7 +128,7 @@ def _node_label(node: Node) -> str:
 
 
 def _draw_name(node: Node) -> None:
-    left, width = imgui.get_cursor_pos_x(), _room()
+    left, width = imgui.get_cursor_pos_x(), imgui.get_content_region_avail().x
     imgui.align_text_to_frame_padding()
     with widgets.font(theme.fonts.bold, 16):
         widgets.text(_node_label(node), theme.SELECTION, width - theme.ROW - 8)
@@ -157,7 +145,7 @@ def _cells(place: Rectangle, count: int, labels: float) -> list[Rectangle]:
 
 
 def _draw_axes(letters: str, labels: float) -> None:
-    place, _ = _item(f"inspect:{letters}", 16)
+    place, _ = lists.item(f"inspect:{letters}", 16)
     with widgets.font(theme.fonts.bold, 12):
         cells = _cells(place, len(letters), labels)
         for (_, top, right, _), letter, colour in zip(cells, letters, (*theme.AXES, theme.DIM), strict=False):
@@ -168,7 +156,7 @@ def _draw_numbers(
     name: str, values: Sequence[float], label: str = "", note: str = "", copied: Sequence[float] = ()
 ) -> None:
     """A row of right-aligned numbers. Hovering shows them in full, and a click copies them, or `copied`."""
-    place, clicked = _item(f"inspect:{name}", theme.ROW)
+    place, clicked = lists.item(f"inspect:{name}")
     hovered = imgui.is_item_hovered()
     widgets.paint_text(place[0], place[1] + lists.TEXT_DROP, label, theme.DIM)
     draw_list = imgui.get_window_draw_list()
@@ -187,7 +175,7 @@ def _draw_numbers(
         imgui.set_clipboard_text(wording.precise(copied or values))
 
 
-def _draw_links(state: State, name: str, nodes: Sequence[Node], height: float) -> None:
+def _draw_links(state: State, model: RenderModel, name: str, nodes: Sequence[Node], height: float) -> None:
     with lists.scrolling(name, len(nodes), state.selection.node, height) as numbers:
         if not nodes:
             imgui.set_cursor_pos((lists.INSET, lists.TEXT_DROP))
@@ -198,7 +186,7 @@ def _draw_links(state: State, name: str, nodes: Sequence[Node], height: float) -
             if imgui.is_item_hovered():
                 lists.highlight(place, theme.HOVER)
                 state.selection.hover(node.index)
-            icon = Icon.BONE if node.mesh is None else Icon.MESH
+            icon = Icon.BONE if node.index in model.bones else Icon.MESH
             if lists.paint_row(place, _node_label(node), theme.TEXT, icon=icon):
                 widgets.tooltip(node.name)
             if clicked:

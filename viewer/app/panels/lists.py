@@ -1,4 +1,4 @@
-"""Scrolling lists that draw only the rows in view."""
+"""Rows, and scrolling lists that draw only the rows in view."""
 
 import math
 from collections.abc import Hashable, Iterator
@@ -41,12 +41,17 @@ def scroll_to(number: int) -> None:
         imgui.set_scroll_y(max(0, round((top - height / 2) / theme.ROW + 0.5)) * theme.ROW)
 
 
-def row(name: str, number: int) -> tuple[Rectangle, bool]:
-    """Make a row the last item, marked as `name`. Returns its place and whether it was clicked."""
-    imgui.set_cursor_pos((0, number * theme.ROW))
-    clicked = imgui.invisible_button(name, (max(imgui.get_content_region_avail().x, 1), theme.ROW))
+def item(name: str, height: float = theme.ROW, width: float = 0.0) -> tuple[Rectangle, bool]:
+    """A blank item to paint on, marked as `name`. Returns its place and whether it was clicked."""
+    clicked = imgui.invisible_button(name, (max(width or imgui.get_content_region_avail().x, 1), height))
     widgets.mark(name)
     return widgets.rectangles[name], clicked
+
+
+def row(name: str, number: int) -> tuple[Rectangle, bool]:
+    """An `item` for a row of the current list."""
+    imgui.set_cursor_pos((0, number * theme.ROW))
+    return item(name)
 
 
 def highlight(place: Rectangle, colour: int) -> None:
@@ -67,6 +72,24 @@ def paint_row(place: Rectangle, label: str, colour: int, detail: str = "", *, ic
         widgets.paint_text(right, top + TEXT_DROP, detail, theme.DIM)
         right -= 8
     return widgets.paint_text(left, top + TEXT_DROP, label, colour, right - left)
+
+
+def paint_arrow(x: float, y: float, folded: bool, colour: int) -> None:
+    """Centred on a point, it points right when folded and otherwise down."""
+    draw_list = imgui.get_window_draw_list()
+    if folded:
+        draw_list.add_triangle_filled((x - 2, y - 4), (x + 2.5, y), (x - 2, y + 4), colour)
+    else:
+        draw_list.add_triangle_filled((x - 4, y - 2), (x + 4, y - 2), (x, y + 2.5), colour)
+
+
+def disclosure(name: str, label: str, unfolded: bool) -> bool:
+    """A line that shows or hides what follows it, marked as `name`. Returns whether it was clicked."""
+    (left, top, _, bottom), clicked = item(name)
+    colour = theme.TEXT if imgui.is_item_hovered() else theme.DIM
+    paint_arrow(left + 4, (top + bottom) / 2, not unfolded, colour)
+    widgets.paint_text(left + 16, top + TEXT_DROP, label, colour)
+    return clicked
 
 
 def filter_header(name: str, title: str, detail: str, query: str, reserved: float = 0.0) -> str:

@@ -12,8 +12,8 @@ from viewer.app.theme import Icon
 from viewer.model import RenderModel
 
 _ARROW = 16.0  # the width of a row's fold arrow
-_LABEL_ROOM = 135.0  # what indentation leaves of a row
-_GUIDE = theme.faded(theme.FAINT, 0.45)
+_LABEL_ROOM = 120.0  # what indentation leaves of a row
+_GUIDE = theme.faded(theme.FAINT, 0.4)
 
 
 @per_document
@@ -44,7 +44,7 @@ class SkeletonPanel:
         if selection.reveal and selection.node is not None and selection.node in tree:
             revealed = tree.reveal(selection.node)
         selection.reveal = False
-        with lists.scrolling("skeleton:list", tree.row_count, (tree, tree.query)) as numbers:
+        with lists.scrolling("skeleton:list", tree.row_count, (document, tree, tree.query)) as numbers:
             if revealed is not None:
                 lists.scroll_to(revealed)
                 state.redraw = True
@@ -82,7 +82,7 @@ def _draw_rows(state: State, model: RenderModel, tree: Tree, numbers: range) -> 
     origin = imgui.get_cursor_screen_pos()
     left, top = origin.x + _ARROW / 2, origin.y + numbers.start * theme.ROW
     # Lines closer together than this would only be a smear.
-    if indentation.step >= 3:
+    if indentation.step >= 6:
         draw_list = imgui.get_window_draw_list()
         for level, first, end in guides(depths, indentation.skipped):
             x = left + indentation.offset(level)
@@ -104,14 +104,12 @@ def _draw_row(
     elif hovered or row.node == state.selection.hovered:
         lists.highlight(place, theme.HOVER)
 
-    arrow = (left, top, left + _ARROW + 1, bottom)
+    x, y = left + _ARROW / 2 + 0.5, (top + bottom) / 2
     if row.descendants:
-        widgets.mark(f"fold:{row.node}", arrow)
-        icon = Icon.FOLDED if row.folded else Icon.UNFOLDED
-        widgets.paint_centred(arrow, icon, theme.TEXT if on_arrow else theme.DIM)
+        widgets.mark(f"fold:{row.node}", (left, top, left + _ARROW, bottom))
+        lists.paint_arrow(x, y, row.folded, theme.TEXT if on_arrow else theme.DIM)
     else:
-        centre = (left + _ARROW / 2 + 0.5, (top + bottom) / 2)
-        imgui.get_window_draw_list().add_circle_filled(centre, 1.75, theme.FAINT)
+        imgui.get_window_draw_list().add_circle_filled((x, y), 1.75, theme.FAINT)
     colour = theme.SELECTION if selected else theme.faded(theme.DIM, 0.7) if row.dimmed else theme.TEXT
     label_place = (left + _ARROW + 2 - lists.INSET, top, right, bottom)
     folded_away = f"+{row.descendants:,}" if row.folded and row.descendants else ""

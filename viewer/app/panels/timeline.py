@@ -21,6 +21,7 @@ class TimelinePanel:
         self._track = Track()
         self._clips = ClipsPanel("timeline:clip")
         self._typed = ""
+        self._editing = False
 
     def draw(self, state: State) -> None:
         origin, size = imgui.get_window_pos(), imgui.get_window_size()
@@ -37,18 +38,16 @@ class TimelinePanel:
     def _clip_choice(self, state: State, room: float) -> None:
         if state.document is None or not len(state.document.model.clips):
             return
-        model, before = state.document.model, state.playback.clip
+        model = state.document.model
         with widgets.font(theme.fonts.bold):
-            label = clip_label(model, before)
-            _menu_button("timeline:clip", label, min(widgets.text_width(label) + 32, max(room, 48)))
+            label = clip_label(model, state.playback.clip)
+            _menu_button("timeline:clip", label, min(widgets.text_width(label) + 31, max(room, 48)))
         widgets.tooltip(label, "Up, Down")
-        rows = min(len(model.clips) + 1, 14)
+        rows = min(len(model.clips) + 1, 16)
         imgui.set_next_window_size((300, (rows + 1) * theme.ROW + 2 * theme.PADDING + 6))
         if _begin_menu("timeline:clip"):
             try:
                 self._clips.draw(state)
-                if state.playback.clip != before:
-                    imgui.close_current_popup()
             finally:
                 imgui.end_popup()
 
@@ -73,7 +72,13 @@ class TimelinePanel:
     def _frame_field(self, playback: Playback, width: float) -> None:
         imgui.set_next_item_width(width)
         flags = imgui.InputTextFlags_.chars_decimal | imgui.InputTextFlags_.auto_select_all
-        edited, text = imgui.input_text("##frame", str(playback.frame), flags)
+        shown = str(playback.frame)
+        # A field cannot align its text, but its padding can push the number to the right.
+        indent = 6 if self._editing else max(width - 8 - widgets.text_width(shown), 6)
+        imgui.push_style_var_x(imgui.StyleVar_.frame_padding, indent)
+        edited, text = imgui.input_text("##frame", shown, flags)
+        imgui.pop_style_var()
+        self._editing = imgui.is_item_active()
         widgets.mark("timeline:frame")
         if imgui.is_item_activated():
             playback.pause()
@@ -96,6 +101,9 @@ def _transport(state: State) -> None:
         ("reverse", Icon.REVERSE, 0),
     )
     for name, icon, gap in buttons:
+        if name == "play":
+            corner = imgui.get_cursor_screen_pos()
+            lists.highlight((corner.x, corner.y, corner.x + _BUTTON, corner.y + _BUTTON), theme.FIELD)
         widgets.command_button(state, name, icon, size=_BUTTON)
         imgui.same_line(0, 2 + gap)
 
@@ -114,14 +122,15 @@ def _speed(playback: Playback) -> None:
 
 def _menu_button(name: str, label: str, width: float, colour: int = theme.TEXT) -> None:
     """A flat button that opens the popup of the same name."""
-    if imgui.invisible_button(name, (width, _BUTTON)):
+    place, clicked = lists.item(name, _BUTTON, width)
+    left, top, right, bottom = place
+    if clicked:
         imgui.open_popup(name)
-    widgets.mark(name)
-    left, top, right, bottom = place = widgets.rectangles[name]
     if imgui.is_item_hovered() or imgui.is_popup_open(name):
         lists.highlight(place, theme.HOVER)
-    widgets.paint_text(left + 8, top + (_BUTTON - theme.FONT_SIZE) / 2, label, colour, width - 28)
-    widgets.paint_centred((right - 22, top, right - 4, bottom), Icon.UNFOLDED, theme.DIM)
+    start = max(left + 8, right - 23 - widgets.text_width(label))
+    widgets.paint_text(start, top + (_BUTTON - theme.FONT_SIZE) / 2, label, colour, width - 28)
+    lists.paint_arrow(right - 13, (top + bottom) / 2, False, theme.DIM)
 
 
 def _begin_menu(name: str) -> bool:
@@ -129,6 +138,8 @@ def _begin_menu(name: str) -> bool:
     left, top, _, _ = widgets.rectangles[name]
     imgui.set_next_window_pos((left, top - 4), pivot=ImVec2(0, 1))
     imgui.push_style_var(imgui.StyleVar_.window_padding, ImVec2(theme.PADDING, theme.PADDING))
+    imgui.push_style_color(imgui.Col_.popup_bg, theme.PANEL)
     opened = imgui.begin_popup(name)
+    imgui.pop_style_color()
     imgui.pop_style_var()
     return opened

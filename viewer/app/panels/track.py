@@ -8,7 +8,6 @@ from viewer.app import theme, widgets
 from viewer.app.panels import ruler
 from viewer.app.panels.per_document import per_document
 from viewer.app.panels.ruler import Scale
-from viewer.app.playback import Playback
 from viewer.app.state import State
 from viewer.app.widgets import Rectangle
 from viewer.model import Clip, Event
@@ -30,7 +29,7 @@ class _Drawing:
     made_for: object = None
     boxes: list[tuple[ImVec2, ImVec2, int]] = field(default_factory=list)
     diamonds: list[tuple[ImVec2, ImVec2, ImVec2, ImVec2]] = field(default_factory=list)
-    labels: list[tuple[ImVec2, int, str]] = field(default_factory=list)
+    labels: list[tuple[float, float, ImVec2, int, str]] = field(default_factory=list)  # left, right, ...
     flags: list[tuple[int, str, list[Event]]] = field(default_factory=list)  # x, label, the events there
 
     def box(self, left: float, top: float, right: float, bottom: float, colour: int) -> None:
@@ -42,16 +41,20 @@ class _Drawing:
         self.diamonds.append((left, top, right, bottom))
 
     def label(self, x: float, y: float, text: str, colour: int) -> None:
-        self.labels.append((ImVec2(round(x - widgets.text_width(text) / 2), y), colour, text))
+        half = widgets.text_width(text) / 2
+        self.labels.append((x - half, x + half, ImVec2(round(x - half), y), colour, text))
 
-    def paint(self) -> None:
+    def paint(self, badge: Rectangle) -> None:
+        """A label that the playhead's badge would half cover is left out."""
         draw_list = imgui.get_window_draw_list()
         for box in self.boxes:
             draw_list.add_rect_filled(*box)
         for corners in self.diamonds:
             draw_list.add_quad_filled(*corners, theme.SELECTION)
-        for label in self.labels:
-            draw_list.add_text(*label)
+        left, _, right, bottom = badge
+        for start, end, corner, colour, text in self.labels:
+            if corner.y >= bottom or end < left - 2 or start > right + 2:
+                draw_list.add_text(corner, colour, text)
 
 
 class Track:
@@ -78,9 +81,11 @@ class Track:
                 self._drawing = _Drawing(wanted)
                 clip = state.document.model.clips[playback.clip]
                 _lay_out(self._drawing, clip, state.selection.node, scale, lane)
-            self._drawing.paint()
+            x, frame = round(scale.x(playback.time)), str(playback.frame)
+            badge = _badge(x, frame, place)
+            self._drawing.paint(badge)
             _paint_flags(self._drawing, lane)
-            _paint_playhead(playback, scale, place)
+            _paint_playhead(x, frame, badge, lane[3] + 2)
 
 
 def _why_empty(state: State) -> str:
@@ -122,7 +127,13 @@ def _lay_out_keys(drawing: _Drawing, clip: Clip, node: int | None, scale: Scale,
         for first, last in ruler.key_spans(scale, clip.key_times(), gap=4):
             drawing.box(first, y - 3, last + 1, y + 3, _KEY_TICK if last - first < 2 else _KEY_RUN)
         return
-    for first, last in ruler.key_spans(scale, clip.key_times(node), gap=1.5 * _DIAMOND):
+    spans = ruler.key_spans(scale, clip.key_times(node), gap=1.5 * _DIAMOND)
+    if not spans:
+        x, note = scale.left + scale.width / 2, "The selection has no keys in this clip"
+        half = widgets.text_width(note) / 2 + 8
+        drawing.box(x - half, y - 7, x + half, y + 7, theme.BAR)
+        drawing.label(x, y - _SMALL / 2 - 1, note, theme.DIM)
+    for first, last in spans:
         drawing.diamond(first + 0.5, y)
         if last > first:
             drawing.box(first, y - 2, last, y + 2, theme.faded(theme.SELECTION, 0.55))
@@ -157,15 +168,19 @@ def _paint_flags(drawing: _Drawing, lane: Rectangle) -> None:
             widgets.tooltip("\n".join(f"{event.name} · {event.time:.3f} s" for event in events[:12]))
 
 
-def _paint_playhead(playback: Playback, scale: Scale, place: Rectangle) -> None:
-    left, top, right, bottom = place
-    x, label = round(scale.x(playback.time)), str(playback.frame)
-    half = max(widgets.text_width(label) / 2 + 5, 10)
+def _badge(x: float, frame: str, place: Rectangle) -> Rectangle:
+    left, top, right, _ = place
+    half = max(widgets.text_width(frame) / 2 + 5, 10)
     centre = min(max(x + 0.5, left + half), right - half)
-    badge = (round(centre - half), top, round(centre + half), top + _BAND - 2)
+    return round(centre - half), top, round(centre + half), top + _BAND - 2
+
+
+def _paint_playhead(x: float, frame: str, badge: Rectangle, bottom: float) -> None:
+    line = (x - 1, badge[1] + 2, x + 2, bottom)
     draw_list = imgui.get_window_draw_list()
-    draw_list.add_rect_filled((x - 0.5, top + 2), (x + 1.5, bottom - _BAND + 2), theme.ACCENT)
+    draw_list.add_rect_filled(line[:2], line[2:], theme.faded(theme.ACCENT, 0.4))
+    draw_list.add_rect_filled((x, line[1]), (x + 1, bottom), theme.ACCENT)
     draw_list.add_rect_filled(badge[:2], badge[2:], theme.ACCENT, 3)
     with widgets.font(theme.fonts.bold, _SMALL):
-        widgets.paint_centred(badge, label, theme.DIVIDER)
-    widgets.mark("timeline:playhead", (x - 1, top, x + 1, bottom))
+        widgets.paint_centred(badge, frame, theme.DIVIDER)
+    widgets.mark("timeline:playhead", line)

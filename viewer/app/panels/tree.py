@@ -138,7 +138,8 @@ class Indentation(NamedTuple):
     def fitting(cls, depths: Sequence[int], room: float) -> "Indentation":
         deepest, room = max(depths, default=0), max(room, INDENT)
         skipped = max(0, min(min(depths, default=0), deepest - int(room / INDENT)))
-        return cls(skipped, min(INDENT, room / max(deepest - skipped, 1)))
+        step = min(INDENT, room / max(deepest - skipped, 1))
+        return cls(skipped, int(step) or step)  # whole pixels keep the guide lines evenly spaced
 
     def offset(self, depth: int) -> float:
         return round((depth - self.skipped) * self.step)

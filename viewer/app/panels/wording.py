@@ -34,9 +34,13 @@ def unit_name(metres_per_unit: float | None) -> str:
 def length(units: float, metres_per_unit: float | None) -> str:
     """In the file's units, and in metres too where those are known."""
     if metres_per_unit == 1:
-        return f"{units:.4g} m"
-    in_metres = "" if metres_per_unit is None else f" ({units * metres_per_unit:.4g} m)"
-    return f"{units:.4g} units{in_metres}"
+        return f"{_rounded(units)} m"
+    in_metres = "" if metres_per_unit is None else f" ({_rounded(units * metres_per_unit)} m)"
+    return f"{_rounded(units)} units{in_metres}"
+
+
+def _rounded(value: float) -> str:
+    return f"{value:,.0f}" if 1000 <= value < 1e9 else f"{value:.4g}"
 
 
 def name_or_number(name: str, kind: str, index: int) -> str:
