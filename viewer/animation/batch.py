@@ -27,8 +27,8 @@ def clip_bounds(model: RenderModel, clip: ClipKey) -> Floats:
 
 def bind_matrices(model: RenderModel) -> Floats:
     """(nodes, 4, 4) in model space: where its first skin was bound to each joint, and the rest pose elsewhere."""
-    matrices = sample(model, None, 0)[0]
+    matrices: Floats = sample(model, None, 0)[0]
     for skin in reversed(model.skins):
         tied = skin.joints != IDENTITY_JOINT
         matrices[skin.joints[tied]] = transforms.invert(skin.inverse_binds[tied])
-    return matrices  # type: ignore[no-any-return]
+    return matrices

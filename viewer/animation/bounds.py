@@ -29,15 +29,11 @@ class BoundsTable:
         corners = np.concatenate([np.empty((0, 2, 3)), *(found.corners for found in boxes)])
         joints = np.concatenate([np.empty(0, np.intp), *(found.joints for found in boxes)])
         sums = np.concatenate([np.empty((0, 2)), *(found.sums for found in boxes)])
-        first_joints = np.array(
-            [placed.skin.first_joint if placed.skin else 0 for placed in placements], np.intp
-        )
+        first_joints = np.array([placed.skin.first_joint if placed.skin else 0 for placed in placements], np.intp)
         self._centres, self._halves = corners.mean(axis=1), (corners[:, 1] - corners[:, 0]) / 2
         self._sums = None if np.abs(sums - 1).max(initial=0) < 1e-5 else sums
         self._nodes = np.array([placed.node for placed in placements], np.intp).repeat(counts)
-        self._matrices = np.where(
-            joints < 0, self._nodes, len(model.nodes) + first_joints.repeat(counts) + joints
-        )
+        self._matrices = np.where(joints < 0, self._nodes, len(model.nodes) + first_joints.repeat(counts) + joints)
 
         # For each morph weight, its node and the box of its offsets.
         self._morph_nodes = np.zeros(len(model.rest.weights), np.intp)
@@ -113,9 +109,7 @@ def _joint_boxes(model: RenderModel, vertices: Ints) -> _Boxes:
         np.maximum.at(high[axis], joints, points[axis])
     used = np.flatnonzero(low[0] <= high[0])
     sums = np.einsum("ij->i", weights)
-    return _Boxes(
-        np.stack([low.T, high.T], axis=1)[used], used, np.tile([sums.min(), sums.max()], (len(used), 1))
-    )
+    return _Boxes(np.stack([low.T, high.T], axis=1)[used], used, np.tile([sums.min(), sums.max()], (len(used), 1)))
 
 
 def _morph_reach(mesh: Mesh) -> Floats:

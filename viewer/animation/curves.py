@@ -31,9 +31,7 @@ class Curves:
         ordered = np.sort(self._times)
         self._distinct = ordered[np.diff(ordered, prepend=-np.inf) > 0]
         self._track_codes = np.arange(len(tracks)) * (len(self._distinct) + 1)
-        self._codes = np.repeat(self._track_codes, lengths) + self._distinct.searchsorted(
-            self._times, "right"
-        )
+        self._codes = np.repeat(self._track_codes, lengths) + self._distinct.searchsorted(self._times, "right")
 
     def sample(self, times: Floats) -> Floats:
         """(..., tracks, width) for times of any shape."""
@@ -49,11 +47,7 @@ class Curves:
         if self._interpolation == "cubic":
             values = _hermite(before, after, fraction, self._spans[keys][..., None])
             return quaternions.normalize(values) if self._rotations else values
-        return (
-            quaternions.slerp(before, after, fraction)
-            if self._rotations
-            else before + (after - before) * fraction
-        )
+        return quaternions.slerp(before, after, fraction) if self._rotations else before + (after - before) * fraction
 
 
 def _hermite(before: Floats, after: Floats, s: Floats, span: Floats) -> Floats:

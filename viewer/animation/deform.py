@@ -35,10 +35,6 @@ def posed_triangles(model: RenderModel, pose: Pose) -> Floats:
     for placement in model.placements:
         if pose.visible[placement.node]:
             parts = [part for part in placement.mesh.parts if part.mode == "triangles"]
-            posed = {
-                block: posed_vertices(model, pose, placement, block) for block in {p.block for p in parts}
-            }
-            pieces += [
-                posed[part.block].take(model.indices[part.rows] - part.block.start, axis=0) for part in parts
-            ]
+            posed = {block: posed_vertices(model, pose, placement, block) for block in {p.block for p in parts}}
+            pieces += [posed[part.block].take(model.indices[part.rows] - part.block.start, axis=0) for part in parts]
     return np.concatenate(pieces).reshape(-1, 3, 3)

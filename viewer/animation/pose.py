@@ -31,9 +31,7 @@ class PoseLayout:
         self._first_weights = {placed.node: 11 * count + placed.first_weight for placed in model.placements}
 
         self.joints = np.concatenate([np.empty(0, np.intp), *(skin.joints for skin in model.skins)])
-        self.inverse_binds = np.concatenate(
-            [np.empty((0, 4, 4)), *(skin.inverse_binds for skin in model.skins)]
-        )
+        self.inverse_binds = np.concatenate([np.empty((0, 4, 4)), *(skin.inverse_binds for skin in model.skins)])
         self.identity_joints = np.flatnonzero(self.joints == IDENTITY_JOINT)
 
     def column(self, node: int, name: str) -> int:
@@ -46,9 +44,7 @@ class PoseLayout:
     def per_node(self, values: Floats, name: str) -> Floats:
         """A (..., nodes, width) view of one property."""
         start, width = self._starts[name]
-        return values[..., start : start + width * self.node_count].reshape(
-            *values.shape[:-1], self.node_count, width
-        )
+        return values[..., start : start + width * self.node_count].reshape(*values.shape[:-1], self.node_count, width)
 
 
 class Pose:

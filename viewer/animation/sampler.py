@@ -41,10 +41,8 @@ class ClipSampler:
 
     def _column(self, track: Track) -> int:
         if track.owner != "node":
-            return self._properties[track.target].start  # type: ignore[no-any-return]
-        return self._layout.column(track.item, track.name) + (
-            track.first_channel if track.name == "weights" else 0
-        )
+            return int(self._properties[track.target].start)
+        return self._layout.column(track.item, track.name) + (track.first_channel if track.name == "weights" else 0)
 
     def pose(self, times: Floats) -> Pose:
         """Times of any shape, in seconds, clamped to the clip."""
@@ -53,6 +51,4 @@ class ClipSampler:
         values[...] = self._start
         for curves, columns in self._batches:
             values[..., columns] = curves.sample(times)
-        return Pose(
-            self._layout, values, {target: values[..., at] for target, at in self._properties.items()}
-        )
+        return Pose(self._layout, values, {target: values[..., at] for target, at in self._properties.items()})

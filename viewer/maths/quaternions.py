@@ -25,9 +25,7 @@ _ROTATION_TERMS = _rotation_terms()
 def normalize(q: Floats) -> Floats:
     """Unit length; a zero quaternion becomes no rotation."""
     length = np.sqrt(np.vecdot(q, q))[..., None]
-    unit: Floats = (
-        q / length if length.all() else np.where(length > 0, q / np.maximum(length, 1e-30), IDENTITY)
-    )
+    unit: Floats = q / length if length.all() else np.where(length > 0, q / np.maximum(length, 1e-30), IDENTITY)
     return unit
 
 
@@ -44,9 +42,7 @@ def slerp(a: Floats, b: Floats, fraction: Floats) -> Floats:
     # A floor on the angle makes nearly equal rotations a linear blend without a branch.
     angle = np.maximum(np.arccos(np.minimum(np.abs(cosine), 1.0)), 1e-6)
     turned = angle * fraction
-    blend: Floats = (a * np.sin(angle - turned) + b * (np.copysign(1.0, cosine) * np.sin(turned))) / np.sin(
-        angle
-    )
+    blend: Floats = (a * np.sin(angle - turned) + b * (np.copysign(1.0, cosine) * np.sin(turned))) / np.sin(angle)
     return blend
 
 

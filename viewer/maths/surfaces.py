@@ -45,9 +45,7 @@ def tangents(positions: Floats, normals: Floats, uvs: Floats, triangles: Ints) -
     return np.column_stack([tangent, handedness])
 
 
-def _sum_at_vertices(
-    per_face: Floats, triangles: Ints, count: int, weights: "Floats | None" = None
-) -> Floats:
+def _sum_at_vertices(per_face: Floats, triangles: Ints, count: int, weights: "Floats | None" = None) -> Floats:
     weights = np.ones(triangles.shape) if weights is None else weights
     corners = triangles.ravel().astype(np.intp)
     sums = [np.bincount(corners, (weights * per_face[:, axis, None]).ravel(), count) for axis in range(3)]

@@ -72,15 +72,11 @@ class ModelBuilder:
         limits.check("nodes", index + 1)
         source = index if source_index is None else source_index
         self._nodes.append(
-            NodeDraft(
-                name, parent, translation, rotation, scale, matrix, mesh, skin, weights, visible, source
-            )
+            NodeDraft(name, parent, translation, rotation, scale, matrix, mesh, skin, weights, visible, source)
         )
         return index
 
-    def add_mesh(
-        self, name: str, primitives: Sequence[Primitive], channels: Sequence[MorphChannel] = ()
-    ) -> int:
+    def add_mesh(self, name: str, primitives: Sequence[Primitive], channels: Sequence[MorphChannel] = ()) -> int:
         """Morph targets past the end of `channels` get a channel named by their number."""
         self._meshes.append(MeshDraft(name, primitives, channels))
         return len(self._meshes) - 1

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterable, Iterator
-from typing import Generic, Protocol, SupportsIndex, TypeVar
+from typing import Generic, Protocol, SupportsIndex, TypeVar, cast
 
 from viewer.model.errors import UnknownNameError, unknown_name
 
@@ -35,7 +35,7 @@ class Collection(Generic[Item]):
             if key not in self._items:
                 raise UnknownNameError(f"{key!r} is not a {self._kind} of this model")
             return self._items.index(key)
-        index = operator.index(key)
+        index = operator.index(cast(SupportsIndex, key))
         if not 0 <= index < len(self._items):
             raise IndexError(f"there is no {self._kind} {index}: the model has {len(self._items)}")
         return index

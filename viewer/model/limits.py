@@ -5,9 +5,7 @@ from typing import Literal
 
 from viewer.model.errors import ModelError
 
-Limit = Literal[
-    "file_bytes", "unpacked_bytes", "vertices", "indices", "nodes", "keys", "nesting", "image_pixels"
-]
+Limit = Literal["file_bytes", "unpacked_bytes", "vertices", "indices", "nodes", "keys", "nesting", "image_pixels"]
 
 DEFAULTS: dict[Limit, int] = {
     "file_bytes": 4 << 30,

@@ -34,9 +34,7 @@ class VertexBlock:
     copied: Ints  # for each copy, the vertex of this block that it repeats
     streams: frozenset[str]  # the arrays of `Vertices` that mean something here
     influences: int  # lanes in use: 0, 4, 8, 12 or 16
-    morphs: tuple[
-        MorphTarget, ...
-    ]  # float32, copies included; `vertices` is always set and counts from `start`
+    morphs: tuple[MorphTarget, ...]  # float32, copies included; `vertices` is always set and counts from `start`
 
     @property
     def source_count(self) -> int:

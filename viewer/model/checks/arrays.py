@@ -42,9 +42,7 @@ def integers(values: ArrayLike, shape: tuple[int | None, ...] | None, what: str)
 
 
 def _check_shape(array: "Floats | Ints", shape: tuple[int | None, ...], what: str) -> None:
-    if array.ndim != len(shape) or any(
-        want not in (None, got) for got, want in zip(array.shape, shape, strict=True)
-    ):
+    if array.ndim != len(shape) or any(want not in (None, got) for got, want in zip(array.shape, shape, strict=True)):
         wanted = ", ".join("n" if length is None else str(length) for length in shape)
         raise MalformedError(f"expected {what} of shape ({wanted}), found {array.shape}")
 
@@ -55,7 +53,7 @@ def sound(array: Floats) -> bool:
 
 
 def unsound_rows(array: Floats) -> Bools:
-    return ~(np.abs(array) < LARGEST).all(axis=tuple(range(1, array.ndim)))
+    return np.asarray(~(np.abs(array) < LARGEST).all(axis=tuple(range(1, array.ndim))))
 
 
 def is_index(value: Any, count: int) -> bool:

@@ -50,9 +50,7 @@ class ClipChecker:
             self._report.error("clip-dropped", draft.name, f"its duration is {duration} seconds")
             return None
         fps = float(draft.fps) if draft.fps is not None and 0.01 <= draft.fps <= 10_000 else None
-        events = sorted(
-            Event(float(time), name) for time, name in draft.events if abs(time) <= LONGEST_SECONDS
-        )
+        events = sorted(Event(float(time), name) for time, name in draft.events if abs(time) <= LONGEST_SECONDS)
         return Clip(
             draft.name,
             index,
@@ -87,9 +85,7 @@ class ClipChecker:
                 self._report.error("track-dropped", where, str(error))
                 continue
             if checked and tracks.setdefault((checked.target, checked.first_channel), checked) is not checked:
-                self._report.warn(
-                    "track-duplicate", where, "two tracks drive this property; the first is used"
-                )
+                self._report.warn("track-duplicate", where, "two tracks drive this property; the first is used")
         limits.check("keys", sum(len(track.times) for track in tracks.values()), clip)
         return list(tracks.values())
 
@@ -110,9 +106,7 @@ class ClipChecker:
                 return int(track.item), record.name, int(np.size(default))
         raise MalformedError(f"a {track.owner} has no property {track.name!r} that can be animated")
 
-    def _track(
-        self, track: Track, item: int, width: int | None, timelines: _Timelines, where: str
-    ) -> Track | None:
+    def _track(self, track: Track, item: int, width: int | None, timelines: _Timelines, where: str) -> Track | None:
         if track.interpolation not in get_args(Interpolation):
             raise MalformedError(f"unknown interpolation {track.interpolation!r}")
         if id(track.times) not in timelines:
@@ -134,17 +128,13 @@ class ClipChecker:
             values = values[order]
         if not sound(values):
             kept = ~unsound_rows(values)
-            self._report.warn(
-                "key-not-finite", where, f"{(~kept).sum()} keys are not finite, and are skipped"
-            )
+            self._report.warn("key-not-finite", where, f"{(~kept).sum()} keys are not finite, and are skipped")
             times, values = frozen(times[kept]), values[kept]
             if not len(times):
                 return None
         if track.owner == "node" and track.name == "rotation" and track.interpolation != "cubic":
             values = quaternions.normalize(values)
-        checked = Track(
-            item, track.name, times, frozen(values), track.interpolation, track.owner, track.first_channel
-        )
+        checked = Track(item, track.name, times, frozen(values), track.interpolation, track.owner, track.first_channel)
         if track.owner == "node" and track.name == "scale" and not checked.key_values.all():
             self._report.info("scale-zero", where, "a key scales this node to nothing")
         return checked
@@ -157,9 +147,7 @@ class ClipChecker:
             return frozen(times), None
         order = np.flatnonzero(usable)
         if len(order) < len(times):
-            self._report.warn(
-                "key-not-finite", where, f"{len(times) - len(order)} key times are unusable; skipped"
-            )
+            self._report.warn("key-not-finite", where, f"{len(times) - len(order)} key times are unusable; skipped")
         if (np.diff(times[order]) < 0).any():
             self._report.warn("keys-out-of-order", where, "key times go backwards, and were sorted")
             order = order[np.argsort(times[order], kind="stable")]
@@ -169,6 +157,4 @@ class ClipChecker:
         mesh = self._nodes[node].mesh
         channels = len(mesh.channels) if mesh else 0
         if not (is_index(first, channels) and 0 < width <= channels - first):
-            raise MalformedError(
-                f"it drives {width} morph channels from number {first}, but there are {channels}"
-            )
+            raise MalformedError(f"it drives {width} morph channels from number {first}, but there are {channels}")

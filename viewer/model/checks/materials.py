@@ -18,9 +18,7 @@ def numeric_fields(record: type) -> dict[str, Any]:
     return {
         field.name: field.default
         for field in fields(record)
-        if isinstance(
-            field.default[0] if isinstance(field.default, tuple) and field.default else field.default, float
-        )
+        if isinstance(field.default[0] if isinstance(field.default, tuple) and field.default else field.default, float)
     }
 
 
@@ -42,9 +40,7 @@ def check_numbers(record: Any, code: str, where: str, report: Report) -> dict[st
 def check_material(material: Material, report: Report) -> Material:
     changes = check_numbers(material, "material-repaired", material.name, report)
     if material.alpha_mode not in get_args(AlphaMode):
-        report.warn(
-            "material-repaired", material.name, f"unknown alpha mode {material.alpha_mode!r}; drawn opaque"
-        )
+        report.warn("material-repaired", material.name, f"unknown alpha mode {material.alpha_mode!r}; drawn opaque")
         changes["alpha_mode"] = "opaque"
     textures = {}
     for slot, texture in material.textures.items():

@@ -50,9 +50,7 @@ class MeshPacker:
         self._vertex_count = self._index_count = 0
         self._drops: list[ModelError] = []
 
-    def pack(
-        self, drafts: Sequence[MeshDraft], joint_counts: Mapping[int, int]
-    ) -> tuple[list[Mesh], Vertices, Ints]:
+    def pack(self, drafts: Sequence[MeshDraft], joint_counts: Mapping[int, int]) -> tuple[list[Mesh], Vertices, Ints]:
         """`joint_counts` gives, by mesh, the size of the largest skin it is placed under."""
         uses = [
             [
@@ -95,9 +93,7 @@ class MeshPacker:
         triangles = [faces for use, faces in usable if use.primitive.mode == "triangles"]
         normal_maps = [self._materials[index].textures.get("normal") for index in materials]
         repair_normals(checked, triangles, where, self._report)
-        repair_tangents(
-            checked, triangles, next((m.uv_set for m in normal_maps if m), None), where, self._report
-        )
+        repair_tangents(checked, triangles, next((m.uv_set for m in normal_maps if m), None), where, self._report)
 
         if "joints" in checked.streams:
             fit = fit_palettes(checked.streams["joints"], [faces for _, faces in usable])
@@ -123,9 +119,7 @@ class MeshPacker:
         faces = indices[: len(indices) - spare].reshape(-1, CORNERS[mode])
         if faces.size and not 0 <= faces.min() <= faces.max() < len(checked):
             wild = ((faces < 0) | (faces >= len(checked))).any(axis=1)
-            self._drop(
-                "faces-dropped", use.where, f"{wild.sum()} {mode} name a vertex outside the {len(checked)}"
-            )
+            self._drop("faces-dropped", use.where, f"{wild.sum()} {mode} name a vertex outside the {len(checked)}")
             faces = faces[~wild]
         if checked.lost is not None and (lost := checked.lost[faces].any(axis=1)).any():
             self._drop("faces-dropped", use.where, f"{lost.sum()} {mode} have a position that is not finite")
@@ -141,9 +135,7 @@ class MeshPacker:
         if index is not None:
             if is_index(index, self._given_materials):
                 return int(index)
-            self._report.warn(
-                "material-missing", use.where, f"there is no material {index!r}; the default is used"
-            )
+            self._report.warn("material-missing", use.where, f"there is no material {index!r}; the default is used")
         if len(self._materials) == self._given_materials:
             self._materials.append(DEFAULT_MATERIAL)
         return self._given_materials
@@ -197,6 +189,7 @@ class MeshPacker:
 
 
 def _with_copies(target: MorphTarget, count: int, copied: Ints) -> MorphTarget:
+    assert target.vertices is not None
     row_of_vertex = np.full(count, -1)
     row_of_vertex[target.vertices] = np.arange(len(target.vertices))
     moved = np.flatnonzero(row_of_vertex[copied] >= 0)

@@ -55,9 +55,7 @@ def check_nodes(drafts: Sequence[NodeDraft], animated: set[int], report: Report)
             served.append(source)
             parent = index_of_draft[source] = len(rows) - 1
 
-    translations, rotations, scales = (
-        frozen(part.copy()) for part in np.split(np.array(rows), [3, 7], axis=1)
-    )
+    translations, rotations, scales = (frozen(part.copy()) for part in np.split(np.array(rows), [3, 7], axis=1))
     hierarchy = Hierarchy(frozen(np.array(parents, np.intp)))
     rest_world = hierarchy.accumulate(transforms.compose(translations, rotations, scales))
     if not np.abs(rest_world).max() < np.finfo(np.float32).max:
@@ -93,7 +91,7 @@ def _rest_values(drafts: Sequence[NodeDraft], report: Report) -> tuple[Floats, d
         has_shear = lost > SHEAR_TOLERANCE * np.abs(parts[2]).max(axis=1)
         sheared = {given[row]: matrices[row] for row in np.flatnonzero(has_shear)}
 
-    for index in np.flatnonzero((scales == 0).any(axis=1)):
+    for index in np.flatnonzero((scales == 0).any(axis=1)).tolist():
         report.warn("scale-zero", drafts[index].name, "a scale of zero flattens this node and all below it")
     return np.concatenate([translations, rotations, scales], axis=1), sheared
 

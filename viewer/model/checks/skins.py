@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from viewer.maths import transforms
+from viewer.maths import Floats, transforms
 from viewer.model.checks.arrays import MalformedError, floats, frozen, integers, is_index, unsound_rows
 from viewer.model.checks.nodes import Tree
 from viewer.model.drafts import SkinDraft
@@ -42,6 +42,7 @@ def _check_skin(draft: SkinDraft, index: int, first_joint: int, tree: Tree, repo
     tied = given != IDENTITY_JOINT
     joints = np.where(tied, tree.index_of_draft[given], IDENTITY_JOINT)
 
+    inverse_binds: Floats
     if draft.inverse_binds is None:
         inverse_binds = np.tile(np.eye(4), (len(joints), 1, 1))
         from_rest = tied
@@ -49,9 +50,7 @@ def _check_skin(draft: SkinDraft, index: int, first_joint: int, tree: Tree, repo
         inverse_binds = floats(draft.inverse_binds, (len(joints), 4, 4), "inverse binds", np.float64)
         from_rest = unsound_rows(inverse_binds)
         if from_rest.any():
-            message = (
-                f"{from_rest.sum()} inverse bind matrices are not finite, and were taken from the rest pose"
-            )
+            message = f"{from_rest.sum()} inverse bind matrices are not finite, and were taken from the rest pose"
             report.warn("transform-not-finite", draft.name, message)
     if from_rest.any():
         inverse_binds[from_rest] = transforms.invert(tree.rest_world[joints[from_rest]])

@@ -119,9 +119,7 @@ def repair_tangents(
     if (uvs := streams.get(f"uv{uv_set}")) is None:
         return
     faces = _joined(triangles)
-    normals = (
-        streams["normals"] if "normals" in streams else surfaces.smooth_normals(streams["positions"], faces)
-    )
+    normals = streams["normals"] if "normals" in streams else surfaces.smooth_normals(streams["positions"], faces)
     streams["tangents"] = surfaces.tangents(streams["positions"], normals, uvs, faces).astype(np.float32)
     reason = "had none" if tangents is None else "had some that were zero or not finite"
     report.info("tangents-generated", where, f"a normal map needs tangents, and the mesh {reason}")

@@ -12,14 +12,12 @@ from viewer.model.report import Report
 SUM_TOLERANCE = 0.01
 
 
-def check_weights(
-    geometry: Geometry, count: int, joint_count: int, where: str, report: Report
-) -> tuple[Ints, Floats]:
+def check_weights(geometry: Geometry, count: int, joint_count: int, where: str, report: Report) -> tuple[Ints, Floats]:
     """Joints and weights in lanes of four, strongest first. An unused lane repeats the first lane's joint."""
     weights = floats(geometry.weights, (count, None), "weights")
     joints = integers(geometry.joints, weights.shape, "joints")
     if padding := -weights.shape[1] % 4 if weights.size else 4:
-        joints, weights = (np.pad(lanes, ((0, 0), (0, padding))) for lanes in (joints, weights))
+        joints, weights = np.pad(joints, ((0, 0), (0, padding))), np.pad(weights, ((0, 0), (0, padding)))
 
     known = (joints >= 0) & (joints < joint_count)
     broken = ~(np.abs(weights) < LARGEST) | ((weights > 0) & ~known)
@@ -32,7 +30,7 @@ def check_weights(
 
     if (weights[:, 1:] > weights[:, :-1]).any():
         order = np.argsort(-weights, axis=1, kind="stable")
-        joints, weights = (np.take_along_axis(lanes, order, axis=1) for lanes in (joints, weights))
+        joints, weights = np.take_along_axis(joints, order, axis=1), np.take_along_axis(weights, order, axis=1)
     width = 4 * max(1, int(weights[:, ::4].any(axis=0).sum()))
     if width > MAX_INFLUENCES:
         crowded = np.count_nonzero(weights[:, MAX_INFLUENCES])
