@@ -16,9 +16,7 @@ from viewer.resources.resolver import Resolver
 PathName: TypeAlias = str | os.PathLike[str]
 
 
-def load(
-    path: PathName, *, entry: str | int | None = None, search_paths: Iterable[PathName] = ()
-) -> RenderModel:
+def load(path: PathName, *, entry: str | int | None = None, search_paths: Iterable[PathName] = ()) -> RenderModel:
     """Read a model, or raise `ModelError`.
 
     `entry` is one of `entries(path)` or its number. `search_paths` are folders to look in, after the

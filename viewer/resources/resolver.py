@@ -95,9 +95,7 @@ def _guesses(name: str, folders: Sequence[str], extensions: Sequence[str]) -> It
     if not parts:
         return
     paths = [] if _ANCHORED.match(name) else [parts]
-    paths += [
-        parts[-length:] for length in range(min(len(parts), _DEEPEST), 0, -1) if ".." not in parts[-length:]
-    ]
+    paths += [parts[-length:] for length in range(min(len(parts), _DEEPEST), 0, -1) if ".." not in parts[-length:]]
     paths += [[folder, parts[-1]] for folder in folders]
     yield from paths
     stem = parts[-1].rpartition(".")[0] or parts[-1]

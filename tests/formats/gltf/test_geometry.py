@@ -16,9 +16,7 @@ def test_buffers_inline_and_in_files(tmp_path, uri):
     gltf.view(b"pad")
     for name in ("my mesh.bin", "50%25.bin"):
         (tmp_path / name).write_bytes(gltf.binary)
-    (tmp_path / "model.gltf").write_bytes(
-        gltf.text(data_uri(gltf.binary).rstrip("=") if uri == "unpadded" else uri)
-    )
+    (tmp_path / "model.gltf").write_bytes(gltf.text(data_uri(gltf.binary).rstrip("=") if uri == "unpadded" else uri))
     assert viewer.load(tmp_path / "model.gltf").vertices.positions.tolist() == TRIANGLE
 
 

@@ -1,3 +1,5 @@
+import math
+
 import pytest
 from numpy.testing import assert_allclose
 
@@ -80,3 +82,18 @@ def test_poor_names_get_usable_ones(load):
     for name in (None, "", 7, "half \ud800"):
         gltf.add("nodes", name=name)
     assert [node.name for node in load(gltf).nodes][1:] == ["node 1", "node 2", "7", "half ?"]
+
+
+def test_the_later_clips_of_a_large_file_are_read_and_checked_on_first_use(posed):
+    gltf = triangle()
+    for number in range(300):
+        gltf.clip(f"take {number}", 0, "translation", [0, 2], [[0, 0, 0], [number, 0, 0]])
+    gltf.clip("bad time", 0, "translation", [0, 1, math.nan], [[0, 0, 0]] * 3)
+    gltf.clip("bad values", 0, "rotation", [0, 1], [[0, 0, 0]] * 2)
+    instance = posed(gltf, "take 299", 1)
+    model = instance.model
+    assert_allclose(instance.node_positions(), [[149.5, 0, 0]])
+    assert (model.clips["take 299"].duration, model.clips["bad time"].duration) == (2, 1)
+    assert [finding.code for finding in model.report.findings] == ["key-not-finite"]
+    model.prepare()
+    assert (model.report.findings[0].code, model.report.findings[0].where) == ("clip-dropped", "bad values")

@@ -50,16 +50,12 @@ class Accessors:
         if array.dtype.kind != "f":
             return array
         # Older exporters wrote joint numbers as floats.
-        if not (
-            np.isfinite(array).all() and (np.abs(array) < 2**31).all() and (array == array.round()).all()
-        ):
+        if not (np.isfinite(array).all() and (np.abs(array) < 2**31).all() and (array == array.round()).all()):
             raise owner.error(f"expected whole numbers in {accessor.where}", key)
         self._reserve(array.nbytes, accessor)
         return array.astype(np.int32)
 
-    def _read(
-        self, owner: Fields, key: str, types: tuple[str, ...], limit: limits.Limit
-    ) -> tuple[Fields, Array]:
+    def _read(self, owner: Fields, key: str, types: tuple[str, ...], limit: limits.Limit) -> tuple[Fields, Array]:
         index = self._document.index(owner, key, "accessors")
         accessor = self._document.table("accessors")[index]
         kind = accessor.text("type")

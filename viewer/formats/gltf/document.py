@@ -108,9 +108,7 @@ def _check_version(root: Fields) -> None:
 
 def _version(asset: Fields, key: str) -> tuple[int, int]:
     value = asset.raw(key)
-    found = (
-        re.match(r"(\d{1,4})(?:\.(\d{1,4}))?", str(value)) if isinstance(value, str | int | float) else None
-    )
+    found = re.match(r"(\d{1,4})(?:\.(\d{1,4}))?", str(value)) if isinstance(value, str | int | float) else None
     if not found:
         raise asset.error('expected a version such as "2.0"', key)
     return int(found[1]), int(found[2] or 0)

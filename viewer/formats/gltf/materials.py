@@ -19,9 +19,7 @@ _WRAPS: dict[int, Wrap] = {_REPEAT: "repeat", 33071: "clamp", 33648: "mirror"}
 
 
 class Materials:
-    def __init__(
-        self, document: Document, buffers: Buffers, resolver: Resolver, builder: ModelBuilder
-    ) -> None:
+    def __init__(self, document: Document, buffers: Buffers, resolver: Resolver, builder: ModelBuilder) -> None:
         self._document = document
         self._buffers = buffers
         self._resolver = resolver
@@ -73,9 +71,7 @@ class Materials:
 
     def _texture(self, use: Fields, material: str) -> Texture:
         texture = self._document.follow(use, "index", "textures")
-        sampler = (
-            self._document.follow(texture, "sampler", "samplers") if "sampler" in texture else Fields({})
-        )
+        sampler = self._document.follow(texture, "sampler", "samplers") if "sampler" in texture else Fields({})
         uv_set = use.integer("texCoord", 0)
         if uv_set > 1:
             message = f"a texture wants UV set {uv_set}; only sets 0 and 1 are kept, so it gets set 0"

@@ -26,9 +26,7 @@ _MODES: dict[int, tuple[Mode, Callable[[Ints], Ints] | None]] = {
 
 
 class Meshes:
-    def __init__(
-        self, document: Document, accessors: Accessors, materials: Materials, builder: ModelBuilder
-    ) -> None:
+    def __init__(self, document: Document, accessors: Accessors, materials: Materials, builder: ModelBuilder) -> None:
         self._document = document
         self._accessors = accessors
         self._materials = materials
@@ -55,9 +53,7 @@ class Meshes:
             if "POSITION" in source.child("attributes"):
                 drawable.append(source)
             else:
-                self._builder.report.warn(
-                    "positions-missing", source.where, "has no positions, so is not drawn"
-                )
+                self._builder.report.warn("positions-missing", source.where, "has no positions, so is not drawn")
         return drawable
 
     def _material(self, source: Fields) -> int:
@@ -76,8 +72,7 @@ class Meshes:
     def _shared_geometry(self, attributes: Fields, targets: list[Fields]) -> Geometry:
         """Primitives that name the same accessors get the same `Geometry`, which is then stored once."""
         key = tuple(
-            frozenset((name, fields.integer(name)) for name in fields.present())
-            for fields in (attributes, *targets)
+            frozenset((name, fields.integer(name)) for name in fields.present()) for fields in (attributes, *targets)
         )
         if key not in self._geometries:
             self._geometries[key] = self._geometry(attributes, targets)
@@ -108,9 +103,7 @@ class Meshes:
 
     def _influences(self, attributes: Fields) -> "tuple[Ints, Floats] | tuple[None, None]":
         """Every set of four joints and weights, side by side."""
-        sets = list(
-            takewhile(lambda n: f"JOINTS_{n}" in attributes and f"WEIGHTS_{n}" in attributes, count())
-        )
+        sets = list(takewhile(lambda n: f"JOINTS_{n}" in attributes and f"WEIGHTS_{n}" in attributes, count()))
         if not sets:
             return None, None
         joints = [self._accessors.integers(attributes, f"JOINTS_{n}", "VEC4") for n in sets]

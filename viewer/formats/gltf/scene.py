@@ -41,9 +41,7 @@ def add_scene(
     kept = _reachable(needed, [[parents[node]] if node in parents else [] for node in range(len(sources))])
     nodes = {source: index for index, source in enumerate(sorted(kept))}
     added_meshes = meshes.add(sorted(set(mesh_of.values())))
-    added_skins = {
-        skin: _add_skin(document, skin, joints[skin], nodes, accessors, builder) for skin in joints
-    }
+    added_skins = {skin: _add_skin(document, skin, joints[skin], nodes, accessors, builder) for skin in joints}
     for index in nodes:
         _add_node(
             sources[index],
@@ -132,9 +130,7 @@ def _add_skin(
     else:
         binds = np.tile(np.eye(4), (len(joints), 1, 1))
     root = nodes.get(source.integer("skeleton")) if "skeleton" in source else None
-    return builder.add_skin(
-        source.name(f"skin {index}"), [nodes[joint] for joint in joints], binds, root=root
-    )
+    return builder.add_skin(source.name(f"skin {index}"), [nodes[joint] for joint in joints], binds, root=root)
 
 
 def _add_node(
