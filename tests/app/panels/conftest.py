@@ -23,9 +23,7 @@ class Panels:
         self.io.display_size = (1280, 720)
         self.io.backend_flags |= imgui.BackendFlags_.renderer_has_textures
         self.io.config_mac_osx_behaviors = False
-        imgui.get_platform_io().platform_set_clipboard_text_fn = lambda _, text: setattr(
-            self, "clipboard", text
-        )
+        imgui.get_platform_io().platform_set_clipboard_text_fn = lambda _, text: setattr(self, "clipboard", text)
         theme.apply()
 
     def show(self, model):

@@ -46,6 +46,7 @@ def test_precise_keeps_small_values_but_not_rounding_noise():
         (["rig_", "rig_arm"], ""),
         (["rig:Hips", "Root"], ""),
         (["rig:Only"], ""),
+        (["Root", *(f"rig:Spine{number}" for number in range(9))], "rig:"),
         (["", ""], ""),
     ],
 )

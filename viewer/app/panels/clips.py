@@ -67,9 +67,7 @@ class ClipsPanel:
         else:
             clip = model.clips[index]
             icon = Icon.PLAY if current and state.playback.playing else Icon.CLIP
-            lists.paint_row(
-                place, label, colour, f"{clip.frame_count:,}" if clip.duration else "pose", icon=icon
-            )
+            lists.paint_row(place, label, colour, f"{clip.frame_count:,}" if clip.duration else "pose", icon=icon)
             if hovered:
                 frames = wording.counted(clip.frame_count, "frame")
                 widgets.tooltip(label, f"{frames} · {clip.duration:.2f} s · {clip.fps:.4g} fps")

@@ -65,9 +65,7 @@ def summary(model: RenderModel) -> list[tuple[str, str]]:
 def _height(model: RenderModel) -> str:
     """Of the rest pose: measured where that is quick, and else taken from its bounds, which may be loose."""
     at_rest = ModelInstance(model)
-    measured = (
-        0 < model.triangle_count <= _MEASURED_TRIANGLES and len(model.placements) <= _MEASURED_PLACEMENTS
-    )
+    measured = 0 < model.triangle_count <= _MEASURED_TRIANGLES and len(model.placements) <= _MEASURED_PLACEMENTS
     points = at_rest.triangles() if measured else at_rest.bounds()
     height = length(float(np.ptp(points[..., "xyz".index(model.space.up[1])])), model.space.metres_per_unit)
     return height if measured or not model.placements else f"about {height}"

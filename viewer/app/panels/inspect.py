@@ -66,9 +66,7 @@ class InspectPanel:
         for number, (space, meaning) in enumerate(SPACES.items()):
             if number:
                 imgui.same_line(0, 0)
-            (left, top, right, bottom), clicked = lists.item(
-                f"inspect:{space.lower()}", 26, width / len(SPACES)
-            )
+            (left, top, right, bottom), clicked = lists.item(f"inspect:{space.lower()}", 26, width / len(SPACES))
             if clicked:
                 self.space = space
             if space == self.space:
@@ -166,9 +164,7 @@ def _draw_numbers(
             left, top, right, _ = cell
             lists.highlight(cell, theme.HOVER if hovered else theme.FIELD)
             shown = wording.fixed(value, int((right - left - 5) / digit))
-            draw_list.add_text(
-                (round(right - 4 - digit * len(shown)), top + lists.TEXT_DROP), theme.TEXT, shown
-            )
+            draw_list.add_text((round(right - 4 - digit * len(shown)), top + lists.TEXT_DROP), theme.TEXT, shown)
     if hovered:
         widgets.tooltip("\n".join(filter(None, (wording.precise(values), note))), "Click to copy")
     if clicked:

@@ -63,9 +63,7 @@ def paint_row(place: Rectangle, label: str, colour: int, detail: str = "", *, ic
     left, top, right, bottom = place
     left, right = left + INSET, right - INSET
     if icon:
-        widgets.paint_centred(
-            (left, top, left + 14, bottom), icon, theme.DIM if colour == theme.TEXT else colour
-        )
+        widgets.paint_centred((left, top, left + 14, bottom), icon, theme.DIM if colour == theme.TEXT else colour)
         left += 22
     if detail:
         right -= widgets.text_width(detail)

@@ -60,9 +60,7 @@ class SkeletonPanel:
         tree = self._tree(document)
         right = imgui.get_cursor_pos_x() + imgui.get_content_region_avail().x
         title = "Nodes" if self._all_nodes else "Skeleton"
-        query = lists.filter_header(
-            "skeleton:filter", title, f"{tree.match_count:,}", tree.query, theme.ROW + 4
-        )
+        query = lists.filter_header("skeleton:filter", title, f"{tree.match_count:,}", tree.query, theme.ROW + 4)
         if query != tree.query:
             tree.filter(query)
             state.selection.reveal = not query  # back to where the search led
@@ -91,9 +89,7 @@ def _draw_rows(state: State, model: RenderModel, tree: Tree, numbers: range) -> 
         _draw_row(state, model, tree, row, number, indentation)
 
 
-def _draw_row(
-    state: State, model: RenderModel, tree: Tree, row: Row, number: int, indentation: Indentation
-) -> None:
+def _draw_row(state: State, model: RenderModel, tree: Tree, row: Row, number: int, indentation: Indentation) -> None:
     place, clicked = lists.row(f"bone:{row.node}", number)
     left, top, right, bottom = place
     left += indentation.offset(row.depth)

@@ -160,9 +160,7 @@ def _paint_flags(drawing: _Drawing, lane: Rectangle) -> None:
     draw_list, pointer = imgui.get_window_draw_list(), imgui.get_mouse_pos()
     for x, label, events in drawing.flags:
         draw_list.add_rect_filled((x, top), (x + 1, bottom + 13), _EVENT)
-        draw_list.add_triangle_filled(
-            (x + 1, bottom + 4), (x + 8, bottom + 8.5), (x + 1, bottom + 13), _EVENT
-        )
+        draw_list.add_triangle_filled((x + 1, bottom + 4), (x + 8, bottom + 8.5), (x + 1, bottom + 13), _EVENT)
         draw_list.add_text((x + 11, bottom + 3), _EVENT, label)
         if pointer.y >= bottom and -2 <= pointer.x - x < 8 + widgets.text_width(label):
             widgets.tooltip("\n".join(f"{event.name} · {event.time:.3f} s" for event in events[:12]))

@@ -34,7 +34,7 @@ class Tree:
         self._ends = np.array(ends, int)
         self._places = {node: place for place, node in enumerate(self._nodes)}
         self.prefix = wording.shared_prefix([names[node] for node in self._nodes])
-        self._labels = [wording.name_or_number(names[n][len(self.prefix) :], "node", n) for n in self._nodes]
+        self._labels = [wording.name_or_number(names[n].removeprefix(self.prefix), "node", n) for n in self._nodes]
         self._folded = self._unfiltered_folds = np.zeros(len(self._nodes), bool)
         self._apply("")
 

@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 
 _SEPARATORS = ":_ .|-/"
+_LONGEST_PREFIX = 100
+_NEARLY_ALL = 0.85
 _UNITS = {1.0: "metres", 0.01: "centimetres", 0.001: "millimetres", 0.0254: "inches", 0.3048: "feet"}
 
 
@@ -48,18 +50,20 @@ def name_or_number(name: str, kind: str, index: int) -> str:
 
 
 def shared_prefix(names: Sequence[str]) -> str:
-    """The longest run of whole words that starts every name and leaves each a word of its own."""
+    """The longest run of whole words that starts nearly every name, and leaves each a word of its own.
+
+    Nearly, because a rig often has a root or a few helpers outside its namespace.
+    """
     if len(names) < 2:
         return ""
-    first, last = min(names), max(names)
-    shared = next((i for i, (a, b) in enumerate(zip(first, last, strict=False)) if a != b), len(first))
-    for end in range(min(shared, 100), 0, -1):
-        separated = first[end - 1] in _SEPARATORS
+    typical = sorted(names)[len(names) // 2][:_LONGEST_PREFIX]  # a majority's prefix must start the median
+    for end in range(len(typical) - 1, 0, -1):
+        prefix, separated = typical[:end], typical[end - 1] in _SEPARATORS
         starts_word = str.isalpha if separated else str.isupper
-        if (separated or first[end - 1].islower()) and all(
-            starts_word(name[end : end + 1]) for name in names
-        ):
-            return first[:end]
+        if (separated or prefix[-1].islower()) and starts_word(typical[end]):
+            following = [name[end : end + 1] for name in names if name.startswith(prefix)]
+            if len(following) >= _NEARLY_ALL * len(names) and all(map(starts_word, following)):
+                return prefix
     return ""
 
 
