@@ -10,7 +10,8 @@ void main() {
     vec3 heights = inversesqrt(across * across + down * down + 1e-12);  // of the triangle, in pixels
     vec3 inside = v_corner * heights;
     float edge = clamp(0.5 * thickness + 0.5 - min(inside.x, min(inside.y, inside.z)), 0.0, 1.0);
-    // A thin face would be all outline.
-    float room = clamp(min(heights.y, heights.z) / (6.0 * thickness), 0.15, 0.85);
+    // Where a face is thin, as towards its tip, it would be all outline.
+    float breadth = min(heights.y, heights.z) * (1.0 - v_corner.x);
+    float room = clamp(breadth / (4.0 * thickness), 0.2, 0.85);
     fragment = shade_bone(v_normal, edge * room);
 }

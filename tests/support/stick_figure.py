@@ -8,7 +8,7 @@ HIPS, CHEST, HEAD, LEFT_FOOT, RIGHT_FOOT = range(5)
 
 
 def stick_figure(*, scale=1.0, offset=(0, 0, 0), space=None, walk=20.0):
-    """Its clips are "stand", and "walk", which goes `walk` units forward in a second. Arguments are upright."""
+    """Its clips are "stand" and "walk", which goes `walk` units in a second. Arguments are upright."""
     space = space or Space()
     builder = ModelBuilder("stick", space=space)
 

@@ -3,7 +3,8 @@ import numpy as np
 from viewer.app.viewport.picking import Picker, bones_near
 from viewer.gpu.overlays.skeleton import Skeleton
 
-ARM = Skeleton(joints=np.arange(4), heads=np.array([0, 1]), tails=np.array([1, 2]))  # 3 stands alone
+# 0, 1 and 2 are a chain, and 3 stands alone.
+ARM = Skeleton(np.arange(4), heads=np.array([0, 1]), tails=np.array([1, 2]), tethers=np.zeros(2, bool))
 PLACES = np.array([[100.0, 100], [200, 100], [200, 200], [400, 400]])
 
 

@@ -48,7 +48,7 @@ def test_the_selected_bone_alone_is_orange_even_when_the_rest_are_hidden(rendere
 
 def test_a_hovered_bone_is_brighter(renderer):
     plain, hovered = (bones_picture(renderer, stick_figure(), hovered=node) for node in (None, HIPS))
-    assert hovered[SPINE_PIXEL][0] > plain[SPINE_PIXEL][0] + 30
+    assert hovered[30:45, :, 0].max() > plain[30:45, :, 0].max() + 30
     assert (hovered[NECK_PIXEL] == plain[NECK_PIXEL]).all()
 
 

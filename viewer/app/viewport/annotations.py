@@ -36,6 +36,12 @@ def draw_toolbar(state: State, area: Rectangle) -> None:
         widgets.command_button(state, command, icon, size=_BUTTON)
 
 
+def draw_ground_line(height: float, area: Rectangle) -> None:
+    """Stands in for a grid that is seen exactly edge on."""
+    y = round(height)
+    imgui.get_window_draw_list().add_rect_filled((area[0], y), (area[2], y + 1), theme.faded(theme.TEXT, 0.16))
+
+
 def draw_axes(place: Floats, axes: Floats) -> None:
     """`axes` are a node's three, as rows in eye space. One that is scaled to nothing is left out."""
     shapes = imgui.get_window_draw_list()
@@ -44,14 +50,13 @@ def draw_axes(place: Floats, axes: Floats) -> None:
         if lengths[axis] > 0:
             reach = axes[axis, :2] / lengths[axis] * (1, -1)
             start, end = (tuple(place + reach * length) for length in (5.0, _AXIS_LENGTH))
-            shapes.add_line(start, end, theme.faded(theme.DIVIDER, 0.55), thickness=4.0)
-            shapes.add_line(start, end, theme.AXES[axis], thickness=2.0)
-            shapes.add_circle_filled((end[0] + 0.5, end[1] + 0.5), 3.0, theme.AXES[axis])
+            shapes.add_line(start, end, theme.faded(theme.DIVIDER, 0.35), thickness=3.0)
+            shapes.add_line(start, end, theme.AXES[axis], thickness=1.5)
+            shapes.add_circle_filled(end, 4.0, theme.faded(theme.DIVIDER, 0.6))
+            shapes.add_circle_filled(end, 3.0, theme.AXES[axis])
 
 
-def draw_label(
-    name: str, place: Floats, colour: int, area: Rectangle, *, clear_of_axes: bool = False
-) -> None:
+def draw_label(name: str, place: Floats, colour: int, area: Rectangle, *, clear_of_axes: bool = False) -> None:
     """Beside a joint that is in view, on the side away from the middle, where the figure usually is."""
     left, top, right, bottom = area
     x, y = place.tolist()
@@ -59,8 +64,8 @@ def draw_label(
         return
     width = min(widgets.text_width(name), _WIDEST_LABEL) + 14
     offset = _AXIS_LENGTH + 8 if clear_of_axes else _LABEL_OFFSET
-    x = x - offset - width if x < (left + right) / 2 - offset else x + offset
+    x = x - offset - width if x < (left + right) / 2 - _LABEL_OFFSET else x + offset
     x = round(max(min(x, right - width - 4), left + 4))
-    y = round(max(y - _LABEL_OFFSET - theme.ROW / 2, top + 4))
+    y = round(max(y - _LABEL_OFFSET - theme.ROW / 2, top + _BUTTON + 2 * _MARGIN))  # below the toolbar
     imgui.get_window_draw_list().add_rect_filled((x, y), (x + width, y + theme.ROW), _PLATE, theme.RADIUS)
     widgets.paint_text(x + 7, y + (theme.ROW - theme.FONT_SIZE) / 2, name, colour, _WIDEST_LABEL)

@@ -9,7 +9,7 @@ from imgui_bundle import imgui
 
 from viewer.app import theme
 from viewer.app.state import CameraRequest, Document, State
-from viewer.app.viewport.annotations import draw_axes, draw_label, draw_toolbar
+from viewer.app.viewport.annotations import draw_axes, draw_ground_line, draw_label, draw_toolbar
 from viewer.app.viewport.canvas import Canvas, Shot
 from viewer.app.viewport.figure import Figure
 from viewer.app.viewport.gizmo import draw_gizmo
@@ -66,6 +66,9 @@ class Viewport:
         imgui.get_window_draw_list().add_image(
             imgui.ImTextureRef(texture.glo), (left / scale, top / scale), (right / scale, bottom / scale)
         )
+        if shot.grid is not None and shot.orthographic and shot.orbit.pitch == 0:
+            below = (shot.orbit.target[1] - shot.grid.centre[1]) / shot.orbit.height
+            draw_ground_line(area[1] + size.y * (0.5 + below), area)
         self._annotate(state, document, view, area)
         draw_toolbar(state, area)
         draw_gizmo(navigator, area)

@@ -1,14 +1,14 @@
 """The skeleton, drawn over everything: a ball at each joint and an octahedron to each of its children."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from viewer.animation import ModelInstance
 from viewer.gpu.camera import View
 from viewer.gpu.overlay import Layer
-from viewer.gpu.overlays.shapes import TRIANGLE_STRIP, TRIANGLES, draw_shape, rgb
+from viewer.gpu.overlays.shapes import LINES, TRIANGLE_STRIP, TRIANGLES, Colour, draw_shape, rgb
 from viewer.gpu.overlays.skeleton import Skeleton
 from viewer.maths import Floats, Ints
 
@@ -21,10 +21,21 @@ OVER_MESH = 0.45  # the opacity that lets a mesh show through
 # Sizes are logical pixels.
 _WIDTH = 0.08  # of the length: one side of the waist
 _WIDTHS = (2.0, 10.0)
+_STUBBIEST = 0.25  # width to length, for a short link that would otherwise be a hair
 _JOINT_RADII = (2.0, 4.5)
-_LONE_JOINT_RADIUS = 4.5
-_MARKED_JOINT_RADIUS = 4.5
 _SHORTEST = 0.5
+
+
+class _Look(NamedTuple):
+    colour: tuple[float, ...]  # with alpha
+    width: float = 4.0  # that a short link keeps while it can
+    radius: float = _JOINT_RADII[0]  # the least of a joint
+    outline: float = 1.0
+
+
+def _marked(colour: Colour) -> _Look:
+    """Stout and strongly outlined, to stand out on a mesh of its own colour."""
+    return _Look((*colour, 1.0), width=9.0, radius=5.0, outline=1.4)
 
 
 @dataclass(frozen=True)
@@ -40,54 +51,59 @@ class Bones:
         return "over"
 
     def draw(self, painter: "Painter", view: View) -> None:
-        if not len(self.instance.model.nodes):
-            return
         skeleton = Skeleton.of(self.instance.model)
         frames = self.instance.pose.world @ (self.instance.world @ view.view)
+        drawing = _Drawing(painter, view, frames, self.scale)
         if self.opacity > 0:
-            self._draw(painter, view, frames, skeleton, (*PLAIN, self.opacity), _JOINT_RADII[0])
+            drawing.add(skeleton, _Look((*PLAIN, self.opacity)))
         for node, colour in {self.hovered: HOVERED, self.selected: SELECTED}.items():
             if node is not None:
-                self._draw(painter, view, frames, skeleton.only([node]), (*colour, 1.0), _MARKED_JOINT_RADIUS)
+                drawing.add(skeleton.only([node]), _marked(colour))
 
-    def _draw(
-        self,
-        painter: "Painter",
-        view: View,
-        frames: Floats,
-        skeleton: Skeleton,
-        colour: tuple[float, ...],
-        least_radius: float,
-    ) -> None:
-        """`frames` are the nodes' matrices in eye space. With no depth buffer, far things go first."""
-        seen = frames[:, 3, :3]
-        clip = seen @ view.projection[:3] + view.projection[3]
-        in_front = clip[:, 3] > 0
-        w = np.where(in_front, clip[:, 3], np.abs(clip[:, 3]) + view.far * 1e-12)
-        pixel = 2 * self.scale * w / (view.size[1] * abs(view.projection[1, 1]))  # eye units, at each node
 
-        order = np.argsort(seen[skeleton.heads, 2] + seen[skeleton.tails, 2])
-        heads, tails = skeleton.heads[order], skeleton.tails[order]
-        lengths = np.linalg.norm(seen[tails] - seen[heads], axis=1) / pixel[heads]
-        widths = np.clip(lengths * _WIDTH, *_WIDTHS)
-        long = lengths > _SHORTEST
+class _Drawing:
+    """`frames` are the nodes' matrices in eye space. There is no depth test, so far things go first."""
+
+    def __init__(self, painter: "Painter", view: View, frames: Floats, scale: float) -> None:
+        self._painter, self._view, self._frames, self._scale = painter, view, frames, scale
+        self._seen = frames[:, 3, :3]
+        self._clip = self._seen @ view.projection[:3] + view.projection[3]
+        depths = np.abs(self._clip[:, 3]) + (0 if view.orthographic else view.near * 1e-3)
+        self._pixel = 2 * scale * depths / (view.size[1] * abs(view.projection[1, 1]))  # its size at each node
+
+    def add(self, skeleton: Skeleton, look: _Look) -> None:
+        heads, tails = skeleton.heads, skeleton.tails
+        lengths = np.linalg.norm(self._seen[tails] - self._seen[heads], axis=1) / self._pixel[heads]
+        widths = np.maximum(lengths * _WIDTH, np.minimum(lengths * _STUBBIEST, look.width)).clip(*_WIDTHS)
+        widths[skeleton.tethers | (lengths < _SHORTEST)] = 0
+        style = {"colour": look.colour, "thickness": look.outline * self._scale}
+        self._add_links(heads, tails, widths, style)
+
+        radii = np.zeros(len(self._seen))  # to suit its stoutest link; a joint with none is as large as any
+        np.maximum.at(radii, np.concatenate([heads, tails]), np.tile(widths * 0.6, 2))
+        radii = np.where(radii > 0, radii, np.inf).clip(max=_JOINT_RADII[1]).clip(min=look.radius)
+        self._add_joints(skeleton.joints, radii, style)
+
+    def _add_links(self, heads: Ints, tails: Ints, widths: Floats, style: dict[str, object]) -> None:
+        view, seen = self._view, self._seen
         unit = view.far  # keeps the shader's numbers in range at any scale of model
-        sides = _sides(frames, heads[long], tails[long]) * (widths * pixel[heads])[long, None] * np.sqrt(0.5)
-        links = {"head": seen[heads[long]] / unit, "tail": seen[tails[long]] / unit, "side": sides / unit}
         projection = view.projection / [[1], [1], [1], [unit]] * (unit if view.orthographic else 1)
-        common = {"colour": colour, "thickness": self.scale}
-        draw_shape(painter, "link", TRIANGLES, 24, {"projection": projection, **common}, links)
+        ends = {"head": seen[heads] / unit, "tail": seen[tails] / unit}
+        draw_shape(self._painter, "cord", LINES, 2, {"projection": projection, "colour": style["colour"]}, ends)
 
-        radii = np.zeros(len(seen))
-        np.maximum.at(radii, np.concatenate([heads, tails]), np.tile(np.where(long, widths / 2, 0), 2))
-        radii = np.where(radii > 0, radii.clip(least_radius, _JOINT_RADII[1]), _LONE_JOINT_RADIUS)
-        joints = skeleton.joints[in_front[skeleton.joints]]
-        joints = joints[np.argsort(seen[joints, 2])]
-        balls = {
-            "centre": (clip[joints, :2] / w[joints, None] + 1) / 2 * view.size,
-            "radius": radii[joints, None] * self.scale,
-        }
-        draw_shape(painter, "joint", TRIANGLE_STRIP, 4, {"size": view.size, **common}, balls)
+        order = np.argsort(seen[heads, 2] + seen[tails, 2])
+        order = order[widths[order] > 0]
+        reach = widths[order] * self._pixel[heads[order]] * np.sqrt(0.5) / unit
+        sides = _sides(self._frames, heads[order], tails[order]) * reach[:, None]
+        links = {"head": ends["head"][order], "tail": ends["tail"][order], "side": sides}
+        draw_shape(self._painter, "link", TRIANGLES, 24, {"projection": projection, **style}, links)
+
+    def _add_joints(self, joints: Ints, radii: Floats, style: dict[str, object]) -> None:
+        joints = joints[self._clip[joints, 3] > 0]
+        joints = joints[np.argsort(self._seen[joints, 2])]
+        clip, size = self._clip[joints], self._view.size
+        balls = {"centre": (clip[:, :2] / clip[:, 3:] + 1) / 2 * size, "radius": radii[joints, None] * self._scale}
+        draw_shape(self._painter, "joint", TRIANGLE_STRIP, 4, {"size": size, **style}, balls)
 
 
 def _sides(frames: Floats, heads: Ints, tails: Ints) -> Floats:

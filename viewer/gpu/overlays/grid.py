@@ -55,6 +55,7 @@ class Grid:
 
     def draw(self, painter: "Painter", view: View) -> None:
         power, crowding = divmod(math.log10(self.span / _FEWEST_CELLS), 1)
+        fading = crowding**2
         cell, radius = 10**power, self.span * _REACH
         placing: Floats = np.diag([radius, radius, radius, 1.0])
         placing[3, :3] = self.centre
@@ -65,7 +66,7 @@ class Grid:
             "radius": radius / cell,
             "phase": middle % 100,
             "origin": -middle,
-            "strengths": (_MINOR_STRENGTH * (1 - crowding), 1 - (1 - _MINOR_STRENGTH) * crowding),
+            "strengths": (_MINOR_STRENGTH * (1 - fading), 1 - (1 - _MINOR_STRENGTH) * fading),
             "thickness": self.scale,
         }
         draw_shape(painter, "grid", TRIANGLE_STRIP, 4, uniforms)

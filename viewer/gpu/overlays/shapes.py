@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 Colour = tuple[float, float, float]
 
-TRIANGLES, TRIANGLE_STRIP = 4, 5  # GL's numbers, so that importing an overlay does not load moderngl
+LINES, TRIANGLES, TRIANGLE_STRIP = 1, 4, 5  # GL's numbers, so that importing an overlay does not load moderngl
 
 
 def rgb(code: int) -> Colour:

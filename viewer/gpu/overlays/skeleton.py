@@ -5,7 +5,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from viewer.maths import Ints
+from viewer.animation import sample
+from viewer.maths import Bools, Ints
 from viewer.model import RenderModel
 
 
@@ -16,6 +17,7 @@ class Skeleton:
     joints: Ints  # node indices
     heads: Ints  # for each link, the node it starts at
     tails: Ints  # and the node it ends at
+    tethers: Bools  # links that are no part of the body: from a root on the ground up to the hips
 
     @staticmethod
     def of(model: RenderModel) -> "Skeleton":
@@ -23,13 +25,25 @@ class Skeleton:
             is_bone = np.zeros(len(model.nodes), bool)
             is_bone[model.bones] = True
             parents = model.hierarchy.nearest_ancestors(is_bone)[model.bones]
-            _skeletons[model] = Skeleton(model.bones, parents[parents >= 0], model.bones[parents >= 0])
+            heads, tails = parents[parents >= 0], model.bones[parents >= 0]
+            _skeletons[model] = Skeleton(model.bones, heads, tails, _tethers(model, heads, tails))
         return _skeletons[model]
 
     def only(self, nodes: list[int]) -> "Skeleton":
         """These nodes, which need not be bones, and the links they own."""
         owned = np.isin(self.heads, nodes)
-        return Skeleton(np.array(nodes, int), self.heads[owned], self.tails[owned])
+        return Skeleton(np.array(nodes, int), self.heads[owned], self.tails[owned], self.tethers[owned])
+
+
+def _tethers(model: RenderModel, heads: Ints, tails: Ints) -> Bools:
+    """Links from the origin, if the figure has feet to stand on. A tentacle that grows there has none."""
+    rest = sample(model, None, 0)[0, :, 3, :3] @ model.space.upright()[:3, :3]
+    distances = np.linalg.norm(rest, axis=1)
+    at_origin = distances <= 1e-3 * distances[model.bones].max(initial=0)
+    rooted: Bools = at_origin[heads]
+    top = rest[tails[rooted], 1].max(initial=0)
+    lowest = rest[model.bones[~at_origin[model.bones]], 1].min(initial=np.inf)
+    return rooted & bool(abs(lowest) < top / 4)
 
 
 _skeletons: WeakKeyDictionary[RenderModel, Skeleton] = WeakKeyDictionary()
