@@ -55,6 +55,20 @@ def drop_on_f9(self, window, code, scancode, action, modifiers):
 InputFeed._on_key = drop_on_f9
 """
 
+WATCH_FIRST_MODEL = """
+import weakref
+from viewer.app.state import State
+
+show = State.show
+
+def show_and_watch(self, document):
+    if self.document is None:
+        weakref.finalize(document.model, print, "freed", flush=True)
+    show(self, document)
+
+State.show = show_and_watch
+"""
+
 
 def copies(folder, *names):
     folder.mkdir(exist_ok=True)
@@ -101,7 +115,9 @@ def test_open_pause_scrub_step_change_clip_pick_a_bone_and_quit(tmp_path):
 
         assert window.click(window.wait_until_idle()["joints"]["ear_tip_L"])["selected"] == "ear_tip_L"
         assert window.key("Escape")["selected"] is None
-        assert window.click("bone:2")["selected"] == "spine"
+        window.click("tab:scene")
+        state = window.click("bone:2")
+        assert (state["selected"], state["display"]["tab"]) == ("spine", "inspect")
 
         frames, spent = window.wait_until_idle()["frames"], processor_seconds(window.process)
         time.sleep(1.5)  # not a wait but the span being watched
@@ -173,6 +189,19 @@ def test_opening_by_path_field_and_by_drop_after_a_failed_start(tmp_path):
 
 
 @needs_display
+def test_a_file_from_the_system_dialog_replaces_the_model_and_frees_it(tmp_path, monkeypatch):
+    (chosen,) = copies(tmp_path / "my models", "初音.glb")
+    dialog = tmp_path / "zenity"
+    dialog.write_text(f"#!/bin/sh\necho '{chosen}'\n", encoding="utf-8")
+    dialog.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    with Window(tmp_path, SAMPLE, setup=WATCH_FIRST_MODEL) as window:
+        window.key("space", "ctrl+o")
+        window.wait_for(lambda state: state["file"] == "初音.glb", "the chosen file")
+        window.wait_for(lambda state: window.output == "freed\n", "the first model to be freed")
+
+
+@needs_display
 def test_menus_splitters_and_screenshots_at_double_scale(tmp_path):
     with Window(tmp_path, SAMPLE, size=(960, 600), scale=2) as window:
         assert window.key("space", "Home")["scale"] == 2
@@ -208,9 +237,7 @@ def test_quitting_without_ever_showing_a_model_is_a_failure(tmp_path):
 @pytest.mark.parametrize("display", [{}, {"DISPLAY": "not a display"}])
 def test_no_display_is_one_error(display):
     environment = {key: value for key, value in os.environ.items() if not key.endswith("DISPLAY")}
-    script = (
-        "from viewer import app\ntry: app.run([])\nexcept app.NoDisplayError as error: print('no:', error)"
-    )
+    script = "from viewer import app\ntry: app.run([])\nexcept app.NoDisplayError as error: print('no:', error)"
     result = subprocess.run(
         [sys.executable, "-c", script], env=environment | display, cwd=ROOT, capture_output=True, text=True
     )

@@ -24,7 +24,7 @@ import pytest
 from PIL import ImageGrab
 
 ROOT = Path(__file__).parents[2]
-PATIENCE = 120  # seconds; only a failing test waits this long
+PATIENCE = 90  # seconds; only a failing test waits this long
 SCREEN = (1600, 1000)
 
 needs_display = pytest.mark.skipif(

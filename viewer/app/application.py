@@ -19,6 +19,7 @@ from viewer.app.pacer import Pacer
 from viewer.app.playlist import Playlist
 from viewer.app.screenshot import save_screenshot, screenshot_folder, screenshot_stem
 from viewer.app.state import Banner, Document, State, WindowRequest
+from viewer.app.system_fonts import SystemFonts, names_in
 from viewer.app.viewport import Viewport
 
 # All in seconds.
@@ -39,6 +40,7 @@ class Application:
         self.layout = Layout(self.viewport, self._guard)
         self._opener = Opener(host.wake)
         self._chooser = Chooser()
+        self._system_fonts = SystemFonts()
         self._search_paths: tuple[Path, ...] = ()
         self._screenshot_wanted = False
         self._notices_end = 0.0
@@ -149,6 +151,7 @@ class Application:
             self._fail(f"{document.path.name} could not be sent to the graphics card. {describe(error)}")
             return
         self.state.loading = None
+        self._system_fonts.cover(names_in(document))
         self.state.banners = losses(document)
         self.state.show(document)
         self.pacer.restart_clock(time.monotonic())
@@ -158,6 +161,7 @@ class Application:
     def _fail(self, message: str) -> None:
         self._failed = True
         self.state.loading = None
+        self._system_fonts.cover(message)
         self.state.announce(Banner("error", message))
         print(f"rigscope: {ascii(message)[1:-1] if not message.isprintable() else message}", file=sys.stderr)
 

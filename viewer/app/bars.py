@@ -45,9 +45,7 @@ def _draw_menu(state: State, menu: str) -> None:
             imgui.separator()
         for command in group:
             checked = command.checked is not None and command.checked(state)
-            if imgui.menu_item(command.label + _KEY_GAP, command.shortcut, checked, command.enabled(state))[
-                0
-            ]:
+            if imgui.menu_item(command.label + _KEY_GAP, command.shortcut, checked, command.enabled(state))[0]:
                 issue(state, command.name)
             widgets.mark(f"item:{command.name}")
 

@@ -67,9 +67,7 @@ class Chooser:
             if self._focus_wanted:
                 imgui.set_keyboard_focus_here()
             imgui.set_next_item_width(_FIELD_WIDTH)
-            entered, self._typed = imgui.input_text(
-                "##path", self._typed, imgui.InputTextFlags_.enter_returns_true
-            )
+            entered, self._typed = imgui.input_text("##path", self._typed, imgui.InputTextFlags_.enter_returns_true)
             widgets.mark("open:path")
             self._focus_wanted = self._focus_wanted and not imgui.is_item_active()
             left = imgui.is_item_deactivated()

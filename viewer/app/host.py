@@ -120,8 +120,7 @@ class Host:
         unit = self._units_per_logical_pixel()
         smallest = [min(round(SMALLEST_SIZE[axis] * unit), room[axis]) for axis in (0, 1)]
         width, height = (
-            max(round(min(SIZE[axis] * unit, room[axis] * SHARE_OF_SCREEN)), smallest[axis])
-            for axis in (0, 1)
+            max(round(min(SIZE[axis] * unit, room[axis] * SHARE_OF_SCREEN)), smallest[axis]) for axis in (0, 1)
         )
         glfw.set_window_size_limits(self._handle, *smallest, glfw.DONT_CARE, glfw.DONT_CARE)
         self._window.size = width, height

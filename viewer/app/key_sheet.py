@@ -57,6 +57,4 @@ def _draw_row(label: str, keys: Sequence[str]) -> None:
             imgui.get_window_draw_list().add_rect_filled(cap[:2], cap[2:], theme.FIELD, theme.RADIUS)
             widgets.paint_centred(cap, key)
             right = left - 4
-    widgets.paint_text(
-        corner.x, corner.y + (_ROW_HEIGHT - theme.FONT_SIZE) / 2, label, theme.DIM, right - corner.x
-    )
+    widgets.paint_text(corner.x, corner.y + (_ROW_HEIGHT - theme.FONT_SIZE) / 2, label, theme.DIM, right - corner.x)

@@ -12,7 +12,7 @@ from viewer.app.messages import draw_messages, draw_welcome
 from viewer.app.panels.clips import ClipsPanel
 from viewer.app.panels.skeleton import SkeletonPanel
 from viewer.app.panels.timeline import TimelinePanel
-from viewer.app.regions import DIVIDER, region, splitter
+from viewer.app.regions import DIVIDER, draw_dividers, region, splitter
 from viewer.app.state import State
 from viewer.app.tabs import TABS, draw_tab_strip
 from viewer.app.widgets import Rectangle
@@ -24,6 +24,7 @@ TAB_HEIGHT = 36.0
 NARROWEST_COLUMN = 220.0
 WIDEST_COLUMN = 0.38  # of the window
 LOWEST_PANEL = 96.0
+CLIPS_SHARE = 0.38  # of the left column, at most, unless its splitter is dragged
 
 _ROOT_FLAGS = (
     imgui.WindowFlags_.no_decoration
@@ -68,10 +69,9 @@ class Layout:
         imgui.pop_style_var()
         with self._guard("layout"):
             self._draw_body(state, (0, MENU_HEIGHT + DIVIDER, width, height - STATUS_HEIGHT - DIVIDER))
-        with (
-            region("status", (0, height - STATUS_HEIGHT, width, height), theme.BAR),
-            self._guard("status bar"),
-        ):
+        status = (0, height - STATUS_HEIGHT, width, height)
+        draw_dividers(status)
+        with region("status", status, theme.BAR), self._guard("status bar"):
             draw_status_bar(state)
         imgui.end()
         if state.display.key_sheet:
@@ -80,6 +80,7 @@ class Layout:
     def _draw_body(self, state: State, body: Rectangle) -> None:
         left, top, right, bottom = view = body
         if state.document is None:
+            draw_dividers(body)
             with region("welcome", body):
                 draw_welcome(state)
         else:
@@ -99,8 +100,11 @@ class Layout:
         left = _column_width(self._left_width, width)
         right = width - _column_width(self._right_width, width)
         view = (left + DIVIDER, top, right - DIVIDER, bottom)
+        selected = state.selection.node
         self._draw_panel(state, "viewport", view, (0, 0))
         self._draw_left_column(state, (0, top, left, bottom))
+        if state.selection.node not in (None, selected):
+            state.display.tab = "inspect"  # a choice made within a tab leaves that tab up
         self._draw_right_column(state, (right, top, width, bottom))
         if (x := splitter("left", (left, top, left + DIVIDER, bottom))) is not None:
             self._left_width = x
@@ -114,7 +118,7 @@ class Layout:
         if not clips:
             self._draw_panel(state, "skeleton", column)
             return
-        fitting = min((clips + 2) * theme.ROW + 3 * theme.PADDING, 0.42 * (bottom - top))
+        fitting = min((clips + 2) * theme.ROW + 3 * theme.PADDING, CLIPS_SHARE * (bottom - top))
         wanted = fitting if self._clips_height is None else self._clips_height
         split = round(bottom - min(max(wanted, LOWEST_PANEL), bottom - top - LOWEST_PANEL))
         self._draw_panel(state, "skeleton", (left, top, right, split - DIVIDER))
@@ -132,7 +136,9 @@ class Layout:
         if not titles:
             return
         current = state.display.tab if state.display.tab in titles else next(iter(titles))
-        with region("tabs", (left, top, right, top + TAB_HEIGHT), padding=(0, 0)):
+        strip = (left, top, right, top + TAB_HEIGHT)
+        draw_dividers(strip)
+        with region("tabs", strip, padding=(0, 0)):
             draw_tab_strip(state, titles, current)
         self._draw_panel(state, current, (left, top + TAB_HEIGHT + DIVIDER, right, bottom))
 
@@ -143,6 +149,7 @@ class Layout:
         rectangle: Rectangle,
         padding: tuple[float, float] = (theme.PADDING, theme.PADDING),
     ) -> None:
+        draw_dividers(rectangle)
         with (
             region(name, rectangle, padding=padding, scrolls=name in self.tabs),
             self._guard(f"{name} panel"),

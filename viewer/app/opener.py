@@ -69,9 +69,7 @@ class Opener:
         arguments = (steps, self._outcomes, self._cancelled)
         Thread(target=self._work, args=arguments, name=THREAD_NAME, daemon=True).start()
 
-    def _work(
-        self, steps: Iterator[Outcome | None], outcomes: SimpleQueue[Outcome], cancelled: Event
-    ) -> None:
+    def _work(self, steps: Iterator[Outcome | None], outcomes: SimpleQueue[Outcome], cancelled: Event) -> None:
         """A step of None is only a chance to stop."""
         for outcome in steps:
             if cancelled.is_set():
@@ -84,9 +82,7 @@ class Opener:
         if len(paths) == 1 and not _is_folder(paths[0]):
             for outcome in self._loading(paths[0]):
                 yield outcome
-                if isinstance(
-                    outcome, Document
-                ):  # after a failure the old playlist stays, like the old model
+                if isinstance(outcome, Document):  # after a failure the old playlist stays, like the old model
                     yield _among_neighbours(paths[0])
             return
         try:

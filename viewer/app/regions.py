@@ -8,7 +8,7 @@ from imgui_bundle import ImVec2, imgui
 from viewer.app import theme, widgets
 from viewer.app.widgets import Rectangle
 
-DIVIDER = 1.0  # the gap between regions, through which the window's dark ground shows
+DIVIDER = 1.0  # the width of the line between two regions
 _GRIP = 3.0  # how far to either side of a divider it can be grabbed
 
 
@@ -16,7 +16,7 @@ _GRIP = 3.0  # how far to either side of a divider it can be grabbed
 def region(
     name: str,
     rectangle: Rectangle,
-    colour: int = theme.PANEL,
+    colour: int = theme.CLEAR,
     padding: tuple[float, float] = (theme.PADDING, theme.PADDING),
     *,
     scrolls: bool = False,
@@ -36,14 +36,20 @@ def region(
     imgui.end_child()
 
 
+def draw_dividers(rectangle: Rectangle) -> None:
+    """The lines just above a region and just to its left; its neighbours draw the other two."""
+    left, top, right, bottom = rectangle
+    canvas = imgui.get_window_draw_list()
+    canvas.add_rect_filled((left - DIVIDER, top - DIVIDER), (right, top), theme.DIVIDER)
+    canvas.add_rect_filled((left - DIVIDER, top), (left, bottom), theme.DIVIDER)
+
+
 def splitter(name: str, divider: Rectangle) -> float | None:
     """Makes a divider draggable. While it is dragged, returns the pointer's coordinate across it."""
     left, top, right, bottom = divider
     upright = right - left < bottom - top
-    grip = (
-        (left - _GRIP, top, right + _GRIP, bottom) if upright else (left, top - _GRIP, right, bottom + _GRIP)
-    )
-    with region(f"splitter:{name}", grip, theme.CLEAR, (0, 0)):
+    grip = (left - _GRIP, top, right + _GRIP, bottom) if upright else (left, top - _GRIP, right, bottom + _GRIP)
+    with region(f"splitter:{name}", grip, padding=(0, 0)):
         imgui.invisible_button("grip", imgui.get_window_size())
         dragged = imgui.is_item_active()
         if dragged or imgui.is_item_hovered():

@@ -140,7 +140,5 @@ def _add_font(name: str) -> imgui.ImFont:
     font = atlas.add_font_from_file_ttf(str(_FONT_FOLDER / name), FONT_SIZE)
     icons = imgui.ImFontConfig()
     icons.merge_mode = True
-    atlas.add_font_from_file_ttf(
-        str(_FONT_FOLDER / "Font_Awesome_6_Free-Solid-900.otf"), FONT_SIZE - 2, icons
-    )
+    atlas.add_font_from_file_ttf(str(_FONT_FOLDER / "Font_Awesome_6_Free-Solid-900.otf"), FONT_SIZE - 2, icons)
     return font

@@ -30,8 +30,9 @@ class UiRenderer:
         ctx, screen = self._ctx, self._ctx.screen
         screen.use()
         screen.viewport = screen.scissor = (0, 0, *size)
-        divider = theme.vec4(theme.DIVIDER)
-        screen.clear(divider.x, divider.y, divider.z, 1.0)
+        # Panels have no fill of their own: on software GL a clear costs far less than drawing one.
+        ground = theme.vec4(theme.PANEL)
+        screen.clear(ground.x, ground.y, ground.z, 1.0)
         ctx.enable_only(moderngl.BLEND)
         ctx.disable_direct(_GL_FRAMEBUFFER_SRGB)
         ctx.blend_equation = moderngl.FUNC_ADD  # type: ignore[assignment]

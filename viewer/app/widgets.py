@@ -85,9 +85,7 @@ def paint_text(x: float, y: float, value: str, colour: int = theme.TEXT, width: 
 
 def paint_centred(rectangle: Rectangle, value: str, colour: int = theme.TEXT) -> None:
     left, top, right, bottom = rectangle
-    paint_text(
-        (left + right - text_width(value)) / 2, (top + bottom - imgui.get_font_size()) / 2, value, colour
-    )
+    paint_text((left + right - text_width(value)) / 2, (top + bottom - imgui.get_font_size()) / 2, value, colour)
 
 
 def text(value: str, colour: int = theme.TEXT, width: float | None = None) -> None:
@@ -153,9 +151,7 @@ def command_button(state: State, name: str, icon: str, *, size: float = 26.0) ->
     command = COMMANDS[name]
     on = command.checked is not None and command.checked(state)
     enabled = command.enabled(state)
-    if icon_button(
-        f"command:{name}", icon, command.label, command.shortcut, on=on, enabled=enabled, size=size
-    ):
+    if icon_button(f"command:{name}", icon, command.label, command.shortcut, on=on, enabled=enabled, size=size):
         issue(state, name)
 
 
