@@ -5,7 +5,7 @@ from tests.support.stick_figure import HEAD, stick_figure
 from viewer.animation import ModelInstance
 from viewer.app.viewport.figure import Figure
 from viewer.app.viewport.navigator import Navigator
-from viewer.model import Geometry, ModelBuilder, Primitive, Space
+from viewer.model import Geometry, ModelBuilder, Primitive, Space, Track
 
 
 def opened(model, clip=None):
@@ -53,6 +53,16 @@ def test_a_long_walk_is_followed():
     assert navigator.following
     assert np.ptp(start[:, 1]) == pytest.approx(0.75)
     assert joints_at(navigator, "walk", 0.8) == pytest.approx(start)
+
+
+def test_a_thing_that_grows_in_place_is_framed_at_its_largest_and_not_followed():
+    builder = ModelBuilder()
+    builder.add_node("tip", builder.add_node("stem"), translation=(0, 1, 0))
+    builder.add_skin("skin", [0, 1])
+    builder.add_clip("grow", [Track(0, "scale", [0, 1], [[1, 1, 1], [9, 9, 9]])])
+    navigator = opened(builder.build(), "grow")
+    assert not navigator.following
+    assert np.ptp(joints_at(navigator, "grow", 1)[:, 1]) == pytest.approx(0.75)
 
 
 def test_changing_clip_keeps_angle_and_zoom_and_the_figure_in_sight():

@@ -27,15 +27,15 @@ class Figure:
         """(n, 3) points that enclose the present pose."""
         return outline(self.instance)
 
-    def clip_outline(self, clip: Clip | None) -> Floats:
-        """Points that enclose a whole clip: its poses that reach furthest in each direction."""
+    def extremes(self, clip: Clip | None) -> list[tuple[Floats, Floats]]:
+        """The outline and the centre of each pose of a clip that reaches furthest in some direction."""
         boxes = clip_bounds(self._model, clip)
-        furthest = np.unique([boxes[:, 0].argmin(axis=0), boxes[:, 1].argmax(axis=0)])
-        probe, outlines = ModelInstance(self._model), []
+        furthest = list({*boxes[:, 0].argmin(axis=0), *boxes[:, 1].argmax(axis=0)})
+        probe, poses = ModelInstance(self._model), []
         for time in np.linspace(0, clip.duration if clip else 0, len(boxes))[furthest]:
             probe.seek(clip, time)
-            outlines.append(outline(probe, VERTEX_BUDGET // len(furthest)))
-        return np.concatenate(outlines)
+            poses.append((outline(probe, VERTEX_BUDGET // len(furthest)), self._centre(probe.pose.world)))
+        return poses
 
     def bone_outline(self, node: int) -> Floats:
         """The joint and all the joints below it."""
@@ -46,14 +46,16 @@ class Figure:
 
     def centre(self) -> Floats:
         """The middle of the skeleton, which moves more calmly than that of the bounds."""
-        centre: Floats = self._masses @ self.instance.pose.world[:, 3, :3] @ self.upright
-        return centre
+        return self._centre(self.instance.pose.world)
 
     def path(self, clip: Clip | None) -> Floats:
         """(n, 3): where `centre` goes during a clip."""
         times = np.linspace(0, clip.duration, _PATH_SAMPLES) if clip else np.zeros(1)
-        path: Floats = self._masses @ sample(self._model, clip, times)[:, :, 3, :3] @ self.upright
-        return path
+        return self._centre(sample(self._model, clip, times))
+
+    def _centre(self, world: Floats) -> Floats:
+        centre: Floats = self._masses @ world[..., 3, :3] @ self.upright
+        return centre
 
     def _joint_masses(self, positions: Floats) -> Floats:
         """A joint weighs as much as the link that leads to it: fingers little, a root left behind nothing."""

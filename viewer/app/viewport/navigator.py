@@ -37,10 +37,13 @@ class Navigator:
     def reset(self, *, glide: bool = True) -> None:
         """Frame the whole clip from the usual angle, or follow the figure if that leaves it too small."""
         self._start_clip()
-        whole = Orbit().fitted(self.figure.clip_outline(self._clip), self.aspect)
-        close = Orbit().fitted(self.figure.outline(), self.aspect)
-        self.following = DEFAULT_FILL * close.distance / whole.distance < _SMALLEST_FILL
         self._anchor = self.figure.centre()
+        poses = self.figure.extremes(self._clip)
+        # As a following camera would see them. That is no closer for a thing that grows or comes apart.
+        in_place = [points + (self._anchor - centre) * self._followed_axes for points, centre in poses]
+        whole = Orbit().fitted(np.concatenate([points for points, _ in poses]), self.aspect)
+        close = Orbit().fitted(np.concatenate(in_place), self.aspect)
+        self.following = DEFAULT_FILL * close.distance / whole.distance < _SMALLEST_FILL
         self._glide(close if self.following else whole)
         if not glide:
             self.advance(GLIDE_SECONDS)

@@ -68,12 +68,13 @@ class Orbit:
 
     def fitted(self, points: Floats, aspect: float, smallest: float = 0.0) -> "Orbit":
         """From the same angle, centre (n, 3) points and fill the view, as if at least `smallest` high."""
-        centre = (points.min(axis=0) + points.max(axis=0)) / 2
+        columns = np.ascontiguousarray(points.T)  # numpy finds the extremes of long rows far sooner
+        centre = (columns.min(axis=1) + columns.max(axis=1)) / 2
         slopes = _TAN_HALF * np.array([_WIDTH_FILL * aspect, DEFAULT_FILL])
-        local = (points - centre) @ self.axes.T
+        local = self.axes @ (columns - centre[:, None])
         # Each point keeps the eye inside a wedge. Where the tightest wedges meet is the nearest place for it.
-        lean = local[:, 2:] * slopes
-        high, low = (local[:, :2] + lean).max(axis=0), (local[:, :2] - lean).min(axis=0)
+        lean = local[2] * slopes[:, None]
+        high, low = (local[:2] + lean).max(axis=1), (local[:2] - lean).min(axis=1)
         distance = float(((high - low) / (2 * slopes)).max())
         distance = max(distance, smallest / (2 * slopes[1])) or 1.0
         target = centre + (high + low) / 2 @ self.axes[:2]

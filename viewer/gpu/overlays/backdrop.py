@@ -23,4 +23,5 @@ class Backdrop:
         return "under"
 
     def draw(self, painter: "Painter", view: View) -> None:
+        painter.ctx.disable(painter.ctx.BLEND)  # on software GL, blending a whole picture is costly
         draw_shape(painter, "backdrop", TRIANGLES, 3, {"top": rgb(self.top), "bottom": rgb(self.bottom)})

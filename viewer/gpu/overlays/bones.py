@@ -58,7 +58,7 @@ class Bones:
             drawing.add(skeleton, _Look((*PLAIN, self.opacity)))
         for node, colour in {self.hovered: HOVERED, self.selected: SELECTED}.items():
             if node is not None:
-                drawing.add(skeleton.only([node]), _marked(colour))
+                drawing.add(skeleton.only(node), _marked(colour))
 
 
 class _Drawing:

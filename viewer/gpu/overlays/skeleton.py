@@ -29,17 +29,17 @@ class Skeleton:
             _skeletons[model] = Skeleton(model.bones, heads, tails, _tethers(model, heads, tails))
         return _skeletons[model]
 
-    def only(self, nodes: list[int]) -> "Skeleton":
-        """These nodes, which need not be bones, and the links they own."""
-        owned = np.isin(self.heads, nodes)
-        return Skeleton(np.array(nodes, int), self.heads[owned], self.tails[owned], self.tethers[owned])
+    def only(self, node: int) -> "Skeleton":
+        """One node, which need not be a bone, and the links it owns."""
+        owned = self.heads == node
+        return Skeleton(np.array([node]), self.heads[owned], self.tails[owned], self.tethers[owned])
 
 
 def _tethers(model: RenderModel, heads: Ints, tails: Ints) -> Bools:
     """Links from the origin, if the figure has feet to stand on. A tentacle that grows there has none."""
     rest = sample(model, None, 0)[0, :, 3, :3] @ model.space.upright()[:3, :3]
     distances = np.linalg.norm(rest, axis=1)
-    at_origin = distances <= 1e-3 * distances[model.bones].max(initial=0)
+    at_origin = distances <= 0.03 * distances[model.bones].max(initial=0)
     rooted: Bools = at_origin[heads]
     top = rest[tails[rooted], 1].max(initial=0)
     lowest = rest[model.bones[~at_origin[model.bones]], 1].min(initial=np.inf)
