@@ -61,6 +61,7 @@ Or without root, with micromamba (mamba and conda take the same arguments):
 
     micromamba create -y -p ~/rigscope-system -c conda-forge$conda
     export PATH=~/rigscope-system/bin:\$PATH LD_LIBRARY_PATH=~/rigscope-system/lib
+    export __EGL_VENDOR_LIBRARY_DIRS=~/rigscope-system/share/glvnd/egl_vendor.d
 
 END
     [[ $debian != *xvfb* ]] || printf 'Xvfb needs root; the window tests are skipped without it.\n\n' >&2
