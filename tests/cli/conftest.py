@@ -132,9 +132,7 @@ def gltf(tmp_path):
     def write(name="rig.gltf", **fields):
         path = tmp_path / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(
-            json.dumps({key: value for key, value in (rig | fields).items() if value is not None})
-        )
+        path.write_text(json.dumps({key: value for key, value in (rig | fields).items() if value is not None}))
         return path
 
     return write
@@ -150,9 +148,7 @@ def skeleton(gltf):
 def textured(gltf):
     """Writes the rig with a texture, `skin.png`, which is left for the test to supply."""
     material = {"name": "Fur", "pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}
-    return gltf(
-        "model/rig.gltf", materials=[material], textures=[{"source": 0}], images=[{"uri": "skin.png"}]
-    )
+    return gltf("model/rig.gltf", materials=[material], textures=[{"source": 0}], images=[{"uri": "skin.png"}])
 
 
 @pytest.fixture

@@ -66,6 +66,13 @@ def test_a_bug_shows_its_traceback_only_on_request(rigscope, monkeypatch):
     assert "Traceback" in rigscope("tree", "a.glb").err
 
 
+def test_a_broken_install_gets_one_line(spawn, finish, gltf):
+    code = "import sys; sys.modules['numpy'] = None; from viewer.cli import main; sys.exit(main())"
+    message = finish(spawn("tree", gltf(), python=("-c", code))).error()
+    assert "numpy" in message
+    assert "reinstall" in message
+
+
 def test_piped_output_is_utf8_in_any_locale(spawn, finish, skeleton):
     path = skeleton([{"name": "épaule", "children": [1]}, {"name": "左腕"}])
     assert finish(spawn("tree", path, PYTHONIOENCODING="cp1252")).out == "épaule\n└─ 左腕\n"

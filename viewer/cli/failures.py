@@ -18,6 +18,11 @@ def show(error: Exception) -> None:
 
 
 def describe(error: Exception) -> str:
+    # Before the import below, which needs numpy. Ctrl+C while a compiled module loads also arrives as this.
+    if isinstance(error, ImportError):
+        cause = str(error).strip().rpartition("\n")[2]
+        return f"a library could not be loaded ({cause}); if this happens again, reinstall rigscope"
+
     from viewer.model import ModelError, UnknownNameError
 
     if isinstance(error, CommandError | ModelError | UnknownNameError):
@@ -26,7 +31,4 @@ def describe(error: Exception) -> str:
         return "out of memory; close other programs, or try a smaller model or picture"
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    return (
-        f"unexpected {type(error).__name__}: {error}; "
-        "this is a bug in rigscope, and RIGSCOPE_DEBUG=1 shows where"
-    )
+    return f"unexpected {type(error).__name__}: {error}; this is a bug in rigscope, and RIGSCOPE_DEBUG=1 shows where"

@@ -17,9 +17,7 @@ def add_model(parser: argparse.ArgumentParser) -> None:
 
 
 def add_loading(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--entry", metavar="NAME", help="what to open in a file that holds several, such as a scene"
-    )
+    parser.add_argument("--entry", metavar="NAME", help="what to open in a file that holds several, such as a scene")
     parser.add_argument(
         "--search",
         metavar="DIR",

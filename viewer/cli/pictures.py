@@ -28,9 +28,7 @@ def has_alpha(path: Path) -> bool:
     return FORMATS[path.suffix.lower()] is not _JPEG
 
 
-def draw(
-    model: RenderModel, clip: Clip | None, time: float, size: tuple[int, int], *, staged: bool
-) -> Pixels:
+def draw(model: RenderModel, clip: Clip | None, time: float, size: tuple[int, int], *, staged: bool) -> Pixels:
     """The framed pose; its bones if it has no mesh. `staged` adds the window's backdrop."""
     from viewer.animation import ModelInstance
     from viewer.gpu import GraphicsError, Renderer

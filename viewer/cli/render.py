@@ -20,13 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", metavar="FILE", type=_picture_path, required=True, help="a .png, .jpg or .webp file"
     )
-    parser.add_argument(
-        "--clip", help="a clip's name or number; without it, the one that the window would play"
-    )
+    parser.add_argument("--clip", help="a clip's name or number; without it, the one that the window would play")
     moment = parser.add_mutually_exclusive_group()
-    moment.add_argument(
-        "--time", metavar="SECONDS", type=_number, help="how far into the clip; the default is 0"
-    )
+    moment.add_argument("--time", metavar="SECONDS", type=_number, help="how far into the clip; the default is 0")
     moment.add_argument("--frame", metavar="N", type=_number, help="a frame number, as the timeline shows it")
     parser.add_argument(
         "--resolution",

@@ -52,9 +52,7 @@ def findings(model: RenderModel) -> Iterator[str]:
     yield ""
     yield "Findings" if model.report.findings else "No findings."
     for finding in model.report.findings:
-        yield f"  {finding.severity}: {finding.code}" + (
-            f" ({finding.count:,} times)" if finding.count > 1 else ""
-        )
+        yield f"  {finding.severity}: {finding.code}" + (f" ({finding.count:,} times)" if finding.count > 1 else "")
         for place in finding.places[:PLACES_SHOWN]:
             yield "    " + ": ".join(filter(None, place))
         if finding.count > PLACES_SHOWN:
@@ -146,8 +144,7 @@ def _material_record(material: Material) -> dict[str, Any]:
         "alpha_mode": material.alpha_mode,
         "double_sided": bool(material.double_sided),
         "textures": {
-            slot: {"image": texture.image.name, "size": _size(texture)}
-            for slot, texture in material.textures.items()
+            slot: {"image": texture.image.name, "size": _size(texture)} for slot, texture in material.textures.items()
         },
     }
 

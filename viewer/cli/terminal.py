@@ -17,9 +17,7 @@ def configure() -> None:
     """Pipes and files get UTF-8 whatever the locale; a terminal gets escapes for what it cannot show."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(
-                encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace"
-            )
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
 
 
 def escape(text: str) -> str:
