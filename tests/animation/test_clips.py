@@ -146,6 +146,7 @@ def test_deferred_keys_are_read_on_first_use_through_the_same_checks():
         (np.arange(9) / 24, 24),
         (np.arange(9) / 15, 15),
         (np.array([0, 7, 11]) / 25, 25),
+        (np.array([0, 1, 2, 3, 7.8, 8.8]) / 24, 24),
         ([0, 1], 30),
         ([0, 0.0123], 30),
     ],

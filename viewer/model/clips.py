@@ -14,6 +14,7 @@ Interpolation = Literal["step", "linear", "cubic"]
 Owner = Literal["node", "material"]
 
 DEFAULT_FPS = 30.0
+_USUAL_FPS = (30, 24, 25, 60, 48, 50, 30000 / 1001, 24000 / 1001, 60000 / 1001)
 
 
 class Target(NamedTuple):
@@ -147,17 +148,15 @@ class Clip:
 
 
 def infer_fps(times: Floats) -> float:
-    """The usual frame rate that every key falls on, preferring the one that the keys are spaced at."""
+    """The usual frame rate that the keys fall on, preferring the one that they are spaced at."""
     if len(times) < 2:
         return DEFAULT_FPS
-    offsets = times - times[0]
-    spaced_at = 1 / float(np.diff(times).min().clip(1e-6))
-    usual = (30, 24, 25, 60, 48, 50, 120, 100, 30000 / 1001, 24000 / 1001, 60000 / 1001)
-    dense = (round(spaced_at),) if 10 <= spaced_at + 0.5 <= 241 and len(times) > 4 else ()
-    for rate in (*dense, *usual):
-        frames = offsets * rate
+    gaps = np.sort(np.diff(times)).clip(1e-6)
+    closest, typical = round(1 / float(gaps[0])), 1 / float(gaps[len(gaps) // 2])
+    baked = (closest,) if 10 <= closest <= 240 and len(times) > 4 else ()
+    for rate in (*baked, *_USUAL_FPS):
+        frames = (times - times[0]) * rate
         if np.abs(frames - frames.round()).max() < 0.03:
             return float(rate)
-    # Exporters often end a baked clip with one key off the grid.
-    typical = 1 / float(np.sort(np.diff(times))[(len(times) - 1) // 2])
-    return float(next((rate for rate in usual if abs(rate - typical) < 0.01 * rate), DEFAULT_FPS))
+    # Exporters often leave a baked clip with one key off the grid.
+    return float(next((rate for rate in _USUAL_FPS if abs(rate - typical) < 0.01 * rate), DEFAULT_FPS))
