@@ -26,15 +26,14 @@ in vec4 in_weights3;
 uniform vec3 model_origin;  // in eye space
 #endif
 
+// Lanes are strongest first, so the first empty one ends the sum. Software GL skips work in a loop, never in an `if`.
 void add_joints(inout mat3x4 sum, inout float total, uvec4 lanes, vec4 weights) {
-    sum += joints[lanes.x] * weights.x;
-#if INFLUENCES > 1
-    sum += joints[lanes.y] * weights.y;
-#endif
-#if INFLUENCES > 2
-    sum += joints[lanes.z] * weights.z + joints[lanes.w] * weights.w;
-#endif
     total += weights.x + weights.y + weights.z + weights.w;
+    do {
+        sum += joints[lanes.x] * weights.x;
+        lanes = lanes.yzwx;
+        weights = vec4(weights.yzw, 0.0);
+    } while (weights.x > 0.0);
 }
 
 mat3x4 skin_matrix() {

@@ -1,20 +1,25 @@
 """The process's one headless OpenGL context."""
 
-import ctypes
-import os
 import sys
 import threading
 from collections.abc import Callable
-from functools import cache, partial
 from typing import Any
 
 import moderngl
 
+from viewer.gpu import window_context
+
 _LINUX = sys.platform.startswith("linux")
+_SOFTWARE_DRIVERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 
 
 class GraphicsError(RuntimeError):
     """OpenGL cannot draw the picture. The message is one line, with the cause and the remedy."""
+
+
+def is_software(ctx: moderngl.Context) -> bool:
+    """Whether the CPU does the drawing."""
+    return any(name in ctx.info["GL_RENDERER"].lower() for name in _SOFTWARE_DRIVERS)
 
 
 class HeadlessContext:
@@ -31,7 +36,7 @@ class HeadlessContext:
         self._depth += 1
         try:
             if self._depth == 1:
-                self._restore = _set_aside_current() if _LINUX else None
+                self._restore = window_context.set_aside()
             if self._ctx is None:
                 self._ctx = _create()
                 # A new context is current; leaving it shows the driver that it is free for any thread.
@@ -74,49 +79,3 @@ def _create() -> moderngl.Context:
         else "install or update the graphics driver"
     )
     raise GraphicsError(f"no OpenGL 3.3 driver could be started ({failures[0]}); {remedy}")
-
-
-def _set_aside_current() -> Callable[[], object] | None:
-    """Release a window's context, and return what makes it current again.
-
-    On Linux the driver refuses an EGL context while a GLX one is current, and glcontext neither notices
-    that nor restores what it replaces.
-    """
-    for library, prefix in (("libEGL.so.1", "egl"), ("libGLX.so.0", "glX")):
-        api = _loaded(library, prefix)
-        context = api and api["GetCurrentContext"]()
-        if not api or not context:
-            continue
-        display = api["GetCurrentDisplay"]()
-        if prefix == "egl":
-            make_current = api["MakeCurrent"]
-            draw, read = (api["GetCurrentSurface"](which) for which in (0x3059, 0x305A))
-        else:
-            make_current = api["MakeContextCurrent"]
-            draw, read = api["GetCurrentDrawable"](), api["GetCurrentReadDrawable"]()
-        make_current(display, None, None, None)
-        return partial(make_current, display, draw, read, context)
-    return None
-
-
-class _Functions(dict[str, Any]):
-    """A library's functions, all of whose arguments and results are handles."""
-
-    def __init__(self, library: ctypes.CDLL, prefix: str) -> None:
-        super().__init__(library=library)
-        self._prefix = prefix
-
-    def __missing__(self, name: str) -> Any:
-        function = self[name] = self["library"][self._prefix + name]
-        function.restype = ctypes.c_void_p
-        if name.startswith("Make"):
-            function.argtypes = [ctypes.c_void_p] * 4
-        return function
-
-
-@cache
-def _loaded(library: str, prefix: str) -> _Functions | None:
-    try:
-        return _Functions(ctypes.CDLL(library, os.RTLD_LAZY), prefix)
-    except OSError:
-        return None

@@ -24,8 +24,7 @@ def deformation_features(vertices: Vertices, block: VertexBlock, skinned: bool) 
     influences, loose = 0, False
     if skinned and vertices.weights is not None:
         weights = vertices.weights[block.rows, : block.influences]
-        # Lanes are strongest first, so the empty ones are at the end.
-        influences = next((lanes for lanes in (1, 2) if not weights[:, lanes].any()), block.influences)
+        influences = block.influences
         loose = bool((np.abs(np.einsum("ij->i", weights) - 1) > 1e-5).any())
     return {"INFLUENCES": influences, "LOOSE_WEIGHTS": loose, "MORPH_TEXELS": texels_per_vertex(block)}
 
@@ -78,6 +77,4 @@ def _is_lit(part: Part, material: Material) -> bool:
 def _map_flags(texture: Texture | None) -> int:
     if texture is None:
         return 0
-    return (
-        1 + 2 * (texture.uv_set == 1) + 4 * (texture.wrap[0] == "mirror") + 8 * (texture.wrap[1] == "mirror")
-    )
+    return 1 + 2 * (texture.uv_set == 1) + 4 * (texture.wrap[0] == "mirror") + 8 * (texture.wrap[1] == "mirror")

@@ -134,7 +134,7 @@ class Frame:
             self._morph_targets.use(features.MORPH_TARGETS_UNIT)
 
     def capture(self, draws: Sequence[tuple[Posed, Draw]]) -> list[Floats]:
-        """For each draw, its (n, 3, 3) triangles as the vertex shader places them. Needs a bound framebuffer."""
+        """Each draw's (n, 3, 3) triangles as the vertex shader places them. Needs a bound framebuffer."""
         counts = [len(draw.gpu_part.vertex_range) for _, draw in draws]
         if not counts:
             return []

@@ -138,9 +138,7 @@ class GpuModel:
             deformation=deformation,
             pipeline=self._pipeline(deformation | features.surface_features(part, material), capture=False),
             mode=_MODES[part.mode],
-            textures=[
-                (features.SLOTS.index(slot), self._textures.get(slot, t)) for slot, t in textures.items()
-            ],
+            textures=[(features.SLOTS.index(slot), self._textures.get(slot, t)) for slot, t in textures.items()],
             material=material,
             material_uniform=features.material_uniform(material),
             alpha_varies="base_color" in textures or "colors" in part.block.streams,
@@ -159,9 +157,7 @@ class GpuModel:
             else:
                 program = self._programs.get("model.vert", "model.frag", defines)
             indices = None if capture else self._buffers["indices"]
-            vertex_array = self._ctx.vertex_array(
-                program, self._attributes(program), indices, skip_errors=True
-            )
+            vertex_array = self._ctx.vertex_array(program, self._attributes(program), indices, skip_errors=True)
             self._pipelines[key] = Pipeline(program, vertex_array)
         return self._pipelines[key]
 

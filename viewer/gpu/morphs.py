@@ -37,7 +37,7 @@ def data_texture(ctx: moderngl.Context, texels: "Floats | Ints") -> moderngl.Tex
 
 
 class MorphOffsets:
-    """Every target of a model in one texture. A target stores the run of vertices from its first to its last."""
+    """Every target of a model in one texture. Each stores the run from its first vertex to its last."""
 
     def __init__(self, ctx: moderngl.Context, blocks: Sequence[VertexBlock]) -> None:
         self._targets: dict[int, Ints] = {}  # by block; a row is: first texel, first vertex, vertex count, 0

@@ -3,7 +3,6 @@
 import weakref
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Protocol, TypeVar
 
 import moderngl
@@ -11,6 +10,7 @@ import numpy as np
 
 from viewer.animation import ModelInstance
 from viewer.gpu.camera import SURROUNDINGS, View
+from viewer.gpu.context import is_software
 from viewer.gpu.frame import Frame, Posed
 from viewer.gpu.gpu_model import Draw, GpuModel
 from viewer.gpu.overlay import Layer, Overlay
@@ -21,7 +21,6 @@ from viewer.model import RenderModel
 NEARLY_OPAQUE = 0.99  # from this alpha up, a blended texel hides what is behind it
 _FAINTEST = 0.5 / 255
 _POINT_PIXELS = 3.0
-_SOFTWARE_DRIVERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 
 
 class Releasable(Protocol):
@@ -44,15 +43,11 @@ class Painter:
 
     def __init__(self, ctx: moderngl.Context) -> None:
         self.ctx = ctx
+        self.software = is_software(ctx)
         self.programs = Programs(ctx)
         self._frame = Frame(ctx)
         self._kept: dict[Hashable, Any] = {}
         self._models: dict[weakref.ref[RenderModel], GpuModel] = {}
-
-    @cached_property
-    def software(self) -> bool:
-        """Whether the CPU does the drawing."""
-        return any(name in self.ctx.info["GL_RENDERER"].lower() for name in _SOFTWARE_DRIVERS)
 
     def keep(self, key: Hashable, make: Callable[[], Kept]) -> Kept:
         """What `make` returned the first time `key` was asked for. It is released with the painter."""
@@ -117,19 +112,13 @@ class Painter:
         centered = np.eye(4)
         centered[3, :3] = -instance.bounds().mean(axis=0)
         posed = self._pose([(instance, centered)], np.eye(4))
-        draws = [
-            (one, draw) for one in posed for draw in one.draws if draw.gpu_part.mode == moderngl.TRIANGLES
-        ]
-        triangles: Floats = (
-            np.concatenate([np.empty((0, 3, 3)), *self._frame.capture(draws)]) - centered[3, :3]
-        )
+        draws = [(one, draw) for one in posed for draw in one.draws if draw.gpu_part.mode == moderngl.TRIANGLES]
+        triangles: Floats = np.concatenate([np.empty((0, 3, 3)), *self._frame.capture(draws)]) - centered[3, :3]
         return triangles
 
     def _pose(self, placed: Sequence[tuple[ModelInstance, Floats]], projection: Floats) -> list[Posed]:
         uploaded = [(self.upload(instance.model), instance, to_eye) for instance, to_eye in placed]
-        posed = [
-            Posed(gpu_model, instance, to_eye) for gpu_model, instance, to_eye in uploaded if gpu_model.draws
-        ]
+        posed = [Posed(gpu_model, instance, to_eye) for gpu_model, instance, to_eye in uploaded if gpu_model.draws]
         self._frame.load(posed, projection)
         return posed
 

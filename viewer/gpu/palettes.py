@@ -36,9 +36,7 @@ class PaletteLayout:
         self._starts = np.array([span.start for span in self.spans], np.intp)
         self._counts = np.array([len(sources) for sources in self._known], np.intp)
         first_rows = np.array(self.offsets, np.intp) // _ROW_BYTES - 3 * self._starts
-        self._rows = (
-            np.arange(3 * len(self._gather)).reshape(-1, 3) + first_rows.repeat(self._counts)[:, None]
-        )
+        self._rows = np.arange(3 * len(self._gather)).reshape(-1, 3) + first_rows.repeat(self._counts)[:, None]
 
     @staticmethod
     def _sources(node_count: int, placement: Placement, part: Part) -> tuple[int, ...]:

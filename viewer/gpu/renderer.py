@@ -54,7 +54,7 @@ class Renderer:
         *,
         overlays: Sequence[Overlay] = (),
     ) -> Pixels:
-        """(height, width, 4) uint8: top row first, sRGB, straight alpha. With no camera the pose is framed."""
+        """(height, width, 4) uint8: top row first, sRGB, straight alpha. No camera: the pose is framed."""
         self._check_open()
         instances = _instances(thing)
         space = instances[0].model.space if instances else Space()

@@ -8,7 +8,7 @@ from viewer.maths import Pixels
 
 
 class RenderTarget:
-    """Paint into `framebuffer`, then `resolve()` or `read()`. Colour is sRGB, premultiplied, top row first."""
+    """Paint into `framebuffer`, then `resolve()` or `read()`. It holds premultiplied sRGB, top row first."""
 
     def __init__(self, ctx: moderngl.Context, size: tuple[int, int], samples: int = 1) -> None:
         self._ctx = ctx
@@ -27,8 +27,7 @@ class RenderTarget:
             return
         if max(size) > self._largest:
             raise GraphicsError(
-                f"this OpenGL driver cannot draw {size[0]}x{size[1]} pixels; "
-                f"ask for at most {self._largest} a side"
+                f"this OpenGL driver cannot draw {size[0]}x{size[1]} pixels; ask for at most {self._largest} a side"
             )
         self.release()
         self.size, self.samples = size, samples
@@ -61,7 +60,7 @@ class RenderTarget:
         return self.texture
 
     def read(self, *, straighten: bool = True) -> Pixels:
-        """(height, width, 4) with straight alpha. `straighten=False` saves time if no pixel is see-through."""
+        """(height, width, 4) with straight alpha. Without see-through pixels, `straighten` is not needed."""
         self.resolve()
         pixels = np.empty((self.size[1], self.size[0], 4), np.uint8)
         self._resolved.read_into(pixels, components=4)

@@ -3,11 +3,12 @@
 import moderngl
 import numpy as np
 
+from viewer.gpu.context import is_software
+from viewer.gpu.mipmaps import SRGB8_ALPHA8, add_mipmaps, shrink
 from viewer.maths import Pixels
 from viewer.model import Report, Texture
 from viewer.model.materials import Slot
 
-_SRGB8_ALPHA8 = 0x8C43
 _COLOR_SLOTS = ("base_color", "emissive")
 
 # What stands in for a missing image: grey for the colour, and no effect for the rest.
@@ -35,37 +36,31 @@ class Textures:
         if key not in self._uploaded:
             if pixels is None:
                 pixels = np.array([[_STAND_INS[slot]]], np.uint8)
-            self._uploaded[key] = self._upload(self._fitted(pixels, texture.image.name), texture, srgb)
+            self._uploaded[key] = self._upload(self._fitted(pixels, texture.image.name, srgb), texture, srgb)
         return self._uploaded[key]
 
-    def _fitted(self, pixels: Pixels, name: str) -> Pixels:
+    def _fitted(self, pixels: Pixels, name: str, srgb: bool) -> Pixels:
         largest = self._ctx.info["GL_MAX_TEXTURE_SIZE"]
         height, width = pixels.shape[:2]
         if max(width, height) <= largest:
             return np.ascontiguousarray(pixels)
-        from PIL import Image
-
         size = (min(width, largest), min(height, largest))
         self._report.warn(
             "texture-oversized",
             name,
             f"{width}x{height} is more than this OpenGL driver takes, so it is drawn at {size[0]}x{size[1]}",
         )
-        # Channel by channel, since Pillow would otherwise wipe the colour wherever alpha is 0.
-        channels = [band.resize(size, Image.Resampling.BOX) for band in Image.fromarray(pixels).split()]
-        return np.asarray(Image.merge("RGBA", channels))
+        return shrink(pixels, [size], srgb)[0]
 
     def _upload(self, pixels: Pixels, texture: Texture, srgb: bool) -> moderngl.Texture:
         height, width = pixels.shape[:2]
-        uploaded = self._ctx.texture(
-            (width, height), 4, pixels.data, internal_format=_SRGB8_ALPHA8 if srgb else None
-        )
+        uploaded = self._ctx.texture((width, height), 4, pixels.data, internal_format=SRGB8_ALPHA8 if srgb else None)
         uploaded.repeat_x, uploaded.repeat_y = (wrap == "repeat" for wrap in texture.wrap)
-        shrink = enlarge = moderngl.LINEAR if texture.smooth else moderngl.NEAREST
+        minify = magnify = moderngl.LINEAR if texture.smooth else moderngl.NEAREST
         if texture.mipmaps and max(width, height) > 1:
-            uploaded.build_mipmaps()
-            shrink = moderngl.LINEAR_MIPMAP_LINEAR
-        uploaded.filter = (shrink, enlarge)
+            add_mipmaps(uploaded, pixels, srgb, on_cpu=is_software(self._ctx))
+            minify = moderngl.LINEAR_MIPMAP_LINEAR
+        uploaded.filter = (minify, magnify)
         return uploaded
 
     def release(self) -> None:

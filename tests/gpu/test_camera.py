@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+
+from tests.support.scenes import CORNERS, square
+from viewer import Camera, Space
+from viewer.gpu.camera import box_corners
+
+BOX = np.array([(-1.0, -1, -1), (1, 1, 1)])
+
+
+@pytest.mark.parametrize(("orthographic", "x"), [(False, 200), (True, 150)])
+def test_points_project_to_pixels_from_the_top_left(orthographic, x):
+    view = Camera((0, 0, 2), (0, 0, 0), 90, orthographic=orthographic).resolve((200, 100), Space(), BOX)
+    projected = view.project(np.array([(0, 2, 0), (2, 0, 1.0)]))
+    np.testing.assert_allclose(projected, [(100, 0, 2), (x, 50, 1)], atol=1e-9)
+
+
+def test_a_left_handed_space_is_not_shown_mirrored():
+    view = Camera((0, 0, -2), (0, 0, 0), 90).resolve((100, 100), Space(left_handed=True), BOX)
+    np.testing.assert_allclose(view.project(np.array([(1.0, 1, 0)])), [(75, 25, 2)])
+
+
+def test_looking_straight_down_puts_the_front_at_the_bottom():
+    view = Camera((0, 2, 0), (0, 0, 0), 90).resolve((100, 100), Space(), BOX)
+    np.testing.assert_allclose(view.project(np.array([(1.0, 0, 1)])), [(75, 75, 2)])
+
+
+@pytest.mark.parametrize("space", [Space(), Space("+z", "+y"), Space("+y", "-z", left_handed=True)])
+def test_framing_shows_any_box_whole(space):
+    random = np.random.default_rng(0)
+    for _ in range(40):
+        low = random.normal(size=3) * 100
+        box = np.array([low, low + 10 ** random.uniform(-3, 3, 3)])
+        size = tuple(random.integers(50, 500, 2).tolist())
+        view = Camera.framing(box, space, size[0] / size[1]).resolve(size, space, box)
+        corners = view.project(box_corners(box))
+        assert ((corners > (0, 0, view.near)) & (corners < (*size, view.far))).all()
+
+
+def test_a_standing_figure_fills_three_quarters_of_the_height():
+    box = np.array([(0, 0, 0), (0.01, 0.01, 2)])
+    space = Space("+z", "-y")
+    view = Camera.framing(box, space, 1).resolve((100, 100), space, box)
+    feet, head = view.project(box)[:, 1]
+    assert feet - head == pytest.approx(75, abs=1)
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1e-4, 0), (1e4, 0), (1, 1e4), (1e-2, 1e7)])
+def test_scale_and_distance_do_not_change_the_picture(renderer, scale, offset):
+    folded = CORNERS + np.array([(0, 0, 0), (0, 0, 0.5), (0, 0, 0), (0, 0, 0.7)])
+    plain = renderer.render(square(positions=folded))
+    moved = square(positions=folded, node={"scale": [scale] * 3, "translation": [offset] * 3})
+    assert (plain[..., 3] > 0).mean() > 0.2
+    assert (np.abs(renderer.render(moved).astype(int) - plain) > 1).mean() < 0.001
+
+
+@pytest.mark.parametrize(
+    ("camera", "word"),
+    [(Camera((1, 1, 1), (1, 1, 1)), "differ"), (Camera(fov=0), "fov"), (Camera((0, np.nan, 0)), "position")],
+)
+def test_an_impossible_camera_is_named(camera, word):
+    with pytest.raises(ValueError, match=word):
+        camera.resolve((10, 10), Space(), BOX)

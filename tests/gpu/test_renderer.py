@@ -1,0 +1,187 @@
+import gc
+import os
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import moderngl
+import numpy as np
+import pytest
+
+from tests.support.scenes import FRONT, NORMALS, UVS, middle, square, unlit
+from viewer import (
+    Geometry,
+    GraphicsError,
+    Image,
+    Material,
+    ModelBuilder,
+    ModelInstance,
+    MorphTarget,
+    Primitive,
+    Renderer,
+    Texture,
+)
+from viewer.gpu.context import headless
+from viewer.gpu.features import SLOTS
+from viewer.gpu.renderer import headless_painter
+
+linux_only = pytest.mark.skipif(not sys.platform.startswith("linux"), reason="about EGL and GLX")
+
+
+def everything():
+    """A model that uses every feature of the shaders at once."""
+    image = Image("white", np.full((4, 4, 4), 255, np.uint8))
+    textures = {slot: Texture(image, uv_set=index % 2) for index, slot in enumerate(SLOTS)}
+    builder = ModelBuilder()
+    material = builder.add_material(Material(textures=textures, alpha_mode="blend", double_sided=True))
+    geometry = Geometry(
+        np.eye(3),
+        NORMALS[:3],
+        uvs=[UVS[:3], UVS[:3]],
+        colors=np.ones((3, 4)),
+        joints=np.arange(48).reshape(3, 16),
+        weights=np.full((3, 16), 0.06),
+        normalize_weights=False,
+        morphs=[MorphTarget(np.eye(3), np.eye(3))],
+    )
+    skin = builder.add_skin("skin", [builder.add_node(str(index)) for index in range(48)])
+    builder.add_node("body", mesh=builder.add_mesh("all", [Primitive(geometry, None, material)]), skin=skin)
+    return ModelInstance(builder.build())
+
+
+def test_everything_fits_what_gl_3_3_guarantees(renderer, monkeypatch):
+    offsets = []
+    bind = moderngl.Buffer.bind_to_uniform_block
+
+    def record(buffer, binding, offset=0, size=-1):
+        assert offset + size <= buffer.size
+        offsets.append(offset)
+        bind(buffer, binding, offset, size)
+
+    monkeypatch.setattr(moderngl.Buffer, "bind_to_uniform_block", record)
+    assert renderer.render([everything(), everything()]).any()
+    assert len(set(offsets)) == 3
+    assert all(offset % 256 == 0 for offset in offsets)
+    with headless as ctx:
+        assert ctx.error == "GL_NO_ERROR"
+        programs = [[one[name] for name in one] for one in headless_painter(ctx).programs.compiled.values()]
+        attributes = [sum(isinstance(m, moderngl.Attribute) for m in members) for members in programs]
+        samplers = [sum(getattr(m, "gl_type", 0) in (0x8B5E, 0x8DCA) for m in members) for members in programs]
+        blocks = [m.size for members in programs for m in members if isinstance(m, moderngl.UniformBlock)]
+    assert 14 <= max(attributes) <= 16
+    assert 7 <= max(samplers) <= 16
+    assert 64 * 48 <= max(blocks) <= 16384
+
+
+@pytest.fixture
+def made(monkeypatch):
+    """Every buffer, texture and vertex array made from now on."""
+    objects = []
+    for name in ("buffer", "texture", "vertex_array"):
+        make = getattr(moderngl.Context, name)
+
+        def record(*arguments, make=make, **keywords):
+            objects.append(make(*arguments, **keywords))
+            return objects[-1]
+
+        monkeypatch.setattr(moderngl.Context, name, record)
+    return objects
+
+
+def alive(objects):
+    return [one for one in objects if not isinstance(one.mglo, moderngl.InvalidObject)]
+
+
+def test_a_model_goes_up_once_and_is_released_when_it_goes(renderer, made):
+    instance = square(unlit(1, 1, 1, textures={"base_color": Texture(Image("gone", None))}))
+    renderer.render(instance)
+    uploaded = len(made)
+    with Renderer((8, 8), samples=1) as other:
+        other.render([instance, ModelInstance(instance.model)])
+    assert len(alive(made)) == uploaded >= 4
+
+    del instance
+    gc.collect()
+    renderer.render([])
+    assert not alive(made)
+
+
+def test_a_dropped_renderer_frees_its_picture(renderer, made):
+    Renderer((8, 8))
+    assert alive(made)
+    Renderer((8, 8)).close()
+    assert not alive(made)
+
+
+def test_renderers_work_side_by_side_and_from_any_thread(renderer):
+    red, blue = square(unlit(1, 0, 0)), square(unlit(0, 0, 1))
+    with Renderer((30, 20)) as other, ThreadPoolExecutor(2) as pool:
+        jobs = [pool.submit(*job, FRONT) for job in [(renderer.render, red), (other.render, blue)] * 5]
+        assert [middle(job.result()).tolist() for job in jobs] == [[255, 0, 0, 255], [0, 0, 255, 255]] * 5
+        assert jobs[1].result().shape == (20, 30, 4)
+
+
+def test_a_model_without_a_mesh_or_a_size_draws_nothing(renderer):
+    builder = ModelBuilder()
+    builder.add_node("bone")
+    for instance in ModelInstance(builder.build()), square(node={"scale": (0, 0, 0)}):
+        assert not renderer.render(instance).any()
+        assert not renderer.triangles(instance).any()
+
+
+def test_a_hidden_node_is_not_drawn(renderer):
+    assert not renderer.render(square(node={"visible": False}), FRONT).any()
+    assert renderer.stats.draw_calls == 0
+
+
+def test_misuse_is_named(renderer):
+    with pytest.raises(ValueError, match="size"):
+        Renderer((0, 10))
+    with pytest.raises(GraphicsError, match="at most"):
+        Renderer((1_000_000, 10))
+    with pytest.raises(TypeError, match="ModelInstance"):
+        renderer.render(square().model)
+    closed = Renderer((8, 8))
+    closed.close()
+    with pytest.raises(ValueError, match="closed"):
+        closed.render([])
+
+
+@linux_only
+def test_no_driver_is_one_line_with_the_remedy(tmp_path):
+    script = "import viewer\ntry: viewer.Renderer()\nexcept viewer.GraphicsError as error: print(error)"
+    environment = {**os.environ, "__EGL_VENDOR_LIBRARY_FILENAMES": str(tmp_path / "none.json"), "DISPLAY": ""}
+    run = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
+    (line,) = run.stdout.splitlines()
+    assert "no OpenGL" in line
+    assert "apt install" in line
+
+
+BESIDE_A_WINDOW = """
+import glfw, moderngl
+from tests.support.scenes import FRONT, middle, square, unlit
+from viewer import Renderer
+
+assert glfw.init()
+glfw.window_hint(glfw.CONTEXT_CREATION_API, glfw.{api})
+glfw.make_context_current(glfw.create_window(64, 64, "test", None, None))
+buffer = moderngl.create_context().buffer(b"window")
+renderer = Renderer((16, 16))
+for _ in range(2):
+    assert middle(renderer.render(square(unlit(1, 0, 0)), FRONT)).tolist() == [255, 0, 0, 255]
+    assert buffer.read() == b"window"
+"""
+
+
+@linux_only
+@pytest.mark.skipif(not shutil.which("Xvfb"), reason="needs Xvfb")
+@pytest.mark.parametrize("api", ["NATIVE_CONTEXT_API", "EGL_CONTEXT_API"])
+def test_a_window_keeps_its_context(api, pytestconfig):
+    with subprocess.Popen(["Xvfb", "-displayfd", "1"], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            environment = {**os.environ, "DISPLAY": f":{server.stdout.readline().strip()}"}
+            command = [sys.executable, "-c", BESIDE_A_WINDOW.format(api=api)]
+            subprocess.run(command, env=environment, cwd=pytestconfig.rootpath, check=True, timeout=60)
+        finally:
+            server.terminate()

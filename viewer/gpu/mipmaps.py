@@ -1,0 +1,69 @@
+"""Shrinking images on the CPU, in linear light."""
+
+import ctypes
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import TYPE_CHECKING
+
+import moderngl
+import numpy as np
+
+from viewer.maths import Pixels
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+SRGB8_ALPHA8, RGBA8 = 0x8C43, 0x8058
+_TEXTURE_2D, _RGBA, _UNSIGNED_BYTE = 0x0DE1, 0x1908, 0x1401
+_LINEAR_STEPS = 16383  # enough to tell the darkest sRGB levels apart
+
+
+@cache
+def _srgb_tables() -> tuple[list[int], Pixels]:
+    encoded = np.arange(256) / 255
+    linear = np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4) * _LINEAR_STEPS
+    nearest = np.searchsorted((linear[1:] + linear[:-1]) / 2, np.arange(_LINEAR_STEPS + 1))
+    return linear.round().astype(int).tolist(), nearest.astype(np.uint8)
+
+
+def shrink(pixels: Pixels, sizes: Sequence[tuple[int, int]], srgb: bool) -> list[Pixels]:
+    """The image at each of `sizes`, largest first."""
+    from PIL import Image
+
+    source = Image.fromarray(pixels)
+    levels = [np.empty((height, width, 4), np.uint8) for width, height in sizes]
+    to_linear, to_srgb = _srgb_tables()
+    # A channel at a time: it takes less memory, and Pillow would wipe the colour wherever alpha is 0.
+    for channel in range(4):
+        band, curved = source.getchannel(channel), srgb and channel < 3
+        bands = _shrunk(band.point(to_linear, "I") if curved else band, sizes)
+        for level, values in zip(levels, map(np.asarray, bands), strict=True):
+            level[..., channel] = to_srgb.take(values, mode="clip") if curved else values
+    return levels
+
+
+def _shrunk(band: "Image", sizes: Sequence[tuple[int, int]]) -> Iterator["Image"]:
+    from PIL.Image import Resampling
+
+    for width, height in sizes:
+        halved = band.size == (2 * width, 2 * height)
+        band = band.reduce(2) if halved else band.resize((width, height), Resampling.BOX)
+        yield band
+
+
+def add_mipmaps(texture: moderngl.Texture, pixels: Pixels, srgb: bool, *, on_cpu: bool) -> None:
+    """Software drivers should leave this to the CPU: they spend 0.2 s compiling before their first mipmap."""
+    # moderngl cannot allocate a level without having the driver fill it, so this goes to GL itself.
+    loader = getattr(getattr(texture.ctx.mglo, "_context", None), "load_opengl_function", None)
+    address = loader("glTexImage2D") if on_cpu and loader else None
+    if not address:
+        texture.build_mipmaps()
+        return
+    upload = ctypes.CFUNCTYPE(None, *[ctypes.c_int] * 8, ctypes.c_void_p)(address)
+    width, height = texture.size
+    steps = range(1, max(width, height).bit_length())
+    sizes = [(max(width >> step, 1), max(height >> step, 1)) for step in steps]
+    texture.use(0)
+    for step, size, level in zip(steps, sizes, shrink(pixels, sizes, srgb), strict=True):
+        stored = SRGB8_ALPHA8 if srgb else RGBA8
+        upload(_TEXTURE_2D, step, stored, *size, 0, _RGBA, _UNSIGNED_BYTE, level.ctypes.data)
