@@ -57,9 +57,7 @@ def test_a_held_playhead_stays_and_playback_goes_on_from_it():
     assert playback.time == 1.5
 
 
-@pytest.mark.parametrize(
-    ("asked", "snap", "time"), [(0.51, False, 0.51), (-3, True, 0), (9, True, 2), (9, False, 2)]
-)
+@pytest.mark.parametrize(("asked", "snap", "time"), [(0.51, False, 0.51), (-3, True, 0), (9, True, 2), (9, False, 2)])
 def test_scrubbing_stays_in_the_clip(asked, snap, time):
     playback = playing()
     playback.scrub(asked, snap=snap)

@@ -86,9 +86,7 @@ class Window:
             self._report.unlink(missing_ok=True)
             log = stack.enter_context(self._log.open("w"))
             command = [sys.executable, "-m", "tests.support.window_launcher", *self._arguments]
-            self.process = subprocess.Popen(
-                command, cwd=self.folder, env=self._environment, stdout=log, stderr=log
-            )
+            self.process = subprocess.Popen(command, cwd=self.folder, env=self._environment, stdout=log, stderr=log)
             stack.callback(_stop, self.process)
             self.wait_for(lambda state: True, "a first frame")
             self._id = self.xdotool("search", "--onlyvisible", "--name", "rigscope").split()[0]
@@ -134,24 +132,17 @@ class Window:
 
     def resize(self, size):
         self.xdotool("windowsize", self._id, *(round(side * self._scale) for side in size))
-        self.wait_for(
-            lambda state: [round(side) for side in state["size"]] == list(size), f"a size of {size}"
-        )
+        self.wait_for(lambda state: [round(side) for side in state["size"]] == list(size), f"a size of {size}")
 
     def rectangle(self, name):
-        return self.wait_for(lambda state: name in state["rectangles"], f"{name!r} to show")["rectangles"][
-            name
-        ]
+        return self.wait_for(lambda state: name in state["rectangles"], f"{name!r} to show")["rectangles"][name]
 
     def point(self, name, across=0.5, down=0.5):
         left, top, right, bottom = self.rectangle(name)
         return left + (right - left) * across, top + (bottom - top) * down
 
     def move(self, target):
-        x, y = (
-            round(value * self._scale)
-            for value in (self.point(target) if isinstance(target, str) else target)
-        )
+        x, y = (round(value * self._scale) for value in (self.point(target) if isinstance(target, str) else target))
         self.xdotool("mousemove", x, y)
         wanted = [x // self._scale, y // self._scale]
         return self.wait_for(lambda state: state["pointer"] == wanted, f"the pointer to reach {wanted}")
@@ -191,11 +182,7 @@ class Window:
 
     def screenshot(self, path=None):
         """What the display shows of the window, as a Pillow image."""
-        state = (
-            self.state
-            if self.state["playback"]["playing"] or self.state["loading"]
-            else self.wait_until_idle()
-        )
+        state = self.state if self.state["playback"]["playing"] or self.state["loading"] else self.wait_until_idle()
         corner = [round(side * self._scale) for side in state["size"]]
         picture = ImageGrab.grab((0, 0, *corner), xdisplay=self.display)
         if path is not None:

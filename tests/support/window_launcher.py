@@ -29,7 +29,7 @@ def snapshot(app):
         **counts,
         "idle": math.isinf(app.pacer.due) and not app.host.input.pending and not state.window_requests,
         "scale": app.host.scale,
-        "size": [side / app.host.scale for side in app.host.pixel_size],
+        "size": list(imgui.get_io().display_size),  # as drawn; the window may have been resized since
         "typing": imgui.get_io().want_text_input,
         "pointer": list(imgui.get_mouse_pos()),
         "file": document and document.path.name,
