@@ -3,6 +3,7 @@ import pytest
 
 from tests.support.scenes import BACK, CORNERS, FRONT, INDICES, NORMALS, middle, square, unlit
 from viewer import Geometry, Material, ModelBuilder, ModelInstance, Primitive, Renderer, Space
+from viewer.gpu.context import headless
 
 GLASS = unlit(1, 1, 1, 0.5, alpha_mode="blend", double_sided=True)
 
@@ -46,6 +47,8 @@ def test_anti_aliased_edges_have_straight_alpha():
     with Renderer((64, 64), samples=4) as smooth:
         picture = smooth.render(square(unlit(1, 0, 0), node={"rotation": (0, 0, 0.2, 0.98)}), FRONT)
     edge = picture[(picture[..., 3] > 0) & (picture[..., 3] < 255)]
+    with headless as ctx:
+        assert ctx.error == "GL_NO_ERROR"
     assert len(edge) > 50
     assert (edge[:, :3] == (255, 0, 0)).all()
 

@@ -151,9 +151,9 @@ def test_misuse_is_named(renderer):
 @linux_only
 def test_no_driver_is_one_line_with_the_remedy(tmp_path):
     script = "import viewer\ntry: viewer.Renderer()\nexcept viewer.GraphicsError as error: print(error)"
-    environment = {**os.environ, "__EGL_VENDOR_LIBRARY_FILENAMES": str(tmp_path / "none.json"), "DISPLAY": ""}
+    environment = {**os.environ, "__EGL_VENDOR_LIBRARY_FILENAMES": str(tmp_path / "none.json")}
     run = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
-    (line,) = run.stdout.splitlines()
+    (line,) = (run.stdout + run.stderr).splitlines()
     assert "no OpenGL" in line
     assert "apt install" in line
 

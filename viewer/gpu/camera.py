@@ -26,7 +26,8 @@ _CORNERS = np.array([[x, y, z] for x in (0, 1) for y in (0, 1) for z in (0, 1)],
 
 def box_corners(bounds: Floats) -> Floats:
     """The (8, 3) corners of a (2, 3) box."""
-    return np.where(_CORNERS, bounds[1], bounds[0])
+    corners: Floats = np.where(_CORNERS, bounds[1], bounds[0])
+    return corners
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """The process's one headless OpenGL context."""
 
+import os
 import sys
 import threading
 from collections.abc import Callable
@@ -9,7 +10,6 @@ import moderngl
 
 from viewer.gpu import window_context
 
-_LINUX = sys.platform.startswith("linux")
 _SOFTWARE_DRIVERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 
 
@@ -39,10 +39,9 @@ class HeadlessContext:
                 self._restore = window_context.set_aside()
             if self._ctx is None:
                 self._ctx = _create()
-                # A new context is current; leaving it shows the driver that it is free for any thread.
-                self._ctx.__exit__(None, None, None)
+                window_context.set_aside()  # it is born current, and would be restored on leaving
             if self._depth == 1:
-                self._ctx.__enter__()
+                self._ctx.mglo.__enter__()
         except BaseException:
             self.__exit__()
             raise
@@ -53,7 +52,7 @@ class HeadlessContext:
         try:
             if self._depth == 0:
                 if self._ctx is not None:
-                    self._ctx.__exit__(None, None, None)
+                    self._ctx.mglo.__exit__(None, None, None)
                 if self._restore is not None:
                     self._restore()
         finally:
@@ -65,17 +64,15 @@ headless = HeadlessContext()
 
 
 def _create() -> moderngl.Context:
-    # libEGL can look up every GL function, so libGL and the X libraries behind it are not needed.
-    egl: dict[str, Any] = {"backend": "egl", "libgl": "libEGL.so.1", "libegl": "libEGL.so.1"}
-    failures = []
-    for settings in (egl, {}) if _LINUX else ({},):
-        try:
-            return moderngl.create_context(require=330, standalone=True, **settings)
-        except Exception as error:  # glcontext raises nothing more exact
-            failures.append(" ".join(str(error).split()))
-    remedy = (
-        "install Mesa (on Debian or Ubuntu: sudo apt install libegl1 libgl1-mesa-dri libgl1)"
-        if _LINUX
-        else "install or update the graphics driver"
-    )
-    raise GraphicsError(f"no OpenGL 3.3 driver could be started ({failures[0]}); {remedy}")
+    settings: dict[str, Any] = {}
+    remedy = "install or update the graphics driver"
+    if sys.platform.startswith("linux"):
+        # libEGL can look up every GL function, so libGL and the X libraries behind it are not needed.
+        settings = {"backend": "egl", "libgl": "libEGL.so.1", "libegl": "libEGL.so.1"}
+        remedy = "install Mesa (on Debian or Ubuntu: sudo apt install libegl1 libgl1-mesa-dri libgl1)"
+        os.environ.setdefault("EGL_LOG_LEVEL", "fatal")  # Mesa would print a warning for each driver it tries
+    try:
+        return moderngl.create_context(require=330, standalone=True, **settings)
+    except Exception as error:  # glcontext raises nothing more exact
+        cause = " ".join(str(error).split())
+        raise GraphicsError(f"no OpenGL 3.3 driver could be started ({cause}); {remedy}") from error
