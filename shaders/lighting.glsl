@@ -9,10 +9,10 @@ struct Surface {
 };
 
 const vec3 KEY_DIRECTION = normalize(vec3(-0.50, 0.62, 0.60));
-const vec3 KEY_COLOR = vec3(1.00, 0.96, 0.90) * 0.92;
+const vec3 KEY_COLOR = vec3(1.00, 0.96, 0.90) * 0.82;
 const vec3 FILL_DIRECTION = normalize(vec3(0.85, 0.05, 0.35));
 const vec3 FILL_COLOR = vec3(0.80, 0.88, 1.00) * 0.20;
-const vec3 SKY = vec3(0.36, 0.38, 0.42);
+const vec3 SKY = vec3(0.33, 0.35, 0.39);
 const vec3 GROUND = vec3(0.15, 0.14, 0.13);
 
 // The room as a mirror of this roughness sees it: sky over ground, and a soft box round each light.
@@ -43,7 +43,7 @@ vec3 shade(Surface surface, vec3 to_eye) {
 
     vec3 head_on = mix(vec3(0.04), surface.color, surface.metallic);
     float grazing = (1.0 - facing) * (1.0 - facing);
-    vec3 fresnel = head_on + max(1.0 - surface.roughness - head_on, 0.0) * grazing * grazing;
+    vec3 fresnel = head_on + max(1.0 - surface.roughness - head_on, 0.0) * 0.6 * grazing * grazing;
     vec3 mirrored = room(2.0 * facing * normal - to_eye, surface.roughness) * surface.occlusion;
     float glint = key * highlight(normal, to_eye, facing, key, surface.roughness);
     return diffuse + fresnel * mirrored + head_on * KEY_COLOR * glint;
