@@ -116,9 +116,7 @@ def test_script_reproduces_the_committed_poses(model, tmp_path):
     rebuilt = viewer.load(output)
     for clip in CLIPS:
         times = frame_times(model, clip)
-        np.testing.assert_allclose(
-            viewer.sample(rebuilt, clip, times), viewer.sample(model, clip, times), atol=1e-5
-        )
+        np.testing.assert_allclose(viewer.sample(rebuilt, clip, times), viewer.sample(model, clip, times), atol=1e-5)
         np.testing.assert_allclose(
             posed(rebuilt, clip, 0.5).triangles(), posed(model, clip, 0.5).triangles(), atol=1e-3
         )

@@ -81,9 +81,7 @@ def idle(phase: float) -> Pose:
     pose.turn("spine", z=-2.5 * swing(phase - 0.05))
     pose.turn("chest", x=-1.8 * swing(2 * phase - 0.08), y=3 * look)
     pose.turn("neck", y=5 * look, z=-2 * swing(phase - 0.12))
-    pose.turn(
-        "head", x=-3 + 1.6 * swing(2 * phase - 0.2), y=10 * look, z=4 - 12 * held(phase, 0.3, 0.86, 0.18)
-    )
+    pose.turn("head", x=-3 + 1.6 * swing(2 * phase - 0.2), y=10 * look, z=4 - 12 * held(phase, 0.3, 0.86, 0.18))
     for s in SIDES:
         pose.turn(f"shoulder_{s}", z=2 * swing(2 * phase - 0.1))
         hang_arm(pose, s, 15, 2 + 2.5 * swing(2 * phase - 0.2), 22 + 4 * swing(2 * phase - 0.3))
@@ -151,9 +149,7 @@ def travel(gait: Gait, phase: float) -> Pose:
     pose.turn("spine", x=gait.lean * 0.4, y=6 * twist, z=-3 * swing(phase - 0.04))
     pose.turn("chest", x=-1.2 * vigour * swing(bob - 0.1), y=7 * twist)
     pose.turn("neck", x=-gait.lean * 0.5, y=-3 * twist)
-    pose.turn(
-        "head", x=-2 - gait.lean * 0.4 - 2 * swing(bob - 0.2), y=-2 * twist, z=2.5 * swing(phase - 0.15)
-    )
+    pose.turn("head", x=-2 - gait.lean * 0.4 - 2 * swing(bob - 0.2), y=-2 * twist, z=2.5 * swing(phase - 0.15))
     for s, own in (("L", phase), ("R", (phase + 0.5) % 1)):
         stride(pose, s, gait, own)
         forward = gait.arm_swing * swing(own - 0.27) - 6 * vigour
@@ -209,6 +205,5 @@ CLIPS: dict[str, tuple[Callable[[float], Pose], int]] = {  # with their lengths 
 def bake_all() -> dict[str, list[Pose]]:
     """A pose per frame; the last repeats the first."""
     return {
-        name: [clip(frame % frames / frames) for frame in range(frames + 1)]
-        for name, (clip, frames) in CLIPS.items()
+        name: [clip(frame % frames / frames) for frame in range(frames + 1)] for name, (clip, frames) in CLIPS.items()
     }

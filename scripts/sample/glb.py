@@ -94,9 +94,7 @@ def _add_skeleton(document: Document) -> None:
 def _add_texture(document: Document, picture: Image.Image) -> None:
     encoded = io.BytesIO()
     picture.save(encoded, "JPEG", quality=82, optimize=True)
-    image = document.add(
-        "images", name="fox", mimeType="image/jpeg", bufferView=document.view(encoded.getvalue())
-    )
+    image = document.add("images", name="fox", mimeType="image/jpeg", bufferView=document.view(encoded.getvalue()))
     sampler = document.add("samplers", magFilter=9729, minFilter=9987, wrapS=33071, wrapT=33071)
     document.add("textures", source=image, sampler=sampler)
 

@@ -32,14 +32,10 @@ def sphere(rows: int, sides: int) -> Array:
     """A unit sphere whose first row is the +Z pole."""
     latitude = np.linspace(0, np.pi, rows)[:, None]
     cos, sin = circle(sides)
-    return np.stack(
-        np.broadcast_arrays(np.sin(latitude) * sin, -np.sin(latitude) * cos, np.cos(latitude)), -1
-    )
+    return np.stack(np.broadcast_arrays(np.sin(latitude) * sin, -np.sin(latitude) * cos, np.cos(latitude)), -1)
 
 
-def tube(
-    controls: ArrayLike, rows: int, sides: int, across: ArrayLike = (1, 0, 0), depth: float = 1
-) -> Array:
+def tube(controls: ArrayLike, rows: int, sides: int, across: ArrayLike = (1, 0, 0), depth: float = 1) -> Array:
     """A round-ended tube through (x, y, z, radius) controls, flattened by `depth` except along `across`."""
     curve = spline(controls, np.linspace(0, 1, rows))
     centres, radii = curve[:, :3], curve[:, 3:]

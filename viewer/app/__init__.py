@@ -14,7 +14,6 @@ def run(
     *,
     entry: str | None = None,
     search_paths: Iterable[str | PathLike[str]] = (),
-    clips_from: Iterable[str | PathLike[str]] = (),
 ) -> int:
     """Show models, or folders of them, until the window is closed, and return the exit status.
 
@@ -23,5 +22,5 @@ def run(
     from viewer.app.opener import LoadOptions
     from viewer.app.start import start
 
-    options = LoadOptions(entry, tuple(map(Path, search_paths)), tuple(map(Path, clips_from)))
+    options = LoadOptions(entry, tuple(map(Path, search_paths)))
     return start([Path(path) for path in paths], options)

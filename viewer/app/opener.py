@@ -21,7 +21,6 @@ THREAD_NAME = "model loader"
 class LoadOptions:
     entry: str | None = None
     search_paths: tuple[Path, ...] = ()
-    clips_from: tuple[Path, ...] = ()
 
     def given(self) -> dict[str, Any]:
         """Those that were set, as keyword arguments for `load`."""
