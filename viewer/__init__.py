@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from viewer.animation import AnimationPlayer, ModelInstance, sample
-    from viewer.gpu import Camera, GraphicsError, Renderer
+    from viewer.gpu import Camera, GraphicsError, Look, Renderer
     from viewer.loading import entries, load
     from viewer.model import (
         Event,
         Geometry,
         Image,
+        Lens,
+        Light,
         Material,
         ModelBuilder,
         ModelError,
@@ -35,6 +37,9 @@ __all__ = [
     "Geometry",
     "GraphicsError",
     "Image",
+    "Lens",
+    "Light",
+    "Look",
     "Material",
     "ModelBuilder",
     "ModelError",

@@ -8,7 +8,7 @@ from viewer.model import Placement, RenderModel, VertexBlock
 
 
 def posed_vertices(model: RenderModel, pose: Pose, placement: Placement, block: VertexBlock) -> Floats:
-    """(block.count, 3) in model space."""
+    """(copies, block.count, 3) in model space."""
     stored = model.vertices
     positions = stored.positions[block.rows].astype(np.float64)
     weights = pose.weights[placement.weight_rows][: len(block.morphs)]
@@ -18,7 +18,8 @@ def posed_vertices(model: RenderModel, pose: Pose, placement: Placement, block: 
             positions[target.vertices] += weights[channel] * target.positions
 
     if placement.skin is None or not block.influences:
-        return transforms.transform_points(positions, pose.world[placement.node])
+        world = pose.world[placement.node]
+        return transforms.transform_points(positions, world[None] if placement.copies is None else placement.copies @ world)
     assert stored.joints is not None and stored.weights is not None
     palette = pose.palette[placement.skin.rows, :, :3]
     points = np.column_stack([positions, np.ones(block.count)])
@@ -26,7 +27,7 @@ def posed_vertices(model: RenderModel, pose: Pose, placement: Placement, block: 
     for lane in range(block.influences):
         matrices = palette.take(stored.joints[block.rows, lane], axis=0, mode="clip")
         skinned += stored.weights[block.rows, lane, None] * np.einsum("ni,nij->nj", points, matrices)
-    return skinned
+    return skinned[None]
 
 
 def posed_triangles(model: RenderModel, pose: Pose) -> Floats:
@@ -36,5 +37,5 @@ def posed_triangles(model: RenderModel, pose: Pose) -> Floats:
         if pose.visible[placement.node]:
             parts = [part for part in placement.mesh.parts if part.mode == "triangles"]
             posed = {block: posed_vertices(model, pose, placement, block) for block in {p.block for p in parts}}
-            pieces += [posed[part.block].take(model.indices[part.rows] - part.block.start, axis=0) for part in parts]
-    return np.concatenate(pieces).reshape(-1, 3, 3)
+            pieces += [posed[part.block].take(model.indices[part.rows] - part.block.start, axis=1) for part in parts]
+    return np.concatenate([piece.reshape(-1, 3, 3) for piece in pieces])

@@ -7,9 +7,10 @@ from viewer.model.errors import ModelError, UnknownNameError
 from viewer.model.geometry import Geometry, MorphTarget, Primitive
 from viewer.model.materials import Image, Material, Texture
 from viewer.model.meshes import Mesh, MorphChannel, Part, VertexBlock, Vertices
+from viewer.model.optics import Lens, Light
 from viewer.model.render_model import RenderModel
 from viewer.model.report import Finding, Report
-from viewer.model.scene import IDENTITY_JOINT, Node, Placement, RestPose, Skin, Space
+from viewer.model.scene import IDENTITY_JOINT, Node, Placement, RestPose, Skin, Space, Variant
 
 __all__ = [
     "IDENTITY_JOINT",
@@ -19,6 +20,8 @@ __all__ = [
     "Finding",
     "Geometry",
     "Image",
+    "Lens",
+    "Light",
     "Material",
     "Mesh",
     "ModelBuilder",
@@ -38,6 +41,7 @@ __all__ = [
     "Texture",
     "Track",
     "UnknownNameError",
+    "Variant",
     "VertexBlock",
     "Vertices",
 ]

@@ -7,20 +7,21 @@ import numpy as np
 from viewer.maths.quaternions import IDENTITY
 from viewer.model import limits
 from viewer.model.checks.clips import ClipChecker
-from viewer.model.checks.materials import check_material
+from viewer.model.checks.materials import check_lens, check_light, check_material
 from viewer.model.checks.meshes import MeshPacker
 from viewer.model.checks.nodes import check_nodes
 from viewer.model.checks.placements import joint_counts, place_meshes
 from viewer.model.checks.skins import check_skins
-from viewer.model.clips import Clip, Event, Track
+from viewer.model.clips import Clip, Event, Owner, Track
 from viewer.model.collection import Collection
 from viewer.model.drafts import ClipDraft, MeshDraft, NodeDraft, SkinDraft
 from viewer.model.geometry import ArrayLike, Primitive
 from viewer.model.materials import Material
 from viewer.model.meshes import MorphChannel
+from viewer.model.optics import Lens, Light
 from viewer.model.render_model import RenderModel
 from viewer.model.report import Report
-from viewer.model.scene import Space
+from viewer.model.scene import Space, Variant
 
 # Every report has these, even at zero.
 COUNTERS = (
@@ -50,6 +51,9 @@ class ModelBuilder:
         self._meshes: list[MeshDraft] = []
         self._skins: list[SkinDraft] = []
         self._materials: list[Material] = []
+        self._variants: list[Variant] = []
+        self._cameras: list[Lens] = []
+        self._lights: list[Light] = []
         self._clips: list[ClipDraft] = []
 
     def add_node(
@@ -64,16 +68,21 @@ class ModelBuilder:
         mesh: int | None = None,
         skin: int | None = None,
         weights: ArrayLike | None = None,
+        copies: ArrayLike | None = None,
+        camera: int | None = None,
+        light: int | None = None,
         visible: bool = True,
         source_index: int | None = None,
     ) -> int:
-        """`matrix`, for row vectors, replaces the three before it. `weights` replaces the mesh's morph weights."""
+        """`matrix`, for row vectors, replaces the three before it. `weights` replaces the mesh's morph weights.
+
+        `copies` is (n, 4, 4): the mesh is drawn once through each matrix, in the node's space.
+        """
         index = len(self._nodes)
         limits.check("nodes", index + 1)
         source = index if source_index is None else source_index
-        self._nodes.append(
-            NodeDraft(name, parent, translation, rotation, scale, matrix, mesh, skin, weights, visible, source)
-        )
+        transform = (translation, rotation, scale, matrix)
+        self._nodes.append(NodeDraft(name, parent, *transform, mesh, skin, weights, copies, camera, light, visible, source))
         return index
 
     def add_mesh(self, name: str, primitives: Sequence[Primitive], channels: Sequence[MorphChannel] = ()) -> int:
@@ -91,6 +100,18 @@ class ModelBuilder:
     def add_material(self, material: Material) -> int:
         self._materials.append(material)
         return len(self._materials) - 1
+
+    def add_variant(self, name: str) -> int:
+        self._variants.append(Variant(name))
+        return len(self._variants) - 1
+
+    def add_camera(self, lens: Lens) -> int:
+        self._cameras.append(lens)
+        return len(self._cameras) - 1
+
+    def add_light(self, light: Light) -> int:
+        self._lights.append(light)
+        return len(self._lights) - 1
 
     def add_clip(
         self,
@@ -122,11 +143,14 @@ class ModelBuilder:
         tree = check_nodes(self._nodes, self._animated_nodes(), report)
         skins = check_skins(self._skins, tree, report)
         materials = [check_material(material, report) for material in self._materials]
+        cameras = [check_lens(lens, report) for lens in self._cameras]
+        lights = [check_light(light, report) for light in self._lights]
         packer = MeshPacker(materials, report)
         meshes, vertices, indices = packer.pack(self._meshes, joint_counts(self._nodes, skins))
-        nodes, placements, rest = place_meshes(tree, meshes, skins, report)
+        nodes, placements, rest = place_meshes(tree, meshes, skins, len(cameras), len(lights), report)
 
-        checker = ClipChecker(nodes, tree.index_of_draft, {"material": materials}, report)
+        records: dict[Owner, Sequence[object]] = {"material": materials, "camera": cameras, "light": lights}
+        checker = ClipChecker(nodes, tree.index_of_draft, records, report)
         clips: dict[int | None, Clip] = {}
         for source, draft in enumerate(self._clips):
             if clip := checker.check(draft, len(clips)):
@@ -142,6 +166,9 @@ class ModelBuilder:
             meshes=Collection("mesh", meshes),
             skins=Collection("skin", skins.values()),
             materials=Collection("material", materials),
+            variants=Collection("variant", self._variants),
+            cameras=Collection("camera", cameras),
+            lights=Collection("light", lights),
             clips=Collection("clip", clips.values()),
             placements=tuple(placements),
             vertices=vertices,

@@ -11,7 +11,7 @@ from viewer.maths import Floats
 from viewer.model.geometry import ArrayLike
 
 Interpolation = Literal["step", "linear", "cubic"]
-Owner = Literal["node", "material"]
+Owner = Literal["node", "material", "light", "camera"]
 
 DEFAULT_FPS = 30.0
 _USUAL_FPS = (30, 24, 25, 60, 48, 50, 30000 / 1001, 24000 / 1001, 60000 / 1001)
@@ -30,10 +30,11 @@ class Track:
     """Keys for one property. End keys hold, and two keys at one time are a jump.
 
     A node has `translation`, `rotation` (xyzw), `scale`, `visible` (above 0.5) and morph `weights`.
-    A material has its numeric fields, such as `base_color`.
+    A material, light or camera has its numeric fields, such as `base_color`; a material also has those of its
+    textures, such as `normal.offset`.
     """
 
-    item: int  # the index of the node or material
+    item: int  # the index of the node, material, light or camera
     name: str
     times: ArrayLike  # (keys,) seconds
     values: ArrayLike  # (keys, width); cubic: (keys, 3, width) as in-tangent, value, out-tangent, per second

@@ -19,6 +19,9 @@ class NodeDraft:
     mesh: int | None
     skin: int | None
     weights: ArrayLike | None
+    copies: ArrayLike | None
+    camera: int | None
+    light: int | None
     visible: bool
     source_index: int
 

@@ -1,7 +1,7 @@
 """Geometry as a loader or a script hands it to `ModelBuilder`: unchecked, and of any array type."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 ArrayLike: TypeAlias = Any
@@ -42,3 +42,4 @@ class Primitive:
     indices: ArrayLike | None = None  # None takes the vertices in order
     material: int | None = None
     mode: Mode = "triangles"
+    variants: Mapping[int, int] = field(default_factory=dict)  # the material to use instead, by variant

@@ -12,7 +12,9 @@ from viewer.model.report import Report
 Wrap = Literal["repeat", "clamp", "mirror"]
 AlphaMode = Literal["opaque", "mask", "blend"]
 # Channels mean what they do in glTF.
-Slot = Literal["base_color", "metallic_roughness", "normal", "occlusion", "emissive"]
+Slot = Literal[
+    "base_color", "metallic_roughness", "normal", "occlusion", "emissive", "specular", "specular_color", "transmission"
+]
 
 
 class Image:
@@ -68,6 +70,10 @@ class Texture:
     wrap: tuple[Wrap, Wrap] = ("repeat", "repeat")
     smooth: bool = True  # False magnifies to the nearest texel
     mipmaps: bool = True
+    # UVs are scaled, then rotated (radians, counter-clockwise in UV space), then offset.
+    offset: tuple[float, float] = (0.0, 0.0)
+    rotation: float = 0.0
+    scale: tuple[float, float] = (1.0, 1.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +84,11 @@ class Material:
     metallic: float = 0.0
     roughness: float = 0.6
     emissive: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    emissive_strength: float = 1.0
+    specular: float = 1.0
+    specular_color: tuple[float, float, float] = (1.0, 1.0, 1.0)
+    ior: float = 1.5  # 0 makes `specular_color` the reflectance itself, as in specular-glossiness
+    transmission: float = 0.0
     normal_scale: float = 1.0
     occlusion_strength: float = 1.0
     alpha_mode: AlphaMode = "opaque"

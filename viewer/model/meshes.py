@@ -1,5 +1,6 @@
 """Checked geometry, laid out as it is uploaded."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from viewer.maths import Floats, Ints
@@ -56,10 +57,14 @@ class Part:
     mode: Mode
     joints: Ints  # at most PALETTE_SIZE positions in the skin; empty without weights
     primitive: int  # which of the mesh's primitives this is, or is a share of
+    variants: Mapping[int, int]  # the material to use instead, by variant
 
     @property
     def rows(self) -> slice:
         return slice(self.first, self.first + self.count)
+
+    def material_in(self, variant: int | None) -> int:
+        return self.material if variant is None else self.variants.get(variant, self.material)
 
     @property
     def triangle_count(self) -> int:

@@ -11,8 +11,9 @@ from viewer.model.clips import Clip
 from viewer.model.collection import Collection
 from viewer.model.materials import Image, Material
 from viewer.model.meshes import Mesh, VertexBlock, Vertices
+from viewer.model.optics import Lens, Light
 from viewer.model.report import Report
-from viewer.model.scene import Node, Placement, RestPose, Skin, Space
+from viewer.model.scene import Node, Placement, RestPose, Skin, Space, Variant
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,6 +29,9 @@ class RenderModel:
     meshes: Collection[Mesh]
     skins: Collection[Skin]
     materials: Collection[Material]
+    variants: Collection[Variant]
+    cameras: Collection[Lens]
+    lights: Collection[Light]
     clips: Collection[Clip]
     placements: tuple[Placement, ...]
     vertices: Vertices
@@ -55,7 +59,8 @@ class RenderModel:
     @cached_property
     def triangle_count(self) -> int:
         """Triangles drawn at rest; a mesh placed twice counts twice."""
-        return sum(placed.mesh.triangle_count for placed in self.placements if self.rest.visible[placed.node])
+        drawn = (placed for placed in self.placements if self.rest.visible[placed.node])
+        return sum(placed.mesh.triangle_count * placed.copy_count for placed in drawn)
 
     @cached_property
     def bones(self) -> Ints:

@@ -59,6 +59,8 @@ class Node:
     source_index: int | None  # in the file; None if synthetic
     mesh: Mesh | None = field(repr=False)
     skin: Skin | None = field(repr=False)
+    camera: int | None  # in `RenderModel.cameras`
+    light: int | None  # in `RenderModel.lights`
     child_indices: tuple[int, ...] = field(repr=False)
     synthetic: bool = False  # carries the part of its child's matrix that is shear; trees fold it away
 
@@ -71,10 +73,22 @@ class Placement:
     mesh: Mesh
     skin: Skin | None
     first_weight: int  # where the mesh's channels start in `Pose.weights`
+    copies: "Floats | None"  # (n, 4, 4): a rigid mesh is drawn once through each, then through the node
+
+    @property
+    def copy_count(self) -> int:
+        return 1 if self.copies is None else len(self.copies)
 
     @property
     def weight_rows(self) -> slice:
         return slice(self.first_weight, self.first_weight + len(self.mesh.channels))
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One of the model's other sets of materials."""
+
+    name: str
 
 
 @dataclass(frozen=True, eq=False)

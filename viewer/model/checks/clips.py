@@ -8,10 +8,10 @@ import numpy as np
 from viewer.maths import Floats, Ints, quaternions
 from viewer.model import limits
 from viewer.model.checks.arrays import MalformedError, floats, frozen, is_index, sound, unsound_rows
-from viewer.model.checks.materials import numeric_fields
 from viewer.model.clips import Clip, Event, Interpolation, Owner, Target, Track
 from viewer.model.drafts import ClipDraft
 from viewer.model.errors import ModelError
+from viewer.model.properties import width_of
 from viewer.model.report import Report
 from viewer.model.scene import Node
 
@@ -102,8 +102,8 @@ class ClipChecker:
             if not is_index(track.item, len(records)):
                 raise MalformedError(f"there is no {track.owner} {track.item!r}")
             record = records[track.item]
-            if (default := numeric_fields(type(record)).get(track.name)) is not None:
-                return int(track.item), record.name, int(np.size(default))
+            if width := width_of(record, track.name):
+                return int(track.item), record.name, width
         raise MalformedError(f"a {track.owner} has no property {track.name!r} that can be animated")
 
     def _track(self, track: Track, item: int, width: int | None, timelines: _Timelines, where: str) -> Track | None:

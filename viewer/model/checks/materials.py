@@ -1,6 +1,6 @@
-"""Checking materials."""
+"""Checking materials, lights and lenses."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 from types import MappingProxyType
 from typing import Any, get_args
 
@@ -8,18 +8,11 @@ import numpy as np
 
 from viewer.model.checks.arrays import MalformedError, floats, sound
 from viewer.model.materials import AlphaMode, Material, Slot, Texture, Wrap
+from viewer.model.optics import Lens, Light, LightKind
+from viewer.model.properties import numeric_fields
 from viewer.model.report import Report
 
 UV_SETS = 2
-
-
-def numeric_fields(record: type) -> dict[str, Any]:
-    """The defaults of a record's fields that hold a float or a tuple of them. These can be animated."""
-    return {
-        field.name: field.default
-        for field in fields(record)
-        if isinstance(field.default[0] if isinstance(field.default, tuple) and field.default else field.default, float)
-    }
 
 
 def check_numbers(record: Any, code: str, where: str, report: Report) -> dict[str, Any]:
@@ -60,3 +53,19 @@ def _check_texture(texture: Texture, where: str, report: Report) -> Texture:
         report.warn("material-repaired", where, f"unknown wrapping {texture.wrap!r}; it repeats")
         changes["wrap"] = ("repeat", "repeat")
     return replace(texture, **changes)
+
+
+def check_light(light: Light, report: Report) -> Light:
+    changes = check_numbers(light, "light-repaired", light.name, report)
+    if light.kind not in get_args(LightKind):
+        report.warn("light-repaired", light.name, f"unknown kind {light.kind!r}; it is a point light")
+        changes["kind"] = "point"
+    return replace(light, **changes)
+
+
+def check_lens(lens: Lens, report: Report) -> Lens:
+    lens = replace(lens, **check_numbers(lens, "camera-repaired", lens.name, report))
+    if 0 < lens.fov < np.pi and lens.half_height > 0:
+        return lens
+    report.warn("camera-repaired", lens.name, "its field of view is impossible; the default is used")
+    return Lens(lens.name, lens.orthographic)

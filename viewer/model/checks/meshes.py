@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,8 @@ class _Use:
     number: int
     primitive: Primitive
     where: str
+    material: int = 0
+    variants: dict[int, int] = field(default_factory=dict)
     parts: list[Part] = field(default_factory=list)
 
 
@@ -89,7 +92,10 @@ class MeshPacker:
         usable = [(use, faces) for use in uses if len(faces := self._checked_faces(use, checked))]
         if not usable:
             return
-        materials = [self._material(use) for use, _ in usable]
+        for use, _ in usable:
+            use.material = self._material(use.primitive.material, use.where)
+            use.variants = {variant: self._material(i, use.where) for variant, i in use.primitive.variants.items()}
+        materials = [index for use, _ in usable for index in (use.material, *use.variants.values())]
         triangles = [faces for use, faces in usable if use.primitive.mode == "triangles"]
         normal_maps = [self._materials[index].textures.get("normal") for index in materials]
         repair_normals(checked, triangles, where, self._report)
@@ -101,8 +107,8 @@ class MeshPacker:
             none = np.empty(0, np.intp)
             fit = Fit([[Draw(faces, none)] for _, faces in usable], none, none)
         block = self._add_block(checked, fit, where)
-        for (use, _), material, draws in zip(usable, materials, fit.draws, strict=True):
-            use.parts = [self._add_part(block, use, material, draw) for draw in draws]
+        for (use, _), draws in zip(usable, fit.draws, strict=True):
+            use.parts = [self._add_part(block, use, draw) for draw in draws]
 
     def _checked_faces(self, use: _Use, checked: CheckedVertices) -> Ints:
         """The primitive's (faces, corners) indices, without the faces that cannot be drawn."""
@@ -130,12 +136,11 @@ class MeshPacker:
         self._report.error(code, where, message)
         self._drops.append(ModelError(message, where=f"mesh {where}"))
 
-    def _material(self, use: _Use) -> int:
-        index = use.primitive.material
+    def _material(self, index: int | None, where: str) -> int:
         if index is not None:
             if is_index(index, self._given_materials):
                 return int(index)
-            self._report.warn("material-missing", use.where, f"there is no material {index!r}; the default is used")
+            self._report.warn("material-missing", where, f"there is no material {index!r}; the default is used")
         if len(self._materials) == self._given_materials:
             self._materials.append(DEFAULT_MATERIAL)
         return self._given_materials
@@ -167,12 +172,13 @@ class MeshPacker:
         self._vertex_count += count
         return block
 
-    def _add_part(self, block: VertexBlock, use: _Use, material: int, draw: Draw) -> Part:
+    def _add_part(self, block: VertexBlock, use: _Use, draw: Draw) -> Part:
         first, count = self._index_count, draw.faces.size
         limits.check("indices", first + count, use.where)
         self._faces.append(draw.faces.ravel().astype(np.uint32) + np.uint32(block.start))
         self._index_count += count
-        return Part(block, first, count, material, use.primitive.mode, frozen(draw.joints), use.number)
+        variants = MappingProxyType(use.variants)
+        return Part(block, first, count, use.material, use.primitive.mode, frozen(draw.joints), use.number, variants)
 
     def _vertices(self) -> Vertices:
         arrays: dict[str, Any] = {"positions": frozen(np.empty((0, 3), np.float32))}

@@ -23,7 +23,7 @@ def joint_counts(drafts: Sequence[NodeDraft], skins: Mapping[int, Skin]) -> dict
 
 
 def place_meshes(
-    tree: Tree, meshes: Sequence[Mesh], skins: Mapping[int, Skin], report: Report
+    tree: Tree, meshes: Sequence[Mesh], skins: Mapping[int, Skin], cameras: int, lights: int, report: Report
 ) -> tuple[list[Node], list[Placement], RestPose]:
     parents = tree.hierarchy.parents.tolist()
     children: list[list[int]] = [[] for _ in parents]
@@ -35,27 +35,48 @@ def place_meshes(
     placements: list[Placement] = []
     weights: list[float] = []
     for index, (draft, synthetic) in enumerate(zip(tree.drafts, tree.synthetic, strict=True)):
-        mesh = None if synthetic else _mesh(draft, meshes, report)
+        mesh_index, camera, light = (
+            None if synthetic else _reference(draft, kind, count, report)
+            for kind, count in (("mesh", len(meshes)), ("camera", cameras), ("light", lights))
+        )
+        mesh = None if mesh_index is None else meshes[mesh_index]
         skin = _skin(draft, mesh, skins, report) if mesh else None
         if mesh:
-            placements.append(Placement(index, mesh, skin, len(weights)))
+            placements.append(Placement(index, mesh, skin, len(weights), _copies(draft, skin, report)))
             weights.extend(_weights(draft, mesh, report))
         name, source = (f"{draft.name} (shear)", None) if synthetic else (draft.name, draft.source_index)
         parent = nodes[parents[index]] if parents[index] >= 0 else None
-        nodes.append(Node(name, index, parent, source, mesh, skin, tuple(children[index]), synthetic))
+        nodes.append(Node(name, index, parent, source, mesh, skin, camera, light, tuple(children[index]), synthetic))
 
     visible = frozen(np.array([draft.visible for draft in tree.drafts], bool))
     rest = RestPose(tree.translations, tree.rotations, tree.scales, visible, frozen(np.array(weights, float)))
     return nodes, placements, rest
 
 
-def _mesh(draft: NodeDraft, meshes: Sequence[Mesh], report: Report) -> Mesh | None:
-    if draft.mesh is None:
+def _reference(draft: NodeDraft, kind: str, count: int, report: Report) -> int | None:
+    index = getattr(draft, kind)
+    if index is None:
         return None
-    if is_index(draft.mesh, len(meshes)):
-        return meshes[draft.mesh]
-    report.error("mesh-missing", draft.name, f"it places mesh {draft.mesh!r}, but there are {len(meshes)}")
+    if is_index(index, count):
+        return int(index)
+    report.error(f"{kind}-missing", draft.name, f"it places {kind} {index!r}, but there are {count}")
     return None
+
+
+def _copies(draft: NodeDraft, skin: Skin | None, report: Report) -> "Floats | None":
+    if draft.copies is None:
+        return None
+    try:
+        copies = floats(draft.copies, (None, 4, 4), "copies", np.float64)
+        if skin:
+            raise MalformedError("a skinned mesh follows its joints alone")
+        if not len(copies) or not sound(copies):
+            raise MalformedError("the matrices of its copies are missing or not finite")
+    except MalformedError as error:
+        report.error("copies-dropped", draft.name, f"{error}; it is drawn once")
+        return None
+    copies[:, :, 3] = (0, 0, 0, 1)
+    return frozen(copies)
 
 
 def _skin(draft: NodeDraft, mesh: Mesh, skins: Mapping[int, Skin], report: Report) -> Skin | None:

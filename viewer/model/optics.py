@@ -1,0 +1,27 @@
+"""The cameras and lights that a file's nodes carry. Each points along its node's -Z, with +Y up."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+LightKind = Literal["directional", "point", "spot"]
+
+
+@dataclass(frozen=True, eq=False)
+class Light:
+    name: str = ""
+    kind: LightKind = "point"
+    color: tuple[float, float, float] = (1.0, 1.0, 1.0)  # linear
+    intensity: float = 1.0  # lux if directional, else candela
+    range: float = 0.0  # 0 reaches everywhere
+    inner_cone: float = 0.0  # radians from a spot's axis
+    outer_cone: float = 0.7853982
+
+
+@dataclass(frozen=True, eq=False)
+class Lens:
+    """A camera stored in a file. Its clipping planes are not kept: the posed bounds give better ones."""
+
+    name: str = ""
+    orthographic: bool = False
+    fov: float = 0.7853982  # vertical, in radians
+    half_height: float = 1.0  # of an orthographic view
