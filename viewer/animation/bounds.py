@@ -7,7 +7,8 @@ import numpy as np
 from viewer.animation.pose import Pose
 from viewer.maths import Floats, Ints
 from viewer.maths.topology import vertices_used
-from viewer.model import Mesh, Part, RenderModel
+from viewer.maths.transforms import transform_points
+from viewer.model import Mesh, Part, Placement, RenderModel
 
 
 class _Boxes(NamedTuple):
@@ -23,7 +24,7 @@ class BoundsTable:
         placements = [placed for placed in model.placements if placed.mesh.parts]
         kinds = dict.fromkeys((placed.mesh, placed.skin is not None) for placed in placements)
         by_kind = {kind: _mesh_boxes(model, *kind) for kind in kinds}
-        boxes = [by_kind[placed.mesh, placed.skin is not None] for placed in placements]
+        boxes = [by_kind[p.mesh, p.skin is not None] if p.copies is None else _copies_box(p) for p in placements]
         counts = np.array([len(found.joints) for found in boxes], np.intp)
 
         corners = np.concatenate([np.empty((0, 2, 3)), *(found.corners for found in boxes)])
@@ -40,10 +41,10 @@ class BoundsTable:
         reach = np.zeros((len(model.rest.weights), 2, 3))
         by_mesh = {mesh: _morph_reach(mesh) for mesh, _ in kinds}
         for placed in placements:
-            self._morph_nodes[placed.weight_rows], reach[placed.weight_rows] = (
-                placed.node,
-                by_mesh[placed.mesh],
-            )
+            self._morph_nodes[placed.weight_rows], reach[placed.weight_rows] = placed.node, by_mesh[placed.mesh]
+            if placed.copies is not None:  # each copy turns the offsets its own way
+                longest = np.abs(by_mesh[placed.mesh]).max(axis=1) @ np.abs(placed.copies[:, :3, :3]).max(axis=0)
+                reach[placed.weight_rows] = np.stack([-longest, longest], axis=1)
         self._morph_centres, self._morph_halves = reach.mean(axis=1), (reach[:, 1] - reach[:, 0]) / 2
 
     def of(self, pose: Pose) -> "Floats | None":
@@ -82,6 +83,14 @@ def _mesh_boxes(model: RenderModel, mesh: Mesh, skinned: bool) -> _Boxes:
         positions = model.vertices.positions[_vertices(model, rigid)]
         found.append(_rigid(np.array([positions.min(axis=0), positions.max(axis=0)])))
     return _Boxes(*(np.concatenate(pieces) for pieces in zip(*found, strict=True)))
+
+
+def _copies_box(placed: Placement) -> _Boxes:
+    assert placed.copies is not None
+    low, high = placed.mesh.box
+    centres = transform_points(placed.mesh.center[None], placed.copies)[:, 0]
+    halves = (high - low) / 2 @ np.abs(placed.copies[:, :3, :3])
+    return _rigid(np.array([(centres - halves).min(axis=0), (centres + halves).max(axis=0)]))
 
 
 def _vertices(model: RenderModel, parts: list[Part]) -> Ints:

@@ -19,7 +19,9 @@ def posed_vertices(model: RenderModel, pose: Pose, placement: Placement, block: 
 
     if placement.skin is None or not block.influences:
         world = pose.world[placement.node]
-        return transforms.transform_points(positions, world[None] if placement.copies is None else placement.copies @ world)
+        return transforms.transform_points(
+            positions, world[None] if placement.copies is None else placement.copies @ world
+        )
     assert stored.joints is not None and stored.weights is not None
     palette = pose.palette[placement.skin.rows, :, :3]
     points = np.column_stack([positions, np.ones(block.count)])

@@ -1,16 +1,19 @@
 """One holder's pose of a shared model."""
 
 import math
-from dataclasses import replace
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 
 from viewer.animation.deform import posed_triangles, posed_vertices
 from viewer.animation.pose import Pose
-from viewer.animation.rig import ClipKey, bounds_of, find_clip, pose_at
+from viewer.animation.rig import ClipKey, bounds_of, find_clip, layout_of, pose_at
 from viewer.maths import Floats
-from viewer.model import Clip, Material, Node, RenderModel, Skin
+from viewer.model import Clip, Collection, Lens, Light, Material, Node, RenderModel, Skin
+from viewer.model.clips import Owner
+from viewer.model.properties import with_values
+
+Animated = TypeVar("Animated", Material, Light, Lens)
 
 
 class ModelInstance:
@@ -24,6 +27,8 @@ class ModelInstance:
         self.world: Floats = np.eye(4)  # places the model in a picture; no other result includes it
         self._clip: Clip | None = None
         self._time = 0.0
+        self._variant: int | None = None
+        self._overrides: dict[int, float] = {}  # by column of the pose
         self._pose: Pose | None = None
         self._bounds: tuple[Pose, Floats] | None = None
 
@@ -49,6 +54,8 @@ class ModelInstance:
         """The same object until the pose changes."""
         if self._pose is None:
             self._pose = pose_at(self.model, self._clip, np.array(self._time))
+            if self._overrides:
+                self._pose = self._pose.overridden(self._overrides)
         return self._pose
 
     def local_matrices(self) -> Floats:
@@ -69,15 +76,15 @@ class ModelInstance:
         return self.pose.world[:, 3, :3].copy()
 
     def vertices(self, node: Node | str | int) -> Floats:
-        """(n, 3): the node's mesh, posed, in the file's vertex order. Empty if it has none."""
+        """(n, 3): the node's mesh, posed, in the file's vertex order, copy after copy. Empty if it has none."""
         index = self.model.nodes.index(node)
         pieces = [
-            posed_vertices(self.model, self.pose, placement, block)[: block.source_count]
+            posed_vertices(self.model, self.pose, placement, block)[:, : block.source_count]
             for placement in self.model.placements
             if placement.node == index
             for block in placement.mesh.blocks
         ]
-        return np.concatenate([np.empty((0, 3)), *pieces])
+        return np.concatenate(pieces, axis=1).reshape(-1, 3) if pieces else np.empty((0, 3))
 
     def triangles(self) -> Floats:
         """(n, 3, 3): all that is drawn as triangles, posed on the CPU, in model space."""
@@ -89,12 +96,53 @@ class ModelInstance:
             self._bounds = self.pose, bounds_of(self.model, self.pose)
         return self._bounds[1].copy()
 
+    @property
+    def variant(self) -> int | None:
+        """The set of materials in use. Set it by name or index; None is the default set."""
+        return self._variant
+
+    @variant.setter
+    def variant(self, variant: str | int | None) -> None:
+        self._variant = None if variant is None else self.model.variants.index(variant)
+        self._pose = None  # pictures are cached by the pose's identity
+
+    def set_visible(self, node: Node | str | int, visible: bool | None) -> None:
+        """Show or hide a node's own mesh, whatever the clip says. None hands it back to the clip."""
+        self._override(layout_of(self.model).column(self.model.nodes.index(node), "visible"), visible)
+
+    def set_morph(self, node: Node | str | int, channel: str | int, weight: float | None) -> None:
+        """Hold one morph channel of a node's mesh, whatever the clip says. None hands it back to the clip."""
+        self._override(self._morph_column(node, channel), weight)
+
+    def morph_override(self, node: Node | str | int, channel: str | int) -> float | None:
+        """The weight that `set_morph` holds a channel at, if any."""
+        return self._overrides.get(self._morph_column(node, channel))
+
+    def _morph_column(self, node: Node | str | int, channel: str | int) -> int:
+        found = self.model.nodes[self.model.nodes.index(node)]
+        number = Collection("morph channel", found.mesh.channels if found.mesh else ()).index(channel)
+        return layout_of(self.model).column(found.index, "weights") + number
+
+    def _override(self, column: int, value: float | None) -> None:
+        if value is None:
+            self._overrides.pop(column, None)
+        elif math.isfinite(value):
+            self._overrides[column] = float(value)
+        else:
+            raise ValueError(f"the value must be finite, not {value}")
+        self._pose = None
+
     def material(self, material: str | int) -> Material:
         """The material as the clip has it now; the model's own object if the clip leaves it alone."""
-        index = self.model.materials.index(material)
-        changes: dict[str, Any] = {
-            target.name: tuple(value.tolist()) if len(value) > 1 else float(value[0])
-            for target, value in self.pose.properties.items()
-            if target[:2] == ("material", index)
-        }
-        return replace(self.model.materials[index], **changes) if changes else self.model.materials[index]
+        return self._animated("material", self.model.materials, material)
+
+    def light(self, light: str | int) -> Light:
+        return self._animated("light", self.model.lights, light)
+
+    def camera(self, camera: str | int) -> Lens:
+        return self._animated("camera", self.model.cameras, camera)
+
+    def _animated(self, owner: Owner, records: Collection[Animated], key: str | int) -> Animated:
+        index = records.index(key)
+        values = {target.name: value for target, value in self.pose.properties.items() if target[:2] == (owner, index)}
+        return with_values(records[index], values)

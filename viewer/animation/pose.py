@@ -57,6 +57,12 @@ class Pose:
         self.values = _read_only(values)
         self.properties = properties  # animated values of things other than nodes
 
+    def overridden(self, columns: Mapping[int, float]) -> "Pose":
+        """A copy with some values replaced, by their columns in the layout."""
+        values = self.values.copy()
+        values[..., list(columns)] = list(columns.values())
+        return Pose(self._layout, values, self.properties)
+
     @property
     def translations(self) -> Floats:
         return self._layout.per_node(self.values, "translation")

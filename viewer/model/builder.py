@@ -82,7 +82,9 @@ class ModelBuilder:
         limits.check("nodes", index + 1)
         source = index if source_index is None else source_index
         transform = (translation, rotation, scale, matrix)
-        self._nodes.append(NodeDraft(name, parent, *transform, mesh, skin, weights, copies, camera, light, visible, source))
+        self._nodes.append(
+            NodeDraft(name, parent, *transform, mesh, skin, weights, copies, camera, light, visible, source)
+        )
         return index
 
     def add_mesh(self, name: str, primitives: Sequence[Primitive], channels: Sequence[MorphChannel] = ()) -> int:
