@@ -2,6 +2,7 @@
 
 from viewer.gpu.camera import Camera
 from viewer.gpu.context import GraphicsError
+from viewer.gpu.look import Look
 from viewer.gpu.renderer import Renderer
 
-__all__ = ["Camera", "GraphicsError", "Renderer"]
+__all__ = ["Camera", "GraphicsError", "Look", "Renderer"]

@@ -13,6 +13,7 @@ from viewer.gpu.camera import SURROUNDINGS, View
 from viewer.gpu.context import is_software
 from viewer.gpu.frame import Frame, Posed
 from viewer.gpu.gpu_model import Draw, GpuModel
+from viewer.gpu.look import DEFAULT_LOOK, Look
 from viewer.gpu.overlay import Layer, Overlay
 from viewer.gpu.programs import Programs
 from viewer.maths import Floats
@@ -76,6 +77,7 @@ class Painter:
         view: View,
         overlays: Sequence[Overlay] = (),
         *,
+        look: Look = DEFAULT_LOOK,
         sort_triangles: bool = True,
     ) -> Stats:
         """Clear `framebuffer` and draw. Pass `sort_triangles=False` while the view or the pose is moving."""

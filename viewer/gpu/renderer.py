@@ -12,6 +12,7 @@ import numpy as np
 from viewer.animation import ModelInstance
 from viewer.gpu.camera import Camera, box_corners
 from viewer.gpu.context import headless
+from viewer.gpu.look import DEFAULT_LOOK, Look
 from viewer.gpu.overlay import Overlay
 from viewer.gpu.painter import Painter, Stats
 from viewer.gpu.target import RenderTarget
@@ -52,6 +53,7 @@ class Renderer:
         thing: ModelInstance | Sequence[ModelInstance],
         camera: Camera | None = None,
         *,
+        look: Look = DEFAULT_LOOK,
         overlays: Sequence[Overlay] = (),
     ) -> Pixels:
         """(height, width, 4) uint8: top row first, sRGB, straight alpha. No camera: the pose is framed."""
@@ -62,7 +64,7 @@ class Renderer:
         camera = camera or Camera.framing(bounds, space, self._size[0] / self._size[1])
         view = camera.resolve(self._size, space, bounds)
         with headless:
-            self.stats = self._painter.paint(self._target.framebuffer, instances, view, overlays)
+            self.stats = self._painter.paint(self._target.framebuffer, instances, view, overlays, look=look)
             see_through = self._target.samples > 1 or self.stats.blended_parts > 0 or len(overlays) > 0
             return self._target.read(straighten=see_through)
 
