@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tests.support.scenes import CORNERS, square
-from viewer import Camera, Space
+from viewer import Camera, Lens, ModelBuilder, ModelInstance, Space, Track
 from viewer.gpu.camera import box_corners
 
 BOX = np.array([(-1.0, -1, -1), (1, 1, 1)])
@@ -61,3 +61,41 @@ def test_scale_and_distance_do_not_change_the_picture(renderer, scale, offset):
 def test_an_impossible_camera_is_named(camera, word):
     with pytest.raises(ValueError, match=word):
         camera.resolve((10, 10), Space(), BOX)
+
+
+def filming(lens, scale=(1, 1, 1)):
+    """A crane at (2, 0, 0), turned so that its camera looks along -X. The clip lifts it by 1 and narrows the lens."""
+    builder = ModelBuilder()
+    builder.add_camera(lens)
+    crane = builder.add_node("crane", translation=(2, 0, 0), rotation=(0, 0.5**0.5, 0, 0.5**0.5), scale=scale)
+    builder.add_node("eye", parent=crane, camera=0)
+    lift = Track(crane, "translation", [0, 1], [[2, 0, 0], [2, 1, 0]])
+    builder.add_clip("lift", [lift, Track(0, "fov", [0, 1], [np.pi / 2, 2 * np.arctan(0.5)], owner="camera")])
+    return ModelInstance(builder.build())
+
+
+def seen(instance, point):
+    view = Camera.from_node(instance, "eye").resolve((100, 100), Space(), BOX)
+    return view.project(np.array([point], float))[0]
+
+
+@pytest.mark.parametrize("scale", [(1, 1, 1), (0.01, 0.01, 0.01), (-3, 2, 5), (1, 1, 0)])
+@pytest.mark.parametrize(
+    ("lens", "pixel"), [(Lens(fov=np.pi / 2), (75, 25)), (Lens(orthographic=True, half_height=5), (60, 40))]
+)
+def test_a_node_looks_along_its_minus_z_whatever_its_scale(lens, pixel, scale):
+    np.testing.assert_allclose(seen(filming(lens, scale), (0, 1, -1)), (*pixel, 2), atol=1e-4)
+
+
+def test_a_node_camera_follows_the_clip_and_the_instance():
+    instance = filming(Lens())
+    instance.seek("lift", 1)
+    instance.world[3, 1] = 10
+    np.testing.assert_allclose(seen(instance, (0, 11, -0.5)), (75, 50, 2), atol=1e-4)
+
+
+def test_a_node_scaled_to_nothing_still_gives_a_view_and_one_without_a_camera_says_so():
+    instance = filming(Lens(), (0, 0, 0))
+    np.testing.assert_allclose(seen(instance, (2, 0, -3)), (50, 50, 3), atol=1e-4)
+    with pytest.raises(ValueError, match="'crane' carries no camera"):
+        Camera.from_node(instance, "crane")

@@ -8,8 +8,9 @@ from typing import TypeAlias
 
 import numpy as np
 
+from viewer.animation import ModelInstance
 from viewer.maths import Floats
-from viewer.model.scene import Space
+from viewer.model.scene import Node, Space
 
 Vector: TypeAlias = "Sequence[float] | Floats"
 
@@ -96,6 +97,28 @@ class Camera:
         # The box's middle gets the wanted fill, unless that would push a near corner out of the picture.
         distance = max(spread.max() / fill, (spread / max(fill, 0.95) + z).max(), 1.2 * z.max()) or 1.0
         return cls(tuple((center + axes[2] * distance).tolist()), tuple(center.tolist()), fov)
+
+    @classmethod
+    def from_node(cls, instance: ModelInstance, node: Node | str | int) -> "Camera":
+        """The view through a node that carries a camera, as posed now. Scale neither zooms nor mirrors it."""
+        found = instance.model.nodes[instance.model.nodes.index(node)]
+        if found.camera is None:
+            raise ValueError(f"node {found.name!r} carries no camera")
+        lens = instance.camera(found.camera)
+        frame = instance.pose.world[found.index] @ instance.world
+        position, up = frame[3, :3], frame[1, :3]
+        # A node that is scaled flat has lost its Z axis, and one scaled to nothing has lost them all.
+        back = next(axis for axis in (frame[2, :3], np.cross(frame[0, :3], up), np.eye(3)[2]) if axis.any())
+        if lens.orthographic:
+            fov = DEFAULT_FOV
+            distance = (abs(lens.half_height) or 1.0) / math.tan(math.radians(fov) / 2)
+        else:
+            fov = min(max(math.degrees(lens.fov), 0.01), 179.0)  # a clip can drive it anywhere
+            corners = box_corners(instance.bounds()) @ instance.world[:3, :3] + instance.world[3, :3]
+            # The target is about as far off as the model, which makes it a good point to orbit.
+            distance = max(math.dist(position, corners.mean(axis=0)), math.dist(corners[0], corners[-1]) / 20) or 1.0
+        target = position - back * (distance / math.hypot(*back))
+        return cls(tuple(position.tolist()), tuple(target.tolist()), fov, tuple(up.tolist()), lens.orthographic)
 
     def resolve(self, size: tuple[int, int], space: Space, bounds: Floats) -> View:
         """The view of a picture of `size` pixels, deep enough for the (2, 3) box and its surroundings."""
