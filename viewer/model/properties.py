@@ -23,7 +23,8 @@ def width_of(record: Any, name: str) -> int | None:
     """How many numbers a property holds, or None if there is no such. "normal.offset" is one of a texture."""
     slot, _, field = name.rpartition(".")
     holder = getattr(record, "textures", {}).get(slot) if slot else record
-    if holder is None or (default := numeric_fields(type(holder)).get(field)) is None:  # type: ignore[arg-type]
+    kind: type = type(holder)
+    if holder is None or (default := numeric_fields(kind).get(field)) is None:
         return None
     return len(default) if isinstance(default, tuple) else 1
 

@@ -18,7 +18,8 @@ UV_SETS = 2
 def check_numbers(record: Any, code: str, where: str, report: Report) -> dict[str, Any]:
     """A record's numeric fields as plain floats and tuples, with the default in place of an unusable one."""
     checked = {}
-    for name, default in numeric_fields(type(record)).items():
+    kind: type = type(record)
+    for name, default in numeric_fields(kind).items():
         try:
             value = floats(getattr(record, name), np.shape(default), name, np.float64)
             if not sound(value):
