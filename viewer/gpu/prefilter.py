@@ -13,7 +13,7 @@ from viewer.maths import Floats
 TILE = 129
 _SIDES = (TILE, 65, 65, 33, 33, 33)  # the detail each level needs, from roughness 0 to 1 in even steps
 LEVELS = len(_SIDES)
-PANORAMA = (384, 768)  # enough to put several samples in every texel
+PANORAMA = (448, 896)  # enough to put a sample in the narrowest texel
 _BRIGHTEST = 60000.0  # that float16 holds
 _CHUNK = 64  # directions blurred at once, to stay in the processor's cache
 
