@@ -1,8 +1,8 @@
-// One triangle that covers the picture.
+#include "overlays/cover.glsl"
+
 out float v_down;  // 0 at the top, 1 at the bottom
 
 void main() {
-    vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0;
-    v_down = corner.y;
-    gl_Position = vec4(corner * 2.0 - 1.0, 0.0, 1.0);
+    gl_Position = vec4(covering_corner(), 0.0, 1.0);
+    v_down = 0.5 + 0.5 * gl_Position.y;
 }

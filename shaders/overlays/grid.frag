@@ -8,10 +8,10 @@ in vec2 v_place;
 
 out vec4 fragment;
 
-const vec3 LINE = vec3(0.80, 0.85, 0.93);
+const vec3 LINE = vec3(0.56, 0.59, 0.64);  // between the backgrounds, so that it shows on dark and on light
 const vec3 X_AXIS = vec3(0.94, 0.41, 0.42);
 const vec3 Z_AXIS = vec3(0.35, 0.66, 1.0);
-const float STRONGEST = 0.15;
+const float STRONGEST = 0.26;
 const float AXIS_STRENGTH = 0.38;
 
 vec2 coverage(vec2 away, vec2 pixel) {

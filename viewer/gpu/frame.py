@@ -114,6 +114,10 @@ class Frame:
         pipeline.vertex_array.render(gpu_part.mode, part.count, part.first)
         self.draw_calls += 1
 
+    def draw_depth(self, posed: Posed, draw: Draw) -> None:
+        if posed.material(draw).alpha_mode != "blend":
+            self.draw(posed, draw)
+
     def _set_faces(self, winding: int, double_sided: bool) -> None:
         self._faces = (winding, double_sided)
         self._ctx.front_face = "ccw" if winding < 0 else "cw"  # the projection is itself a mirror

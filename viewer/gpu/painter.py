@@ -108,6 +108,21 @@ class Painter:
         self._set_state(framebuffer, moderngl.NOTHING, write_depth=True)
         return Stats(self._frame.draw_calls, len(blended))
 
+    def paint_depth(
+        self, framebuffer: moderngl.Framebuffer, placed: Sequence[tuple[ModelInstance, Floats]], projection: Floats
+    ) -> int:
+        """Draw what blocks light, each instance through its matrix, and count the draws. An overlay may call it."""
+        self._set_state(framebuffer, moderngl.DEPTH_TEST, write_depth=True)
+        framebuffer.use()
+        framebuffer.clear()
+        frame = self.keep("depth frame", lambda: Frame(self.ctx))
+        posed = [Posed(self.upload(one.model), one, to_eye) for one, to_eye in placed if len(one.model.indices)]
+        frame.load(posed, projection)
+        for one in posed:
+            for draw in one.draws:
+                frame.draw_depth(one, draw)
+        return frame.draw_calls
+
     def triangles(self, framebuffer: moderngl.Framebuffer, instance: ModelInstance) -> Floats:
         """The (n, 3, 3) triangles that the vertex shader makes of an instance, in model space."""
         framebuffer.use()  # with none bound, transform feedback silently writes nothing

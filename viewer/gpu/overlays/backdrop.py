@@ -25,3 +25,11 @@ class Backdrop:
     def draw(self, painter: "Painter", view: View) -> None:
         painter.ctx.disable(painter.ctx.BLEND)  # on software GL, blending a whole picture is costly
         draw_shape(painter, "backdrop", TRIANGLES, 3, {"top": rgb(self.top), "bottom": rgb(self.bottom)})
+
+
+BACKGROUNDS = {
+    "gradient": Backdrop(),
+    "black": Backdrop(0x000000, 0x000000),
+    "grey": Backdrop(0x505050, 0x505050),
+    "white": Backdrop(0xFFFFFF, 0xFFFFFF),
+}

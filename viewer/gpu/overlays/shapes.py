@@ -25,10 +25,11 @@ def draw_shape(
     corners: int,
     uniforms: dict[str, object],
     instances: dict[str, Floats] | None = None,
+    defines: dict[str, int] | None = None,
 ) -> None:
     """Run the shaders `overlays/NAME`: once, or for each row of the (n, width) arrays in `instances`."""
     ctx = painter.ctx
-    program = painter.programs.get(f"overlays/{name}.vert", f"overlays/{name}.frag")
+    program = painter.programs.get(f"overlays/{name}.vert", f"overlays/{name}.frag", defines)
     for key, value in uniforms.items():
         program[key] = value.ravel().tolist() if isinstance(value, np.ndarray) else value
     count, content = 1, []
@@ -41,5 +42,5 @@ def draw_shape(
         buffer.write(np.ascontiguousarray(rows))
         layout = " ".join(f"{column.shape[1]}f" for column in instances.values())
         content = [(buffer, f"{layout} /i", *instances)]
-    array = painter.keep((name, "array"), lambda: ctx.vertex_array(program, content))
+    array = painter.keep((program.glo, "array"), lambda: ctx.vertex_array(program, content))
     array.render(mode, vertices=corners, instances=count)

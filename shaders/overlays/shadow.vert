@@ -1,0 +1,1 @@
+#include "overlays/grid.vert"

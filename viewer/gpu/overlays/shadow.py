@@ -1,0 +1,143 @@
+"""A soft shadow on the ground."""
+
+import math
+import weakref
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from viewer.animation import ModelInstance
+from viewer.gpu.camera import View, box_corners
+from viewer.gpu.overlay import Layer
+from viewer.gpu.overlays.grid import Grid
+from viewer.gpu.overlays.shapes import TRIANGLE_STRIP, TRIANGLES, draw_shape
+from viewer.maths import Floats
+from viewer.maths.transforms import transform_points
+
+if TYPE_CHECKING:
+    import moderngl
+
+    from viewer.gpu.painter import Painter
+
+_TEXELS = 128
+_BLUR = 8  # texels each way, as in shadow_blur.frag
+_AZIMUTH = -35.0  # degrees from the model's front, towards its left hand
+_SLANT = 0.3  # ground covered for each unit of height; a high light keeps the shadow at the feet
+_SUNK = 0.02  # of the patch's width: anything deeper under the ground casts nothing
+
+
+@dataclass(frozen=True)
+class GroundShadow:
+    """What `instances` cast on `ground`, darkest where they touch it. List it after the background and the grid.
+
+    The light stands over the ground, not with the camera, so orbiting never casts the shadow again.
+    """
+
+    instances: Sequence[ModelInstance]
+    ground: Grid
+    light_turn: float = 0.0  # degrees about the up axis
+
+    @property
+    def layer(self) -> Layer:
+        return "under"
+
+    @property
+    def key(self) -> Hashable:
+        """Equal for two shadows that look the same. It keeps no caster alive."""
+        casters = tuple((weakref.ref(one.pose), one.world.tobytes()) for one in self.instances)
+        return casters, self.ground.centre[1], self.ground.space.upright().tobytes(), self.light_turn
+
+    def draw(self, painter: "Painter", view: View) -> None:
+        upright = self.ground.space.upright()
+        if view.orthographic:
+            above = view.view[:3, 2] @ upright[:3, 1] > 0
+        else:
+            above = view.eye @ upright[:3, 1] > self.ground.centre[1]
+        if not above or not self.instances:
+            return
+        shadow_map = ShadowMap.of(painter)
+        if (key := self.key) != shadow_map.key:
+            shadow_map.cast(painter, self)
+            shadow_map.key = key
+        if shadow_map.patch is not None:
+            to_clip = shadow_map.patch @ upright.T @ view.view_projection
+            shadow_map.darkness.use(0)
+            draw_shape(painter, "shadow", TRIANGLE_STRIP, 4, {"to_clip": to_clip / np.abs(to_clip[:, 3]).max()})
+
+
+class ShadowMap:
+    """A painter's latest shadow."""
+
+    def __init__(self, ctx: "moderngl.Context") -> None:
+        size = (_TEXELS, _TEXELS)
+        self.key: Hashable = None
+        self.patch: Floats | None = None  # from a square that spans -1 to 1 in X and Z, to upright space
+        self.casts = 0  # how often it was drawn
+        self.draw_calls = 0  # that the casters took, the last time
+        self._heights = ctx.depth_texture(size)
+        self._heights.compare_func = ""
+        self._layers, self.darkness = ctx.texture(size, 4), ctx.texture(size, 4)
+        self._heights.filter = self._layers.filter = ctx.NEAREST, ctx.NEAREST
+        for texture in (self._heights, self._layers, self.darkness):
+            texture.repeat_x = texture.repeat_y = False
+        self._targets = [
+            ctx.framebuffer(depth_attachment=self._heights),
+            ctx.framebuffer(self._layers),
+            ctx.framebuffer(self.darkness),
+        ]
+
+    @staticmethod
+    def of(painter: "Painter") -> "ShadowMap":
+        return painter.keep(ShadowMap, lambda: ShadowMap(painter.ctx))
+
+    def cast(self, painter: "Painter", shadow: GroundShadow) -> None:
+        ground = shadow.ground.centre[1]
+        to_light = shadow.ground.space.upright() @ _slanted(ground, shadow.light_turn)
+        corners = np.concatenate(
+            [transform_points(box_corners(one.bounds()), one.world @ to_light) for one in shadow.instances]
+        )
+        low, high = corners.min(axis=0), corners.max(axis=0)
+        reach = (high - low)[::2].max() / 2 * _TEXELS / (_TEXELS - 2 * _BLUR - 2)
+        self.patch, self.draw_calls = None, 0
+        if not 0 < reach < math.inf:
+            return
+        patch = np.diag([reach, reach, reach, 1.0])
+        patch[3, :3:2] = (low + high)[::2] / 2
+        to_patch = to_light @ np.linalg.inv(patch)
+        patch[3, 1] = ground
+        heights = -_SUNK, max(high[1] / (2 * reach), 0) + _SUNK  # in widths of the patch
+
+        ctx, picture = painter.ctx, painter.ctx.fbo
+        placed = [(one, one.world @ to_patch) for one in shadow.instances]
+        self.draw_calls = painter.paint_depth(self._targets[0], placed, _from_below(*heights))
+        ctx.enable_only(ctx.NOTHING)
+        for second, source in enumerate((self._heights, self._layers)):
+            self._targets[1 + second].use()
+            source.use(0)
+            uniforms: dict[str, object] = {} if second else {"heights": heights}
+            draw_shape(painter, "shadow_blur", TRIANGLES, 3, uniforms, defines={"SECOND": second})
+        picture.use()
+        ctx.enable_only(ctx.BLEND)
+        self.patch = patch
+        self.casts += 1
+
+    def release(self) -> None:
+        for owned in (*self._targets, self._heights, self._layers, self.darkness):
+            owned.release()
+
+
+def _slanted(ground: float, light_turn: float) -> Floats:
+    """From upright space to where a point's shadow falls, in X and Z, and its height above the ground."""
+    azimuth = math.radians(_AZIMUTH + light_turn)
+    matrix = np.eye(4)
+    matrix[1, :3] = -_SLANT * math.sin(azimuth), 1, -_SLANT * math.cos(azimuth)
+    matrix[3, :3] = -ground * matrix[1, :3]
+    return matrix
+
+
+def _from_below(lowest: float, highest: float) -> Floats:
+    """A projection of the patch, 2 wide, in which the depth test keeps what is nearest the ground."""
+    depth = highest - lowest
+    return np.array([[1, 0, 0, 0], [0, 0, 1 / depth, 0], [0, 1, 0, 0], [0, 0, -(highest + lowest) / depth, 1]])
