@@ -38,3 +38,13 @@ def test_search_finds_a_texture(rigscope, textured, tmp_path):
     found = rigscope("report", textured, "--search", "art", "--search", "empty").out
     assert "texture-missing" not in found
     assert "(4x2)" in found
+
+
+def test_it_says_where_a_texture_was_sought_or_found(rigscope, textured):
+    def texture():
+        return json.loads(rigscope("report", textured, "--json").out)["materials"][0]["textures"]["base_color"]
+
+    assert (texture()["origin"], texture()["sought"][0]) == (None, str(textured.parent))
+    assert f"not found; sought in {textured.parent}" in rigscope("report", textured).out
+    Image.new("RGB", (4, 2)).save(textured.with_name("skin.png"))
+    assert (texture()["origin"], texture()["sought"]) == (str(textured.with_name("skin.png")), [])

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from viewer import __version__
-from viewer.cli import failures, terminal
+from viewer.cli import failures, options, terminal
 
 COMMANDS = {
     "tree": "print the hierarchy",
@@ -49,7 +49,7 @@ def _run(words: list[str]) -> int:
         )
     command = import_module(f"viewer.cli.{name}")
     command.add_arguments(parser)
-    status: int = command.run(parser.parse_intermixed_args(words))
+    status: int = command.run(parser.parse_intermixed_args(options.attach_signed_values(words)))
     return status
 
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import argparse
+import math
 import os
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,7 +23,7 @@ def add_loading(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--search",
         metavar="DIR",
-        type=_existing_path,
+        type=existing_path,
         action="append",
         default=[],
         help="also look here for textures and other companion files; may be repeated",
@@ -38,7 +40,27 @@ def load(path: Path, args: argparse.Namespace) -> RenderModel:
     return loading.load(path, entry=args.entry, search_paths=args.search)
 
 
-def _existing_path(text: str) -> Path:
+def attach_signed_values(words: list[str]) -> list[str]:
+    """`--up -z` as `--up=-z`, and `--view -30,10` likewise: argparse would take such values for options."""
+    joined: list[str] = []
+    for word in words:
+        if joined and joined[-1] in ("--up", "--view") and re.match(r"-[\d.xyzXYZ]", word):
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined
+
+
+def number(text: str) -> float:
+    try:
+        if math.isfinite(value := float(text)):
+            return value
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"expected a number, not {text!r}")
+
+
+def existing_path(text: str) -> Path:
     if not os.access(text, os.F_OK):
         raise argparse.ArgumentTypeError(f"{text!r} does not exist")
     return Path(text)

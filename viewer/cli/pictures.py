@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, Any
 from viewer.cli.failures import CommandError
 
 if TYPE_CHECKING:
+    from viewer.cli.shot import Shot
     from viewer.maths import Pixels
     from viewer.model import Clip, RenderModel
-
-DEFAULT_SIZE = (1280, 720)
 
 _JPEG = {"format": "JPEG", "quality": 92, "subsampling": 0}
 # By file extension: the arguments of Pillow's `save`.
@@ -28,20 +27,14 @@ def has_alpha(path: Path) -> bool:
     return FORMATS[path.suffix.lower()] is not _JPEG
 
 
-def draw(model: RenderModel, clip: Clip | None, time: float, size: tuple[int, int], *, staged: bool) -> Pixels:
-    """The framed pose; its bones if it has no mesh. `staged` adds the window's backdrop."""
-    from viewer.animation import ModelInstance
+def draw(model: RenderModel, clip: Clip | None, time: float, shot: Shot) -> Pixels:
+    from viewer.cli.stage import Stage
     from viewer.gpu import GraphicsError, Renderer
-    from viewer.gpu.overlays import Backdrop, Bones
 
-    instance = ModelInstance(model)
-    instance.seek(clip, time)
-    overlays: list[Backdrop | Bones] = [Backdrop()] if staged else []
-    if not any(instance.pose.visible[placed.node] and placed.mesh.parts for placed in model.placements):
-        overlays.append(Bones(instance))
+    stage = Stage(model, shot)
     try:
-        with Renderer(size=size) as renderer:
-            return renderer.render(instance, overlays=overlays)
+        with Renderer(size=shot.size) as renderer:
+            return stage.draw(renderer, clip, time)
     except GraphicsError as error:
         raise CommandError(str(error)) from error
 

@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import argparse
-import math
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from viewer.cli import options, pictures, terminal
-from viewer.cli.failures import CommandError
+from viewer.cli import choosing, options, pictures, shot_options, terminal
 
 if TYPE_CHECKING:
     from viewer.model import Clip, RenderModel
@@ -22,23 +19,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--clip", help="a clip's name or number; without it, the one that the window would play")
     moment = parser.add_mutually_exclusive_group()
-    moment.add_argument("--time", metavar="SECONDS", type=_number, help="how far into the clip; the default is 0")
-    moment.add_argument("--frame", metavar="N", type=_number, help="a frame number, as the timeline shows it")
-    parser.add_argument(
-        "--resolution",
-        metavar="W,H",
-        type=_resolution,
-        default=pictures.DEFAULT_SIZE,
-        help="in pixels; the default is {},{}".format(*pictures.DEFAULT_SIZE),
+    moment.add_argument(
+        "--time", metavar="SECONDS", type=options.number, help="how far into the clip; the default is 0"
     )
+    moment.add_argument("--frame", metavar="N", type=options.number, help="a frame number, as the timeline shows it")
+    shot_options.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    shot = shot_options.shot(args, args.output)
     model = options.load(args.model, args)
     clip = _clip(model, args.clip)
     time = _time(clip, args.time, args.frame)
-    pixels = pictures.draw(model, clip, time, args.resolution, staged=not pictures.has_alpha(args.output))
-    pictures.save(pixels, args.output)
+    pictures.save(pictures.draw(model, clip, time, shot), args.output)
     # A grey texture or a lost part should not pass unexplained.
     if codes := [finding.code for finding in model.report.findings if finding.severity != "info"]:
         terminal.note(f"drawn despite {', '.join(codes)}; `rigscope report` has the details")
@@ -48,11 +41,7 @@ def run(args: argparse.Namespace) -> int:
 def _clip(model: RenderModel, wanted: str | None) -> Clip | None:
     if wanted is None:
         return model.default_clip or next(iter(model.clips), None)
-    if wanted in model.clips or not (wanted.isdecimal() and len(model.clips)):
-        return model.clips[wanted]
-    if int(wanted) >= len(model.clips):
-        raise CommandError(f"there is no clip {wanted}; they are numbered from 0 to {len(model.clips) - 1}")
-    return model.clips[int(wanted)]
+    return model.clips[choosing.position("clip", wanted, [clip.name for clip in model.clips])]
 
 
 def _time(clip: Clip | None, time: float | None, frame: float | None) -> float:
@@ -79,19 +68,3 @@ def _picture_path(text: str) -> Path:
     if Path(text).suffix.lower() not in pictures.FORMATS:
         raise argparse.ArgumentTypeError(f"{text!r} must end in one of {', '.join(pictures.FORMATS)}")
     return Path(text)
-
-
-def _number(text: str) -> float:
-    try:
-        if math.isfinite(number := float(text)):
-            return number
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"expected a number, not {text!r}")
-
-
-def _resolution(text: str) -> tuple[int, int]:
-    match = re.fullmatch(r"\s*0*([1-9]\d{0,8})\s*[,xX]\s*0*([1-9]\d{0,8})\s*", text)
-    if match is None:
-        raise argparse.ArgumentTypeError(f"expected a width and a height such as 1280,720, not {text!r}")
-    return int(match[1]), int(match[2])

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from viewer.cli import options, terminal
+from viewer.cli import choosing, options, terminal
+from viewer.cli.report_materials import image_row, material_lines, material_record, material_row, numbers, plain
 from viewer.cli.terminal import counted, table
 
 if TYPE_CHECKING:
-    from viewer.model import Clip, Finding, Material, RenderModel, Texture
+    from viewer.model import Clip, Finding, Lens, Light, Node, RenderModel
 
 PLACES_SHOWN = 5
 
@@ -22,14 +24,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from viewer.loading import entries
+
     model = options.load(args.model, args)
     model.prepare()
+    scenes = entries(args.model)
     if args.json:
-        terminal.write_json(_record(args.model, model))
+        terminal.write_json(_record(args.model, model, scenes))
         return 0
     terminal.write(summary(args.model, model))
     terminal.write(_section("Skins", [_skin_row(model, index) for index in range(len(model.skins))], "<><"))
-    terminal.write(_section("Materials", [_material_row(material) for material in model.materials], "<<<"))
+    terminal.write(_section("Scenes (--entry)", _numbered((name,) for name in scenes if len(scenes) > 1), "><"))
+    terminal.write(_section("Cameras", _numbered(_camera_row(*camera) for camera in _cameras(model)), "><<"))
+    terminal.write(_section("Lights", [_light_row(*light) for light in _lights(model)], "<<><"))
+    terminal.write(_section("Variants", _numbered((variant.name,) for variant in model.variants), "><"))
+    terminal.write(_materials(model))
+    terminal.write(_section("Images", [image_row(image) for image in model.images], "<<"))
     counters = [(name, f"{amount:,}") for name, amount in sorted(model.report.counters.items())]
     terminal.write(_section("Counters", counters, "<>"))
     terminal.write(findings(model))
@@ -97,23 +107,42 @@ def _skin_row(model: RenderModel, index: int) -> tuple[str, ...]:
     return skin.name or f"(skin {index})", counted(len(skin.joints), "joint"), root
 
 
-def _material_row(material: Material) -> tuple[str, ...]:
-    traits = ["unlit" if material.unlit else "lit", material.alpha_mode]
-    traits += ["double-sided"] * material.double_sided
-    textures = []
-    for slot, texture in material.textures.items():
-        size = _size(texture)
-        described = f"{size[0]}x{size[1]}" if size else "unavailable"
-        textures.append(f"{slot.replace('_', ' ')} {texture.image.name} ({described})")
-    return material.name or "(unnamed)", ", ".join(traits), ", ".join(textures)
+def _materials(model: RenderModel) -> Iterator[str]:
+    if model.materials:
+        yield from ("", "Materials")
+        for material, row in zip(model.materials, table([*map(material_row, model.materials)], "<<"), strict=True):
+            yield row
+            yield from (f"    {line}" for line in material_lines(material))
 
 
-def _size(texture: Texture) -> tuple[int, int] | None:
-    pixels = texture.image.pixels()
-    return None if pixels is None else (pixels.shape[1], pixels.shape[0])
+def _numbered(rows: Iterable[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    return [(str(number), *row) for number, row in enumerate(rows)]
 
 
-def _record(path: Path, model: RenderModel) -> dict[str, Any]:
+def _cameras(model: RenderModel) -> list[tuple[Node, Lens]]:
+    return [(node, model.cameras[node.camera or 0]) for node in choosing.camera_nodes(model)]
+
+
+def _lights(model: RenderModel) -> list[tuple[Node, Light]]:
+    return [(node, model.lights[node.light]) for node in model.nodes if node.light is not None]
+
+
+def _title(node: Node, carried: Lens | Light) -> str:
+    return " / ".join(dict.fromkeys(filter(None, (node.name, carried.name)))) or "(unnamed)"
+
+
+def _camera_row(node: Node, lens: Lens) -> tuple[str, ...]:
+    if lens.orthographic:
+        return _title(node, lens), f"orthographic, {2 * lens.half_height:.4g} high"
+    return _title(node, lens), f"perspective, {math.degrees(lens.fov):.4g} degrees high"
+
+
+def _light_row(node: Node, light: Light) -> tuple[str, ...]:
+    unit = "lux" if light.kind == "directional" else "cd"
+    return _title(node, light), light.kind, f"{light.intensity:g} {unit}", f"color {numbers(light.color)}"
+
+
+def _record(path: Path, model: RenderModel, scenes: list[str]) -> dict[str, Any]:
     return {
         "file": str(path),
         "format": model.format,
@@ -121,7 +150,11 @@ def _record(path: Path, model: RenderModel) -> dict[str, Any]:
         "default_clip": None if model.default_clip is None else model.default_clip.index,
         "clips": [_clip_record(clip) for clip in model.clips],
         "skins": [{"name": skin.name, "joint_count": len(skin.joints)} for skin in model.skins],
-        "materials": [_material_record(material) for material in model.materials],
+        "entries": scenes,
+        "cameras": [_camera_record(*camera) for camera in _cameras(model)],
+        "lights": [_light_record(*light) for light in _lights(model)],
+        "variants": [variant.name for variant in model.variants],
+        "materials": [material_record(material) for material in model.materials],
         "counters": model.report.counters,
         "findings": [_finding_record(finding) for finding in model.report.findings],
     }
@@ -137,15 +170,24 @@ def _clip_record(clip: Clip) -> dict[str, Any]:
     }
 
 
-def _material_record(material: Material) -> dict[str, Any]:
+def _camera_record(node: Node, lens: Lens) -> dict[str, Any]:
     return {
-        "name": material.name,
-        "unlit": bool(material.unlit),
-        "alpha_mode": material.alpha_mode,
-        "double_sided": bool(material.double_sided),
-        "textures": {
-            slot: {"image": texture.image.name, "size": _size(texture)} for slot, texture in material.textures.items()
-        },
+        "name": lens.name,
+        "node": node.name,
+        "orthographic": bool(lens.orthographic),
+        "fov": None if lens.orthographic else math.degrees(lens.fov),
+        "height": 2 * float(lens.half_height) if lens.orthographic else None,
+    }
+
+
+def _light_record(node: Node, light: Light) -> dict[str, Any]:
+    return {
+        "name": light.name,
+        "node": node.name,
+        "kind": light.kind,
+        "color": plain(light.color),
+        "intensity": float(light.intensity),
+        "range": float(light.range) or None,
     }
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from viewer.cli import failures, options, pictures, terminal
 from viewer.cli.failures import CommandError
+from viewer.cli.shot import Shot
 
 if TYPE_CHECKING:
     from viewer.model import RenderModel
@@ -96,7 +97,7 @@ def _preview_name(path: Path, taken: set[str]) -> str:
 def _preview(model: RenderModel, name: str) -> None:
     """The preview is an extra: lacking OpenGL or a writable folder is not a failure."""
     try:
-        pixels = pictures.draw(model, model.default_clip, 0.0, pictures.DEFAULT_SIZE, staged=True)
+        pixels = pictures.draw(model, model.default_clip, 0.0, Shot(grid=True, shadow=True))
         pictures.save(pixels, Path(name))
     except CommandError as error:
         terminal.note(f"no preview: {error}")

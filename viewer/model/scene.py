@@ -1,7 +1,7 @@
 """Nodes, skins and the space they live in."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -35,6 +35,13 @@ class Space:
         matrix = np.eye(4)
         matrix[:3, :3] = np.stack([side, up, front], axis=1)
         return matrix
+
+    def with_up(self, up: Axis) -> "Space":
+        """Tipped over by the shortest turn: from +Y up and facing +Z, +Z up faces -Y."""
+        if up[1] != self.front[1]:
+            return replace(self, up=up)
+        front = axis_vector(self.up) * (-1 if up == self.front else 1)
+        return replace(self, up=up, front=next(axis for axis in get_args(Axis) if axis_vector(axis) @ front > 0))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,57 @@
+"""Finding what the command line names in a model."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from viewer.cli.failures import CommandError
+
+if TYPE_CHECKING:
+    from viewer.model import Node, RenderModel
+
+
+def position(kind: str, wanted: str, names: Sequence[str]) -> int:
+    """Where a name, or else a number, is among `names`."""
+    from viewer.model.errors import unknown_name
+
+    if wanted in names:
+        return names.index(wanted)
+    if not (wanted.isdecimal() and names):
+        raise CommandError(unknown_name(kind, wanted, names))
+    if float(wanted) >= len(names):
+        raise CommandError(f"there is no {kind} {wanted}; they are numbered from 0 to {len(names) - 1}")
+    return int(wanted)
+
+
+def camera_nodes(model: RenderModel) -> list[Node]:
+    """The places to look from. Several may share a lens, so these are what `--camera` numbers."""
+    return [node for node in model.nodes if node.camera is not None]
+
+
+def camera_node(model: RenderModel, wanted: str) -> Node:
+    """By the node's name, its lens's name, or its number."""
+    from viewer.model.errors import unknown_name
+
+    nodes = camera_nodes(model)
+    names = [node.name for node in nodes]
+    by_name = {model.cameras[node.camera or 0].name: node for node in reversed(nodes)}
+    by_name |= {node.name: node for node in reversed(nodes)}
+    if wanted in by_name:
+        return by_name[wanted]
+    if wanted.isdecimal():
+        return nodes[position("camera", wanted, names)]
+    raise CommandError(unknown_name("camera", wanted, [*filter(None, by_name)] or map(str, range(len(nodes)))))
+
+
+def morph_channels(model: RenderModel, wanted: str) -> list[tuple[int, int]]:
+    """The node and channel of every morph of that name: a face, its teeth and its lashes often share one."""
+    from viewer.model.errors import unknown_name
+
+    by_name: dict[str, list[tuple[int, int]]] = {}
+    for placed in model.placements:
+        for number, channel in enumerate(placed.mesh.channels):
+            by_name.setdefault(channel.name, []).append((placed.node, number))
+    if wanted not in by_name:
+        raise CommandError(unknown_name("morph", wanted, by_name))
+    return by_name[wanted]

@@ -1,0 +1,99 @@
+"""Materials and their images, as `report` gives them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from viewer.model import Image, Material, Texture
+
+# Each value, and what it is when it has no effect. The text leaves those out.
+_NEUTRAL = {
+    "base_color": (1, 1, 1, 1),
+    "metallic": None,
+    "roughness": None,
+    "emissive": (0, 0, 0),
+    "emissive_strength": 1,
+    "specular": 1,
+    "specular_color": (1, 1, 1),
+    "ior": 1.5,
+    "transmission": 0,
+    "normal_scale": 1,
+    "occlusion_strength": 1,
+    "alpha_cutoff": 0.5,
+}
+
+
+def material_lines(material: Material) -> Iterator[str]:
+    """What goes under the material's row."""
+    shown = ["base_color", "alpha_cutoff"] if material.unlit else _NEUTRAL
+    values = {name: getattr(material, name) for name in shown}
+    if told := [f"{_words(name)} {numbers(value)}" for name, value in values.items() if value != _NEUTRAL[name]]:
+        yield ", ".join(told)
+    for slot, texture in material.textures.items():
+        size = _size(texture.image)
+        described = f"{size[0]}x{size[1]}" if size else "unavailable"
+        yield ", ".join([f"{_words(slot)}: {texture.image.name} ({described})", *_mapping(texture)])
+
+
+def material_row(material: Material) -> tuple[str, ...]:
+    traits = ["unlit" if material.unlit else "lit", material.alpha_mode]
+    traits += ["double-sided"] * material.double_sided
+    return material.name or "(unnamed)", ", ".join(traits)
+
+
+def image_row(image: Image) -> tuple[str, ...]:
+    if image.sought:
+        return image.name, "not found; sought in " + ", ".join(image.sought)
+    return image.name, image.origin + ("" if _size(image) else " (unreadable)")
+
+
+def material_record(material: Material) -> dict[str, Any]:
+    return {
+        "name": material.name,
+        "unlit": bool(material.unlit),
+        "alpha_mode": material.alpha_mode,
+        "double_sided": bool(material.double_sided),
+        **{name: plain(getattr(material, name)) for name in _NEUTRAL},
+        "textures": {slot: _texture_record(texture) for slot, texture in material.textures.items()},
+    }
+
+
+def numbers(value: float | tuple[float, ...]) -> str:
+    return " ".join(f"{number:.4g}" for number in (value if isinstance(value, tuple) else [value]))
+
+
+def plain(value: float | tuple[float, ...]) -> float | list[float]:
+    """As JSON can hold it."""
+    return [float(number) for number in value] if isinstance(value, tuple) else float(value)
+
+
+def _texture_record(texture: Texture) -> dict[str, Any]:
+    return {
+        "image": texture.image.name,
+        "size": _size(texture.image),
+        "origin": texture.image.origin or None,
+        "sought": texture.image.sought,
+        "uv_set": int(texture.uv_set),
+        "offset": plain(texture.offset),
+        "rotation": plain(texture.rotation),
+        "scale": plain(texture.scale),
+    }
+
+
+def _mapping(texture: Texture) -> Iterator[str]:
+    if texture.uv_set:
+        yield f"UV set {texture.uv_set}"
+    for name, neutral in (("offset", (0, 0)), ("rotation", 0), ("scale", (1, 1))):
+        if (value := getattr(texture, name)) != neutral:
+            yield f"{name} {numbers(value)}"
+
+
+def _size(image: Image) -> tuple[int, int] | None:
+    pixels = image.pixels()
+    return None if pixels is None else (pixels.shape[1], pixels.shape[0])
+
+
+def _words(name: str) -> str:
+    return name.replace("_", " ")

@@ -1,0 +1,33 @@
+"""What a picture should show. It names things without holding them, so one shot serves many models and frames."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from viewer.gpu.look import Mode
+    from viewer.model.scene import Axis
+
+TRANSPARENT = "transparent"
+ENVIRONMENT = "environment"
+
+
+@dataclass(frozen=True)
+class Shot:
+    size: tuple[int, int] = (1280, 720)
+    camera: str | None = None  # one of the model's, by name or number; None frames the pose
+    view: tuple[float, float] | None = None  # the framing's yaw and pitch, in degrees
+    up: Axis | None = None
+    variant: str | None = None
+    morphs: tuple[tuple[str, float], ...] = ()
+    mode: Mode = "lit"
+    exposure: float = 0.0
+    light_turn: float = 0.0
+    environment: Path | None = None
+    scene_lights: bool = True
+    background: str | int | None = None  # a name or 0xRRGGBB; None is the window's backdrop
+    shadow: bool = False
+    grid: bool = False
+    bones: bool = False

@@ -1,0 +1,145 @@
+"""The options that make up a `Shot`, for every command that draws."""
+
+from __future__ import annotations
+
+import argparse
+import re
+from collections.abc import Collection
+from dataclasses import fields, replace
+from pathlib import Path
+
+from viewer.cli import options, pictures
+from viewer.cli.failures import CommandError
+from viewer.cli.shot import ENVIRONMENT, TRANSPARENT, Shot
+
+MAX_EXPOSURE = 30  # stops
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    _add_view(parser.add_argument_group("view"))
+    _add_model(parser.add_argument_group("model"))
+    _add_look(parser.add_argument_group("look"))
+    _add_stage(parser.add_argument_group("stage"))
+
+
+def shot(args: argparse.Namespace, output: Path) -> Shot:
+    """The options as a shot. The background defaults to transparent if `output` can hold that."""
+    given = {field.name: getattr(args, field.name) for field in fields(Shot)}
+    given["morphs"] = tuple(args.morphs)
+    wanted = Shot(**{name: value for name, value in given.items() if value is not None})
+    if pictures.has_alpha(output):
+        return replace(wanted, background=TRANSPARENT) if wanted.background is None else wanted
+    if wanted.background == TRANSPARENT:
+        raise CommandError(f"a {output.suffix} file cannot be transparent; write a .png, or choose another background")
+    return wanted
+
+
+def _add_view(group: argparse._ArgumentGroup) -> None:
+    group.add_argument(
+        "--resolution",
+        dest="size",
+        metavar="W,H",
+        type=_resolution,
+        help="in pixels; the default is {},{}".format(*Shot.size),
+    )
+    eye = group.add_mutually_exclusive_group()
+    eye.add_argument("--camera", help="look through one of the model's cameras, by name or number")
+    eye.add_argument("--view", metavar="YAW,PITCH", type=_angles, help="in degrees; 0,0 is the front and 0,90 the top")
+    group.add_argument("--up", metavar="AXIS", type=_axis, help="the model's up axis, such as z or -y")
+
+
+def _add_model(group: argparse._ArgumentGroup) -> None:
+    group.add_argument("--variant", help="a material variant's name or number")
+    group.add_argument(
+        "--morph",
+        dest="morphs",
+        metavar="NAME=WEIGHT",
+        type=_morph,
+        action="append",
+        default=[],
+        help="hold a morph at a weight, whatever the clip says; may be repeated",
+    )
+
+
+def _add_look(group: argparse._ArgumentGroup) -> None:
+    group.add_argument(
+        "--mode",
+        type=_mode,
+        help="lit (the default), unlit, clay, wireframe, normals, uv-checker, vertex-colors, or one channel: "
+        "base-color, alpha, metallic, roughness, normal-map, occlusion, emissive",
+    )
+    group.add_argument("--exposure", metavar="STOPS", type=_exposure, help="1 doubles the light and -1 halves it")
+    group.add_argument("--light-turn", metavar="DEGREES", type=options.number, help="turn the light about the up axis")
+    group.add_argument("--environment", metavar="FILE", type=options.existing_path, help="light with an .hdr panorama")
+    group.add_argument(
+        "--no-scene-lights", dest="scene_lights", action="store_false", help="switch off the model's own lights"
+    )
+
+
+def _add_stage(group: argparse._ArgumentGroup) -> None:
+    group.add_argument(
+        "--background", type=_background, help="transparent, gradient, black, grey, white, environment or '#RRGGBB'"
+    )
+    group.add_argument("--shadow", action="store_true", help="draw a soft shadow on the ground")
+    group.add_argument("--grid", action="store_true", help="draw the ground grid")
+    group.add_argument("--bones", action="store_true", help="draw the bones over the model")
+
+
+def _resolution(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"\s*0*([1-9]\d{0,8})\s*[,xX]\s*0*([1-9]\d{0,8})\s*", text)
+    if match is None:
+        raise argparse.ArgumentTypeError(f"expected a width and a height such as 1280,720, not {text!r}")
+    return int(match[1]), int(match[2])
+
+
+def _angles(text: str) -> tuple[float, float]:
+    if text.count(",") != 1:
+        raise argparse.ArgumentTypeError(f"expected a yaw and a pitch such as 30,12, not {text!r}")
+    yaw, pitch = map(options.number, text.split(","))
+    if abs(pitch) > 90:
+        raise argparse.ArgumentTypeError(f"the pitch must lie between -90 and 90, not {pitch:g}")
+    return yaw, pitch
+
+
+def _axis(text: str) -> str:
+    if not re.fullmatch("[+-]?[xyzXYZ]", text):
+        raise argparse.ArgumentTypeError(f"expected x, y, z, -x, -y or -z, not {text!r}")
+    return text.lower().rjust(2, "+")
+
+
+def _morph(text: str) -> tuple[str, float]:
+    name, _, weight = text.rpartition("=")
+    if not name:
+        raise argparse.ArgumentTypeError(f"expected a name and a weight such as smile=0.5, not {text!r}")
+    return name, options.number(weight)
+
+
+def _exposure(text: str) -> float:
+    if abs(stops := options.number(text)) > MAX_EXPOSURE:
+        raise argparse.ArgumentTypeError(f"expected stops between -{MAX_EXPOSURE} and {MAX_EXPOSURE}, not {text!r}")
+    return stops
+
+
+def _mode(text: str) -> str:
+    from viewer.gpu.look import MODES
+
+    return _one_of("mode", text, MODES)
+
+
+def _background(text: str) -> str | int:
+    from viewer.gpu.overlays import BACKGROUNDS
+
+    if re.fullmatch("#?[0-9a-fA-F]{6}", text):  # the mark is optional, because a shell takes it for a comment
+        return int(text.lstrip("#"), 16)
+    if text.startswith("#"):
+        raise argparse.ArgumentTypeError(f"expected a colour of six digits such as #3A3F48, not {text!r}")
+    return _one_of("background", text, [TRANSPARENT, *BACKGROUNDS, ENVIRONMENT])
+
+
+def _one_of(kind: str, text: str, names: Collection[str]) -> str:
+    from viewer.model.errors import unknown_name
+
+    for name in names:
+        if name.casefold() == text.casefold():
+            return name
+    raise argparse.ArgumentTypeError(unknown_name(kind, text, names))

@@ -1,0 +1,77 @@
+"""A model set up for a `Shot`, ready to be drawn at any moment of any clip."""
+
+from dataclasses import replace
+
+from viewer.animation import ModelInstance
+from viewer.cli import choosing
+from viewer.cli.shot import ENVIRONMENT, TRANSPARENT, Shot
+from viewer.gpu import Camera, Look, Renderer
+from viewer.gpu.camera import DEFAULT_PITCH, DEFAULT_YAW
+from viewer.gpu.environment import Environment
+from viewer.gpu.overlay import Overlay
+from viewer.gpu.overlays import BACKGROUNDS, Backdrop, Bones, Grid, GroundShadow, Sky
+from viewer.maths import Pixels
+from viewer.model import Clip, RenderModel
+
+
+class Stage:
+    """Making one checks every name in the shot, and needs no OpenGL."""
+
+    def __init__(self, model: RenderModel, shot: Shot) -> None:
+        if shot.up is not None:
+            model = replace(model, space=model.space.with_up(shot.up))
+        self._shot = shot
+        self._instance = _dressed(model, shot)
+        self._camera_node = None if shot.camera is None else choosing.camera_node(model, shot.camera)
+        self._look = Look(
+            mode=shot.mode,
+            exposure=shot.exposure,
+            light_turn=shot.light_turn,
+            environment=None if shot.environment is None else Environment.from_hdr(shot.environment),
+            scene_lights=shot.scene_lights,
+        )
+        self._scenery = [*self._background(), *self._ground()]
+
+    def draw(self, renderer: Renderer, clip: Clip | None, time: float) -> Pixels:
+        """The pose; its bones if it has no mesh."""
+        instance = self._instance
+        instance.seek(clip, time)
+        has_mesh = any(instance.pose.visible[placed.node] and placed.mesh.parts for placed in instance.model.placements)
+        bones = [Bones(instance)] if self._shot.bones or not has_mesh else []
+        camera = self._camera(renderer.size[0] / renderer.size[1])
+        return renderer.render(instance, camera, look=self._look, overlays=[*self._scenery, *bones])
+
+    def _camera(self, aspect: float) -> Camera:
+        if self._camera_node is not None:
+            return Camera.from_node(self._instance, self._camera_node)
+        yaw, pitch = self._shot.view or (DEFAULT_YAW, DEFAULT_PITCH)
+        return Camera.framing(self._instance.bounds(), self._instance.model.space, aspect, yaw=yaw, pitch=pitch)
+
+    def _background(self) -> list[Overlay]:
+        background = self._shot.background
+        if background is None:
+            return [Backdrop()]
+        if isinstance(background, int):
+            return [Backdrop(background, background)]
+        if background == ENVIRONMENT:
+            return [Sky(look=self._look)]
+        return [] if background == TRANSPARENT else [BACKGROUNDS[background]]
+
+    def _ground(self) -> list[Overlay]:
+        if not (self._shot.grid or self._shot.shadow):
+            return []
+        ground = Grid.under(self._instance.model)
+        overlays: list[Overlay] = [ground] if self._shot.grid else []
+        if self._shot.shadow:
+            overlays.append(GroundShadow([self._instance], ground, self._shot.light_turn))
+        return overlays
+
+
+def _dressed(model: RenderModel, shot: Shot) -> ModelInstance:
+    instance = ModelInstance(model)
+    if shot.variant is not None:
+        instance.variant = choosing.position("variant", shot.variant, [variant.name for variant in model.variants])
+    for name, weight in shot.morphs:
+        for node, channel in choosing.morph_channels(model, name):
+            instance.set_morph(node, channel, weight)
+    return instance
