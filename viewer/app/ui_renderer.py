@@ -5,14 +5,14 @@ import ctypes
 import moderngl
 from imgui_bundle import imgui
 
-from viewer.app import theme
+from viewer.app import theme, thumbnails
 from viewer.gpu.programs import Programs
 
 _GL_FRAMEBUFFER_SRGB = 0x8DB9
 
 
 class UiRenderer:
-    """Any texture of the context can be shown, as `imgui.ImTextureRef(texture.glo)`."""
+    """Any texture of the context can be shown, as `imgui.ImTextureRef(texture.glo)`, and so can a thumbnail."""
 
     def __init__(self, ctx: moderngl.Context) -> None:
         self._ctx = ctx
@@ -22,6 +22,7 @@ class UiRenderer:
         layout = [(self._vertices, "2f 2f 4f1", "position", "uv", "colour")]
         self._array = ctx.vertex_array(self._program, layout, self._indices, imgui.INDEX_SIZE)
         self._atlases: dict[int, moderngl.Texture] = {}
+        self._thumbnails: dict[int, moderngl.Texture] = {}
         imgui.get_io().backend_flags |= imgui.BackendFlags_.renderer_has_textures
 
     def draw(self, data: imgui.ImDrawData, size: tuple[int, int]) -> None:
@@ -42,14 +43,16 @@ class UiRenderer:
             self._draw_list(draw_list, data.framebuffer_scale.x, size[1])
         screen.scissor = (0, 0, *size)
         ctx.enable_only(moderngl.NOTHING)
+        for name in [name for name in self._thumbnails if name not in thumbnails.living]:
+            self._thumbnails.pop(name).release()
 
     def release(self) -> None:
         self._array.release()
         self._program.release()
         self._vertices.release()
         self._indices.release()
-        for atlas in self._atlases.values():
-            atlas.release()
+        for texture in (*self._atlases.values(), *self._thumbnails.values()):
+            texture.release()
 
     def _draw_list(self, draw_list: imgui.ImDrawList, scale: float, height: int) -> None:
         vertices, indices = draw_list.vtx_buffer, draw_list.idx_buffer
@@ -68,6 +71,13 @@ class UiRenderer:
     def _texture(self, name: int) -> moderngl.Texture:
         if name in self._atlases:
             return self._atlases[name]
+        if name not in self._thumbnails and (thumbnail := thumbnails.living.get(name)):
+            texture = self._thumbnails[name] = self._ctx.texture(thumbnail.size, 4, thumbnail.rgba)
+            texture.repeat_x = texture.repeat_y = False
+            texture.build_mipmaps()
+            texture.filter = moderngl.LINEAR_MIPMAP_LINEAR, moderngl.NEAREST
+        if name in self._thumbnails:
+            return self._thumbnails[name]
         return self._ctx.external_texture(name, (1, 1), 4, 0, "f1")  # only ever bound, so its size is moot
 
     def _update_atlases(self) -> None:

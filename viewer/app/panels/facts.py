@@ -1,14 +1,14 @@
-"""What Inspect, Scene and Findings say about a model, as plain values."""
+"""What Inspect and Findings say about a model, as plain values."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from viewer.animation import ModelInstance
-from viewer.app.panels.wording import counted, length, name_or_number, unit_name
+from viewer.app.panels.wording import length, unit_name
 from viewer.maths import Floats, quaternions, transforms
-from viewer.model import Finding, Material, Mesh, Node, RenderModel
+from viewer.model import Finding, Node, RenderModel
 
 # Past these, visiting every vertex would hold up the first picture.
 _MEASURED_TRIANGLES = 30_000
@@ -69,47 +69,6 @@ def _height(model: RenderModel) -> str:
     points = at_rest.triangles() if measured else at_rest.bounds()
     height = length(float(np.ptp(points[..., "xyz".index(model.space.up[1])])), model.space.metres_per_unit)
     return height if measured or not model.placements else f"about {height}"
-
-
-class SceneRow(NamedTuple):
-    kind: Literal["gap", "heading", "mesh", "skin", "material"]
-    label: str = ""
-    detail: str = ""
-    more: str = ""  # shown on hover
-
-
-def scene_rows(model: RenderModel) -> list[SceneRow]:
-    skins = [
-        SceneRow("skin", name_or_number(skin.name, "skin", skin.index), counted(len(skin.joints), "joint"))
-        for skin in model.skins
-    ]
-    sections = {
-        "Meshes": [_mesh_row(mesh) for mesh in model.meshes],
-        "Skins": skins,
-        "Materials": [_material_row(material, index) for index, material in enumerate(model.materials)],
-    }
-    rows: list[SceneRow] = []
-    for title, members in sections.items():
-        if members:
-            rows += [SceneRow("gap"), SceneRow("heading", title, f"{len(members):,}"), *members]
-    return rows[1:]
-
-
-def _mesh_row(mesh: Mesh) -> SceneRow:
-    vertices = counted(mesh.vertex_count, "vertex", "vertices")
-    more = [vertices, counted(len({part.primitive for part in mesh.parts}), "primitive")]
-    if mesh.channels:
-        more.append(counted(len(mesh.channels), "morph"))
-    detail = counted(mesh.triangle_count, "triangle") if mesh.triangle_count else vertices
-    return SceneRow("mesh", name_or_number(mesh.name, "mesh", mesh.index), detail, " · ".join(more))
-
-
-def _material_row(material: Material, index: int) -> SceneRow:
-    detail = counted(len(material.textures), "texture") if material.textures else ""
-    more = ["unlit" if material.unlit else "metallic-roughness", material.alpha_mode]
-    if material.double_sided:
-        more.append("double-sided")
-    return SceneRow("material", name_or_number(material.name, "material", index), detail, " · ".join(more))
 
 
 def findings_text(findings: Sequence[Finding]) -> str:

@@ -98,3 +98,15 @@ def filter_header(name: str, title: str, detail: str, query: str, reserved: floa
     start = max(imgui.get_cursor_pos_x(), left + 104)
     imgui.set_cursor_pos_x(start)
     return widgets.filter_field(name, query, max(left + width - reserved - start, 2 * theme.ROW))
+
+
+def paint_heading(place: Rectangle, title: str, detail: str) -> None:
+    """A bold title, a dim detail, and a rule to the row's end."""
+    left, top, right, bottom = place
+    left += INSET
+    with widgets.font(theme.fonts.bold):
+        widgets.paint_text(left, top + TEXT_DROP, title)
+        left += widgets.text_width(title) + 6
+    widgets.paint_text(left, top + TEXT_DROP, detail, theme.DIM)
+    left, middle = left + widgets.text_width(detail) + 8, (top + bottom) // 2
+    imgui.get_window_draw_list().add_rect_filled((left, middle), (right, middle + 1), theme.FIELD)

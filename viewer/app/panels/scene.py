@@ -1,41 +1,150 @@
-"""The model's meshes, skins and materials."""
+"""The model's meshes, materials, skins, lights and cameras, above an inspector for the chosen one."""
 
+from imgui_bundle import imgui
+
+from viewer.animation import ModelInstance
 from viewer.app import theme, widgets
-from viewer.app.panels import facts, lists
+from viewer.app.panels import details, lists, swatches
+from viewer.app.panels.detail_list import draw_lines
+from viewer.app.panels.outline import Outline, Row
 from viewer.app.panels.per_document import per_document
-from viewer.app.state import State
+from viewer.app.state import Document, State
 from viewer.app.theme import Icon
+from viewer.app.thumbnails import Thumbnails
 
-_ICONS = {"mesh": Icon.MESH, "skin": Icon.BONE, "material": Icon.PALETTE}
-
-_rows = per_document(facts.scene_rows)
+_ICONS = {"mesh": Icon.MESH, "unplaced": Icon.MESH, "skin": Icon.BONE, "light": Icon.LIGHT, "camera": Icon.FOLLOW}
+_LIST_SHARE = 0.4  # of the height, at most, while a row is inspected
 
 
 class ScenePanel:
+    def __init__(self) -> None:
+        self.outline = per_document(Outline)
+        self._thumbnails = per_document(lambda model: Thumbnails())
+        self._mesh_lines = per_document(lambda model: dict[tuple[Row, int | None], list[details.Line]]())
+
     def title(self, state: State) -> str:
         return "Scene"
 
     def visible(self, state: State) -> bool:
         if state.document is None:
             return False
-        return len(state.document.model.meshes) + len(state.document.model.skins) > 0
+        model = state.document.model
+        return any(map(len, (model.meshes, model.skins, model.lights, model.cameras)))
 
     def draw(self, state: State) -> None:
-        rows = [] if state.document is None else _rows(state.document)
-        with lists.scrolling("scene:list", len(rows), state.document) as numbers:
+        if (document := state.document) is None:
+            return
+        outline, instance = self.outline(document), document.instance
+        outline.follow(state.selection.node, instance.variant)
+        _draw_header(state, instance, outline)
+        focus, height = outline.focus, 0.0
+        if focus is not None:
+            fitting = max(int(_LIST_SHARE * imgui.get_content_region_avail().y / theme.ROW), 3)
+            height = min(max(len(outline.rows), 1), fitting) * theme.ROW
+        with lists.scrolling("scene:list", len(outline.rows), (document, outline.query), height) as numbers:
             for number in numbers:
-                _draw_row(rows[number], number)
+                _draw_row(state, instance, outline, number)
+            if not outline.rows:
+                widgets.text("Nothing matches", theme.DIM)
+            if outline.focus != focus and focus is None and outline.focus in outline.rows:
+                _keep_in_view(outline.rows.index(outline.focus))
+        if focus is not None:
+            _draw_title(state, instance, outline, focus)
+            material = draw_lines(state, self._lines(document, focus), focus, self._thumbnails(document))
+            if material is not None:
+                outline.focus = outline.material_row(material)
+        state.redraw |= outline.focus != focus
+
+    def _lines(self, document: Document, row: Row) -> list[details.Line]:
+        """A mesh's are kept, as it may have thousands of parts. The others are live."""
+        if row.kind not in ("mesh", "unplaced"):
+            return details.describe(document.instance, row)
+        kept, key = self._mesh_lines(document), (row, document.instance.variant)
+        if key not in kept:
+            kept.clear()
+            kept[key] = details.describe(document.instance, row)
+        return kept[key]
 
 
-def _draw_row(row: facts.SceneRow, number: int) -> None:
-    place, _ = lists.row(f"scene:{number}", number)
+def _keep_in_view(number: int) -> None:
+    """The list is about to shrink, to make room for the inspector."""
+    rows = max(int(_LIST_SHARE * imgui.get_window_height() / theme.ROW), 3)
+    if (number + 1 - rows) * theme.ROW > imgui.get_scroll_y():
+        imgui.set_scroll_y((number + 1 - rows) * theme.ROW)
+
+
+def _draw_header(state: State, instance: ModelInstance, outline: Outline) -> None:
+    width = imgui.get_content_region_avail().x - 2 * (theme.ROW + 4)
+    left = imgui.get_cursor_pos_x()
+    outline.filter(widgets.filter_field("scene:filter", outline.query, width))
+    imgui.same_line(left + width + 4)
+    if widgets.icon_button("scene:show-all", Icon.EYE, "Show all meshes", size=theme.ROW):
+        outline.set_all(instance, True)
+        state.redraw = True
+    imgui.same_line(0, 4)
+    tip = "Show and hide meshes as the file does"
+    if widgets.icon_button("scene:reset", Icon.RESET, tip, enabled=outline.overridden, size=theme.ROW):
+        outline.set_all(instance, None)
+        state.redraw = True
+
+
+def _draw_row(state: State, instance: ModelInstance, outline: Outline, number: int) -> None:
+    row = outline.rows[number]
+    imgui.set_cursor_pos((0, number * theme.ROW))
     if row.kind == "heading":
-        left, top = place[0], place[1] + lists.TEXT_DROP
-        with widgets.font(theme.fonts.bold):
-            widgets.paint_text(left, top, row.label)
-            left += widgets.text_width(row.label) + 6
-        widgets.paint_text(left, top, row.detail, theme.DIM)
-    elif row.kind != "gap":
-        cut = lists.paint_row(place, row.label, theme.TEXT, row.detail, icon=_ICONS[row.kind])
-        if cut or row.more:
-            widgets.tooltip(row.label, row.more)
+        lists.paint_heading(lists.item(f"scene:{row.label}")[0], row.label, row.detail)
+        return
+    node = row.node if row.kind == "mesh" else None
+    width = imgui.get_content_region_avail().x - (0 if node is None else theme.ROW)
+    place, clicked = lists.item(f"scene:{row.kind}:{row.item}", width=width)
+    colour, detail = theme.TEXT, row.detail
+    shown = node is not None and bool(instance.pose.visible[node])
+    if node is not None and not shown:
+        colour, detail = theme.DIM, "hidden" if instance.model.rest.visible[node] else "hidden at rest"
+    elif row.kind == "material" and row.item not in outline.used_materials:
+        colour, detail = theme.DIM, "not in use"
+    selected = row.node is not None and row.node == state.selection.node
+    if row == outline.focus or (selected and node is not None):
+        colour = theme.SELECTION if selected else theme.ACCENT
+        lists.highlight(place, theme.faded(colour, 0.18))
+    elif imgui.is_item_hovered():
+        lists.highlight(place, theme.HOVER)
+    if row.kind == "material":
+        material = instance.model.materials[row.item]
+        swatches.paint_colour(place[0] + lists.INSET, (place[1] + place[3]) / 2, material.base_color)
+        if any(texture.image.sought for texture in material.textures.values()):
+            detail = f"{Icon.WARNING} {detail}"
+    if lists.paint_row(place, row.label, colour, detail, icon=_ICONS.get(row.kind, " ")):
+        widgets.tooltip(row.label)
+    if clicked:
+        outline.focus = row
+        if row.node is not None:
+            state.select(row.node)
+    if node is not None:
+        imgui.same_line(0, 0)
+        icon, tip = (Icon.EYE, "Hide") if shown else (Icon.HIDDEN, "Show")
+        if widgets.icon_button(f"scene:eye:{row.item}", icon, tip, size=theme.ROW):
+            outline.set_visible(instance, node, not shown)
+            state.redraw = True
+
+
+def _draw_title(state: State, instance: ModelInstance, outline: Outline, row: Row) -> None:
+    buttons = 2 if row.kind == "mesh" else 1
+    place, _ = lists.item("scene:title", 26, imgui.get_content_region_avail().x - 26 * buttons)
+    left, top, right, bottom = place
+    lists.highlight((left, top, right + 26 * buttons, bottom), theme.FIELD)
+    with widgets.font(theme.fonts.bold):
+        if lists.paint_row((left, top + 2, right, bottom - 2), row.label, theme.TEXT):
+            widgets.tooltip(row.label)
+    if row.kind == "mesh" and row.node is not None:
+        imgui.same_line(0, 0)
+        alone = outline.isolated == row.node
+        if widgets.icon_button("scene:isolate", Icon.ISOLATE, "Isolate: show only this mesh", on=alone):
+            if alone:
+                outline.set_all(instance, None)
+            else:
+                outline.isolate(instance, row.node)
+            state.redraw = True
+    imgui.same_line(0, 0)
+    if widgets.icon_button("scene:close", Icon.CLOSE, "Close the inspector"):
+        outline.focus = None
