@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _TEXELS = 128
 _BLUR = 8  # texels each way, as in shadow_blur.frag
 _AZIMUTH = -35.0  # degrees from the model's front, towards its left hand
-_SLANT = 0.3  # ground covered for each unit of height; a high light keeps the shadow at the feet
+_SLANT = 0.22  # ground covered for each unit of height; a high light keeps the shadow at the feet
 _SUNK = 0.02  # of the patch's width: anything deeper under the ground casts nothing
 
 
