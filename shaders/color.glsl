@@ -16,3 +16,7 @@ vec3 encode_srgb(vec3 color) {
     vec3 curve = 0.662002687 * root2 + 0.684122060 * root4 - 0.323583601 * root8 - 0.022541147 * color;
     return mix(curve, 12.92 * color, lessThan(color, vec3(0.0031308)));
 }
+
+float brightest(vec3 color) {
+    return max(max(color.r, color.g), color.b);
+}

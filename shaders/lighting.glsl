@@ -1,50 +1,74 @@
-// A studio that travels with the camera, so every direction here is in eye space.
+// An environment, a key light and the model's own lamps. Every direction is in eye space, and a light's
+// colour is what it makes of a white matt face.
+#include "environment.glsl"
 
-struct Surface {
-    vec3 color;
-    vec3 normal;
-    float metallic;
-    float roughness;
-    float occlusion;
+struct Lamp {
+    vec4 place;  // a position with w = 1, or the direction to the light with w = 0
+    vec4 back;   // against its beam; w is 1 over the square of its range
+    vec4 color;
+    vec4 cone;   // x and y scale and offset the cosine from its axis
 };
 
-const vec3 KEY_DIRECTION = normalize(vec3(-0.50, 0.62, 0.60));
-const vec3 KEY_COLOR = vec3(1.00, 0.96, 0.90) * 0.82;
-const vec3 FILL_DIRECTION = normalize(vec3(0.85, 0.05, 0.35));
-const vec3 FILL_COLOR = vec3(0.80, 0.88, 1.00) * 0.20;
-const vec3 SKY = vec3(0.33, 0.35, 0.39);
-const vec3 GROUND = vec3(0.15, 0.14, 0.13);
+layout(std140) uniform Lighting {
+    mat3 eye_to_environment;
+    mat3 eye_to_model;
+    vec3 key_direction;
+    vec3 key_color;
+    float environment_strength;
+    float exposure;
+    float lamp_count;
+    Lamp lamps[32];
+};
 
-// The room as a mirror of this roughness sees it: sky over ground, and a soft box round each light.
-vec3 room(vec3 direction, float roughness) {
-    float height = clamp(0.5 + direction.y / (0.25 + 1.75 * roughness), 0.0, 1.0);
-    vec2 boxes = max(vec2(dot(direction, KEY_DIRECTION), dot(direction, FILL_DIRECTION)), 0.0);
-    boxes *= boxes;
-    boxes = mix(2.0 * boxes * boxes, boxes, roughness);
-    return mix(GROUND, 1.5 * SKY, height) + 0.45 * boxes.x * KEY_COLOR + 2.0 * boxes.y * FILL_COLOR;
-}
+struct Surface {
+    vec3 diffuse;
+    vec3 head_on;  // reflectance
+    float grazing;
+    float roughness;
+    vec3 normal;
+    float occlusion;
+    vec3 emissive;
+    float clearness;
+};
 
-// GGX with Hammon's visibility, times pi: a light's colour is what it makes of a white matt face.
-float highlight(vec3 normal, vec3 to_eye, float facing, float lit, float roughness) {
-    float alpha = max(roughness * roughness, 0.02);
-    float aligned = (lit + facing) * (lit + facing) / max(2.0 + 2.0 * dot(to_eye, KEY_DIRECTION), 1e-4);
+// Lambert, and GGX with Hammon's visibility. Head-on reflectance stands for Fresnel's, as lights are seldom behind.
+vec3 direct(Surface surface, vec3 to_eye, float facing, vec3 to_light) {
+    float lit = max(dot(surface.normal, to_light), 0.0);
+    float alpha = max(surface.roughness * surface.roughness, 0.02);
+    float aligned = (lit + facing) * (lit + facing) / max(2.0 + 2.0 * dot(to_eye, to_light), 1e-4);
     float spread = min(aligned, 1.0) * (alpha * alpha - 1.0) + 1.0;
-    return 0.5 * alpha * alpha / (spread * spread * mix(2.0 * lit * facing, lit + facing, alpha) + 1e-9);
+    float glint = 0.5 * alpha * alpha / (spread * spread * mix(2.0 * lit * facing, lit + facing, alpha) + 1e-9);
+    return (surface.diffuse + surface.head_on * glint) * lit;
 }
 
-vec3 shade(Surface surface, vec3 to_eye) {
-    vec3 normal = surface.normal;
-    float facing = clamp(dot(normal, to_eye), 1e-3, 1.0);
-    float key = max(dot(normal, KEY_DIRECTION), 0.0);
-    float fill = max(dot(normal, FILL_DIRECTION), 0.0);
+vec3 ambient(Surface surface, vec3 to_eye, float facing) {
+    vec3 irradiance = environment_irradiance(eye_to_environment * surface.normal);
+#if GLOSSY
+    vec3 mirrored = 2.0 * facing * surface.normal - to_eye;
+    mirrored = mix(mirrored, surface.normal, surface.roughness * surface.roughness);
+    vec3 radiance = environment_radiance(eye_to_environment * mirrored, surface.roughness);
+#else
+    vec3 radiance = irradiance;
+#endif
+    // Schlick's Fresnel, which roughness flattens.
+    float away = 1.0 - facing, rim = away * away * away * away * away;
+    vec3 fresnel = surface.head_on + max(surface.grazing * (1.0 - surface.roughness) - surface.head_on, 0.0) * rim;
+    return (surface.diffuse * irradiance + fresnel * radiance) * (surface.occlusion * environment_strength);
+}
 
-    vec3 ambient = mix(GROUND, SKY, 0.5 + 0.5 * normal.y) + FILL_COLOR * fill;
-    vec3 diffuse = surface.color * (1.0 - surface.metallic) * (KEY_COLOR * key + ambient * surface.occlusion);
-
-    vec3 head_on = mix(vec3(0.04), surface.color, surface.metallic);
-    float grazing = (1.0 - facing) * (1.0 - facing);
-    vec3 fresnel = head_on + max(1.0 - surface.roughness - head_on, 0.0) * 0.6 * grazing * grazing;
-    vec3 mirrored = room(2.0 * facing * normal - to_eye, surface.roughness) * surface.occlusion;
-    float glint = key * highlight(normal, to_eye, facing, key, surface.roughness);
-    return diffuse + fresnel * mirrored + head_on * KEY_COLOR * glint;
+vec3 shade(Surface surface, vec3 position, vec3 to_eye) {
+    float facing = clamp(dot(surface.normal, to_eye), 1e-3, 1.0);
+    vec3 light = ambient(surface, to_eye, facing) + key_color * direct(surface, to_eye, facing, key_direction);
+#if PUNCTUAL
+    for (int index = 0; index < int(lamp_count); index++) {
+        Lamp lamp = lamps[index];
+        vec3 offset = lamp.place.xyz - position * lamp.place.w;
+        float square = max(dot(offset, offset), 1e-12), reach = square * lamp.back.w;
+        vec3 to_light = offset * inversesqrt(square);
+        float beam = clamp(dot(to_light, lamp.back.xyz) * lamp.cone.x + lamp.cone.y, 0.0, 1.0);
+        float share = beam * beam * max(1.0 - reach * reach, 0.0) / square;
+        light += lamp.color.rgb * share * direct(surface, to_eye, facing, to_light);
+    }
+#endif
+    return light;
 }

@@ -1,5 +1,6 @@
 // NORMALS, TANGENTS, UV0, UV1 and COLORS say which vertex streams the draw uses.
 #include "frame.glsl"
+#include "data.glsl"
 #include "morphing.glsl"
 #include "skinning.glsl"
 
@@ -43,6 +44,9 @@ void main() {
     mat3x4 skin = skin_matrix();
     eye_position = vec4(position, 1.0) * skin;
     gl_Position = projection * vec4(eye_position, 1.0);
+#if INSTANCED
+    if (!member_is_wanted()) gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
+#endif
 
 #if NORMALS
     // Cofactors keep a normal upright under uneven scale, and need no inverse.

@@ -1,14 +1,10 @@
 // MORPH_TEXELS: texels per vertex and target, or 0 without morphs. They hold the offsets
-// (position, u) and then (normal, v). Both textures are one long row, wrapped every MORPH_ROW texels.
+// (position, u) and then (normal, v).
 
 #if MORPH_TEXELS > 0
 uniform sampler2D morph_offsets;
 uniform isampler2D morph_targets;  // each: first texel, first vertex, vertex count, the bits of its weight
 uniform ivec2 morph_span;          // this draw's stretch of morph_targets, which lists active ones only
-
-ivec2 wrapped(int texel) {
-    return ivec2(uint(texel) % uint(MORPH_ROW), uint(texel) / uint(MORPH_ROW));
-}
 #endif
 
 void morph(inout vec3 position, inout vec3 normal, inout vec2 uv) {

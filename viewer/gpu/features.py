@@ -1,22 +1,48 @@
 """What a part needs of the model shaders. Each combination is a program of its own."""
 
+import math
 import struct
+from typing import NamedTuple, get_args
 
 import numpy as np
 
+from viewer.gpu.look import MODES, Mode
 from viewer.gpu.morphs import texels_per_vertex
 from viewer.model import Material, Part, Texture, VertexBlock, Vertices
 from viewer.model.materials import Slot
 
-SLOTS: tuple[Slot, ...] = ("base_color", "metallic_roughness", "normal", "occlusion", "emissive")
+SLOTS: tuple[Slot, ...] = get_args(Slot)
 
 # Texture units; a slot's is its position in SLOTS.
-MORPH_OFFSETS_UNIT, MORPH_TARGETS_UNIT = len(SLOTS), len(SLOTS) + 1
-FRAME_BINDING, PALETTE_BINDING = 0, 1
+MORPH_OFFSETS_UNIT, MORPH_TARGETS_UNIT, MEMBERS_UNIT, ENVIRONMENT_UNIT = range(len(SLOTS), len(SLOTS) + 4)
+FRAME_BINDING, PALETTE_BINDING, LIGHTING_BINDING = 0, 1, 2
 
 Features = dict[str, int]
 
 NO_STREAMS: Features = dict.fromkeys(("NORMALS", "TANGENTS", "UV0", "UV1", "COLORS"), 0)
+MODE_NUMBERS: Features = {f"SHOW_{mode.upper().replace('-', '_')}": number for number, mode in enumerate(MODES)}
+
+_MATT = 0.5  # from this roughness up, a plain dielectric's reflection is too faint and blurred to look up
+_AS_AUTHORED: tuple[Mode, ...] = ("lit", "wireframe", "unlit")
+_SLOTS_SHOWN: dict[Mode, tuple[Slot, ...]] = {
+    "lit": SLOTS,
+    "wireframe": SLOTS,
+    "unlit": ("base_color",),
+    "base-color": ("base_color",),
+    "alpha": ("base_color",),
+    "metallic": ("metallic_roughness",),
+    "roughness": ("metallic_roughness",),
+    "normal-map": ("normal",),
+    "occlusion": ("occlusion",),
+    "emissive": ("emissive",),
+}
+
+
+class Style(NamedTuple):
+    """What one pass asks of every part."""
+
+    mode: Mode = "lit"  # "wireframe" is the pass that draws the wires
+    punctual: bool = False  # whether any of the models' own lights shine
 
 
 def deformation_features(vertices: Vertices, block: VertexBlock, skinned: bool) -> Features:
@@ -30,24 +56,40 @@ def deformation_features(vertices: Vertices, block: VertexBlock, skinned: bool) 
 
 
 def used_textures(part: Part, material: Material) -> dict[Slot, Texture]:
-    slots = list(SLOTS if _is_lit(part, material) else SLOTS[:1])
+    """Those that any mode may show."""
+    slots = list(SLOTS if _has_normal(part) and not material.unlit else SLOTS[:1])
     if "normal" in slots and not {"normals", "tangents"} <= part.block.streams:
         slots.remove("normal")
     return {slot: material.textures[slot] for slot in slots if slot in material.textures}
 
 
-def surface_features(part: Part, material: Material) -> Features:
+def is_blended(material: Material, mode: Mode) -> bool:
+    return mode in _AS_AUTHORED and (material.alpha_mode == "blend" or material.transmission > 0)
+
+
+def surface_features(part: Part, material: Material, style: Style) -> Features:
     """Those that decide a pixel's colour."""
-    streams, lit, textures = part.block.streams, _is_lit(part, material), used_textures(part, material)
-    uv_sets = {texture.uv_set for texture in textures.values()}
-    normals = lit and "normals" in streams
+    streams, mode = part.block.streams, style.mode
+    mask = material.alpha_mode == "mask" and mode != "alpha"
+    shown = (*_SLOTS_SHOWN.get(mode, ()), *SLOTS[:mask])
+    textures = {slot: texture for slot, texture in used_textures(part, material).items() if slot in shown}
+    uv_sets = {texture.uv_set for texture in textures.values()} | ({0} if mode == "uv-checker" else set())
+    physical = mode in ("lit", "wireframe") and not material.unlit and _has_normal(part)
+    lit = physical or (mode in ("clay", "uv-checker") and _has_normal(part))
+    normals = (lit or mode == "normals") and "normals" in streams
     return {
+        "SHOW": MODES.index(mode),
         "LIT": lit,
-        "MASK": material.alpha_mode == "mask",
-        "BLEND": material.alpha_mode == "blend",
+        "PHYSICAL": physical,
+        "GLOSSY": physical and _is_glossy(material),
+        "PUNCTUAL": physical and style.punctual,
+        "TRANSMISSIVE": physical and material.transmission > 0,
+        "MASK": mask,
+        "BLEND": is_blended(material, mode),
+        "HAS_ALPHA": material.alpha_mode == "blend",
         "TWO_SIDED": normals and material.double_sided and part.mode == "triangles",
         "NORMALS": normals,
-        "TANGENTS": "normal" in textures,
+        "TANGENTS": normals and "normal" in textures,
         "UV0": 0 in uv_sets and "uv0" in streams,
         "UV1": 1 in uv_sets and "uv1" in streams,
         "COLORS": "colors" in streams,
@@ -56,25 +98,48 @@ def surface_features(part: Part, material: Material) -> Features:
 
 
 def material_uniform(material: Material) -> bytes:
-    """The value of `material` in `shaders/model.frag`."""
-    return struct.pack(
-        "12f",
+    """The value of `material` in `shaders/material.glsl`."""
+    reflectance = ((material.ior - 1) / (abs(material.ior) + 1)) ** 2
+    values = [
         *material.base_color,
-        *material.emissive,
+        *(channel * material.emissive_strength for channel in material.emissive),
         material.alpha_cutoff,
-        min(max(material.metallic, 0.0), 1.0),
-        min(max(material.roughness, 0.0), 1.0),
+        _fraction(material.metallic),
+        _fraction(material.roughness),
         material.normal_scale,
         material.occlusion_strength,
-    )
+        *(channel * reflectance for channel in material.specular_color),
+        _fraction(material.specular),
+        *[_fraction(material.transmission), 0, 0, 0],
+    ]
+    for slot in SLOTS:
+        values += _uv_rows(material.textures[slot]) if slot in material.textures else [0] * 8
+    return struct.pack(f"{len(values)}f", *(min(max(value, -1e30), 1e30) for value in values))
 
 
-def _is_lit(part: Part, material: Material) -> bool:
+def _uv_rows(texture: Texture) -> list[float]:
+    cos, sin = math.cos(texture.rotation), math.sin(texture.rotation)
+    (across, down), (left, top) = texture.scale, texture.offset
+    return [cos * across, sin * down, left, 0, -sin * across, cos * down, top, 0]
+
+
+def _fraction(value: float) -> float:
+    return min(max(value, 0.0), 1.0)
+
+
+def _has_normal(part: Part) -> bool:
     # Lines and points have no face to take a normal from.
-    return not material.unlit and (part.mode == "triangles" or "normals" in part.block.streams)
+    return part.mode == "triangles" or "normals" in part.block.streams
+
+
+def _is_glossy(material: Material) -> bool:
+    plain = material.metallic <= 0 and 1 <= material.ior <= 2 and "metallic_roughness" not in material.textures
+    return not plain or material.roughness < _MATT
 
 
 def _map_flags(texture: Texture | None) -> int:
     if texture is None:
         return 0
-    return 1 + 2 * (texture.uv_set == 1) + 4 * (texture.wrap[0] == "mirror") + 8 * (texture.wrap[1] == "mirror")
+    moved = (texture.offset, texture.rotation, texture.scale) != ((0, 0), 0, (1, 1))
+    flags = (True, texture.uv_set == 1, texture.wrap[0] == "mirror", texture.wrap[1] == "mirror", moved)
+    return sum(flag << bit for bit, flag in enumerate(flags))

@@ -7,6 +7,7 @@ import numpy as np
 
 from viewer.animation import ModelInstance
 from viewer.gpu import features
+from viewer.gpu.features import Style
 from viewer.gpu.gpu_model import Draw, GpuModel, Pipeline
 from viewer.gpu.morphs import data_texture, wrapped_shape
 from viewer.gpu.palettes import ALIGNMENT, PALETTE_BYTES
@@ -23,33 +24,41 @@ class Posed:
     def __init__(self, gpu_model: GpuModel, instance: ModelInstance, to_eye: Floats) -> None:
         self.gpu_model = gpu_model
         self.instance = instance
+        self.to_eye = to_eye
         self.origin = tuple(to_eye[3, :3].tolist())
         self.matrices = gpu_model.palettes.matrices(instance.pose, to_eye)
         self.windings = gpu_model.palettes.windings(self.matrices)
         visible = instance.pose.visible.tolist()
-        self.draws = [draw for draw in gpu_model.draws if visible[draw.placement.node]]
+        self.draws = [draw for draw in gpu_model.draws[instance.variant] if visible[draw.placement.node]]
         self.offset = 0  # of its palettes in the frame's buffer
         self.morph_spans: dict[Draw, tuple[int, int]] = {}
+        self._materials: dict[int, Material] = {}
 
     def material(self, draw: Draw) -> Material:
         if not self.instance.pose.properties:
             return draw.gpu_part.material
-        return self.instance.material(draw.gpu_part.part.material)
+        if (index := draw.gpu_part.material_index) not in self._materials:
+            self._materials[index] = self.instance.material(index)
+        return self._materials[index]
 
     def depth(self, draw: Draw) -> float:
         """The eye-space Z of a part's middle, which rises towards the eye."""
         joints = self.matrices[self.gpu_model.palettes.spans[draw.palette]]
-        return float(np.vdot(draw.gpu_part.center, joints[:, :, 2]))
+        center = draw.gpu_part.center if draw.copy is None else draw.gpu_part.center @ draw.copy
+        return float(np.vdot(center, joints[:, :, 2]))
 
 
 class Frame:
     """`load` the poses, then `draw` or `capture` their parts in any order."""
 
-    def __init__(self, ctx: moderngl.Context) -> None:
+    def __init__(self, ctx: moderngl.Context, *, cull: bool = True) -> None:
         self._ctx = ctx
+        self._cull = cull
         self._uniforms = ctx.buffer(reserve=ALIGNMENT + PALETTE_BYTES, dynamic=True)
         self._morph_targets: moderngl.Texture | None = None
         self.draw_calls = 0
+        self.style = Style()  # of the draws that follow
+        self.irradiance = b""  # and their `environment_sh`
         self.forget_state()
 
     def forget_state(self) -> None:
@@ -95,33 +104,35 @@ class Frame:
 
     def draw(self, posed: Posed, draw: Draw, alpha_range: tuple[float, float] | None = None) -> None:
         gpu_part = draw.gpu_part
-        part, pipeline = gpu_part.part, gpu_part.pipeline
+        material = posed.material(draw)
+        pipeline = posed.gpu_model.pipeline(gpu_part, material, self.style)
         self._bind_pose(posed, draw, pipeline)
 
-        material = posed.material(draw)
         if pipeline.material is not None:
             still = material is gpu_part.material
             values = gpu_part.material_uniform if still else features.material_uniform(material)
             # A driver may drop the unused end of the array.
             pipeline.material.write(values[: 16 * pipeline.material.array_length])
+        if pipeline.irradiance is not None:
+            pipeline.irradiance.write(self.irradiance)
         if alpha_range is not None and pipeline.alpha_range is not None:
             pipeline.alpha_range.value = alpha_range
         for unit, texture in gpu_part.textures:
             texture.use(unit)
 
-        if (faces := (posed.windings[draw.palette], material.double_sided)) != self._faces:
-            self._set_faces(*faces)
-        pipeline.vertex_array.render(gpu_part.mode, part.count, part.first)
-        self.draw_calls += 1
-
-    def draw_depth(self, posed: Posed, draw: Draw) -> None:
-        if posed.material(draw).alpha_mode != "blend":
-            self.draw(posed, draw)
+        # Mirrored members show their other side, so they take a call of their own.
+        for winding in draw.members.windings if draw.members else (1,):
+            if (faces := (winding * posed.windings[draw.palette], material.double_sided)) != self._faces:
+                self._set_faces(*faces)
+            if draw.members and pipeline.member_span is not None:
+                pipeline.member_span.value = (draw.members.first, draw.members.joints, winding)
+            pipeline.vertex_array.render(gpu_part.mode, gpu_part.part.count, gpu_part.part.first, draw.instances)
+            self.draw_calls += 1
 
     def _set_faces(self, winding: int, double_sided: bool) -> None:
         self._faces = (winding, double_sided)
         self._ctx.front_face = "ccw" if winding < 0 else "cw"  # the projection is itself a mirror
-        if double_sided or not winding:
+        if double_sided or not winding or not self._cull:
             self._ctx.disable(moderngl.CULL_FACE)
         else:
             self._ctx.enable(moderngl.CULL_FACE)
@@ -132,6 +143,9 @@ class Frame:
             self._uniforms.bind_to_uniform_block(features.PALETTE_BINDING, offset=palette, size=PALETTE_BYTES)
         if pipeline.model_origin is not None:
             pipeline.model_origin.value = posed.origin
+        if pipeline.member_span is not None and draw.members and (texture := posed.gpu_model.members.texture):
+            pipeline.member_span.value = (draw.members.first, draw.members.joints, 0)
+            texture.use(features.MEMBERS_UNIT)
         if pipeline.morph_span is not None and posed.gpu_model.morphs and self._morph_targets:
             pipeline.morph_span.value = posed.morph_spans[draw]
             posed.gpu_model.morphs.texture.use(features.MORPH_OFFSETS_UNIT)
@@ -139,26 +153,34 @@ class Frame:
 
     def capture(self, draws: Sequence[tuple[Posed, Draw]]) -> list[Floats]:
         """Each draw's (n, 3, 3) triangles as the vertex shader places them. Needs a bound framebuffer."""
-        counts = [len(draw.gpu_part.vertex_range) for _, draw in draws]
+        counts = [len(draw.gpu_part.vertex_range) * draw.instances for _, draw in draws]
         if not counts:
             return []
         points = np.empty((sum(counts), 3), np.float32)
         starts = np.cumsum([0, *counts[:-1]]).tolist()
         buffer = self._ctx.buffer(reserve=points.nbytes)
         try:
-            for (posed, draw), start, count in zip(draws, starts, counts, strict=True):
+            for (posed, draw), start in zip(draws, starts, strict=True):
                 pipeline = posed.gpu_model.capture_pipeline(draw.gpu_part)
                 self._bind_pose(posed, draw, pipeline)
-                first = draw.gpu_part.vertex_range.start
+                used = draw.gpu_part.vertex_range
                 pipeline.vertex_array.transform(
-                    buffer, moderngl.POINTS, count, first, buffer_offset=start * _CAPTURED_BYTES
+                    buffer,
+                    moderngl.POINTS,
+                    len(used),
+                    used.start,
+                    draw.instances,
+                    buffer_offset=start * _CAPTURED_BYTES,
                 )
             buffer.read_into(points)
         finally:
             buffer.release()
         return [
-            points[start:].take(draw.gpu_part.indices - draw.gpu_part.vertex_range.start, 0).reshape(-1, 3, 3)
-            for (_, draw), start in zip(draws, starts, strict=True)
+            points[start : start + count]
+            .reshape(draw.instances, -1, 3)
+            .take(draw.gpu_part.indices - draw.gpu_part.vertex_range.start, 1)
+            .reshape(-1, 3, 3)
+            for (_, draw), start, count in zip(draws, starts, counts, strict=True)
         ]
 
     def release(self) -> None:

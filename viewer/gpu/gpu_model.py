@@ -1,14 +1,15 @@
 """A model's buffers and textures in one context, and the draws that show it."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cache, cached_property, partial
 
 import moderngl
 import numpy as np
 
 from viewer.gpu import features
 from viewer.gpu.context import GraphicsError
-from viewer.gpu.features import Features
+from viewer.gpu.features import Features, Style
+from viewer.gpu.members import Members, MemberTexture
 from viewer.gpu.morphs import MorphOffsets, row_length
 from viewer.gpu.palettes import PaletteLayout, is_skinned
 from viewer.gpu.programs import Programs
@@ -22,8 +23,15 @@ _UNITS = {
     **{f"{slot}_map": unit for unit, slot in enumerate(features.SLOTS)},
     "morph_offsets": features.MORPH_OFFSETS_UNIT,
     "morph_targets": features.MORPH_TARGETS_UNIT,
+    "members": features.MEMBERS_UNIT,
+    "environment_map": features.ENVIRONMENT_UNIT,
 }
-_BINDINGS = {"Frame": features.FRAME_BINDING, "Palette": features.PALETTE_BINDING}
+_BINDINGS = {
+    "Frame": features.FRAME_BINDING,
+    "Palette": features.PALETTE_BINDING,
+    "Lighting": features.LIGHTING_BINDING,
+}
+_SORTED_COPIES = 256  # up to this many copies of a see-through part are drawn one by one, farthest first
 
 
 class Pipeline:
@@ -38,9 +46,11 @@ class Pipeline:
             if isinstance(block := program.get(name, None), moderngl.UniformBlock):
                 block.binding = binding
         self.material = uniforms.get("material")
+        self.irradiance = uniforms.get("environment_sh")
         self.alpha_range = uniforms.get("alpha_range")
         self.model_origin = uniforms.get("model_origin")
         self.morph_span = uniforms.get("morph_span")
+        self.member_span = uniforms.get("member_span")
 
 
 @dataclass(eq=False)
@@ -52,12 +62,13 @@ class GpuPart:
     indices: Ints
     skinned: bool
     deformation: Features
-    pipeline: Pipeline
     mode: int
     textures: list[tuple[int, moderngl.Texture]]
     material: Material
+    material_index: int
     material_uniform: bytes
     alpha_varies: bool
+    pipelines: dict[Style, Pipeline] = field(default_factory=dict)
 
     @cached_property
     def vertex_range(self) -> range:
@@ -80,6 +91,12 @@ class Draw:
     gpu_part: GpuPart
     placement: Placement
     palette: int  # an index into the model's `PaletteLayout`
+    members: Members | None = None  # what an instanced draw repeats the part for
+    copy: "Floats | None" = None  # the (4, 4) matrix of its only member, if it has just one
+
+    @property
+    def instances(self) -> int:
+        return self.members.number if self.members else 1
 
 
 class GpuModel:
@@ -93,7 +110,9 @@ class GpuModel:
         self._textures = Textures(ctx, model.report)
         self.morphs: MorphOffsets | None = None
         self.palettes = PaletteLayout(model)
-        self.draws: list[Draw] = []
+        self.members = MemberTexture()
+        self.draws: dict[int | None, list[Draw]] = {}  # by variant
+        self.lamps = [(node.index, node.light) for node in model.nodes if node.light is not None]
         try:
             _ = ctx.error  # reading clears what is not ours
             self._upload(model)
@@ -116,19 +135,46 @@ class GpuModel:
         if morphed := [block for block in model.blocks if block.morphs]:
             self.morphs = MorphOffsets(self._ctx, morphed)
 
-        deformations: dict[tuple[int, bool], Features] = {}
-        parts: dict[tuple[Part, bool], GpuPart] = {}
-        for placement in model.placements:
-            for part in placement.mesh.parts:
-                skinned = is_skinned(placement, part)
-                if (block := (part.block.index, skinned)) not in deformations:
-                    deformations[block] = features.deformation_features(model.vertices, part.block, skinned)
-                if (part, skinned) not in parts:
-                    parts[part, skinned] = self._gpu_part(model, part, skinned, deformations[block])
-                self.draws.append(Draw(parts[part, skinned], placement, self.palettes.index(placement, part)))
+        self._textures.upload(
+            use
+            for mesh in {placement.mesh for placement in model.placements}
+            for part in mesh.parts
+            for material in {part.material, *part.variants.values()}
+            for use in features.used_textures(part, model.materials[material]).items()
+        )
+        for image in model.images:
+            image.forget()
+        self._plan_draws(model)
+        self.members.upload(self._ctx)
 
-    def _gpu_part(self, model: RenderModel, part: Part, skinned: bool, deformation: Features) -> GpuPart:
-        material = model.materials[part.material]
+    def _plan_draws(self, model: RenderModel) -> None:
+        deformation = cache(partial(features.deformation_features, model.vertices))
+
+        @cache
+        def gpu_part(part: Part, material: int, skinned: bool, instanced: bool) -> GpuPart:
+            used = deformation(part.block, skinned) | {"INSTANCED": instanced}
+            return self._gpu_part(model, part, material, skinned, used)
+
+        @cache
+        def draws(placement: Placement, part: Part, material: int) -> list[Draw]:
+            skinned, palette = is_skinned(placement, part), self.palettes.index(placement, part)
+            if skinned or (copies := placement.copies) is None:
+                return [Draw(gpu_part(part, material, skinned, False), placement, palette)]
+            shared = gpu_part(part, material, False, True)
+            if features.is_blended(shared.material, "lit") and len(copies) <= _SORTED_COPIES:
+                return [Draw(shared, placement, palette, self.members.add(one[None, None]), one) for one in copies]
+            return [Draw(shared, placement, palette, self.members.add(copies[:, None]))] if len(copies) else []
+
+        for variant in (None, *range(len(model.variants))):
+            self.draws[variant] = [
+                draw
+                for placement in model.placements
+                for part in placement.mesh.parts
+                for draw in draws(placement, part, part.material_in(variant))
+            ]
+
+    def _gpu_part(self, model: RenderModel, part: Part, index: int, skinned: bool, deformation: Features) -> GpuPart:
+        material = model.materials[index]
         textures = features.used_textures(part, material)
         return GpuPart(
             part=part,
@@ -136,13 +182,24 @@ class GpuModel:
             indices=model.indices[part.rows],
             skinned=skinned,
             deformation=deformation,
-            pipeline=self._pipeline(deformation | features.surface_features(part, material), capture=False),
             mode=_MODES[part.mode],
             textures=[(features.SLOTS.index(slot), self._textures.get(slot, t)) for slot, t in textures.items()],
             material=material,
+            material_index=index,
             material_uniform=features.material_uniform(material),
             alpha_varies="base_color" in textures or "colors" in part.block.streams,
         )
+
+    def pipeline(self, gpu_part: GpuPart, material: Material, style: Style) -> Pipeline:
+        """One that draws the part with `material`, which is its own or that as a clip has changed it."""
+        still = material is gpu_part.material
+        if still and style in gpu_part.pipelines:
+            return gpu_part.pipelines[style]
+        used = gpu_part.deformation | features.surface_features(gpu_part.part, material, style)
+        pipeline = self._pipeline(used, capture=False)
+        if still:
+            gpu_part.pipelines[style] = pipeline
+        return pipeline
 
     def capture_pipeline(self, gpu_part: GpuPart) -> Pipeline:
         """One that writes each vertex's `eye_position` to a buffer, and takes no indices."""
@@ -151,7 +208,7 @@ class GpuModel:
     def _pipeline(self, used: Features, *, capture: bool) -> Pipeline:
         key = (capture, *used.values())
         if key not in self._pipelines:
-            defines = used | {"MORPH_ROW": row_length(self._ctx)}
+            defines = used | features.MODE_NUMBERS | {"DATA_ROW": row_length(self._ctx)}
             if capture:
                 program = self._programs.get("model.vert", None, defines, ("eye_position",))
             else:
@@ -187,5 +244,6 @@ class GpuModel:
         for buffer in self._buffers.values():
             buffer.release()
         self._textures.release()
+        self.members.release()
         if self.morphs is not None:
             self.morphs.release()

@@ -2,10 +2,9 @@
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import Literal, get_args
 
-if TYPE_CHECKING:
-    from viewer.gpu.environment import Environment
+from viewer.gpu.environment import Environment
 
 Mode = Literal[
     "lit",
@@ -31,7 +30,7 @@ class Look:
     mode: Mode = "lit"
     exposure: float = 0.0  # in stops
     light_turn: float = 0.0  # degrees about the picture's up axis, for the key light and the environment
-    environment: "Environment | None" = None  # None is the studio
+    environment: Environment | None = None  # None is the studio
     scene_lights: bool = True  # whether the model's own lights shine as well
 
     def __post_init__(self) -> None:

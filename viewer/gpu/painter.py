@@ -11,8 +11,10 @@ import numpy as np
 from viewer.animation import ModelInstance
 from viewer.gpu.camera import SURROUNDINGS, View
 from viewer.gpu.context import is_software
+from viewer.gpu.features import Style, is_blended
 from viewer.gpu.frame import Frame, Posed
 from viewer.gpu.gpu_model import Draw, GpuModel
+from viewer.gpu.lighting import Lighting
 from viewer.gpu.look import DEFAULT_LOOK, Look
 from viewer.gpu.overlay import Layer, Overlay
 from viewer.gpu.programs import Programs
@@ -21,6 +23,7 @@ from viewer.model import RenderModel
 
 NEARLY_OPAQUE = 0.99  # from this alpha up, a blended texel hides what is behind it
 _FAINTEST = 0.5 / 255
+_BLOCKS_LIGHT = 0.75  # from this alpha up, a blended texel casts a shadow
 _POINT_PIXELS = 3.0
 
 
@@ -47,6 +50,7 @@ class Painter:
         self.software = is_software(ctx)
         self.programs = Programs(ctx)
         self._frame = Frame(ctx)
+        self._lighting = Lighting(ctx)
         self._kept: dict[Hashable, Any] = {}
         self._models: dict[weakref.ref[RenderModel], GpuModel] = {}
 
@@ -91,11 +95,14 @@ class Painter:
         to_eye = view.view * (1 / unit, 1 / unit, 1 / unit, 1)
         projection = view.projection * np.array([[unit], [unit], [unit], [1]])
         posed = self._pose([(instance, instance.world @ to_eye) for instance in instances], projection)
+        punctual = self._lighting.load(look, view, posed)
+        self._frame.irradiance = self._lighting.irradiance
+        self._frame.style = Style("lit" if look.mode == "wireframe" else look.mode, punctual)
         opaque: list[tuple[Posed, Draw]] = []
         blended: list[tuple[Posed, Draw]] = []
         for one in posed:
             for draw in one.draws:
-                (blended if draw.gpu_part.material.alpha_mode == "blend" else opaque).append((one, draw))
+                (blended if is_blended(one.material(draw), look.mode) else opaque).append((one, draw))
 
         self._draw_overlays(framebuffer, overlays, "under", view)
         self._set_state(framebuffer, moderngl.DEPTH_TEST, write_depth=True)
@@ -104,6 +111,8 @@ class Painter:
         see_through = self._draw_solid_texels(framebuffer, blended)
         self._draw_overlays(framebuffer, overlays, "between", view)
         self._draw_see_through(framebuffer, see_through, sort_triangles)
+        if look.mode == "wireframe":
+            self._draw_wires(framebuffer, opaque + blended)
         self._draw_overlays(framebuffer, overlays, "over", view)
         self._set_state(framebuffer, moderngl.NOTHING, write_depth=True)
         return Stats(self._frame.draw_calls, len(blended))
@@ -115,12 +124,15 @@ class Painter:
         self._set_state(framebuffer, moderngl.DEPTH_TEST, write_depth=True)
         framebuffer.use()
         framebuffer.clear()
-        frame = self.keep("depth frame", lambda: Frame(self.ctx))
+        frame = self.keep("depth frame", lambda: Frame(self.ctx, cull=False))
+        frame.style = Style("unlit")
         posed = [Posed(self.upload(one.model), one, to_eye) for one, to_eye in placed if len(one.model.indices)]
         frame.load(posed, projection)
+        frame.style = Style("vertex-colors")  # the cheapest mode, which still cuts out masks
         for one in posed:
             for draw in one.draws:
-                frame.draw_depth(one, draw)
+                if not one.material(draw).transmission:
+                    frame.draw(one, draw, (_BLOCKS_LIGHT, 2.0))
         return frame.draw_calls
 
     def triangles(self, framebuffer: moderngl.Framebuffer, instance: ModelInstance) -> Floats:
@@ -135,7 +147,11 @@ class Painter:
 
     def _pose(self, placed: Sequence[tuple[ModelInstance, Floats]], projection: Floats) -> list[Posed]:
         uploaded = [(self.upload(instance.model), instance, to_eye) for instance, to_eye in placed]
-        posed = [Posed(gpu_model, instance, to_eye) for gpu_model, instance, to_eye in uploaded if gpu_model.draws]
+        posed = [
+            Posed(gpu_model, instance, to_eye)
+            for gpu_model, instance, to_eye in uploaded
+            if any(gpu_model.draws.values())
+        ]
         self._frame.load(posed, projection)
         return posed
 
@@ -149,7 +165,7 @@ class Painter:
         for posed, draw in blended:
             if solid := _may_be_solid(posed, draw):
                 self._frame.draw(posed, draw, (NEARLY_OPAQUE, 2.0))
-            if draw.gpu_part.alpha_varies or not solid:
+            if draw.gpu_part.alpha_varies or not solid or posed.material(draw).transmission > 0:
                 remaining.append((posed, draw))
         return remaining
 
@@ -160,13 +176,24 @@ class Painter:
             return
         self._set_state(framebuffer, moderngl.DEPTH_TEST | moderngl.BLEND, write_depth=False)
         draws.sort(key=lambda pair: pair[0].depth(pair[1]))
-        to_sort = [pair for pair in draws if sort_triangles and pair[1].gpu_part.mode == moderngl.TRIANGLES]
+        to_sort = [pair for pair in draws if sort_triangles and _can_be_sorted(pair[1])]
         captured = dict(zip(to_sort, self._frame.capture(to_sort), strict=True))
         for posed, draw in draws:
             if (corners := captured.get((posed, draw))) is not None:
                 depths = corners[:, 0, 2] + corners[:, 1, 2] + corners[:, 2, 2]
                 posed.gpu_model.reorder(draw.gpu_part, depths.argsort(kind="stable"))
             self._frame.draw(posed, draw, (_FAINTEST, NEARLY_OPAQUE if _may_be_solid(posed, draw) else 2.0))
+
+    def _draw_wires(self, framebuffer: moderngl.Framebuffer, draws: list[tuple[Posed, Draw]]) -> None:
+        self._set_state(framebuffer, moderngl.DEPTH_TEST | moderngl.BLEND, write_depth=False)
+        self._frame.style = self._frame.style._replace(mode="wireframe")
+        self.ctx.wireframe, self.ctx.polygon_offset = True, (-1.0, -2.0)
+        try:
+            for posed, draw in draws:
+                if draw.gpu_part.mode == moderngl.TRIANGLES:
+                    self._frame.draw(posed, draw, (0.0, 2.0))
+        finally:
+            self.ctx.wireframe, self.ctx.polygon_offset = False, (0.0, 0.0)
 
     def _draw_overlays(
         self, framebuffer: moderngl.Framebuffer, overlays: Sequence[Overlay], layer: Layer, view: View
@@ -184,13 +211,19 @@ class Painter:
         ctx.depth_func, ctx.cull_face, ctx.front_face, ctx.point_size = "<=", "back", "ccw", _POINT_PIXELS
         framebuffer.depth_mask = write_depth
         self._frame.forget_state()
+        self._lighting.bind()
 
     def release(self) -> None:
-        for owned in (*self._models.values(), *self._kept.values(), self._frame, self.programs):
+        for owned in (*self._models.values(), *self._kept.values(), self._frame, self._lighting, self.programs):
             owned.release()
         self._models.clear()
         self._kept.clear()
 
 
 def _may_be_solid(posed: Posed, draw: Draw) -> bool:
-    return posed.material(draw).base_color[3] >= NEARLY_OPAQUE
+    material = posed.material(draw)
+    return material.alpha_mode != "blend" or material.base_color[3] >= NEARLY_OPAQUE
+
+
+def _can_be_sorted(draw: Draw) -> bool:
+    return draw.gpu_part.mode == moderngl.TRIANGLES and draw.instances == 1

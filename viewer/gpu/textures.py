@@ -1,15 +1,17 @@
 """A model's images as GL textures."""
 
+from collections.abc import Iterable
+
 import moderngl
 import numpy as np
 
 from viewer.gpu.context import is_software
 from viewer.gpu.mipmaps import SRGB8_ALPHA8, add_mipmaps, shrink
 from viewer.maths import Pixels
-from viewer.model import Report, Texture
+from viewer.model import Image, Report, Texture
 from viewer.model.materials import Slot
 
-_COLOR_SLOTS = ("base_color", "emissive")
+_COLOR_SLOTS = ("base_color", "emissive", "specular_color")
 
 # What stands in for a missing image: grey for the colour, and no effect for the rest.
 _STAND_INS: dict[Slot, tuple[int, int, int, int]] = {
@@ -18,6 +20,9 @@ _STAND_INS: dict[Slot, tuple[int, int, int, int]] = {
     "normal": (128, 128, 255, 255),
     "occlusion": (255, 255, 255, 255),
     "emissive": (0, 0, 0, 255),
+    "specular": (255, 255, 255, 255),
+    "specular_color": (255, 255, 255, 255),
+    "transmission": (255, 255, 255, 255),
 }
 
 
@@ -28,8 +33,21 @@ class Textures:
         self._ctx = ctx
         self._report = report
         self._uploaded: dict[tuple[object, ...], moderngl.Texture] = {}
+        self._by_use: dict[tuple[Slot, Texture], moderngl.Texture] = {}
+
+    def upload(self, uses: Iterable[tuple[Slot, Texture]]) -> None:
+        """An image at a time, each giving up its pixels before the next takes the driver's memory."""
+        by_image: dict[Image, list[tuple[Slot, Texture]]] = {}
+        for slot, texture in uses:
+            by_image.setdefault(texture.image, []).append((slot, texture))
+        for image, own_uses in by_image.items():
+            self._by_use.update({use: self._shared(*use) for use in own_uses})
+            image.forget()
 
     def get(self, slot: Slot, texture: Texture) -> moderngl.Texture:
+        return self._by_use[slot, texture]
+
+    def _shared(self, slot: Slot, texture: Texture) -> moderngl.Texture:
         pixels = texture.image.pixels(self._report)
         srgb = slot in _COLOR_SLOTS
         key = (slot if pixels is None else texture.image, srgb, texture.wrap, texture.smooth, texture.mipmaps)

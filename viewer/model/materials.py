@@ -18,7 +18,7 @@ Slot = Literal[
 
 
 class Image:
-    """A picture that is decoded once, when first wanted.
+    """A picture that is decoded when first wanted, and again if wanted after `forget`.
 
     `source` is (height, width, 4) uint8 with the top row first, or a function that returns such an array or
     raises `ModelError`, or None for a file that was not found. `origin` says where the picture came from, and
@@ -36,19 +36,20 @@ class Image:
         self.name = name
         self.origin = origin
         self.sought = sought
-        self._source = source
+        self._decode = source if callable(source) else None
+        self._pixels = None if callable(source) else source
         self._failure = ""
         self._lock = threading.Lock()
 
     def pixels(self, report: Report | None = None) -> "Pixels | None":
         """The read-only pixels, or None if the image is missing or unreadable; the latter goes in `report`."""
         with self._lock:
-            if callable(self._source):
+            if self._pixels is None and self._decode is not None:
                 try:
-                    self._source = self._source()
+                    self._pixels = self._decode()
                 except ModelError as error:
-                    self._source, self._failure = None, str(error)
-            pixels = self._source
+                    self._decode, self._failure = None, str(error)
+            pixels = self._pixels
         if self._failure and report is not None:
             report.warn("texture-unreadable", self.name, self._failure)
         if pixels is None:
@@ -56,6 +57,11 @@ class Image:
         view = pixels.view()
         view.flags.writeable = False
         return view
+
+    def forget(self) -> None:
+        """Let go of the pixels, if they can be decoded again. A model's upload to the GPU does this."""
+        if self._decode is not None:
+            self._pixels = None
 
     def __repr__(self) -> str:
         return f"<Image {self.name!r}>"

@@ -4,6 +4,7 @@ import io
 import struct
 import zlib
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -30,7 +31,13 @@ _CODECS = (
     _Codec("Gif", b"GIF8", (".gif",)),
     _Codec("Tga", b"", (".tga",)),  # has no signature, so it comes last
 )
-EXTENSIONS = tuple(extension for codec in _CODECS for extension in codec.extensions)
+EXTENSIONS = (*(extension for codec in _CODECS for extension in codec.extensions), ".ktx2")
+
+KTX2_ADVICE = 'KTX2 images need an extra: pip install "rigscope[ktx2]"'
+_KTX2_SIGNATURE = b"\xabKTX 20\xbb"
+_KTX2_HEADER = struct.Struct("<20xII68xQ")  # width, height, and the first level's size once inflated
+
+_STRIP_PIXELS = 1 << 16
 
 _PILLOW_ERRORS = (
     OSError,
@@ -48,6 +55,8 @@ def decode_image(data: bytes | memoryview) -> Pixels:
     """(height, width, 4) uint8, top row first. Raises `ModelError`; the size is checked before decoding."""
     from PIL.Image import DecompressionBombError
 
+    if data[: len(_KTX2_SIGNATURE)] == _KTX2_SIGNATURE:
+        return _decode_ktx2(data)
     codec = next(codec for codec in _CODECS if data[: len(codec.signature)] == codec.signature)
     try:
         with _open(codec, data) as picture:
@@ -58,6 +67,25 @@ def decode_image(data: bytes | memoryview) -> Pixels:
             raise ModelError(f"a damaged {codec.plugin.upper()} image ({error}); save it again") from error
         known = ", ".join(codec.plugin.upper() for codec in _CODECS)
         raise ModelError(f"damaged, or not an image of a known kind; save it as one of {known}") from error
+
+
+def reads_ktx2() -> bool:
+    return find_spec("opengl_basisu") is not None
+
+
+def _decode_ktx2(data: bytes | memoryview) -> Pixels:
+    if not reads_ktx2():
+        raise ModelError(KTX2_ADVICE)
+    import opengl_basisu
+
+    try:
+        width, height, inflated = _KTX2_HEADER.unpack_from(data)
+        limits.check("image_pixels", width * height)
+        limits.check("unpacked_bytes", inflated)
+        picture = opengl_basisu.open(bytes(data)).transcode(opengl_basisu.Target.RGBA8)
+        return np.asarray(picture.data, np.uint8).reshape(picture.height, picture.width, 4)
+    except (opengl_basisu.BasisuError, struct.error, ValueError) as error:
+        raise ModelError(f"a damaged KTX2 image, or not Basis Universal ({error}); save it again") from error
 
 
 def _open(codec: _Codec, data: bytes | memoryview) -> "ImageFile":
@@ -71,4 +99,10 @@ def _rgba(picture: "ImageFile") -> Pixels:
     if picture.mode.startswith("I"):  # 16-bit grey, which Pillow would clip instead of scaling
         grey = (np.asarray(picture) >> 8).astype(np.uint8)
         return np.dstack([grey, grey, grey, np.full_like(grey, 255)])
-    return np.asarray(picture if picture.mode == "RGBA" else picture.convert("RGBA"))
+    # In strips: converting the whole picture and handing it to numpy would copy it three times.
+    width, height = picture.size
+    pixels = np.empty((height, width, 4), np.uint8)
+    rows = max(1, _STRIP_PIXELS // max(width, 1))
+    for top in range(0, height, rows):
+        pixels[top : top + rows] = picture.crop((0, top, width, min(top + rows, height))).convert("RGBA")
+    return pixels

@@ -1,0 +1,91 @@
+// A material's values at this pixel. Each *_MAP is 0 without that texture, else a sum of:
+#define MAPPED 1
+#define SECOND_UVS 2
+#define MIRROR_U 4
+#define MIRROR_V 8
+#define TRANSFORMED 16
+
+uniform vec4 material[21];  // these five, then two rows of a UV transform for each slot
+#define BASE_COLOR material[0]
+#define EMISSIVE material[1].rgb
+#define ALPHA_CUTOFF material[1].a
+#define METALLIC material[2].x
+#define ROUGHNESS material[2].y
+#define NORMAL_SCALE material[2].z
+#define OCCLUSION_STRENGTH material[2].w
+#define REFLECTANCE material[3].rgb
+#define SPECULAR material[3].a
+#define TRANSMISSION material[4].x
+
+uniform sampler2D base_color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map;
+uniform sampler2D specular_map, specular_color_map, transmission_map;
+
+// `how` and `slot` are constants, so the compiler keeps only what a part uses. No texture reads as white.
+vec4 look_up(sampler2D map, int how, int slot) {
+    if (how == 0) return vec4(1.0);
+    vec2 uv = (how & SECOND_UVS) != 0 ? uv1 : uv0;
+    if ((how & TRANSFORMED) != 0) uv = vec3(uv, 1.0) * mat2x3(material[5 + 2 * slot].xyz, material[6 + 2 * slot].xyz);
+    // moderngl cannot ask for mirrored wrapping.
+    vec2 folded = 1.0 - abs(mod(uv, 2.0) - 1.0);
+    return texture(map, mix(uv, folded, bvec2(how & MIRROR_U, how & MIRROR_V)));
+}
+
+vec4 base_color() {
+    return BASE_COLOR * look_up(base_color_map, BASE_COLOR_MAP, 0);
+}
+
+vec2 metallic_roughness() {
+    return vec2(METALLIC, ROUGHNESS) * look_up(metallic_roughness_map, METALLIC_ROUGHNESS_MAP, 1).bg;
+}
+
+vec3 normal_texel() {
+    return NORMAL_MAP != 0 ? look_up(normal_map, NORMAL_MAP, 2).xyz : vec3(0.5, 0.5, 1.0);
+}
+
+float occlusion() {
+    return OCCLUSION_MAP != 0 ? mix(1.0, look_up(occlusion_map, OCCLUSION_MAP, 3).r, OCCLUSION_STRENGTH) : 1.0;
+}
+
+vec3 emissive() {
+    return EMISSIVE * look_up(emissive_map, EMISSIVE_MAP, 4).rgb;
+}
+
+vec3 surface_normal() {
+#if NORMALS
+    vec3 normal = eye_normal;
+#if TANGENTS
+    vec3 bump = (normal_texel() * 2.0 - 1.0) * vec3(NORMAL_SCALE, NORMAL_SCALE, 1.0);
+    normal = mat3(eye_tangent.xyz, cross(normal, eye_tangent.xyz) * eye_tangent.w, normal) * bump;
+#endif
+#if TWO_SIDED
+    if (!gl_FrontFacing) normal = -normal;
+#endif
+#else
+    vec3 normal = cross(dFdy(eye_position), dFdx(eye_position));  // window Y runs down the picture
+#endif
+    return normal * inversesqrt(max(dot(normal, normal), 1e-36));
+}
+
+Surface material_surface(vec3 color) {
+    vec2 finish = metallic_roughness();
+    float metallic = GLOSSY != 0 ? finish.x : 0.0;
+    float specular = SPECULAR * look_up(specular_map, SPECULAR_MAP, 5).a;
+    vec3 head_on = min(REFLECTANCE * look_up(specular_color_map, SPECULAR_COLOR_MAP, 6).rgb, 1.0) * specular;
+    float enters = (1.0 - metallic) * (1.0 - brightest(head_on));
+    vec3 diffuse = color * enters;
+    float clearness = 0.0;
+#if TRANSMISSIVE
+    // Blending can neither tint nor blur what lies behind, so a tint and frosting stay on the surface.
+    float passes = TRANSMISSION * look_up(transmission_map, TRANSMISSION_MAP, 7).r * (1.0 - 0.6 * finish.y);
+    clearness = passes * 0.5 * (brightest(diffuse) + min(min(diffuse.r, diffuse.g), diffuse.b));
+    diffuse = max(diffuse - clearness, diffuse * (1.0 - passes));
+#endif
+    return Surface(
+        diffuse, mix(head_on, color, metallic), mix(specular, 1.0, metallic), finish.y,
+        surface_normal(), occlusion(), emissive(), clearness
+    );
+}
+
+Surface matt_surface(vec3 color) {
+    return Surface(color, vec3(0.04), 1.0, 0.6, surface_normal(), 1.0, vec3(0.0), 0.0);
+}

@@ -1,0 +1,53 @@
+"""What an instanced draw repeats a part for: each member is a short palette of its own, in a texture."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import moderngl
+import numpy as np
+
+from viewer.gpu.morphs import data_texture, wrapped_shape
+from viewer.maths import Floats
+
+
+class Members(NamedTuple):
+    """A stretch of a `MemberTexture`."""
+
+    first: int  # in matrices
+    number: int
+    joints: int  # matrices to a member: 1 for a rigid copy
+    windings: tuple[int, ...]  # those among them: 1, and -1 for mirrored ones
+
+
+class MemberTexture:
+    """`add` every palette, then `upload` them. `shaders/skinning.glsl` reads three texels to a matrix."""
+
+    def __init__(self) -> None:
+        self._matrices: list[Floats] = []
+        self._total = 0
+        self.texture: moderngl.Texture | None = None
+
+    def add(self, palettes: Floats) -> Members:
+        """Take (members, joints, 4, 4) matrices."""
+        windings = set(np.where(np.linalg.det(palettes[:, 0, :3, :3]) < 0, -1, 1).tolist())
+        members = Members(self._total, len(palettes), palettes.shape[1], tuple(windings))
+        self._matrices.append(palettes.reshape(-1, 4, 4))
+        self._total += len(self._matrices[-1])
+        return members
+
+    def upload(self, ctx: moderngl.Context) -> None:
+        if self._total:
+            self.texture = _texture(ctx, self._matrices)
+        self._matrices = []
+
+    def release(self) -> None:
+        if self.texture is not None:
+            self.texture.release()
+
+
+def _texture(ctx: moderngl.Context, matrices: Sequence[Floats]) -> moderngl.Texture:
+    rows = np.concatenate(matrices)[:, :, :3].transpose(0, 2, 1).reshape(-1, 4)
+    texels = np.zeros(wrapped_shape(ctx, len(rows)), np.float32)
+    with np.errstate(over="ignore"):
+        texels.reshape(-1, 4)[: len(rows)] = rows
+    return data_texture(ctx, texels)
