@@ -4,6 +4,14 @@ from pathlib import Path
 import pytest
 
 
+@pytest.fixture(scope="session", autouse=True)
+def private_settings(tmp_path_factory):
+    """No test, nor any process it starts, sees the user's own settings."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RIGSCOPE_CONFIG_DIR", str(tmp_path_factory.mktemp("config")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def corpus():
     """The folder of sample models that RIGSCOPE_CORPUS names."""

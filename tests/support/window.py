@@ -16,6 +16,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -69,13 +70,17 @@ def _set_resources(display, text):
 
 
 class Window:
-    """`folder` is its working directory. `setup` is Python source that its process runs first."""
+    """`folder` is its working directory. `setup` is Python source that its process runs first.
 
-    def __init__(self, folder, *models, size=(1100, 680), scale=1, setup="", wait_for_load=True):
+    `config` is the folder of its settings, by default a new one. A `size` of None leaves it as it opens.
+    """
+
+    def __init__(self, folder, *models, size=(1100, 680), scale=1, setup="", config=None, wait_for_load=True):
         self.folder = Path(folder)
         self._report, self._log = self.folder / ".window.json", self.folder / ".window.log"
         self._arguments = [str(self._report), setup, *(str(Path(model).absolute()) for model in models)]
         self._size, self._scale, self._wait_for_load = size, scale, wait_for_load
+        self._config = config
 
     def __enter__(self):
         with ExitStack() as stack:
@@ -83,6 +88,8 @@ class Window:
             self._environment = {**os.environ, "DISPLAY": self.display, "PYTHONPATH": str(ROOT)}
             self._environment.pop("WAYLAND_DISPLAY", None)
             self._environment["XDG_SESSION_TYPE"] = "x11"
+            config = self._config or stack.enter_context(tempfile.TemporaryDirectory())
+            self._environment["RIGSCOPE_CONFIG_DIR"] = str(config)
             self._report.unlink(missing_ok=True)
             log = stack.enter_context(self._log.open("w"))
             command = [sys.executable, "-m", "tests.support.window_launcher", *self._arguments]
@@ -91,7 +98,8 @@ class Window:
             self.wait_for(lambda state: True, "a first frame")
             self._id = self.xdotool("search", "--onlyvisible", "--name", "rigscope").split()[0]
             self.xdotool("windowmove", self._id, 0, 0, "windowfocus", "--sync", self._id)
-            self.resize(self._size)
+            if self._size is not None:
+                self.resize(self._size)
             if self._wait_for_load:
                 self.wait_for(lambda state: state["loading"] is None, "the end of loading")
             self._cleanup = stack.pop_all()
@@ -173,6 +181,14 @@ class Window:
     def drag(self, start, end, button=1):
         with self.holding(start, button):
             self.move(end)
+        return self.state
+
+    def choose(self, *names):
+        """Clicks through a menu, one marked row after another."""
+        for name in names:
+            self.rectangle(name)
+            self.wait_until_idle()  # a menu takes a frame to find its size and place
+            self.click(name)
         return self.state
 
     def quit(self):

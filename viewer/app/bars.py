@@ -5,8 +5,8 @@ from itertools import groupby
 
 from imgui_bundle import ImVec2, imgui
 
-from viewer.app import theme, widgets
-from viewer.app.commands import MENUS, commands_in, issue
+from viewer.app import menus, theme, widgets
+from viewer.app.commands import MENUS, commands_in
 from viewer.app.state import Document, State
 from viewer.app.theme import Icon
 
@@ -17,7 +17,6 @@ _HINTS = (
     ("Click", "pick a bone"),
     ("H", "keys"),
 )
-_KEY_GAP = " " * 6
 _STATUS_FONT_SIZE = theme.FONT_SIZE - 1
 
 
@@ -27,7 +26,7 @@ def draw_menu_bar(state: State, height: float) -> None:
     imgui.pop_style_var()
     if not shown:
         return
-    imgui.push_style_var(imgui.StyleVar_.item_spacing, ImVec2(10, 9))
+    imgui.push_style_var(imgui.StyleVar_.item_spacing, menus.SPACING)
     for menu in MENUS:
         if imgui.begin_menu(menu):
             _draw_menu(state, menu)
@@ -44,10 +43,12 @@ def _draw_menu(state: State, menu: str) -> None:
         if index:
             imgui.separator()
         for command in group:
-            checked = command.checked is not None and command.checked(state)
-            if imgui.menu_item(command.label + _KEY_GAP, command.shortcut, checked, command.enabled(state))[0]:
-                issue(state, command.name)
-            widgets.mark(f"item:{command.name}")
+            menus.command_item(state, command.name)
+            if command.name == "open_folder":
+                menus.draw_recent_submenu(state)
+    if menu == "View":
+        imgui.separator()
+        menus.draw_view_submenus(state)
 
 
 def _draw_file_name(state: State, document: Document, height: float) -> None:

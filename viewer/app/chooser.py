@@ -33,18 +33,22 @@ class Chooser:
         self._typed: str | None = None  # None while the field is not shown
         self._choice: list[Path] = []
         self._focus_wanted = False
+        self._title = ""
 
     @property
     def waiting(self) -> bool:
         """Whether the system's dialog is up. It sends no event, so `take_choice` must be polled."""
         return self._dialog is not None
 
-    def ask(self, near: Path, *, folder: bool) -> None:
+    def ask(self, near: Path, *, folder: bool = False, panorama: bool = False) -> None:
+        self._title = "Open an .hdr panorama" if panorama else "Open a model or a folder"
         start = widgets.printable(str(near / "_"))[:-1]  # with the separator, or dialogs start one level up
         if not _has_system_dialog():
             self._typed, self._focus_wanted = start, True
         elif self._dialog is None and folder:
             self._dialog = dialogs.select_folder("Open a folder of models", start)
+        elif self._dialog is None and panorama:
+            self._dialog = dialogs.open_file(self._title, start, ["Radiance pictures", "*.hdr *.HDR"])
         elif self._dialog is None:
             self._dialog = dialogs.open_file("Open a model", start)
 
@@ -63,7 +67,7 @@ class Chooser:
     def draw(self) -> None:
         if self._typed is None:
             return
-        with sheet("open", "Open a model or a folder", _FIELD_WIDTH) as stays:
+        with sheet("open", self._title, _FIELD_WIDTH) as stays:
             if self._focus_wanted:
                 imgui.set_keyboard_focus_here()
             imgui.set_next_item_width(_FIELD_WIDTH)

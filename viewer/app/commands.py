@@ -4,7 +4,8 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from viewer.app.state import CameraRequest, State, WindowRequest
+from viewer.app.state import CameraRequest, Reopen, State, WindowRequest
+from viewer.gpu.look import MODES
 
 Action = Callable[[State], None]
 Test = Callable[[State], bool]
@@ -74,14 +75,21 @@ def _step_file(steps: int) -> Action:
 
 def _reload(state: State) -> None:
     if state.document is not None:
-        state.window_requests.append(state.document.path)
+        state.window_requests.append(Reopen(state.document.path, state.document.entry))
+
+
+def _step_mode(steps: int) -> Action:
+    def step(state: State) -> None:
+        state.display.mode = MODES[(MODES.index(state.display.mode) + steps) % len(MODES)]
+
+    return step
 
 
 def _dismiss(state: State) -> None:
     """Escape undoes one thing at a time, the most recent kind first."""
     if state.display.key_sheet:
         state.display.key_sheet = False
-    elif state.loading is not None:
+    elif state.awaited is not None:
         state.window_requests.append(WindowRequest.CANCEL_LOAD)
     elif state.selection.node is not None:
         state.select(None)
@@ -121,7 +129,10 @@ _TABLE = (
     _switch("mesh", "Mesh", "View/show", "M"),
     _switch("bones", "Bones", "View/show", "B"),
     _switch("grid", "Grid", "View/show", "G"),
+    _switch("shadow", "Ground shadow", "View/show", "S"),
     _switch("side_columns", "Side columns", "View/show", "Tab"),
+    Command("next_mode", "Next shading", "View/shading", ("V",), _step_mode(1)),
+    Command("previous_mode", "Previous shading", "View/shading", ("Shift+V",), _step_mode(-1)),
 
     Command("play", "Play or pause", "Playback", ("Space",), lambda s: s.playback.toggle(), _has_motion),
     Command("previous_frame", "Previous frame", "Playback/frame", ("Left",),

@@ -11,6 +11,7 @@ from moderngl_window.context.glfw.window import Window
 from viewer.app import theme
 from viewer.app.errors import NoDisplayError
 from viewer.app.input_feed import InputFeed
+from viewer.app.state import WindowSize
 from viewer.app.ui_renderer import UiRenderer
 from viewer.app.widgets import printable
 
@@ -29,7 +30,7 @@ _CURSORS = {
 class Host:
     """ImGui works in logical pixels; only this class and the renderer know the display's scale."""
 
-    def __init__(self) -> None:
+    def __init__(self, remembered: WindowSize) -> None:
         self._window = _open_window()
         # moderngl-window hides drops, key repeats and the true size, so those come from GLFW itself.
         self._handle = self._window._window
@@ -39,7 +40,7 @@ class Host:
         self._renderer = UiRenderer(self.ctx)
         self.input = InputFeed(self._handle)
         self.frame_interval = 1 / 60
-        self._fit_to_screen()
+        self._fit_to_screen(remembered)
         self._window.visible = True
 
     def __enter__(self) -> Self:
@@ -67,6 +68,10 @@ class Host:
     def scale(self) -> float:
         """Real pixels to a logical one."""
         return float(glfw.get_window_content_scale(self._handle)[0]) or 1.0
+
+    def note_size(self, size: WindowSize) -> None:
+        if not (self.hidden or glfw.get_window_attrib(self._handle, glfw.MAXIMIZED)):
+            size.width, size.height = (round(side / self.scale) for side in self.pixel_size)
 
     def close(self) -> None:
         self._window.close()
@@ -111,7 +116,7 @@ class Host:
         width: int = glfw.get_window_size(self._handle)[0]
         return self.scale * max(width, 1) / max(self.pixel_size[0], 1)
 
-    def _fit_to_screen(self) -> None:
+    def _fit_to_screen(self, remembered: WindowSize) -> None:
         monitor = glfw.get_primary_monitor()
         if not monitor:
             return
@@ -119,9 +124,11 @@ class Host:
         left, top, *room = glfw.get_monitor_workarea(monitor)
         unit = self._units_per_logical_pixel()
         smallest = [min(round(SMALLEST_SIZE[axis] * unit), room[axis]) for axis in (0, 1)]
-        width, height = (
-            max(round(min(SIZE[axis] * unit, room[axis] * SHARE_OF_SCREEN)), smallest[axis]) for axis in (0, 1)
-        )
+        wanted = [
+            min(side * unit, room[axis]) if side else min(SIZE[axis] * unit, room[axis] * SHARE_OF_SCREEN)
+            for axis, side in enumerate((remembered.width, remembered.height))
+        ]
+        width, height = (max(round(wanted[axis]), smallest[axis]) for axis in (0, 1))
         glfw.set_window_size_limits(self._handle, *smallest, glfw.DONT_CARE, glfw.DONT_CARE)
         self._window.size = width, height
         self._window.position = left + (room[0] - width) // 2, top + (room[1] - height) // 2

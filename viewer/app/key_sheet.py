@@ -15,6 +15,7 @@ MOUSE: tuple[Row, ...] = (
     ("Orbit", ("Drag",)),
     ("Pan", ("Middle drag", "Shift+drag")),
     ("Zoom", ("Scroll", "Right drag")),
+    ("Turn the light", ("Ctrl+drag",)),
     ("Pick a bone", ("Click",)),
     ("Scrub between frames", ("Shift+drag",)),
 )

@@ -52,9 +52,6 @@ class Layout:
             "timeline": TimelinePanel(),
             **self.tabs,
         }
-        self._left_width = 280.0
-        self._right_width = 300.0
-        self._clips_height: float | None = None  # fits the list until its splitter is dragged
 
     def draw(self, state: State) -> None:
         widgets.rectangles.clear()
@@ -97,8 +94,8 @@ class Layout:
         if not state.display.side_columns:
             self._draw_panel(state, "viewport", middle, (0, 0))
             return middle
-        left = _column_width(self._left_width, width)
-        right = width - _column_width(self._right_width, width)
+        left = _column_width(state.panels.left, width)
+        right = width - _column_width(state.panels.right, width)
         view = (left + DIVIDER, top, right - DIVIDER, bottom)
         selected = state.selection.node
         self._draw_panel(state, "viewport", view, (0, 0))
@@ -107,9 +104,9 @@ class Layout:
             state.display.tab = "inspect"  # a choice made within a tab leaves that tab up
         self._draw_right_column(state, (right, top, width, bottom))
         if (x := splitter("left", (left, top, left + DIVIDER, bottom))) is not None:
-            self._left_width = x
+            state.panels.left = _column_width(x, width)
         if (x := splitter("right", (right - DIVIDER, top, right, bottom))) is not None:
-            self._right_width = width - x
+            state.panels.right = _column_width(width - x, width)
         return view
 
     def _draw_left_column(self, state: State, column: Rectangle) -> None:
@@ -119,12 +116,12 @@ class Layout:
             self._draw_panel(state, "skeleton", column)
             return
         fitting = min((clips + 2) * theme.ROW + 3 * theme.PADDING, CLIPS_SHARE * (bottom - top))
-        wanted = fitting if self._clips_height is None else self._clips_height
+        wanted = fitting if state.panels.clips is None else state.panels.clips
         split = round(bottom - min(max(wanted, LOWEST_PANEL), bottom - top - LOWEST_PANEL))
         self._draw_panel(state, "skeleton", (left, top, right, split - DIVIDER))
         self._draw_panel(state, "clips", (left, split, right, bottom))
         if (y := splitter("clips", (left, split - DIVIDER, right, split))) is not None:
-            self._clips_height = bottom - y
+            state.panels.clips = max(round(bottom - y), LOWEST_PANEL)
 
     def _draw_right_column(self, state: State, column: Rectangle) -> None:
         left, top, right, bottom = column

@@ -34,8 +34,8 @@ def draw_messages(state: State, view: Rectangle) -> None:
     centre, half = (view[0] + view[2]) / 2, min(_WIDEST, view[2] - view[0] - 2 * theme.PADDING) / 2
     left, right, bottom = round(centre - half), round(centre + half), view[3] - theme.PADDING
     imgui.push_style_var(imgui.StyleVar_.child_rounding, theme.RADIUS)
-    if state.loading is not None:
-        _draw_progress(state, state.loading, (left, bottom - _LINE_HEIGHT, right, bottom))
+    if state.awaited is not None:
+        _draw_progress(state, state.awaited, (left, bottom - _LINE_HEIGHT, right, bottom))
         bottom -= _LINE_HEIGHT + 6
     for index, banner in reversed(list(enumerate(state.banners))):
         bottom = _draw_banner(state, f"banner:{index}", banner, left, right, bottom) - 6

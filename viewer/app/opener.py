@@ -10,8 +10,9 @@ from typing import Any
 from viewer.animation import ModelInstance
 from viewer.app.errors import describe
 from viewer.app.playlist import Playlist
-from viewer.app.state import Document
-from viewer.loading import load, models_in
+from viewer.app.state import Document, Surroundings
+from viewer.gpu.environment import Environment
+from viewer.loading import entries, load, models_in
 from viewer.model import ModelError
 
 THREAD_NAME = "model loader"
@@ -32,7 +33,7 @@ class Failure:
     message: str
 
 
-Outcome = Document | Playlist | Failure
+Outcome = Document | Playlist | Surroundings | Failure
 
 
 class Opener:
@@ -53,6 +54,12 @@ class Opener:
     def load(self, path: Path) -> None:
         """Load one file of the playlist."""
         self._start(self._loading(path))
+
+    def load_entry(self, path: Path, entry: str | None) -> None:
+        self._start(_reading(path, replace(self._options, entry=entry)))
+
+    def load_surroundings(self, path: Path) -> None:
+        self._start(_lighting(path.absolute()))
 
     def cancel(self) -> None:
         self._cancelled.set()
@@ -97,16 +104,32 @@ class Opener:
 
     def _loading(self, path: Path) -> Iterator[Outcome | None]:
         # An entry's name means something only in the file it was given for.
-        options = self._options if path in self._named else replace(self._options, entry=None)
-        try:
-            model = load(path, **options.given())
-            yield None
-            model.prepare()
-            yield Document(path, model, ModelInstance(model))
-        except ModelError as error:
-            yield Failure(str(error))
-        except Exception as error:
-            yield Failure(f"{path.name} could not be read. {describe(error)}")
+        return _reading(path, self._options if path in self._named else replace(self._options, entry=None))
+
+
+def is_panorama(path: Path) -> bool:
+    return path.suffix.lower() == ".hdr" and not _is_folder(path)
+
+
+def _reading(path: Path, options: LoadOptions) -> Iterator[Outcome | None]:
+    try:
+        model = load(path, **options.given())
+        yield None
+        model.prepare()
+        yield Document(path, model, ModelInstance(model), tuple(entries(path)), options.entry)
+    except Exception as error:
+        yield _failure(path, error)
+
+
+def _lighting(path: Path) -> Iterator[Outcome]:
+    try:
+        yield Surroundings(path, Environment.from_hdr(path))
+    except Exception as error:
+        yield _failure(path, error)
+
+
+def _failure(path: Path, error: Exception) -> Failure:
+    return Failure(str(error) if isinstance(error, ModelError) else f"{path.name} could not be read. {describe(error)}")
 
 
 def _is_folder(path: Path) -> bool:

@@ -6,6 +6,9 @@ from pathlib import Path
 
 from viewer.app.errors import NoDisplayError
 from viewer.app.opener import LoadOptions
+from viewer.app.preferences import Preferences
+from viewer.app.state import State
+from viewer.settings import Settings
 
 
 def start(paths: list[Path], options: LoadOptions) -> int:
@@ -21,5 +24,7 @@ def start(paths: list[Path], options: LoadOptions) -> int:
     from viewer.app.application import Application
     from viewer.app.host import Host
 
-    with Host() as host:
-        return Application(host).run(paths, options)
+    state = State()
+    preferences = Preferences(Settings(), state)
+    with Host(state.window) as host:
+        return Application(host, state, preferences).run(paths, options)

@@ -2,19 +2,29 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from viewer.animation import ModelInstance
 from viewer.app.playback import Playback
 from viewer.app.playlist import Playlist
+from viewer.gpu.look import Look, Mode
+from viewer.gpu.overlays import BACKGROUNDS
 
 if TYPE_CHECKING:
-    from viewer.animation import ModelInstance
-    from viewer.model import RenderModel
+    from viewer.gpu.environment import Environment
+    from viewer.model import RenderModel, Space
+    from viewer.model.scene import Axis
 
 MAX_BANNERS = 3
+MAX_RECENT = 12
+EXPOSURE_RANGE = (-5.0, 5.0)  # stops
+LIGHT_TURN_RANGE = (-180.0, 180.0)  # degrees
+SKY = "environment"  # the background that shows the surroundings
+BACKGROUND_NAMES = (*BACKGROUNDS, SKY)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +34,41 @@ class Document:
     path: Path
     model: RenderModel
     instance: ModelInstance  # already posed at the playhead when panels draw
+    entries: tuple[str, ...] = ()  # all that the file offers
+    entry: str | None = None  # the one asked for; None is the file's default
+    up: Axis | None = None  # the user's, in place of the file's
+    _own_space: Space | None = None
+
+    @property
+    def own_space(self) -> Space:
+        return self._own_space or self.model.space
+
+    @cached_property
+    def entry_index(self) -> int | None:
+        if self.entry in self.entries:
+            return self.entries.index(self.entry)
+        numbered = self.entry is not None and self.entry.isdecimal() and int(self.entry) < len(self.entries)
+        return int(self.entry) if self.entry and numbered else None
+
+    @cached_property
+    def cameras(self) -> list[int]:
+        """The nodes that carry one."""
+        return [node.index for node in self.model.nodes if node.camera is not None]
+
+    def stood_up(self, up: Axis | None) -> Document:
+        """The same file with another axis pointing up, or with its own again."""
+        model = replace(self.model, space=self.own_space if up is None else self.own_space.with_up(up))
+        instance = ModelInstance(model)
+        instance.variant = self.instance.variant
+        return replace(self, model=model, instance=instance, up=up, _own_space=self.own_space)
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """A panorama that lights the model in place of the studio."""
+
+    path: Path
+    environment: Environment
 
 
 @dataclass
@@ -53,6 +98,30 @@ class Display:
     side_columns: bool = True
     key_sheet: bool = False
     tab: str = "inspect"  # the right column's
+    mode: Mode = "lit"
+    exposure: float = 0.0
+    light_turn: float = 0.0
+    scene_lights: bool = True
+    shadow: bool = True
+    background: str = BACKGROUND_NAMES[0]
+
+    def turn_light(self, degrees: float) -> None:
+        self.light_turn = round((self.light_turn + degrees + 180) % 360 - 180, 2)
+
+
+@dataclass
+class WindowSize:
+    """In logical pixels, when not maximised. None until there is a window, unless one was remembered."""
+
+    width: int | None = None
+    height: int | None = None
+
+
+@dataclass
+class PanelSizes:
+    left: float = 280.0
+    right: float = 300.0
+    clips: float | None = None  # fits the list until its splitter is dragged
 
 
 class CameraRequest(Enum):
@@ -68,15 +137,40 @@ class WindowRequest(Enum):
 
     CHOOSE_FILE = auto()
     CHOOSE_FOLDER = auto()
+    CHOOSE_ENVIRONMENT = auto()
     CANCEL_LOAD = auto()
     SCREENSHOT = auto()
     QUIT = auto()
 
 
 @dataclass(frozen=True)
+class Open:
+    """Open a file as if it had been dropped."""
+
+    path: Path
+
+
+@dataclass(frozen=True)
+class Reopen:
+    """Read a file again, and show one of its entries."""
+
+    path: Path
+    entry: str | None
+
+
+@dataclass(frozen=True)
+class StandUp:
+    up: Axis | None
+
+
+Request = WindowRequest | Open | Reopen | StandUp | Path  # a path is a step to that file of the playlist
+
+
+@dataclass(frozen=True)
 class Banner:
     severity: Literal["info", "warning", "error"]
     text: str
+    about_model: bool = True  # and so outdated by the next one
 
 
 @dataclass
@@ -85,20 +179,40 @@ class State:
     playback: Playback = field(default_factory=Playback)
     selection: Selection = field(default_factory=Selection)
     display: Display = field(default_factory=Display)
+    window: WindowSize = field(default_factory=WindowSize)
+    panels: PanelSizes = field(default_factory=PanelSizes)
+    camera: int | None = None  # the node that the viewport looks through; it clears this when the user moves away
+    surroundings: Surroundings | None = None
+    recent: list[Path] = field(default_factory=list)  # the latest first
+    menu_filter: str = ""  # of the long menu that is open
     playlist: Playlist = field(default_factory=Playlist)
     banners: list[Banner] = field(default_factory=list)
     loading: Path | None = None  # the file being read
+    loading_surroundings: Path | None = None
     camera_requests: list[CameraRequest] = field(default_factory=list)  # the viewport empties this
-    # The application empties this. A path asks for that file to be loaded.
-    window_requests: list[WindowRequest | Path] = field(default_factory=list)
+    window_requests: list[Request] = field(default_factory=list)  # the application empties this
     # Frames are drawn after input and during playback only. Whatever else moves, such as a gliding
     # camera, sets this on each frame that it wants another.
     redraw: bool = False
+
+    @property
+    def awaited(self) -> Path | None:
+        """A file that is being read, of whatever kind."""
+        return self.loading or self.loading_surroundings
+
+    @property
+    def look(self) -> Look:
+        display, environment = self.display, self.surroundings.environment if self.surroundings else None
+        return Look(display.mode, display.exposure, display.light_turn, environment, display.scene_lights)
+
+    def remember(self, path: Path) -> None:
+        self.recent = list(dict.fromkeys([path, *self.recent]))[:MAX_RECENT]
 
     def show(self, document: Document) -> None:
         """Replace the document, and play its default clip."""
         self.document = document
         self.selection = Selection()
+        self.camera = None
         clip = document.model.default_clip
         self.choose_clip(None if clip is None else clip.index)
         self.playback.playing = clip is not None

@@ -1,39 +1,17 @@
-"""What ImGui draws over the picture, where it stays sharp: a bone's name and axes, and the toolbar."""
+"""What ImGui draws over the picture, where it stays sharp: a bone's name and axes."""
 
 import numpy as np
 from imgui_bundle import imgui
 
 from viewer.app import theme, widgets
-from viewer.app.state import State
-from viewer.app.theme import Icon
 from viewer.app.widgets import Rectangle
 from viewer.maths import Floats
 
 _AXIS_LENGTH = 42.0
 _LABEL_OFFSET = 16.0
 _WIDEST_LABEL = 280.0
-_MARGIN = 10.0
-_BUTTON = 28.0
-_INSET = 3.0
-_PLATE = theme.faded(theme.BAR, 0.82)
-_TOOLS = {
-    "mesh": Icon.MESH,
-    "bones": Icon.BONE,
-    "grid": Icon.GRID,
-    "follow": Icon.FOLLOW,
-    "orthographic": Icon.ORTHOGRAPHIC,
-    "frame_selection": Icon.FRAME,
-}
-
-
-def draw_toolbar(state: State, area: Rectangle) -> None:
-    left, top = area[0] + _MARGIN, area[1] + _MARGIN
-    step = _BUTTON + _INSET
-    corner = (left + len(_TOOLS) * step + _INSET, top + step + _INSET)
-    imgui.get_window_draw_list().add_rect_filled((left, top), corner, _PLATE, theme.RADIUS + 2)
-    for index, (command, icon) in enumerate(_TOOLS.items()):
-        imgui.set_cursor_screen_pos((left + _INSET + index * step, top + _INSET))
-        widgets.command_button(state, command, icon, size=_BUTTON)
+_TOOLBAR_ROOM = 48.0
+PLATE = theme.faded(theme.BAR, 0.82)
 
 
 def draw_ground_line(height: float, area: Rectangle) -> None:
@@ -66,6 +44,6 @@ def draw_label(name: str, place: Floats, colour: int, area: Rectangle, *, clear_
     offset = _AXIS_LENGTH + 8 if clear_of_axes else _LABEL_OFFSET
     x = x - offset - width if x < (left + right) / 2 - _LABEL_OFFSET else x + offset
     x = round(max(min(x, right - width - 4), left + 4))
-    y = round(max(y - _LABEL_OFFSET - theme.ROW / 2, top + _BUTTON + 2 * _MARGIN))  # below the toolbar
-    imgui.get_window_draw_list().add_rect_filled((x, y), (x + width, y + theme.ROW), _PLATE, theme.RADIUS)
+    y = round(max(y - _LABEL_OFFSET - theme.ROW / 2, top + _TOOLBAR_ROOM))
+    imgui.get_window_draw_list().add_rect_filled((x, y), (x + width, y + theme.ROW), PLATE, theme.RADIUS)
     widgets.paint_text(x + 7, y + (theme.ROW - theme.FONT_SIZE) / 2, name, colour, _WIDEST_LABEL)

@@ -6,9 +6,10 @@ import moderngl
 
 from viewer.animation import ModelInstance, Pose
 from viewer.app.viewport.orbit import Orbit
-from viewer.gpu.camera import View
+from viewer.gpu.camera import Camera, View
+from viewer.gpu.look import Look
 from viewer.gpu.overlay import Overlay
-from viewer.gpu.overlays import Backdrop, Bones, Grid
+from viewer.gpu.overlays import Bones
 from viewer.gpu.painter import Painter
 from viewer.gpu.target import RenderTarget
 
@@ -23,15 +24,20 @@ class Shot:
     instance: ModelInstance
     pose: Pose
     orbit: Orbit
+    through: int | None  # the node of a camera that takes the orbit's place
     orthographic: bool
     size: tuple[int, int]  # real pixels
     mesh: bool
-    grid: Grid | None
+    look: Look
+    scenery: tuple[Overlay, ...]  # background, grid and shadow
     bones: Bones
 
     def view(self) -> View:
         space = self.instance.model.space
-        camera = self.orbit.camera(space, orthographic=self.orthographic)
+        if self.through is None:
+            camera = self.orbit.camera(space, orthographic=self.orthographic)
+        else:
+            camera = Camera.from_node(self.instance, self.through)
         return camera.resolve(self.size, space, self.instance.bounds())
 
 
@@ -68,9 +74,9 @@ class Canvas:
         target = self._fine if finely else self._quick
         target.resize(shot.size)
         self._texture = target.texture
-        overlays: list[Overlay] = [Backdrop(), *([shot.grid] if shot.grid else []), shot.bones]
+        overlays: list[Overlay] = [*shot.scenery, shot.bones]
         instances = [shot.instance] if shot.mesh else []
-        self.painter.paint(target.framebuffer, instances, view, overlays, sort_triangles=finely)
+        self.painter.paint(target.framebuffer, instances, view, overlays, look=shot.look, sort_triangles=finely)
         target.resolve()
         self.settled = finely
         self.paint_count += 1

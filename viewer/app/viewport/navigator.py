@@ -6,7 +6,7 @@ import numpy as np
 
 from viewer.app.viewport.figure import Figure
 from viewer.app.viewport.orbit import Orbit
-from viewer.gpu.camera import DEFAULT_FILL
+from viewer.gpu.camera import DEFAULT_FILL, Camera
 from viewer.maths import Floats
 from viewer.model import Clip
 
@@ -24,6 +24,8 @@ class Navigator:
         self.orbit = Orbit()
         self.aspect = 1.0
         self.following = False
+        self.through: int | None = None  # a camera's node, which `orbit` keeps up with until the user moves
+        self._free = self.orbit  # where the view was before that
         self._goal: Orbit | None = None
         self._glide_left = 0.0
         self._clip: Clip | None = None
@@ -59,6 +61,15 @@ class Navigator:
     def look_from(self, yaw: float, pitch: float) -> None:
         self._glide(replace(self._heading, yaw=yaw, pitch=pitch))
 
+    def look_through(self, node: int | None) -> None:
+        """None goes back to where the view was."""
+        if node == self.through:
+            return
+        if self.through is None:
+            self._free = self._heading
+        self._set(self._free)
+        self.through = node
+
     def follow(self, on: bool) -> None:
         """Following begins by bringing the figure to the middle."""
         if on and not self.following:
@@ -86,6 +97,9 @@ class Navigator:
         if self.following:
             self._carry((centre - self._anchor) * self._followed_axes)
         self._anchor = centre
+        if self.through is not None:
+            instance = self.figure.instance
+            self.orbit = Orbit.like(Camera.from_node(instance, self.through), instance.model.space)
         if self._goal is not None:
             left = self._glide_left - seconds
             if left <= 0:
@@ -121,11 +135,11 @@ class Navigator:
             self._anchor = centre
 
     def _carry(self, offset: Floats) -> None:
-        self.orbit = self.orbit.moved(offset)
+        self.orbit, self._free = self.orbit.moved(offset), self._free.moved(offset)
         self._goal = self._goal and self._goal.moved(offset)
 
     def _glide(self, goal: Orbit) -> None:
-        self._goal, self._glide_left = goal, GLIDE_SECONDS
+        self._goal, self._glide_left, self.through = goal, GLIDE_SECONDS, None
 
     def _set(self, orbit: Orbit) -> None:
-        self.orbit, self._goal = orbit, None
+        self.orbit, self._goal, self.through = orbit, None, None

@@ -22,6 +22,15 @@ class Orbit:
     yaw: float = DEFAULT_YAW  # degrees round from the front, towards +X
     pitch: float = DEFAULT_PITCH  # degrees above the horizon
 
+    @staticmethod
+    def like(camera: Camera, space: Space) -> "Orbit":
+        """Shows as much of the same target from the same side, though upright and with the usual lens."""
+        eye, target = np.array([camera.position, camera.target], float) @ space.upright()[:3, :3]
+        x, y, z = eye - target
+        distance = math.hypot(x, y, z) * math.tan(math.radians(camera.fov / 2)) / _TAN_HALF
+        yaw, pitch = math.atan2(x, z), math.atan2(y, math.hypot(x, z))
+        return Orbit(tuple(target.tolist()), distance or 1.0, math.degrees(yaw) % 360, math.degrees(pitch))
+
     @property
     def axes(self) -> Floats:
         """Rows: the camera's right, up and backward directions. Sound at the poles too."""

@@ -8,17 +8,19 @@ import numpy as np
 from imgui_bundle import imgui
 
 from viewer.app import theme
-from viewer.app.state import CameraRequest, Document, State
-from viewer.app.viewport.annotations import draw_axes, draw_ground_line, draw_label, draw_toolbar
+from viewer.app.state import SKY, CameraRequest, Document, State
+from viewer.app.viewport.annotations import draw_axes, draw_ground_line, draw_label
 from viewer.app.viewport.canvas import Canvas, Shot
 from viewer.app.viewport.figure import Figure
 from viewer.app.viewport.gizmo import draw_gizmo
 from viewer.app.viewport.navigator import Navigator
 from viewer.app.viewport.picking import Picker, bones_near
 from viewer.app.viewport.pointer import Pointer
+from viewer.app.viewport.toolbar import draw_toolbar
 from viewer.app.widgets import Rectangle
 from viewer.gpu.camera import View
-from viewer.gpu.overlays import Bones, Grid
+from viewer.gpu.overlay import Overlay
+from viewer.gpu.overlays import BACKGROUNDS, Bones, Grid, GroundShadow, Sky
 from viewer.gpu.overlays.bones import OVER_MESH
 from viewer.gpu.overlays.skeleton import Skeleton
 from viewer.maths import Floats
@@ -66,12 +68,13 @@ class Viewport:
         imgui.get_window_draw_list().add_image(
             imgui.ImTextureRef(texture.glo), (left / scale, top / scale), (right / scale, bottom / scale)
         )
-        if shot.grid is not None and shot.orthographic and shot.orbit.pitch == 0:
-            below = (shot.orbit.target[1] - shot.grid.centre[1]) / shot.orbit.height
+        if state.display.grid and self._grid is not None and view.orthographic and shot.orbit.pitch == 0:
+            below = (shot.orbit.target[1] - self._grid.centre[1]) / shot.orbit.height
             draw_ground_line(area[1] + size.y * (0.5 + below), area)
         self._annotate(state, document, view, area)
-        draw_toolbar(state, area)
         draw_gizmo(navigator, area)
+        state.camera = navigator.through
+        draw_toolbar(state, area)
         state.redraw |= navigator.gliding or not self.canvas.settled
 
     def _navigator_for(self, state: State, document: Document, aspect: float) -> Navigator:
@@ -86,6 +89,7 @@ class Viewport:
         return self.navigator
 
     def _steer(self, state: State, navigator: Navigator, area: Rectangle) -> None:
+        navigator.look_through(state.camera)
         navigator.follow(state.display.follow)
         navigator.advance(min(imgui.get_io().delta_time, _LONGEST_STEP))
         while state.camera_requests:
@@ -96,7 +100,7 @@ class Viewport:
                     navigator.frame(state.selection.node)
                 case _:
                     navigator.look_from(*_SIDES[request])
-        self._pointer.update(navigator, area)
+        self._pointer.update(navigator, state.display, area)
         state.display.follow = navigator.following
 
     def _shot(self, state: State, navigator: Navigator, size: tuple[int, int], scale: float) -> Shot:
@@ -104,11 +108,25 @@ class Viewport:
         mesh = display.mesh and bool(instance.model.placements)
         # With no mesh on show the bones are the model, so they cannot be hidden.
         opacity = 1.0 if not mesh else OVER_MESH if display.bones else 0.0
-        grid = None
-        if display.grid and self._grid is not None:
-            grid = replace(self._grid.around(orbit.target, orbit.height), scale=scale)
+        look = state.look
+        scenery: list[Overlay] = [Sky(look=look) if display.background == SKY else BACKGROUNDS[display.background]]
+        if self._grid is not None and display.grid:
+            scenery.append(replace(self._grid.around(orbit.target, orbit.height), scale=scale))
+        if self._grid is not None and display.shadow and mesh:
+            scenery.append(GroundShadow((instance,), self._grid, display.light_turn))
         bones = Bones(instance, opacity, scale=scale)
-        return Shot(instance, instance.pose, orbit, display.orthographic, size, mesh, grid, bones)
+        return Shot(
+            instance,
+            instance.pose,
+            orbit,
+            navigator.through,
+            display.orthographic,
+            size,
+            mesh,
+            look,
+            (*scenery,),
+            bones,
+        )
 
     def _point(self, state: State, document: Document, bones_shown: bool) -> None:
         mouse = imgui.get_mouse_pos()

@@ -4,6 +4,7 @@ import math
 
 from imgui_bundle import imgui
 
+from viewer.app.state import Display
 from viewer.app.viewport.navigator import Navigator
 from viewer.app.viewport.picking import CLICK_TRAVEL
 from viewer.app.widgets import Rectangle
@@ -31,7 +32,7 @@ class Pointer:
         self._dragging = False
         self._last = (0.0, 0.0)  # where the press was, then where the drag has been obeyed up to
 
-    def update(self, navigator: Navigator, area: Rectangle) -> None:
+    def update(self, navigator: Navigator, display: Display, area: Rectangle) -> None:
         """Lays an item over `area`. Items that come later lie on top of it."""
         left, top, right, bottom = area
         width, height = right - left, bottom - top
@@ -48,7 +49,7 @@ class Pointer:
             self._last = place
         elif self._button is not None:
             if imgui.is_mouse_pos_valid():
-                self._drag(navigator, place, height)
+                self._drag(navigator, display, place, height)
             if not imgui.is_item_active():
                 self.clicked = self._button == _LEFT and not self._dragging
                 self._button, self._dragging = None, False
@@ -56,13 +57,15 @@ class Pointer:
             _scroll(navigator, ((place[0] - width / 2) / height, 0.5 - place[1] / height))
         self.pointing = (hovered or self.clicked) and not self._dragging
 
-    def _drag(self, navigator: Navigator, place: tuple[float, float], height: float) -> None:
+    def _drag(self, navigator: Navigator, display: Display, place: tuple[float, float], height: float) -> None:
         self._dragging |= math.dist(place, self._last) >= CLICK_TRAVEL
         if not self._dragging or place == self._last:
             return
         right, down = place[0] - self._last[0], place[1] - self._last[1]
         self._last = place
-        if self._button == _RIGHT:
+        if imgui.get_io().key_ctrl:
+            display.turn_light(right * _DEGREES_PER_PIXEL)
+        elif self._button == _RIGHT:
             navigator.zoom(math.exp(-(right + down) * _ZOOM_PER_PIXEL))
         elif self._button == _MIDDLE or imgui.get_io().key_shift:
             navigator.pan(right / height, -down / height)

@@ -1,0 +1,77 @@
+"""Which parts of the state last from one run to the next."""
+
+from pathlib import Path
+
+from viewer.app.state import BACKGROUND_NAMES, EXPOSURE_RANGE, LIGHT_TURN_RANGE, MAX_RECENT, State
+from viewer.gpu.look import MODES
+from viewer.settings import Check, Settings
+
+
+def _flag(value: object) -> bool:
+    return isinstance(value, bool)
+
+
+def _number(low: float, high: float) -> Check:
+    return lambda value: type(value) in (int, float) and low <= value <= high
+
+
+def _one_of(names: tuple[str, ...]) -> Check:
+    return lambda value: value in names
+
+
+def _list(value: object) -> bool:
+    return isinstance(value, list)
+
+
+_LENGTH = _number(1, 100_000)
+
+# A section of the file has the name of a part of the state, and a key that of a field.
+_KEPT: dict[str, dict[str, Check]] = {
+    "window": dict.fromkeys(("width", "height"), _LENGTH),
+    "panels": dict.fromkeys(("left", "right", "clips"), _LENGTH),
+    "display": {
+        **dict.fromkeys(("bones", "grid", "shadow", "orthographic", "side_columns", "scene_lights"), _flag),
+        "mode": _one_of(MODES),
+        "background": _one_of(BACKGROUND_NAMES),
+        "exposure": _number(*EXPOSURE_RANGE),
+        "light_turn": _number(*LIGHT_TURN_RANGE),
+    },
+}
+
+
+class Preferences:
+    """Fills a state from the settings. Only what then changes is saved, so two windows do not undo each other."""
+
+    def __init__(self, settings: Settings, state: State) -> None:
+        self._settings, self._state = settings, state
+        for section, checks in _KEPT.items():
+            part = getattr(state, section)
+            for key, valid in checks.items():
+                setattr(part, key, settings.get(section, key, getattr(part, key), valid))
+        names: list[object] = settings.get("files", "recent", [], _list)
+        paths = (Path(name) for name in names if isinstance(name, str) and name and "\0" not in name)
+        state.recent = list(dict.fromkeys(paths))[:MAX_RECENT]
+        self._saved = self._values()
+        self._told: str | None = None
+
+    def save(self) -> None:
+        values = self._values()
+        if values != self._saved:
+            for place, value in values.items():
+                if value != self._saved[place]:
+                    self._settings.set(*place, value)
+            self._settings.save()
+            self._saved = values
+
+    def take_notice(self) -> str | None:
+        """What the user has not yet been told about the file."""
+        notice = self._settings.notice
+        if notice == self._told:
+            return None
+        self._told = notice
+        return notice
+
+    def _values(self) -> dict[tuple[str, str], object]:
+        state = self._state
+        values = {(section, key): getattr(getattr(state, section), key) for section in _KEPT for key in _KEPT[section]}
+        return {**values, ("files", "recent"): [str(path) for path in state.recent]}
