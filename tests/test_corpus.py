@@ -12,18 +12,6 @@ import viewer
 FAMILIES = ["gltf"]
 TOLERANCE = 1e-3  # of the pose's diagonal; a case may set its own
 
-# A case with one of these tags uses an extension that is not read. It is refused or reported by this name.
-UNSUPPORTED = {
-    "draco": "KHR_draco_mesh_compression",
-    "instancing": "EXT_mesh_gpu_instancing",
-    "ktx2": "KHR_texture_basisu",
-    "meshopt": "_meshopt_compression",
-    "pointer": "KHR_animation_pointer",
-    "quantized": "KHR_mesh_quantization",
-    "variants": "KHR_materials_variants",
-    "webp": "EXT_texture_webp",
-}
-
 
 def cases(outcome):
     folder = os.environ.get("RIGSCOPE_CORPUS")
@@ -33,12 +21,8 @@ def cases(outcome):
         pytest.param(family, case, id=f"{family}/{case['file']}")
         for family in FAMILIES
         for case in json.loads(Path(folder, family, "expected.json").read_text("utf-8"))["cases"]
-        if outcome == ("unsupported" if unsupported(case) else case["outcome"])
+        if outcome == case["outcome"]
     ]
-
-
-def unsupported(case):
-    return [UNSUPPORTED[tag] for tag in case.get("tags", []) if tag in UNSUPPORTED]
 
 
 def load(folder, case):
@@ -107,14 +91,3 @@ def test_poses_and_picture_on_the_gpu(corpus, renderer, family, case):
 def test_bad_files_are_refused(corpus, family, case):
     with pytest.raises(viewer.ModelError, match=Path(case["file"]).stem):
         load(corpus / family, case)
-
-
-@pytest.mark.parametrize(("family", "case"), cases("unsupported"))
-def test_unsupported_extensions_are_named(corpus, family, case):
-    """A required extension refuses the file; an optional one is a finding."""
-    try:
-        findings = load(corpus / family, case).report.findings
-        said = " ".join(place.where for f in findings if f.code == "extension-ignored" for place in f.places)
-    except viewer.ModelError as error:
-        said = error.message
-    assert any(name in said for name in unsupported(case)), said

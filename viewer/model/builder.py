@@ -15,6 +15,7 @@ from viewer.model.checks.skins import check_skins
 from viewer.model.clips import Clip, Event, Owner, Track
 from viewer.model.collection import Collection
 from viewer.model.drafts import ClipDraft, MeshDraft, NodeDraft, SkinDraft
+from viewer.model.errors import ModelError
 from viewer.model.geometry import ArrayLike, Primitive
 from viewer.model.materials import Material
 from viewer.model.meshes import MorphChannel
@@ -118,14 +119,17 @@ class ModelBuilder:
     def add_clip(
         self,
         name: str,
-        tracks: Sequence[Track] | Callable[[], Sequence[Track]],
+        tracks: Sequence[Track | ModelError] | Callable[[], Sequence[Track | ModelError]],
         *,
         duration: float | None = None,
         fps: float | None = None,
         first_frame: int = 0,
         events: Sequence[Event] = (),
     ) -> int:
-        """`duration` defaults to the last key's time. Given one, `tracks` may be a function, called on first use."""
+        """`duration` defaults to the last key's time. Given one, `tracks` may be a function, called on first use.
+
+        An error among the tracks stands for one that could not be read, and is reported.
+        """
         self._clips.append(ClipDraft(name, tracks, duration, fps, first_frame, events))
         return len(self._clips) - 1
 
@@ -182,4 +186,4 @@ class ModelBuilder:
 
     def _animated_nodes(self) -> set[int]:
         tracks = (track for clip in self._clips if not callable(clip.tracks) for track in clip.tracks)
-        return {track.item for track in tracks if track.moves_node}
+        return {track.item for track in tracks if isinstance(track, Track) and track.moves_node}

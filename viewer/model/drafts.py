@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from viewer.model.clips import Event, Track
+from viewer.model.errors import ModelError
 from viewer.model.geometry import ArrayLike, Primitive
 from viewer.model.meshes import MorphChannel
 
@@ -44,7 +45,7 @@ class SkinDraft:
 @dataclass
 class ClipDraft:
     name: str
-    tracks: Sequence[Track] | Callable[[], Sequence[Track]]
+    tracks: Sequence[Track | ModelError] | Callable[[], Sequence[Track | ModelError]]
     duration: float | None
     fps: float | None
     first_frame: int

@@ -1,14 +1,17 @@
-"""glTF 2.0, as JSON or GLB."""
+"""glTF 2.0, as JSON or GLB, and VRM."""
 
 from viewer.formats.contract import Request
-from viewer.formats.gltf import extensions
+from viewer.formats.gltf import extensions, vrm
 from viewer.formats.gltf.accessors import Accessors
 from viewer.formats.gltf.animations import add_clips
 from viewer.formats.gltf.buffers import Buffers
 from viewer.formats.gltf.document import Document
 from viewer.formats.gltf.materials import Materials
 from viewer.formats.gltf.meshes import Meshes
+from viewer.formats.gltf.optics import Optics
 from viewer.formats.gltf.scene import add_scene, scene_names
+from viewer.formats.gltf.targets import Targets
+from viewer.formats.gltf.textures import Textures
 from viewer.model import Space
 
 __all__ = ["entries", "load"]
@@ -16,16 +19,21 @@ __all__ = ["entries", "load"]
 
 def load(request: Request) -> None:
     builder = request.builder
-    builder.space = Space(metres_per_unit=1.0)
     document = Document(request.data)
+    builder.space = Space(front=vrm.front(document), metres_per_unit=1.0)
     extensions.check(document, builder.report)
+    vrm.report_omissions(document, builder.report)
     scene = request.chosen(scene_names(document), "scene")
     buffers = Buffers(document, request.resolver)
     accessors = Accessors(document, buffers)
-    materials = Materials(document, buffers, request.resolver, builder)
-    meshes = Meshes(document, accessors, materials, builder)
-    nodes = add_scene(document, scene, accessors, meshes, builder)
-    add_clips(document, accessors, nodes, builder)
+    materials = Materials(document, Textures(document, buffers, request.resolver, builder.report), builder)
+    meshes = Meshes(document, buffers, accessors, materials, builder)
+    optics = Optics(document, builder)
+    nodes = add_scene(document, scene, accessors, meshes, optics, builder)
+    targets = Targets(
+        document, {"node": nodes, "material": materials.added, "camera": optics.cameras, "light": optics.lights}
+    )
+    add_clips(document, accessors, targets, builder)
 
 
 def entries(request: Request) -> list[str]:

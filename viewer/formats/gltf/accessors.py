@@ -29,7 +29,6 @@ class Accessors:
         self._buffers = buffers
         self._arrays: dict[int, Array] = {}
         self._views: dict[int, tuple[memoryview, int]] = {}
-        self._unpacked_bytes = 0
 
     def floats(
         self, owner: Fields, key: str, *types: str, limit: limits.Limit = "vertices", fractions: bool = False
@@ -38,7 +37,7 @@ class Accessors:
         accessor, array = self._read(owner, key, types, limit)
         if array.dtype.kind == "f":
             return array
-        self._reserve(array.size * 4, accessor)
+        self._buffers.reserve(array.size * 4, accessor)
         values = array.astype(np.float32)
         if fractions or accessor.flag("normalized"):
             values /= np.iinfo(array.dtype).max
@@ -52,8 +51,21 @@ class Accessors:
         # Older exporters wrote joint numbers as floats.
         if not (np.isfinite(array).all() and (np.abs(array) < 2**31).all() and (array == array.round()).all()):
             raise owner.error(f"expected whole numbers in {accessor.where}", key)
-        self._reserve(array.nbytes, accessor)
+        self._buffers.reserve(array.nbytes, accessor)
         return array.astype(np.int32)
+
+    def supply(self, owner: Fields, key: str, values: Array) -> None:
+        """Give an accessor the elements that were decompressed for it. Their count overrules its own."""
+        index = self._document.index(owner, key, "accessors")
+        accessor = self._document.table("accessors")[index]
+        if values.shape[1:] != (accessor.choice("type", _WIDTHS),):
+            raise accessor.error(f"does not fit its compressed data, whose shape is {values.shape}", "type")
+        dtype = "<f4" if values.dtype.kind == "f" else accessor.choice("componentType", _COMPONENTS)
+        array = values.astype(dtype, copy="sparse" in accessor)
+        if "sparse" in accessor:
+            self._substitute(array, accessor.child("sparse"))
+        array.flags.writeable = False
+        self._arrays[index] = array
 
     def _read(self, owner: Fields, key: str, types: tuple[str, ...], limit: limits.Limit) -> tuple[Fields, Array]:
         index = self._document.index(owner, key, "accessors")
@@ -72,7 +84,7 @@ class Accessors:
         stored = self._stored(accessor, shape, dtype) if "bufferView" in accessor else None
         if stored is not None and "sparse" not in accessor:
             return stored
-        self._reserve(shape[0] * shape[1] * dtype.itemsize, accessor)
+        self._buffers.reserve(shape[0] * shape[1] * dtype.itemsize, accessor)
         array = np.zeros(shape, dtype) if stored is None else stored.copy()
         if "sparse" in accessor:
             self._substitute(array, accessor.child("sparse"))
@@ -104,8 +116,3 @@ class Accessors:
         if end > len(data):
             raise owner.error(f"needs {end:,} bytes, but bufferViews[{index}] has {len(data):,}")
         return np.ndarray(shape, dtype, data, offset, (stride, dtype.itemsize))
-
-    def _reserve(self, size: int, accessor: Fields) -> None:
-        """Count memory that the file's own size does not vouch for."""
-        self._unpacked_bytes += size
-        limits.check("unpacked_bytes", self._unpacked_bytes, accessor.where)

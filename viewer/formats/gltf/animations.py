@@ -1,4 +1,4 @@
-"""Animations as clips."""
+"""Animations as clips. A damaged channel costs a finding, not its clip."""
 
 from functools import partial
 from typing import NamedTuple
@@ -6,14 +6,13 @@ from typing import NamedTuple
 from viewer.formats.gltf.accessors import Accessors
 from viewer.formats.gltf.document import Document
 from viewer.formats.gltf.fields import Fields
+from viewer.formats.gltf.targets import Driven, Targets, describe
 from viewer.maths import Floats
-from viewer.model import ModelBuilder, Report, Track
+from viewer.model import ModelBuilder, ModelError, Report, Track
 from viewer.model.checks.clips import LONGEST_SECONDS
 from viewer.model.clips import Interpolation
 
 _INTERPOLATIONS: dict[str, Interpolation] = {"STEP": "step", "LINEAR": "linear", "CUBICSPLINE": "cubic"}
-# The accessor type of each node property, whose names are the model's too.
-_PATHS = {"translation": "VEC3", "rotation": "VEC4", "scale": "VEC3", "weights": "SCALAR"}
 
 # In a file with many clips, reading them takes longer than everything else. The clips that end past this
 # many channels are read when first wanted; a small file has its whole report at once.
@@ -21,18 +20,17 @@ _CHANNELS_READ_AT_LOAD = 256
 
 
 class _Channel(NamedTuple):
-    node: int  # the builder's index
-    path: str
+    driven: Driven
     sampler: Fields
     times: Floats
 
 
-def add_clips(document: Document, accessors: Accessors, nodes: dict[int, int], builder: ModelBuilder) -> None:
-    """Add every animation, with its channels for `nodes`: the builder's index for each node of the scene."""
+def add_clips(document: Document, accessors: Accessors, targets: Targets, builder: ModelBuilder) -> None:
+    """Add every animation, with those of its channels that drive something in the scene."""
     total = 0
     for index, animation in enumerate(document.table("animations")):
         name = animation.name(f"clip {index}")
-        channels = _channels(document, animation, accessors, nodes, builder.report)
+        channels = _channels(name, animation, accessors, targets, builder.report)
         total += len(channels)
         tracks = partial(_tracks, channels, accessors)
         if total > _CHANNELS_READ_AT_LOAD and (duration := _duration(channels)) is not None:
@@ -41,23 +39,24 @@ def add_clips(document: Document, accessors: Accessors, nodes: dict[int, int], b
             builder.add_clip(name, tracks())
 
 
-def _channels(
-    document: Document, animation: Fields, accessors: Accessors, nodes: dict[int, int], report: Report
-) -> list[_Channel]:
+def _channels(name: str, animation: Fields, accessors: Accessors, targets: Targets, report: Report) -> list[_Channel]:
     samplers = animation.children("samplers")
     timelines: dict[int, Floats] = {}  # one array for each accessor, so that the builder checks it once
     channels = []
-    for channel in animation.children("channels"):
-        target = channel.child("target")
-        path = target.text("path")
-        if path not in _PATHS or "node" not in target:
-            report.info("channel-ignored", animation.name(animation.where), f"a {path!r} channel drives no node")
-        elif (node := nodes.get(document.index(target, "node", "nodes"))) is not None:
-            sampler = _sampler(channel, samplers)
-            source = sampler.integer("input")
-            if source not in timelines:
-                timelines[source] = accessors.floats(sampler, "input", "SCALAR", limit="keys")[:, 0]
-            channels.append(_Channel(node, path, sampler, timelines[source]))
+    for number, channel in enumerate(animation.children("channels")):
+        try:
+            target = channel.child("target")
+            driven = targets.resolve(target)
+            if driven is None:
+                report.info("channel-ignored", name, f"{describe(target)!r} is not something that can be played")
+            elif driven:
+                sampler = _sampler(channel, samplers)
+                source = sampler.integer("input")
+                if source not in timelines:
+                    timelines[source] = accessors.floats(sampler, "input", "SCALAR", limit="keys")[:, 0]
+                channels += [_Channel(each, sampler, timelines[source]) for each in driven]
+        except ModelError as error:
+            report.error("track-dropped", f"{name}, channel {number}", str(error))
     return channels
 
 
@@ -75,19 +74,24 @@ def _duration(channels: list[_Channel]) -> float | None:
     return max(ends, default=0.0) if all(end <= LONGEST_SECONDS for end in ends) else None
 
 
-def _tracks(channels: list[_Channel], accessors: Accessors) -> list[Track]:
-    return [_track(channel, accessors) for channel in channels]
+def _tracks(channels: list[_Channel], accessors: Accessors) -> list[Track | ModelError]:
+    tracks: list[Track | ModelError] = []
+    for channel in channels:
+        try:
+            tracks.append(_track(channel, accessors))
+        except ModelError as error:
+            tracks.append(error)
+    return tracks
 
 
 def _track(channel: _Channel, accessors: Accessors) -> Track:
-    node, path, sampler, times = channel
+    (owner, item, (name, kind, first_channel)), sampler, times = channel
     interpolation = sampler.choice("interpolation", _INTERPOLATIONS, "LINEAR")
-    fractions = path in ("rotation", "weights")
-    values = accessors.floats(sampler, "output", _PATHS[path], limit="keys", fractions=fractions)
+    values = accessors.floats(sampler, "output", kind, limit="keys", fractions=name in ("rotation", "weights"))
     # Values that do not fit the times are passed on as they are, for the builder to report.
     rows = len(times) * (3 if interpolation == "cubic" else 1)
-    if path == "weights" and rows and len(values) % rows == 0:
+    if name == "weights" and rows and len(values) % rows == 0:
         values = values.reshape(rows, len(values) // rows)
     if interpolation == "cubic" and len(values) == rows:
         values = values.reshape(len(times), 3, values.shape[1])
-    return Track(node, path, times, values, interpolation)
+    return Track(item, name, times, values, interpolation, owner, first_channel)

@@ -4,8 +4,10 @@ import binascii
 import re
 from urllib.parse import unquote, unquote_to_bytes
 
+from viewer.formats.gltf import extensions, meshopt
 from viewer.formats.gltf.document import Document
 from viewer.formats.gltf.fields import Fields
+from viewer.model import limits
 from viewer.resources.resolver import Resolver
 
 _URL_SAFE = bytes.maketrans(b"-_", b"+/")
@@ -18,9 +20,23 @@ class Buffers:
         self._document = document
         self._resolver = resolver
         self._buffers: dict[int, memoryview] = {}
+        self._unpacked_bytes = 0
 
     def view(self, view: Fields) -> memoryview:
-        """The bytes of a buffer view, not copied."""
+        """The bytes of a buffer view, not copied unless they are compressed."""
+        for name in extensions.MESHOPT:
+            if packing := view.extension(name):
+                data = self._slice(packing)
+                self.reserve(meshopt.unpacked_size(packing), packing)
+                return meshopt.unpack(packing, data)
+        return self._slice(view)
+
+    def reserve(self, size: int, owner: Fields) -> None:
+        """Count memory that the file's own size does not vouch for."""
+        limits.check("unpacked_bytes", self._unpacked_bytes + size, owner.where)
+        self._unpacked_bytes += size
+
+    def _slice(self, view: Fields) -> memoryview:
         index = self._document.index(view, "buffer", "buffers")
         if index not in self._buffers:
             self._buffers[index] = self._read(index)

@@ -14,7 +14,9 @@ Table = Literal[
     "animations",
     "buffers",
     "bufferViews",
+    "cameras",
     "images",
+    "lights",
     "materials",
     "meshes",
     "nodes",
@@ -37,7 +39,8 @@ class Document:
 
     def table(self, name: Table) -> list[Fields]:
         if name not in self._tables:
-            self._tables[name] = self.root.children(name)
+            owner = self.root.child("extensions").child("KHR_lights_punctual") if name == "lights" else self.root
+            self._tables[name] = owner.children(name)
         return self._tables[name]
 
     def index(self, owner: Fields, key: str, table: Table) -> int:

@@ -56,8 +56,8 @@ class Fields:
             raise self._unexpected(key, f"{len(default)} numbers", values)
         return tuple([self._real(value, key) for value in values])
 
-    def flag(self, key: str) -> bool:
-        value = self._get(key, False)
+    def flag(self, key: str, default: bool = False) -> bool:
+        value = self._get(key, default)
         if value not in (True, False):
             raise self._unexpected(key, "true or false", value)
         return bool(value)

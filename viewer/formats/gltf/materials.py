@@ -1,106 +1,149 @@
-"""Materials, and the textures and images they use."""
+"""Materials."""
 
-from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from viewer.formats.gltf import extensions
-from viewer.formats.gltf.buffers import Buffers, decode_data_uri, file_name, is_data_uri
 from viewer.formats.gltf.document import Document
 from viewer.formats.gltf.fields import Fields
+from viewer.formats.gltf.textures import Textures
 from viewer.maths import Pixels
 from viewer.model import Image, Material, ModelBuilder, ModelError, Texture
-from viewer.model.materials import AlphaMode, Slot, Wrap
-from viewer.resources.images import decode_image
-from viewer.resources.resolver import Resolver
+from viewer.model.materials import AlphaMode, Slot
 
 _ALPHA_MODES: dict[str, AlphaMode] = {"OPAQUE": "opaque", "MASK": "mask", "BLEND": "blend"}
-_REPEAT, _NEAREST, _LINEAR = 10497, 9728, 9729
-_WRAPS: dict[int, Wrap] = {_REPEAT: "repeat", 33071: "clamp", 33648: "mirror"}
+
+# Where a material keeps each thing, as the JSON pointers that animations use too.
+_PBR = "pbrMetallicRoughness"
+_SPECULAR = f"extensions/{extensions.SPECULAR}"
+_TRANSMISSION = f"extensions/{extensions.TRANSMISSION}"
+_GLOSSY = f"extensions/{extensions.SPECULAR_GLOSSINESS}"
+
+# The field of `Material` for each number, and the format's default.
+_Factors = dict[str, tuple[str, float | tuple[float, ...]]]
+_COMMON_FACTORS: _Factors = {
+    "emissiveFactor": ("emissive", (0.0, 0.0, 0.0)),
+    "alphaCutoff": ("alpha_cutoff", 0.5),
+    "normalTexture/scale": ("normal_scale", 1.0),
+    "occlusionTexture/strength": ("occlusion_strength", 1.0),
+    f"extensions/{extensions.EMISSIVE_STRENGTH}/emissiveStrength": ("emissive_strength", 1.0),
+    f"{_TRANSMISSION}/transmissionFactor": ("transmission", 0.0),
+}
+_METALLIC_FACTORS: _Factors = {
+    **_COMMON_FACTORS,
+    f"{_PBR}/baseColorFactor": ("base_color", (1.0, 1.0, 1.0, 1.0)),
+    f"{_PBR}/metallicFactor": ("metallic", 1.0),
+    f"{_PBR}/roughnessFactor": ("roughness", 1.0),
+    f"{_SPECULAR}/specularFactor": ("specular", 1.0),
+    f"{_SPECULAR}/specularColorFactor": ("specular_color", (1.0, 1.0, 1.0)),
+    f"extensions/{extensions.IOR}/ior": ("ior", 1.5),
+}
+_GLOSSY_FACTORS: _Factors = {
+    **_COMMON_FACTORS,
+    f"{_GLOSSY}/diffuseFactor": ("base_color", (1.0, 1.0, 1.0, 1.0)),
+    f"{_GLOSSY}/specularFactor": ("specular_color", (1.0, 1.0, 1.0)),
+}
+
+_COMMON_SLOTS: dict[str, Slot] = {
+    "normalTexture": "normal",
+    "occlusionTexture": "occlusion",
+    "emissiveTexture": "emissive",
+    f"{_TRANSMISSION}/transmissionTexture": "transmission",
+}
+_METALLIC_SLOTS: dict[str, Slot] = {
+    f"{_PBR}/baseColorTexture": "base_color",
+    f"{_PBR}/metallicRoughnessTexture": "metallic_roughness",
+    **_COMMON_SLOTS,
+    f"{_SPECULAR}/specularTexture": "specular",
+    f"{_SPECULAR}/specularColorTexture": "specular_color",
+}
+_GLOSSY_SLOTS: dict[str, Slot] = {
+    f"{_GLOSSY}/diffuseTexture": "base_color",
+    f"{_GLOSSY}/specularGlossinessTexture": "specular_color",
+    **_COMMON_SLOTS,
+}
+
+
+def layout(material: Fields) -> tuple[_Factors, dict[str, Slot]]:
+    """The numbers and textures that count for this material, by their pointers within it."""
+    if material.extension(extensions.SPECULAR_GLOSSINESS):
+        return _GLOSSY_FACTORS, _GLOSSY_SLOTS
+    return _METALLIC_FACTORS, _METALLIC_SLOTS
 
 
 class Materials:
-    def __init__(self, document: Document, buffers: Buffers, resolver: Resolver, builder: ModelBuilder) -> None:
+    def __init__(self, document: Document, textures: Textures, builder: ModelBuilder) -> None:
+        self.added: dict[int, int] = {}  # the builder's index for each
         self._document = document
-        self._buffers = buffers
-        self._resolver = resolver
+        self._textures = textures
         self._builder = builder
-        self._images: dict[int, Image] = {}
+        self._roughness: dict[tuple[Image, float], Image] = {}
 
-    def add(self, indices: list[int]) -> dict[int, int]:
-        """Add these materials. Returns the builder's index for each."""
-        return {index: self._builder.add_material(self._material(index)) for index in indices}
+    def add(self, indices: list[int]) -> None:
+        for index in indices:
+            source = self._document.table("materials")[index]
+            material = self._material(source, source.name(f"material {index}"))
+            self._report_omissions(source, material)
+            self.added[index] = self._builder.add_material(material)
 
-    def _material(self, index: int) -> Material:
-        source = self._document.table("materials")[index]
-        name = source.name(f"material {index}")
-        pbr = source.child("pbrMetallicRoughness")
-        uses: dict[Slot, Fields] = {
-            "base_color": pbr.child("baseColorTexture"),
-            "metallic_roughness": pbr.child("metallicRoughnessTexture"),
-            "normal": source.child("normalTexture"),
-            "occlusion": source.child("occlusionTexture"),
-            "emissive": source.child("emissiveTexture"),
-        }
-        red, green, blue, alpha = pbr.numbers("baseColorFactor", (1.0, 1.0, 1.0, 1.0))
-        glow = source.numbers("emissiveFactor", (0.0, 0.0, 0.0))
-        return Material(
+    def _material(self, source: Fields, name: str) -> Material:
+        factors, slots = layout(source)
+        textures = {slot: self._textures.read(_inside(source, path), name) for path, slot in slots.items()}
+        material = Material(
             name=name,
             unlit=source.extension(extensions.UNLIT) is not None,
-            base_color=(red, green, blue, alpha),
-            metallic=pbr.number("metallicFactor", 1.0),
-            roughness=pbr.number("roughnessFactor", 1.0),
-            emissive=(glow[0], glow[1], glow[2]),
-            normal_scale=uses["normal"].number("scale", 1.0),
-            occlusion_strength=uses["occlusion"].number("strength", 1.0),
             alpha_mode=source.choice("alphaMode", _ALPHA_MODES, "OPAQUE"),
-            alpha_cutoff=source.number("alphaCutoff", 0.5),
             double_sided=source.flag("doubleSided"),
-            textures=self._textures(uses, name),
+            textures={slot: texture for slot, texture in textures.items() if texture},
+            **{field: _factor(source, path, default) for path, (field, default) in factors.items()},  # type: ignore[arg-type]
         )
+        glossy = source.extension(extensions.SPECULAR_GLOSSINESS)
+        return self._from_glossiness(material, glossy.number("glossinessFactor", 1.0)) if glossy else material
 
-    def _textures(self, uses: dict[Slot, Fields], material: str) -> dict[Slot, Texture]:
-        """A damaged texture costs a finding, not the model."""
-        textures = {}
-        for slot, use in uses.items():
-            if "index" in use:
-                try:
-                    textures[slot] = self._texture(use, material)
-                except ModelError as error:
-                    self._builder.report.warn("texture-unreadable", material, str(error))
-        return textures
+    def _from_glossiness(self, material: Material, glossiness: float) -> Material:
+        material = replace(material, metallic=0.0, ior=0.0, roughness=1 - glossiness)
+        texture = material.textures.get("specular_color")
+        if texture is None:
+            return material
+        rough = self._roughness_texture(texture, glossiness)
+        return replace(material, roughness=1.0, textures={**material.textures, "metallic_roughness": rough})
 
-    def _texture(self, use: Fields, material: str) -> Texture:
-        texture = self._document.follow(use, "index", "textures")
-        sampler = self._document.follow(texture, "sampler", "samplers") if "sampler" in texture else Fields({})
-        uv_set = use.integer("texCoord", 0)
-        if uv_set > 1:
-            message = f"a texture wants UV set {uv_set}; only sets 0 and 1 are kept, so it gets set 0"
-            self._builder.report.warn("uv-set-unsupported", material, message)
-        return Texture(
-            self._image(self._document.index(texture, "source", "images"), material),
-            uv_set=uv_set if uv_set <= 1 else 0,
-            wrap=(sampler.choice("wrapS", _WRAPS, _REPEAT), sampler.choice("wrapT", _WRAPS, _REPEAT)),
-            smooth=sampler.raw("magFilter") != _NEAREST,
-            mipmaps=sampler.raw("minFilter") not in (_NEAREST, _LINEAR),
-        )
+    def _roughness_texture(self, glossy: Texture, glossiness: float) -> Texture:
+        image = glossy.image
+        if (image, glossiness) not in self._roughness:
+            derive = partial(_roughness_pixels, image, glossiness)
+            self._roughness[image, glossiness] = Image(f"{image.name} (roughness)", derive, origin=image.origin)
+        return replace(glossy, image=self._roughness[image, glossiness])
 
-    def _image(self, index: int, material: str) -> Image:
-        if index not in self._images:
-            self._images[index] = self._find_image(index, material)
-        return self._images[index]
-
-    def _find_image(self, index: int, material: str) -> Image:
-        source = self._document.table("images")[index]
-        decode: Callable[[], Pixels]
-        if "bufferView" in source:
-            view = self._document.follow(source, "bufferView", "bufferViews")
-            decode = partial(decode_image, self._buffers.view(view))
-        elif is_data_uri(uri := source.text("uri")):
-            decode = partial(_decode_inline, source)
-        else:
-            return self._resolver.image(file_name(uri), material, literal=uri)
-        return Image(source.name(f"image {index}"), decode, origin="embedded")
+    def _report_omissions(self, source: Fields, material: Material) -> None:
+        report, name = self._builder.report, material.name
+        for extension in source.child("extensions").present():
+            if extension in extensions.UNDRAWN:
+                report.info(extensions.UNDRAWN[extension], name, f"is drawn without {extension}")
+        if material.transmission > 0:
+            report.info("transmission-approximated", name, "is drawn see-through, without refraction or blur")
 
 
-def _decode_inline(image: Fields) -> Pixels:
-    return decode_image(decode_data_uri(image))
+def _inside(owner: Fields, path: str) -> Fields:
+    for key in filter(None, path.split("/")):
+        owner = owner.child(key)
+    return owner
+
+
+def _factor(material: Fields, path: str, default: float | tuple[float, ...]) -> float | tuple[float, ...]:
+    holder, _, key = path.rpartition("/")
+    owner = _inside(material, holder)
+    return owner.numbers(key, default) if isinstance(default, tuple) else owner.number(key, default)
+
+
+def _roughness_pixels(glossy: Image, glossiness: float) -> Pixels:
+    """Glossiness is in alpha; roughness is wanted in green."""
+    pixels = glossy.pixels()
+    if pixels is None:
+        raise ModelError(f"it is worked out from {glossy.name}, which could not be read")
+    levels = np.round(255 - np.arange(256) * np.clip(np.nan_to_num(glossiness), 0, 1)).astype(np.uint8)
+    rough = np.full_like(pixels, 255)
+    rough[..., 1] = levels[pixels[..., 3]]
+    return rough

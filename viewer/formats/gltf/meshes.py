@@ -1,16 +1,20 @@
 """Meshes, their primitives and their morph targets."""
 
+import re
 from collections.abc import Callable
-from itertools import count, takewhile
+from dataclasses import replace
+from itertools import count, filterfalse, takewhile
 
 import numpy as np
 
+from viewer.formats.gltf import draco, extensions, vrm
 from viewer.formats.gltf.accessors import Accessors
+from viewer.formats.gltf.buffers import Buffers
 from viewer.formats.gltf.document import Document
 from viewer.formats.gltf.fields import Fields, label
 from viewer.formats.gltf.materials import Materials
 from viewer.maths import Floats, Ints, topology
-from viewer.model import Geometry, ModelBuilder, MorphChannel, MorphTarget, Primitive
+from viewer.model import Geometry, ModelBuilder, ModelError, MorphChannel, MorphTarget, Primitive
 from viewer.model.geometry import Mode
 
 # How each mode is drawn, and what turns its indices into a plain list.
@@ -23,60 +27,114 @@ _MODES: dict[int, tuple[Mode, Callable[[Ints], Ints] | None]] = {
     5: ("triangles", topology.triangle_strip),
     6: ("triangles", topology.triangle_fan),
 }
+_KEPT_ATTRIBUTES = re.compile(r"POSITION|NORMAL|TANGENT|TEXCOORD_[01]|COLOR_0|(JOINTS|WEIGHTS)_\d+")
 
 
 class Meshes:
-    def __init__(self, document: Document, accessors: Accessors, materials: Materials, builder: ModelBuilder) -> None:
+    def __init__(
+        self, document: Document, buffers: Buffers, accessors: Accessors, materials: Materials, builder: ModelBuilder
+    ) -> None:
         self._document = document
+        self._buffers = buffers
         self._accessors = accessors
         self._materials = materials
         self._builder = builder
         self._geometries: dict[object, Geometry] = {}
+        self._unpacked: dict[int, draco.DracoMesh] = {}
+        self._drops: list[ModelError] = []
+        self._variants = document.root.child("extensions").child(extensions.VARIANTS).children("variants")
 
     def add(self, indices: list[int]) -> dict[int, int]:
-        """Add these meshes and their materials. Returns the builder's index for each."""
+        """Add these meshes and their materials. Returns the builder's index for each.
+
+        A damaged primitive is left out and reported, unless that would leave nothing to draw.
+        """
         meshes = {index: self._document.table("meshes")[index] for index in indices}
-        primitives = {index: self._drawable(mesh) for index, mesh in meshes.items()}
-        materials = self._materials.add(
-            sorted({self._material(source) for sources in primitives.values() for source in sources} - {-1})
-        )
+        parts = {index: self._primitives(mesh, mesh.name(f"mesh {index}")) for index, mesh in meshes.items()}
+        every = [part for its_parts in parts.values() for part in its_parts]
+        if self._drops and not every:
+            raise self._drops[0]
+        used = {index for part in every for index in (part.material, *part.variants.values()) if index is not None}
+        self._materials.add(sorted(used))
+        for index, variant in enumerate(self._variants):
+            self._builder.add_variant(variant.name(f"variant {index}"))
+        expressions = vrm.morph_names(self._document)
         added = {}
         for index, mesh in meshes.items():
-            parts = [self._primitive(source, materials) for source in primitives[index]]
-            targets = max((len(part.geometry.morphs) for part in parts), default=0)
-            added[index] = self._builder.add_mesh(mesh.name(f"mesh {index}"), parts, _channels(mesh, targets))
+            targets = max((len(part.geometry.morphs) for part in parts[index]), default=0)
+            channels = _channels(mesh, [expressions.get((index, target)) for target in range(targets)])
+            dressed = [_renumbered(part, self._materials.added) for part in parts[index]]
+            added[index] = self._builder.add_mesh(mesh.name(f"mesh {index}"), dressed, channels)
         return added
 
-    def _drawable(self, mesh: Fields) -> list[Fields]:
-        drawable = []
-        for source in mesh.children("primitives"):
-            if "POSITION" in source.child("attributes"):
-                drawable.append(source)
-            else:
-                self._builder.report.warn("positions-missing", source.where, "has no positions, so is not drawn")
-        return drawable
+    def _primitives(self, mesh: Fields, name: str) -> list[Primitive]:
+        """The primitives that can be drawn, with the file's numbers for their materials."""
+        parts = []
+        for number, source in enumerate(mesh.children("primitives")):
+            try:
+                if "POSITION" in source.child("attributes"):
+                    parts.append(self._primitive(source))
+                else:
+                    self._builder.report.warn("positions-missing", source.where, "has no positions, so is not drawn")
+            except ModelError as error:
+                self._builder.report.error("part-dropped", f"{name}, part {number}", str(error))
+                self._drops.append(error)
+        return parts
 
-    def _material(self, source: Fields) -> int:
-        return self._document.index(source, "material", "materials") if "material" in source else -1
-
-    def _primitive(self, source: Fields, materials: dict[int, int]) -> Primitive:
-        geometry = self._shared_geometry(source.child("attributes"), source.children("targets"))
+    def _primitive(self, source: Fields) -> Primitive:
+        attributes = source.child("attributes")
         mode, unroll = source.choice("mode", _MODES, 4)
-        indices = None
-        if "indices" in source:
+        packing = source.extension(extensions.DRACO)
+        indices = self._unpack(packing, attributes) if packing else None
+        geometry = self._shared_geometry(attributes, source.children("targets"), packing)
+        if indices is not None and mode == "triangles":
+            unroll = None  # Draco gives a list, even for a strip
+        elif "indices" in source and not packing:
             indices = self._accessors.integers(source, "indices", "SCALAR", limit="indices")[:, 0]
         if unroll:
             indices = unroll(np.arange(len(geometry.positions)) if indices is None else indices).ravel()
-        return Primitive(geometry, indices, materials.get(self._material(source)), mode)
+        material = self._document.index(source, "material", "materials") if "material" in source else None
+        return Primitive(geometry, indices, material, mode, self._variant_materials(source))
 
-    def _shared_geometry(self, attributes: Fields, targets: list[Fields]) -> Geometry:
+    def _unpack(self, packing: Fields, attributes: Fields) -> "Ints | None":
+        """Fill the accessors of a Draco primitive. Returns its indices."""
+        view = self._document.index(packing, "bufferView", "bufferViews")
+        if view not in self._unpacked:
+            unpacked = draco.unpack(packing, self._buffers.view(self._document.table("bufferViews")[view]))
+            self._buffers.reserve(unpacked.size, packing)
+            self._unpacked[view] = unpacked
+        mesh, ids = self._unpacked[view], packing.child("attributes")
+        for name in ids.present():
+            if name in attributes:
+                self._accessors.supply(attributes, name, ids.choice(name, mesh.attributes))
+        return mesh.indices
+
+    def _variant_materials(self, source: Fields) -> dict[int, int]:
+        return {
+            variant: self._document.index(mapping, "material", "materials")
+            for mapping in source.child("extensions").child(extensions.VARIANTS).children("mappings")
+            for variant in mapping.integers("variants")
+            if variant < len(self._variants)
+        }
+
+    def _shared_geometry(self, attributes: Fields, targets: list[Fields], packing: Fields | None) -> Geometry:
         """Primitives that name the same accessors get the same `Geometry`, which is then stored once."""
-        key = tuple(
-            frozenset((name, fields.integer(name)) for name in fields.present()) for fields in (attributes, *targets)
-        )
+        names = (frozenset((name, each.integer(name)) for name in each.present()) for each in (attributes, *targets))
+        key = (packing and packing.integer("bufferView"), *names)
         if key not in self._geometries:
             self._geometries[key] = self._geometry(attributes, targets)
+            self._report_omissions(attributes)
         return self._geometries[key]
+
+    def _report_omissions(self, attributes: Fields) -> None:
+        report, where = self._builder.report, attributes.where
+        for name in filterfalse(_KEPT_ATTRIBUTES.fullmatch, attributes.present()):
+            if name.startswith("TEXCOORD_"):
+                report.info("uv-set-ignored", where, f"{name!r} is left out; two UV sets are kept")
+            elif name.startswith("COLOR_"):
+                report.info("color-set-ignored", where, f"{name!r} is left out; one colour set is kept")
+            else:
+                report.info("attribute-ignored", where, f"the custom attribute {name!r} is left out")
 
     def _geometry(self, attributes: Fields, targets: list[Fields]) -> Geometry:
         normals = self._optional(attributes, "NORMAL", "VEC3")
@@ -125,14 +183,23 @@ class Meshes:
         )
 
 
-def _channels(mesh: Fields, targets: int) -> list[MorphChannel]:
+def _renumbered(part: Primitive, materials: dict[int, int]) -> Primitive:
+    return replace(
+        part,
+        material=None if part.material is None else materials[part.material],
+        variants={variant: materials[index] for variant, index in part.variants.items()},
+    )
+
+
+def _channels(mesh: Fields, expressions: list[str | None]) -> list[MorphChannel]:
+    """`expressions` has, for each target, a name to fall back on."""
     names, weights = _target_names(mesh), mesh.numbers("weights")
     return [
         MorphChannel(
-            label(names[index] if index < len(names) else None, f"morph {index}"),
+            label(names[index] if index < len(names) else None, label(expression, f"morph {index}")),
             weights[index] if index < len(weights) else 0.0,
         )
-        for index in range(targets)
+        for index, expression in enumerate(expressions)
     ]
 
 

@@ -5,13 +5,17 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from viewer.formats.gltf import extensions
 from viewer.formats.gltf.accessors import Accessors
 from viewer.formats.gltf.document import Document
 from viewer.formats.gltf.fields import Fields
 from viewer.formats.gltf.meshes import Meshes
-from viewer.model import ModelBuilder, Report, limits
+from viewer.formats.gltf.optics import Optics
+from viewer.maths import Floats, quaternions, transforms
+from viewer.model import ModelBuilder, ModelError, Report, limits
 
 _IDENTITY = tuple(np.eye(4).ravel().tolist())
+_INSTANCE_DEFAULTS = {"TRANSLATION": (0.0, 0.0, 0.0), "ROTATION": (0.0, 0.0, 0.0, 1.0), "SCALE": (1.0, 1.0, 1.0)}
 
 
 def scene_names(document: Document) -> list[str]:
@@ -21,7 +25,7 @@ def scene_names(document: Document) -> list[str]:
 
 
 def add_scene(
-    document: Document, scene: int | None, accessors: Accessors, meshes: Meshes, builder: ModelBuilder
+    document: Document, scene: int | None, accessors: Accessors, meshes: Meshes, optics: Optics, builder: ModelBuilder
 ) -> dict[int, int]:
     """Add a scene, or the default one, with all it uses. Returns the builder's index for each node added."""
     sources = document.table("nodes")
@@ -32,6 +36,7 @@ def add_scene(
     children = [document.indices(node, "children", "nodes") for node in sources]
     parents = _parents(document, children, builder.report)
     shown = _reachable(_roots(document, scene, builder.report), children)
+    hidden = _reachable((node for node in shown if _hides(sources[node])), children)
     mesh_of = _references(document, shown, "mesh")
     skin_of = _references(document, mesh_of, "skin")
     joints = _skin_joints(document, set(skin_of.values()), shown)
@@ -49,6 +54,10 @@ def add_scene(
             parent=nodes[parents[index]] if index in parents else None,
             mesh=added_meshes[mesh_of[index]] if index in mesh_of else None,
             skin=added_skins[skin_of[index]] if index in skin_of else None,
+            copies=_copies(sources[index], accessors, builder.report) if index in mesh_of else None,
+            camera=optics.camera(sources[index]) if index in shown else None,
+            light=optics.light(sources[index]) if index in shown else None,
+            visible=index not in hidden,
             builder=builder,
         )
     return nodes
@@ -98,6 +107,10 @@ def _reachable(starts: Iterable[int], links: list[list[int]]) -> set[int]:
     return reached
 
 
+def _hides(node: Fields) -> bool:
+    return not node.child("extensions").child(extensions.VISIBILITY).flag("visible", default=True)
+
+
 def _references(document: Document, nodes: Iterable[int], key: str) -> dict[int, int]:
     """The mesh, or the skin, of each of `nodes` that has one."""
     sources = document.table("nodes")
@@ -133,6 +146,40 @@ def _add_skin(
     return builder.add_skin(source.name(f"skin {index}"), [nodes[joint] for joint in joints], binds, root=root)
 
 
+def _copies(node: Fields, accessors: Accessors, report: Report) -> "Floats | None":
+    """The matrices of a node's GPU instances."""
+    instancing = node.extension(extensions.INSTANCING)
+    if instancing is None:
+        return None
+    try:
+        return _instance_matrices(instancing.child("attributes"), accessors, report)
+    except ModelError as error:
+        report.error("copies-dropped", node.name(node.where), f"it is drawn once: {error}")
+        return None
+
+
+def _instance_matrices(attributes: Fields, accessors: Accessors, report: Report) -> "Floats | None":
+    given = {}
+    for key in attributes.present():
+        if key in _INSTANCE_DEFAULTS:
+            kind = f"VEC{len(_INSTANCE_DEFAULTS[key])}"
+            given[key] = accessors.floats(attributes, key, kind, limit="nodes", fractions=key == "ROTATION")
+        else:
+            report.info("attribute-ignored", attributes.where, f"the custom attribute {key!r} is left out")
+    counts = {len(values) for values in given.values()}
+    if not counts:
+        return None
+    if len(counts) > 1:
+        raise attributes.error("the instances' attributes differ in length")
+    count = counts.pop()
+    with np.errstate(all="ignore"):  # the builder reports numbers that are not finite
+        translations, rotations, scales = (
+            np.broadcast_to(given.get(key, default), (count, len(default))).astype(np.float64)
+            for key, default in _INSTANCE_DEFAULTS.items()
+        )
+        return transforms.compose(translations, quaternions.normalize(rotations), scales)
+
+
 def _add_node(
     source: Fields,
     index: int,
@@ -140,6 +187,10 @@ def _add_node(
     parent: int | None,
     mesh: int | None,
     skin: int | None,
+    copies: "Floats | None",
+    camera: int | None,
+    light: int | None,
+    visible: bool,
     builder: ModelBuilder,
 ) -> None:
     matrix = source.numbers("matrix", _IDENTITY)
@@ -153,5 +204,9 @@ def _add_node(
         mesh=mesh,
         skin=skin,
         weights=source.numbers("weights") or None,
+        copies=copies,
+        camera=camera,
+        light=light,
+        visible=visible,
         source_index=index,
     )

@@ -61,7 +61,7 @@ class ClipChecker:
             events=tuple(events),
         )
 
-    def _deferred(self, clip: str, read: Callable[[], Sequence[Track]]) -> Callable[[], list[Track]]:
+    def _deferred(self, clip: str, read: Callable[[], Sequence[Track | ModelError]]) -> Callable[[], list[Track]]:
         def lower() -> list[Track]:
             try:
                 with np.errstate(all="ignore"):
@@ -72,12 +72,14 @@ class ClipChecker:
 
         return lower
 
-    def _tracks(self, clip: str, given: Sequence[Track]) -> list[Track]:
+    def _tracks(self, clip: str, given: Sequence[Track | ModelError]) -> list[Track]:
         tracks: dict[tuple[Target, int], Track] = {}
         timelines: _Timelines = {}
         for number, track in enumerate(given):
             where = f"{clip}, track {number}"
             try:
+                if isinstance(track, ModelError):
+                    raise MalformedError(str(track))
                 item, label, width = self._target(track)
                 where = f"{clip}, {label} {track.name}"
                 checked = self._track(track, item, width, timelines, where)

@@ -1,0 +1,60 @@
+"""What VRM adds to a skinned glTF model."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from viewer.formats.gltf import extensions
+from viewer.formats.gltf.document import Document
+from viewer.formats.gltf.fields import Fields
+from viewer.model import ModelError, Report
+from viewer.model.scene import Axis
+
+_MTOON = "is drawn as its plain glTF material, without MToon's shading, rim or outline"
+_SPRING = "is not simulated; its bones stay as they are posed"
+
+
+def front(document: Document) -> Axis:
+    """VRM 0.x avatars face away from where glTF's, and VRM 1.0's, do."""
+    used = document.root.child("extensions")
+    return "-z" if extensions.VRM_0 in used and extensions.VRM_1 not in used else "+z"
+
+
+def report_omissions(document: Document, report: Report) -> None:
+    with suppress(ModelError):  # none of this is drawn, so damage in it costs nothing
+        old = _root(document, extensions.VRM_0)
+        toon = [each for each in old.children("materialProperties") if each.raw("shader") == "VRM/MToon"]
+        toon += [each for each in document.table("materials") if each.extension(extensions.VRM_MTOON)]
+        for material in toon:
+            report.info("mtoon-approximated", material.name(material.where), _MTOON)
+        springs = _root(document, extensions.VRM_SPRINGS).children("springs")
+        for spring in (*old.child("secondaryAnimation").children("boneGroups"), *springs):
+            report.info("spring-bones-ignored", spring.where, _SPRING)
+        if extensions.VRM_CONSTRAINT in document.root.texts("extensionsUsed"):
+            for node in document.table("nodes"):
+                if node.extension(extensions.VRM_CONSTRAINT):
+                    report.info("constraint-ignored", node.name(node.where), "its VRM constraint is not applied")
+
+
+def morph_names(document: Document) -> dict[tuple[int, int], str]:
+    """By mesh and target, the expression that drives that target and no other of the mesh."""
+    names: dict[tuple[int, int], str] = {}
+    with suppress(ModelError):  # poor names are no reason to refuse a model
+        for name, binds in _expressions(document):
+            for mesh, target in binds:
+                if sum(other == mesh for other, _ in binds) == 1:
+                    names.setdefault((mesh, target), name)
+    return names
+
+
+def _expressions(document: Document) -> Iterator[tuple[str, list[tuple[int, int]]]]:
+    for group in _root(document, extensions.VRM_0).child("blendShapeMaster").children("blendShapeGroups"):
+        yield group.name(""), [(bind.integer("mesh"), bind.integer("index")) for bind in group.children("binds")]
+    expressions = _root(document, extensions.VRM_1).child("expressions")
+    for kind in (expressions.child("preset"), expressions.child("custom")):
+        for name in kind.present():
+            binds = kind.child(name).children("morphTargetBinds")
+            yield name, [(document.follow(b, "node", "nodes").integer("mesh"), b.integer("index")) for b in binds]
+
+
+def _root(document: Document, name: str) -> Fields:
+    return document.root.child("extensions").child(name)
