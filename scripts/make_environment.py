@@ -22,13 +22,13 @@ class SoftBox(NamedTuple):
 
 BOXES = (
     SoftBox(-42, 36, 42, 34, 7.0, (1.0, 0.975, 0.94)),  # main
-    SoftBox(62, 12, 24, 46, 2.6, (0.93, 0.97, 1.0)),  # fill
-    SoftBox(138, 24, 16, 58, 6.0, (0.94, 0.97, 1.0)),  # rims
+    SoftBox(62, 12, 26, 48, 3.0, (0.93, 0.97, 1.0)),  # fill
+    SoftBox(138, 24, 14, 56, 5.0, (0.94, 0.97, 1.0)),  # rims
     SoftBox(-128, 16, 13, 54, 4.0),
-    SoftBox(160, 76, 44, 30, 3.0),  # overhead
+    SoftBox(160, 76, 40, 26, 2.2),  # overhead
 )
 # The room's radiance by the sine of the elevation: a floor that darkens towards the walls, which fade upwards.
-ROOM = {-1.0: 0.25, -0.45: 0.22, -0.1: 0.12, -0.02: 0.15, 0.06: 0.40, 0.3: 0.36, 1.0: 0.27}
+ROOM = {-1.0: 0.46, -0.45: 0.42, -0.1: 0.24, -0.02: 0.28, 0.06: 0.60, 0.3: 0.54, 1.0: 0.34}
 
 
 def soft_box(directions: Floats, box: SoftBox) -> Floats:
@@ -46,7 +46,7 @@ def soft_box(directions: Floats, box: SoftBox) -> Floats:
 def studio() -> Floats:
     directions = panorama_directions(*PANORAMA)
     room = np.interp(directions[..., 1], list(ROOM), list(ROOM.values()))
-    room *= 1 + 0.3 * directions[..., 2]  # brighter behind the viewer, where metal that faces them looks
+    room *= 1 + 0.5 * directions[..., 2]  # brighter behind the viewer, where metal that faces them looks
     return room[..., None] + sum(soft_box(directions, box) for box in BOXES)
 
 

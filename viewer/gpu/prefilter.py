@@ -78,7 +78,8 @@ def _binned(samples: Floats, directions: Floats, side: int) -> Floats:
     place = directions[:, :2] / (abs(directions) @ np.ones(3))[:, None]
     place = np.where(directions[:, 2:] < 0, np.copysign(1 - abs(place[:, ::-1]), place), place)
     texel = np.rint((place + 1) / 2 * (side - 1)).astype(np.intp) @ (1, side)
-    return np.stack([np.bincount(texel, column, side * side) for column in samples.T], -1).reshape(side, side, 4)
+    sums = [np.bincount(texel, column, side * side) for column in samples.T]
+    return np.array(sums, np.float64).T.reshape(side, side, 4)
 
 
 def _joined_edges(tile: Floats) -> Floats:

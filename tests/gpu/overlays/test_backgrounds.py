@@ -32,3 +32,7 @@ def test_the_sky_stands_upright_and_follows_the_look(renderer, tmp_path):
     assert (plain[::95, ::95] > 160).tolist() == [[[True, False], [True, True]], [[False, False], [False, True]]]
     assert (turned[::95, ::95, 1] > 160).all()  # a quarter turn takes the right round to the back
     assert dim.mean() < 0.7 * plain.mean()
+
+    sky = [Sky(environment, space=Space(up="+z", front="-y"))]
+    facing_right = renderer.render([], Camera((0, 0, 0), (1, 0, 0), fov=90, up=(0, 0, 1)), overlays=sky)
+    assert (facing_right[::95, ::95, :2] > 160).tolist() == [[[True, True]] * 2, [[False, True]] * 2]

@@ -124,8 +124,10 @@ class ShadowMap:
         self.casts += 1
 
     def release(self) -> None:
-        for owned in (*self._targets, self._heights, self._layers, self.darkness):
-            owned.release()
+        for target in self._targets:
+            target.release()
+        for texture in (self._heights, self._layers, self.darkness):
+            texture.release()
 
 
 def _slanted(ground: float, light_turn: float) -> Floats:

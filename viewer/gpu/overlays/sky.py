@@ -11,6 +11,7 @@ from viewer.gpu.environment import Environment
 from viewer.gpu.look import Look
 from viewer.gpu.overlay import Layer
 from viewer.gpu.overlays.shapes import TRIANGLES, draw_shape
+from viewer.model import Space
 
 if TYPE_CHECKING:
     import moderngl
@@ -24,6 +25,7 @@ class Sky:
 
     environment: Environment | None = None  # None is the look's own
     look: Look = field(default_factory=Look)
+    space: Space = field(default_factory=Space)  # the model's, in which a panorama stands upright
 
     @property
     def layer(self) -> Layer:
@@ -37,6 +39,8 @@ class Sky:
         turn = math.radians(self.look.light_turn)
         cos, sin = math.cos(turn), math.sin(turn)
         to_environment = np.array([[cos, 0, sin], [0, 1, 0], [-sin, 0, cos]])
+        if environment is not Environment.studio():  # which alone travels with the camera
+            to_environment = view.view[:3, :3].T @ self.space.upright()[:3, :3] @ to_environment
         uniforms = {
             "to_direction": np.diag([rise * width / height, -rise, -1]) @ to_environment,
             "brightness": 2.0**self.look.exposure,
