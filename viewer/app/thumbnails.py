@@ -9,7 +9,7 @@ from viewer.model import Image
 
 LONGEST_SIDE = 384  # texels
 
-_ids = itertools.count(1 << 32)  # past any GL texture's name
+_ids = itertools.count(1 << 30)  # past any GL texture's name, within the 32 bits that the bindings take
 
 
 @dataclass(frozen=True, eq=False)

@@ -42,7 +42,7 @@ class Outline:
             return
         self._query, self.rows = query, []
         for title, members in self._sections.items():
-            passed = matches([f"{row.label} {title}" for row in members], query)
+            passed = matches([row.label for row in members], query)
             if rows := [row for row, passes in zip(members, passed, strict=True) if passes]:
                 self.rows += [Row("heading", 0, title, f"{len(rows):,}"), *rows]
 
