@@ -125,10 +125,9 @@ class Painter:
         framebuffer.use()
         framebuffer.clear()
         frame = self.keep("depth frame", lambda: Frame(self.ctx, cull=False))
-        frame.style = Style("unlit")
+        frame.style = Style("unlit")  # the cheapest mode that still has the alpha of blended parts
         posed = [Posed(self.upload(one.model), one, to_eye) for one, to_eye in placed if len(one.model.indices)]
         frame.load(posed, projection)
-        frame.style = Style("vertex-colors")  # the cheapest mode, which still cuts out masks
         for one in posed:
             for draw in one.draws:
                 if not one.material(draw).transmission:

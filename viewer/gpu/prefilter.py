@@ -15,7 +15,7 @@ _SIDES = (TILE, 65, 65, 33, 33, 33)  # the detail each level needs, from roughne
 LEVELS = len(_SIDES)
 PANORAMA = (448, 896)  # enough to put a sample in the narrowest texel
 _BRIGHTEST = 60000.0  # that float16 holds
-_CHUNK = 64  # directions blurred at once, to stay in the processor's cache
+_CHUNK = 12  # directions blurred at once: few enough for the cache, and for BLAS to start no threads
 
 
 def panorama_directions(height: int, width: int) -> Floats:
