@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-CODE = r"[a-z0-9]+(?:-[a-z0-9]+)+"
+CODE = r"[a-z][a-z0-9]*(?:-[a-z0-9]+)+"
 REPORTERS = {"error", "warn", "info", "_drop"}
 # Codes that reach a report by way of a table or an argument are told by their ending.
 ENDINGS = ("-ignored", "-approximated", "-repaired", "-dropped")
@@ -24,4 +24,4 @@ def test_every_code_has_a_row_and_every_row_a_code():
 
 
 def codes_among(nodes):
-    return {node.value for node in nodes if isinstance(node, ast.Constant) and re.fullmatch(CODE, str(node.value))}
+    return {str(node.value) for node in nodes if isinstance(node, ast.Constant) and re.fullmatch(CODE, str(node.value))}

@@ -88,7 +88,7 @@ def test_webp_with_an_animated_transform(load):
     model = load(gltf)
     texture = model.materials[0].textures["emissive"]
     assert (texture.offset, texture.rotation, texture.scale) == ((0.5, 0), 1, (2, 3))
-    assert texture.image.pixels()[0, 0] == pytest.approx(RED[0][0], abs=8)
+    assert texture.image.pixels()[0, 0].tolist() == pytest.approx(RED[0][0], abs=8)
     assert model.clips[0].tracks[0].target == ("material", 0, "emissive.offset")
 
 

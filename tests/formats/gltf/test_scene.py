@@ -96,4 +96,4 @@ def test_the_later_clips_of_a_large_file_are_read_and_checked_on_first_use(posed
     assert (model.clips["take 299"].duration, model.clips["bad time"].duration) == (2, 1)
     assert [finding.code for finding in model.report.findings] == ["key-not-finite"]
     model.prepare()
-    assert (model.report.findings[0].code, model.report.findings[0].where) == ("clip-dropped", "bad values")
+    assert (model.report.findings[0].code, model.report.findings[0].where) == ("track-dropped", "bad values, track 0")
