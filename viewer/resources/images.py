@@ -104,5 +104,5 @@ def _rgba(picture: "ImageFile") -> Pixels:
     pixels = np.empty((height, width, 4), np.uint8)
     rows = max(1, _STRIP_PIXELS // max(width, 1))
     for top in range(0, height, rows):
-        pixels[top : top + rows] = picture.crop((0, top, width, min(top + rows, height))).convert("RGBA")
+        pixels[top : top + rows] = np.asarray(picture.crop((0, top, width, min(top + rows, height))).convert("RGBA"))
     return pixels
