@@ -29,7 +29,7 @@ class ScenePanel:
         if state.document is None:
             return False
         model = state.document.model
-        return any(map(len, (model.meshes, model.skins, model.lights, model.cameras)))
+        return len(model.meshes) + len(model.skins) + len(model.lights) + len(model.cameras) > 0
 
     def draw(self, state: State) -> None:
         if (document := state.document) is None:
