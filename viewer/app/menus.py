@@ -65,12 +65,10 @@ def _item(name: str, label: str, checked: bool = False, width: float = 0.0) -> b
     width = width or min(widgets.text_width(label), _WIDTH) + 44
     imgui.dummy((width, 0))
     imgui.set_cursor_screen_pos(corner)
-    clicked = imgui.selectable(f"##{name}", False)[0]
+    clicked = imgui.menu_item(f"##{name}", "", checked)[0]
     widgets.mark(name)
     if widgets.paint_text(corner.x, corner.y, label, width=width - 24):
         widgets.tooltip(label)
-    if checked:
-        widgets.paint_text(widgets.rectangles[name][2] - 20, corner.y, Icon.CHECK, theme.ACCENT)
     return clicked
 
 
@@ -80,7 +78,10 @@ def _slider(name: str, label: str, value: float, limits: tuple[float, float], fo
     widgets.text(label, width=_SLIDER_LEFT)
     imgui.same_line(left + _SLIDER_LEFT)
     imgui.set_next_item_width(_WIDTH - _SLIDER_LEFT)
+    for grab in (imgui.Col_.slider_grab, imgui.Col_.slider_grab_active):
+        imgui.push_style_color(grab, theme.faded(theme.ACCENT, 0.4))  # the value is written over it
     changed, dragged = imgui.slider_float(f"##{name}", value, *limits, form, imgui.SliderFlags_.always_clamp)
+    imgui.pop_style_color(2)
     widgets.mark(f"slider:{name}")
     widgets.tooltip("Right-click to reset; Ctrl+click to type")
     if imgui.is_item_clicked(imgui.MouseButton_.right):

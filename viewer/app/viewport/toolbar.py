@@ -67,7 +67,7 @@ def _dropdown_width(label: str) -> float:
 
 
 def _dropdown(name: str, icon: str, label: str, tip: str, draw: Callable[[], None], key: str = "") -> None:
-    clicked = imgui.invisible_button(name, (_dropdown_width(label), _BUTTON))
+    clicked = imgui.invisible_button(f"toolbar:{name}", (_dropdown_width(label), _BUTTON))
     widgets.mark(f"toolbar:{name}")
     left, top, right, bottom = widgets.rectangles[f"toolbar:{name}"]
     if imgui.is_item_hovered() or imgui.is_popup_open(f"popup:{name}"):
