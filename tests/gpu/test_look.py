@@ -83,7 +83,7 @@ def test_a_dropped_environment_is_fixed_to_the_world_and_turns(renderer):
 
 
 def test_the_studio_turns(renderer):
-    left, right = (square(MATT, normals=NORMALS + (lean, 0, 0)) for lean in (-1, 1))
+    left, right = (square(MATT, normals=np.add(NORMALS, (lean, 0, 0))) for lean in (-1, 1))
     turned = Look(light_turn=90)
     assert (
         middle(renderer.render(right, FRONT, look=turned))[0]

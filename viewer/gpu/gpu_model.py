@@ -127,7 +127,6 @@ class GpuModel:
     def _upload(self, model: RenderModel) -> None:
         if not len(model.indices):
             return
-        model.decode_images()
         self._buffers["indices"] = self._ctx.buffer(model.indices.data)
         for name in _STREAMS:
             if (stream := getattr(model.vertices, name)) is not None:

@@ -30,12 +30,14 @@ def shrink(pixels: Pixels, sizes: Sequence[tuple[int, int]], srgb: bool) -> list
     """The image at each of `sizes`, largest first."""
     from PIL import Image
 
-    source = Image.fromarray(pixels)
+    # As CMYK, four plain channels: in RGBA, Pillow would wipe the colour wherever alpha is 0.
+    source = Image.frombuffer("CMYK", pixels.shape[1::-1], np.ascontiguousarray(pixels), "raw", "CMYK", 0, 1)
+    if not srgb:
+        return [np.asarray(level) for level in _shrunk(source, sizes)]
     levels = [np.empty((height, width, 4), np.uint8) for width, height in sizes]
     to_linear, to_srgb = _srgb_tables()
-    # A channel at a time: it takes less memory, and Pillow would wipe the colour wherever alpha is 0.
     for channel in range(4):
-        band, curved = source.getchannel(channel), srgb and channel < 3
+        band, curved = source.getchannel(channel), channel < 3
         bands = _shrunk(band.point(to_linear, "I") if curved else band, sizes)
         for level, values in zip(levels, map(np.asarray, bands), strict=True):
             level[..., channel] = to_srgb.take(values, mode="clip") if curved else values

@@ -1,6 +1,6 @@
 """A model's images as GL textures."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 import moderngl
 import numpy as np
@@ -26,6 +26,21 @@ _STAND_INS: dict[Slot, tuple[int, int, int, int]] = {
 }
 
 
+def _as_decoded(images: Sequence[Image]) -> Iterator[Image]:
+    """Each image once it is decoded, while other threads get on with the next."""
+    if len(images) < 2:
+        yield from images
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    def decode(image: Image) -> Image:
+        image.pixels()
+        return image
+
+    with ThreadPoolExecutor(max_workers=3) as pool:
+        yield from pool.map(decode, images)
+
+
 class Textures:
     """Each image goes up once for each way in which it is sampled."""
 
@@ -40,8 +55,8 @@ class Textures:
         by_image: dict[Image, list[tuple[Slot, Texture]]] = {}
         for slot, texture in uses:
             by_image.setdefault(texture.image, []).append((slot, texture))
-        for image, own_uses in by_image.items():
-            self._by_use.update({use: self._shared(*use) for use in own_uses})
+        for image in _as_decoded(list(by_image)):
+            self._by_use.update({use: self._shared(*use) for use in by_image[image]})
             image.forget()
 
     def get(self, slot: Slot, texture: Texture) -> moderngl.Texture:

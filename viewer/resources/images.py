@@ -37,7 +37,7 @@ KTX2_ADVICE = 'KTX2 images need an extra: pip install "rigscope[ktx2]"'
 _KTX2_SIGNATURE = b"\xabKTX 20\xbb"
 _KTX2_HEADER = struct.Struct("<20xII68xQ")  # width, height, and the first level's size once inflated
 
-_STRIP_PIXELS = 1 << 16
+_STRIP_PIXELS = 1 << 18
 
 _PILLOW_ERRORS = (
     OSError,
