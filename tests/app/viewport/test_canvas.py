@@ -7,7 +7,8 @@ from viewer.animation import ModelInstance
 from viewer.app.viewport.canvas import Canvas, Shot
 from viewer.app.viewport.orbit import Orbit
 from viewer.gpu.context import headless
-from viewer.gpu.overlays import Bones
+from viewer.gpu.look import Look
+from viewer.gpu.overlays import Backdrop, Bones
 
 
 @pytest.fixture
@@ -19,7 +20,8 @@ def canvas():
 
 
 def shot_of(instance):
-    return Shot(instance, instance.pose, Orbit((0, 1, 0), 5), False, (64, 48), True, None, Bones(instance))
+    orbit = Orbit((0, 1, 0), 5)
+    return Shot(instance, instance.pose, orbit, None, False, (64, 48), True, Look(), (Backdrop(),), Bones(instance))
 
 
 def show(canvas, shot, now):
