@@ -54,7 +54,7 @@ class Stage:
         if isinstance(background, int):
             return [Backdrop(background, background)]
         if background == ENVIRONMENT:
-            return [Sky(look=self._look)]
+            return [Sky(look=self._look, space=self._instance.model.space)]
         return [] if background == TRANSPARENT else [BACKGROUNDS[background]]
 
     def _ground(self) -> list[Overlay]:

@@ -109,7 +109,8 @@ class Viewport:
         # With no mesh on show the bones are the model, so they cannot be hidden.
         opacity = 1.0 if not mesh else OVER_MESH if display.bones else 0.0
         look = state.look
-        scenery: list[Overlay] = [Sky(look=look) if display.background == SKY else BACKGROUNDS[display.background]]
+        sky = Sky(look=look, space=instance.model.space)
+        scenery: list[Overlay] = [sky if display.background == SKY else BACKGROUNDS[display.background]]
         if self._grid is not None and display.grid:
             scenery.append(replace(self._grid.around(orbit.target, orbit.height), scale=scale))
         if self._grid is not None and display.shadow and mesh:
