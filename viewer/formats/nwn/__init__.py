@@ -1,0 +1,1 @@
+"""Neverwinter Nights MDL, binary and ASCII."""
