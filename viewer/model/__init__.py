@@ -3,8 +3,9 @@
 from viewer.model.builder import ModelBuilder
 from viewer.model.clips import Clip, Event, Target, Track
 from viewer.model.collection import Collection
+from viewer.model.emitters import Emitter
 from viewer.model.errors import ModelError, UnknownNameError
-from viewer.model.geometry import Geometry, MorphTarget, Primitive
+from viewer.model.geometry import Geometry, MorphTarget, Primitive, Sway
 from viewer.model.materials import Image, Material, Texture
 from viewer.model.meshes import Mesh, MorphChannel, Part, VertexBlock, Vertices
 from viewer.model.optics import Lens, Light
@@ -16,6 +17,7 @@ __all__ = [
     "IDENTITY_JOINT",
     "Clip",
     "Collection",
+    "Emitter",
     "Event",
     "Finding",
     "Geometry",
@@ -37,6 +39,7 @@ __all__ = [
     "RestPose",
     "Skin",
     "Space",
+    "Sway",
     "Target",
     "Texture",
     "Track",

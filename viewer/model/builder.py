@@ -7,6 +7,7 @@ import numpy as np
 from viewer.maths.quaternions import IDENTITY
 from viewer.model import limits
 from viewer.model.checks.clips import ClipChecker
+from viewer.model.checks.emitters import check_emitter
 from viewer.model.checks.materials import check_lens, check_light, check_material
 from viewer.model.checks.meshes import MeshPacker
 from viewer.model.checks.nodes import check_nodes
@@ -15,6 +16,7 @@ from viewer.model.checks.skins import check_skins
 from viewer.model.clips import Clip, Event, Owner, Track
 from viewer.model.collection import Collection
 from viewer.model.drafts import ClipDraft, MeshDraft, NodeDraft, SkinDraft
+from viewer.model.emitters import Emitter
 from viewer.model.errors import ModelError
 from viewer.model.geometry import ArrayLike, Primitive
 from viewer.model.materials import Material
@@ -28,6 +30,7 @@ from viewer.model.scene import Space, Variant
 COUNTERS = (
     "skin_count",
     "skinned_primitive_count",
+    "deformer_count",
     "skipped_skin_mesh_count",
     "normal_repair_count",
     "tangent_repair_count",
@@ -55,6 +58,7 @@ class ModelBuilder:
         self._variants: list[Variant] = []
         self._cameras: list[Lens] = []
         self._lights: list[Light] = []
+        self._emitters: list[Emitter] = []
         self._clips: list[ClipDraft] = []
 
     def add_node(
@@ -72,6 +76,8 @@ class ModelBuilder:
         copies: ArrayLike | None = None,
         camera: int | None = None,
         light: int | None = None,
+        emitter: int | None = None,
+        role: str = "",
         visible: bool = True,
         source_index: int | None = None,
     ) -> int:
@@ -84,7 +90,9 @@ class ModelBuilder:
         source = index if source_index is None else source_index
         transform = (translation, rotation, scale, matrix)
         self._nodes.append(
-            NodeDraft(name, parent, *transform, mesh, skin, weights, copies, camera, light, visible, source)
+            NodeDraft(
+                name, parent, *transform, mesh, skin, weights, copies, camera, light, emitter, role, visible, source
+            )
         )
         return index
 
@@ -116,6 +124,10 @@ class ModelBuilder:
         self._lights.append(light)
         return len(self._lights) - 1
 
+    def add_emitter(self, emitter: Emitter) -> int:
+        self._emitters.append(emitter)
+        return len(self._emitters) - 1
+
     def add_clip(
         self,
         name: str,
@@ -125,12 +137,13 @@ class ModelBuilder:
         fps: float | None = None,
         first_frame: int = 0,
         events: Sequence[Event] = (),
+        lender: str = "",
     ) -> int:
         """`duration` defaults to the last key's time. Given one, `tracks` may be a function, called on first use.
 
         An error among the tracks stands for one that could not be read, and is reported.
         """
-        self._clips.append(ClipDraft(name, tracks, duration, fps, first_frame, events))
+        self._clips.append(ClipDraft(name, tracks, duration, fps, first_frame, events, lender))
         return len(self._clips) - 1
 
     def build(self) -> RenderModel:
@@ -151,11 +164,18 @@ class ModelBuilder:
         materials = [check_material(material, report) for material in self._materials]
         cameras = [check_lens(lens, report) for lens in self._cameras]
         lights = [check_light(light, report) for light in self._lights]
+        emitters = [check_emitter(emitter, report) for emitter in self._emitters]
+        records: dict[Owner, Sequence[object]] = {
+            "material": materials,
+            "camera": cameras,
+            "light": lights,
+            "emitter": emitters,
+        }
+        counts: dict[str, int] = {kind: len(items) for kind, items in records.items()}
         packer = MeshPacker(materials, report)
         meshes, vertices, indices = packer.pack(self._meshes, joint_counts(self._nodes, skins))
-        nodes, placements, rest = place_meshes(tree, meshes, skins, len(cameras), len(lights), report)
+        nodes, placements, rest = place_meshes(tree, meshes, skins, counts, report)
 
-        records: dict[Owner, Sequence[object]] = {"material": materials, "camera": cameras, "light": lights}
         checker = ClipChecker(nodes, tree.index_of_draft, records, report)
         clips: dict[int | None, Clip] = {}
         for source, draft in enumerate(self._clips):
@@ -175,6 +195,7 @@ class ModelBuilder:
             variants=Collection("variant", self._variants),
             cameras=Collection("camera", cameras),
             lights=Collection("light", lights),
+            emitters=Collection("emitter", emitters),
             clips=Collection("clip", clips.values()),
             placements=tuple(placements),
             vertices=vertices,

@@ -11,7 +11,7 @@ from viewer.maths import Floats
 from viewer.model.geometry import ArrayLike
 
 Interpolation = Literal["step", "linear", "cubic"]
-Owner = Literal["node", "material", "light", "camera"]
+Owner = Literal["node", "material", "light", "camera", "emitter"]
 
 DEFAULT_FPS = 30.0
 _USUAL_FPS = (30, 24, 25, 60, 48, 50, 30000 / 1001, 24000 / 1001, 60000 / 1001)
@@ -30,11 +30,11 @@ class Track:
     """Keys for one property. End keys hold, and two keys at one time are a jump.
 
     A node has `translation`, `rotation` (xyzw), `scale`, `visible` (above 0.5) and morph `weights`.
-    A material, light or camera has its numeric fields, such as `base_color`; a material also has those of its
+    A material, light, camera or emitter has its numeric fields, such as `base_color`; a material also has those of its
     textures, such as `normal.offset`.
     """
 
-    item: int  # the index of the node, material, light or camera
+    item: int  # the index of the thing of that `owner` kind
     name: str
     times: ArrayLike  # (keys,) seconds
     values: ArrayLike  # (keys, width); cubic: (keys, 3, width) as in-tangent, value, out-tangent, per second
@@ -81,9 +81,11 @@ class Clip:
         fps: float | None,
         first_frame: int,
         events: tuple[Event, ...],
+        lender: str,
     ) -> None:
         self._name, self._index, self._duration = name, index, duration
         self._fps, self._first_frame, self._events = fps, first_frame, events
+        self._lender = lender
         self._tracks: tuple[Track, ...] | Callable[[], Sequence[Track]] = lower
         self._lock = threading.Lock()
 
@@ -108,6 +110,11 @@ class Clip:
     @property
     def events(self) -> tuple[Event, ...]:
         return self._events
+
+    @property
+    def lender(self) -> str:
+        """The other model or file that the clip came from; empty if it is the model's own."""
+        return self._lender
 
     @property
     def fps(self) -> float:

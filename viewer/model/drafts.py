@@ -23,6 +23,8 @@ class NodeDraft:
     copies: ArrayLike | None
     camera: int | None
     light: int | None
+    emitter: int | None
+    role: str
     visible: bool
     source_index: int
 
@@ -50,3 +52,4 @@ class ClipDraft:
     fps: float | None
     first_frame: int
     events: Sequence[Event]
+    lender: str

@@ -20,6 +20,16 @@ class MorphTarget:
 
 
 @dataclass(frozen=True, eq=False)
+class Sway:
+    """A deformer: each vertex hangs on a spring, and lags behind its node. At rest it changes nothing."""
+
+    constraints: ArrayLike  # (n,) from 0 to 255: 0 is pinned; higher is stiffer, and reaches less far
+    displacement: float = 0.0  # the reach along each axis, in the node's units
+    tightness: float = 1.0
+    period: float = 1.0  # acts as damping
+
+
+@dataclass(frozen=True, eq=False)
 class Geometry:
     """Vertices. Primitives that hold the same `Geometry` share one stored copy, in any mesh."""
 
@@ -32,6 +42,7 @@ class Geometry:
     weights: ArrayLike | None = None  # the same shape; a lane of zero or less is ignored
     normalize_weights: bool = True  # rescale each vertex's weights to sum to 1
     morphs: Sequence[MorphTarget] = ()  # one for each of the mesh's targets, or none
+    sway: Sway | None = None
 
 
 @dataclass(frozen=True, eq=False)

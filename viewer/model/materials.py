@@ -11,6 +11,8 @@ from viewer.model.report import Report
 
 Wrap = Literal["repeat", "clamp", "mirror"]
 AlphaMode = Literal["opaque", "mask", "blend"]
+# How a part in alpha mode "blend" meets what is behind it.
+Blend = Literal["normal", "add"]
 # Channels mean what they do in glTF.
 Slot = Literal[
     "base_color", "metallic_roughness", "normal", "occlusion", "emissive", "specular", "specular_color", "transmission"
@@ -98,6 +100,7 @@ class Material:
     normal_scale: float = 1.0
     occlusion_strength: float = 1.0
     alpha_mode: AlphaMode = "opaque"
+    blend: Blend = "normal"
     alpha_cutoff: float = 0.5
     double_sided: bool = False
     textures: Mapping[Slot, Texture] = field(default_factory=dict)

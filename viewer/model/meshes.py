@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from viewer.maths import Floats, Ints
-from viewer.model.geometry import CORNERS, Mode, MorphTarget
+from viewer.model.geometry import CORNERS, Mode, MorphTarget, Sway
 
 PALETTE_SIZE = 64  # joints per draw
 MAX_INFLUENCES = 16
@@ -36,6 +36,7 @@ class VertexBlock:
     streams: frozenset[str]  # the arrays of `Vertices` that mean something here
     influences: int  # lanes in use: 0, 4, 8, 12 or 16
     morphs: tuple[MorphTarget, ...]  # float32, copies included; `vertices` is always set and counts from `start`
+    sway: Sway | None  # only without weights
 
     @property
     def source_count(self) -> int:
@@ -77,6 +78,7 @@ class MorphChannel:
 
     name: str
     weight: float = 0.0  # at rest, unless the node gives its own
+    frame: bool = False  # one frame of a vertex animation: only clips drive it, so it gets no slider
 
 
 @dataclass(frozen=True, eq=False)

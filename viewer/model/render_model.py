@@ -9,6 +9,7 @@ from viewer.maths import Ints
 from viewer.maths.hierarchy import Hierarchy
 from viewer.model.clips import Clip
 from viewer.model.collection import Collection
+from viewer.model.emitters import Emitter
 from viewer.model.materials import Image, Material
 from viewer.model.meshes import Mesh, VertexBlock, Vertices
 from viewer.model.optics import Lens, Light
@@ -32,6 +33,7 @@ class RenderModel:
     variants: Collection[Variant]
     cameras: Collection[Lens]
     lights: Collection[Light]
+    emitters: Collection[Emitter]
     clips: Collection[Clip]
     placements: tuple[Placement, ...]
     vertices: Vertices

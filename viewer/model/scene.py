@@ -68,6 +68,8 @@ class Node:
     skin: Skin | None = field(repr=False)
     camera: int | None  # in `RenderModel.cameras`
     light: int | None  # in `RenderModel.lights`
+    emitter: int | None  # in `RenderModel.emitters`
+    role: str  # for people: what a mesh that is hidden at rest is for, such as "walkmesh"
     child_indices: tuple[int, ...] = field(repr=False)
     synthetic: bool = False  # carries the part of its child's matrix that is shear; trees fold it away
 

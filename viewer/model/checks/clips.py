@@ -59,6 +59,7 @@ class ClipChecker:
             fps=fps,
             first_frame=draft.first_frame,
             events=tuple(events),
+            lender=draft.lender,
         )
 
     def _deferred(self, clip: str, read: Callable[[], Sequence[Track | ModelError]]) -> Callable[[], list[Track]]:

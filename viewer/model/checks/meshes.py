@@ -1,7 +1,7 @@
 """Checking meshes, and packing them into the model's shared arrays."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from types import MappingProxyType
 from typing import Any
 
@@ -166,6 +166,7 @@ class MeshPacker:
             frozenset(streams),
             influences,
             tuple(morphs),
+            checked.sway,
         )
         self.blocks.append(block)
         self._streams.append(streams)
@@ -209,7 +210,7 @@ def _with_copies(target: MorphTarget, count: int, copied: Ints) -> MorphTarget:
 
 def _mesh(draft: MeshDraft, index: int, parts: tuple[Part, ...], positions: Floats, indices: Ints) -> Mesh:
     blocks = tuple(dict.fromkeys(part.block for part in parts))
-    channels = [c if abs(c.weight) < LARGEST else MorphChannel(c.name) for c in draft.channels]
+    channels = [c if abs(c.weight) < LARGEST else replace(c, weight=0.0) for c in draft.channels]
     targets = max((len(block.morphs) for block in blocks), default=0)
     channels += [MorphChannel(f"target {number}") for number in range(len(channels), targets)]
 

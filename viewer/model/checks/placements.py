@@ -23,8 +23,10 @@ def joint_counts(drafts: Sequence[NodeDraft], skins: Mapping[int, Skin]) -> dict
 
 
 def place_meshes(
-    tree: Tree, meshes: Sequence[Mesh], skins: Mapping[int, Skin], cameras: int, lights: int, report: Report
+    tree: Tree, meshes: Sequence[Mesh], skins: Mapping[int, Skin], counts: Mapping[str, int], report: Report
 ) -> tuple[list[Node], list[Placement], RestPose]:
+    """`counts` says how many there are of each other kind of thing that a node can carry."""
+    counts = {"mesh": len(meshes), **counts}
     parents = tree.hierarchy.parents.tolist()
     children: list[list[int]] = [[] for _ in parents]
     for index, parent in enumerate(parents):
@@ -35,18 +37,34 @@ def place_meshes(
     placements: list[Placement] = []
     weights: list[float] = []
     for index, (draft, synthetic) in enumerate(zip(tree.drafts, tree.synthetic, strict=True)):
-        mesh_index, camera, light = (
-            None if synthetic else _reference(draft, kind, count, report)
-            for kind, count in (("mesh", len(meshes)), ("camera", cameras), ("light", lights))
+        mesh_index, camera, light, emitter = (
+            None if synthetic else _reference(draft, kind, counts[kind], report)
+            for kind in ("mesh", "camera", "light", "emitter")
         )
         mesh = None if mesh_index is None else meshes[mesh_index]
         skin = _skin(draft, mesh, skins, report) if mesh else None
         if mesh:
             placements.append(Placement(index, mesh, skin, len(weights), _copies(draft, skin, report)))
+            report.count("deformer_count", int(draft.visible and any(block.sway for block in mesh.blocks)))
             weights.extend(_weights(draft, mesh, report))
         name, source = (f"{draft.name} (shear)", None) if synthetic else (draft.name, draft.source_index)
         parent = nodes[parents[index]] if parents[index] >= 0 else None
-        nodes.append(Node(name, index, parent, source, mesh, skin, camera, light, tuple(children[index]), synthetic))
+        nodes.append(
+            Node(
+                name,
+                index,
+                parent,
+                source,
+                mesh,
+                skin,
+                camera,
+                light,
+                emitter,
+                draft.role,
+                tuple(children[index]),
+                synthetic,
+            )
+        )
 
     visible = frozen(np.array([draft.visible for draft in tree.drafts], bool))
     rest = RestPose(tree.translations, tree.rotations, tree.scales, visible, frozen(np.array(weights, float)))

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from viewer.maths import Bools, Floats, Ints, surfaces
-from viewer.model.checks.arrays import MalformedError, floats, integers, sound, unsound_rows
-from viewer.model.checks.materials import UV_SETS
+from viewer.model.checks.arrays import MalformedError, floats, frozen, integers, sound, unsound_rows
+from viewer.model.checks.materials import UV_SETS, check_numbers
 from viewer.model.checks.weights import check_weights
-from viewer.model.geometry import Geometry, MorphTarget
+from viewer.model.geometry import Geometry, MorphTarget, Sway
 from viewer.model.report import Report
 
 MORPH_WIDTHS = {"positions": 3, "normals": 3, "uvs": 2}
@@ -21,6 +21,7 @@ class CheckedVertices:
     streams: dict[str, Any]  # by the field names of `Vertices`
     lost: "Bools | None"  # vertices whose position was not finite
     morphs: list[MorphTarget] = field(default_factory=list)
+    sway: Sway | None = None
 
     def __len__(self) -> int:
         return len(self.streams["positions"])
@@ -56,7 +57,22 @@ def check_vertices(geometry: Geometry, joint_count: int, where: str, report: Rep
         except MalformedError as error:
             report.error("morph-dropped", f"{where}, target {index}", str(error))
             checked.morphs.append(_morph(MorphTarget(), count))
+    if geometry.sway is not None:
+        try:
+            checked.sway = _sway(geometry.sway, checked, where, report)
+        except MalformedError as error:
+            report.warn("deformer-dropped", where, f"{error}; the mesh stays at rest")
     return checked
+
+
+def _sway(sway: Sway, checked: CheckedVertices, where: str, report: Report) -> Sway:
+    constraints = floats(sway.constraints, (len(checked),), "constraints")
+    if not sound(constraints):
+        raise MalformedError("its constraints are not finite")
+    if "weights" in checked.streams:
+        raise MalformedError("a skinned mesh cannot sway")
+    numbers = check_numbers(sway, "deformer-repaired", where, report)
+    return Sway(frozen(constraints.clip(0, 255)), **{name: abs(value) for name, value in numbers.items()})
 
 
 def _stream(name: str, values: Floats, where: str, report: Report) -> Floats:
@@ -106,7 +122,7 @@ def repair_normals(checked: CheckedVertices, triangles: Sequence[Ints], where: s
 def repair_tangents(
     checked: CheckedVertices, triangles: Sequence[Ints], uv_set: int | None, where: str, report: Report
 ) -> None:
-    """Supply the tangents of a normal map that uses `uv_set`. With no such map, unusable ones just go."""
+    """Rebuild unusable tangents, and supply absent ones to a deformer or to a normal map that uses `uv_set`."""
     streams = checked.streams
     tangents = streams.pop("tangents", None)
     if tangents is not None:
@@ -116,13 +132,16 @@ def repair_tangents(
             tangents[:, 3] = np.where(tangents[:, 3] < 0, -1, 1)
             streams["tangents"] = tangents
             return
-    if (uvs := streams.get(f"uv{uv_set}")) is None:
+    wanted = uv_set is not None or tangents is not None or checked.sway is not None
+    if not wanted or (uvs := streams.get(f"uv{uv_set or 0}")) is None:
         return
     faces = _joined(triangles)
     normals = streams["normals"] if "normals" in streams else surfaces.smooth_normals(streams["positions"], faces)
     streams["tangents"] = surfaces.tangents(streams["positions"], normals, uvs, faces).astype(np.float32)
-    reason = "had none" if tangents is None else "had some that were zero or not finite"
-    report.info("tangents-generated", where, f"a normal map needs tangents, and the mesh {reason}")
+    if tangents is not None:
+        report.info("tangents-generated", where, "some of its tangents were zero or not finite")
+    elif uv_set is not None:
+        report.info("tangents-generated", where, "a normal map needs tangents, and the mesh had none")
     report.count("tangent_repair_count")
 
 

@@ -1,0 +1,8 @@
+"""Sources of particles."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, eq=False)
+class Emitter:
+    name: str = ""
