@@ -2,6 +2,7 @@
 #include "frame.glsl"
 #include "data.glsl"
 #include "morphing.glsl"
+#include "swaying.glsl"
 #include "skinning.glsl"
 
 in vec3 in_positions;
@@ -40,6 +41,7 @@ void main() {
     vec3 normal = in_normals;
     vec2 uv = in_uv0;
     morph(position, normal, uv);
+    sway(position);
 
     mat3x4 skin = skin_matrix();
     eye_position = vec4(position, 1.0) * skin;

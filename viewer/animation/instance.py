@@ -1,6 +1,8 @@
 """One holder's pose of a shared model."""
 
+import copy
 import math
+from collections.abc import Mapping
 from typing import TypeVar
 
 import numpy as np
@@ -29,6 +31,7 @@ class ModelInstance:
         self._time = 0.0
         self._variant: int | None = None
         self._overrides: dict[int, float] = {}  # by column of the pose
+        self._sway_offsets: Mapping[tuple[int, int], Floats] = {}
         self._pose: Pose | None = None
         self._bounds: tuple[Pose, Floats] | None = None
 
@@ -57,6 +60,16 @@ class ModelInstance:
             if self._overrides:
                 self._pose = self._pose.overridden(self._overrides)
         return self._pose
+
+    @property
+    def sway_offsets(self) -> Mapping[tuple[int, int], Floats]:
+        """By node and block, (n, 3) in the node's space. A `Swayer` sets them, and only pictures show them."""
+        return self._sway_offsets
+
+    @sway_offsets.setter
+    def sway_offsets(self, offsets: Mapping[tuple[int, int], Floats]) -> None:
+        self._sway_offsets = offsets
+        self._pose = copy.copy(self._pose)  # pictures are cached by the pose's identity
 
     def local_matrices(self) -> Floats:
         """(nodes, 4, 4), each relative to its parent."""

@@ -14,7 +14,7 @@ from viewer.model.materials import Slot
 SLOTS: tuple[Slot, ...] = get_args(Slot)
 
 # Texture units; a slot's is its position in SLOTS.
-MORPH_OFFSETS_UNIT, MORPH_TARGETS_UNIT, MEMBERS_UNIT, ENVIRONMENT_UNIT = range(len(SLOTS), len(SLOTS) + 4)
+MORPH_OFFSETS_UNIT, MORPH_TARGETS_UNIT, MEMBERS_UNIT, ENVIRONMENT_UNIT, SWAY_UNIT = range(len(SLOTS), len(SLOTS) + 5)
 FRAME_BINDING, PALETTE_BINDING, LIGHTING_BINDING = 0, 1, 2
 
 Features = dict[str, int]
@@ -52,7 +52,12 @@ def deformation_features(vertices: Vertices, block: VertexBlock, skinned: bool) 
         weights = vertices.weights[block.rows, : block.influences]
         influences = block.influences
         loose = bool((np.abs(np.einsum("ij->i", weights) - 1) > 1e-5).any())
-    return {"INFLUENCES": influences, "LOOSE_WEIGHTS": loose, "MORPH_TEXELS": texels_per_vertex(block)}
+    return {
+        "INFLUENCES": influences,
+        "LOOSE_WEIGHTS": loose,
+        "MORPH_TEXELS": texels_per_vertex(block),
+        "SWAYS": block.sway is not None,
+    }
 
 
 def used_textures(part: Part, material: Material) -> dict[Slot, Texture]:

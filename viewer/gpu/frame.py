@@ -32,6 +32,7 @@ class Posed:
         self.draws = [draw for draw in gpu_model.draws[instance.variant] if visible[draw.placement.node]]
         self.offset = 0  # of its palettes in the frame's buffer
         self.morph_spans: dict[Draw, tuple[int, int]] = {}
+        self.sway_texels: dict[tuple[int, int], int] = {}  # the first of each, by node and block
         self._materials: dict[int, Material] = {}
 
     def material(self, draw: Draw) -> Material:
@@ -56,6 +57,7 @@ class Frame:
         self._cull = cull
         self._uniforms = ctx.buffer(reserve=ALIGNMENT + PALETTE_BYTES, dynamic=True)
         self._morph_targets: moderngl.Texture | None = None
+        self._sway_offsets: moderngl.Texture | None = None
         self.draw_calls = 0
         self.style = Style()  # of the draws that follow
         self.irradiance = b""  # and their `environment_sh`
@@ -67,8 +69,8 @@ class Frame:
         self._faces: tuple[int, bool] | None = None
         self._uniforms.bind_to_uniform_block(features.FRAME_BINDING, size=_FRAME_BYTES)
 
-    def load(self, posed: Sequence[Posed], projection: Floats) -> None:
-        """Send every palette in one write, and every active morph weight in another."""
+    def load(self, posed: Sequence[Posed], projection: Floats, *, sway: bool = True) -> None:
+        """Send every palette in one write, every active morph weight in another, and any sway in a third."""
         size = ALIGNMENT
         for one in posed:
             one.offset = size
@@ -80,6 +82,8 @@ class Frame:
         self._uniforms.orphan(rows.nbytes)
         self._uniforms.write(rows.data)
         self._load_morph_targets(posed)
+        if sway:
+            self._load_sway(posed)
         self.draw_calls = 0
         self.forget_state()
 
@@ -101,6 +105,21 @@ class Frame:
             if self._morph_targets is not None:
                 self._morph_targets.release()
             self._morph_targets = data_texture(self._ctx, texels)
+
+    def _load_sway(self, posed: Sequence[Posed]) -> None:
+        runs: list[Floats] = []
+        total = 0
+        for one in posed:
+            for key, offsets in one.instance.sway_offsets.items():
+                runs.append(offsets)
+                one.sway_texels[key] = total
+                total += len(offsets)
+        if runs:
+            texels = np.zeros(wrapped_shape(self._ctx, total), np.float32)
+            np.concatenate(runs, out=texels.reshape(-1, 4)[:total, :3])
+            if self._sway_offsets is not None:
+                self._sway_offsets.release()
+            self._sway_offsets = data_texture(self._ctx, texels)
 
     def draw(self, posed: Posed, draw: Draw, alpha_range: tuple[float, float] | None = None) -> None:
         gpu_part = draw.gpu_part
@@ -150,6 +169,11 @@ class Frame:
             pipeline.morph_span.value = posed.morph_spans[draw]
             posed.gpu_model.morphs.texture.use(features.MORPH_OFFSETS_UNIT)
             self._morph_targets.use(features.MORPH_TARGETS_UNIT)
+        if pipeline.sway_span is not None:
+            block = draw.gpu_part.part.block
+            pipeline.sway_span.value = (posed.sway_texels.get((draw.placement.node, block.index), -1), block.start)
+            if self._sway_offsets is not None:
+                self._sway_offsets.use(features.SWAY_UNIT)
 
     def capture(self, draws: Sequence[tuple[Posed, Draw]]) -> list[Floats]:
         """Each draw's (n, 3, 3) triangles as the vertex shader places them. Needs a bound framebuffer."""
@@ -184,6 +208,6 @@ class Frame:
         ]
 
     def release(self) -> None:
-        self._uniforms.release()
-        if self._morph_targets is not None:
-            self._morph_targets.release()
+        for owned in (self._uniforms, self._morph_targets, self._sway_offsets):
+            if owned is not None:
+                owned.release()

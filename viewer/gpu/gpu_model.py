@@ -23,6 +23,7 @@ _UNITS = {
     **{f"{slot}_map": unit for unit, slot in enumerate(features.SLOTS)},
     "morph_offsets": features.MORPH_OFFSETS_UNIT,
     "morph_targets": features.MORPH_TARGETS_UNIT,
+    "sway_offsets": features.SWAY_UNIT,
     "members": features.MEMBERS_UNIT,
     "environment_map": features.ENVIRONMENT_UNIT,
 }
@@ -50,6 +51,7 @@ class Pipeline:
         self.alpha_range = uniforms.get("alpha_range")
         self.model_origin = uniforms.get("model_origin")
         self.morph_span = uniforms.get("morph_span")
+        self.sway_span = uniforms.get("sway_span")
         self.member_span = uniforms.get("member_span")
 
 

@@ -139,19 +139,21 @@ class Painter:
         framebuffer.use()  # with none bound, transform feedback silently writes nothing
         centered = np.eye(4)
         centered[3, :3] = -instance.bounds().mean(axis=0)
-        posed = self._pose([(instance, centered)], np.eye(4))
+        posed = self._pose([(instance, centered)], np.eye(4), sway=False)
         draws = [(one, draw) for one in posed for draw in one.draws if draw.gpu_part.mode == moderngl.TRIANGLES]
         triangles: Floats = np.concatenate([np.empty((0, 3, 3)), *self._frame.capture(draws)]) - centered[3, :3]
         return triangles
 
-    def _pose(self, placed: Sequence[tuple[ModelInstance, Floats]], projection: Floats) -> list[Posed]:
+    def _pose(
+        self, placed: Sequence[tuple[ModelInstance, Floats]], projection: Floats, *, sway: bool = True
+    ) -> list[Posed]:
         uploaded = [(self.upload(instance.model), instance, to_eye) for instance, to_eye in placed]
         posed = [
             Posed(gpu_model, instance, to_eye)
             for gpu_model, instance, to_eye in uploaded
             if any(gpu_model.draws.values())
         ]
-        self._frame.load(posed, projection)
+        self._frame.load(posed, projection, sway=sway)
         return posed
 
     def _draw_solid_texels(
