@@ -51,6 +51,7 @@ class ModelBuilder:
         self.space = space or Space()
         self.report = Report()
         self.default_clip: int | None = None
+        self.part_pattern = ""
         self._nodes: list[NodeDraft] = []
         self._meshes: list[MeshDraft] = []
         self._skins: list[SkinDraft] = []
@@ -202,6 +203,7 @@ class ModelBuilder:
             blocks=tuple(packer.blocks),
             indices=indices,
             report=report,
+            part_pattern=self.part_pattern,
             preferred_clip=clips[self.default_clip].index if self.default_clip in clips else None,
         )
 

@@ -40,6 +40,7 @@ class RenderModel:
     blocks: tuple[VertexBlock, ...]
     indices: Ints  # uint32
     report: Report
+    part_pattern: str  # a regular expression for the names of files that can be put on it; "" if it takes none
     preferred_clip: int | None  # the loader's choice
 
     @cached_property
