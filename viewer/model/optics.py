@@ -15,6 +15,7 @@ class Light:
     range: float = 0.0  # 0 reaches everywhere
     inner_cone: float = 0.0  # radians from a spot's axis
     outer_cone: float = 0.7853982
+    core: float = 0.0  # it falls off as 1 / (distance² + core²), so that what is near is not burnt out
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,126 @@
+"""A mesh's statements, its MTR and its TXI, as one material."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from viewer.formats.contract import Request
+from viewer.formats.nwn import textures
+from viewer.formats.nwn.mtr import Mtr, parse_mtr
+from viewer.formats.nwn.records import Controller, Node
+from viewer.formats.nwn.txi import Txi
+from viewer.maths.colors import srgb_to_linear
+from viewer.model import Material, Texture, Track
+from viewer.model.materials import AlphaMode, Slot
+
+# The game's textures have their highlights painted in, so a surface is matt unless its MTR says otherwise.
+_ROUGHNESS = 0.9
+_SPECULAR = 0.15
+_PLAIN_REFLECTANCE = 0.04  # what `Material.specular` is a share of
+
+_MAPS: dict[str, tuple[Slot, textures.Conversion | None]] = {
+    "normal": ("normal", textures.as_normals),
+    "specular": ("specular", textures.as_specular),
+    "roughness": ("metallic_roughness", textures.as_roughness),
+    "glow": ("emissive", None),
+}
+
+
+class MaterialMaker:
+    """One for each load, so that meshes share their images."""
+
+    def __init__(self, request: Request) -> None:
+        self._finder = textures.TextureFinder(request)
+        self._report = request.builder.report
+        self._mtrs: dict[str, Mtr | None] = {}
+
+    def texture(self, name: str, asked_by: str) -> Texture | None:
+        """A whole picture, for particles. None if it is unnamed, or missing, which is a warning."""
+        texture = self._finder.texture(name, asked_by) if name else None
+        return texture if texture and texture.image.origin else None
+
+    def material(self, node: Node, asked_by: str, *, fades: bool = False, glows: bool = False) -> Material:
+        """`fades` and `glows` say that a clip keys the mesh's alpha, or its self-illumination."""
+        bitmap = node.word("bitmap")
+        mtr = self._mtr(node.word("materialname")) or self._mtr(bitmap) or Mtr()
+        name = mtr.textures.get("color", bitmap)
+        txi = self._finder.txi(name)
+        alpha = float(np.clip(node.number("alpha", 1.0), 0, 1))
+        red, green, blue = srgb_to_linear(node.numbers("diffuse", (1.0, 1.0, 1.0))).tolist()
+        glow = tuple(srgb_to_linear(node.numbers("selfillumcolor", (0.0, 0.0, 0.0))).tolist())
+        mode, convert = _transparency(txi, mtr, alpha, fades)
+
+        maps = self._maps(node, mtr, asked_by)
+        if "emissive" in maps and not any(glow):
+            glow = (1.0, 1.0, 1.0)
+        if name:
+            maps = {"base_color": self._color(name, txi, asked_by, convert), **maps}
+            if (glows or any(glow)) and maps["base_color"].image.origin:
+                maps.setdefault("emissive", maps["base_color"])
+        additive = txi.blending == "additive"
+        return Material(
+            name=f"{node.name} ({name})" if name else node.name,
+            unlit=txi.decal or additive,
+            base_color=(red, green, blue, alpha),
+            metallic=mtr.parameters.get("metallicness", 0.0),
+            roughness=1.0 if "metallic_roughness" in maps else mtr.parameters.get("roughness") or _ROUGHNESS,
+            specular=1.0 if "specular" in maps else _specular(mtr),
+            emissive=glow,
+            alpha_mode=mode,
+            blend="add" if additive else "normal",
+            alpha_cutoff=0.5 if txi.blending == "punchthrough" else textures.CUTOFF,
+            double_sided=mtr.two_sided,
+            textures=maps,
+        )
+
+    def _mtr(self, name: str) -> Mtr | None:
+        if name.lower() not in self._mtrs:
+            data = self._finder.side_file(name, ".mtr")
+            self._mtrs[name.lower()] = parse_mtr(data) if data else None
+        return self._mtrs[name.lower()]
+
+    def _color(self, name: str, txi: Txi, asked_by: str, convert: textures.Conversion | None) -> Texture:
+        if txi.procedure:
+            shown = "its first cell" if txi.procedure == "cycle" else "a still picture"
+            self._report.info("texture-still", name, f"the game animates it ({txi.procedure}); {shown} is shown")
+        across, down = txi.cells
+        # Cells are counted from V = 0, which is the picture's bottom.
+        texture = self._finder.texture(name, asked_by, convert)
+        return replace(texture, scale=(1 / across, 1 / down), offset=(0.0, 1 - 1 / down))
+
+    def _maps(self, node: Node, mtr: Mtr, asked_by: str) -> dict[Slot, Texture]:
+        names = dict(mtr.textures)
+        if node.word("renderhint").lower() in ("normalandspecmapped", "normaltangents"):
+            names = {"normal": node.word("texture1"), "specular": node.word("texture2"), **names}
+        return {
+            slot: self._finder.texture(names[role], asked_by, convert)
+            for role, (slot, convert) in _MAPS.items()
+            if names.get(role)
+        }
+
+
+def _specular(mtr: Mtr) -> float:
+    return min(mtr.parameters.get("specularity", 0.0) / _PLAIN_REFLECTANCE, 1.0) or _SPECULAR
+
+
+def _transparency(txi: Txi, mtr: Mtr, alpha: float, fades: bool) -> tuple[AlphaMode, textures.Conversion | None]:
+    """The alpha mode, and what keeps the texture's alpha out of a blend that is the mesh's own."""
+    if txi.blending == "additive" or mtr.transparent:
+        return "blend", None
+    mirrors = txi.mirrors and txi.blending != "punchthrough"
+    if alpha < 1 or fades:
+        return "blend", textures.as_opaque if mirrors else textures.as_solid_unless_cut
+    return "opaque" if mirrors else "mask", None
+
+
+def tracks(index: int, material: Material, controllers: Mapping[str, Controller]) -> list[Track]:
+    """What a clip's node does to the material at `index`."""
+    found = []
+    if keys := controllers.get("alpha"):
+        colors = np.tile(material.base_color, (len(keys.times), 1))
+        colors[:, 3] = keys.values[:, 0].clip(0, 1)
+        found.append(Track(index, "base_color", keys.times, colors, owner="material"))
+    if keys := controllers.get("selfillumcolor"):
+        found.append(Track(index, "emissive", keys.times, srgb_to_linear(keys.values), owner="material"))
+    return found
