@@ -17,9 +17,16 @@ class Request:
     entry: str | int | None
     resolver: Resolver
     builder: ModelBuilder
+    parts: tuple[Resource, ...] = ()  # models of the same family for this one to wear
 
     def chosen(self, entries: Sequence[str], kind: str) -> int | None:
-        """The position of the entry asked for by name or number, or None for the file's default."""
+        """The position of the entry asked for by name or number, or None for the file's default. The model keeps both."""
+        position = self._position(entries, kind)
+        self.builder.entries = tuple(entries)
+        self.builder.entry = None if position is None else entries[position]
+        return position
+
+    def _position(self, entries: Sequence[str], kind: str) -> int | None:
         if self.entry is None:
             return None
         if isinstance(self.entry, str) and self.entry in entries:

@@ -2,7 +2,17 @@
 
 from viewer.loading.browsing import models_in
 from viewer.loading.opening import entries, load
-from viewer.loading.parts import fits
 from viewer.loading.registry import EXTENSIONS
+from viewer.loading.sources import EntryNeeded, is_bare_name, is_container
+from viewer.resources.archives.kinds import ARCHIVE_EXTENSIONS
 
-__all__ = ["EXTENSIONS", "entries", "fits", "load", "models_in"]
+__all__ = [
+    "ARCHIVE_EXTENSIONS",
+    "EXTENSIONS",
+    "EntryNeeded",
+    "entries",
+    "is_bare_name",
+    "is_container",
+    "load",
+    "models_in",
+]

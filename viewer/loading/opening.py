@@ -1,37 +1,53 @@
 """Opening a model file of any format."""
 
 import os
-import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
 from viewer.formats.contract import Loader, Request
-from viewer.loading.registry import HEAD_BYTES, identify
+from viewer.loading.registry import HEAD_BYTES, Format, identify
+from viewer.loading.sources import Source, contained_models, is_bare_name, locate, no_file
 from viewer.model import ModelBuilder, ModelError, RenderModel
-from viewer.resources.places import Folder, Resource, file_at, unreadable
+from viewer.resources.places import Folder, Resource, file_at
 from viewer.resources.resolver import Resolver
 
 PathName: TypeAlias = str | os.PathLike[str]
 
 
-def load(path: PathName, *, entry: str | int | None = None, search_paths: Iterable[PathName] = ()) -> RenderModel:
+def load(
+    path: PathName,
+    *,
+    entry: str | int | None = None,
+    search_paths: Iterable[PathName] = (),
+    parts: Iterable[PathName] = (),
+) -> RenderModel:
     """Read a model, or raise `ModelError`.
 
-    `entry` is one of `entries(path)` or its number. `search_paths` are folders to look in, after the
-    model's own, for textures and other companion files.
+    `path` is a file, an archive, a game's folder, or a model's bare name in its game. `entry` is one of
+    `entries(path)` or its number. `search_paths` are folders, archives and installs to look in, after the
+    model's own, for textures and other companion files. `parts` are body parts for a skeleton to wear.
     """
     with _blaming(path):
-        loader, request = _request(Path(path), entry, search_paths)
-        loader.load(request)
-        return request.builder.build()
+        builder = ModelBuilder()
+        source = locate(Path(path), entry, _paths(search_paths), builder.report)
+        loader, request = _request(source, None if source.entries else entry, _paths(parts), builder)
+        with _blaming(path if source.resource.path == Path(path) else source.resource.where):
+            loader.load(request)
+            if source.entries:
+                builder.entries, builder.entry = source.entries, source.entry
+            return builder.build()
 
 
-def entries(path: PathName) -> list[str]:
-    """What `load` can pick with `entry`: the scenes of a glTF file."""
+def entries(path: PathName, *, search_paths: Iterable[PathName] = ()) -> list[str]:
+    """What `load` can pick with `entry`: the models of an archive or install, or the scenes of a glTF file."""
     with _blaming(path):
-        loader, request = _request(Path(path), None, ())
+        searched = _paths(search_paths)
+        if (models := contained_models(Path(path), searched)) is not None:
+            return models
+        builder = ModelBuilder()
+        loader, request = _request(locate(Path(path), None, searched, builder.report), None, (), builder)
         return loader.entries(request)
 
 
@@ -45,32 +61,30 @@ def _blaming(path: PathName) -> Iterator[None]:
         raise
 
 
-def _request(path: Path, entry: str | int | None, search_paths: Iterable[PathName]) -> tuple[Loader, Request]:
-    resource = _model_file(path)
+def _paths(names: Iterable[PathName]) -> list[Path]:
+    return [Path(names)] if isinstance(names, str | os.PathLike) else list(dict.fromkeys(map(Path, names)))
+
+
+def _request(
+    source: Source, entry: str | int | None, parts: Sequence[Path], builder: ModelBuilder
+) -> tuple[Loader, Request]:
+    resource = source.resource
     kind = identify(resource.read(HEAD_BYTES))
-    builder = ModelBuilder(path.stem)
-    builder.format = kind.name
-    resolver = Resolver(_places(path, search_paths), builder.report)
-    return kind.loader(), Request(resource, resource.read(), entry, resolver, builder)
+    builder.name, builder.format = Path(resource.name).stem, kind.name
+    beside_parts = [Folder(part.parent) for part in parts if file_at(part)]
+    defaults = kind.default_places(builder.report) if kind.default_places else []
+    resolver = Resolver([*source.places, *beside_parts, *defaults], builder.report)
+    worn = tuple(_part(part, kind, resolver) for part in parts)
+    return kind.loader(), Request(resource, resource.read(), entry, resolver, builder, worn)
 
 
-def _places(path: Path, search_paths: Iterable[PathName]) -> list[Folder]:
-    if isinstance(search_paths, str | os.PathLike):
-        search_paths = [search_paths]
-    # The companions of a link may lie beside it or beside its target.
-    own = [path.parent, path.resolve().parent] if path.is_symlink() else [path.parent]
-    return [Folder(folder) for folder in dict.fromkeys([*own, *map(Path, search_paths)])]
-
-
-def _model_file(path: Path) -> Resource:
-    if resource := file_at(path):
+def _part(path: Path, kind: Format, resolver: Resolver) -> Resource:
+    if not kind.wears_parts:
+        raise ModelError(f"a {kind.name} model takes no parts; open {path.name} by itself")
+    with _blaming(path):
+        resource = file_at(path) or (resolver.find(path.stem, kind.extensions) if is_bare_name(path) else None)
+        if resource is None:
+            raise no_file(path)
+        if (its_kind := identify(resource.read(HEAD_BYTES))).package != kind.package:
+            raise ModelError(f"a {its_kind.name} file cannot be a part of a {kind.name} model; open it by itself")
         return resource
-    try:
-        mode = path.stat().st_mode
-    except (FileNotFoundError, NotADirectoryError, ValueError):
-        raise ModelError("there is no such file; check the path") from None
-    except OSError as error:
-        raise unreadable(str(path), error) from error
-    if stat.S_ISDIR(mode):
-        raise ModelError("this is a folder; name a model file inside it")
-    raise ModelError("this is a pipe or a device; save the model to a file first")

@@ -1,11 +1,14 @@
 """The formats that can be opened. Each is told by its content, and imported only when met."""
 
+import re
 from collections.abc import Callable
 from importlib import import_module
 from typing import NamedTuple, cast
 
 from viewer.formats.contract import Loader
-from viewer.model import ModelError
+from viewer.model import ModelError, Report
+from viewer.resources.archives import neverwinter
+from viewer.resources.places import Place
 from viewer.resources.text import decode_text
 
 HEAD_BYTES = 4096  # how much of a file its format is told by
@@ -14,25 +17,54 @@ HEAD_BYTES = 4096  # how much of a file its format is told by
 class Format(NamedTuple):
     name: str
     package: str  # under viewer.formats
-    extensions: tuple[str, ...]  # for dialogs and folders only
+    extensions: tuple[str, ...]  # for dialogs, folders and bare names only
     recognises: Callable[[bytes], bool]
+    default_places: Callable[[Report], list[Place]] | None = None  # its game's folders, searched last
+    wears_parts: bool = False
 
     def loader(self) -> Loader:
         return cast(Loader, import_module(f"viewer.formats.{self.package}"))
+
+
+def _is_binary_mdl(head: bytes) -> bool:
+    """Four zero bytes, then the size of the model."""
+    return head.startswith(bytes(4)) and any(head[4:8])
+
+
+def _is_ascii_mdl(head: bytes) -> bool:
+    opening = r"(?im)^[ \t]*(newmodel|beginmodelgeom|filedependancy|#[ \t]*MAXMODEL)\b"
+    return re.search(opening, decode_text(head).replace("\r", "\n")) is not None
 
 
 # The first match wins, so formats with a signature come before those with a mere look.
 FORMATS = (
     Format("GLB", "gltf", (".glb", ".vrm"), lambda head: head.startswith(b"glTF")),
     Format("glTF", "gltf", (".gltf",), lambda head: decode_text(head).lstrip().startswith("{")),
+    Format("NWN binary MDL", "nwn", (".mdl",), _is_binary_mdl, neverwinter.default_places, wears_parts=True),
+    Format("NWN ASCII MDL", "nwn", (".mdl",), _is_ascii_mdl, neverwinter.default_places, wears_parts=True),
 )
 EXTENSIONS = tuple(dict.fromkeys(extension for row in FORMATS for extension in row.extensions))
+
+# Files that could be taken for one of the above, by how they start.
+_LOOKALIKES = (
+    (rb"IDPO", "a Quake model, which is not read; convert it to glTF"),
+    (rb"IDS[TQ]", "a Half-Life or Source model, which is not read; convert it to glTF"),
+    # It starts as an NWN model does, but its compilers leave their own addresses in the header.
+    (
+        rb"\0{4}.{8}(\x70\x36\x41|\x10\x63\x41|\x10\xed\x40|\xb0\x65\x41)\0",
+        "a Knights of the Old Republic model, which is not read; convert it to glTF",
+    ),
+    (rb"BIFF[VE]1", "a BIF file, which holds no names; open its .key file or the install folder"),
+)
 
 
 def identify(head: bytes) -> Format:
     """The format of a file that starts with `head`. Raises `ModelError`."""
     if not head:
         raise ModelError("the file is empty; export or copy it again")
+    for start, what in _LOOKALIKES:
+        if re.match(start, head, re.DOTALL):
+            raise ModelError(f"this is {what}")
     for row in FORMATS:
         if row.recognises(head):
             return row

@@ -48,6 +48,8 @@ class ModelBuilder:
     def __init__(self, name: str = "model", *, space: Space | None = None) -> None:
         self.name = name
         self.format = "procedural"
+        self.entries: tuple[str, ...] = ()
+        self.entry: str | None = None
         self.space = space or Space()
         self.report = Report()
         self.default_clip: int | None = None
@@ -186,6 +188,8 @@ class ModelBuilder:
         return RenderModel(
             name=self.name,
             format=self.format,
+            entries=self.entries,
+            entry=self.entry,
             space=self.space,
             nodes=Collection("node", nodes),
             hierarchy=tree.hierarchy,

@@ -23,6 +23,8 @@ class RenderModel:
 
     name: str
     format: str  # for people to read; never a reason to behave differently
+    entries: tuple[str, ...]  # all that its file or archive offers
+    entry: str | None  # the one that was picked; None for a file's default
     space: Space
     nodes: Collection[Node]  # parents first
     hierarchy: Hierarchy

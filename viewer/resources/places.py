@@ -2,7 +2,7 @@
 
 import os
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO, Protocol
@@ -66,6 +66,9 @@ class Place(Protocol):
     def holds(self, resource: Resource) -> bool:
         """Whether a file lies inside this place."""
 
+    def names(self) -> Iterable[str]:
+        """What it holds: the top of a folder, or every path in an archive."""
+
 
 def fold(name: str) -> str:
     """A name without its letter case, and with accents composed: macOS stores them apart."""
@@ -87,6 +90,14 @@ class Folder:
         return file_at(self._path.joinpath(*parts))
 
     def any_case(self, parts: Sequence[str]) -> Resource | None:
+        path = self.spelled(parts)
+        return file_at(path) if path else None
+
+    def names(self) -> Iterable[str]:
+        return (name for name in self._listing(self._path).values() if not name.startswith("."))
+
+    def spelled(self, parts: Sequence[str]) -> Path | None:
+        """The true path of a file or folder that is named in any letter case."""
         path = self._path
         for part in parts:
             listing = self._listing(path)
@@ -94,7 +105,7 @@ class Folder:
             if spelled is None:
                 return None
             path /= spelled
-        return file_at(path)
+        return path
 
     def holds(self, resource: Resource) -> bool:
         if resource.path is None:

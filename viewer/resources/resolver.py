@@ -8,7 +8,7 @@ from pathlib import Path
 from viewer.maths import Pixels
 from viewer.model import Image, ModelError, Report
 from viewer.resources import images
-from viewer.resources.places import Place, Resource, file_at
+from viewer.resources.places import Place, Resource, file_at, fold
 
 # A root, a drive, a network share or a URL's scheme.
 _ANCHORED = re.compile(r"[\\/]|[A-Za-z][A-Za-z0-9+.-]*:")
@@ -26,9 +26,37 @@ class Resolver:
     """
 
     def __init__(self, places: Sequence[Place], report: Report) -> None:
-        self._places = tuple(places)
+        firsts: dict[str, Place] = {}
+        self._places = tuple(place for place in places if firsts.setdefault(place.where, place) is place)
         self._report = report
         self._images: dict[str, Image] = {}
+        self._found: dict[tuple[str, ...], Resource | None] = {}
+
+    @property
+    def sought(self) -> tuple[str, ...]:
+        """Where it looks, in order."""
+        return tuple(place.where for place in self._places)
+
+    def find(self, stem: str, extensions: Sequence[str]) -> Resource | None:
+        """A file that a game names without folder or extension, in any letter case. Reports nothing.
+
+        The first place with any of the `extensions` wins, and within it the first extension.
+        """
+        names = tuple(fold(stem) + _dotted(extension) for extension in extensions)
+        if names not in self._found:
+            matches = (place.any_case([name]) for place in self._places for name in names)
+            self._found[names] = next(filter(None, matches), None)
+        return self._found[names]
+
+    def miss(self, code: str, name: str, asked_by: str) -> None:
+        """Warn of a file that is not there, saying who asked for it and where it was sought."""
+        self._report.warn(code, asked_by, f"{self._miss(name)}; name its folder with --search")
+
+    def names(self, prefix: str, extension: str) -> list[str]:
+        """The stems, in lower case and in order, of the files in any place that start with `prefix`."""
+        start, end = fold(prefix), _dotted(extension)
+        names = (fold(name) for place in self._places for name in place.names())
+        return sorted({name.removesuffix(end) for name in names if name.startswith(start) and name.endswith(end)})
 
     def read(self, name: str, asked_by: str, *, literal: str = "") -> bytes:
         """A file the model cannot do without, such as a buffer or an include. Raises `ModelError`.
@@ -59,8 +87,8 @@ class Resolver:
         for resource, exact in self._matches(name, literal, _TEXTURE_FOLDERS, images.EXTENSIONS):
             self._note(name, resource, exact, asked_by)
             return Image(name, partial(_decode, resource), origin=resource.where)
-        self._report.warn("texture-missing", asked_by, f"{self._miss(name)}; name its folder with --search")
-        return Image(name, None, sought=tuple(place.where for place in self._places))
+        self.miss("texture-missing", name, asked_by)
+        return Image(name, None, sought=self.sought)
 
     def _matches(
         self, name: str, literal: str, folders: Sequence[str] = (), extensions: Sequence[str] = ()
@@ -85,9 +113,13 @@ class Resolver:
             self._report.warn("file-substituted", asked_by, f"used {resource.where} for {name!r}")
 
     def _miss(self, name: str) -> str:
-        looked = ", ".join(place.where for place in self._places)
+        looked = ", ".join(self.sought)
         remote = " (nothing is downloaded)" if "://" in name else ""
         return f"{name!r} was not found in {looked}{remote}"
+
+
+def _dotted(extension: str) -> str:
+    return "." + fold(extension).removeprefix(".")
 
 
 def _guesses(name: str, folders: Sequence[str], extensions: Sequence[str]) -> Iterator[list[str]]:

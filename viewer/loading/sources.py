@@ -1,0 +1,136 @@
+"""From what the user named to the file to read: a path, a model in an archive, or a bare name."""
+
+import stat
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from viewer.loading.browsing import models_in
+from viewer.loading.registry import EXTENSIONS, FORMATS
+from viewer.model import ModelError, Report
+from viewer.model.errors import unknown_name
+from viewer.resources.archives.kinds import Container, container_at, search_places
+from viewer.resources.places import Folder, Place, Resource, file_at, fold, unreadable
+from viewer.resources.resolver import Resolver
+
+# The formats whose models go by a bare name, as they do in their game.
+_NAMED = tuple(extension for row in FORMATS if row.default_places for extension in row.extensions)
+
+
+class EntryNeeded(ModelError):  # noqa: N818
+    """An archive or install holds several models, and none was picked. `entries` are their names."""
+
+    def __init__(self, entries: Sequence[str]) -> None:
+        super().__init__(f"holds {len(entries):,} models; pick one as the entry")
+        self.entries = list(entries)
+
+
+@dataclass(frozen=True)
+class Source:
+    resource: Resource
+    places: list[Place]  # its own, then the search paths
+    entries: tuple[str, ...] = ()  # the models of its archive
+    entry: str | None = None
+
+
+def is_container(path: Path) -> bool:
+    """Whether `path` is an archive or a game's folder, whose models are its entries."""
+    try:
+        return _container(path) is not None
+    except ModelError:
+        return False
+
+
+def is_bare_name(path: Path) -> bool:
+    """Whether `path` could be a model's name in its game, such as `c_aribeth`."""
+    return str(path) == path.name and path.suffix.lower() in ("", *_NAMED)
+
+
+def contained_models(path: Path, search_paths: Sequence[Path]) -> list[str] | None:
+    """None if `path` is no container."""
+    container = _container(path)
+    return list(_models(container.places(path, None, search_paths))) if container else None
+
+
+def locate(path: Path, entry: str | int | None, search_paths: Sequence[Path], report: Report) -> Source:
+    searched = search_places(search_paths, report)
+    if container := _container(path):
+        # Damage to what was opened is an error here, and a warning in the places kept for its companions.
+        strict = container.places(path, None, search_paths)
+        models = _models(strict)
+        name = _pick(list(models), entry)
+        found = next(filter(None, (place.any_case(models[name].split("/")) for place in strict)), None)
+        if found is None:
+            raise ModelError(f"{models[name]} is not a file; pick another entry")
+        return Source(found, container.places(path, report, search_paths) + searched, tuple(models), name)
+    if resource := file_at(path):
+        # The companions of a link may lie beside it or beside its target.
+        own = [path.parent, path.resolve().parent] if path.is_symlink() else [path.parent]
+        return Source(resource, [*map(Folder, own), *searched])
+    if is_bare_name(path) and (source := _by_name(path, searched, report)):
+        return source
+    raise no_file(path)
+
+
+def _container(path: Path) -> Container | None:
+    container = container_at(path)
+    # A folder of loose models stays one, whatever lies below it.
+    return None if container and not container.extensions and models_in(path) else container
+
+
+def _models(places: Iterable[Place]) -> dict[str, str]:
+    """The file name of each model, under its name as an entry, in order."""
+    names = (fold(name) for place in places for name in place.names())
+    files = sorted({name for name in names if name.endswith(EXTENSIONS)})
+    return {name.rpartition(".")[0] if name.endswith(_NAMED) else name: name for name in files}
+
+
+def _pick(entries: list[str], entry: str | int | None) -> str:
+    if not entries:
+        raise ModelError("holds no models; to take textures from it, name it with --search")
+    if entry is None:
+        if len(entries) > 1:
+            raise EntryNeeded(entries)
+        return entries[0]
+    name = fold(str(entry))
+    if isinstance(entry, str):
+        for spelling in (name, *(name.removesuffix(extension) for extension in _NAMED)):
+            if spelling in entries:
+                return spelling
+    if name in map(str, range(len(entries))):
+        return entries[int(name)]
+    raise ModelError(unknown_name("model", entry, entries))
+
+
+def _by_name(path: Path, searched: list[Place], report: Report) -> Source | None:
+    """Looks in the working folder, the search paths and the games' own folders."""
+    here = Folder(Path())
+    if resource := Resolver([here], report).find(path.stem, _NAMED):
+        return Source(resource, [here, *searched])
+    places = searched + [place for row in FORMATS if row.default_places for place in row.default_places(report)]
+    resolver = Resolver(places, report)
+    if resource := resolver.find(path.stem, _NAMED):
+        return Source(resource, searched)
+    if path.is_dir():
+        return None
+    known = [name for extension in _NAMED for name in Resolver([here, *places], report).names("", extension)]
+    advice = [unknown_name("model", path.stem, known)] if known else []
+    advice += [f"{finding.where}: {finding.message}" for finding in report.findings]
+    if not advice and not path.suffix:
+        advice = ["check the path, or for a game's model name the install with --search or NWN_ROOT"]
+    if advice:
+        raise ModelError("; ".join(["there is no such file", *advice]))
+    return None
+
+
+def no_file(path: Path) -> ModelError:
+    """Why `path` is not a file that can be read."""
+    try:
+        mode = path.stat().st_mode
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        return ModelError("there is no such file; check the path")
+    except OSError as error:
+        return unreadable(str(path), error)
+    if stat.S_ISDIR(mode):
+        return ModelError("this is a folder; name a model file inside it")
+    return ModelError("this is a pipe or a device; save the model to a file first")

@@ -1,0 +1,1 @@
+"""Archives and game folders, as places to find files in."""

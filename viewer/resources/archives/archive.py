@@ -1,0 +1,99 @@
+"""A file that holds other files, whatever its layout."""
+
+import io
+import os
+import struct
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache, partial
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from viewer.model import ModelError, Report, limits
+from viewer.resources.places import Resource, fold, unreadable
+
+# Given the archive's path, an index says how to fetch each member, under its folded path with forward slashes.
+Member: TypeAlias = Callable[[], tuple[int, Callable[[], bytes]]]  # gives the size, and what reads the content
+Index: TypeAlias = Callable[[Path], Mapping[str, Member]]
+
+
+class Archive:
+    """A place whose index is read at the first look-up, and whose members are read one at a time.
+
+    With a `report`, damage is a warning and the search goes on elsewhere. Without one it raises `ModelError`.
+    """
+
+    def __init__(self, path: Path, index: Index, report: Report | None = None) -> None:
+        self._path = path.absolute()
+        self._index = index
+        self._report = report
+
+    @property
+    def where(self) -> str:
+        return str(self._path)
+
+    def exact(self, parts: Sequence[str]) -> Resource | None:
+        """Games ignore letter case inside their archives, so any spelling is exact."""
+        name = fold("/".join(parts))
+        if name not in self._members:
+            return None
+        try:
+            size, content = self._members[name]()
+        except ModelError as error:
+            self._damaged(error)
+            return None
+        return Resource(name.rpartition("/")[2], f"{self.where}/{name}", size, lambda: io.BytesIO(content()))
+
+    any_case = exact
+
+    def holds(self, resource: Resource) -> bool:
+        return resource.path is None and resource.where.startswith(f"{self.where}/")
+
+    def names(self) -> Iterable[str]:
+        return self._members.keys()
+
+    @cached_property
+    def _members(self) -> Mapping[str, Member]:
+        try:
+            status = self._path.stat()
+            return _remembered(self._index, self._path, status.st_mtime_ns, status.st_size)
+        except OSError as error:
+            self._damaged(unreadable(self.where, error))
+        except ModelError as error:
+            self._damaged(error)
+        return {}
+
+    def _damaged(self, error: ModelError) -> None:
+        if self._report is None:
+            raise error
+        self._report.warn("archive-unreadable", self.where, str(error).removeprefix(f"{self.where}: "))
+
+
+@lru_cache(maxsize=64)
+def _remembered(index: Index, path: Path, _modified: int, _size: int) -> Mapping[str, Member]:
+    """A game's index has some 100,000 names, and browsing opens one model after another."""
+    return index(path)
+
+
+def read_span(path: Path, start: int, size: int, what: str) -> bytes:
+    """`size` bytes from `start`, checked against the file's length before anything is allocated."""
+    try:
+        with path.open("rb") as file:
+            length = os.fstat(file.fileno()).st_size
+            if size and start + size > length:
+                message = f"{what} needs {size:,} bytes, but the file ends at byte {length:,}; copy it again"
+                raise ModelError(message, file=str(path), where=f"byte {start:,}")
+            limits.check("file_bytes", size, what)
+            file.seek(start)
+            return file.read(size)
+    except OSError as error:
+        raise unreadable(str(path), error) from error
+
+
+def read_rows(path: Path, start: int, count: int, layout: str, what: str) -> Iterator[tuple[Any, ...]]:
+    """A table of `count` rows, each with a `struct` layout."""
+    return struct.iter_unpack(layout, read_span(path, start, count * struct.calcsize(layout), what))
+
+
+def stored(path: Path, start: int, size: int, name: str) -> tuple[int, Callable[[], bytes]]:
+    """A member that is not compressed."""
+    return size, partial(read_span, path, start, size, name)

@@ -1,0 +1,113 @@
+"""Where Neverwinter Nights keeps its files, in the order in which the game looks."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from viewer.model import ModelError, Report
+from viewer.resources.archives.archive import Archive
+from viewer.resources.archives.bioware import erf_index, key_index
+from viewer.resources.archives.gff import Gff
+from viewer.resources.places import Folder, Place
+from viewer.resources.text import decode_text
+
+_GAME = "Neverwinter Nights"
+_INSTALLS = (
+    f"~/.local/share/Steam/steamapps/common/{_GAME}",
+    f"~/.steam/steam/steamapps/common/{_GAME}",
+    f"~/Library/Application Support/Steam/steamapps/common/{_GAME}",
+    f"C:/Program Files (x86)/Steam/steamapps/common/{_GAME}",
+    f"C:/Program Files (x86)/GOG Galaxy/Games/{_GAME} Enhanced Edition",
+    f"C:/GOG Games/{_GAME} Enhanced Edition",
+    f"~/GOG Games/{_GAME} Enhanced Edition/game",
+    "~/Beamdog Library/00785",
+    "~/Beamdog Library/00829",
+    "C:/GOG Games/NWN Diamond",
+    "C:/NeverwinterNights/NWN",
+)
+_USER_FOLDERS = (f"~/Documents/{_GAME}", f"~/OneDrive/Documents/{_GAME}", f"~/.local/share/{_GAME}")
+
+# Each is listed with the winner first.
+_KEYS = ("data/nwn_retail.key", "data/nwn_base.key", "xp3.key", "xp2patch.key", "xp2.key", "xp1patch.key", "xp1.key")
+_KEYS_OF_1_69 = ("patch.key", "chitin.key")
+_TEXTURE_PACKS = tuple(
+    f"{folder}/{pack}_tpa.erf"
+    for folder in ("data/txpk", "texturepacks")
+    for pack in ("xp2_tex", "xp1_tex", "textures", "tiles")
+)
+_HAK_FOLDERS = ("", "hak", "data/hk")
+
+
+def default_places(report: Report | None) -> list[Place]:
+    """The user folder and the install of this computer."""
+    return [place for folder in _game_folders() for place in game_places(folder, report)]
+
+
+def is_game_folder(path: Path) -> bool:
+    """Whether this is an install or a user folder."""
+    return bool(_existing(path, (*_KEYS, *_KEYS_OF_1_69, "nwn.ini", "override")))
+
+
+def game_places(path: Path, report: Report | None) -> list[Place]:
+    """Of an install or a user folder. In 1.69 one folder is both."""
+    return [
+        *map(Folder, _existing(path, ["development"])),
+        *(Archive(hak, erf_index, report) for hak in _patch_haks(path)),
+        *map(Folder, _existing(path, ["override", "ovr"])),
+        *(Archive(pack, erf_index, report) for pack in _existing(path, _TEXTURE_PACKS)),
+        *(Archive(key, key_index, report) for key in _existing(path, (*_KEYS, *_KEYS_OF_1_69))),
+    ]
+
+
+def erf_places(path: Path, report: Report | None, others: Sequence[Path]) -> list[Place]:
+    """The archive, after its haks if it is a module. Haks are sought around it, in `others` and in the game."""
+    archive = Archive(path, erf_index, report)
+    notes = report or Report()
+    haks: list[Place] = []
+    for name in _hak_names(archive, notes):
+        folders = [path.absolute().parent, path.absolute().parent.parent, *others, *_game_folders()]
+        spellings = [f"{inside}/{name}.hak" for inside in _HAK_FOLDERS]
+        if found := [hak for folder in folders for hak in _existing(folder, spellings)]:
+            haks.append(Archive(found[0], erf_index, notes))
+        else:
+            notes.warn("hak-missing", path.name, f"'{name}.hak' was not found; name its folder with --search")
+    return [*haks, archive]
+
+
+def _hak_names(archive: Archive, report: Report) -> list[str]:
+    description = archive.exact(["module.ifo"])
+    if description is None:
+        return []
+    try:
+        gff = Gff(description.read())
+        # Modules from before the list existed name one hak at the top.
+        names = [gff.text(hak, "Mod_Hak") for hak in dict.fromkeys(gff.structures(0, "Mod_HakList") or [0])]
+    except ModelError as error:
+        report.warn("archive-unreadable", description.where, f"{error}; the module's haks are not searched")
+        return []
+    return list(dict.fromkeys(filter(None, names)))
+
+
+def _patch_haks(folder: Path) -> list[Path]:
+    names: list[str] = []
+    for settings in filter(None, (Folder(folder).any_case([name]) for name in ("userpatch.ini", "nwnpatch.ini"))):
+        rows = re.findall(r"(?im)^\s*PatchFile(\d+)[ \t]*=[ \t]*(\S.*?)\s*$", decode_text(settings.read()))
+        names += [name for _, name in sorted(rows)]
+    return _existing(folder, (f"patch/{name}.hak" for name in names))
+
+
+def _game_folders() -> list[Path]:
+    return [*_first(("NWN_HOME", "NWN_USER_DIRECTORY"), _USER_FOLDERS), *_first(("NWN_ROOT",), _INSTALLS)]
+
+
+def _first(variables: Sequence[str], usual: Sequence[str]) -> list[Path]:
+    """The folder that a variable names. Only when none is set, the first usual one that exists."""
+    named = [os.environ[variable] for variable in variables if os.environ.get(variable)]
+    return [Path(path) for path in map(os.path.expanduser, named or usual) if os.path.isdir(path)][:1]  # noqa: PTH112
+
+
+def _existing(folder: Path, names: Iterable[str]) -> list[Path]:
+    """Those of the paths that exist below `folder`, in any letter case."""
+    place = Folder(folder)
+    return list(filter(None, (place.spelled([part for part in name.split("/") if part]) for name in names)))
