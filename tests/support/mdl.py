@@ -12,6 +12,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+import viewer
+
 ENCODINGS = ("binary", "ascii")
 UNUSED = 0xFFFF
 TRIANGLE = ((0, 0, 0), (1, 0, 0), (0, 0, 1))
@@ -284,3 +286,21 @@ class _Compiler:
         self.array(at + 664, _floats([(9, 9, 9)] * count), count)
         size = 18 if node.table_size == 17 else 64  # two junk bytes follow the short table
         self.put(at + 688, f"{size}h", *table, *[0x7ABC] * (size - len(table)))
+
+
+def load(folder, encoding, model, *companions):
+    for companion in companions:
+        write(folder, companion, encoding)
+    return viewer.load(write(folder, model, encoding))
+
+
+def posed(model, clip=None, time=0.0):
+    instance = viewer.ModelInstance(model)
+    instance.seek(clip, time)
+    return instance
+
+
+def said(model, code=None):
+    """The text of the findings with one code, or of all the errors and warnings."""
+    findings = [f for f in model.report.findings if (f.code == code if code else f.severity != "info")]
+    return "\n".join(f"{place.where}: {place.message}" for finding in findings for place in finding.places)
