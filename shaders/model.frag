@@ -62,6 +62,9 @@ void main() {
 #if BLEND && HAS_ALPHA
     pixel *= clamp(color.a, 0.0, 1.0);
 #endif
+#if GLOWS
+    pixel.a = brightest(pixel.rgb);
+#endif
 #if SHOW == SHOW_WIREFRAME
     pixel = wire(shown.rgb);
 #endif

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from viewer.gpu import Camera, GraphicsError, Look, Renderer
     from viewer.loading import entries, load
     from viewer.model import (
+        Emitter,
         Event,
         Geometry,
         Image,
@@ -33,6 +34,7 @@ __version__ = "0.1.0"
 __all__ = [
     "AnimationPlayer",
     "Camera",
+    "Emitter",
     "Event",
     "Geometry",
     "GraphicsError",

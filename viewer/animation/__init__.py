@@ -1,9 +1,18 @@
 """Posing a model: sampling clips, composing the hierarchy, and deforming on the CPU."""
 
-from viewer.animation.batch import bind_matrices, clip_bounds, sample
+from viewer.animation.batch import bind_matrices, clip_bounds, sample, telling_time
 from viewer.animation.instance import ModelInstance
 from viewer.animation.player import AnimationPlayer
 from viewer.animation.pose import Pose
 from viewer.animation.sway import Swayer
 
-__all__ = ["AnimationPlayer", "ModelInstance", "Pose", "Swayer", "bind_matrices", "clip_bounds", "sample"]
+__all__ = [
+    "AnimationPlayer",
+    "ModelInstance",
+    "Pose",
+    "Swayer",
+    "bind_matrices",
+    "clip_bounds",
+    "sample",
+    "telling_time",
+]

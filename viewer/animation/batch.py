@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from viewer.animation.rig import ClipKey, bounds_of, find_clip, pose_at
+from viewer.animation.instance import ModelInstance
+from viewer.animation.rig import ClipKey, find_clip, pose_at
 from viewer.maths import Floats, transforms
 from viewer.model import IDENTITY_JOINT, RenderModel
 from viewer.model.geometry import ArrayLike
@@ -22,7 +23,11 @@ def clip_bounds(model: RenderModel, clip: ClipKey) -> Floats:
     """(n, 2, 3): the posed bounds at evenly spaced times from the clip's start to its end."""
     found = find_clip(model, clip)
     times = np.linspace(0, found.duration, BOUNDS_SAMPLES) if found and found.duration else np.zeros(1)
-    return np.array([bounds_of(model, pose_at(model, found, time)) for time in times])
+    probe, boxes = ModelInstance(model), []
+    for time in times:
+        probe.seek(found, time)
+        boxes.append(probe.bounds())
+    return np.array(boxes)
 
 
 def bind_matrices(model: RenderModel) -> Floats:
@@ -32,3 +37,16 @@ def bind_matrices(model: RenderModel) -> Floats:
         tied = skin.joints != IDENTITY_JOINT
         matrices[skin.joints[tied]] = transforms.invert(skin.inverse_binds[tied])
     return matrices
+
+
+def telling_time(model: RenderModel, clip: ClipKey) -> float:
+    """The moment that stands for a clip in one picture: its start, or for an effect when most can be seen."""
+    found = find_clip(model, clip)
+    if found is None or not model.emitters:
+        return 0.0
+    probe, times, scores = ModelInstance(model), np.linspace(0, found.duration, BOUNDS_SAMPLES), []
+    for time in times:
+        probe.seek(found, time)
+        # Roots, so that many emitters at work outweigh one great flash.
+        scores.append(sum(np.sqrt(batch.colors[:, 3] @ batch.sizes.prod(axis=1)) ** 0.5 for batch in probe.particles))
+    return float(times[np.argmax(np.round(scores, 9))])

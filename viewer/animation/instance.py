@@ -3,16 +3,19 @@
 import copy
 import math
 from collections.abc import Mapping
-from typing import TypeVar
+from dataclasses import replace
+from typing import TypeVar, get_args
 
 import numpy as np
 
 from viewer.animation.deform import posed_triangles, posed_vertices
+from viewer.animation.particles import Particles, particles_at
 from viewer.animation.pose import Pose
 from viewer.animation.rig import ClipKey, bounds_of, find_clip, layout_of, pose_at
 from viewer.maths import Floats
 from viewer.model import Clip, Collection, Lens, Light, Material, Node, RenderModel, Skin
 from viewer.model.clips import Owner
+from viewer.model.materials import AlphaMode
 from viewer.model.properties import with_values
 
 Animated = TypeVar("Animated", Material, Light, Lens)
@@ -32,7 +35,10 @@ class ModelInstance:
         self._variant: int | None = None
         self._overrides: dict[int, float] = {}  # by column of the pose
         self._sway_offsets: Mapping[tuple[int, int], Floats] = {}
+        self._dyes: dict[str, int] = {}
+        self._alpha_modes: dict[int, AlphaMode] = {}
         self._pose: Pose | None = None
+        self._particles: tuple[Pose, tuple[Particles, ...]] | None = None
         self._bounds: tuple[Pose, Floats] | None = None
 
     @property
@@ -103,10 +109,17 @@ class ModelInstance:
         """(n, 3, 3): all that is drawn as triangles, posed on the CPU, in model space."""
         return posed_triangles(self.model, self.pose)
 
+    @property
+    def particles(self) -> tuple[Particles, ...]:
+        """Those alive now, a batch for each emitter. They depend on the clip and the time alone."""
+        if self._particles is None or self._particles[0] is not self.pose:
+            self._particles = self.pose, particles_at(self.model, self._clip, self._time, self.pose)
+        return self._particles[1]
+
     def bounds(self) -> Floats:
-        """(2, 3): a box that holds the posed model, found without visiting its vertices."""
+        """(2, 3): a box that holds the posed model and its particles, found without visiting its vertices."""
         if self._bounds is None or self._bounds[0] is not self.pose:
-            self._bounds = self.pose, bounds_of(self.model, self.pose)
+            self._bounds = self.pose, bounds_of(self.model, self.pose, [batch.extremes() for batch in self.particles])
         return self._bounds[1].copy()
 
     @property
@@ -146,8 +159,47 @@ class ModelInstance:
         self._pose = None
 
     def material(self, material: str | int) -> Material:
-        """The material as the clip has it now; the model's own object if the clip leaves it alone."""
-        return self._animated("material", self.model.materials, material)
+        """The material as the clip and `set_alpha_mode` have it; the model's own object if they leave it alone."""
+        animated = self._animated("material", self.model.materials, material)
+        mode = self._alpha_modes.get(self.model.materials.index(material))
+        return animated if mode is None else replace(animated, alpha_mode=mode)
+
+    @property
+    def changes_materials(self) -> bool:
+        """Whether `material` may differ from the model's own now."""
+        return bool(self._alpha_modes or self.pose.properties)
+
+    def set_alpha_mode(self, material: str | int, mode: AlphaMode | None) -> None:
+        """Draw a material as "opaque", "mask" or "blend", whatever the file says. None hands it back to the file."""
+        index = self.model.materials.index(material)
+        if mode is None:
+            self._alpha_modes.pop(index, None)
+        elif mode in get_args(AlphaMode):
+            self._alpha_modes[index] = mode
+        else:
+            raise ValueError(f"the alpha mode must be one of {', '.join(get_args(AlphaMode))}, not {mode!r}")
+        self._pose = None
+
+    @property
+    def dyes(self) -> dict[str, int]:
+        """The choices that `set_dye` has made, by name."""
+        return dict(self._dyes)
+
+    def dye(self, dye: str | int) -> int:
+        """The number of the colour that one of `model.dyes` has."""
+        found = self.model.dyes[dye]
+        return self._dyes.get(found.name, found.default)
+
+    def set_dye(self, dye: str | int, choice: int | None) -> None:
+        """Give one of `model.dyes` a colour by its number, in every texture. None is the default colour."""
+        found = self.model.dyes[dye]
+        if choice is None:
+            self._dyes.pop(found.name, None)
+        elif choice in range(len(found.ramps)):
+            self._dyes[found.name] = int(choice)
+        else:
+            raise ValueError(f"{found.name} has colours 0 to {len(found.ramps) - 1}, not {choice}")
+        self._pose = None
 
     def light(self, light: str | int) -> Light:
         return self._animated("light", self.model.lights, light)

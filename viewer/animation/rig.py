@@ -1,5 +1,6 @@
 """What posing needs of a model, worked out once and shared by all its instances."""
 
+from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -38,11 +39,14 @@ def pose_at(model: RenderModel, clip: Clip | None, times: Floats) -> Pose:
     return sampler.pose(times)
 
 
-def bounds_of(model: RenderModel, pose: Pose) -> Floats:
-    """(2, 3) around all that is drawn. With no mesh, the bones are the model."""
+def bounds_of(model: RenderModel, pose: Pose, extras: Sequence[Floats] = ()) -> Floats:
+    """(2, 3) around the meshes drawn and some (n, 3) arrays of points. With neither, the bones are the model."""
     if (table := _tables.get(model)) is None:
         table = _tables[model] = BoundsTable(model)
-    if (bounds := table.of(pose)) is not None:
+    bounds = table.of(pose)
+    if bounds is not None and not extras:
         return bounds
-    positions = pose.world[model.bones, 3, :3]
+    positions = np.concatenate([np.empty((0, 3)) if bounds is None else bounds, *extras])
+    if not len(positions):
+        positions = pose.world[model.bones, 3, :3]
     return np.array([positions.min(axis=0), positions.max(axis=0)])

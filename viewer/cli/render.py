@@ -20,7 +20,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--clip", help="a clip's name or number; without it, the one that the window would play")
     moment = parser.add_mutually_exclusive_group()
     moment.add_argument(
-        "--time", metavar="SECONDS", type=options.number, help="how far into the clip; the default is 0"
+        "--time",
+        metavar="SECONDS",
+        type=options.number,
+        help="how far into the clip; the default is 0, or an effect's fullest moment",
     )
     moment.add_argument("--frame", metavar="N", type=options.number, help="a frame number, as the timeline shows it")
     shot_options.add_arguments(parser)
@@ -30,7 +33,8 @@ def run(args: argparse.Namespace) -> int:
     shot = shot_options.shot(args, args.output)
     model = options.load(args.model, args)
     clip = _clip(model, args.clip)
-    time = _time(clip, args.time, args.frame)
+    unasked = args.time is None and args.frame is None
+    time = _telling_time(model, clip) if unasked else _time(clip, args.time, args.frame)
     pictures.save(pictures.draw(model, clip, time, shot), args.output)
     # A grey texture or a lost part should not pass unexplained.
     if codes := [finding.code for finding in model.report.findings if finding.severity != "info"]:
@@ -42,6 +46,12 @@ def _clip(model: RenderModel, wanted: str | None) -> Clip | None:
     if wanted is None:
         return model.default_clip or next(iter(model.clips), None)
     return model.clips[choosing.position("clip", wanted, [clip.name for clip in model.clips])]
+
+
+def _telling_time(model: RenderModel, clip: Clip | None) -> float:
+    from viewer.animation import telling_time
+
+    return telling_time(model, clip)
 
 
 def _time(clip: Clip | None, time: float | None, frame: float | None) -> float:

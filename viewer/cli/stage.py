@@ -33,11 +33,11 @@ class Stage:
         self._scenery = [*self._background(), *self._ground()]
 
     def draw(self, renderer: Renderer, clip: Clip | None, time: float) -> Pixels:
-        """The pose; its bones if it has no mesh."""
+        """The pose; its bones if it has neither a mesh nor an emitter."""
         instance = self._instance
         instance.seek(clip, time)
         has_mesh = any(instance.pose.visible[placed.node] and placed.mesh.parts for placed in instance.model.placements)
-        bones = [Bones(instance)] if self._shot.bones or not has_mesh else []
+        bones = [Bones(instance)] if self._shot.bones or not (has_mesh or instance.model.emitters) else []
         camera = self._camera(renderer.size[0] / renderer.size[1])
         return renderer.render(instance, camera, look=self._look, overlays=[*self._scenery, *bones])
 

@@ -6,6 +6,7 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
+from viewer.gpu.blending import BLEND_MODES
 from viewer.gpu.look import MODES, Mode
 from viewer.gpu.morphs import texels_per_vertex
 from viewer.model import Material, Part, Texture, VertexBlock, Vertices
@@ -91,6 +92,7 @@ def surface_features(part: Part, material: Material, style: Style) -> Features:
         "TRANSMISSIVE": physical and material.transmission > 0,
         "MASK": mask,
         "BLEND": is_blended(material, mode),
+        "GLOWS": is_blended(material, mode) and BLEND_MODES[material.blend].glows,
         "HAS_ALPHA": material.alpha_mode == "blend",
         "TWO_SIDED": normals and material.double_sided and part.mode == "triangles",
         "NORMALS": normals,

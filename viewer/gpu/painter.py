@@ -9,6 +9,7 @@ import moderngl
 import numpy as np
 
 from viewer.animation import ModelInstance
+from viewer.gpu.blending import BLEND_MODES
 from viewer.gpu.camera import SURROUNDINGS, View
 from viewer.gpu.context import is_software
 from viewer.gpu.features import Style, is_blended
@@ -17,6 +18,7 @@ from viewer.gpu.gpu_model import Draw, GpuModel
 from viewer.gpu.lighting import Lighting
 from viewer.gpu.look import DEFAULT_LOOK, Look
 from viewer.gpu.overlay import Layer, Overlay
+from viewer.gpu.particles import ParticlePass
 from viewer.gpu.programs import Programs
 from viewer.maths import Floats
 from viewer.model import RenderModel
@@ -51,6 +53,7 @@ class Painter:
         self.programs = Programs(ctx)
         self._frame = Frame(ctx)
         self._lighting = Lighting(ctx)
+        self._particles: ParticlePass | None = None
         self._kept: dict[Hashable, Any] = {}
         self._models: dict[weakref.ref[RenderModel], GpuModel] = {}
 
@@ -73,6 +76,8 @@ class Painter:
         """Release the copies of models that have gone, which may have been on a thread without GL."""
         for key in [key for key in self._models if key() is None]:
             self._models.pop(key).release()
+        if self._particles is not None:
+            self._particles.collect()
 
     def paint(
         self,
@@ -94,7 +99,8 @@ class Painter:
         unit = view.far / SURROUNDINGS
         to_eye = view.view * (1 / unit, 1 / unit, 1 / unit, 1)
         projection = view.projection * np.array([[unit], [unit], [unit], [1]])
-        posed = self._pose([(instance, instance.world @ to_eye) for instance in instances], projection)
+        placed = [(instance, instance.world @ to_eye) for instance in instances]
+        posed = self._pose(placed, projection)
         punctual = self._lighting.load(look, view, posed)
         self._frame.irradiance = self._lighting.irradiance
         self._frame.style = Style("lit" if look.mode == "wireframe" else look.mode, punctual)
@@ -111,11 +117,12 @@ class Painter:
         see_through = self._draw_solid_texels(framebuffer, blended)
         self._draw_overlays(framebuffer, overlays, "between", view)
         self._draw_see_through(framebuffer, see_through, sort_triangles)
+        batches = self._draw_particles(framebuffer, [pair for pair in placed if pair[0].model.emitters], view)
         if look.mode == "wireframe":
             self._draw_wires(framebuffer, opaque + blended)
         self._draw_overlays(framebuffer, overlays, "over", view)
         self._set_state(framebuffer, moderngl.NOTHING, write_depth=True)
-        return Stats(self._frame.draw_calls, len(blended))
+        return Stats(self._frame.draw_calls + batches, len(blended) + batches)
 
     def paint_depth(
         self, framebuffer: moderngl.Framebuffer, placed: Sequence[tuple[ModelInstance, Floats]], projection: Floats
@@ -130,7 +137,7 @@ class Painter:
         frame.load(posed, projection)
         for one in posed:
             for draw in one.draws:
-                if not one.material(draw).transmission:
+                if not one.material(draw).transmission and BLEND_MODES[one.material(draw).blend].hides:
                     frame.draw(one, draw, (_BLOCKS_LIGHT, 2.0))
         return frame.draw_calls
 
@@ -183,7 +190,17 @@ class Painter:
             if (corners := captured.get((posed, draw))) is not None:
                 depths = corners[:, 0, 2] + corners[:, 1, 2] + corners[:, 2, 2]
                 posed.gpu_model.reorder(draw.gpu_part, depths.argsort(kind="stable"))
+            self.ctx.blend_func = BLEND_MODES[posed.material(draw).blend].factors
             self._frame.draw(posed, draw, (_FAINTEST, NEARLY_OPAQUE if _may_be_solid(posed, draw) else 2.0))
+
+    def _draw_particles(
+        self, framebuffer: moderngl.Framebuffer, placed: list[tuple[ModelInstance, Floats]], view: View
+    ) -> int:
+        if not placed:
+            return 0
+        self._particles = self.keep("particles", lambda: ParticlePass(self.ctx, self.programs))
+        self._set_state(framebuffer, moderngl.DEPTH_TEST | moderngl.BLEND, write_depth=False)
+        return self._particles.draw(placed, not view.orthographic)
 
     def _draw_wires(self, framebuffer: moderngl.Framebuffer, draws: list[tuple[Posed, Draw]]) -> None:
         self._set_state(framebuffer, moderngl.DEPTH_TEST | moderngl.BLEND, write_depth=False)
@@ -208,7 +225,7 @@ class Painter:
     def _set_state(self, framebuffer: moderngl.Framebuffer, flags: int, *, write_depth: bool) -> None:
         ctx = self.ctx
         ctx.enable_only(flags)
-        ctx.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
+        ctx.blend_func = BLEND_MODES["normal"].factors
         ctx.depth_func, ctx.cull_face, ctx.front_face, ctx.point_size = "<=", "back", "ccw", _POINT_PIXELS
         framebuffer.depth_mask = write_depth
         self._frame.forget_state()
@@ -223,7 +240,8 @@ class Painter:
 
 def _may_be_solid(posed: Posed, draw: Draw) -> bool:
     material = posed.material(draw)
-    return material.alpha_mode != "blend" or material.base_color[3] >= NEARLY_OPAQUE
+    hides = BLEND_MODES[material.blend].hides
+    return material.alpha_mode != "blend" or (hides and material.base_color[3] >= NEARLY_OPAQUE)
 
 
 def _can_be_sorted(draw: Draw) -> bool:

@@ -9,6 +9,7 @@ from viewer.maths import Ints
 from viewer.maths.hierarchy import Hierarchy
 from viewer.model.clips import Clip
 from viewer.model.collection import Collection
+from viewer.model.dyes import Dye, DyedImage
 from viewer.model.emitters import Emitter
 from viewer.model.materials import Image, Material
 from viewer.model.meshes import Mesh, VertexBlock, Vertices
@@ -50,7 +51,7 @@ class RenderModel:
         """What plays on opening: the loader's choice, else the first clip that moves anything."""
         if self.preferred_clip is not None:
             return self.clips[self.preferred_clip]
-        return next((clip for clip in self.clips if clip.moves), None)
+        return next((clip for clip in self.clips if clip.moves or (self.emitters and clip.duration)), None)
 
     @cached_property
     def roots(self) -> tuple[Node, ...]:
@@ -59,7 +60,14 @@ class RenderModel:
     @cached_property
     def images(self) -> tuple[Image, ...]:
         textures = (texture for material in self.materials for texture in material.textures.values())
-        return tuple(dict.fromkeys(texture.image for texture in textures))
+        sprites = (emitter.texture for emitter in self.emitters if emitter.texture)
+        return tuple(dict.fromkeys(texture.image for texture in (*textures, *sprites)))
+
+    @cached_property
+    def dyes(self) -> Collection[Dye]:
+        """The layers of its textures that an instance can colour."""
+        named = {dye.name: dye for image in self.images if isinstance(image, DyedImage) for dye in image.dyes}
+        return Collection("dye", named.values())
 
     @cached_property
     def triangle_count(self) -> int:

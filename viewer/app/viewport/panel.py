@@ -80,9 +80,12 @@ class Viewport:
     def _navigator_for(self, state: State, document: Document, aspect: float) -> Navigator:
         if self.navigator is None or document is not self._document:
             self._grid = Grid.under(document.model)
-            self.navigator = Navigator(Figure(document.instance))
+            before, self.navigator = self.navigator, Navigator(Figure(document.instance))
             self.navigator.aspect = aspect
-            self.navigator.reset(glide=False)
+            if before is not None and document.reloaded:
+                self.navigator.take_over(before)
+            else:
+                self.navigator.reset(glide=False)
             state.display.follow = self.navigator.following
             self._document = document
         self.navigator.aspect = aspect
@@ -105,7 +108,7 @@ class Viewport:
 
     def _shot(self, state: State, navigator: Navigator, size: tuple[int, int], scale: float) -> Shot:
         instance, orbit, display = navigator.figure.instance, navigator.orbit, state.display
-        mesh = display.mesh and bool(instance.model.placements)
+        mesh = display.mesh and bool(instance.model.placements or instance.model.emitters)
         # With no mesh on show the bones are the model, so they cannot be hidden.
         opacity = 1.0 if not mesh else OVER_MESH if display.bones else 0.0
         look = state.look

@@ -34,11 +34,11 @@ class Grid:
     @staticmethod
     def under(model: RenderModel) -> "Grid":
         """At the rest pose's feet."""
-        points = outline(ModelInstance(model))
+        points = outline(ModelInstance(model), particles=False)
         low, high = points.min(axis=0), points.max(axis=0)
         x, _, z = (low + high) / 2
         ground = low[1]
-        if not model.placements and model.default_clip is not None:
+        if not model.placements and not model.emitters and model.default_clip is not None:
             # Motion capture rests with its hips at the origin; only the clip knows where the floor is.
             ground = (clip_bounds(model, model.default_clip) @ model.space.upright()[:3, 1]).min()
         return Grid(model.space, (float(x), float(ground), float(z)), math.dist(low, high) or 1.0)

@@ -10,7 +10,7 @@ VERTEX_BUDGET = 300_000  # posed on the CPU for one purpose; beyond it, boxes mu
 _PLACEMENT_COST = 400  # what a call takes, in vertices
 
 
-def outline(instance: ModelInstance, budget: int = VERTEX_BUDGET) -> Floats:
+def outline(instance: ModelInstance, budget: int = VERTEX_BUDGET, *, particles: bool = True) -> Floats:
     """(n, 3) points in upright space that enclose what is drawn, or the bones if nothing is."""
     model, pose = instance.model, instance.pose
     drawn = [placed for placed in model.placements if pose.visible[placed.node] and placed.mesh.parts]
@@ -20,5 +20,7 @@ def outline(instance: ModelInstance, budget: int = VERTEX_BUDGET) -> Floats:
         points = np.concatenate([instance.vertices(placed.node) for placed in drawn])
     else:
         points = box_corners(instance.bounds())
+    if particles:
+        points = np.concatenate([points, *(batch.extremes() for batch in instance.particles)])
     upright: Floats = points @ model.space.upright()[:3, :3]
     return upright if len(upright) and np.isfinite(upright).all() else np.zeros((1, 3))

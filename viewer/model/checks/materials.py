@@ -7,7 +7,7 @@ from typing import Any, get_args
 import numpy as np
 
 from viewer.model.checks.arrays import MalformedError, floats, sound
-from viewer.model.materials import AlphaMode, Material, Slot, Texture, Wrap
+from viewer.model.materials import AlphaMode, Blend, Material, Slot, Texture, Wrap
 from viewer.model.optics import Lens, Light, LightKind
 from viewer.model.properties import numeric_fields
 from viewer.model.report import Report
@@ -36,6 +36,9 @@ def check_material(material: Material, report: Report) -> Material:
     if material.alpha_mode not in get_args(AlphaMode):
         report.warn("material-repaired", material.name, f"unknown alpha mode {material.alpha_mode!r}; drawn opaque")
         changes["alpha_mode"] = "opaque"
+    if material.blend not in get_args(Blend):
+        report.warn("material-repaired", material.name, f"unknown blend {material.blend!r}; it blends normally")
+        changes["blend"] = "normal"
     textures = {}
     for slot, texture in material.textures.items():
         if slot in get_args(Slot):

@@ -1,0 +1,19 @@
+"""How each blend mode joins a fragment, premultiplied, to the picture."""
+
+from typing import NamedTuple
+
+import moderngl
+
+from viewer.model.materials import Blend
+
+
+class BlendMode(NamedTuple):
+    factors: tuple[int, ...]  # of the fragment and of the picture; two more if alpha has its own
+    hides: bool  # whether a solid texel hides what is behind it, so that order matters and it casts a shadow
+    glows: bool  # whether its alpha is its brightness, so that it survives on a transparent background
+
+
+BLEND_MODES: dict[Blend, BlendMode] = {
+    "normal": BlendMode((moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA), hides=True, glows=False),
+    "add": BlendMode((moderngl.ONE, moderngl.ONE), hides=False, glows=True),
+}
