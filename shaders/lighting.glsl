@@ -6,7 +6,7 @@ struct Lamp {
     vec4 place;  // a position with w = 1, or the direction to the light with w = 0
     vec4 back;   // against its beam; w is 1 over the square of its range
     vec4 color;
-    vec4 cone;   // x and y scale and offset the cosine from its axis
+    vec4 cone;   // x and y scale and offset the cosine from its axis; z is the square of its core
 };
 
 layout(std140) uniform Lighting {
@@ -66,7 +66,7 @@ vec3 shade(Surface surface, vec3 position, vec3 to_eye) {
         float square = max(dot(offset, offset), 1e-12), reach = square * lamp.back.w;
         vec3 to_light = offset * inversesqrt(square);
         float beam = clamp(dot(to_light, lamp.back.xyz) * lamp.cone.x + lamp.cone.y, 0.0, 1.0);
-        float share = beam * beam * max(1.0 - reach * reach, 0.0) / square;
+        float share = beam * beam * max(1.0 - reach * reach, 0.0) / (square + lamp.cone.z);
         light += lamp.color.rgb * share * direct(surface, to_eye, facing, to_light);
     }
 #endif

@@ -33,10 +33,11 @@ class Posed:
         self.offset = 0  # of its palettes in the frame's buffer
         self.morph_spans: dict[Draw, tuple[int, int]] = {}
         self.sway_texels: dict[tuple[int, int], int] = {}  # the first of each, by node and block
+        self.dyes = instance.dyes
         self._materials: dict[int, Material] = {}
 
     def material(self, draw: Draw) -> Material:
-        if not self.instance.pose.properties:
+        if not self.instance.changes_materials:
             return draw.gpu_part.material
         if (index := draw.gpu_part.material_index) not in self._materials:
             self._materials[index] = self.instance.material(index)
@@ -136,7 +137,7 @@ class Frame:
             pipeline.irradiance.write(self.irradiance)
         if alpha_range is not None and pipeline.alpha_range is not None:
             pipeline.alpha_range.value = alpha_range
-        for unit, texture in gpu_part.textures:
+        for unit, texture in posed.gpu_model.dyed(gpu_part, posed.dyes) if posed.dyes else gpu_part.textures:
             texture.use(unit)
 
         # Mirrored members show their other side, so they take a call of their own.

@@ -1,5 +1,6 @@
 """A model's buffers and textures in one context, and the draws that show it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
 
@@ -190,6 +191,11 @@ class GpuModel:
             material_uniform=features.material_uniform(material),
             alpha_varies="base_color" in textures or "colors" in part.block.streams,
         )
+
+    def dyed(self, gpu_part: GpuPart, choices: Mapping[str, int]) -> list[tuple[int, moderngl.Texture]]:
+        """The part's `textures`, in an instance's own colours."""
+        textures = features.used_textures(gpu_part.part, gpu_part.material)
+        return [(features.SLOTS.index(slot), self._textures.dyed(slot, t, choices)) for slot, t in textures.items()]
 
     def pipeline(self, gpu_part: GpuPart, material: Material, style: Style) -> Pipeline:
         """One that draws the part with `material`, which is its own or that as a clip has changed it."""

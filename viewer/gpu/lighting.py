@@ -102,7 +102,7 @@ def _lux(light: Light, position: Floats, bounds: Floats) -> float:
     if light.kind == "directional":
         return light.intensity * max(light.color)
     distance = max(math.dist(position, bounds.mean(axis=0)), math.dist(*bounds) / 2, 1e-12)
-    return light.intensity * max(light.color) / distance**2
+    return light.intensity * max(light.color) / (distance**2 + light.core**2)
 
 
 def _lamp(light: Light, to_eye: Floats, unit: float) -> Floats:
@@ -115,6 +115,7 @@ def _lamp(light: Light, to_eye: Floats, unit: float) -> Floats:
     lamp[0] = (*to_eye[3, :3], 1)
     lamp[1, 3] = (unit / max(light.range, 1e-12)) ** 2 if light.range > 0 else 0
     lamp[2] /= unit**2
+    lamp[3, 2] = (light.core / unit) ** 2
     if light.kind == "spot":
         scale = 1 / max(math.cos(light.inner_cone) - math.cos(light.outer_cone), 1e-3)
         lamp[3, :2] = scale, -math.cos(light.outer_cone) * scale

@@ -1,6 +1,6 @@
 """A model's images as GL textures."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import moderngl
 import numpy as np
@@ -9,9 +9,11 @@ from viewer.gpu.context import is_software
 from viewer.gpu.mipmaps import SRGB8_ALPHA8, add_mipmaps, shrink
 from viewer.maths import Pixels
 from viewer.model import Image, Report, Texture
+from viewer.model.dyes import DyedImage
 from viewer.model.materials import Slot
 
 _COLOR_SLOTS = ("base_color", "emissive", "specular_color")
+_DYEINGS_KEPT = 16  # of each texture: more than a part binds at once, and enough for a small crowd
 
 # What stands in for a missing image: grey for the colour, and no effect for the rest.
 _STAND_INS: dict[Slot, tuple[int, int, int, int]] = {
@@ -49,6 +51,8 @@ class Textures:
         self._report = report
         self._uploaded: dict[tuple[object, ...], moderngl.Texture] = {}
         self._by_use: dict[tuple[Slot, Texture], moderngl.Texture] = {}
+        # By the texture in its default colours, then by the choices, least recently used first.
+        self._dyeings: dict[int, dict[tuple[int, ...], moderngl.Texture]] = {}
 
     def upload(self, uses: Iterable[tuple[Slot, Texture]]) -> None:
         """An image at a time, each giving up its pixels before the next takes the driver's memory."""
@@ -61,6 +65,22 @@ class Textures:
 
     def get(self, slot: Slot, texture: Texture) -> moderngl.Texture:
         return self._by_use[slot, texture]
+
+    def dyed(self, slot: Slot, texture: Texture, choices: Mapping[str, int]) -> moderngl.Texture:
+        """What `get` gives, in these colours. It is painted when first wanted."""
+        plain, image = self.get(slot, texture), texture.image
+        if not isinstance(image, DyedImage) or not (used := image.used_dyes()):
+            return plain
+        key = tuple(choices.get(dye.name, dye.default) for dye in used)
+        if key == tuple(dye.default for dye in used):
+            return plain
+        kept, srgb = self._dyeings.setdefault(plain.glo, {}), slot in _COLOR_SLOTS
+        kept[key] = kept.pop(key, None) or self._upload(
+            self._fitted(image.dyed(choices), image.name, srgb), texture, srgb
+        )
+        if len(kept) > _DYEINGS_KEPT:
+            kept.pop(next(iter(kept))).release()
+        return kept[key]
 
     def _shared(self, slot: Slot, texture: Texture) -> moderngl.Texture:
         pixels = texture.image.pixels(self._report)
@@ -97,6 +117,8 @@ class Textures:
         return uploaded
 
     def release(self) -> None:
-        for texture in self._uploaded.values():
-            texture.release()
+        for textures in (self._uploaded, *self._dyeings.values()):
+            for texture in textures.values():
+                texture.release()
+        self._dyeings.clear()
         self._uploaded.clear()

@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 
 from viewer.maths import Pixels
+from viewer.model.errors import ModelError
 from viewer.model.materials import Image
 
 SHADES = 256
@@ -30,7 +31,18 @@ class DyedImage(Image):
     def __init__(self, name: str, layers: Callable[[], Pixels], dyes: Sequence[Dye], *, origin: str = "") -> None:
         self.dyes = tuple(dyes)
         self._layers = cache(layers)
+        self._used: tuple[Dye, ...] | None = None
         super().__init__(name, _Painting(self._layers, self.dyes), origin=origin)
+
+    def used_dyes(self) -> tuple[Dye, ...]:
+        """Those that colour at least one pixel; none if the picture is unreadable."""
+        if self._used is None:
+            try:
+                counts = np.bincount(self._layers()[..., 1].ravel())
+            except ModelError:
+                counts = np.zeros(0, np.intp)
+            self._used = tuple(dye for dye, count in zip(self.dyes, counts, strict=False) if count)
+        return self._used
 
     def dyed(self, choices: Mapping[str, int]) -> Pixels:
         """The picture with these choices, by dye name. Raises `ModelError` if it is unreadable."""

@@ -5,6 +5,7 @@ from imgui_bundle import imgui
 from viewer.app import theme, widgets
 from viewer.app.panels import lists, swatches
 from viewer.app.panels.details import Line
+from viewer.app.panels.material_choices import draw_choice
 from viewer.app.state import State
 from viewer.app.theme import Icon
 from viewer.app.thumbnails import Thumbnails
@@ -25,10 +26,12 @@ def draw_lines(state: State, lines: list[Line], subject: object, thumbnails: Thu
                 _draw_image(state, line.image, number, thumbnails)
             imgui.set_cursor_pos((_THUMBNAIL + 10 if line.beside_image else 0, number * theme.ROW))
             place, clicked = lists.item(f"detail:{number}")
-            if (line.path or line.material is not None) and imgui.is_item_hovered():
+            if (line.path or line.choice or line.material is not None) and imgui.is_item_hovered():
                 lists.highlight(place, theme.HOVER)
             _paint_line(place, line)
-            if clicked and line.path:
+            if line.choice and state.document:
+                state.redraw |= draw_choice(state.document.instance, line.choice, f"choice:{number}", place, clicked)
+            elif clicked and line.path:
                 imgui.set_clipboard_text(widgets.printable(line.value))
             elif clicked:
                 chosen = line.material
@@ -51,6 +54,9 @@ def _paint_line(place: Rectangle, line: Line) -> None:
         if line.colour:
             swatches.paint_colour(x, middle, line.colour)
             x += 20
+        if line.choice:
+            lists.paint_arrow(right - 10, middle, False, theme.DIM)
+            right -= 20
         shown = _tail(line.value, right - x) if line.path else line.value
         if widgets.paint_text(x, y, shown, theme.DIM if line.beside_image else theme.TEXT, right - x) or line.path:
             widgets.tooltip(line.value, "Click to copy" if line.path else "")

@@ -2,13 +2,20 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import fields
 from typing import NamedTuple
+
+import numpy as np
 
 from viewer.animation import ModelInstance
 from viewer.app.panels.outline import Row
 from viewer.app.panels.wording import counted, name_or_number
-from viewer.model import Image, Lens, Light, Material, Mesh, Placement, RenderModel, Texture
+from viewer.maths import Pixels
+from viewer.maths.colors import srgb_to_linear
+from viewer.model import Emitter, Image, Lens, Light, Material, Mesh, Placement, RenderModel, Texture
+from viewer.model.dyes import Dye, DyedImage
 from viewer.model.geometry import CORNERS
+from viewer.model.materials import AlphaMode
 
 _STREAMS = {
     "normals": "normals",
@@ -19,6 +26,12 @@ _STREAMS = {
     "weights": "weights",
 }
 _PLAIN = Material()
+_SWATCH_SHADE = 176  # of a dye's 256: light, but short of the highlights
+ALPHA_WORDS: dict[AlphaMode, str] = {"opaque": "opaque", "mask": "mask (cut-out)", "blend": "blend"}
+
+
+class AlphaChoice(NamedTuple):
+    material: int
 
 
 class Line(NamedTuple):
@@ -30,6 +43,7 @@ class Line(NamedTuple):
     image: Image | None = None  # its thumbnail covers this line and the next two
     beside_image: bool = False
     path: bool = False  # the value's end matters most, and a click copies it
+    choice: AlphaChoice | Dye | None = None  # what a click offers to change
 
 
 def describe(instance: ModelInstance, row: Row) -> list[Line]:
@@ -41,9 +55,11 @@ def describe(instance: ModelInstance, row: Row) -> list[Line]:
         case "unplaced":
             return _mesh(model, model.meshes[row.item], instance.variant)
         case "material":
-            return _material(instance.material(row.item))
+            return _material(instance, row.item)
         case "light":
             return _light(instance.light(row.item))
+        case "emitter":
+            return _emitter(instance.emitter(row.item))
         case "camera":
             return _camera(instance.camera(row.item))
     skin = model.skins[row.item]
@@ -63,6 +79,8 @@ def _placement(model: RenderModel, placed: Placement) -> list[Line]:
     lines = [Line("Node", name_or_number(model.nodes[placed.node].name, "node", placed.node))]
     if not model.rest.visible[placed.node]:
         lines.append(Line("At rest", "hidden"))
+    if role := model.nodes[placed.node].role:
+        lines.append(Line("Role", role))
     if placed.copies is not None:
         lines.append(Line("Instances", f"{placed.copy_count:,}"))
     if skin := placed.skin:
@@ -80,6 +98,7 @@ def _mesh(model: RenderModel, mesh: Mesh, variant: int | None) -> list[Line]:
         Line("Vertices", f"{mesh.vertex_count:,}"),
         Line("Data", ", ".join(word for stream, word in _STREAMS.items() if stream in streams) or "positions only"),
         *([Line("Morphs", f"{len(mesh.channels):,}")] if mesh.channels else []),
+        *_sways(mesh),
         Line("Parts", f"{len(parts):,}", heading=True),
         *parts,
         Line("Bounds", "as stored", heading=True),
@@ -87,6 +106,38 @@ def _mesh(model: RenderModel, mesh: Mesh, variant: int | None) -> list[Line]:
         Line("Minimum", _numbers(*low)),
         Line("Maximum", _numbers(*high)),
     ]
+
+
+def _sways(mesh: Mesh) -> Iterable[Line]:
+    for sway in (block.sway for block in mesh.blocks if block.sway is not None):
+        constraints = np.asarray(sway.constraints)
+        yield Line("Sway", heading=True)
+        yield Line("Reach", _numbers(sway.displacement))
+        yield Line("Tightness", _numbers(sway.tightness))
+        yield Line("Period", _numbers(sway.period))
+        yield Line("Free vertices", f"{np.count_nonzero(constraints):,} of {len(constraints):,}")
+
+
+def _emitter(emitter: Emitter) -> list[Line]:
+    """A line for each field that holds a plain value, and then the textures."""
+    lines, textures = [], []
+    for field in fields(emitter):
+        label, value = (
+            field.name.replace("color", "colour").replace("_", " ").capitalize(),
+            getattr(emitter, field.name),
+        )
+        match value:
+            case Texture():
+                textures += _texture(label, value)
+            case bool():
+                lines.append(Line(label, "yes" if value else "no"))
+            case int() | str() if field.name != "name":
+                lines.append(Line(label, str(value)))
+            case float():
+                lines.append(Line(label, _numbers(value)))
+            case (int() | float(), *_):
+                lines.append(_colour(label, value) if "color" in field.name else Line(label, _numbers(*value)))
+    return lines + textures
 
 
 def _parts(model: RenderModel, mesh: Mesh, variant: int | None) -> Iterable[Line]:
@@ -101,12 +152,31 @@ def _parts(model: RenderModel, mesh: Mesh, variant: int | None) -> Iterable[Line
         yield Line(name_or_number(material.name, "material", index), count, colour=material.base_color, material=index)
 
 
-def _material(material: Material) -> list[Line]:
+def dye_colours(dye: Dye) -> Pixels:
+    """(choices, 3) in sRGB."""
+    return dye.ramps[:, _SWATCH_SHADE, :3]
+
+
+def _dyes(instance: ModelInstance, material: Material) -> list[Line]:
+    images = (texture.image for texture in material.textures.values())
+    dyes = {dye.name: dye for image in images if isinstance(image, DyedImage) for dye in image.used_dyes()}
+    lines = [Line("Colours", "for the whole model", heading=True)] if dyes else []
+    for name, dye in dyes.items():
+        number = instance.dye(name)
+        colour = srgb_to_linear(dye_colours(dye)[number % len(dye.ramps)] / 255).tolist()
+        lines.append(Line(name.capitalize(), str(number), colour=colour, choice=dye))
+    return lines
+
+
+def _material(instance: ModelInstance, index: int) -> list[Line]:
+    material = instance.material(index)
     alpha = f"mask at {material.alpha_cutoff:.3f}" if material.alpha_mode == "mask" else material.alpha_mode
+    if material.alpha_mode == "blend" and material.blend == "add":
+        alpha = "additive"
     lines = [
         Line("Shading", f"{'unlit' if material.unlit else 'lit'}, {'two' if material.double_sided else 'one'}-sided"),
         _colour("Base colour", material.base_color),
-        Line("Alpha", f"{_numbers(material.base_color[3])}  {alpha}"),
+        Line("Alpha", f"{_numbers(material.base_color[3])}  {alpha}", choice=AlphaChoice(index)),
     ]
     if not material.unlit:
         lines += [Line("Metallic", _numbers(material.metallic)), Line("Roughness", _numbers(material.roughness))]
@@ -122,6 +192,7 @@ def _material(material: Material) -> list[Line]:
     }.items():
         if (value := getattr(material, name)) != getattr(_PLAIN, name):
             lines.append(_colour(label, value) if isinstance(value, tuple) else Line(label, _numbers(value)))
+    lines += _dyes(instance, material)
     if material.textures:
         lines.append(Line("Textures", str(len(material.textures)), heading=True))
     for slot, texture in material.textures.items():
