@@ -76,9 +76,8 @@ def test_a_camera_is_followed_until_a_drag_and_scenes_are_searched(window):
     assert window.drag((x, y), (x + 30, y))["camera"] is None
 
     assert window.choose("menu:View", "menu:up", "up:+z")["up"] == "+z"
-    window.choose("toolbar:scene", "scene:filter")
+    window.choose("entries:filter")
     window.type("m 37")
-    window.choose("scene:37")
     window.wait_for(lambda state: state["entry"] == "room 37")
     window.key("F5")
     state = window.wait_for(lambda state: state["idle"] and not state["loading"])

@@ -3,25 +3,29 @@
 import sys
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from imgui_bundle import imgui
 
-from viewer.app.chooser import Chooser
+from viewer.app.catalogue import Catalogue
+from viewer.app.chooser import TITLES, Chooser
 from viewer.app.commands import issue
 from viewer.app.errors import describe
 from viewer.app.guard import Guard
 from viewer.app.host import Host
 from viewer.app.layout import Layout
 from viewer.app.messages import losses
-from viewer.app.opener import Failure, LoadOptions, Opener, is_panorama
+from viewer.app.opener import Failure, LoadOptions, Opener, catalogue_of, is_panorama, is_there, search_place
 from viewer.app.pacer import Pacer
 from viewer.app.playlist import Playlist
 from viewer.app.preferences import Preferences
 from viewer.app.screenshot import save_screenshot, screenshot_folder, screenshot_stem
 from viewer.app.state import Banner, Document, Open, Reopen, StandUp, State, Surroundings, WindowRequest
+from viewer.app.swaying import Swaying
 from viewer.app.system_fonts import SystemFonts, names_in
 from viewer.app.viewport import Viewport
+from viewer.loading.parts import fits
 from viewer.model.scene import Axis
 
 # All in seconds.
@@ -48,14 +52,15 @@ class Application:
         self._opened_by_name = False  # files that are merely stepped past would flood the recent ones
         self._chooser = Chooser()
         self._system_fonts = SystemFonts()
-        self._search_paths: tuple[Path, ...] = ()
+        self._swaying = Swaying()
+        self._adding_from_sheet = False
         self._screenshot_wanted = False
         self._notices_end = 0.0
         self._failed = False
 
     def run(self, paths: Sequence[Path], options: LoadOptions) -> int:
-        self._search_paths = options.search_paths
-        self._open(paths, options)
+        self.state.given_search_paths = options.search_paths
+        self._open(paths, options.entry)
         self._system_fonts.cover("".join(map(str, self.state.recent)))
         try:
             while not self.host.closing:
@@ -69,7 +74,8 @@ class Application:
 
     def _turn(self) -> None:
         self._take_outcomes()
-        self._open(self._chooser.take_choice() or self.host.input.take_dropped())
+        self._take_choice(self._chooser.take_choice())
+        self._take_dropped(self.host.input.take_dropped())
         now = time.monotonic()
         if now >= self._next_save:
             self._next_save = now + SAVE_INTERVAL
@@ -93,9 +99,12 @@ class Application:
             state.banners = [banner for banner in state.banners if banner.severity != "info"]
         with self._guard("playback"):
             state.playback.advance(elapsed)
+            state.pose()
+            self._swaying.advance(state, elapsed)
             self._obey_key()
             state.pose()
         self.layout.draw(state)
+        self._swaying.rest_if_disturbed(state)
         self._chooser.draw()
         state.selection.end_frame()
         self.host.end_frame()
@@ -124,21 +133,26 @@ class Application:
         state = self.state
         while state.window_requests:
             self.pacer.changed()
+            self._opener.search_in(self._search_paths())
             match state.window_requests.pop(0):
                 case Path() as path:
                     state.loading, self._opened_by_name = path, False
                     self._opener.load(path)
                 case Open(path):
                     self._open([path])
-                case Reopen(path, entry):
+                case Reopen(path) as again:
                     state.loading, self._opened_by_name = path, False
-                    self._opener.load_entry(path, entry)
+                    self._opener.reopen(again)
                 case StandUp(up):
                     self._stand_up(up)
-                case WindowRequest.CHOOSE_FILE | WindowRequest.CHOOSE_FOLDER as request:
-                    self._chooser.ask(_folder_of(state.document), folder=request is WindowRequest.CHOOSE_FOLDER)
                 case WindowRequest.CHOOSE_ENVIRONMENT:
-                    self._chooser.ask(_folder_of(state.surroundings or state.document), panorama=True)
+                    self._chooser.ask(
+                        _folder_of(state.surroundings or state.document), WindowRequest.CHOOSE_ENVIRONMENT
+                    )
+                case WindowRequest() as request if request in TITLES:
+                    # The path field lies where the sheet does.
+                    self._adding_from_sheet, state.display.search_sheet = state.display.search_sheet, False
+                    self._chooser.ask(_folder_of(state.document), request)
                 case WindowRequest.CANCEL_LOAD:
                     self._cancel_loading()
                 case WindowRequest.SCREENSHOT:
@@ -146,13 +160,39 @@ class Application:
                 case WindowRequest.QUIT:
                     self.host.close()
 
-    def _open(self, paths: Sequence[Path], options: LoadOptions | None = None) -> None:
+    def _search_paths(self) -> tuple[Path, ...]:
+        """A saved one may be on a drive that is not there today."""
+        return (*self.state.given_search_paths, *filter(is_there, self.state.search_paths))
+
+    def _take_choice(self, paths: Sequence[Path]) -> None:
+        state = self.state
+        if self._chooser.request not in (WindowRequest.ADD_SEARCH_FOLDER, WindowRequest.ADD_SEARCH_FILE):
+            self._open(paths)
+        elif paths:
+            self.pacer.changed()
+            state.display.search_sheet = self._adding_from_sheet
+            if is_there(paths[0]):
+                state.search_in([*state.search_paths, search_place(paths[0].absolute())])
+            else:
+                state.announce(Banner("error", f"{paths[0]}: there is no such file or folder; check the path"))
+
+    def _take_dropped(self, paths: Sequence[Path]) -> None:
+        """Parts that fit the open model are put on it. Anything else is opened."""
+        document = self.state.document
+        if paths and document is not None and all(fits(document.model, path) for path in paths):
+            kept = (part for part in document.parts if part not in paths)
+            self.state.window_requests.append(replace(document.request, parts=(*kept, *paths)))
+            self.pacer.changed()
+        else:
+            self._open(paths)
+
+    def _open(self, paths: Sequence[Path], entry: str | None = None) -> None:
         if panoramas := [path for path in paths if is_panorama(path)]:
             self.state.loading_surroundings = panoramas[-1]
             self._panorama_opener.load_surroundings(panoramas[-1])
         if models := [path for path in paths if path not in panoramas]:
             self.state.loading, self._opened_by_name = models[0], True
-            self._opener.open(models, options or LoadOptions(search_paths=self._search_paths))
+            self._opener.open(models, LoadOptions(entry, self._search_paths()))
         if paths:
             self.pacer.changed()
 
@@ -174,9 +214,12 @@ class Application:
             match outcome:
                 case Playlist():
                     self.state.playlist = outcome
-                case Failure(message):
+                case Catalogue():
                     self.state.loading = None
-                    self._fail(message)
+                    self._browse(outcome)
+                case Failure(message, retry):
+                    self.state.loading = None
+                    self._fail(message, retry=retry)
                 case Document():
                     self.state.loading = None
                     self._show(outcome)
@@ -208,21 +251,34 @@ class Application:
         shown = self.state.document
         if shown is not None and shown.path == document.path and shown.up is not None:
             document = document.stood_up(shown.up)
+        if shown is not None and (shown.path, shown.entry) == (document.path, document.entry):
+            document = replace(document, reloaded=True)
         if not self._upload(document):
             return
+        self.state.catalogue = catalogue_of(document, self.state.catalogue)
         if self._opened_by_name:
             self.state.remember(document.path)
-        self._system_fonts.cover(names_in(document))
+        self._system_fonts.cover(names_in(document) + "".join(document.model.entries))
         self.state.banners = [banner for banner in self.state.banners if not banner.about_model] + losses(document)
         self.state.show(document)
         self.pacer.restart_clock(time.monotonic())
         self._guard.forget()
-        self.host.name_file(document.path)
+        self.host.name_file(document.title)
 
-    def _fail(self, message: str, *, about_model: bool = True) -> None:
+    def _browse(self, catalogue: Catalogue) -> None:
+        """The old model stays until one is chosen."""
+        self.state.catalogue = catalogue
+        self._system_fonts.cover("".join(catalogue.entries))
+        if self._opened_by_name:
+            self.state.remember(catalogue.path)
+            catalogue.focus_wanted = self.state.display.side_columns = True
+        if self.state.document is None:
+            self.host.name_file(catalogue.path.name)
+
+    def _fail(self, message: str, *, about_model: bool = True, retry: Reopen | None = None) -> None:
         self._failed = True
         self._system_fonts.cover(message)
-        self.state.announce(Banner("error", message, about_model))
+        self.state.announce(Banner("error", message, about_model, retry))
         print(f"rigscope: {ascii(message)[1:-1] if not message.isprintable() else message}", file=sys.stderr)
 
     def _save_screenshot(self) -> None:

@@ -55,13 +55,14 @@ def _draw_file_name(state: State, document: Document, height: float) -> None:
     """The name in the middle; at the right, the way to the files beside it."""
     width = imgui.get_window_width()
     room = width - 2 * (imgui.get_cursor_pos_x() + theme.PADDING)
-    imgui.set_cursor_pos_x(round((width - min(widgets.text_width(document.path.name), room)) / 2))
-    widgets.text(widgets.ellipsised(document.path.name, room), width=width)
+    imgui.set_cursor_pos_x(round((width - min(widgets.text_width(document.title), room)) / 2))
+    widgets.text(widgets.ellipsised(document.title, room), width=width)
     widgets.tooltip(str(document.path))
-    playlist = state.playlist
-    if len(playlist.paths) < 2:
+    catalogue, playlist = state.stepped_catalogue, state.playlist
+    index, count = (catalogue.place, len(catalogue.shown)) if catalogue else (playlist.index, len(playlist.paths))
+    if count < 2:
         return
-    place = f"{playlist.index + 1} of {len(playlist.paths)}"
+    place = f"{'-' if index is None else format(index + 1, ',')} of {count:,}"
     button = height - 6
     right = width - theme.PADDING - button
     left = right - widgets.text_width(place) - theme.PADDING

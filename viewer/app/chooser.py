@@ -9,9 +9,20 @@ from imgui_bundle import portable_file_dialogs as dialogs
 
 from viewer.app import theme, widgets
 from viewer.app.sheet import sheet
+from viewer.app.state import WindowRequest
 
+TITLES = {
+    WindowRequest.CHOOSE_FILE: "Open a model or an archive",
+    WindowRequest.CHOOSE_FOLDER: "Open a folder of models",
+    WindowRequest.CHOOSE_ENVIRONMENT: "Open an .hdr panorama",
+    WindowRequest.OPEN_BY_NAME: "Open a model by name",
+    WindowRequest.ADD_SEARCH_FOLDER: "Add a folder to search",
+    WindowRequest.ADD_SEARCH_FILE: "Locate a file, or an archive to search",
+}
 _LINUX_DIALOG_PROGRAMS = ("zenity", "matedialog", "qarma", "kdialog")
 _FIELD_WIDTH = 520.0
+_NAME_HINT = "Type a path, or the bare name of a model in the search paths or the game, and press Enter."
+_PATH_HINT = "Type or paste a path and press Enter. Install zenity or kdialog to browse instead."
 
 
 def typed_path(text: str) -> Path:
@@ -34,23 +45,28 @@ class Chooser:
         self._choice: list[Path] = []
         self._focus_wanted = False
         self._title = ""
+        self.request = WindowRequest.CHOOSE_FILE  # what the latest choice is for
 
     @property
     def waiting(self) -> bool:
         """Whether the system's dialog is up. It sends no event, so `take_choice` must be polled."""
         return self._dialog is not None
 
-    def ask(self, near: Path, *, folder: bool = False, panorama: bool = False) -> None:
-        self._title = "Open an .hdr panorama" if panorama else "Open a model or a folder"
+    def ask(self, near: Path, request: WindowRequest) -> None:
+        if self._dialog is not None:
+            return
+        self.request, self._title = request, TITLES[request]
         start = widgets.printable(str(near / "_"))[:-1]  # with the separator, or dialogs start one level up
-        if not _has_system_dialog():
+        if request is WindowRequest.OPEN_BY_NAME:
+            self._typed, self._focus_wanted = "", True
+        elif not _has_system_dialog():
             self._typed, self._focus_wanted = start, True
-        elif self._dialog is None and folder:
-            self._dialog = dialogs.select_folder("Open a folder of models", start)
-        elif self._dialog is None and panorama:
+        elif request in (WindowRequest.CHOOSE_FOLDER, WindowRequest.ADD_SEARCH_FOLDER):
+            self._dialog = dialogs.select_folder(self._title, start)
+        elif request is WindowRequest.CHOOSE_ENVIRONMENT:
             self._dialog = dialogs.open_file(self._title, start, ["Radiance pictures", "*.hdr *.HDR"])
-        elif self._dialog is None:
-            self._dialog = dialogs.open_file("Open a model", start)
+        else:
+            self._dialog = dialogs.open_file(self._title, start)
 
     def take_choice(self) -> list[Path]:
         if self._dialog is not None and self._dialog.ready(0):
@@ -75,12 +91,8 @@ class Chooser:
             widgets.mark("open:path")
             self._focus_wanted = self._focus_wanted and not imgui.is_item_active()
             left = imgui.is_item_deactivated()
-            widgets.wrapped(
-                "Type or paste a path and press Enter, or drop a file on the window. "
-                "Install zenity or kdialog to browse instead.",
-                theme.DIM,
-                _FIELD_WIDTH,
-            )
+            by_name = self.request is WindowRequest.OPEN_BY_NAME
+            widgets.wrapped(_NAME_HINT if by_name else _PATH_HINT, theme.DIM, _FIELD_WIDTH)
         if entered and self._typed.strip():
             self._choice = [typed_path(self._typed)]
         if entered or left or not stays:

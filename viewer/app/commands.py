@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from viewer.app.state import CameraRequest, Reopen, State, WindowRequest
+from viewer.app.state import CameraRequest, State, WindowRequest
 from viewer.gpu.look import MODES
 
 Action = Callable[[State], None]
@@ -58,7 +58,31 @@ def _has_motion(state: State) -> bool:
 
 
 def _has_files(state: State) -> bool:
-    return len(state.playlist.paths) > 1
+    catalogue = state.stepped_catalogue
+    return len(state.playlist.paths) > 1 if catalogue is None else bool(catalogue.shown)
+
+
+def _find_entry(state: State) -> None:
+    if state.catalogue is not None:
+        state.catalogue.focus_wanted = state.display.side_columns = True
+
+
+def _has_hidden_meshes(state: State) -> bool:
+    return state.document is not None and bool(state.document.hidden_meshes)
+
+
+def _hidden_meshes_shown(state: State) -> bool:
+    document = state.document
+    if document is None or not document.hidden_meshes:
+        return False
+    return bool(document.instance.pose.visible[document.hidden_meshes].all())
+
+
+def _flip_hidden_meshes(state: State) -> None:
+    if (document := state.document) is not None:
+        visible = None if _hidden_meshes_shown(state) else True
+        for node in document.hidden_meshes:
+            document.instance.set_visible(node, visible)
 
 
 def _window(request: WindowRequest) -> Action:
@@ -70,12 +94,18 @@ def _camera(request: CameraRequest) -> Action:
 
 
 def _step_file(steps: int) -> Action:
-    return lambda state: state.window_requests.append(state.playlist.step(steps))
+    def step(state: State) -> None:
+        if (catalogue := state.stepped_catalogue) is not None:
+            state.choose_entry(catalogue.neighbour(steps))
+        else:
+            state.window_requests.append(state.playlist.step(steps))
+
+    return step
 
 
 def _reload(state: State) -> None:
     if state.document is not None:
-        state.window_requests.append(Reopen(state.document.path, state.document.entry))
+        state.window_requests.append(state.document.request)
 
 
 def _step_mode(steps: int) -> Action:
@@ -87,8 +117,8 @@ def _step_mode(steps: int) -> Action:
 
 def _dismiss(state: State) -> None:
     """Escape undoes one thing at a time, the most recent kind first."""
-    if state.display.key_sheet:
-        state.display.key_sheet = False
+    if state.display.key_sheet or state.display.search_sheet:
+        state.display.key_sheet = state.display.search_sheet = False
     elif state.awaited is not None:
         state.window_requests.append(WindowRequest.CANCEL_LOAD)
     elif state.selection.node is not None:
@@ -112,10 +142,14 @@ def _switch(name: str, label: str, menu: str, *keys: str, part: str = "display")
 # fmt: off
 _TABLE = (
     Command("open", "Open…", "File", ("Ctrl+O",), _window(WindowRequest.CHOOSE_FILE)),
+    Command("open_name", "Open by name…", "File", ("Ctrl+L",), _window(WindowRequest.OPEN_BY_NAME)),
     Command("open_folder", "Open folder…", "File", ("Ctrl+Shift+O",), _window(WindowRequest.CHOOSE_FOLDER)),
     Command("reload", "Reload", "File", ("Ctrl+R", "F5"), _reload, _has_model),
-    Command("previous_file", "Previous file", "File/step", ("[", "Page Up"), _step_file(-1), _has_files),
-    Command("next_file", "Next file", "File/step", ("]", "Page Down"), _step_file(1), _has_files),
+    Command("previous_file", "Previous model", "File/step", ("[", "Page Up"), _step_file(-1), _has_files),
+    Command("next_file", "Next model", "File/step", ("]", "Page Down"), _step_file(1), _has_files),
+    Command("find_entry", "Find a model or scene", "File/step", ("Ctrl+F",),
+            _find_entry, lambda s: s.catalogue is not None),
+    _switch("search_sheet", "Search paths…", "File/search", "Ctrl+P"),
     Command("quit", "Quit", "File/quit", ("Ctrl+Q",), _window(WindowRequest.QUIT)),
 
     Command("frame_selection", "Frame the selection", "View", ("F",),
@@ -127,6 +161,8 @@ _TABLE = (
     _switch("orthographic", "Orthographic", "View/camera", "5"),
     _switch("follow", "Follow the figure", "View/camera", "C"),
     _switch("mesh", "Mesh", "View/show", "M"),
+    Command("hidden_meshes", "Hidden meshes", "View/show", ("Shift+M",),
+            _flip_hidden_meshes, _has_hidden_meshes, _hidden_meshes_shown),
     _switch("bones", "Bones", "View/show", "B"),
     _switch("grid", "Grid", "View/show", "G"),
     _switch("shadow", "Ground shadow", "View/show", "S"),
@@ -149,6 +185,7 @@ _TABLE = (
             lambda s: s.step_clip(1), _has_clips, repeats=True),
     _switch("loop", "Loop", "Playback/manner", "L", part="playback"),
     _switch("reverse", "Reverse", "Playback/manner", "R", part="playback"),
+    _switch("sway", "Sway", "Playback/manner", "D"),
     Command("slower", "Slower", "Playback/manner", ("-",), lambda s: s.playback.change_speed(-1)),
     Command("faster", "Faster", "Playback/manner", ("=",), lambda s: s.playback.change_speed(1)),
 

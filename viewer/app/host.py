@@ -1,6 +1,5 @@
 """The system's window, with a GL context and an ImGui context in it."""
 
-from pathlib import Path
 from typing import Self
 
 import glfw
@@ -76,8 +75,8 @@ class Host:
     def close(self) -> None:
         self._window.close()
 
-    def name_file(self, path: Path) -> None:
-        self._window.title = f"{printable(path.name)} - rigscope"
+    def name_file(self, name: str) -> None:
+        self._window.title = f"{printable(name)} - rigscope"
 
     def wait(self, seconds: float) -> None:
         """Sleep until there is input, `wake` is called, or the time is up."""

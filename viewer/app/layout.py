@@ -9,10 +9,12 @@ from viewer.app.bars import draw_menu_bar, draw_status_bar
 from viewer.app.guard import Guard
 from viewer.app.key_sheet import draw_key_sheet
 from viewer.app.messages import draw_messages, draw_welcome
+from viewer.app.panels.browser import BrowserPanel
 from viewer.app.panels.clips import ClipsPanel
 from viewer.app.panels.skeleton import SkeletonPanel
 from viewer.app.panels.timeline import TimelinePanel
 from viewer.app.regions import DIVIDER, draw_dividers, region, splitter
+from viewer.app.search_sheet import draw_search_sheet
 from viewer.app.state import State
 from viewer.app.tabs import TABS, draw_tab_strip
 from viewer.app.widgets import Rectangle
@@ -25,6 +27,7 @@ NARROWEST_COLUMN = 220.0
 WIDEST_COLUMN = 0.38  # of the window
 LOWEST_PANEL = 96.0
 CLIPS_SHARE = 0.38  # of the left column, at most, unless its splitter is dragged
+ENTRIES_SHARE = 0.34  # likewise
 
 _ROOT_FLAGS = (
     imgui.WindowFlags_.no_decoration
@@ -47,6 +50,7 @@ class Layout:
         self.tabs = {name: panel() for name, panel in TABS.items()}
         self.panels: dict[str, Panel] = {
             "viewport": viewport,
+            "entries": BrowserPanel(),
             "skeleton": SkeletonPanel(),
             "clips": ClipsPanel(),
             "timeline": TimelinePanel(),
@@ -73,12 +77,18 @@ class Layout:
         imgui.end()
         if state.display.key_sheet:
             draw_key_sheet(state)
+        if state.display.search_sheet:
+            draw_search_sheet(state)
 
     def _draw_body(self, state: State, body: Rectangle) -> None:
         left, top, right, bottom = view = body
         if state.document is None:
-            draw_dividers(body)
-            with region("welcome", body):
+            if state.catalogue is not None:
+                edge = _column_width(state.panels.left, right)
+                self._draw_panel(state, "entries", (left, top, edge, bottom))
+                view = (edge + DIVIDER, top, right, bottom)
+            draw_dividers(view)
+            with region("welcome", view):
                 draw_welcome(state)
         else:
             # First, so that every other panel shows the frame that a drag has just chosen.
@@ -110,6 +120,20 @@ class Layout:
         return view
 
     def _draw_left_column(self, state: State, column: Rectangle) -> None:
+        left, top, right, bottom = column
+        if state.catalogue is None:
+            self._draw_skeleton_and_clips(state, column)
+            return
+        rows = len(state.catalogue.entries) + 1
+        fitting = min(rows * theme.ROW + 3 * theme.PADDING, ENTRIES_SHARE * (bottom - top))
+        wanted = fitting if state.panels.entries is None else state.panels.entries
+        split = round(top + min(max(wanted, LOWEST_PANEL), bottom - top - 2 * LOWEST_PANEL))
+        self._draw_panel(state, "entries", (left, top, right, split))
+        self._draw_skeleton_and_clips(state, (left, split + DIVIDER, right, bottom))
+        if (y := splitter("entries", (left, split, right, split + DIVIDER))) is not None:
+            state.panels.entries = max(round(y - top), LOWEST_PANEL)
+
+    def _draw_skeleton_and_clips(self, state: State, column: Rectangle) -> None:
         left, top, right, bottom = column
         clips = len(state.document.model.clips) if state.document else 0
         if not clips:

@@ -15,7 +15,6 @@ from viewer.app.state import (
     LIGHT_TURN_RANGE,
     Document,
     Open,
-    Reopen,
     StandUp,
     State,
     WindowRequest,
@@ -154,20 +153,15 @@ def choices(state: State) -> list[Choice]:
         return []
     nodes, cameras = document.model.nodes, document.cameras
 
-    def choose_entry(row: int | None) -> None:
-        state.window_requests.append(Reopen(document.path, None if row is None else document.entries[row]))
-
     def choose_camera(row: int | None) -> None:
         state.camera = None if row is None else cameras[row]
 
     def choose_variant(row: int | None) -> None:
         document.instance.variant = row
 
-    scenes = document.entries if len(document.entries) > 1 else ()
     camera = None if state.camera is None else cameras.index(state.camera)
     variants = [variant.name for variant in document.model.variants]
     offered = (
-        Choice("scene", Icon.SCENE, "Default scene", scenes, document.entry_index, choose_entry),
         Choice("camera", Icon.CAMERA, "Free camera", [nodes[node].name for node in cameras], camera, choose_camera),
         Choice("variant", Icon.PALETTE, "Default materials", variants, document.instance.variant, choose_variant),
     )

@@ -14,6 +14,7 @@ from viewer.app.widgets import Rectangle
 _WIDEST = 640.0
 _LINE_HEIGHT = 36.0  # of a card that holds one line
 _BUTTON = 26.0
+_LOCATE = 76.0
 _TEXT_LEFT = 36.0
 _LONGEST_TEXT = 420  # characters shown; Copy takes them all
 _SWEEP_SECONDS = 2.0
@@ -25,7 +26,7 @@ def losses(document: Document) -> list[Banner]:
     if not errors:
         return []
     others = sum(finding.count for finding in errors) - 1
-    text = f"Part of {document.path.name} was left out. {errors[0].where}: {errors[0].message}"
+    text = f"Part of {document.title} was left out. {errors[0].where}: {errors[0].message}"
     return [Banner("warning", text + (f" ({others:,} more under Findings)" if others else ""))]
 
 
@@ -48,7 +49,8 @@ def _draw_banner(state: State, name: str, banner: Banner, left: float, right: fl
     text = widgets.one_line(banner.text)
     text = text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "…"
     buttons = right - 2 * _BUTTON - 5
-    text_width = buttons - left - _TEXT_LEFT - 6
+    locate = _LOCATE if banner.retry else 0
+    text_width = buttons - locate - left - _TEXT_LEFT - 6
     margin = (_LINE_HEIGHT - theme.FONT_SIZE) / 2
     top = bottom - imgui.calc_text_size(text, wrap_width=text_width).y - 2 * margin
     with region(name, (left, top, right, bottom), theme.BAR, (0, 0)):
@@ -58,6 +60,9 @@ def _draw_banner(state: State, name: str, banner: Banner, left: float, right: fl
         widgets.paint_centred((left, top, left + _TEXT_LEFT, top + _LINE_HEIGHT), icon, colour)
         imgui.set_cursor_screen_pos((left + _TEXT_LEFT, top + margin))
         widgets.wrapped(text, width=text_width)
+        if banner.retry:
+            imgui.set_cursor_screen_pos((buttons - locate, top + (_LINE_HEIGHT - theme.ROW) / 2))
+            widgets.locate_button(state, f"{name}:locate")
         imgui.set_cursor_screen_pos((buttons, top + (_LINE_HEIGHT - _BUTTON) / 2))
         if widgets.icon_button(f"{name}:copy", Icon.COPY, "Copy", size=_BUTTON):
             imgui.set_clipboard_text(widgets.printable(banner.text))
@@ -90,8 +95,11 @@ def draw_welcome(state: State) -> None:
     middle = round((top + bottom) / 2)
     with widgets.font(size=56):
         widgets.paint_centred((left, middle - 130, right, middle - 60), Icon.BONE, theme.FAINT)
+    invitation = (
+        f"Choose a model of {state.catalogue.path.name}" if state.catalogue else "Drop a model or a folder here"
+    )
     with widgets.font(theme.fonts.bold, 20):
-        widgets.paint_centred((left, middle - 50, right, middle - 20), "Drop a model or a folder here")
+        widgets.paint_centred((left, middle - 50, right, middle - 20), invitation)
     width = 132
     imgui.set_cursor_screen_pos((round((left + right) / 2) - width - 4, middle))
     for command in (COMMANDS["open"], COMMANDS["open_folder"]):

@@ -8,11 +8,12 @@ from threading import Event, Thread
 from typing import Any
 
 from viewer.animation import ModelInstance
+from viewer.app.catalogue import Catalogue
 from viewer.app.errors import describe
 from viewer.app.playlist import Playlist
-from viewer.app.state import Document, Surroundings
+from viewer.app.state import Document, Reopen, Surroundings
 from viewer.gpu.environment import Environment
-from viewer.loading import entries, load, models_in
+from viewer.loading import ARCHIVE_EXTENSIONS, EntryNeeded, is_bare_name, is_container, load, models_in
 from viewer.model import ModelError
 
 THREAD_NAME = "model loader"
@@ -22,6 +23,7 @@ THREAD_NAME = "model loader"
 class LoadOptions:
     entry: str | None = None
     search_paths: tuple[Path, ...] = ()
+    parts: tuple[Path, ...] = ()
 
     def given(self) -> dict[str, Any]:
         """Those that were set, as keyword arguments for `load`."""
@@ -31,9 +33,10 @@ class LoadOptions:
 @dataclass(frozen=True)
 class Failure:
     message: str
+    retry: Reopen | None = None  # if another search path might mend it
 
 
-Outcome = Document | Playlist | Surroundings | Failure
+Outcome = Document | Catalogue | Playlist | Surroundings | Failure
 
 
 class Opener:
@@ -48,15 +51,19 @@ class Opener:
 
     def open(self, paths: Sequence[Path], options: LoadOptions) -> None:
         """Load the first of some files and folders, and list the files to step through."""
-        self._options, self._named = options, [path.absolute() for path in paths]
+        self._options, self._named = options, [_anchored(path) for path in paths]
         self._start(self._opening(self._named))
+
+    def search_in(self, paths: tuple[Path, ...]) -> None:
+        """For the loads that follow."""
+        self._options = replace(self._options, search_paths=paths)
 
     def load(self, path: Path) -> None:
         """Load one file of the playlist."""
         self._start(self._loading(path))
 
-    def load_entry(self, path: Path, entry: str | None) -> None:
-        self._start(_reading(path, replace(self._options, entry=entry)))
+    def reopen(self, request: Reopen) -> None:
+        self._start(_reading(request.path, replace(self._options, entry=request.entry, parts=request.parts)))
 
     def load_surroundings(self, path: Path) -> None:
         self._start(_lighting(path.absolute()))
@@ -85,11 +92,17 @@ class Opener:
                 self._wake()
 
     def _opening(self, paths: Sequence[Path]) -> Iterator[Outcome | None]:
-        if len(paths) == 1 and not _is_folder(paths[0]):
+        if len(paths) == 1 and (not _is_folder(paths[0]) or is_container(paths[0])):
             for outcome in self._loading(paths[0]):
                 yield outcome
                 if isinstance(outcome, Document):  # after a failure the old playlist stays, like the old model
-                    yield _among_neighbours(paths[0])
+                    yield (
+                        _among_neighbours(paths[0])
+                        if paths[0].is_absolute() and not _is_folder(paths[0])
+                        else Playlist()
+                    )
+                elif isinstance(outcome, Catalogue):
+                    yield Playlist()
             return
         try:
             files = [file for path in paths for file in (models_in(path) if _is_folder(path) else [path])]
@@ -107,6 +120,24 @@ class Opener:
         return _reading(path, self._options if path in self._named else replace(self._options, entry=None))
 
 
+def catalogue_of(document: Document, current: Catalogue | None) -> Catalogue | None:
+    """The list to show beside a document. That of the same file stays, with its filter."""
+    model = document.model
+    names = tuple(model.entries)
+    chosen = names.index(model.entry) if model.entry in names else None
+    if current is not None and (current.path, current.entries) == (document.path, names):
+        current.chosen = chosen
+        return current
+    return (
+        Catalogue(document.path, names, chosen, has_default=not is_container(document.path)) if len(names) > 1 else None
+    )
+
+
+def search_place(path: Path) -> Path:
+    """What to search, given a folder, an archive, or one of the files that are sought."""
+    return path if _is_folder(path) or path.suffix.lower() in ARCHIVE_EXTENSIONS else path.parent
+
+
 def is_panorama(path: Path) -> bool:
     return path.suffix.lower() == ".hdr" and not _is_folder(path)
 
@@ -116,7 +147,12 @@ def _reading(path: Path, options: LoadOptions) -> Iterator[Outcome | None]:
         model = load(path, **options.given())
         yield None
         model.prepare()
-        yield Document(path, model, ModelInstance(model), tuple(entries(path)), options.entry)
+        yield Document(path, model, ModelInstance(model), options.entry, options.parts)
+    except EntryNeeded as needed:
+        yield Catalogue(path, tuple(needed.entries))
+    except ModelError as error:
+        mendable = "--search" in str(error) or not path.is_absolute()
+        yield Failure(str(error), Reopen(path, options.entry, options.parts) if mendable else None)
     except Exception as error:
         yield _failure(path, error)
 
@@ -130,6 +166,18 @@ def _lighting(path: Path) -> Iterator[Outcome]:
 
 def _failure(path: Path, error: Exception) -> Failure:
     return Failure(str(error) if isinstance(error, ModelError) else f"{path.name} could not be read. {describe(error)}")
+
+
+def _anchored(path: Path) -> Path:
+    """Absolute, unless it is a bare name, which is for the loader to seek."""
+    return path if is_bare_name(path) and not is_there(path) else path.absolute()
+
+
+def is_there(path: Path) -> bool:
+    try:
+        return path.exists()
+    except OSError:
+        return False
 
 
 def _is_folder(path: Path) -> bool:

@@ -23,14 +23,20 @@ def _list(value: object) -> bool:
     return isinstance(value, list)
 
 
+def _paths(settings: Settings, key: str) -> list[Path]:
+    names: list[object] = settings.get("files", key, [], _list)
+    return list(dict.fromkeys(Path(name) for name in names if isinstance(name, str) and name and "\0" not in name))
+
+
 _LENGTH = _number(1, 100_000)
 
 # A section of the file has the name of a part of the state, and a key that of a field.
 _KEPT: dict[str, dict[str, Check]] = {
     "window": dict.fromkeys(("width", "height"), _LENGTH),
-    "panels": dict.fromkeys(("left", "right", "clips"), _LENGTH),
+    "panels": dict.fromkeys(("left", "right", "clips", "entries"), _LENGTH),
     "display": {
         **dict.fromkeys(("bones", "grid", "shadow", "orthographic", "side_columns", "scene_lights"), _flag),
+        "sway": _flag,
         "mode": _one_of(MODES),
         "background": _one_of(BACKGROUND_NAMES),
         "exposure": _number(*EXPOSURE_RANGE),
@@ -48,9 +54,8 @@ class Preferences:
             part = getattr(state, section)
             for key, valid in checks.items():
                 setattr(part, key, settings.get(section, key, getattr(part, key), valid))
-        names: list[object] = settings.get("files", "recent", [], _list)
-        paths = (Path(name) for name in names if isinstance(name, str) and name and "\0" not in name)
-        state.recent = list(dict.fromkeys(paths))[:MAX_RECENT]
+        state.recent = _paths(settings, "recent")[:MAX_RECENT]
+        state.search_paths = tuple(_paths(settings, "search_paths"))
         self._saved = self._values()
         self._told: str | None = None
 
@@ -74,4 +79,6 @@ class Preferences:
     def _values(self) -> dict[tuple[str, str], object]:
         state = self._state
         values = {(section, key): getattr(getattr(state, section), key) for section in _KEPT for key in _KEPT[section]}
-        return {**values, ("files", "recent"): [str(path) for path in state.recent]}
+        for key in ("recent", "search_paths"):
+            values["files", key] = [str(path) for path in getattr(state, key)]
+        return values

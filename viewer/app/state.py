@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from viewer.animation import ModelInstance
+from viewer.app.catalogue import Catalogue
 from viewer.app.playback import Playback
 from viewer.app.playlist import Playlist
 from viewer.gpu.look import Look, Mode
@@ -34,8 +36,9 @@ class Document:
     path: Path
     model: RenderModel
     instance: ModelInstance  # already posed at the playhead when panels draw
-    entries: tuple[str, ...] = ()  # all that the file offers
     entry: str | None = None  # the one asked for; None is the file's default
+    parts: tuple[Path, ...] = ()  # files dropped on it, to be worn
+    reloaded: bool = False  # it replaces an earlier reading of itself, so the view stays
     up: Axis | None = None  # the user's, in place of the file's
     _own_space: Space | None = None
 
@@ -43,12 +46,19 @@ class Document:
     def own_space(self) -> Space:
         return self._own_space or self.model.space
 
+    @property
+    def title(self) -> str:
+        return self.path.name if self.entry is None else f"{self.model.entry or self.entry} · {self.path.name}"
+
+    @property
+    def request(self) -> Reopen:
+        """What reads it again."""
+        return Reopen(self.path, self.entry, self.parts)
+
     @cached_property
-    def entry_index(self) -> int | None:
-        if self.entry in self.entries:
-            return self.entries.index(self.entry)
-        numbered = self.entry is not None and self.entry.isdecimal() and int(self.entry) < len(self.entries)
-        return int(self.entry) if self.entry and numbered else None
+    def hidden_meshes(self) -> list[int]:
+        """The nodes whose mesh the file hides at rest."""
+        return [placed.node for placed in self.model.placements if not self.model.rest.visible[placed.node]]
 
     @cached_property
     def cameras(self) -> list[int]:
@@ -60,7 +70,7 @@ class Document:
         model = replace(self.model, space=self.own_space if up is None else self.own_space.with_up(up))
         instance = ModelInstance(model)
         instance.variant = self.instance.variant
-        return replace(self, model=model, instance=instance, up=up, _own_space=self.own_space)
+        return replace(self, model=model, instance=instance, up=up, reloaded=False, _own_space=self.own_space)
 
 
 @dataclass(frozen=True)
@@ -97,6 +107,8 @@ class Display:
     follow: bool = False  # the camera travels with the figure; the viewport sets it when a model opens
     side_columns: bool = True
     key_sheet: bool = False
+    search_sheet: bool = False
+    sway: bool = True
     tab: str = "inspect"  # the right column's
     mode: Mode = "lit"
     exposure: float = 0.0
@@ -122,6 +134,7 @@ class PanelSizes:
     left: float = 280.0
     right: float = 300.0
     clips: float | None = None  # fits the list until its splitter is dragged
+    entries: float | None = None  # likewise
 
 
 class CameraRequest(Enum):
@@ -138,6 +151,9 @@ class WindowRequest(Enum):
     CHOOSE_FILE = auto()
     CHOOSE_FOLDER = auto()
     CHOOSE_ENVIRONMENT = auto()
+    OPEN_BY_NAME = auto()
+    ADD_SEARCH_FOLDER = auto()
+    ADD_SEARCH_FILE = auto()  # an archive, or a file whose folder is meant
     CANCEL_LOAD = auto()
     SCREENSHOT = auto()
     QUIT = auto()
@@ -156,6 +172,7 @@ class Reopen:
 
     path: Path
     entry: str | None
+    parts: tuple[Path, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -171,6 +188,7 @@ class Banner:
     severity: Literal["info", "warning", "error"]
     text: str
     about_model: bool = True  # and so outdated by the next one
+    retry: Reopen | None = None  # a load that another search path might mend
 
 
 @dataclass
@@ -186,6 +204,9 @@ class State:
     recent: list[Path] = field(default_factory=list)  # the latest first
     menu_filter: str = ""  # of the long menu that is open
     playlist: Playlist = field(default_factory=Playlist)
+    catalogue: Catalogue | None = None
+    given_search_paths: tuple[Path, ...] = ()  # for this run only, and searched first
+    search_paths: tuple[Path, ...] = ()
     banners: list[Banner] = field(default_factory=list)
     loading: Path | None = None  # the file being read
     loading_surroundings: Path | None = None
@@ -205,15 +226,56 @@ class State:
         display, environment = self.display, self.surroundings.environment if self.surroundings else None
         return Look(display.mode, display.exposure, display.light_turn, environment, display.scene_lights)
 
+    @property
+    def stepped_catalogue(self) -> Catalogue | None:
+        """The catalogue, if previous and next go through it. An archive met among files is stepped past."""
+        catalogue = self.catalogue
+        if catalogue is None or catalogue.has_default:
+            return None
+        return catalogue if catalogue.chosen is not None or catalogue.path not in self.playlist.paths else None
+
+    def choose_entry(self, index: int) -> None:
+        if (catalogue := self.catalogue) is not None:
+            catalogue.chosen = index
+            self.window_requests.append(Reopen(catalogue.path, catalogue.entries[index]))
+
+    def search_in(self, paths: Iterable[Path]) -> None:
+        """Replace the saved search paths, and read again what failed for want of one, or else what is shown."""
+        self.search_paths = tuple(dict.fromkeys(paths))
+        if retries := [banner.retry for banner in self.banners if banner.retry]:
+            self.window_requests.append(retries[-1])
+        elif self.document is not None:
+            self.window_requests.append(self.document.request)
+
     def remember(self, path: Path) -> None:
         self.recent = list(dict.fromkeys([path, *self.recent]))[:MAX_RECENT]
 
     def show(self, document: Document) -> None:
-        """Replace the document, and play its default clip."""
-        self.document = document
+        """Replace the document, and play its default clip; or carry on, if it was only read again."""
+        before, self.document = self.document, document
+        if before is not None and document.reloaded:
+            self._carry_on(before.model, document.model)
+            return
         self.selection = Selection()
         self.camera = None
-        clip = document.model.default_clip
+        self._play_default(document.model)
+
+    def _carry_on(self, old: RenderModel, new: RenderModel) -> None:
+        """Clips and nodes are matched by name, since a file that was found may have added some."""
+        nodes = [node.name for node in old.nodes], [node.name for node in new.nodes]
+        node, camera = _namesake(self.selection.node, *nodes), _namesake(self.camera, *nodes)
+        self.selection = Selection(node, reveal=node is not None)
+        self.camera = camera if camera is not None and new.nodes[camera].camera is not None else None
+        clips = [clip.name for clip in old.clips], [clip.name for clip in new.clips]
+        clip, time = _namesake(self.playback.clip, *clips), self.playback.time
+        if clip is None and (self.playback.clip is not None or not len(old.clips)):
+            self._play_default(new)
+        else:
+            self.choose_clip(clip)
+            self.playback.seek(time)
+
+    def _play_default(self, model: RenderModel) -> None:
+        clip = model.default_clip
         self.choose_clip(None if clip is None else clip.index)
         self.playback.playing = clip is not None
 
@@ -243,3 +305,9 @@ class State:
     def announce(self, banner: Banner) -> None:
         if banner not in self.banners:
             self.banners = [*self.banners, banner][-MAX_BANNERS:]
+
+
+def _namesake(index: int | None, old: Sequence[str], new: Sequence[str]) -> int | None:
+    if index is None or old[index] not in new:
+        return None
+    return index if new[index : index + 1] == [old[index]] else new.index(old[index])

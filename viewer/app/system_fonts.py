@@ -49,7 +49,7 @@ class SystemFonts:
 def names_in(document: Document) -> str:
     model = document.model
     groups = (model.nodes, model.clips, model.meshes, model.materials, model.variants)
-    return str(document.path) + "".join(document.entries) + "".join(thing.name for group in groups for thing in group)
+    return str(document.path) + "".join(thing.name for group in groups for thing in group)
 
 
 def _merge(path: Path, font: imgui.ImFont) -> None:

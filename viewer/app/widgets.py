@@ -12,7 +12,7 @@ from imgui_bundle import ImVec2, imgui
 
 from viewer.app import theme
 from viewer.app.commands import COMMANDS, issue
-from viewer.app.state import State
+from viewer.app.state import State, WindowRequest
 from viewer.app.theme import Icon
 
 Rectangle = tuple[float, float, float, float]  # left, top, right, bottom
@@ -153,6 +153,13 @@ def command_button(state: State, name: str, icon: str, *, size: float = 26.0) ->
     enabled = command.enabled(state)
     if icon_button(f"command:{name}", icon, command.label, command.shortcut, on=on, enabled=enabled, size=size):
         issue(state, name)
+
+
+def locate_button(state: State, name: str) -> None:
+    if imgui.button(f"Locate…##{name}"):
+        state.window_requests.append(WindowRequest.ADD_SEARCH_FILE)
+    mark(name)
+    tooltip("Show where the file is, or the archive that holds it. That place joins the search paths.")
 
 
 def filter_field(name: str, value: str, width: float | None = None, hint: str = "Filter") -> str:

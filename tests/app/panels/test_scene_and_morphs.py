@@ -101,3 +101,21 @@ def test_only_the_morphs_in_view_are_drawn_and_the_filter_finds_the_rest(panels)
     assert len(panels.shown("morph:")) < 60
     panels.type("morphs:filter", "m299")
     assert panels.shown("morph:") == ["301", "301:value"]
+
+
+def test_the_frames_of_a_vertex_animation_get_no_sliders(panels):
+    builder = ModelBuilder()
+    primitive = Primitive(Geometry(TRIANGLE, morphs=[MorphTarget(TRIANGLE)]))
+    builder.add_node("water", mesh=builder.add_mesh("water", [primitive], [MorphChannel("0", frame=True)]))
+    panels.show(builder.build())
+    assert panels.shown("tab:") == ["inspect", "scene"]
+
+
+def test_clips_are_found_by_their_lender(panels):
+    builder = ModelBuilder()
+    builder.add_node("root")
+    for n in range(200):
+        builder.add_clip(f"clip{n}", [], duration=1.0, lender="elder" if n in (7, 150) else "")
+    panels.show(builder.build())
+    panels.type("clips:filter", "ELDER")
+    assert panels.shown("clip:") == ["7", "150"]

@@ -7,7 +7,10 @@ from viewer.app.panels import lists, wording
 from viewer.app.panels.per_document import per_document
 from viewer.app.state import State
 from viewer.app.theme import Icon
+from viewer.app.widgets import Rectangle
 from viewer.model import RenderModel
+
+_FRAMES_WIDTH = 44.0  # of the column at the right
 
 
 def clip_label(model: RenderModel, index: int | None) -> str:
@@ -19,7 +22,10 @@ class ClipRows:
 
     def __init__(self, model: RenderModel) -> None:
         self._all = [None, *range(len(model.clips))]
-        self._labels = [clip_label(model, index) for index in self._all]
+        lenders = ["", *(clip.lender for clip in model.clips)]
+        self._labels = [
+            f"{clip_label(model, index)} {lender}" for index, lender in zip(self._all, lenders, strict=True)
+        ]
         self.query = ""
         self.shown = self._all
         self.scrolled_to: int | None = -1  # the clip that the list last followed
@@ -30,6 +36,17 @@ class ClipRows:
             passed = wording.matches(self._labels, query)
             self.shown = [index for index, passes in zip(self._all, passed, strict=True) if passes]
             self.scrolled_to = -1
+
+
+def _paint_lender(place: Rectangle, label: str, lender: str) -> None:
+    """In what room the clip's name leaves."""
+    left, top, right, _ = place
+    right -= _FRAMES_WIDTH
+    room = right - (left + lists.INSET + 22 + widgets.text_width(label) + 8)
+    if lender and room > 24:
+        with widgets.font(size=theme.FONT_SIZE - 2):
+            shown = widgets.ellipsised(lender, room)
+            widgets.paint_text(right - widgets.text_width(shown), top + lists.TEXT_DROP + 1, shown, theme.DIM)
 
 
 class ClipsPanel:
@@ -68,9 +85,11 @@ class ClipsPanel:
             clip = model.clips[index]
             icon = Icon.PLAY if current and state.playback.playing else Icon.CLIP
             lists.paint_row(place, label, colour, f"{clip.frame_count:,}" if clip.duration else "pose", icon=icon)
+            _paint_lender(place, label, clip.lender)
             if hovered:
                 frames = wording.counted(clip.frame_count, "frame")
-                widgets.tooltip(label, f"{frames} · {clip.duration:.2f} s · {clip.fps:.4g} fps")
+                lent = f" · from {clip.lender}" if clip.lender else ""
+                widgets.tooltip(label, f"{frames} · {clip.duration:.2f} s · {clip.fps:.4g} fps{lent}")
         if clicked:
             imgui.close_current_popup()  # if the list is in one
             if not current:

@@ -36,7 +36,7 @@ class FindingsPanel:
         try:
             for finding in findings:
                 imgui.separator()
-                _draw_finding(finding, self._unfolded(state.document))
+                _draw_finding(state, finding, self._unfolded(state.document))
         finally:
             imgui.end_child()
 
@@ -49,7 +49,7 @@ def _copy_button(name: str, tip: str, findings: list[Finding]) -> None:
         imgui.set_clipboard_text(widgets.printable(facts.findings_text(findings)))
 
 
-def _draw_finding(finding: Finding, unfolded: set[str]) -> None:
+def _draw_finding(state: State, finding: Finding, unfolded: set[str]) -> None:
     icon, colour = theme.SEVERITIES[finding.severity]
     count = f"×{finding.count:,}" if finding.count > 1 else ""
     imgui.align_text_to_frame_padding()
@@ -67,6 +67,8 @@ def _draw_finding(finding: Finding, unfolded: set[str]) -> None:
     _draw_place(finding.where, finding.message)
     if finding.count > 1:
         _draw_other_places(finding, unfolded)
+    if facts.names_a_missing_file(finding):
+        widgets.locate_button(state, f"finding:{finding.code}:locate")
     imgui.unindent(_INDENT)
 
 

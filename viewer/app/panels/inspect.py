@@ -109,7 +109,7 @@ class InspectPanel:
 
 def _draw_summary(document: Document) -> None:
     with widgets.font(theme.fonts.bold, 16):
-        widgets.text(document.path.name)
+        widgets.text(document.title)
     imgui.dummy((0, 0))
     for label, value in _summary(document):
         start = imgui.get_cursor_pos_x()

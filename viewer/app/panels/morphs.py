@@ -31,6 +31,8 @@ class Sliders:
         for placed in model.placements:
             seen: Counter[str] = Counter()
             for index, channel in enumerate(placed.mesh.channels):
+                if channel.frame:
+                    continue
                 name = wording.name_or_number(channel.name, "morph", index)
                 # A number is no name: it says nothing of what another mesh's channel does.
                 unnamed = name in (str(index), f"morph {index}", f"target {index}")
@@ -69,7 +71,7 @@ class MorphsPanel:
         return "Morphs"
 
     def visible(self, state: State) -> bool:
-        return state.document is not None and len(state.document.model.rest.weights) > 0
+        return state.document is not None and bool(self._sliders(state.document).all)
 
     def draw(self, state: State) -> None:
         if state.document is None:

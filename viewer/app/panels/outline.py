@@ -7,7 +7,7 @@ from viewer.animation import ModelInstance
 from viewer.app.panels.wording import counted, matches, name_or_number
 from viewer.model import Placement, RenderModel
 
-Kind = Literal["heading", "mesh", "unplaced", "material", "skin", "light", "camera"]
+Kind = Literal["heading", "mesh", "unplaced", "material", "skin", "light", "camera", "emitter"]
 
 
 class Row(NamedTuple):
@@ -94,6 +94,7 @@ def _sections(model: RenderModel) -> dict[str, list[Row]]:
     ]
     lights = {node.light: node.index for node in reversed(model.nodes)}
     cameras = {node.camera: node.index for node in reversed(model.nodes)}
+    emitters = {node.emitter: node.index for node in reversed(model.nodes)}
 
     def row(kind: Kind, index: int, name: str, detail: str, node: int | None = None) -> Row:
         return Row(kind, index, name_or_number(name, kind, index), detail, node)
@@ -106,6 +107,7 @@ def _sections(model: RenderModel) -> dict[str, list[Row]]:
         ],
         "Skins": [row("skin", s.index, s.name, counted(len(s.joints), "joint"), s.root) for s in model.skins],
         "Lights": [row("light", n, light.name, light.kind, lights.get(n)) for n, light in enumerate(model.lights)],
+        "Emitters": [row("emitter", n, item.name, "", emitters.get(n)) for n, item in enumerate(model.emitters)],
         "Cameras": [
             row("camera", n, lens.name, "orthographic" if lens.orthographic else "perspective", cameras.get(n))
             for n, lens in enumerate(model.cameras)

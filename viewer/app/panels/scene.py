@@ -12,7 +12,14 @@ from viewer.app.state import Document, State
 from viewer.app.theme import Icon
 from viewer.app.thumbnails import Thumbnails
 
-_ICONS = {"mesh": Icon.MESH, "unplaced": Icon.MESH, "skin": Icon.BONE, "light": Icon.LIGHT, "camera": Icon.FOLLOW}
+_ICONS = {
+    "mesh": Icon.MESH,
+    "unplaced": Icon.MESH,
+    "skin": Icon.BONE,
+    "light": Icon.LIGHT,
+    "camera": Icon.FOLLOW,
+    "emitter": Icon.EMITTER,
+}
 _LIST_SHARE = 0.4  # of the height, at most, while a row is inspected
 
 
@@ -29,7 +36,7 @@ class ScenePanel:
         if state.document is None:
             return False
         model = state.document.model
-        return len(model.meshes) + len(model.skins) + len(model.lights) + len(model.cameras) > 0
+        return len(model.meshes) + len(model.skins) + len(model.lights) + len(model.cameras) + len(model.emitters) > 0
 
     def draw(self, state: State) -> None:
         if (document := state.document) is None:
@@ -100,7 +107,8 @@ def _draw_row(state: State, instance: ModelInstance, outline: Outline, number: i
     colour, detail = theme.TEXT, row.detail
     shown = node is not None and bool(instance.pose.visible[node])
     if node is not None and not shown:
-        colour, detail = theme.DIM, "hidden" if instance.model.rest.visible[node] else "hidden at rest"
+        at_rest = instance.model.nodes[node].role or "hidden at rest"
+        colour, detail = theme.DIM, "hidden" if instance.model.rest.visible[node] else at_rest
     elif row.kind == "material" and row.item not in outline.used_materials:
         colour, detail = theme.DIM, "not in use"
     selected = row.node is not None and row.node == state.selection.node

@@ -43,6 +43,10 @@ class TimelinePanel:
             label = clip_label(model, state.playback.clip)
             _menu_button("timeline:clip", label, min(widgets.text_width(label) + 31, max(room, 48)))
         widgets.tooltip(label, "Up, Down")
+        left, top, right, _ = widgets.rectangles["timeline:clip"]
+        lender = "" if state.playback.clip is None else model.clips[state.playback.clip].lender
+        if lender and (spare := room - (right - left) - 6) > 48:
+            widgets.paint_text(right + 6, top + (_BUTTON - theme.FONT_SIZE) / 2, f"from {lender}", theme.DIM, spare)
         rows = min(len(model.clips) + 1, 16)
         imgui.set_next_window_size((300, (rows + 1) * theme.ROW + 2 * theme.PADDING + 6))
         if _begin_menu("timeline:clip"):

@@ -50,6 +50,11 @@ class Navigator:
         if not glide:
             self.advance(GLIDE_SECONDS)
 
+    def take_over(self, other: "Navigator") -> None:
+        """Keep the view of an earlier reading of the same model."""
+        self._start_clip()
+        self.orbit, self.following = other._heading if other.through is None else other._free, other.following
+
     def frame(self, node: int | None) -> None:
         """Fill the view with a bone and those below it, or with the whole figure."""
         if node is None:

@@ -1,0 +1,31 @@
+"""When the open model sways: while it plays on undisturbed, and at no other time."""
+
+from viewer.animation import Swayer
+from viewer.app.state import Document, State
+
+
+class Swaying:
+    def __init__(self) -> None:
+        self._document: Document | None = None
+        self._swayer: Swayer | None = None
+        self._playhead: tuple[int | None, float] | None = None  # where playing left it; None at rest
+
+    def advance(self, state: State, seconds: float) -> None:
+        """Call when playback has moved on by `seconds` of real time, and the instance is posed."""
+        if state.document is not self._document:
+            self._document, self._playhead = state.document, None
+            document = state.document
+            self._swayer = Swayer(document.instance) if document and Swayer.wanted(document.model) else None
+        playback = state.playback
+        if self._swayer is not None and state.display.sway and playback.moving:
+            self._swayer.advance(seconds * playback.speed)
+            self._playhead = (playback.clip, playback.time)
+
+    def rest_if_disturbed(self, state: State) -> None:
+        """Call after whatever may have moved the playhead, changed the clip or stopped it."""
+        if self._swayer is None or self._playhead is None:
+            return
+        playback = state.playback
+        if not (state.display.sway and playback.moving and self._playhead == (playback.clip, playback.time)):
+            self._swayer.rest()
+            self._playhead, state.redraw = None, True
