@@ -8,7 +8,7 @@ from viewer.model.materials import Blend
 
 
 class BlendMode(NamedTuple):
-    factors: tuple[int, ...]  # of the fragment and of the picture; two more if alpha has its own
+    factors: tuple[int, int]  # of the fragment and of the picture
     hides: bool  # whether a solid texel hides what is behind it, so that order matters and it casts a shadow
     glows: bool  # whether its alpha is its brightness, so that it survives on a transparent background
 

@@ -68,8 +68,10 @@ class ParticlePass:
             self._textures.pop(key)[0].release()
 
     def release(self) -> None:
-        for owned in (self._vertex_array, self._buffer, *(textures for textures, _ in self._textures.values())):
-            owned.release()
+        self._vertex_array.release()
+        self._buffer.release()
+        for textures, _ in self._textures.values():
+            textures.release()
         self._textures.clear()
 
 
@@ -102,7 +104,7 @@ def quads(batch: Particles, to_eye: Floats, upright: Floats, perspective: bool) 
     grid = np.array(batch.emitter.grid)
     corners = np.stack([batch.frames % grid[0], batch.frames // grid[0]], axis=1) / grid
     rows = np.hstack([centers, across, along, batch.colors, corners, np.broadcast_to(1 / grid, corners.shape)])
-    return rows[batch.colors[:, 3] > 0].clip(-1e30, 1e30).astype(np.float32)
+    return np.asarray(rows[batch.colors[:, 3] > 0].clip(-1e30, 1e30), np.float32)
 
 
 def _unit(vectors: Floats, fallback_axis: int) -> Floats:
