@@ -13,12 +13,12 @@ from viewer.animation.particles import Particles, particles_at
 from viewer.animation.pose import Pose
 from viewer.animation.rig import ClipKey, bounds_of, find_clip, layout_of, pose_at
 from viewer.maths import Floats
-from viewer.model import Clip, Collection, Lens, Light, Material, Node, RenderModel, Skin
+from viewer.model import Clip, Collection, Emitter, Lens, Light, Material, Node, RenderModel, Skin
 from viewer.model.clips import Owner
 from viewer.model.materials import AlphaMode
 from viewer.model.properties import with_values
 
-Animated = TypeVar("Animated", Material, Light, Lens)
+Animated = TypeVar("Animated", Material, Light, Lens, Emitter)
 
 
 class ModelInstance:
@@ -206,6 +206,9 @@ class ModelInstance:
 
     def camera(self, camera: str | int) -> Lens:
         return self._animated("camera", self.model.cameras, camera)
+
+    def emitter(self, emitter: str | int) -> Emitter:
+        return self._animated("emitter", self.model.emitters, emitter)
 
     def _animated(self, owner: Owner, records: Collection[Animated], key: str | int) -> Animated:
         index = records.index(key)
