@@ -39,6 +39,11 @@ class Settings:
         value = self._changes.get((section, key), stored)
         return value if valid(value) else default  # type: ignore[return-value]
 
+    def paths(self, key: str) -> list[Path]:
+        """A list of paths in the section "files", without repeats or what cannot be a path."""
+        names: list[object] = self.get("files", key, [], lambda value: isinstance(value, list))
+        return list(dict.fromkeys(Path(name) for name in names if isinstance(name, str) and name and "\0" not in name))
+
     def set(self, section: str, key: str, value: object) -> None:
         self._changes[section, key] = value
 

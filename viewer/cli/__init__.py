@@ -15,6 +15,7 @@ from viewer.cli import failures, options, terminal
 COMMANDS = {
     "tree": "print the hierarchy",
     "report": "print counts, clips, materials and findings",
+    "entries": "list the models in an archive or install, or a file's scenes",
     "render": "write a picture, with no display needed",
 }
 
@@ -45,7 +46,7 @@ def _run(words: list[str]) -> int:
         parser = _parser("rigscope", "Open a rigged model, scrub its clips and inspect every bone.")
         parser.usage = "rigscope [options] [MODEL ...]\n       rigscope COMMAND [options] MODEL"
         parser.epilog = "commands, each with its own --help:\n" + "\n".join(
-            f"  {command:8}{purpose}" for command, purpose in COMMANDS.items()
+            f"  {command:9}{purpose}" for command, purpose in COMMANDS.items()
         )
     command = import_module(f"viewer.cli.{name}")
     command.add_arguments(parser)

@@ -4,6 +4,8 @@ import os
 
 from viewer.cli import terminal
 
+ENTRIES_SHOWN = 5
+
 
 class CommandError(Exception):
     """A request that cannot be met. The message names the cause and the remedy."""
@@ -23,8 +25,15 @@ def describe(error: Exception) -> str:
         cause = str(error).strip().rpartition("\n")[2]
         return f"a library could not be loaded ({cause}); if this happens again, reinstall rigscope"
 
+    from viewer.loading import EntryNeeded
     from viewer.model import ModelError, UnknownNameError
 
+    if isinstance(error, EntryNeeded):
+        some = ", ".join(error.entries[:ENTRIES_SHOWN]) + (", ..." if len(error.entries) > ENTRIES_SHOWN else "")
+        return (
+            f"{error.file}: holds {len(error.entries):,} models ({some}); "
+            "pick one with --entry NAME, or list them with `rigscope entries`"
+        )
     if isinstance(error, CommandError | ModelError | UnknownNameError):
         return str(error)
     if isinstance(error, MemoryError):

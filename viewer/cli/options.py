@@ -9,24 +9,44 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from viewer.cli import terminal
+
 if TYPE_CHECKING:
     from viewer.model import RenderModel
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", type=Path, help="the file to read")
+    parser.add_argument("model", metavar="MODEL", type=Path, help="a file, an archive, or a game's name for a model")
     add_loading(parser)
 
 
 def add_loading(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--entry", metavar="NAME", help="what to open in a file that holds several, such as a scene")
+    parser.add_argument("--entry", metavar="NAME", help="which model of an archive, or scene of a file, to open")
+    parser.add_argument(
+        "--part",
+        metavar="FILE",
+        type=Path,
+        action="append",
+        default=[],
+        help="a body part for a player skeleton to wear; may be repeated",
+    )
+    add_searching(parser)
+
+
+def add_searching(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--search",
-        metavar="DIR",
+        metavar="PATH",
         type=existing_path,
         action="append",
         default=[],
-        help="also look here for textures and other companion files; may be repeated",
+        help="a folder, archive or install to look in for models, textures and other files; may be repeated",
+    )
+    parser.add_argument(
+        "--module",
+        metavar="FILE",
+        type=existing_path,
+        help="look first in this Neverwinter Nights module and the haks it lists",
     )
 
 
@@ -37,7 +57,21 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 def load(path: Path, args: argparse.Namespace) -> RenderModel:
     from viewer import loading
 
-    return loading.load(path, entry=args.entry, search_paths=args.search)
+    return loading.load(path, entry=args.entry, search_paths=search_paths(args), parts=args.part)
+
+
+def named_search_paths(args: argparse.Namespace) -> list[Path]:
+    return [args.module, *args.search] if args.module else list(args.search)
+
+
+def search_paths(args: argparse.Namespace) -> list[Path]:
+    """Those on the command line, then those that the window has saved."""
+    from viewer.settings import Settings
+
+    settings = Settings()
+    if settings.notice:
+        terminal.note(settings.notice)
+    return [*named_search_paths(args), *filter(os.path.exists, settings.paths("search_paths"))]
 
 
 def attach_signed_values(words: list[str]) -> list[str]:

@@ -24,14 +24,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from viewer.loading import entries
+    from viewer.loading import is_container
 
     model = options.load(args.model, args)
     model.prepare()
-    scenes = entries(args.model)
     if args.json:
-        terminal.write_json(_record(args.model, model, scenes))
+        terminal.write_json(_record(args.model, model))
         return 0
+    scenes = () if is_container(args.model) else model.entries
     terminal.write(summary(args.model, model))
     terminal.write(_section("Skins", [_skin_row(model, index) for index in range(len(model.skins))], "<><"))
     terminal.write(_section("Scenes (--entry)", _numbered((name,) for name in scenes if len(scenes) > 1), "><"))
@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
 def summary(path: Path, model: RenderModel) -> Iterator[str]:
     """The file, its counts and its clips."""
     counts = _counts(model)
-    yield f"{path} ({model.format})"
+    yield f"{path}{f': {model.entry}' if model.entry else ''} ({model.format})"
     for keys in (
         ("nodes", "bones", "skins", "clips"),
         ("meshes", "vertices", "triangles", "materials", "images"),
@@ -63,10 +63,13 @@ def findings(model: RenderModel) -> Iterator[str]:
     yield "Findings" if model.report.findings else "No findings."
     for finding in model.report.findings:
         yield f"  {finding.severity}: {finding.code}" + (f" ({finding.count:,} times)" if finding.count > 1 else "")
-        for place in finding.places[:PLACES_SHOWN]:
+        # Whoever traces a missing part needs every file and every skin.
+        whole = finding.code.endswith("-missing") or finding.code.startswith("skin-")
+        shown = finding.places if whole else finding.places[:PLACES_SHOWN]
+        for place in shown:
             yield "    " + ": ".join(filter(None, place))
-        if finding.count > PLACES_SHOWN:
-            yield f"    and {finding.count - PLACES_SHOWN:,} more"
+        if finding.count > len(shown):
+            yield f"    and {finding.count - len(shown):,} more"
 
 
 _SINGULAR = {"meshes": "mesh", "vertices": "vertex"}
@@ -91,13 +94,14 @@ def _section(title: str, rows: list[Any], align: str) -> list[str]:
 
 
 def _clip_row(model: RenderModel, clip: Clip) -> tuple[str, ...]:
+    notes = (f"from {clip.lender}" if clip.lender else "", "default" if clip is model.default_clip else "")
     return (
         str(clip.index),
         clip.name,
         f"{clip.duration:.3f} s",
         f"frames {clip.first_frame}-{clip.first_frame + clip.frame_count}",
         f"{round(clip.fps, 3):g} fps",
-        "default" if clip is model.default_clip else "",
+        ", ".join(filter(None, notes)),
     )
 
 
@@ -142,7 +146,7 @@ def _light_row(node: Node, light: Light) -> tuple[str, ...]:
     return _title(node, light), light.kind, f"{light.intensity:g} {unit}", f"color {numbers(light.color)}"
 
 
-def _record(path: Path, model: RenderModel, scenes: list[str]) -> dict[str, Any]:
+def _record(path: Path, model: RenderModel) -> dict[str, Any]:
     return {
         "file": str(path),
         "format": model.format,
@@ -150,7 +154,8 @@ def _record(path: Path, model: RenderModel, scenes: list[str]) -> dict[str, Any]
         "default_clip": None if model.default_clip is None else model.default_clip.index,
         "clips": [_clip_record(clip) for clip in model.clips],
         "skins": [{"name": skin.name, "joint_count": len(skin.joints)} for skin in model.skins],
-        "entries": scenes,
+        "entries": list(model.entries),
+        "entry": model.entry,
         "cameras": [_camera_record(*camera) for camera in _cameras(model)],
         "lights": [_light_record(*light) for light in _lights(model)],
         "variants": [variant.name for variant in model.variants],
@@ -163,6 +168,7 @@ def _record(path: Path, model: RenderModel, scenes: list[str]) -> dict[str, Any]
 def _clip_record(clip: Clip) -> dict[str, Any]:
     return {
         "name": clip.name,
+        "lender": clip.lender or None,
         "duration": float(clip.duration),
         "fps": float(clip.fps),
         "first_frame": int(clip.first_frame),

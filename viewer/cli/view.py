@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="MODEL",
         nargs="*",
         type=Path,
-        help="files or folders; with none, the sample character",
+        help="files, folders, archives or a game's names for models; with none, the sample character",
     )
     options.add_loading(parser)
 
@@ -32,12 +32,18 @@ def run(args: argparse.Namespace) -> int:
 
     paths = args.models or [bundled("assets") / "sample.glb"]
     # With nothing that could open, a mistyped name is better answered here than by an empty window.
-    if any(os.access(path, os.F_OK) for path in paths):
+    if any(os.access(path, os.F_OK) or _is_known_name(path, args) for path in paths):
         try:
-            return app.run(paths, entry=args.entry, search_paths=args.search)
+            return app.run(paths, entry=args.entry, search_paths=options.named_search_paths(args), parts=args.part)
         except app.NoDisplayError as error:
             return _describe_all(paths, args, why=f"no window: {error}")
     return _describe_all(paths, args, why="")
+
+
+def _is_known_name(path: Path, args: argparse.Namespace) -> bool:
+    from viewer.loading import can_find
+
+    return can_find(path, options.search_paths(args))
 
 
 def _describe_all(paths: list[Path], args: argparse.Namespace, why: str) -> int:
@@ -63,11 +69,11 @@ def _describe_all(paths: list[Path], args: argparse.Namespace, why: str) -> int:
 
 
 def _files(paths: list[Path]) -> list[Path]:
-    from viewer.loading import models_in
+    from viewer.loading import is_container, models_in
 
     files: list[Path] = []
     for path in paths:
-        files += models_in(path) if path.is_dir() else [path]
+        files += models_in(path) if path.is_dir() and not is_container(path) else [path]
     if not files:
         raise CommandError(f"{paths[0]}: this folder holds no models; name a model file or another folder")
     return files

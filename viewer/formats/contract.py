@@ -20,7 +20,7 @@ class Request:
     parts: tuple[Resource, ...] = ()  # models of the same family for this one to wear
 
     def chosen(self, entries: Sequence[str], kind: str) -> int | None:
-        """The position of the entry asked for by name or number, or None for the file's default. The model keeps both."""
+        """The position of the entry asked for, or None for the file's default. Notes the choice in the model."""
         position = self._position(entries, kind)
         self.builder.entries = tuple(entries)
         self.builder.entry = None if position is None else entries[position]

@@ -17,7 +17,7 @@ from viewer.resources.resolver import Resolver
 _NAMED = tuple(extension for row in FORMATS if row.default_places for extension in row.extensions)
 
 
-class EntryNeeded(ModelError):  # noqa: N818
+class EntryNeeded(ModelError):
     """An archive or install holds several models, and none was picked. `entries` are their names."""
 
     def __init__(self, entries: Sequence[str]) -> None:
@@ -44,6 +44,15 @@ def is_container(path: Path) -> bool:
 def is_bare_name(path: Path) -> bool:
     """Whether `path` could be a model's name in its game, such as `c_aribeth`."""
     return str(path) == path.name and path.suffix.lower() in ("", *_NAMED)
+
+
+def can_find(path: Path, search_paths: Sequence[Path]) -> bool:
+    """Whether a path or a bare name leads to one file. The file is not read."""
+    try:
+        locate(path, None, search_paths, Report())
+    except ModelError:
+        return False
+    return True
 
 
 def contained_models(path: Path, search_paths: Sequence[Path]) -> list[str] | None:
