@@ -14,6 +14,7 @@ def run(
     *,
     entry: str | None = None,
     search_paths: Iterable[str | PathLike[str]] = (),
+    parts: Iterable[str | PathLike[str]] = (),
 ) -> int:
     """Show models, or folders of them, until the window is closed, and return the exit status.
 
@@ -22,5 +23,5 @@ def run(
     from viewer.app.opener import LoadOptions
     from viewer.app.start import start
 
-    options = LoadOptions(entry, tuple(map(Path, search_paths)))
+    options = LoadOptions(entry, tuple(map(Path, search_paths)), tuple(map(Path, parts)))
     return start([Path(path) for path in paths], options)

@@ -20,6 +20,7 @@ from viewer.app.opener import Failure, LoadOptions, Opener, catalogue_of, is_pan
 from viewer.app.pacer import Pacer
 from viewer.app.playlist import Playlist
 from viewer.app.preferences import Preferences
+from viewer.app.reloading import carry_on
 from viewer.app.screenshot import save_screenshot, screenshot_folder, screenshot_stem
 from viewer.app.state import Banner, Document, Open, Reopen, StandUp, State, Surroundings, WindowRequest
 from viewer.app.swaying import Swaying
@@ -260,7 +261,10 @@ class Application:
             self.state.remember(document.path)
         self._system_fonts.cover(names_in(document) + "".join(document.model.entries))
         self.state.banners = [banner for banner in self.state.banners if not banner.about_model] + losses(document)
-        self.state.show(document)
+        if shown is not None and document.reloaded:
+            carry_on(self.state, shown.model, document)
+        else:
+            self.state.show(document)
         self.pacer.restart_clock(time.monotonic())
         self._guard.forget()
         self.host.name_file(document.title)

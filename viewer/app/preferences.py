@@ -1,7 +1,5 @@
 """Which parts of the state last from one run to the next."""
 
-from pathlib import Path
-
 from viewer.app.state import BACKGROUND_NAMES, EXPOSURE_RANGE, LIGHT_TURN_RANGE, MAX_RECENT, State
 from viewer.gpu.look import MODES
 from viewer.settings import Check, Settings
@@ -17,15 +15,6 @@ def _number(low: float, high: float) -> Check:
 
 def _one_of(names: tuple[str, ...]) -> Check:
     return lambda value: value in names
-
-
-def _list(value: object) -> bool:
-    return isinstance(value, list)
-
-
-def _paths(settings: Settings, key: str) -> list[Path]:
-    names: list[object] = settings.get("files", key, [], _list)
-    return list(dict.fromkeys(Path(name) for name in names if isinstance(name, str) and name and "\0" not in name))
 
 
 _LENGTH = _number(1, 100_000)
@@ -54,8 +43,8 @@ class Preferences:
             part = getattr(state, section)
             for key, valid in checks.items():
                 setattr(part, key, settings.get(section, key, getattr(part, key), valid))
-        state.recent = _paths(settings, "recent")[:MAX_RECENT]
-        state.search_paths = tuple(_paths(settings, "search_paths"))
+        state.recent = settings.paths("recent")[:MAX_RECENT]
+        state.search_paths = tuple(settings.paths("search_paths"))
         self._saved = self._values()
         self._told: str | None = None
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
@@ -251,31 +251,14 @@ class State:
         self.recent = list(dict.fromkeys([path, *self.recent]))[:MAX_RECENT]
 
     def show(self, document: Document) -> None:
-        """Replace the document, and play its default clip; or carry on, if it was only read again."""
-        before, self.document = self.document, document
-        if before is not None and document.reloaded:
-            self._carry_on(before.model, document.model)
-            return
+        """Replace the document, and play its default clip."""
+        self.document = document
         self.selection = Selection()
         self.camera = None
-        self._play_default(document.model)
+        self.play_default()
 
-    def _carry_on(self, old: RenderModel, new: RenderModel) -> None:
-        """Clips and nodes are matched by name, since a file that was found may have added some."""
-        nodes = [node.name for node in old.nodes], [node.name for node in new.nodes]
-        node, camera = _namesake(self.selection.node, *nodes), _namesake(self.camera, *nodes)
-        self.selection = Selection(node, reveal=node is not None)
-        self.camera = camera if camera is not None and new.nodes[camera].camera is not None else None
-        clips = [clip.name for clip in old.clips], [clip.name for clip in new.clips]
-        clip, time = _namesake(self.playback.clip, *clips), self.playback.time
-        if clip is None and (self.playback.clip is not None or not len(old.clips)):
-            self._play_default(new)
-        else:
-            self.choose_clip(clip)
-            self.playback.seek(time)
-
-    def _play_default(self, model: RenderModel) -> None:
-        clip = model.default_clip
+    def play_default(self) -> None:
+        clip = self.document.model.default_clip if self.document else None
         self.choose_clip(None if clip is None else clip.index)
         self.playback.playing = clip is not None
 
@@ -305,9 +288,3 @@ class State:
     def announce(self, banner: Banner) -> None:
         if banner not in self.banners:
             self.banners = [*self.banners, banner][-MAX_BANNERS:]
-
-
-def _namesake(index: int | None, old: Sequence[str], new: Sequence[str]) -> int | None:
-    if index is None or old[index] not in new:
-        return None
-    return index if new[index : index + 1] == [old[index]] else new.index(old[index])
