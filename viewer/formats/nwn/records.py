@@ -92,6 +92,7 @@ class Animation:
     root: str
     events: list[tuple[float, str]]  # (seconds, name)
     read_nodes: Callable[[], list[Node]]  # may raise ModelError
+    may_shade: Callable[[], bool] = lambda: True  # False if a glance shows that no mesh fades or glows
 
     @cached_property
     def nodes(self) -> list[Node]:

@@ -1,0 +1,60 @@
+"""The properties that keys can drive: their binary ids, their widths, and their keys as tracks."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from viewer.formats.nwn.records import MESH_KINDS, Controller, Numbers
+from viewer.model import Track
+from viewer.model.clips import Owner
+
+TRANSFORM = {8: "position", 20: "orientation", 36: "scale"}
+SHADING = {100: "selfillumcolor", 128: "alpha"}
+MESH = TRANSFORM | SHADING
+LIGHT = TRANSFORM | {76: "color", 88: "radius", 96: "shadowradius", 100: "verticaldisplacement", 140: "multiplier"}
+EMITTER = TRANSFORM | {
+    80: "alphaend", 84: "alphastart", 88: "birthrate", 92: "bounce_co", 96: "colorend", 108: "colorstart",
+    120: "combinetime", 124: "drag", 128: "fps", 132: "frameend", 136: "framestart", 140: "grav", 144: "lifeexp",
+    148: "mass", 152: "p2p_bezier2", 156: "p2p_bezier3", 160: "particlerot", 164: "randvel", 168: "sizestart",
+    172: "sizeend", 176: "sizestart_y", 180: "sizeend_y", 184: "spread", 188: "threshold", 192: "velocity",
+    196: "xsize", 200: "ysize", 204: "blurlength", 208: "lightningdelay", 212: "lightningradius",
+    216: "lightningscale", 228: "detonate",
+}  # fmt: skip
+
+# The game's compiler and nwnmdlcomp number these differently, and both use 464 and 468.
+_STOPS = ("alphamid", "colormid", "percentstart", "percentmid", "percentend", "sizemid", "sizemid_y")
+_GAME_EMITTER = EMITTER | dict(zip((448, 452, 464, 465, 466, 468, 472), _STOPS, strict=True))
+_TOOL_EMITTER = EMITTER | dict(zip((464, 468, 480, 481, 482, 484, 488), _STOPS, strict=True))
+_GAME_ONLY = _GAME_EMITTER.keys() - _TOOL_EMITTER.keys()
+
+WIDTHS = (
+    dict.fromkeys([*MESH.values(), *LIGHT.values(), *_GAME_EMITTER.values()], 1)
+    | dict.fromkeys(("position", "selfillumcolor", "color", "colorstart", "colormid", "colorend"), 3)
+    | {"orientation": 4, "detonate": 0}
+)
+
+
+def names_by_id(kind: str, columns: Mapping[int, int]) -> Mapping[int, str]:
+    """What ids mean on a node of this kind. `columns` holds the node's own ids, which betray its compiler."""
+    if kind == "emitter":
+        return _GAME_EMITTER if columns.keys() & _GAME_ONLY or columns.get(468) == 1 else _TOOL_EMITTER
+    return MESH if kind in MESH_KINDS else LIGHT if kind == "light" else TRANSFORM
+
+
+def converted(keys: Controller, convert: Callable[[Numbers], Numbers]) -> Controller:
+    """The keys, and the ends of any handles, in other units. `convert` may widen the last axis."""
+    values = convert(keys.values)
+    handles = None if keys.handles is None else convert(keys.values[:, None] + keys.handles) - values[:, None]
+    return Controller(keys.times, values, handles)
+
+
+def track(item: int, name: str, keys: Controller, owner: Owner = "node", factor: "float | np.ndarray" = 1.0) -> Track:
+    """The keys times `factor`, which may also widen them. Bezier handles become tangents."""
+    values = keys.values * factor
+    if keys.handles is None:
+        return Track(item, name, keys.times, values, owner=owner)
+    gaps = np.diff(keys.times.astype(float))
+    rates = np.divide(3, gaps, out=np.zeros_like(gaps), where=gaps > 0)
+    arriving = -keys.handles[:, 0] * factor * np.append(0, rates)[:, None]
+    leaving = keys.handles[:, 1] * factor * np.append(rates, 0)[:, None]
+    return Track(item, name, keys.times, np.stack([arriving, values, leaving], axis=1), "cubic", owner)

@@ -1,0 +1,10 @@
+"""Parsing a model of either encoding."""
+
+from viewer.formats.nwn import ascii as ascii_parser
+from viewer.formats.nwn import binary as binary_parser
+from viewer.formats.nwn.records import Model
+
+
+def parse(data: bytes) -> Model:
+    """Raises `ModelError`, saying at which byte or line."""
+    return binary_parser.parse(data) if data.startswith(bytes(4)) else ascii_parser.parse(data)
