@@ -24,7 +24,7 @@ from viewer.app.panels.scene import ScenePanel
 from viewer.app.viewport import Viewport
 
 load, upload = opener.load, Viewport.upload
-opener.load = lambda path: threading.Event().wait() if path.stem == "2 endless" else load(path)
+opener.load = lambda path, **given: threading.Event().wait() if path.stem == "2 endless" else load(path, **given)
 
 def failing_upload(self, document):
     if document.path.stem == "3 huge":

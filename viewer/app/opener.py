@@ -144,7 +144,7 @@ def is_panorama(path: Path) -> bool:
 
 def _reading(path: Path, options: LoadOptions) -> Iterator[Outcome | None]:
     try:
-        model = load(path, **options.given())
+        model = load(path, dress=True, **options.given())
         yield None
         model.prepare()
         yield Document(path, model, ModelInstance(model), options.entry, options.parts)

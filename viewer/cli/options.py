@@ -57,7 +57,7 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 def load(path: Path, args: argparse.Namespace) -> RenderModel:
     from viewer import loading
 
-    return loading.load(path, entry=args.entry, search_paths=search_paths(args), parts=args.part)
+    return loading.load(path, entry=args.entry, search_paths=search_paths(args), parts=args.part, dress=True)
 
 
 def named_search_paths(args: argparse.Namespace) -> list[Path]:

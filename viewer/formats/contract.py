@@ -18,6 +18,7 @@ class Request:
     resolver: Resolver
     builder: ModelBuilder
     parts: tuple[Resource, ...] = ()  # models of the same family for this one to wear
+    dress: bool = False  # whether a bare skeleton also wears the parts that can be found
 
     def chosen(self, entries: Sequence[str], kind: str) -> int | None:
         """The position of the entry asked for, or None for the file's default. Notes the choice in the model."""

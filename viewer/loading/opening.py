@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -22,19 +23,21 @@ def load(
     entry: str | int | None = None,
     search_paths: Iterable[PathName] = (),
     parts: Iterable[PathName] = (),
+    dress: bool = False,
 ) -> RenderModel:
     """Read a model, or raise `ModelError`.
 
     `path` is a file, an archive, a game's folder, or a model's bare name in its game. `entry` is one of
     `entries(path)` or its number. `search_paths` are folders, archives and installs to look in, after the
-    model's own, for textures and other companion files. `parts` are body parts for a skeleton to wear.
+    model's own, for textures and other companion files. `parts` are body parts for a skeleton to wear;
+    with `dress` it also wears those of other kinds that can be found, as it does in the window.
     """
     with _blaming(path):
         builder = ModelBuilder()
         source = locate(Path(path), entry, _paths(search_paths), builder.report)
         loader, request = _request(source, None if source.entries else entry, _paths(parts), builder)
         with _blaming(path if source.resource.path == Path(path) else source.resource.where):
-            loader.load(request)
+            loader.load(replace(request, dress=dress))
             if source.entries:
                 builder.entries, builder.entry = source.entries, source.entry
             return builder.build()
