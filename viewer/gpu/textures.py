@@ -75,9 +75,10 @@ class Textures:
         if key == tuple(dye.default for dye in used):
             return plain
         kept, srgb = self._dyeings.setdefault(plain.glo, {}), slot in _COLOR_SLOTS
-        kept[key] = kept.pop(key, None) or self._upload(
-            self._fitted(image.dyed(choices), image.name, srgb), texture, srgb
-        )
+        if key in kept:
+            kept[key] = kept.pop(key)
+        else:
+            kept[key] = self._upload(self._fitted(image.dyed(choices), image.name, srgb), texture, srgb)
         if len(kept) > _DYEINGS_KEPT:
             kept.pop(next(iter(kept))).release()
         return kept[key]
@@ -117,8 +118,8 @@ class Textures:
         return uploaded
 
     def release(self) -> None:
-        for textures in (self._uploaded, *self._dyeings.values()):
-            for texture in textures.values():
-                texture.release()
+        dyeings = (texture for kept in self._dyeings.values() for texture in kept.values())
+        for texture in (*self._uploaded.values(), *dyeings):
+            texture.release()
         self._dyeings.clear()
         self._uploaded.clear()

@@ -98,7 +98,7 @@ RED_UNDER_BLUE = {
 
 @pytest.mark.parametrize("kind", RED_UNDER_BLUE)
 def test_every_kind_of_file_is_the_right_way_up(load, renderer, kind):
-    picture = renderer.render(load(tex_txi=b"decal 1", **RED_UNDER_BLUE[kind]), FRONT)
+    picture = renderer.render(ModelInstance(load(tex_txi=b"decal 1", **RED_UNDER_BLUE[kind])), FRONT)
     height, width = picture.shape[:2]
     assert tuple(picture[height * 3 // 8, width // 2]) == BLUE
     assert tuple(picture[height * 5 // 8, width // 2]) == RED
@@ -122,13 +122,13 @@ def test_three_channels_are_opaque_even_where_a_block_says_clear(load):
 )
 def test_a_damaged_texture_is_a_warning(load, renderer, files):
     model = load(**files)
-    assert middle(renderer.render(model, FRONT))[3] == 255
+    assert middle(renderer.render(ModelInstance(model), FRONT))[3] == 255
     assert "texture-unreadable" in codes(model)
 
 
 def test_a_missing_texture_leaves_the_diffuse_colour(load, renderer):
     model = load("diffuse 0.5 0 0")
-    red, green, _, alpha = middle(renderer.render(model, FRONT))
+    red, green, _, alpha = middle(renderer.render(ModelInstance(model), FRONT))
     assert "texture-missing" in codes(model)
     assert model.materials[0].base_color == pytest.approx((0.21404, 0, 0, 1), abs=1e-4)
     assert (red > 2 * green, alpha) == (True, 255)
@@ -147,7 +147,7 @@ def test_a_missing_texture_leaves_the_diffuse_colour(load, renderer):
 )
 def test_texture_alpha_is_not_always_opacity(load, renderer, statements, txi, texel, drawn):
     model = load(statements, tex_tga=tga([(255, 0, 0, texel)]), tex_txi=txi.encode())
-    assert middle(renderer.render(model, FRONT))[3] == pytest.approx(drawn, abs=1)
+    assert middle(renderer.render(ModelInstance(model), FRONT))[3] == pytest.approx(drawn, abs=1)
 
 
 def test_an_instance_can_override_the_alpha_mode(load, renderer):
@@ -185,7 +185,7 @@ def test_an_mtr_names_the_maps(load, renderer):
     assert tuple(pixels(model, "normal")[0, 0, :3]) == (204, 128, 229)  # x = 0.6, so z = 0.8
     assert (pixels(model, "specular")[0, 0, 3], pixels(model, "metallic_roughness")[0, 0, 1]) == (60, 90)
     assert model.materials[0].metallic == 0.25
-    assert middle(renderer.render(model, BACK))[3] == 128
+    assert middle(renderer.render(ModelInstance(model), BACK))[3] == 128
     assert "texture-missing" not in codes(model)
 
 

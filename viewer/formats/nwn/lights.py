@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
+from viewer.formats.nwn.controllers import converted, track
 from viewer.formats.nwn.records import Controller, Node
 from viewer.maths import Floats
 from viewer.maths.colors import srgb_to_linear
@@ -18,7 +19,7 @@ _LEAST_RANGE = 1e-3  # a range of 0 would reach everywhere
 
 
 def _intensity(multiplier: ArrayLike) -> Floats:
-    return np.asarray(multiplier, np.float64).clip(0, _MOST_MULTIPLIER) * _LUX * _CORE**2
+    return np.asarray(np.asarray(multiplier, np.float64).clip(0, _MOST_MULTIPLIER) * _LUX * _CORE**2)
 
 
 def _range(radius: ArrayLike) -> Floats:
@@ -41,7 +42,7 @@ def light(node: Node) -> Light:
 def tracks(index: int, controllers: Mapping[str, Controller]) -> list[Track]:
     """What a clip's node does to the light at `index`."""
     return [
-        Track(index, name, keys.times, convert(keys.values), owner="light")
+        track(index, name, converted(keys, convert), "light")
         for keyword, (name, convert) in _KEYED.items()
         if (keys := controllers.get(keyword))
     ]

@@ -7,16 +7,16 @@ import numpy as np
 
 from viewer.formats.contract import Request
 from viewer.formats.nwn import textures
+from viewer.formats.nwn.controllers import converted, track
 from viewer.formats.nwn.mtr import Mtr, parse_mtr
-from viewer.formats.nwn.records import Controller, Node
+from viewer.formats.nwn.records import Controller, Node, Numbers
 from viewer.formats.nwn.txi import Txi
 from viewer.maths.colors import srgb_to_linear
 from viewer.model import Material, Texture, Track
 from viewer.model.materials import AlphaMode, Slot
 
 # The game's textures have their highlights painted in, so a surface is matt unless its MTR says otherwise.
-_ROUGHNESS = 0.9
-_SPECULAR = 0.15
+_ROUGHNESS = 1.0
 _PLAIN_REFLECTANCE = 0.04  # what `Material.specular` is a share of
 
 _MAPS: dict[str, tuple[Slot, textures.Conversion | None]] = {
@@ -101,7 +101,7 @@ class MaterialMaker:
 
 
 def _specular(mtr: Mtr) -> float:
-    return min(mtr.parameters.get("specularity", 0.0) / _PLAIN_REFLECTANCE, 1.0) or _SPECULAR
+    return min(mtr.parameters.get("specularity", 0.0) / _PLAIN_REFLECTANCE, 1.0) or 1.0
 
 
 def _transparency(txi: Txi, mtr: Mtr, alpha: float, fades: bool) -> tuple[AlphaMode, textures.Conversion | None]:
@@ -116,11 +116,13 @@ def _transparency(txi: Txi, mtr: Mtr, alpha: float, fades: bool) -> tuple[AlphaM
 
 def tracks(index: int, material: Material, controllers: Mapping[str, Controller]) -> list[Track]:
     """What a clip's node does to the material at `index`."""
-    found = []
-    if keys := controllers.get("alpha"):
-        colors = np.tile(material.base_color, (len(keys.times), 1))
-        colors[:, 3] = keys.values[:, 0].clip(0, 1)
-        found.append(Track(index, "base_color", keys.times, colors, owner="material"))
-    if keys := controllers.get("selfillumcolor"):
-        found.append(Track(index, "emissive", keys.times, srgb_to_linear(keys.values), owner="material"))
-    return found
+
+    def with_color(alpha: Numbers) -> Numbers:
+        return np.where((False, False, False, True), alpha.clip(0, 1), material.base_color)
+
+    keyed = {"alpha": ("base_color", with_color), "selfillumcolor": ("emissive", srgb_to_linear)}
+    return [
+        track(index, name, converted(keys, convert), "material")
+        for keyword, (name, convert) in keyed.items()
+        if (keys := controllers.get(keyword))
+    ]

@@ -50,7 +50,7 @@ def decode_plt(data: bytes) -> Pixels:
     return np.frombuffer(data, np.uint8, 2 * width * height, _HEADER.size).reshape(height, width, 2)[::-1].copy()
 
 
-def dyes(palette: Callable[[str], Pixels | None]) -> list[Dye]:
+def dyes(palette: Callable[[str], "Pixels | None"]) -> list[Dye]:
     """The ten layers. `palette` gives one of the game's palettes by name, or None to have tints stand in."""
     found = cache(palette)
     return [

@@ -12,6 +12,7 @@ from viewer.formats.nwn.txi import Txi, parse_txi
 from viewer.maths import Pixels
 from viewer.model import Image, ModelError, Texture
 from viewer.model.dyes import Dye, DyedImage
+from viewer.model.materials import Wrap
 from viewer.resources.blocks import decode_blocks
 from viewer.resources.images import decode_image
 from viewer.resources.places import Resource
@@ -42,7 +43,7 @@ class TextureFinder:
             self._resolver.miss("texture-missing", name, asked_by)
         txi = self.txi(name)
         across, down = txi.clamp
-        wrap = ("clamp" if across else "repeat", "clamp" if down else "repeat")
+        wrap: tuple[Wrap, Wrap] = ("clamp" if across else "repeat", "clamp" if down else "repeat")
         return Texture(self._images[key], wrap=wrap, mipmaps=txi.mipmaps)
 
     def txi(self, name: str) -> Txi:
@@ -71,7 +72,7 @@ class TextureFinder:
     def _dyes(self) -> list[Dye]:
         return plt.dyes(self._palette)
 
-    def _palette(self, name: str) -> Pixels | None:
+    def _palette(self, name: str) -> "Pixels | None":
         if resource := self._resolver.find(name, (".tga", ".dds")):
             return Image(name, lambda: _decode(resource)).pixels(self._report)
         self._report.info("palette-missing", name, "tints stand in for the game's colours; name the game with --search")
