@@ -9,6 +9,7 @@ from viewer.model import IDENTITY_JOINT, RenderModel
 from viewer.model.geometry import ArrayLike
 
 BOUNDS_SAMPLES = 25
+_NEARLY = 0.95
 
 
 def sample(model: RenderModel, clip: ClipKey, times: ArrayLike) -> Floats:
@@ -40,13 +41,23 @@ def bind_matrices(model: RenderModel) -> Floats:
 
 
 def telling_time(model: RenderModel, clip: ClipKey) -> float:
-    """The moment that stands for a clip in one picture: its start, or for an effect when most can be seen."""
-    found = find_clip(model, clip)
-    if found is None or not model.emitters:
+    """The moment that stands for a clip in one picture: its start, or for an effect the first at nearly its fullest."""
+    found, probe = find_clip(model, clip), ModelInstance(model)
+    if found is None:
         return 0.0
-    probe, times, scores = ModelInstance(model), np.linspace(0, found.duration, BOUNDS_SAMPLES), []
+    probe.seek(found, 0)
+    if not model.emitters and (not probe.pose.properties or _fullness(probe) > 0):
+        return 0.0
+    times, scores = np.linspace(0, found.duration, BOUNDS_SAMPLES), []
     for time in times:
         probe.seek(found, time)
-        # Roots, so that many emitters at work outweigh one great flash.
-        scores.append(sum(np.sqrt(batch.colors[:, 3] @ batch.sizes.prod(axis=1)) ** 0.5 for batch in probe.particles))
-    return float(times[np.argmax(np.round(scores, 9))])
+        scores.append(_fullness(probe))
+    return float(times[np.argmax(np.array(scores) >= _NEARLY * max(*scores, 0))])
+
+
+def _fullness(instance: ModelInstance) -> float:
+    """How much there is to see. Fourth roots, so that many emitters at work outweigh one great flash."""
+    drawn = (placed for placed in instance.model.placements if instance.pose.visible[placed.node])
+    materials = map(instance.material, {part.material for placed in drawn for part in placed.mesh.parts})
+    opacity = max((1.0 if m.alpha_mode == "opaque" else m.base_color[3] for m in materials), default=0.0)
+    return opacity + sum(float(batch.colors[:, 3] @ batch.sizes.prod(axis=1)) ** 0.25 for batch in instance.particles)

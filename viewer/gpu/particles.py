@@ -109,4 +109,4 @@ def quads(batch: Particles, to_eye: Floats, upright: Floats, perspective: bool) 
 
 def _unit(vectors: Floats, fallback_axis: int) -> Floats:
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return np.where(lengths > 0, vectors / np.maximum(lengths, 1e-300), np.eye(3)[fallback_axis])
+    return np.asarray(np.where(lengths > 0, vectors / np.maximum(lengths, 1e-300), np.eye(3)[fallback_axis]))

@@ -1,12 +1,13 @@
 """Emitter nodes and their keys, as the core's emitters."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from viewer.formats.nwn.controllers import track
 from viewer.formats.nwn.materials import MaterialMaker
-from viewer.formats.nwn.records import Node, Numbers
+from viewer.formats.nwn.records import Controller, Node, Numbers
 from viewer.maths import Floats
 from viewer.maths.colors import srgb_to_linear
 from viewer.model import Emitter, ModelBuilder, Track
@@ -49,7 +50,7 @@ _APPROXIMATED = {
 }
 
 
-def emitter(node: Node, maker: MaterialMaker, builder: ModelBuilder, nodes: Sequence[Node] = ()) -> Emitter | None:
+def emitter(node: Node, maker: MaterialMaker, builder: ModelBuilder, nodes: Sequence[Node]) -> Emitter | None:
     """None for a kind that is not drawn. `nodes` is the list that holds the node, and its target if it has one."""
     update, render, blend = (node.word(key).lower() for key in ("update", "render", "blend"))
     if chunk := node.word("chunkname"):
@@ -84,20 +85,22 @@ def emitter(node: Node, maker: MaterialMaker, builder: ModelBuilder, nodes: Sequ
     )
 
 
-def tracks(index: int, keyed: Node, rest: Node) -> Iterator[Track]:
-    """What a clip's node keys of emitter `index`, whose own node is `rest`. Bezier handles are not used."""
-    for key, controller in keyed.controllers.items():
+def tracks(index: int, node: Node, rest: Node) -> list[Track]:
+    """What a clip's node keys of emitter `index`, whose own node is `rest`. Colours are keyed linearly."""
+    found, keyed = [], node.controllers
+    for key, controller in keyed.items():
         times, values = controller.times, controller.values
         if key in _COLORS:
-            yield Track(index, _COLORS[key], times, _linear(values), owner="emitter")
+            found.append(Track(index, _COLORS[key], times, _linear(values), owner="emitter"))
         elif key in _SCALARS and _applies(key, rest):
-            yield Track(index, _SCALARS[key][0], times, values * _SCALARS[key][1], owner="emitter")
+            found.append(track(index, _SCALARS[key][0], controller, "emitter", _SCALARS[key][1]))
         elif key == "detonate":
-            yield Track(index, "trigger", times, np.zeros((len(times), 1)), owner="emitter")
-    if sides := [keyed.controllers[key].times for key in ("xsize", "ysize") if key in keyed.controllers]:
+            found.append(Track(index, "trigger", times, np.zeros((len(times), 1)), owner="emitter"))
+    if sides := [keyed[key].times for key in ("xsize", "ysize") if key in keyed]:
         times = np.unique(np.concatenate(sides))
-        area = np.stack([_sampled(keyed, rest, key, times) for key in ("xsize", "ysize")], axis=1)
-        yield Track(index, "area", times, area * _METRES_PER_CENTIMETRE, owner="emitter")
+        area = np.stack([_sampled(keyed.get(key), rest.number(key), times) for key in ("xsize", "ysize")], axis=1)
+        found.append(Track(index, "area", times, area * _METRES_PER_CENTIMETRE, owner="emitter"))
+    return found
 
 
 def _numbers(node: Node) -> dict[str, Any]:
@@ -143,7 +146,7 @@ def _linear(colors: Numbers) -> Floats:
     return srgb_to_linear(colors.clip(0, 1))
 
 
-def _sampled(keyed: Node, rest: Node, key: str, times: Numbers) -> Floats:
-    if (controller := keyed.controllers.get(key)) is None:
-        return np.full(len(times), rest.number(key))
+def _sampled(controller: Controller | None, rest: float, times: Numbers) -> Floats:
+    if controller is None:
+        return np.full(len(times), rest)
     return np.asarray(np.interp(times, controller.times, controller.values[:, 0]))
