@@ -17,7 +17,14 @@ def test_json(rigscope, gltf):
     report = json.loads(rigscope("report", gltf(), "--json").out)
     assert report["counters"]["skin_count"] == 1
     assert report["counts"]["triangles"] == 1
-    assert report["clips"][0] == {"name": "Tip", "duration": 2, "fps": 10, "first_frame": 0, "last_frame": 20}
+    assert report["clips"][0] == {
+        "name": "Tip",
+        "lender": None,
+        "duration": 2,
+        "fps": 10,
+        "first_frame": 0,
+        "last_frame": 20,
+    }
     assert report["skins"] == [{"name": "Rig", "joint_count": 3}]
 
 

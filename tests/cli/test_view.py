@@ -19,7 +19,7 @@ def test_the_window_gets_the_arguments(rigscope, gltf, monkeypatch):
     monkeypatch.setattr(app, "run", lambda paths, **options: calls.append((paths, options)) or 0)
     first, second = gltf("a.gltf"), gltf("b.gltf")
     assert rigscope(first, "--entry", "x", second, "--search", ".") == (0, "", "")
-    assert calls == [([first, second], {"entry": "x", "search_paths": [Path()]})]
+    assert calls == [([first, second], {"entry": "x", "search_paths": [Path()], "parts": []})]
 
 
 def test_without_a_display_the_sample_is_described_and_drawn(rigscope, no_window):

@@ -1,3 +1,4 @@
+import json
 import struct
 
 import numpy as np
@@ -69,11 +70,18 @@ def test_a_bare_name_is_first_sought_in_the_working_folder(tmp_path, install, mo
 
 def test_other_formats_do_not_search_the_game(tmp_path, install, monkeypatch):
     monkeypatch.setenv("NWN_ROOT", str(install))
-    (tmp_path / "a.gltf").write_text(
-        '{"asset": {"version": "2.0"}, "images": [{"uri": "gone.png"}],'
-        '"textures": [{"source": 0}], "materials": [{"emissiveTexture": {"index": 0}}], "nodes": [{}]}'
-    )
-    assert viewer.load(tmp_path / "a.gltf").images[0].sought == (str(tmp_path),)
+    document = {
+        "asset": {"version": "2.0"},
+        "buffers": [{"uri": "c_base.mdl", "byteLength": 36}],
+        "bufferViews": [{"buffer": 0, "byteLength": 36}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "nodes": [{"mesh": 0}],
+    }
+    (tmp_path / "a.gltf").write_text(json.dumps(document))
+    with pytest.raises(viewer.ModelError, match="was not found"):
+        viewer.load(tmp_path / "a.gltf")
+    assert viewer.load(tmp_path / "a.gltf", search_paths=[install]).triangle_count == 1
 
 
 @pytest.mark.parametrize(
