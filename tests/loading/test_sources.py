@@ -70,9 +70,11 @@ def test_a_bare_name_is_first_sought_in_the_working_folder(tmp_path, install, mo
 
 def test_other_formats_do_not_search_the_game(tmp_path, install, monkeypatch):
     monkeypatch.setenv("NWN_ROOT", str(install))
+    (install / "ovr").mkdir()
+    (install / "ovr/corners.bin").write_bytes(np.eye(3, dtype="<f4").tobytes())
     document = {
         "asset": {"version": "2.0"},
-        "buffers": [{"uri": "c_base.mdl", "byteLength": 36}],
+        "buffers": [{"uri": "corners.bin", "byteLength": 36}],
         "bufferViews": [{"buffer": 0, "byteLength": 36}],
         "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
