@@ -44,11 +44,6 @@ class Settings:
         names: list[object] = self.get("files", key, [], lambda value: isinstance(value, list))
         return list(dict.fromkeys(Path(name) for name in names if isinstance(name, str) and name and "\0" not in name))
 
-    def paths(self, key: str) -> list[Path]:
-        """A list of the section "files", less whatever in it is no path."""
-        names: list[object] = self.get("files", key, [], lambda value: isinstance(value, list))
-        return list(dict.fromkeys(Path(name) for name in names if isinstance(name, str) and name and "\0" not in name))
-
     def search_paths(self) -> list[Path]:
         """The saved ones that exist: one may be on a drive that is not there today."""
         return list(filter(os.path.exists, self.paths("search_paths")))

@@ -54,7 +54,7 @@ def snapshot(app):
         "selected": None if selection.node is None else model.nodes[selection.node].name,
         "hovered": None if selection.hovered is None else model.nodes[selection.hovered].name,
         "display": dataclasses.asdict(state.display),
-        "banners": [dataclasses.asdict(banner) for banner in state.banners],
+        "banners": [{**vars(banner), "retry": banner.retry is not None} for banner in state.banners],
         "rectangles": widgets.rectangles,
         "orbit": app.viewport.navigator and dataclasses.asdict(app.viewport.navigator.orbit),
         "paint_count": app.viewport.canvas.paint_count,

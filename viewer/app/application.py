@@ -61,7 +61,7 @@ class Application:
 
     def run(self, paths: Sequence[Path], options: LoadOptions) -> int:
         self.state.given_search_paths = options.search_paths
-        self._open(paths, options.entry)
+        self._open(paths, options.entry, options.parts)
         self._system_fonts.cover("".join(map(str, self.state.recent)))
         try:
             while not self.host.closing:
@@ -187,13 +187,13 @@ class Application:
         else:
             self._open(paths)
 
-    def _open(self, paths: Sequence[Path], entry: str | None = None) -> None:
+    def _open(self, paths: Sequence[Path], entry: str | None = None, parts: tuple[Path, ...] = ()) -> None:
         if panoramas := [path for path in paths if is_panorama(path)]:
             self.state.loading_surroundings = panoramas[-1]
             self._panorama_opener.load_surroundings(panoramas[-1])
         if models := [path for path in paths if path not in panoramas]:
             self.state.loading, self._opened_by_name = models[0], True
-            self._opener.open(models, LoadOptions(entry, self._search_paths()))
+            self._opener.open(models, LoadOptions(entry, self._search_paths(), parts))
         if paths:
             self.pacer.changed()
 

@@ -116,8 +116,8 @@ class Opener:
             yield Failure(f"{paths[0]}: no models found in this folder; open one that holds model files")
 
     def _loading(self, path: Path) -> Iterator[Outcome | None]:
-        # An entry's name means something only in the file it was given for.
-        return _reading(path, self._options if path in self._named else replace(self._options, entry=None))
+        # An entry's name, or a part, means something only to the file it was given for.
+        return _reading(path, self._options if path in self._named else replace(self._options, entry=None, parts=()))
 
 
 def catalogue_of(document: Document, current: Catalogue | None) -> Catalogue | None:
