@@ -42,8 +42,8 @@ def dressed(model: Model, request: Request, parse: Callable[[bytes], Model]) -> 
     report = request.builder.report
     bones = {node.name.lower(): index for index, node in reversed(list(enumerate(model.nodes)))}
     if "torso_g" not in bones or any(map(_is_drawn, model.nodes)):
-        for part in request.parts:
-            report.error("part-dropped", part.name, f"{request.resource.name} is not a bare skeleton, such as pmh0")
+        for given in request.parts:
+            report.error("part-dropped", given.name, f"{request.resource.name} is not a bare skeleton, such as pmh0")
         return model
     request.builder.part_pattern = _PART.pattern + r"\.mdl"
     if not (request.dress or request.parts):
