@@ -90,7 +90,7 @@ def test_a_part_that_cannot_be_worn_is_left_out_alone(save, skeleton):
     save(part("pmh0_head001"))
     model = viewer.load(skeleton, parts=[save(part("hat")), save(part("pmh0_footl001"))], dress=True)
     assert drawn(model) == {"pmh0_head001g"}
-    assert all(name in said(model, "part-dropped") for name in ["pmh0_chest001.mdl", "hat.mdl", "lfoot_g"])
+    assert all(name in said(model, "part-not-worn") for name in ["pmh0_chest001.mdl", "hat.mdl", "lfoot_g"])
 
 
 def test_only_a_bare_skeleton_takes_parts(save, skeleton):
@@ -101,4 +101,4 @@ def test_only_a_bare_skeleton_takes_parts(save, skeleton):
     creature = viewer.load(save(Model("c_bear", [mesh("torso_g")])), parts=[chest], dress=True)
     assert not fits(creature, chest)
     assert drawn(creature) == {"torso_g"}
-    assert "not a bare skeleton" in said(creature, "part-dropped")
+    assert "not a bare skeleton" in said(creature, "part-not-worn")
