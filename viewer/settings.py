@@ -44,10 +44,6 @@ class Settings:
         names: list[object] = self.get("files", key, [], lambda value: isinstance(value, list))
         return list(dict.fromkeys(Path(name) for name in names if isinstance(name, str) and name and "\0" not in name))
 
-    def search_paths(self) -> list[Path]:
-        """The saved ones that exist: one may be on a drive that is not there today."""
-        return list(filter(os.path.exists, self.paths("search_paths")))
-
     def set(self, section: str, key: str, value: object) -> None:
         self._changes[section, key] = value
 
