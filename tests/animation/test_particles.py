@@ -3,9 +3,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 from tests.support.effects import effect, keyed
-from viewer import Event, Track
+from viewer import Emitter, Event, Geometry, Material, ModelBuilder, Primitive, Track
 from viewer.animation import clip_bounds, telling_time
 from viewer.animation.emission import MOST_PARTICLES
+from viewer.model.properties import numeric_fields
 
 SLIDE = Track(0, "translation", [0, 4], [[0, 0, 0], [8, 0, 0]])
 
@@ -100,3 +101,28 @@ def test_impossible_values_are_repaired():
     model = effect(release="geyser", grid=(0, 2), life=float("nan")).model
     assert (model.emitters[0].release, model.emitters[0].grid, model.emitters[0].life) == ("fountain", (1, 1), 1)
     assert [(finding.code, finding.count) for finding in model.report.findings] == [("emitter-repaired", 3)]
+
+
+def test_the_box_of_a_flat_particle_is_flat():
+    bounds = effect(release="single", facing="ground", width_start=2, width_end=2).bounds()
+    assert_allclose(bounds[1], [2**0.5, 0, 2**0.5])
+
+
+def test_a_mesh_that_fades_in_is_pictured_once_it_shows():
+    builder = ModelBuilder()
+    ghost = builder.add_material(Material(alpha_mode="blend"))
+    builder.add_node("ghost", mesh=builder.add_mesh("ghost", [Primitive(Geometry(np.eye(3)), material=ghost)]))
+    for name, first in (("appear", 0), ("brighten", 0.5)):
+        builder.add_clip(name, [Track(ghost, "base_color", [0, 1], [[1, 1, 1, first], [1, 1, 1, 1]], owner="material")])
+    model = builder.build()
+    assert telling_time(model, "appear") > 0.9
+    assert telling_time(model, "brighten") == 0
+
+
+@pytest.mark.filterwarnings("error")
+def test_wild_numbers_leave_the_bounds_finite():
+    random, wild = np.random.default_rng(0), [0, -1, 1e-30, 0.5, 3, 1e5, 1e14, -1e14, 3e38]
+    for release in ("fountain", "trail", "explosion", "single") * 15:
+        fields = {name: random.choice(wild, np.shape(rest)) for name, rest in numeric_fields(Emitter).items()}
+        keys = [SLIDE, keyed("rate", [0, 3], random.choice(wild, 2)), keyed("trigger", [1], [0])]
+        assert np.isfinite(effect(2, keys, release=release, loop=True, **fields).bounds()).all()

@@ -8,7 +8,6 @@ from viewer.animation.emission import Emission, emissions_of
 from viewer.animation.pose import Pose
 from viewer.maths import Floats, Ints
 from viewer.model import Clip, Emitter, RenderModel
-from viewer.model.scene import axis_vector
 
 _FARTHEST = 1e12  # a particle beyond this comes of damaged numbers
 _FRAME_RANGE = ("first_frame", "last_frame")
@@ -22,7 +21,7 @@ class Particles:
     emitter: Emitter
     positions: Floats  # (n, 3)
     velocities: Floats  # (n, 3)
-    axes: Floats  # (n, 2, 3): the emitter's X and Y, as each particle has them
+    axes: Floats  # (n, 2, 3): the plane of a particle that lies flat, on the ground or its emitter
     sizes: Floats  # (n, 2) width and height
     turns: Floats  # (n,) radians
     colors: Floats  # (n, 4) linear, with straight alpha
@@ -32,6 +31,9 @@ class Particles:
         """(m, 3) points whose box holds every particle that can be seen."""
         seen = self.colors[:, 3] > 0
         reach = np.hypot(*self.sizes[seen].T)[:, None] / 2
+        if self.emitter.facing in ("emitter", "ground"):
+            lengths = np.linalg.norm(self.axes[seen], axis=2, keepdims=True)
+            reach = reach * np.linalg.norm(self.axes[seen] / lengths.clip(1e-300), axis=1)
         return np.concatenate([self.positions[seen] - reach, self.positions[seen] + reach])
 
 
@@ -39,17 +41,18 @@ def particles_at(model: RenderModel, clip: Clip | None, time: float, pose: Pose)
     """A batch for each visible emitter that has any alive. `pose` is the model's at that time."""
     if not model.emitters:
         return ()
-    down = -axis_vector(model.space.up)
+    directions = model.space.upright()[:3, :3].T
     with np.errstate(all="ignore"):
         batches = [
-            _particles(emission, time, pose.world[emission.node], down)
+            _particles(emission, time, pose.world[emission.node], directions)
             for emission in emissions_of(model, clip)
             if pose.visible[emission.node]
         ]
     return tuple(batch for batch in batches if batch is not None)
 
 
-def _particles(emission: Emission, time: float, now: Floats, down: Floats) -> Particles | None:
+def _particles(emission: Emission, time: float, now: Floats, directions: Floats) -> Particles | None:
+    side, up, front = directions
     serials, births = emission.births(time)
     ages, lives = time - births, emission.value("life", births)
     alive = (ages < lives) | (lives < 0)
@@ -65,7 +68,7 @@ def _particles(emission: Emission, time: float, now: Floats, down: Floats) -> Pa
     elif emitter.follow == "position":
         matrices[:, 3] = now[3]
     positions, velocities = _launch(emission, births, matrices, chance)
-    pull = emission.value("gravity", births)[:, None] * down * ages[:, None]
+    pull = emission.value("gravity", births)[:, None] * -up * ages[:, None]
     positions, velocities = positions + (velocities + pull / 2) * ages[:, None], velocities + pull
     if emitter.homing:
         to_target = emission.value("target", births) @ now[:3, :3] + now[3, :3] - positions
@@ -79,7 +82,8 @@ def _particles(emission: Emission, time: float, now: Floats, down: Floats) -> Pa
     if not (np.abs(positions).max() < _FARTHEST and sizes.max() < _FARTHEST):
         return None
     turns, frames = emission.value("spin", births) * ages, _frames(emission, births, ages, chance[5])
-    return Particles(emitter, positions, velocities, matrices[:, :2, :3], sizes, turns, colors, frames)
+    axes = np.broadcast_to([side, -front], (len(ages), 2, 3)) if emitter.facing == "ground" else matrices[:, :2, :3]
+    return Particles(emitter, positions, velocities, axes, sizes, turns, colors, frames)
 
 
 def _randoms(seed: int, serials: Ints) -> Floats:

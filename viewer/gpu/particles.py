@@ -82,16 +82,13 @@ def quads(batch: Particles, to_eye: Floats, upright: Floats, perspective: bool) 
     sizes = batch.sizes * np.linalg.norm(linear[0])
     sight = -centers if perspective else np.broadcast_to(_BACK, centers.shape)
     facing, turns = batch.emitter.facing, batch.turns[:, None]
-    side, up, front = upright[:3, :3].T @ linear
 
     if facing == "camera":
         across, along = np.eye(3)[:2]
-    elif facing == "emitter":
+    elif facing in ("emitter", "ground"):
         across, along = (batch.axes @ linear).swapaxes(0, 1)
-    elif facing == "ground":
-        across, along = side, -front
     else:
-        along = up if facing == "upright" else batch.velocities @ linear
+        along = upright[:3, 1] @ linear if facing == "upright" else batch.velocities @ linear
         if facing == "ribbon":
             along = np.diff(centers, axis=0, append=centers[-1:])
             centers, sizes[:, 1] = centers + along / 2, np.linalg.norm(along, axis=1)

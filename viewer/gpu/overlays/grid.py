@@ -38,7 +38,9 @@ class Grid:
         low, high = points.min(axis=0), points.max(axis=0)
         x, _, z = (low + high) / 2
         ground = low[1]
-        if not model.placements and not model.emitters and model.default_clip is not None:
+        if not model.placements and model.emitters:
+            ground = 0.0  # an effect is made to be played at its origin
+        elif not model.placements and model.default_clip is not None:
             # Motion capture rests with its hips at the origin; only the clip knows where the floor is.
             ground = (clip_bounds(model, model.default_clip) @ model.space.upright()[:3, 1]).min()
         return Grid(model.space, (float(x), float(ground), float(z)), math.dist(low, high) or 1.0)
