@@ -5,9 +5,10 @@ import pytest
 
 import viewer
 from tests.support.scenes import BACK, FRONT, middle, srgb
-from viewer import ModelInstance
+from viewer import Camera, ModelInstance
 
 RED, GREEN, BLUE = (255, 0, 0, 255), (0, 255, 0, 255), (0, 0, 255, 255)
+FROM_ABOVE = Camera((0, 0, 2), (0, 0, 0), up=(0, 1, 0), fov=90)
 
 SQUARE = """newmodel m
 beginmodelgeom m
@@ -98,7 +99,7 @@ RED_UNDER_BLUE = {
 
 @pytest.mark.parametrize("kind", RED_UNDER_BLUE)
 def test_every_kind_of_file_is_the_right_way_up(load, renderer, kind):
-    picture = renderer.render(ModelInstance(load(tex_txi=b"decal 1", **RED_UNDER_BLUE[kind])), FRONT)
+    picture = renderer.render(ModelInstance(load(tex_txi=b"decal 1", **RED_UNDER_BLUE[kind])), FROM_ABOVE)
     height, width = picture.shape[:2]
     assert tuple(picture[height * 3 // 8, width // 2]) == BLUE
     assert tuple(picture[height * 5 // 8, width // 2]) == RED
@@ -229,3 +230,9 @@ def test_a_light_touching_a_surface_brightens_it_without_burning_it_out(load, re
     lit = middle(renderer.render(instance, FRONT))[0]
     instance.seek("go", 1)
     assert middle(renderer.render(instance, FRONT))[0] + 15 < lit < 200
+
+
+def test_an_additive_texture_hides_nothing_where_it_is_black(load, renderer):
+    for texel, alpha in [((0, 0, 0, 255), 0), (RED, 255)]:
+        model = load(tex_tga=tga([texel]), tex_txi=b"blending additive")
+        assert middle(renderer.render(ModelInstance(model), FRONT))[3] == alpha

@@ -6,7 +6,8 @@ import numpy as np
 
 from viewer.formats.nwn.records import MESH_KINDS, Controller, Numbers
 from viewer.model import Track
-from viewer.model.clips import Owner
+
+_CURVE_STEPS = 16
 
 TRANSFORM = {8: "position", 20: "orientation", 36: "scale"}
 SHADING = {100: "selfillumcolor", 128: "alpha"}
@@ -48,13 +49,25 @@ def converted(keys: Controller, convert: Callable[[Numbers], Numbers]) -> Contro
     return Controller(keys.times, values, handles)
 
 
-def track(item: int, name: str, keys: Controller, owner: Owner = "node", factor: "float | np.ndarray" = 1.0) -> Track:
-    """The keys times `factor`, which may also widen them. Bezier handles become tangents."""
+def track(item: int, name: str, keys: Controller, factor: "float | np.ndarray" = 1.0) -> Track:
+    """A node's keys times `factor`, which may also widen them. Bezier handles become tangents."""
     values = keys.values * factor
     if keys.handles is None:
-        return Track(item, name, keys.times, values, owner=owner)
+        return Track(item, name, keys.times, values)
     gaps = np.diff(keys.times.astype(float))
     rates = np.divide(3, gaps, out=np.zeros_like(gaps), where=gaps > 0)
     arriving = -keys.handles[:, 0] * factor * np.append(0, rates)[:, None]
     leaving = keys.handles[:, 1] * factor * np.append(rates, 0)[:, None]
-    return Track(item, name, keys.times, np.stack([arriving, values, leaving], axis=1), "cubic", owner)
+    return Track(item, name, keys.times, np.stack([arriving, values, leaving], axis=1), "cubic")
+
+
+def straightened(keys: Controller) -> Controller:
+    """Bezier keys as many linear ones, for values that are converted on a curve of their own, as colours are."""
+    if keys.handles is None or len(keys.times) < 2:
+        return keys
+    t = np.linspace(0, 1, _CURVE_STEPS, endpoint=False)
+    blend = np.stack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3], axis=1)
+    starts, ends = keys.values[:-1], keys.values[1:]
+    values = blend @ np.stack([starts, starts + keys.handles[:-1, 1], ends + keys.handles[1:, 0], ends], axis=1)
+    times = keys.times[:-1, None] + np.diff(keys.times)[:, None] * t
+    return Controller(np.append(times, keys.times[-1]), np.vstack([*values, ends[-1]]))
