@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from viewer.formats.nwn.controllers import track
 from viewer.formats.nwn.materials import MaterialMaker
 from viewer.formats.nwn.records import Controller, Node, Numbers
 from viewer.maths import Floats
@@ -86,14 +85,14 @@ def emitter(node: Node, maker: MaterialMaker, builder: ModelBuilder, nodes: Sequ
 
 
 def tracks(index: int, node: Node, rest: Node) -> list[Track]:
-    """What a clip's node keys of emitter `index`, whose own node is `rest`. Colours are keyed linearly."""
+    """What a clip's node keys of emitter `index`, whose own node is `rest`."""
     found, keyed = [], node.controllers
     for key, controller in keyed.items():
         times, values = controller.times, controller.values
         if key in _COLORS:
             found.append(Track(index, _COLORS[key], times, _linear(values), owner="emitter"))
         elif key in _SCALARS and _applies(key, rest):
-            found.append(track(index, _SCALARS[key][0], controller, "emitter", _SCALARS[key][1]))
+            found.append(Track(index, _SCALARS[key][0], times, values * _SCALARS[key][1], owner="emitter"))
         elif key == "detonate":
             found.append(Track(index, "trigger", times, np.zeros((len(times), 1)), owner="emitter"))
     if sides := [keyed[key].times for key in ("xsize", "ysize") if key in keyed]:
