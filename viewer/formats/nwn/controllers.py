@@ -1,10 +1,10 @@
 """The properties that keys can drive: their binary ids, their widths, and their keys as tracks."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 
-from viewer.formats.nwn.records import MESH_KINDS, Controller, Numbers
+from viewer.formats.nwn.records import MESH_KINDS, Controller
 from viewer.model import Track
 
 _CURVE_STEPS = 16
@@ -40,13 +40,6 @@ def names_by_id(kind: str, columns: Mapping[int, int]) -> Mapping[int, str]:
     if kind == "emitter":
         return _GAME_EMITTER if columns.keys() & _GAME_ONLY or columns.get(468) == 1 else _TOOL_EMITTER
     return MESH if kind in MESH_KINDS else LIGHT if kind == "light" else TRANSFORM
-
-
-def converted(keys: Controller, convert: Callable[[Numbers], Numbers]) -> Controller:
-    """The keys, and the ends of any handles, in other units. `convert` may widen the last axis."""
-    values = convert(keys.values)
-    handles = None if keys.handles is None else convert(keys.values[:, None] + keys.handles) - values[:, None]
-    return Controller(keys.times, values, handles)
 
 
 def track(item: int, name: str, keys: Controller, factor: "float | np.ndarray" = 1.0) -> Track:

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from viewer.formats.nwn.controllers import converted, track
 from viewer.formats.nwn.records import Controller, Node
 from viewer.maths import Floats
 from viewer.maths.colors import srgb_to_linear
@@ -42,7 +41,7 @@ def light(node: Node) -> Light:
 def tracks(index: int, controllers: Mapping[str, Controller]) -> list[Track]:
     """What a clip's node does to the light at `index`."""
     return [
-        track(index, name, converted(keys, convert), "light")
+        Track(index, name, keys.times, convert(keys.values), owner="light")
         for keyword, (name, convert) in _KEYED.items()
         if (keys := controllers.get(keyword))
     ]

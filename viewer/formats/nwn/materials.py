@@ -7,7 +7,6 @@ import numpy as np
 
 from viewer.formats.contract import Request
 from viewer.formats.nwn import textures
-from viewer.formats.nwn.controllers import converted, track
 from viewer.formats.nwn.mtr import Mtr, parse_mtr
 from viewer.formats.nwn.records import Controller, Node, Numbers
 from viewer.formats.nwn.txi import Txi
@@ -122,7 +121,7 @@ def tracks(index: int, material: Material, controllers: Mapping[str, Controller]
 
     keyed = {"alpha": ("base_color", with_color), "selfillumcolor": ("emissive", srgb_to_linear)}
     return [
-        track(index, name, converted(keys, convert), "material")
+        Track(index, name, keys.times, convert(keys.values), owner="material")
         for keyword, (name, convert) in keyed.items()
         if (keys := controllers.get(keyword))
     ]
