@@ -14,6 +14,7 @@ _FLAGS = (
     | imgui.WindowFlags_.always_auto_resize
     | imgui.WindowFlags_.no_saved_settings
 )
+_WITHIN = imgui.HoveredFlags_.allow_when_blocked_by_active_item | imgui.HoveredFlags_.child_windows
 _PADDING = ImVec2(22, 16)
 _BUTTON = 26.0
 
@@ -35,6 +36,6 @@ def sheet(name: str, title: str, width: float) -> Iterator[bool]:
         widgets.text(title, width=width - _BUTTON)
     imgui.same_line(_PADDING.x + width - _BUTTON)
     closed = widgets.icon_button(f"{name}:close", Icon.CLOSE, "Close", "Esc", size=_BUTTON)
-    inside = imgui.is_window_hovered(imgui.HoveredFlags_.allow_when_blocked_by_active_item)
+    inside = imgui.is_window_hovered(_WITHIN)
     yield not (closed or (imgui.is_mouse_clicked(imgui.MouseButton_.left) and not inside))
     imgui.end()
