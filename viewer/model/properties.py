@@ -1,4 +1,4 @@
-"""The numbers in a material, light or lens that tracks can drive."""
+"""The numbers in a material, light, lens or emitter that tracks can drive."""
 
 from collections.abc import Mapping
 from dataclasses import fields, replace
@@ -6,10 +6,11 @@ from functools import cache
 from typing import Any, TypeVar
 
 from viewer.maths import Floats
+from viewer.model.emitters import Emitter
 from viewer.model.materials import Material, Texture
 from viewer.model.optics import Lens, Light
 
-Record = TypeVar("Record", Material, Texture, Light, Lens)
+Record = TypeVar("Record", Material, Texture, Light, Lens, Emitter)
 
 
 @cache
