@@ -74,7 +74,7 @@ class _File:
         text = decode_text(data).replace("\r\n", "\n").replace("\r", "\n").rstrip("\0\x1a \t\n")
         text = re.sub(r"1\.\0", "nan", _MAX_NAN.sub(".\0", text))
         # With a newline in front of every line, counting them gives a line's number.
-        self._text = "\n" + _COMMENT.sub("", text).replace("\xa0", " ") + "\n"
+        self._text = "\n" + _COMMENT.sub("", text).replace("\xa0", " ").replace("\0", " ") + "\n"
 
     def model(self) -> Model:
         outline = [_Statement(m.start(1), m[1].lower(), m[2].split(), "") for m in _OUTLINE.finditer(self._text)]
