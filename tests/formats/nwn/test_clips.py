@@ -145,3 +145,10 @@ def test_alpha_and_self_illumination_animate_one_mesh(tmp_path, encoding):
     end = posed(model, "fade", 1)
     assert_allclose(end.material(sheet).emissive, (1, 0, 0), atol=1e-6)
     assert (end.material(chain).base_color[3], *end.material(chain).emissive) == (1, 0, 0, 0)
+
+
+def test_alpha_follows_its_bezier_curve(tmp_path, encoding):
+    keyed = mesh("sheet", verts=(), alphabezierkey=[(0, 0, 0, 0), (1, 1, 0, 0)])
+    model = viewer.load(write(tmp_path, Model("ghost", [mesh("sheet")], [Clip("fade", [keyed])]), encoding))
+    sheet = model.nodes["sheet"].mesh.parts[0].material
+    assert posed(model, "fade", 0.25).material(sheet).base_color[3] == pytest.approx(3 * 0.25**2 - 2 * 0.25**3)

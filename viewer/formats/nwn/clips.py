@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 
 from viewer.formats.contract import Request
-from viewer.formats.nwn.controllers import TRANSFORM, track
+from viewer.formats.nwn.controllers import TRANSFORM, straightened, track
 from viewer.formats.nwn.reading import parse
 from viewer.formats.nwn.records import Animation, Model, Node
 from viewer.model import Event, ModelBuilder, ModelError, Track
@@ -140,6 +140,6 @@ def _node_tracks(clip: Clip, handle: Handle, keyed: Node) -> Iterator[Track]:
     if keys := controllers.get("scale"):
         yield track(handle.node, "scale", keys, factor=np.ones(3))
     for driver in handle.drivers:
-        yield from driver(keyed)
+        yield from driver(replace(keyed, controllers={name: straightened(keys) for name, keys in controllers.items()}))
     if clip in handle.frames:
         yield handle.frames[clip]
