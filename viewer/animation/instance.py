@@ -12,9 +12,10 @@ from viewer.animation.deform import posed_triangles, posed_vertices
 from viewer.animation.particles import Particles, particles_at
 from viewer.animation.pose import Pose
 from viewer.animation.rig import ClipKey, bounds_of, find_clip, layout_of, pose_at
-from viewer.maths import Floats
+from viewer.maths import Floats, quaternions, transforms
 from viewer.model import Clip, Collection, Emitter, Lens, Light, Material, Node, RenderModel, Skin
 from viewer.model.clips import Owner
+from viewer.model.geometry import ArrayLike
 from viewer.model.materials import AlphaMode
 from viewer.model.properties import with_values
 
@@ -37,6 +38,7 @@ class ModelInstance:
         self._sway_offsets: Mapping[tuple[int, int], Floats] = {}
         self._dyes: dict[str, int] = {}
         self._alpha_modes: dict[int, AlphaMode] = {}
+        self._sheared: dict[int, Floats] = {}
         self._pose: Pose | None = None
         self._particles: tuple[Pose, tuple[Particles, ...]] | None = None
         self._bounds: tuple[Pose, Floats] | None = None
@@ -63,8 +65,10 @@ class ModelInstance:
         """The same object until the pose changes."""
         if self._pose is None:
             self._pose = pose_at(self.model, self._clip, np.array(self._time))
-            if self._overrides:
-                self._pose = self._pose.overridden(self._overrides)
+            layout = layout_of(self.model)
+            absent = {layout.column(node, "visible"): 0.0 for node in self.model.absent_nodes(self._variant)}
+            if self._overrides or absent:
+                self._pose = self._pose.overridden(self._overrides | absent, self._sheared)
         return self._pose
 
     @property
@@ -76,6 +80,56 @@ class ModelInstance:
     def sway_offsets(self, offsets: Mapping[tuple[int, int], Floats]) -> None:
         self._sway_offsets = offsets
         self._pose = copy.copy(self._pose)  # pictures are cached by the pose's identity
+
+    def override(
+        self,
+        node: Node | str | int,
+        translation: ArrayLike | None = None,
+        rotation: ArrayLike | None = None,
+        scale: ArrayLike | None = None,
+    ) -> None:
+        """Hold local values of a node over any clip, until `clear_overrides`. Those left out stay as they were."""
+        index, layout = self.model.nodes.index(node), layout_of(self.model)
+        changes: dict[int, float] = {}
+        for name, given, width in (("translation", translation, 3), ("rotation", rotation, 4), ("scale", scale, 3)):
+            if given is not None:
+                values = np.asarray(given, np.float64)
+                if values.shape != (width,) or not np.isfinite(values).all():
+                    raise ValueError(f"a {name} is {width} finite numbers, not {given!r}")
+                values = quaternions.normalize(values) if name == "rotation" else values
+                changes.update(enumerate(values.tolist(), layout.column(index, name)))
+        self._overrides |= changes
+        self._sheared.pop(index, None)
+        self._pose = None
+
+    def set_local_matrices(self, matrices: ArrayLike) -> None:
+        """Override every node. `matrices` is (nodes, 4, 4), as from `local_matrices`; further rows are ignored."""
+        count, layout = len(self.model.nodes), layout_of(self.model)
+        given = np.array(matrices, np.float64, ndmin=1)[:count]
+        if given.shape != (count, 4, 4) or not np.isfinite(given).all():
+            raise ValueError(f"expected {count} finite 4x4 matrices, one for each node; found shape {given.shape}")
+        parts = transforms.decompose(given)
+        self._overrides.update(enumerate(np.concatenate(parts, axis=None).tolist(), layout.column(0, "translation")))
+        exact = np.isclose(transforms.compose(*parts), given, atol=1e-12, rtol=1e-9).all(axis=(1, 2))
+        self._sheared = {node: given[node] for node in np.flatnonzero(~exact).tolist()}
+        self._pose = None
+
+    def clear_overrides(self, node: Node | str | int | None = None) -> None:
+        """Hand one node's transform, or every node's, back to the clip."""
+        layout = layout_of(self.model)
+        for index in self.overridden_nodes() if node is None else [self.model.nodes.index(node)]:
+            self._sheared.pop(index, None)
+            for column in layout.transform_columns(index):
+                self._overrides.pop(column, None)
+        self._pose = None
+
+    def overridden_nodes(self) -> list[int]:
+        """The indices of the nodes with a held translation, rotation or scale."""
+        layout = layout_of(self.model)
+        held = np.zeros(len(layout.rest))
+        held[list(self._overrides)] = 1
+        parts = [layout.per_node(held, name) for name in ("translation", "rotation", "scale")]
+        return list(np.flatnonzero(np.concatenate(parts, axis=1).any(axis=1)).tolist())
 
     def local_matrices(self) -> Floats:
         """(nodes, 4, 4), each relative to its parent."""

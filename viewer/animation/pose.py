@@ -41,6 +41,11 @@ class PoseLayout:
         start, width = self._starts[name]
         return start + node * width
 
+    def transform_columns(self, node: int) -> list[int]:
+        """Those of a node's translation, rotation and scale, in that order."""
+        spans = (self._starts[name] for name in ("translation", "rotation", "scale"))
+        return [start + node * width + component for start, width in spans for component in range(width)]
+
     def per_node(self, values: Floats, name: str) -> Floats:
         """A (..., nodes, width) view of one property."""
         start, width = self._starts[name]
@@ -51,17 +56,22 @@ class Pose:
     """A read-only snapshot. Sampled at many times, each array has those times' shape in front."""
 
     def __init__(
-        self, layout: PoseLayout, values: Floats, properties: Mapping[Target, Floats] = MappingProxyType({})
+        self,
+        layout: PoseLayout,
+        values: Floats,
+        properties: Mapping[Target, Floats] = MappingProxyType({}),
+        sheared: Mapping[int, Floats] = MappingProxyType({}),
     ) -> None:
         self._layout = layout
+        self._sheared = sheared  # local matrices that translation, rotation and scale cannot express
         self.values = _read_only(values)
         self.properties = properties  # animated values of things other than nodes
 
-    def overridden(self, columns: Mapping[int, float]) -> "Pose":
+    def overridden(self, columns: Mapping[int, float], sheared: Mapping[int, Floats]) -> "Pose":
         """A copy with some values replaced, by their columns in the layout."""
         values = self.values.copy()
         values[..., list(columns)] = list(columns.values())
-        return Pose(self._layout, values, self.properties)
+        return Pose(self._layout, values, self.properties, dict(sheared))
 
     @property
     def translations(self) -> Floats:
@@ -86,7 +96,10 @@ class Pose:
 
     @cached_property
     def local(self) -> Floats:
-        return _read_only(transforms.compose(self.translations, self.rotations, self.scales))
+        local = transforms.compose(self.translations, self.rotations, self.scales)
+        if self._sheared:
+            local[..., list(self._sheared), :, :] = list(self._sheared.values())
+        return _read_only(local)
 
     @cached_property
     def world(self) -> Floats:

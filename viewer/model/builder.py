@@ -11,7 +11,7 @@ from viewer.model.checks.emitters import check_emitter
 from viewer.model.checks.materials import check_lens, check_light, check_material
 from viewer.model.checks.meshes import MeshPacker
 from viewer.model.checks.nodes import check_nodes
-from viewer.model.checks.placements import joint_counts, place_meshes
+from viewer.model.checks.placements import joint_counts, place_meshes, with_loose_meshes
 from viewer.model.checks.skins import check_skins
 from viewer.model.clips import Clip, Event, Owner, Track
 from viewer.model.collection import Collection
@@ -52,6 +52,7 @@ class ModelBuilder:
         self.entry: str | None = None
         self.space = space or Space()
         self.report = Report()
+        self.root = 0  # any node; it carries the meshes that no node places
         self.default_clip: int | None = None
         self.part_pattern = ""
         self._nodes: list[NodeDraft] = []
@@ -81,22 +82,21 @@ class ModelBuilder:
         light: int | None = None,
         emitter: int | None = None,
         role: str = "",
+        only_in: Sequence[int | None] | None = None,
         visible: bool = True,
         source_index: int | None = None,
     ) -> int:
         """`matrix`, for row vectors, replaces the three before it. `weights` replaces the mesh's morph weights.
 
-        `copies` is (n, 4, 4): the mesh is drawn once through each matrix, in the node's space.
+        `copies` is (n, 4, 4): the mesh is drawn once through each matrix, in the node's space. `only_in` lists the
+        variants that have the mesh, with None for the default set.
         """
         index = len(self._nodes)
         limits.check("nodes", index + 1)
         source = index if source_index is None else source_index
         transform = (translation, rotation, scale, matrix)
-        self._nodes.append(
-            NodeDraft(
-                name, parent, *transform, mesh, skin, weights, copies, camera, light, emitter, role, visible, source
-            )
-        )
+        carried = (mesh, skin, weights, copies, camera, light, emitter)
+        self._nodes.append(NodeDraft(name, parent, *transform, *carried, role, only_in, visible, source))
         return index
 
     def add_mesh(self, name: str, primitives: Sequence[Primitive], channels: Sequence[MorphChannel] = ()) -> int:
@@ -153,7 +153,8 @@ class ModelBuilder:
         """Check, repair and pack everything.
 
         A bad part, skin, track or clip is left out and reported, and its siblings stay. A hierarchy that is not
-        a forest, a size past the limits, or a model with nothing left to show raises `ModelError`.
+        a forest, a bad root or draw range, a size past the limits,
+        or a model with nothing left to show raises `ModelError`.
         """
         # Damaged numbers are expected here, and each is reported by the step that meets it.
         with np.errstate(all="ignore"):
@@ -162,7 +163,8 @@ class ModelBuilder:
     def _build(self, report: Report) -> RenderModel:
         for counter in COUNTERS:
             report.count(counter, 0)
-        tree = check_nodes(self._nodes, self._animated_nodes(), report)
+        drafts = with_loose_meshes(self._nodes, self._meshes, self.root)
+        tree = check_nodes(drafts, self._animated_nodes(), report)
         skins = check_skins(self._skins, tree, report)
         materials = [check_material(material, report) for material in self._materials]
         cameras = [check_lens(lens, report) for lens in self._cameras]
@@ -208,6 +210,7 @@ class ModelBuilder:
             indices=indices,
             report=report,
             part_pattern=self.part_pattern,
+            root=nodes[tree.index_of_draft[self.root]],
             preferred_clip=clips[self.default_clip].index if self.default_clip in clips else None,
         )
 

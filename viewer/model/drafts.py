@@ -1,6 +1,6 @@
 """What `ModelBuilder` has been given, before any of it is checked."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from viewer.model.clips import Event, Track
@@ -13,20 +13,21 @@ from viewer.model.meshes import MorphChannel
 class NodeDraft:
     name: str
     parent: int | None
-    translation: ArrayLike
-    rotation: ArrayLike
-    scale: ArrayLike
-    matrix: ArrayLike | None
-    mesh: int | None
-    skin: int | None
-    weights: ArrayLike | None
-    copies: ArrayLike | None
-    camera: int | None
-    light: int | None
-    emitter: int | None
-    role: str
-    visible: bool
-    source_index: int
+    translation: ArrayLike = (0.0, 0.0, 0.0)
+    rotation: ArrayLike = (0.0, 0.0, 0.0, 1.0)
+    scale: ArrayLike = (1.0, 1.0, 1.0)
+    matrix: ArrayLike | None = None
+    mesh: int | None = None
+    skin: int | None = None
+    weights: ArrayLike | None = None
+    copies: ArrayLike | None = None
+    camera: int | None = None
+    light: int | None = None
+    emitter: int | None = None
+    role: str = ""
+    only_in: Collection[int | None] | None = None
+    visible: bool = True
+    source_index: int | None = None
 
 
 @dataclass

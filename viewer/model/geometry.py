@@ -54,3 +54,4 @@ class Primitive:
     material: int | None = None
     mode: Mode = "triangles"
     variants: Mapping[int, int] = field(default_factory=dict)  # the material to use instead, by variant
+    draw_range: tuple[int, int] | None = None  # the first of `indices` to draw, and how many; None is all

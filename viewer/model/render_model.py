@@ -44,6 +44,7 @@ class RenderModel:
     indices: Ints  # uint32
     report: Report
     part_pattern: str  # a regular expression for the names of files that can be put on it; "" if it takes none
+    root: Node  # the one the file names, else the first; `roots` has every node without a parent
     preferred_clip: int | None  # the loader's choice
 
     @cached_property
@@ -72,7 +73,8 @@ class RenderModel:
     @cached_property
     def triangle_count(self) -> int:
         """Triangles drawn at rest; a mesh placed twice counts twice."""
-        drawn = (placed for placed in self.placements if self.rest.visible[placed.node])
+        absent = set(self.absent_nodes(None))
+        drawn = (placed for placed in self.placements if self.rest.visible[placed.node] and placed.node not in absent)
         return sum(placed.mesh.triangle_count * placed.copy_count for placed in drawn)
 
     @cached_property
@@ -90,6 +92,14 @@ class RenderModel:
         bones = np.flatnonzero(marked & ~np.array([node.synthetic for node in self.nodes], bool))
         bones.flags.writeable = False
         return bones
+
+    def absent_nodes(self, variant: int | None) -> list[int]:
+        """The nodes whose meshes belong to other variants only."""
+        return [node.index for node in self._conditional_nodes if variant not in (node.only_in or ())]
+
+    @cached_property
+    def _conditional_nodes(self) -> tuple[Node, ...]:
+        return tuple(node for node in self.nodes if node.only_in is not None)
 
     def decode_images(self) -> None:
         """Decode every image now, several at a time; the decoders release the interpreter's lock."""

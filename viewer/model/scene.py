@@ -63,13 +63,14 @@ class Node:
     name: str
     index: int
     parent: "Node | None" = field(repr=False)
-    source_index: int | None  # in the file; None if synthetic
+    source_index: int | None  # in the file; None if the builder added the node
     mesh: Mesh | None = field(repr=False)
     skin: Skin | None = field(repr=False)
     camera: int | None  # in `RenderModel.cameras`
     light: int | None  # in `RenderModel.lights`
     emitter: int | None  # in `RenderModel.emitters`
     role: str  # for people: what a mesh that is hidden at rest is for, such as "walkmesh"
+    only_in: frozenset[int | None] | None  # the variants that have its mesh (None: the default set), or None for all
     child_indices: tuple[int, ...] = field(repr=False)
     synthetic: bool = False  # carries the part of its child's matrix that is shear; trees fold it away
 

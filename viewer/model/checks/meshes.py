@@ -120,6 +120,12 @@ class MeshPacker:
         except MalformedError as error:
             self._drop("part-dropped", use.where, str(error))
             return np.empty(0, np.intp)
+        if use.primitive.draw_range is not None:
+            first, count = use.primitive.draw_range
+            if count > 0 and not 0 <= first <= len(indices) - count:
+                message = f"it draws {count} indices from number {first}, but there are {len(indices)}"
+                raise ModelError(message, where=f"mesh {use.where}")
+            indices = indices[first : first + max(count, 0)]
         if spare := len(indices) % CORNERS[mode]:
             self._drop("faces-dropped", use.where, f"{len(indices)} indices do not make whole {mode}")
         faces = indices[: len(indices) - spare].reshape(-1, CORNERS[mode])

@@ -7,10 +7,22 @@ import numpy as np
 from viewer.maths import Floats
 from viewer.model.checks.arrays import MalformedError, floats, frozen, is_index, sound
 from viewer.model.checks.nodes import Tree
-from viewer.model.drafts import NodeDraft
+from viewer.model.drafts import MeshDraft, NodeDraft
+from viewer.model.errors import ModelError
 from viewer.model.meshes import Mesh
 from viewer.model.report import Report
 from viewer.model.scene import Node, Placement, RestPose, Skin
+
+
+def with_loose_meshes(nodes: Sequence[NodeDraft], meshes: Sequence[MeshDraft], root: int) -> list[NodeDraft]:
+    """The nodes, and a child of the root for each mesh that none of them places."""
+    if not nodes:
+        return []
+    if not is_index(root, len(nodes)):
+        raise ModelError(f"the root is node {root!r}, but there are {len(nodes)} nodes")
+    placed = {node.mesh for node in nodes}
+    loose = [index for index in range(len(meshes)) if index not in placed]
+    return [*nodes, *(NodeDraft(meshes[mesh].name, root, mesh=mesh) for mesh in loose)]
 
 
 def joint_counts(drafts: Sequence[NodeDraft], skins: Mapping[int, Skin]) -> dict[int, int]:
@@ -48,6 +60,7 @@ def place_meshes(
             report.count("deformer_count", int(draft.visible and any(block.sway for block in mesh.blocks)))
             weights.extend(_weights(draft, mesh, report))
         name, source = (f"{draft.name} (shear)", None) if synthetic else (draft.name, draft.source_index)
+        only_in = None if draft.only_in is None else frozenset(draft.only_in)
         parent = nodes[parents[index]] if parents[index] >= 0 else None
         nodes.append(
             Node(
@@ -61,6 +74,7 @@ def place_meshes(
                 light,
                 emitter,
                 draft.role,
+                only_in,
                 tuple(children[index]),
                 synthetic,
             )
