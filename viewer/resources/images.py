@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 class _Codec(NamedTuple):
     plugin: str  # Pillow's name for it
-    signature: bytes
+    signature: bytes | tuple[bytes, ...]
     extensions: tuple[str, ...]
 
 
@@ -29,6 +29,8 @@ _CODECS = (
     _Codec("Dds", b"DDS ", (".dds",)),
     _Codec("Bmp", b"BM", (".bmp",)),
     _Codec("Gif", b"GIF8", (".gif",)),
+    _Codec("Tiff", (b"II*\0", b"MM\0*"), (".tif", ".tiff")),
+    _Codec("Qoi", b"qoif", (".qoi",)),
     _Codec("Tga", b"", (".tga",)),  # has no signature, so it comes last
 )
 EXTENSIONS = (*(extension for codec in _CODECS for extension in codec.extensions), ".ktx2")
@@ -44,7 +46,8 @@ _PILLOW_ERRORS = (
     SyntaxError,
     ValueError,
     EOFError,
-    IndexError,
+    LookupError,
+    TypeError,
     RuntimeError,
     struct.error,
     zlib.error,
@@ -57,7 +60,7 @@ def decode_image(data: bytes | memoryview) -> Pixels:
 
     if data[: len(_KTX2_SIGNATURE)] == _KTX2_SIGNATURE:
         return _decode_ktx2(data)
-    codec = next(codec for codec in _CODECS if data[: len(codec.signature)] == codec.signature)
+    codec = next(codec for codec in _CODECS if bytes(data[:8]).startswith(codec.signature))
     try:
         with _open(codec, data) as picture:
             limits.check("image_pixels", picture.width * picture.height)

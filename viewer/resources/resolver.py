@@ -1,7 +1,7 @@
 """The one search for a model's companion files."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -82,6 +82,27 @@ class Resolver:
         if name not in self._images:
             self._images[name] = self._find_image(name, asked_by, literal)
         return self._images[name]
+
+    def asset(self, name: str, suffixes: Sequence[str]) -> Resource | None:
+        """A file that a game names by its path, in any letter case, less one of `suffixes`. Reports nothing."""
+        return next((resource for resource, _ in self._assets(name, suffixes)), None)
+
+    def asset_image(
+        self, name: str, asked_by: str, suffixes: Sequence[str], decode: Callable[[Resource], Pixels]
+    ) -> Image:
+        """As `image`, for a picture that is named as an `asset` is and may be in a game's own format."""
+        if name not in self._images and (match := next(self._assets(name, suffixes), None)):
+            resource, whole = match
+            self._note(name, resource, whole, asked_by)
+            self._images[name] = Image(name, partial(decode, resource), origin=resource.where)
+        return self.image(name, asked_by)
+
+    def _assets(self, name: str, suffixes: Sequence[str]) -> Iterator[tuple[Resource, bool]]:
+        """Every file that an asset name may mean, best first, each with whether it is at the whole path."""
+        for tried, parts in enumerate(_guesses(name, (), ())):
+            for place in self._places:
+                found = (place.any_case([*parts[:-1], parts[-1] + suffix]) for suffix in suffixes)
+                yield from ((resource, tried == 0 and not _ANCHORED.match(name)) for resource in found if resource)
 
     def _find_image(self, name: str, asked_by: str, literal: str) -> Image:
         for resource, exact in self._matches(name, literal, _TEXTURE_FOLDERS, images.EXTENSIONS):
