@@ -106,3 +106,19 @@ def test_a_dropped_part_is_worn_by_the_skeleton_that_it_fits(tmp_path):
     with Window(tmp_path, skeleton, setup=DROP.replace("dröpped", "parts/pmh0_head007.mdl")) as window:
         window.key("F9")
         assert settled(window, lambda state: state["parts"])["file"] == "pmh0.mdl"
+
+
+def test_an_archive_keeps_its_list_when_the_search_paths_change_before_a_choice(tmp_path):
+    shown = tmp_path / "imp.mdl"
+    shown.write_bytes(mdl.as_ascii(creature("imp", supermodel="elder")))
+    pack = hak(tmp_path / "pack.hak", [creature("ant"), creature("bee")])
+    lenders = hak(tmp_path / "lenders.hak", [creature("elder", clips=[clip("lent")])])
+    with Window(tmp_path, shown, setup=NO_DIALOG) as window:
+        window.key("ctrl+l")
+        window.type(str(pack))
+        settled(window, lambda state: state["entries"] and state["typing"])
+        window.click(window.point("viewport", 0.05, 0.9))
+        window.key("ctrl+p")
+        window.choose("search:add-archive")
+        answer(window, lenders)
+        assert settled(window, lambda state: state["clip"] == "lent")["entries"] == ["ant", "bee"]

@@ -24,11 +24,11 @@ def test_playing_sways_until_it_is_disturbed(state, command):
     for _ in range(10):
         state.playback.advance(1 / 60)
         state.pose()
-        swaying.advance(state, 1 / 60)
-        swaying.rest_if_disturbed(state)
+        swaying.before_input(state, 1 / 60)
+        swaying.after_panels(state)
     assert state.document.instance.sway_offsets
     issue(state, command)
-    swaying.rest_if_disturbed(state)
+    swaying.after_panels(state)
     assert not state.document.instance.sway_offsets
 
 

@@ -198,6 +198,17 @@ class ModelInstance:
         """The weight that `set_morph` holds a channel at, if any."""
         return self._overrides.get(self._morph_column(node, channel))
 
+    def visibility_overrides(self) -> dict[int, bool]:
+        """What `set_visible` holds, by node."""
+        layout = layout_of(self.model)
+        first, count = layout.column(0, "visible"), layout.node_count
+        return {column - first: bool(held) for column, held in self._overrides.items() if 0 <= column - first < count}
+
+    def weight_overrides(self) -> dict[int, float]:
+        """What `set_morph` holds, by place in `pose.weights`."""
+        first = len(layout_of(self.model).rest) - len(self.model.rest.weights)
+        return {column - first: held for column, held in self._overrides.items() if column >= first}
+
     def _morph_column(self, node: Node | str | int, channel: str | int) -> int:
         found = self.model.nodes[self.model.nodes.index(node)]
         number = Collection("morph channel", found.mesh.channels if found.mesh else ()).index(channel)

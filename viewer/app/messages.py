@@ -96,7 +96,7 @@ def draw_welcome(state: State) -> None:
     with widgets.font(size=56):
         widgets.paint_centred((left, middle - 130, right, middle - 60), Icon.BONE, theme.FAINT)
     invitation = (
-        f"Choose a model of {state.catalogue.path.name}" if state.catalogue else "Drop a model or a folder here"
+        f"Choose a model from {state.catalogue.path.name}" if state.catalogue else "Drop a model or a folder here"
     )
     with widgets.font(theme.fonts.bold, 20):
         widgets.paint_centred((left, middle - 50, right, middle - 20), invitation)

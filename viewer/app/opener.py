@@ -147,7 +147,7 @@ def _reading(path: Path, options: LoadOptions) -> Iterator[Outcome | None]:
         model = load(path, dress=True, **options.given())
         yield None
         model.prepare()
-        yield Document(path, model, ModelInstance(model), options.entry, options.parts)
+        yield Document(path, model, ModelInstance(model), options.entry, options.parts).measured()
     except EntryNeeded as needed:
         yield Catalogue(path, tuple(needed.entries))
     except ModelError as error:

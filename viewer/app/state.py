@@ -13,8 +13,9 @@ from viewer.animation import ModelInstance
 from viewer.app.catalogue import Catalogue
 from viewer.app.playback import Playback
 from viewer.app.playlist import Playlist
+from viewer.app.viewport.figure import Figure
 from viewer.gpu.look import Look, Mode
-from viewer.gpu.overlays import BACKGROUNDS
+from viewer.gpu.overlays import BACKGROUNDS, Grid
 
 if TYPE_CHECKING:
     from viewer.gpu.environment import Environment
@@ -54,6 +55,20 @@ class Document:
     def request(self) -> Reopen:
         """What reads it again."""
         return Reopen(self.path, self.entry, self.parts)
+
+    @cached_property
+    def figure(self) -> Figure:
+        return Figure(self.instance)
+
+    @cached_property
+    def ground(self) -> Grid:
+        return Grid.under(self.model)
+
+    def measured(self) -> Document:
+        """Itself, with the slow part of framing done, which any thread may do before it is shown."""
+        self.figure.measure(self.model.default_clip)
+        _ = self.ground
+        return self
 
     @cached_property
     def hidden_meshes(self) -> list[int]:

@@ -10,8 +10,7 @@ class Swaying:
         self._swayer: Swayer | None = None
         self._playhead: tuple[int | None, float] | None = None  # where playing left it; None at rest
 
-    def advance(self, state: State, seconds: float) -> None:
-        """Call when playback has moved on by `seconds` of real time, and the instance is posed."""
+    def before_input(self, state: State, seconds: float) -> None:
         if state.document is not self._document:
             self._document, self._playhead = state.document, None
             document = state.document
@@ -21,8 +20,7 @@ class Swaying:
             self._swayer.advance(seconds * playback.speed)
             self._playhead = (playback.clip, playback.time)
 
-    def rest_if_disturbed(self, state: State) -> None:
-        """Call after whatever may have moved the playhead, changed the clip or stopped it."""
+    def after_panels(self, state: State) -> None:
         if self._swayer is None or self._playhead is None:
             return
         playback = state.playback

@@ -7,6 +7,7 @@ it is painted by `paint_text`, or laid out by `text` and `wrapped`.
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 
 from imgui_bundle import ImVec2, imgui
 
@@ -53,8 +54,13 @@ def printable(value: str) -> str:
     return value if value.isascii() else value.encode(errors="replace").decode()
 
 
+@lru_cache(maxsize=2048)  # a frame asks for the same few hundred texts as the one before
+def _cleaned(value: str) -> str:
+    return printable(value).translate(_CONTROL_CHARACTERS)
+
+
 def one_line(value: str) -> str:
-    return printable(value[:_LONGEST_LINE]).translate(_CONTROL_CHARACTERS)
+    return _cleaned(value[:_LONGEST_LINE])
 
 
 def text_width(value: str) -> float:
@@ -76,11 +82,12 @@ def ellipsised(value: str, width: float) -> str:
     return value[:fits] + "…"
 
 
-def paint_text(x: float, y: float, value: str, colour: int = theme.TEXT, width: float = 1e9) -> bool:
+def paint_text(x: float, y: float, value: str, colour: int = theme.TEXT, width: float | None = None) -> bool:
     """Draw a line at a screen position without making an item. Returns whether it was cut."""
-    shown = ellipsised(value, width)
+    whole = one_line(value)
+    shown = whole if width is None else ellipsised(whole, width)
     imgui.get_window_draw_list().add_text((math.floor(x + 0.5), math.floor(y + 0.5)), colour, shown)
-    return shown != one_line(value)
+    return shown != whole
 
 
 def paint_centred(rectangle: Rectangle, value: str, colour: int = theme.TEXT) -> None:

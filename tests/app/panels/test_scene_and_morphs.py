@@ -119,3 +119,14 @@ def test_clips_are_found_by_their_lender(panels):
     panels.show(builder.build())
     panels.type("clips:filter", "ELDER")
     assert panels.shown("clip:") == ["7", "150"]
+
+
+def test_the_panels_hand_back_what_was_held_elsewhere(panels):
+    instance = opened(panels, faces(), "scene")
+    instance.set_visible("teeth", True)
+    instance.set_morph("face", "blink", 1.0)
+    assert (instance.visibility_overrides(), instance.weight_overrides()) == ({1: True}, {0: 1.0})
+    for name in ("scene:reset", "tab:morphs", "morph:0:reset"):
+        panels.click(name)
+    assert instance.pose.visible.tolist() == [True, False]
+    assert instance.pose.weights.tolist() == [0.25] * 3

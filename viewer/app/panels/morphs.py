@@ -44,7 +44,7 @@ class Sliders:
                     found[key] = Slider(len(found), label, placed.first_weight + index)
                 found[key].channels.append((placed.node, index))
         self.all = self.shown = list(found.values())
-        self.held: set[Slider] = set()
+        self._by_row = {slider.weight_row: slider for slider in self.all}
         self.query = ""
 
     def filter(self, query: str) -> None:
@@ -53,14 +53,13 @@ class Sliders:
             passed = wording.matches([slider.name for slider in self.all], query)
             self.shown = [slider for slider, passes in zip(self.all, passed, strict=True) if passes]
 
+    def held(self, instance: ModelInstance) -> set[Slider]:
+        return {self._by_row[row] for row in instance.weight_overrides() if row in self._by_row}
+
     def hold(self, instance: ModelInstance, slider: Slider, weight: float | None) -> None:
         """None hands it back to the clip."""
         for node, channel in slider.channels:
             instance.set_morph(node, channel, weight)
-        if weight is None:
-            self.held.discard(slider)
-        else:
-            self.held.add(slider)
 
 
 class MorphsPanel:
@@ -79,11 +78,12 @@ class MorphsPanel:
         sliders, instance = self._sliders(state.document), state.document.instance
         weights = instance.pose.weights
         _draw_header(state, instance, sliders)
+        all_held = sliders.held(instance)
         with lists.scrolling("morphs:list", len(sliders.shown), (state.document, sliders.query)) as numbers:
             for number in numbers:
                 slider = sliders.shown[number]
                 imgui.set_cursor_pos((0, number * theme.ROW))
-                held = slider in sliders.held
+                held = slider in all_held
                 weight = _draw_slider(slider, float(weights[slider.weight_row]), held)
                 imgui.same_line(0, 0)
                 name, tip = f"morph:{slider.number}:reset", "Held. Hand it back to the clip"
@@ -104,13 +104,13 @@ def _draw_header(state: State, instance: ModelInstance, sliders: Sliders) -> Non
     sliders.filter(widgets.filter_field("morphs:filter", sliders.query))
     imgui.align_text_to_frame_padding()
     widgets.text(wording.counted(len(sliders.shown), "morph"), theme.DIM)
-    if sliders.held:
+    if held := sliders.held(instance):
         imgui.same_line()
-        widgets.text(f"{len(sliders.held):,} held", theme.ACCENT)
+        widgets.text(f"{len(held):,} held", theme.ACCENT)
     imgui.same_line(left + width - 72)
-    imgui.begin_disabled(not sliders.held)
+    imgui.begin_disabled(not held)
     if imgui.button("Reset all", (72, 0)):
-        for slider in list(sliders.held):
+        for slider in held:
             sliders.hold(instance, slider, None)
         state.redraw = True
     imgui.end_disabled()

@@ -28,8 +28,6 @@ class Outline:
         self._query: str | None = None
         self.rows: list[Row] = []
         self.focus: Row | None = None
-        self.overridden = False  # whether any mesh was shown or hidden by hand
-        self.isolated: int | None = None
         self.used_materials = self._used_in(None)
         self.filter("")
 
@@ -64,20 +62,18 @@ class Outline:
                 if worn is not None:
                     self.focus = self.material_row(worn.material_in(variant))
 
-    def set_visible(self, instance: ModelInstance, node: int, visible: bool) -> None:
-        instance.set_visible(node, visible)
-        self.overridden, self.isolated = True, None
+    def is_isolated(self, instance: ModelInstance, node: int) -> bool:
+        held = instance.visibility_overrides()
+        return all(held.get(other) == (other == node) for other in self._by_node)
 
     def isolate(self, instance: ModelInstance, node: int) -> None:
         for other in self._by_node:
-            self.set_visible(instance, other, other == node)
-        self.isolated = node
+            instance.set_visible(other, other == node)
 
     def set_all(self, instance: ModelInstance, visible: bool | None) -> None:
         """None hands every mesh back to the file and its clips."""
         for node in self._by_node:
             instance.set_visible(node, visible)
-        self.overridden, self.isolated = visible is not None, None
 
     def _used_in(self, variant: int | None) -> set[int]:
         meshes = {placed.mesh for placed in self._model.placements}

@@ -90,7 +90,9 @@ def _draw_header(state: State, instance: ModelInstance, outline: Outline) -> Non
         state.redraw = True
     imgui.same_line(0, 4)
     tip = "Show and hide meshes as the file does"
-    if widgets.icon_button("scene:reset", Icon.RESET, tip, enabled=outline.overridden, size=theme.ROW):
+    if widgets.icon_button(
+        "scene:reset", Icon.RESET, tip, enabled=bool(instance.visibility_overrides()), size=theme.ROW
+    ):
         outline.set_all(instance, None)
         state.redraw = True
 
@@ -132,7 +134,7 @@ def _draw_row(state: State, instance: ModelInstance, outline: Outline, number: i
         imgui.same_line(0, 0)
         icon, tip = (Icon.EYE, "Hide") if shown else (Icon.HIDDEN, "Show")
         if widgets.icon_button(f"scene:eye:{row.item}", icon, tip, size=theme.ROW):
-            outline.set_visible(instance, node, not shown)
+            instance.set_visible(node, not shown)
             state.redraw = True
 
 
@@ -146,7 +148,7 @@ def _draw_title(state: State, instance: ModelInstance, outline: Outline, row: Ro
             widgets.tooltip(row.label)
     if row.kind == "mesh" and row.node is not None:
         imgui.same_line(0, 0)
-        alone = outline.isolated == row.node
+        alone = outline.is_isolated(instance, row.node)
         if widgets.icon_button("scene:isolate", Icon.ISOLATE, "Isolate: show only this mesh", on=alone):
             if alone:
                 outline.set_all(instance, None)

@@ -29,7 +29,7 @@ class Shot:
     size: tuple[int, int]  # real pixels
     mesh: bool
     look: Look
-    scenery: tuple[Overlay, ...]  # background, grid and shadow
+    scenery: tuple[Overlay, ...]
     bones: Bones
 
     def view(self) -> View:

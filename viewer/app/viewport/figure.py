@@ -1,6 +1,7 @@
 """Where a model is and how much room it takes, in upright space."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,13 @@ from viewer.model import Clip
 _PATH_SAMPLES = 24
 
 
+class Reach(NamedTuple):
+    """Where a clip takes the figure."""
+
+    extremes: list[tuple[Floats, Floats]]
+    path: Floats
+
+
 class Figure:
     def __init__(self, instance: ModelInstance) -> None:
         self.instance = instance
@@ -22,12 +30,19 @@ class Figure:
         rest = ModelInstance(model)
         self.size = math.dist(*rest.bounds()) or 1.0
         self._masses = self._joint_masses(rest.pose.world[:, 3, :3])
+        self._measured: tuple[Clip | None, Reach] | None = None
+
+    def measure(self, clip: Clip | None) -> Reach:
+        """The latest answer is kept."""
+        if self._measured is None or self._measured[0] is not clip:
+            self._measured = clip, Reach(self._extremes(clip), self.path(clip))
+        return self._measured[1]
 
     def outline(self) -> Floats:
         """(n, 3) points that enclose the present pose."""
         return outline(self.instance)
 
-    def extremes(self, clip: Clip | None) -> list[tuple[Floats, Floats]]:
+    def _extremes(self, clip: Clip | None) -> list[tuple[Floats, Floats]]:
         """The outline and the centre of each pose of a clip that reaches furthest in some direction."""
         boxes = clip_bounds(self._model, clip)
         furthest = list({*boxes[:, 0].argmin(axis=0), *boxes[:, 1].argmax(axis=0)})
@@ -50,6 +65,8 @@ class Figure:
 
     def path(self, clip: Clip | None) -> Floats:
         """(n, 3): where `centre` goes during a clip."""
+        if self._measured is not None and self._measured[0] is clip:
+            return self._measured[1].path
         times = np.linspace(0, clip.duration, _PATH_SAMPLES) if clip else np.zeros(1)
         return self._centre(sample(self._model, clip, times))
 

@@ -40,7 +40,7 @@ class Navigator:
         """Frame the whole clip from the usual angle, or follow the figure if that leaves it too small."""
         self._start_clip()
         self._anchor = self.figure.centre()
-        poses = self.figure.extremes(self._clip)
+        poses = self.figure.measure(self._clip).extremes
         # As a following camera would see them. That is no closer for a thing that grows or comes apart.
         in_place = [points + (self._anchor - centre) * self._followed_axes for points, centre in poses]
         whole = Orbit().fitted(np.concatenate([points for points, _ in poses]), self.aspect)

@@ -7,20 +7,16 @@ import moderngl
 import numpy as np
 from imgui_bundle import imgui
 
-from viewer.app import theme
-from viewer.app.state import SKY, CameraRequest, Document, State
-from viewer.app.viewport.annotations import draw_axes, draw_ground_line, draw_label
+from viewer.app.state import CameraRequest, Document, State
 from viewer.app.viewport.canvas import Canvas, Shot
-from viewer.app.viewport.figure import Figure
-from viewer.app.viewport.gizmo import draw_gizmo
+from viewer.app.viewport.layers import ANNOTATIONS, OVERLAYS
 from viewer.app.viewport.navigator import Navigator
 from viewer.app.viewport.picking import Picker, bones_near
 from viewer.app.viewport.pointer import Pointer
+from viewer.app.viewport.stage import Projection, Stage
 from viewer.app.viewport.toolbar import draw_toolbar
 from viewer.app.widgets import Rectangle
-from viewer.gpu.camera import View
-from viewer.gpu.overlay import Overlay
-from viewer.gpu.overlays import BACKGROUNDS, Bones, Grid, GroundShadow, Sky
+from viewer.gpu.overlays import Bones
 from viewer.gpu.overlays.bones import OVER_MESH
 from viewer.gpu.overlays.skeleton import Skeleton
 from viewer.maths import Floats
@@ -35,7 +31,6 @@ class Viewport:
         self.navigator: Navigator | None = None
         self.places: Floats = np.zeros((0, 2))  # of every node in the window; NaN behind the eye
         self._document: Document | None = None
-        self._grid: Grid | None = None
         self._pointer = Pointer()
         self._picker = Picker()
 
@@ -57,9 +52,11 @@ class Viewport:
 
         scale = imgui.get_io().display_framebuffer_scale.x
         left, top, right, bottom = (round(edge * scale) for edge in area)
-        shot = self._shot(state, navigator, (max(right - left, 1), max(bottom - top, 1)), scale)
+        stage = Stage(state, document, navigator, area, scale)
+        shot = _shot(stage, (max(right - left, 1), max(bottom - top, 1)))
         view = shot.view()
-        self.places = (_node_places(document, view) + np.array([left, top])) / scale
+        projection = Projection(view, area, scale)
+        self.places = projection.places(document.instance.pose.world[:, 3, :3])
         if self._pointer.pointing:
             self._point(state, document, shot.bones.opacity > 0)
         marked = replace(shot.bones, selected=state.selection.node, hovered=state.selection.hovered)
@@ -68,19 +65,15 @@ class Viewport:
         imgui.get_window_draw_list().add_image(
             imgui.ImTextureRef(texture.glo), (left / scale, top / scale), (right / scale, bottom / scale)
         )
-        if state.display.grid and self._grid is not None and view.orthographic and shot.orbit.pitch == 0:
-            below = (shot.orbit.target[1] - self._grid.centre[1]) / shot.orbit.height
-            draw_ground_line(area[1] + size.y * (0.5 + below), area)
-        self._annotate(state, document, view, area)
-        draw_gizmo(navigator, area)
+        for annotate in ANNOTATIONS:
+            annotate(stage, projection)
         state.camera = navigator.through
         draw_toolbar(state, area)
         state.redraw |= navigator.gliding or not self.canvas.settled
 
     def _navigator_for(self, state: State, document: Document, aspect: float) -> Navigator:
         if self.navigator is None or document is not self._document:
-            self._grid = Grid.under(document.model)
-            before, self.navigator = self.navigator, Navigator(Figure(document.instance))
+            before, self.navigator = self.navigator, Navigator(document.figure)
             self.navigator.aspect = aspect
             if before is not None and document.reloaded:
                 self.navigator.take_over(before)
@@ -106,32 +99,6 @@ class Viewport:
         self._pointer.update(navigator, state.display, area)
         state.display.follow = navigator.following
 
-    def _shot(self, state: State, navigator: Navigator, size: tuple[int, int], scale: float) -> Shot:
-        instance, orbit, display = navigator.figure.instance, navigator.orbit, state.display
-        mesh = display.mesh and bool(instance.model.placements or instance.model.emitters)
-        # With no mesh on show the bones are the model, so they cannot be hidden.
-        opacity = 1.0 if not mesh else OVER_MESH if display.bones else 0.0
-        look = state.look
-        sky = Sky(look=look, space=instance.model.space)
-        scenery: list[Overlay] = [sky if display.background == SKY else BACKGROUNDS[display.background]]
-        if self._grid is not None and display.grid:
-            scenery.append(replace(self._grid.around(orbit.target, orbit.height), scale=scale))
-        if self._grid is not None and display.shadow and mesh:
-            scenery.append(GroundShadow((instance,), self._grid, display.light_turn))
-        bones = Bones(instance, opacity, scale=scale)
-        return Shot(
-            instance,
-            instance.pose,
-            orbit,
-            navigator.through,
-            display.orthographic,
-            size,
-            mesh,
-            look,
-            (*scenery,),
-            bones,
-        )
-
     def _point(self, state: State, document: Document, bones_shown: bool) -> None:
         mouse = imgui.get_mouse_pos()
         pointer = (mouse.x, mouse.y)
@@ -144,16 +111,20 @@ class Viewport:
             cycling = chosen in near and self._picker.rests_at(pointer)
             state.selection.hover(chosen if chosen is not None and cycling else near[0])
 
-    def _annotate(self, state: State, document: Document, view: View, area: Rectangle) -> None:
-        selected, hovered = state.selection.node, state.selection.hovered
-        nodes = document.model.nodes
-        if selected is not None and np.isfinite(place := self.places[selected]).all():
-            draw_axes(place, document.instance.pose.world[selected, :3, :3] @ view.view[:3, :3])
-            draw_label(nodes[selected].name, place, theme.SELECTION, area, clear_of_axes=True)
-        if hovered is not None and hovered != selected:
-            draw_label(nodes[hovered].name, self.places[hovered], theme.TEXT, area)
 
-
-def _node_places(document: Document, view: View) -> Floats:
-    projected = view.project(document.instance.pose.world[:, 3, :3])
-    return np.where((projected[:, 2:] > 0) | view.orthographic, projected[:, :2], np.nan)
+def _shot(stage: Stage, size: tuple[int, int]) -> Shot:
+    instance, display, navigator = stage.document.instance, stage.state.display, stage.navigator
+    # With no mesh on show the bones are the model, so they cannot be hidden.
+    opacity = 1.0 if not stage.shows_mesh else OVER_MESH if display.bones else 0.0
+    return Shot(
+        instance,
+        instance.pose,
+        navigator.orbit,
+        navigator.through,
+        display.orthographic,
+        size,
+        stage.shows_mesh,
+        stage.state.look,
+        tuple(overlay for make in OVERLAYS if (overlay := make(stage)) is not None),
+        Bones(instance, opacity, scale=stage.scale),
+    )

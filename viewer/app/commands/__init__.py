@@ -1,0 +1,23 @@
+"""The one table of commands, a module to a menu. Keys, menus, buttons and the key sheet are all made from it."""
+
+from viewer.app.commands import file, playback, tools, view
+from viewer.app.commands.command import MENUS, Command, chord_label
+from viewer.app.state import State
+
+__all__ = ["BY_CHORD", "COMMANDS", "MENUS", "Command", "chord_label", "commands_in", "issue"]
+
+_TABLE = (*file.ROWS, *view.ROWS, *playback.ROWS, *tools.ROWS)
+COMMANDS = {command.name: command for command in _TABLE}
+BY_CHORD = {chord: command for command in _TABLE for chord in command.keys}
+
+
+def commands_in(menu: str) -> list[Command]:
+    return [command for command in COMMANDS.values() if command.menu.partition("/")[0] == menu]
+
+
+def issue(state: State, name: str) -> None:
+    """Run a command, unless it is disabled."""
+    command = COMMANDS[name]
+    if command.enabled(state):
+        command.action(state)
+        state.redraw = True

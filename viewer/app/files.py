@@ -1,0 +1,205 @@
+"""Files on their way to the screen: asking for them, having them read, and showing what comes back."""
+
+import sys
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from viewer.app.catalogue import Catalogue
+from viewer.app.chooser import TITLES, Chooser
+from viewer.app.errors import describe
+from viewer.app.guard import Guard
+from viewer.app.host import Host
+from viewer.app.messages import losses
+from viewer.app.opener import Failure, LoadOptions, Opener, catalogue_of, is_panorama, is_there, search_place
+from viewer.app.pacer import Pacer
+from viewer.app.playlist import Playlist
+from viewer.app.reloading import carry_on
+from viewer.app.state import Banner, Document, Open, Reopen, Request, StandUp, State, Surroundings, WindowRequest
+from viewer.app.system_fonts import SystemFonts, names_in
+from viewer.app.viewport import Viewport
+from viewer.loading.parts import fits
+from viewer.model.scene import Axis
+
+
+class Files:
+    def __init__(self, host: Host, state: State, viewport: Viewport, pacer: Pacer, guard: Guard) -> None:
+        self.failed = False  # whether any file could not be shown
+        self._host, self._state, self._viewport, self._pacer, self._guard = host, state, viewport, pacer, guard
+        self._opener = Opener(host.wake)
+        self._panorama_opener = Opener(host.wake)  # its own, so that neither kind of file cancels the other
+        self._opened_by_name = False  # files that are merely stepped past would flood the recent ones
+        self._chooser = Chooser()
+        self._system_fonts = SystemFonts()
+        self._adding_from_sheet = False
+
+    @property
+    def choosing(self) -> bool:
+        """Whether a system dialog is open, which has to be polled."""
+        return self._chooser.waiting
+
+    def start(self, paths: Sequence[Path], options: LoadOptions) -> None:
+        self._state.given_search_paths = options.search_paths
+        self._open(paths, options.entry, options.parts)
+        self._system_fonts.cover("".join(map(str, self._state.recent)))
+
+    def collect(self) -> None:
+        """Take up whatever has been read, chosen or dropped."""
+        self._take_outcomes()
+        self._take_choice(self._chooser.take_choice())
+        self._take_dropped(self._host.input.take_dropped())
+
+    def draw(self) -> None:
+        self._chooser.draw()
+
+    def close(self) -> None:
+        self.cancel()
+        self._chooser.close()
+
+    def carry_out(self, request: Request) -> None:
+        state = self._state
+        self._opener.search_in(self._search_paths())
+        match request:
+            case Path() as path:
+                state.loading, self._opened_by_name = path, False
+                self._opener.load(path)
+            case Open(path):
+                self._open([path])
+            case Reopen(path) as again:
+                state.loading, self._opened_by_name = path, False
+                self._opener.reopen(again)
+            case StandUp(up):
+                self._stand_up(up)
+            case WindowRequest.CHOOSE_ENVIRONMENT:
+                self._chooser.ask(_folder_of(state.surroundings or state.document), WindowRequest.CHOOSE_ENVIRONMENT)
+            case WindowRequest() if request in TITLES:
+                # The path field lies where the sheet does.
+                self._adding_from_sheet, state.display.search_sheet = state.display.search_sheet, False
+                self._chooser.ask(_folder_of(state.document), request)
+            case WindowRequest.CANCEL_LOAD:
+                self.cancel()
+
+    def _search_paths(self) -> tuple[Path, ...]:
+        """A saved one may be on a drive that is not there today."""
+        return (*self._state.given_search_paths, *filter(is_there, self._state.search_paths))
+
+    def _take_choice(self, paths: Sequence[Path]) -> None:
+        state = self._state
+        if self._chooser.request not in (WindowRequest.ADD_SEARCH_FOLDER, WindowRequest.ADD_SEARCH_FILE):
+            self._open(paths)
+        elif paths:
+            self._pacer.changed()
+            state.display.search_sheet = self._adding_from_sheet
+            if is_there(paths[0]):
+                state.search_in([*state.search_paths, search_place(paths[0].absolute())])
+            else:
+                state.announce(Banner("error", f"{paths[0]}: there is no such file or folder; check the path"))
+
+    def _take_dropped(self, paths: Sequence[Path]) -> None:
+        """Parts that fit the open model are put on it. Anything else is opened."""
+        document = self._state.document
+        if paths and document is not None and all(fits(document.model, path) for path in paths):
+            kept = (part for part in document.parts if part not in paths)
+            self._state.window_requests.append(replace(document.request, parts=(*kept, *paths)))
+            self._pacer.changed()
+        else:
+            self._open(paths)
+
+    def _open(self, paths: Sequence[Path], entry: str | None = None, parts: tuple[Path, ...] = ()) -> None:
+        if panoramas := [path for path in paths if is_panorama(path)]:
+            self._state.loading_surroundings = panoramas[-1]
+            self._panorama_opener.load_surroundings(panoramas[-1])
+        if models := [path for path in paths if path not in panoramas]:
+            self._state.loading, self._opened_by_name = models[0], True
+            self._opener.open(models, LoadOptions(entry, self._search_paths(), parts))
+        if paths:
+            self._pacer.changed()
+
+    def cancel(self) -> None:
+        self._state.loading = self._state.loading_surroundings = None
+        self._opener.cancel()
+        self._panorama_opener.cancel()
+
+    def _take_outcomes(self) -> None:
+        for outcome in self._opener.outcomes():
+            self._pacer.changed()
+            match outcome:
+                case Playlist():
+                    self._state.playlist = outcome
+                case Catalogue():
+                    self._state.loading = None
+                    self._browse(outcome)
+                case Failure(message, retry):
+                    self._state.loading = None
+                    self._fail(message, retry=retry)
+                case Document():
+                    self._state.loading = None
+                    self._show(outcome)
+        for outcome in self._panorama_opener.outcomes():
+            self._pacer.changed()
+            self._state.loading_surroundings = None
+            match outcome:
+                case Failure(message):
+                    self._fail(message, about_model=False)
+                case Surroundings(path):
+                    self._state.surroundings = outcome
+                    self._state.remember(path)
+                    self._system_fonts.cover(path.name)
+
+    def _upload(self, document: Document) -> bool:
+        try:
+            self._viewport.upload(document)
+        except Exception as error:
+            self._fail(f"{document.path.name} could not be sent to the graphics card. {describe(error)}")
+            return False
+        return True
+
+    def _stand_up(self, up: Axis | None) -> None:
+        shown = self._state.document
+        if shown is not None and up != shown.up and self._upload(document := shown.stood_up(up)):
+            self._state.document = document
+
+    def _show(self, document: Document) -> None:
+        shown = self._state.document
+        if shown is not None and shown.path == document.path and shown.up is not None:
+            document = document.stood_up(shown.up)
+        if shown is not None and (shown.path, shown.entry) == (document.path, document.entry):
+            document = replace(document, reloaded=True)
+        if not self._upload(document):
+            return
+        listed = self._state.catalogue
+        # An archive that waits for a choice keeps its list while the old model is read again.
+        if not (document.reloaded and not self._opened_by_name and listed and listed.path != document.path):
+            self._state.catalogue = catalogue_of(document, listed)
+        if self._opened_by_name:
+            self._state.remember(document.path)
+        self._system_fonts.cover(names_in(document) + "".join(document.model.entries))
+        self._state.banners = [banner for banner in self._state.banners if not banner.about_model] + losses(document)
+        if shown is not None and document.reloaded:
+            carry_on(self._state, shown.model, document)
+        else:
+            self._state.show(document)
+        self._pacer.restart_clock(time.monotonic())
+        self._guard.forget()
+        self._host.name_file(document.title)
+
+    def _browse(self, catalogue: Catalogue) -> None:
+        """The old model stays until one is chosen."""
+        self._state.catalogue = catalogue
+        self._system_fonts.cover("".join(catalogue.entries))
+        if self._opened_by_name:
+            self._state.remember(catalogue.path)
+            catalogue.focus_wanted = self._state.display.side_columns = True
+        if self._state.document is None:
+            self._host.name_file(catalogue.path.name)
+
+    def _fail(self, message: str, *, about_model: bool = True, retry: Reopen | None = None) -> None:
+        self.failed = True
+        self._system_fonts.cover(message)
+        self._state.announce(Banner("error", message, about_model, retry))
+        print(f"rigscope: {ascii(message)[1:-1] if not message.isprintable() else message}", file=sys.stderr)
+
+
+def _folder_of(opened: Document | Surroundings | None) -> Path:
+    return opened.path.parent if opened else Path().absolute()

@@ -1,0 +1,39 @@
+"""What the viewport hands to its layers on each frame."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from viewer.app.state import Document, State
+from viewer.app.viewport.navigator import Navigator
+from viewer.app.widgets import Rectangle
+from viewer.gpu.camera import View
+from viewer.maths import Floats
+
+
+@dataclass(frozen=True)
+class Stage:
+    state: State
+    document: Document
+    navigator: Navigator
+    area: Rectangle  # in the window, in logical pixels
+    scale: float  # real pixels to a logical one
+
+    @property
+    def shows_mesh(self) -> bool:
+        model = self.document.model
+        return self.state.display.mesh and bool(model.placements or model.emitters)
+
+
+@dataclass(frozen=True)
+class Projection:
+    view: View
+    area: Rectangle
+    scale: float
+
+    def places(self, points: Floats) -> Floats:
+        """(n, 2): where points of model space lie in the window; NaN behind the eye."""
+        projected = self.view.project(points)
+        pixels = np.where((projected[:, 2:] > 0) | self.view.orthographic, projected[:, :2], np.nan)
+        places: Floats = (pixels + np.round(np.array(self.area[:2]) * self.scale)) / self.scale
+        return places
