@@ -36,9 +36,20 @@ def _is_ascii_mdl(head: bytes) -> bool:
     return re.search(opening, decode_text(head).replace("\r", "\n")) is not None
 
 
+def _is_cnj(head: bytes) -> bool:
+    """JSON with members that glTF lacks. Those of the envelope may come too late in a long file to be seen."""
+    text = decode_text(head).lstrip()
+    first = r'\{\s*"(type|bones|skeleton|parts|lights|materialVariantNames|gltfImportReport)"'
+    anywhere = r'"(cnjVersion|vertexStride)"\s*:|"clip"\s*:\s*"[^"]*\.(cnj|bin)"'
+    if not text.startswith("{") or re.search(r'"asset"\s*:\s*\{', text):
+        return False
+    return bool(re.match(first, text) or re.search(anywhere, text))
+
+
 # The first match wins, so formats with a signature come before those with a mere look.
 FORMATS = (
     Format("GLB", "gltf", (".glb", ".vrm"), lambda head: head.startswith(b"glTF")),
+    Format("CNJ", "xna.cnj", (".cnj", ".skinnedmodel.json", ".model.json"), _is_cnj),
     Format("glTF", "gltf", (".gltf",), lambda head: decode_text(head).lstrip().startswith("{")),
     Format("NWN binary MDL", "nwn", (".mdl",), _is_binary_mdl, neverwinter.default_places, wears_parts=True),
     Format("NWN ASCII MDL", "nwn", (".mdl",), _is_ascii_mdl, neverwinter.default_places, wears_parts=True),

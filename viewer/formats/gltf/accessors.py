@@ -4,9 +4,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from viewer.formats.fields import Fields
 from viewer.formats.gltf.buffers import Buffers
 from viewer.formats.gltf.document import Document
-from viewer.formats.gltf.fields import Fields
 from viewer.maths import Floats, Ints
 from viewer.model import limits
 

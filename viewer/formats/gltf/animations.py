@@ -3,9 +3,9 @@
 from functools import partial
 from typing import NamedTuple
 
+from viewer.formats.fields import Fields
 from viewer.formats.gltf.accessors import Accessors
 from viewer.formats.gltf.document import Document
-from viewer.formats.gltf.fields import Fields
 from viewer.formats.gltf.targets import Driven, Targets, describe
 from viewer.maths import Floats
 from viewer.model import ModelBuilder, ModelError, Report, Track

@@ -4,9 +4,9 @@ import binascii
 import re
 from urllib.parse import unquote, unquote_to_bytes
 
+from viewer.formats.fields import Fields
 from viewer.formats.gltf import extensions, meshopt
 from viewer.formats.gltf.document import Document
-from viewer.formats.gltf.fields import Fields
 from viewer.model import limits
 from viewer.resources.resolver import Resolver
 

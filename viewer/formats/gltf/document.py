@@ -1,13 +1,11 @@
 """The container, GLB or plain JSON, and the lists that everything in it refers to."""
 
-import json
 import re
 import struct
 from typing import Literal
 
-from viewer.formats.gltf.fields import REMEDY, Fields
+from viewer.formats.fields import REMEDY, Fields, parse_json
 from viewer.model import ModelError
-from viewer.resources.text import decode_text
 
 Table = Literal[
     "accessors",
@@ -33,7 +31,9 @@ _CHUNK = struct.Struct("<I4s")  # length, kind
 class Document:
     def __init__(self, data: bytes) -> None:
         text, self.binary = _chunks(data) if data.startswith(b"glTF") else (memoryview(data), None)
-        self.root = _parse(decode_text(text))
+        self.root = parse_json(text)
+        if "asset" not in self.root:
+            raise ModelError("this is JSON but not glTF, as it has no `asset`; export the model as glTF 2.0")
         self._tables: dict[Table, list[Fields]] = {}
         _check_version(self.root)
 
@@ -83,21 +83,6 @@ def _chunks(data: bytes) -> tuple[memoryview, memoryview | None]:
     if not chunks:
         raise ModelError(f"expected a whole JSON chunk; {REMEDY}", where=f"byte {offset}")
     return chunks[b"JSON"], chunks.get(b"BIN\0")
-
-
-def _parse(text: str) -> Fields:
-    text = text.rstrip("\0\x1a \t\r\n")  # some exporters pad with zeros
-    try:
-        values = json.loads(text, strict=False)
-    except json.JSONDecodeError as error:
-        ended = error.pos >= len(text) or error.msg.startswith("Unterminated") or not text.endswith("}")
-        cause = "the JSON is cut off" if ended else f"the JSON is damaged ({error.msg.lower()})"
-        raise ModelError(f"{cause}; {REMEDY}", where=f"line {error.lineno}, column {error.colno}") from error
-    except (RecursionError, ValueError) as error:
-        raise ModelError(f"the JSON nests too deeply or holds an endless number; {REMEDY}") from error
-    if not isinstance(values, dict) or "asset" not in values:
-        raise ModelError("this is JSON but not glTF, as it has no `asset`; export the model as glTF 2.0")
-    return Fields(values)
 
 
 def _check_version(root: Fields) -> None:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from viewer.formats.gltf.fields import Fields
+from viewer.formats.fields import Fields
 from viewer.maths import Ints
 from viewer.model import limits
 

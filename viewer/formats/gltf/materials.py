@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
+from viewer.formats.fields import Fields
 from viewer.formats.gltf import extensions
 from viewer.formats.gltf.document import Document
-from viewer.formats.gltf.fields import Fields
 from viewer.formats.gltf.textures import Textures
 from viewer.maths import Pixels
 from viewer.model import Image, Material, ModelBuilder, ModelError, Texture

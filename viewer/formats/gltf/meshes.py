@@ -7,11 +7,11 @@ from itertools import count, filterfalse, takewhile
 
 import numpy as np
 
+from viewer.formats.fields import Fields, label
 from viewer.formats.gltf import draco, extensions, vrm
 from viewer.formats.gltf.accessors import Accessors
 from viewer.formats.gltf.buffers import Buffers
 from viewer.formats.gltf.document import Document
-from viewer.formats.gltf.fields import Fields, label
 from viewer.formats.gltf.materials import Materials
 from viewer.maths import Floats, Ints, topology
 from viewer.model import Geometry, ModelBuilder, ModelError, MorphChannel, MorphTarget, Primitive

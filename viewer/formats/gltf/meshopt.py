@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from viewer.formats.gltf.fields import Fields
+from viewer.formats.fields import Fields
 
 # The element sizes that each mode and filter takes. The native decoder is given no others.
 _ANY_SIZE = range(4, 257, 4)

@@ -2,9 +2,9 @@
 
 import math
 
+from viewer.formats.fields import Fields
 from viewer.formats.gltf import extensions
 from viewer.formats.gltf.document import Document
-from viewer.formats.gltf.fields import Fields
 from viewer.model import Lens, Light, ModelBuilder, ModelError
 from viewer.model.optics import LightKind
 

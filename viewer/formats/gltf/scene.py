@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from viewer.formats.fields import Fields
 from viewer.formats.gltf import extensions
 from viewer.formats.gltf.accessors import Accessors
 from viewer.formats.gltf.document import Document
-from viewer.formats.gltf.fields import Fields
 from viewer.formats.gltf.meshes import Meshes
 from viewer.formats.gltf.optics import Optics
 from viewer.maths import Floats, quaternions, transforms

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from viewer.formats.fields import Fields
 from viewer.formats.gltf import extensions, materials
 from viewer.formats.gltf.document import Document, Table
-from viewer.formats.gltf.fields import Fields
 from viewer.model.clips import Owner
 
 

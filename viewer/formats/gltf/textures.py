@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from functools import partial
 
+from viewer.formats.fields import Fields
 from viewer.formats.gltf import extensions
 from viewer.formats.gltf.buffers import Buffers, decode_data_uri, file_name, is_data_uri
 from viewer.formats.gltf.document import Document
-from viewer.formats.gltf.fields import Fields
 from viewer.maths import Pixels
 from viewer.model import Image, ModelError, Report, Texture
 from viewer.model.materials import Wrap

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from viewer.formats.fields import Fields
 from viewer.formats.gltf import extensions
 from viewer.formats.gltf.document import Document
-from viewer.formats.gltf.fields import Fields
 from viewer.model import ModelError, Report
 from viewer.model.scene import Axis
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from viewer.model import ModelError
+from viewer.resources.text import decode_text
 
 Choice = TypeVar("Choice")
 
@@ -121,6 +122,21 @@ class Fields:
 
     def _unexpected(self, key: str, expected: str, value: object) -> ModelError:
         return self.error(f"expected {expected}, found {_describe(value)}", key)
+
+
+def parse_json(data: bytes | memoryview) -> Fields:
+    text = decode_text(data).rstrip("\0\x1a \t\r\n")  # some exporters pad with zeros
+    try:
+        values = json.loads(text, strict=False)
+    except json.JSONDecodeError as error:
+        ended = error.pos >= len(text) or error.msg.startswith("Unterminated") or not text.endswith("}")
+        cause = "the JSON is cut off" if ended else f"the JSON is damaged ({error.msg.lower()})"
+        raise ModelError(f"{cause}; {REMEDY}", where=f"line {error.lineno}, column {error.colno}") from error
+    except (RecursionError, ValueError) as error:
+        raise ModelError(f"the JSON nests too deeply or holds an endless number; {REMEDY}") from error
+    if not isinstance(values, dict):
+        raise ModelError(f"expected a JSON object, found {_describe(values)}; {REMEDY}")
+    return Fields(values)
 
 
 def label(value: object, fallback: str) -> str:

@@ -1,0 +1,108 @@
+"""A CNJ Model document: its bones, and everything that hangs on them."""
+
+import math
+
+import numpy as np
+
+from viewer.formats.fields import Fields
+from viewer.formats.xna.cnj.buffers import Buffers
+from viewer.formats.xna.cnj.clips import add_clips, weight_track
+from viewer.formats.xna.cnj.documents import Sidecar
+from viewer.formats.xna.cnj.materials import Materials
+from viewer.formats.xna.cnj.meshes import Group, read_groups
+from viewer.formats.xna.cnj.skeleton import Bone, Skeleton, add_nodes, append
+from viewer.model import Light, ModelBuilder, ModelError, Report, Track
+from viewer.resources.resolver import Resolver
+
+_IDENTITY = tuple(np.eye(4).ravel().tolist())
+_LIGHTS_USED = 3
+
+
+def add_model(root: Fields, resolver: Resolver, builder: ModelBuilder) -> None:
+    bones = _bones(root)
+    bone_count = len(bones)
+    skeleton = Skeleton(Sidecar(resolver, root, "skeleton")) if root.text("skeleton", "") else None
+    variants = [builder.add_variant(name) for name in root.texts("materialVariantNames")]
+    buffers = Buffers(resolver, 16, skinned=skeleton is not None, wide_indices=True)
+    groups = read_groups(root.children("meshes"), len(variants), buffers, Materials(resolver, builder))
+    homes = [_home(group.head, bone_count) for group in groups]
+    rigs = _rigs(skeleton, bones, groups, homes) if skeleton else {}
+    skins = {
+        home: builder.add_skin("skeleton", joints, skeleton.inverse_binds) for home, joints in rigs.items() if skeleton
+    }
+
+    weights: list[Track | ModelError] = []
+    for group, home in zip(groups, homes, strict=True):
+        node = home if home and bones[home].mesh is None else append(bones, Bone(group.name, home))
+        channels = group.channels
+        bones[node].mesh = builder.add_mesh(group.name, group.primitives, channels)
+        bones[node].skin = skins[home] if group.skinned else None
+        bones[node].only_in = group.only_in
+        if channels and group.first.child("morphWeightTrack").raw("keys"):
+            try:
+                weights.append(weight_track(group.first.child("morphWeightTrack"), node, len(channels)))
+            except ModelError as error:
+                weights.append(error)
+    _add_lights(root, bones, builder)
+    add_nodes(bones, builder)
+    add_clips(root, resolver, builder, list(rigs.values()), bone_count)
+    if weights:
+        builder.add_clip("Morph weights", weights)
+    _report_import(root.child("gltfImportReport"), builder.report)
+
+
+def _bones(root: Fields) -> list[Bone]:
+    entries = root.children("bones")
+    bones = [Bone(entries[0].name("Root") if entries else "Root", None)]
+    for index, entry in enumerate(entries[1:], 1):
+        parent = entry.integer("parent", 0)
+        if parent >= index:
+            raise entry.error(f"it is bone {parent}, but parents must come first", "parent")
+        matrix = np.array(entry.numbers("transform", _IDENTITY)).reshape(4, 4)
+        append(bones, Bone(entry.name(f"Node{index}"), parent, matrix))
+    return bones
+
+
+def _home(entry: Fields, bone_count: int) -> int:
+    bone = entry.integer("parentBone", 0) if bone_count > 1 else 0
+    if bone >= bone_count:
+        raise entry.error(f"refers to bone {bone}, but the file has {bone_count}", "parentBone")
+    return bone
+
+
+def _rigs(skeleton: Skeleton, bones: list[Bone], groups: list[Group], homes: list[int]) -> dict[int, list[int]]:
+    """A skinned vertex goes through its mesh's bone after the palette, so each such bone carries the joints."""
+    if not any(homes) and (joints := skeleton.adopt(bones)):
+        return {0: joints}
+    carriers = {home for group, home in zip(groups, homes, strict=True) if group.skinned}
+    return {home: skeleton.hang(bones, home) for home in sorted(carriers) or [0]}
+
+
+def _add_lights(root: Fields, bones: list[Bone], builder: ModelBuilder) -> None:
+    for number, entry in enumerate(root.children("lights")[:_LIGHTS_USED]):
+        name = f"light {number}"
+        direction = entry.numbers("direction", (0.0, -1.0, 0.0))
+        length = math.hypot(*direction)
+        if not 1e-20 < length < math.inf:
+            builder.report.error("light-dropped", name, "it has no direction")
+            continue
+        back = np.array(direction) / -length
+        right = np.cross((0, 1, 0) if abs(back[1]) < 0.9 else (1, 0, 0), back)
+        right /= np.linalg.norm(right)
+        matrix = np.eye(4)
+        matrix[:3, :3] = right, np.cross(back, right), back
+        red, green, blue = entry.numbers("diffuseColor", (1.0, 1.0, 1.0))
+        # Pi lux makes a facing surface show its own colour, as XNA's lights do.
+        light = builder.add_light(Light(name, "directional", (red, green, blue), math.pi))
+        append(bones, Bone(name, 0, matrix, light=light))
+
+
+def _report_import(stored: Fields, report: Report) -> None:
+    """What the converter noted. Its codes are its own, so they go in the message."""
+    for note in stored.children("diagnostics"):
+        message = f"{note.text('code', 'note')}: {note.text('message', '')}"
+        where = note.text("subject", "") or "the glTF source"
+        if note.text("severity", "") == "Information":
+            report.info("conversion-note", where, message)
+        else:
+            report.warn("conversion-loss", where, message)
