@@ -14,7 +14,7 @@ def models_in(folder: str | os.PathLike[str]) -> list[Path]:
         paths = list(Path(folder).iterdir())
     except OSError as error:
         raise unreadable(os.fspath(folder), error) from error
-    named = (path for path in paths if path.suffix.lower() in EXTENSIONS and not path.name.startswith("."))
+    named = (path for path in paths if path.name.lower().endswith(EXTENSIONS) and not path.name.startswith("."))
     return sorted(filter(file_at, named), key=_natural_order)
 
 
