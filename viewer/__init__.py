@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from viewer.animation import AnimationPlayer, ModelInstance, sample
     from viewer.gpu import Camera, GraphicsError, Look, Renderer
-    from viewer.loading import entries, load
+    from viewer.loading import ContentManager, entries, load
     from viewer.model import (
         Emitter,
         Event,
@@ -34,6 +34,7 @@ __version__ = "0.1.0"
 __all__ = [
     "AnimationPlayer",
     "Camera",
+    "ContentManager",
     "Emitter",
     "Event",
     "Geometry",

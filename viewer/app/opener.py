@@ -13,7 +13,7 @@ from viewer.app.errors import describe
 from viewer.app.playlist import Playlist
 from viewer.app.state import Document, Reopen, Surroundings
 from viewer.gpu.environment import Environment
-from viewer.loading import ARCHIVE_EXTENSIONS, EntryNeeded, is_bare_name, is_container, load, models_in
+from viewer.loading import ARCHIVE_EXTENSIONS, EntryNeeded, is_container, load, models_in
 from viewer.model import ModelError
 
 THREAD_NAME = "model loader"
@@ -97,9 +97,7 @@ class Opener:
                 yield outcome
                 if isinstance(outcome, Document):  # after a failure the old playlist stays, like the old model
                     yield (
-                        _among_neighbours(paths[0])
-                        if paths[0].is_absolute() and not _is_folder(paths[0])
-                        else Playlist()
+                        _among_neighbours(paths[0]) if is_there(paths[0]) and not _is_folder(paths[0]) else Playlist()
                     )
                 elif isinstance(outcome, Catalogue):
                     yield Playlist()
@@ -169,8 +167,8 @@ def _failure(path: Path, error: Exception) -> Failure:
 
 
 def _anchored(path: Path) -> Path:
-    """Absolute, unless it is a bare name, which is for the loader to seek."""
-    return path if is_bare_name(path) and not is_there(path) else path.absolute()
+    """Absolute, unless nothing is there: then it is a name, which is for the loader to seek."""
+    return path.absolute() if is_there(path) else path
 
 
 def is_there(path: Path) -> bool:

@@ -27,15 +27,16 @@ def load(
 ) -> RenderModel:
     """Read a model, or raise `ModelError`.
 
-    `path` is a file, an archive, a game's folder, or a model's bare name in its game. `entry` is one of
-    `entries(path)` or its number. `search_paths` are folders, archives and installs to look in, after the
+    `path` is a file, an archive, a game's folder, a model's bare name in its game, or an asset name
+    such as `Content/tank`. `entry` is one of `entries(path)` or its number.
+    `search_paths` are folders, archives and installs to look in, after the
     model's own, for textures and other companion files. `parts` are body parts for a skeleton to wear;
     with `dress` it also wears those of other kinds that can be found, as it does in the window.
     """
     with _blaming(path):
         builder = ModelBuilder()
-        source = locate(Path(path), entry, _paths(search_paths), builder.report)
-        loader, request = _request(source, None if source.entries else entry, _paths(parts), builder)
+        source = locate(Path(path), entry, unique_paths(search_paths), builder.report)
+        loader, request = _request(source, None if source.entries else entry, unique_paths(parts), builder)
         with _blaming(path if source.resource.path == Path(path) else source.resource.where):
             loader.load(replace(request, dress=dress))
             if source.entries:
@@ -46,7 +47,7 @@ def load(
 def entries(path: PathName, *, search_paths: Iterable[PathName] = ()) -> list[str]:
     """What `load` can pick with `entry`: the models of an archive or install, or the scenes of a glTF file."""
     with _blaming(path):
-        searched = _paths(search_paths)
+        searched = unique_paths(search_paths)
         if (models := contained_models(Path(path), searched)) is not None:
             return models
         builder = ModelBuilder()
@@ -64,7 +65,7 @@ def _blaming(path: PathName) -> Iterator[None]:
         raise
 
 
-def _paths(names: Iterable[PathName]) -> list[Path]:
+def unique_paths(names: Iterable[PathName]) -> list[Path]:
     return [Path(names)] if isinstance(names, str | os.PathLike) else list(dict.fromkeys(map(Path, names)))
 
 

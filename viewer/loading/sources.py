@@ -1,10 +1,11 @@
-"""From what the user named to the file to read: a path, a model in an archive, or a bare name."""
+"""From what the user named to the file to read: a path, a model in an archive, a bare name or an asset name."""
 
 import stat
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from viewer.loading.assets import find_asset
 from viewer.loading.browsing import models_in
 from viewer.loading.registry import EXTENSIONS, FORMATS
 from viewer.model import ModelError, Report
@@ -47,7 +48,7 @@ def is_bare_name(path: Path) -> bool:
 
 
 def can_find(path: Path, search_paths: Sequence[Path]) -> bool:
-    """Whether a path or a bare name leads to one file. The file is not read."""
+    """Whether a path or a name leads to one file. The file is not read."""
     try:
         locate(path, None, search_paths, Report())
     except ModelError:
@@ -73,12 +74,20 @@ def locate(path: Path, entry: str | int | None, search_paths: Sequence[Path], re
             raise ModelError(f"{models[name]} is not a file; pick another entry")
         return Source(found, container.places(path, report, search_paths) + searched, tuple(models), name)
     if resource := file_at(path):
-        # The companions of a link may lie beside it or beside its target.
-        own = [path.parent, path.resolve().parent] if path.is_symlink() else [path.parent]
-        return Source(resource, [*map(Folder, own), *searched])
+        return _loose(resource, path, searched)
     if is_bare_name(path) and (source := _by_name(path, searched, report)):
         return source
+    if (asset := find_asset(path, search_paths)) and (resource := file_at(asset)):
+        return _loose(resource, asset, searched)
+    if is_bare_name(path) and not path.is_dir() and (advice := _advice(path, searched, report)):
+        raise ModelError("; ".join(["there is no such file", *advice]))
     raise no_file(path)
+
+
+def _loose(resource: Resource, path: Path, searched: list[Place]) -> Source:
+    # The companions of a link may lie beside it or beside its target.
+    own = [path.parent, path.resolve().parent] if path.is_symlink() else [path.parent]
+    return Source(resource, [*map(Folder, own), *searched])
 
 
 def _container(path: Path) -> Container | None:
@@ -116,20 +125,23 @@ def _by_name(path: Path, searched: list[Place], report: Report) -> Source | None
     here = Folder(Path())
     if resource := Resolver([here], report).find(path.stem, _NAMED):
         return Source(resource, [here, *searched])
-    places = searched + [place for row in FORMATS if row.default_places for place in row.default_places(report)]
-    resolver = Resolver(places, report)
-    if resource := resolver.find(path.stem, _NAMED):
-        return Source(resource, searched)
-    if path.is_dir():
-        return None
-    known = [name for extension in _NAMED for name in Resolver([here, *places], report).names("", extension)]
+    resource = Resolver([*searched, *_game_places(report)], report).find(path.stem, _NAMED)
+    return Source(resource, searched) if resource else None
+
+
+def _game_places(report: Report) -> list[Place]:
+    return [place for row in FORMATS if row.default_places for place in row.default_places(report)]
+
+
+def _advice(path: Path, searched: list[Place], report: Report) -> list[str]:
+    """What to say of a bare name that led nowhere."""
+    resolver = Resolver([Folder(Path()), *searched, *_game_places(Report())], report)
+    known = [name for extension in _NAMED for name in resolver.names("", extension)]
     advice = [unknown_name("model", path.stem, known)] if known else []
     advice += [f"{finding.where}: {finding.message}" for finding in report.findings]
     if not advice and not path.suffix:
-        advice = ["check the path, or for a game's model name the install with --search or NWN_ROOT"]
-    if advice:
-        raise ModelError("; ".join(["there is no such file", *advice]))
-    return None
+        return ["check the path, or for a game's model name the install with --search or NWN_ROOT"]
+    return advice
 
 
 def no_file(path: Path) -> ModelError:

@@ -30,7 +30,13 @@ _RGBA, _BGRA, _BGRX, _ALPHA = _Packed("RGBA"), _Packed("BGRA"), _Packed("BGRX"),
 _565, _5551, _4444 = _Packed("BGR", (5, 6, 5)), _Packed("BGRA", (5, 5, 5, 1)), _Packed("BGRA", (4, 4, 4, 4))
 
 _XNA_3: dict[int, _Layout] = {
-    **{1: _BGRA, 2: _BGRX, 4: _RGBA, 9: _565, 10: _5551, 12: _4444, 15: _ALPHA},
+    1: _BGRA,
+    2: _BGRX,
+    4: _RGBA,
+    9: _565,
+    10: _5551,
+    12: _4444,
+    15: _ALPHA,
     28: "DXT1",
     30: "DXT3",
     32: "DXT5",

@@ -96,7 +96,7 @@ def _decode_document(resolver: Resolver, resource: Resource, data: bytes) -> Pix
     source, key = document.get("sourceFile"), document.get("colorKey")
     if not isinstance(source, str) or "\0" in source:
         raise ModelError(f"{resource.name} has no sourceFile; name its picture there")
-    beside = resource.path and file_at(resource.path.parent / source.replace("\\", "/").rpartition("/")[2])
+    beside = file_at(resource.path.parent / source.replace("\\", "/").rpartition("/")[2]) if resource.path else None
     picture = resolver.asset(source, ("",)) or beside
     if picture is None:
         raise ModelError(f"{source!r} was not found; name its folder with --search")
