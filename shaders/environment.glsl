@@ -1,7 +1,14 @@
 // Light from all round. Directions have +Y up and +Z towards the viewer.
 
 uniform sampler2D environment_map;  // Environment.texels, filtered linearly, without mipmaps
-uniform vec3 environment_sh[9];     // Environment.irradiance
+#ifndef STUDIO
+#define STUDIO 0
+#endif
+#if STUDIO
+const vec3 environment_sh[9] = vec3[9](STUDIO_SH);
+#else
+uniform vec3 environment_sh[9];  // Environment.irradiance
+#endif
 
 const float ENVIRONMENT_TILE = 129.0, ENVIRONMENT_LEVELS = 6.0;  // as in viewer/gpu/prefilter.py
 

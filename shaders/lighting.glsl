@@ -1,4 +1,4 @@
-// An environment, a key light and the model's own lamps. Every direction is in eye space, and a light's
+// An environment, the studio's key light and the model's own lamps. Every direction is in eye space, and a light's
 // colour is what it makes of a white matt face.
 #include "environment.glsl"
 
@@ -13,8 +13,6 @@ layout(std140) uniform Lighting {
     mat3 eye_to_environment;
     mat3 eye_to_model;
     vec3 key_direction;
-    vec3 key_color;
-    float environment_strength;
     float exposure;
     float lamp_count;
     Lamp lamps[32];
@@ -31,6 +29,16 @@ struct Surface {
     float clearness;
 };
 
+vec3 in_environment(vec3 direction) {
+#if STUDIO
+    // It travels with the camera, so it only ever turns about Y.
+    float cosine = eye_to_environment[0].x, sine = eye_to_environment[0].z;
+    return vec3(cosine * direction.x - sine * direction.z, direction.y, sine * direction.x + cosine * direction.z);
+#else
+    return eye_to_environment * direction;
+#endif
+}
+
 // Lambert, and GGX with Hammon's visibility. Head-on reflectance stands for Fresnel's, as lights are seldom behind.
 vec3 direct(Surface surface, vec3 to_eye, float facing, vec3 to_light) {
     float lit = max(dot(surface.normal, to_light), 0.0);
@@ -42,23 +50,26 @@ vec3 direct(Surface surface, vec3 to_eye, float facing, vec3 to_light) {
 }
 
 vec3 ambient(Surface surface, vec3 to_eye, float facing) {
-    vec3 irradiance = environment_irradiance(eye_to_environment * surface.normal);
+    vec3 irradiance = environment_irradiance(in_environment(surface.normal));
 #if GLOSSY
     vec3 mirrored = 2.0 * facing * surface.normal - to_eye;
     mirrored = mix(mirrored, surface.normal, surface.roughness * surface.roughness);
-    vec3 radiance = environment_radiance(eye_to_environment * mirrored, surface.roughness);
+    vec3 radiance = environment_radiance(in_environment(mirrored), surface.roughness);
 #else
     vec3 radiance = irradiance;
 #endif
     // Schlick's Fresnel, which roughness flattens.
     float away = 1.0 - facing, rim = away * away * away * away * away;
     vec3 fresnel = surface.head_on + max(surface.grazing * (1.0 - surface.roughness) - surface.head_on, 0.0) * rim;
-    return (surface.diffuse * irradiance + fresnel * radiance) * (surface.occlusion * environment_strength);
+    return (surface.diffuse * irradiance + fresnel * radiance) * surface.occlusion;
 }
 
 vec3 shade(Surface surface, vec3 position, vec3 to_eye) {
     float facing = clamp(dot(surface.normal, to_eye), 1e-3, 1.0);
-    vec3 light = ambient(surface, to_eye, facing) + key_color * direct(surface, to_eye, facing, key_direction);
+    vec3 light = ambient(surface, to_eye, facing);
+#if STUDIO
+    light = STUDIO_STRENGTH * light + KEY_COLOR * direct(surface, to_eye, facing, key_direction);
+#endif
 #if PUNCTUAL
     for (int index = 0; index < int(lamp_count); index++) {
         Lamp lamp = lamps[index];

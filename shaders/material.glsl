@@ -13,8 +13,8 @@ uniform vec4 material[21];  // these five, then two rows of a UV transform for e
 #define ROUGHNESS material[2].y
 #define NORMAL_SCALE material[2].z
 #define OCCLUSION_STRENGTH material[2].w
-#define REFLECTANCE material[3].rgb
-#define SPECULAR material[3].a
+#define REFLECTANCE (OWN_SPECULAR != 0 ? material[3].rgb : vec3(0.04))
+#define SPECULAR (OWN_SPECULAR != 0 ? material[3].a : 1.0)
 #define TRANSMISSION material[4].x
 
 uniform sampler2D base_color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map;
@@ -47,7 +47,7 @@ float occlusion() {
 }
 
 vec3 emissive() {
-    return EMISSIVE * look_up(emissive_map, EMISSIVE_MAP, 4).rgb;
+    return EMITS != 0 ? EMISSIVE * look_up(emissive_map, EMISSIVE_MAP, 4).rgb : vec3(0.0);
 }
 
 vec3 surface_normal() {

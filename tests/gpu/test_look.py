@@ -109,6 +109,14 @@ def test_a_lamp(renderer, light, lux):
     assert (edge == 0) == (light.kind == "spot")
 
 
+@pytest.mark.parametrize("faint", [0, 8])
+def test_lamps_past_the_cap_are_reported_and_dim_nothing(renderer, faint):
+    lamps = [Light(kind="directional", intensity=0.1)] * faint + [Light(kind="directional", intensity=0.125)] * 32
+    instance = ModelInstance(scene(MATT, *lamps).build())
+    expect(renderer, instance, shown(0.5 * 4 / math.pi), environment=glow(0))
+    assert ("lights-left-out" in [finding.code for finding in instance.model.report.findings]) == bool(faint)
+
+
 def test_an_animated_lamp(renderer):
     builder = scene(MATT, Light(intensity=8))
     builder.add_clip("fade", [Track(0, "intensity", [0, 1], [[8], [0]], owner="light")])

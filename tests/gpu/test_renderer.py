@@ -9,7 +9,7 @@ import moderngl
 import numpy as np
 import pytest
 
-from tests.support.scenes import FRONT, NORMALS, UVS, middle, square, unlit
+from tests.support.scenes import CORNERS, FRONT, NORMALS, UVS, middle, square, unlit
 from viewer import (
     Geometry,
     GraphicsError,
@@ -25,6 +25,7 @@ from viewer import (
 from viewer.gpu.context import headless
 from viewer.gpu.features import SLOTS
 from viewer.gpu.renderer import headless_painter
+from viewer.model import Space
 
 linux_only = pytest.mark.skipif(not sys.platform.startswith("linux"), reason="about EGL and GLX")
 
@@ -156,6 +157,21 @@ def test_no_driver_is_one_line_with_the_remedy(tmp_path):
     (line,) = (run.stdout + run.stderr).splitlines()
     assert "no OpenGL" in line
     assert "apt install" in line
+
+
+@pytest.mark.parametrize("space", [Space(up="+z", front="-y"), Space(front="-z", left_handed=True)])
+def test_a_list_is_stood_upright_in_the_first_models_axes(space):
+    corners = CORNERS * (0.5, 1, 1) + (0.5, 0, 0)
+    first, plain = square(unlit(1, 0, 0)), square(unlit(0, 1, 0), positions=corners)
+    stored = corners @ space.upright()[:3, :3].T
+    other = square(unlit(0, 1, 0, double_sided=space.left_handed), space=space, positions=stored)
+    first.world[3, 0] = -2
+    plain.world[3, 1] = other.world[3, 1] = 0.5
+    with Renderer((64, 64), samples=1) as renderer:
+        for camera in (FRONT, None):
+            expected = renderer.render([first, plain], camera)
+            assert expected[..., 1].any()
+            assert np.array_equal(renderer.render([first, other], camera), expected)
 
 
 BESIDE_A_WINDOW = """

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import TypeAlias
 
@@ -31,6 +31,12 @@ def box_corners(bounds: Floats) -> Floats:
     return corners
 
 
+def world_in(space: Space, instance: ModelInstance) -> Floats:
+    """From an instance's model space to a picture's: stood upright in the picture's axes, then put by `world`."""
+    own = instance.model.space
+    return instance.world if own == space else own.upright() @ space.upright().T @ instance.world
+
+
 @dataclass(frozen=True, eq=False)
 class View:
     """A camera resolved for one picture. Matrices are float64, for row vectors.
@@ -47,6 +53,7 @@ class View:
     near: float
     far: float
     orthographic: bool
+    space: Space = field(default_factory=Space)  # the picture's axes
 
     @cached_property
     def view_projection(self) -> Floats:
@@ -144,7 +151,7 @@ class Camera:
             projection[2, 2:] = (far + near) / (near - far), -1
             projection[3, 2] = 2 * far * near / (near - far)
         projection[0, 0], projection[1, 1] = zoom * size[1] / size[0], -zoom
-        return View(view, projection, size, np.array(position), near, far, self.orthographic)
+        return View(view, projection, size, np.array(position), near, far, self.orthographic, space)
 
 
 _Point = tuple[float, ...]

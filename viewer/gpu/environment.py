@@ -5,6 +5,7 @@ from functools import cache
 from os import PathLike
 from pathlib import Path
 
+import moderngl
 import numpy as np
 
 from viewer.gpu.prefilter import LEVELS, TILE, prefilter
@@ -43,3 +44,25 @@ class Environment:
         from viewer.resources.radiance import read_radiance
 
         return Environment(Path(path).stem, *prefilter(read_radiance(Path(path)), MEAN_RADIANCE))
+
+
+class EnvironmentTexture:
+    """Holds the texels of the last environment asked for, and no other's."""
+
+    def __init__(self, ctx: moderngl.Context) -> None:
+        self._ctx = ctx
+        self._held: tuple[Environment, moderngl.Texture] | None = None
+
+    def of(self, environment: Environment) -> moderngl.Texture:
+        if self._held is None or self._held[0] is not environment:
+            self.release()
+            height, width, channels = environment.texels.shape
+            texture = self._ctx.texture((width, height), channels, environment.texels.tobytes(), dtype="f2")
+            texture.repeat_x = texture.repeat_y = False
+            self._held = environment, texture
+        return self._held[1]
+
+    def release(self) -> None:
+        if self._held is not None:
+            self._held[1].release()
+            self._held = None

@@ -44,6 +44,7 @@ class Style(NamedTuple):
 
     mode: Mode = "lit"  # "wireframe" is the pass that draws the wires
     punctual: bool = False  # whether any of the models' own lights shine
+    studio: bool = True  # whether the environment is the default one
 
 
 def deformation_features(vertices: Vertices, block: VertexBlock, skinned: bool) -> Features:
@@ -88,6 +89,9 @@ def surface_features(part: Part, material: Material, style: Style) -> Features:
         "LIT": lit,
         "PHYSICAL": physical,
         "GLOSSY": physical and _is_glossy(material),
+        "STUDIO": lit and style.studio,
+        "EMITS": (physical or mode == "emissive") and any(material.emissive),
+        "OWN_SPECULAR": physical and (material.ior, material.specular, *material.specular_color) != (1.5, 1, 1, 1, 1),
         "PUNCTUAL": physical and style.punctual,
         "TRANSMISSIVE": physical and material.transmission > 0,
         "MASK": mask,

@@ -7,9 +7,9 @@ import numpy as np
 
 from viewer.animation import ModelInstance
 from viewer.gpu import features
+from viewer.gpu.data_textures import DataTexture
 from viewer.gpu.features import Style
 from viewer.gpu.gpu_model import Draw, GpuModel, Pipeline
-from viewer.gpu.morphs import data_texture, wrapped_shape
 from viewer.gpu.palettes import ALIGNMENT, PALETTE_BYTES
 from viewer.maths import Floats, Ints
 from viewer.model import Material
@@ -57,8 +57,8 @@ class Frame:
         self._ctx = ctx
         self._cull = cull
         self._uniforms = ctx.buffer(reserve=ALIGNMENT + PALETTE_BYTES, dynamic=True)
-        self._morph_targets: moderngl.Texture | None = None
-        self._sway_offsets: moderngl.Texture | None = None
+        self._morph_targets = DataTexture(ctx, np.int32)
+        self._sway_offsets = DataTexture(ctx, np.float32)
         self.draw_calls = 0
         self.style = Style()  # of the draws that follow
         self.irradiance = b""  # and their `environment_sh`
@@ -100,12 +100,7 @@ class Frame:
                     lists.append(one.gpu_model.morphs.active(block, weights))
                     one.morph_spans[draw] = (total, total + len(lists[-1]))
                     total += len(lists[-1])
-        if lists:
-            texels = np.zeros(wrapped_shape(self._ctx, total), np.int32)
-            np.concatenate(lists, out=texels.reshape(-1, 4)[:total])
-            if self._morph_targets is not None:
-                self._morph_targets.release()
-            self._morph_targets = data_texture(self._ctx, texels)
+        self._morph_targets.fill(lists)
 
     def _load_sway(self, posed: Sequence[Posed]) -> None:
         runs: list[Floats] = []
@@ -115,12 +110,7 @@ class Frame:
                 runs.append(offsets)
                 one.sway_texels[key] = total
                 total += len(offsets)
-        if runs:
-            texels = np.zeros(wrapped_shape(self._ctx, total), np.float32)
-            np.concatenate(runs, out=texels.reshape(-1, 4)[:total, :3])
-            if self._sway_offsets is not None:
-                self._sway_offsets.release()
-            self._sway_offsets = data_texture(self._ctx, texels)
+        self._sway_offsets.fill(runs)
 
     def draw(self, posed: Posed, draw: Draw, alpha_range: tuple[float, float] | None = None) -> None:
         gpu_part = draw.gpu_part
@@ -163,18 +153,17 @@ class Frame:
             self._uniforms.bind_to_uniform_block(features.PALETTE_BINDING, offset=palette, size=PALETTE_BYTES)
         if pipeline.model_origin is not None:
             pipeline.model_origin.value = posed.origin
-        if pipeline.member_span is not None and draw.members and (texture := posed.gpu_model.members.texture):
+        if pipeline.member_span is not None and draw.members:
             pipeline.member_span.value = (draw.members.first, draw.members.joints, 0)
-            texture.use(features.MEMBERS_UNIT)
-        if pipeline.morph_span is not None and posed.gpu_model.morphs and self._morph_targets:
+            posed.gpu_model.members.texture.use(features.MEMBERS_UNIT)
+        if pipeline.morph_span is not None and posed.gpu_model.morphs:
             pipeline.morph_span.value = posed.morph_spans[draw]
             posed.gpu_model.morphs.texture.use(features.MORPH_OFFSETS_UNIT)
             self._morph_targets.use(features.MORPH_TARGETS_UNIT)
         if pipeline.sway_span is not None:
             block = draw.gpu_part.part.block
             pipeline.sway_span.value = (posed.sway_texels.get((draw.placement.node, block.index), -1), block.start)
-            if self._sway_offsets is not None:
-                self._sway_offsets.use(features.SWAY_UNIT)
+            self._sway_offsets.use(features.SWAY_UNIT)
 
     def capture(self, draws: Sequence[tuple[Posed, Draw]]) -> list[Floats]:
         """Each draw's (n, 3, 3) triangles as the vertex shader places them. Needs a bound framebuffer."""
@@ -210,5 +199,4 @@ class Frame:
 
     def release(self) -> None:
         for owned in (self._uniforms, self._morph_targets, self._sway_offsets):
-            if owned is not None:
-                owned.release()
+            owned.release()

@@ -9,11 +9,13 @@ import numpy as np
 
 from viewer.gpu import features
 from viewer.gpu.context import GraphicsError
+from viewer.gpu.data_textures import row_length
 from viewer.gpu.features import Features, Style
 from viewer.gpu.members import Members, MemberTexture
-from viewer.gpu.morphs import MorphOffsets, row_length
+from viewer.gpu.morphs import MorphOffsets
 from viewer.gpu.palettes import PaletteLayout, is_skinned
 from viewer.gpu.programs import Programs
+from viewer.gpu.studio import studio_defines
 from viewer.gpu.textures import Textures
 from viewer.maths import Floats, Ints
 from viewer.model import Material, Part, Placement, RenderModel, Vertices
@@ -113,7 +115,7 @@ class GpuModel:
         self._textures = Textures(ctx, model.report)
         self.morphs: MorphOffsets | None = None
         self.palettes = PaletteLayout(model)
-        self.members = MemberTexture()
+        self.members = MemberTexture(ctx)
         self.draws: dict[int | None, list[Draw]] = {}  # by variant
         self.lamps = [(node.index, node.light) for node in model.nodes if node.light is not None]
         try:
@@ -147,7 +149,7 @@ class GpuModel:
         for image in model.images:
             image.forget()
         self._plan_draws(model)
-        self.members.upload(self._ctx)
+        self.members.upload()
 
     def _plan_draws(self, model: RenderModel) -> None:
         deformation = cache(partial(features.deformation_features, model.vertices))
@@ -215,7 +217,7 @@ class GpuModel:
     def _pipeline(self, used: Features, *, capture: bool) -> Pipeline:
         key = (capture, *used.values())
         if key not in self._pipelines:
-            defines = used | features.MODE_NUMBERS | {"DATA_ROW": row_length(self._ctx)}
+            defines = {**used, **features.MODE_NUMBERS, **studio_defines(), "DATA_ROW": row_length(self._ctx)}
             if capture:
                 program = self._programs.get("model.vert", None, defines, ("eye_position",))
             else:
@@ -251,6 +253,6 @@ class GpuModel:
         for buffer in self._buffers.values():
             buffer.release()
         self._textures.release()
-        self.members.release()
+        self.members.texture.release()
         if self.morphs is not None:
             self.morphs.release()

@@ -8,19 +8,17 @@ import numpy as np
 
 from viewer.gpu import features
 from viewer.gpu.camera import SURROUNDINGS, View
-from viewer.gpu.environment import Environment
+from viewer.gpu.environment import Environment, EnvironmentTexture
 from viewer.gpu.frame import Posed
 from viewer.gpu.look import Look
+from viewer.gpu.studio import KEY_DIRECTION
 from viewer.maths import Floats
-from viewer.model import Light
+from viewer.model import Light, Space
 
 MAX_LAMPS = 32
-KEY_DIRECTION = np.array([-0.50, 0.62, 0.60]) / math.hypot(0.50, 0.62, 0.60)  # towards the light, in the studio
-_KEY_COLOR = (0.70, 0.67, 0.63)  # what it makes of a white matt face
-_STUDIO_STRENGTH = 0.65  # which leaves room for the key light
 # Files give their lights in real units, thousands of lux at times. Past this much, they are dimmed together.
 _MOST_LUX = 4.0
-_HEAD_ROWS = 9
+_HEAD_ROWS = 8
 
 
 class Lighting:
@@ -28,49 +26,39 @@ class Lighting:
         self._ctx = ctx
         self._rows = np.zeros((_HEAD_ROWS + 4 * MAX_LAMPS, 4), np.float32)
         self._uniforms = ctx.buffer(reserve=self._rows.nbytes, dynamic=True)
-        self._environment: Environment | None = None
-        self._texture: moderngl.Texture | None = None
-        self.irradiance = b""
+        self._texture = EnvironmentTexture(ctx)
+        self.environment = Environment.studio()
 
     def load(self, look: Look, view: View, posed: Sequence[Posed]) -> bool:
         """Send the lights, and say whether any are the models' own."""
-        self._take(look.environment or Environment.studio())
-        to_model, turn = view.view[:3, :3].T, _turn(-look.light_turn)
-        rows = self._rows
-        rows[3:6, :3] = to_model
-        if self._environment is Environment.studio():
-            rows[:3, :3], rows[6, :3], rows[7] = turn, turn @ KEY_DIRECTION, (*_KEY_COLOR, _STUDIO_STRENGTH)
-        else:
-            upright = posed[0].instance.model.space.upright()[:3, :3] if posed else np.eye(3)
-            rows[:3, :3], rows[6, :3], rows[7] = to_model @ upright @ turn, KEY_DIRECTION, (0, 0, 0, 1)
-        lamps = [lamp for one in posed if look.scene_lights for lamp in _lamps(one, view.far / SURROUNDINGS)]
-        lamps = lamps[:MAX_LAMPS]
-        rows[8, :2] = 2 ** min(max(look.exposure, -40), 40), len(lamps)
-        rows[_HEAD_ROWS : _HEAD_ROWS + 4 * len(lamps)] = np.reshape(lamps, (-1, 4)).clip(-1e30, 1e30)
+        self.environment = look.environment or Environment.studio()
+        lamps: list[Floats] = []
+        for one in posed if look.scene_lights else ():
+            lamps += _lamps(one, view.far / SURROUNDINGS, MAX_LAMPS - len(lamps))
+        rows, turn = self._rows, eye_to_environment(self.environment, look, view, view.space)
+        rows[:3, :3], rows[3:6, :3] = turn, view.view[:3, :3].T
+        rows[6] = *turn @ KEY_DIRECTION, 2 ** min(max(look.exposure, -40), 40)
+        rows[7, 0] = len(lamps)
+        if lamps:
+            rows[_HEAD_ROWS : _HEAD_ROWS + 4 * len(lamps)] = np.concatenate(lamps).clip(-1e30, 1e30)
         self._uniforms.orphan()
         self._uniforms.write(rows.data)
         return bool(lamps)
 
-    def _take(self, environment: Environment) -> None:
-        if environment is self._environment:
-            return
-        if self._texture is not None:
-            self._texture.release()
-        height, width, channels = environment.texels.shape
-        self._texture = self._ctx.texture((width, height), channels, environment.texels.tobytes(), dtype="f2")
-        self._texture.repeat_x = self._texture.repeat_y = False
-        self._environment, self.irradiance = environment, environment.irradiance.astype(np.float32).tobytes()
-
     def bind(self) -> None:
         """Call after anything else has used the context."""
         self._uniforms.bind_to_uniform_block(features.LIGHTING_BINDING)
-        if self._texture is not None:
-            self._texture.use(features.ENVIRONMENT_UNIT)
+        self._texture.of(self.environment).use(features.ENVIRONMENT_UNIT)
 
     def release(self) -> None:
         self._uniforms.release()
-        if self._texture is not None:
-            self._texture.release()
+        self._texture.release()
+
+
+def eye_to_environment(environment: Environment, look: Look, view: View, space: Space) -> Floats:
+    """(3, 3). The studio travels with the camera; any other environment stands upright in `space`."""
+    turn = _turn(-look.light_turn)
+    return turn if environment is Environment.studio() else view.view[:3, :3].T @ space.upright()[:3, :3] @ turn
 
 
 def _turn(degrees: float) -> Floats:
@@ -79,22 +67,30 @@ def _turn(degrees: float) -> Floats:
     return np.array([[cos, 0, -sin], [0, 1, 0], [sin, 0, cos]])
 
 
-def _lamps(posed: Posed, unit: float) -> list[Floats]:
-    """An instance's lights, those that do most for it first. `unit` is eye space's, in the model's."""
-    instance = posed.instance
+def _lamps(posed: Posed, unit: float, room: int) -> list[Floats]:
+    """Up to `room` of an instance's lights, those that do most for it. `unit` is eye space's, in the model's."""
+    instance, model = posed.instance, posed.instance.model
     placed = [(node, light) for node, light in posed.gpu_model.lamps if instance.pose.visible[node]]
     if not placed:
         return []
-    bounds, lamps, lux = instance.bounds(), [], []
-    for node, index in placed:
-        light, world = instance.light(index), instance.pose.world[node]
-        lamps.append(_lamp(light, world @ posed.to_eye, unit))
-        # With the rest value too, so that dimming never undoes a fade.
-        lux.append(max(_lux(one, world[3, :3], bounds) for one in (light, instance.model.lights[index])))
-    dimming = _MOST_LUX / max(sum(lux), _MOST_LUX)
+    if len(placed) > room:
+        model.report.warn(
+            "lights-left-out",
+            model.name,
+            f"it has {len(posed.gpu_model.lamps)} lights and a picture takes {MAX_LAMPS}, so the faintest do not shine",
+        )
+    bounds, world = instance.bounds(), instance.pose.world
+    # With the rest value too, so that dimming never undoes a fade.
+    lux = [
+        max(_lux(one, world[node, 3, :3], bounds) for one in (instance.light(light), model.lights[light]))
+        for node, light in placed
+    ]
+    kept = sorted(zip(lux, placed, strict=True), reverse=True)[:room]
+    dimming = _MOST_LUX / max(sum(share for share, _ in kept), _MOST_LUX)
+    lamps = [_lamp(instance.light(light), world[node] @ posed.to_eye, unit) for _, (node, light) in kept]
     for lamp in lamps:
         lamp[2, :3] *= dimming
-    return [lamps[index] for index in np.argsort(lux)[::-1]]
+    return lamps
 
 
 def _lux(light: Light, position: Floats, bounds: Floats) -> float:

@@ -1,12 +1,11 @@
 """What an instanced draw repeats a part for: each member is a short palette of its own, in a texture."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import moderngl
 import numpy as np
 
-from viewer.gpu.morphs import data_texture, wrapped_shape
+from viewer.gpu.data_textures import DataTexture
 from viewer.maths import Floats
 
 
@@ -22,10 +21,10 @@ class Members(NamedTuple):
 class MemberTexture:
     """`add` every palette, then `upload` them. `shaders/skinning.glsl` reads three texels to a matrix."""
 
-    def __init__(self) -> None:
+    def __init__(self, ctx: moderngl.Context) -> None:
         self._matrices: list[Floats] = []
         self._total = 0
-        self.texture: moderngl.Texture | None = None
+        self.texture = DataTexture(ctx, np.float32)
 
     def add(self, palettes: Floats) -> Members:
         """Take (members, joints, 4, 4) matrices."""
@@ -35,19 +34,7 @@ class MemberTexture:
         self._total += len(self._matrices[-1])
         return members
 
-    def upload(self, ctx: moderngl.Context) -> None:
+    def upload(self) -> None:
         if self._total:
-            self.texture = _texture(ctx, self._matrices)
+            self.texture.fill([np.concatenate(self._matrices)[:, :, :3].transpose(0, 2, 1).reshape(-1, 4)])
         self._matrices = []
-
-    def release(self) -> None:
-        if self.texture is not None:
-            self.texture.release()
-
-
-def _texture(ctx: moderngl.Context, matrices: Sequence[Floats]) -> moderngl.Texture:
-    rows = np.concatenate(matrices)[:, :, :3].transpose(0, 2, 1).reshape(-1, 4)
-    texels = np.zeros(wrapped_shape(ctx, len(rows)), np.float32)
-    with np.errstate(over="ignore"):
-        texels.reshape(-1, 4)[: len(rows)] = rows
-    return data_texture(ctx, texels)

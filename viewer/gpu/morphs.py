@@ -5,35 +5,15 @@ from collections.abc import Sequence
 import moderngl
 import numpy as np
 
-from viewer.gpu.context import GraphicsError
+from viewer.gpu.data_textures import data_texture, wrapped_shape
 from viewer.maths import Floats, Ints
 from viewer.model import VertexBlock
-
-
-def row_length(ctx: moderngl.Context) -> int:
-    return int(min(ctx.info["GL_MAX_TEXTURE_SIZE"], 8192))
 
 
 def texels_per_vertex(block: VertexBlock) -> int:
     if not block.morphs:
         return 0
     return 2 if any(target.normals is not None or target.uvs is not None for target in block.morphs) else 1
-
-
-def wrapped_shape(ctx: moderngl.Context, texels: int) -> tuple[int, int, int]:
-    """The shape of an array that holds at least so many texels in wrapped rows."""
-    width = row_length(ctx)
-    height = -(-texels // width) or 1
-    if height > ctx.info["GL_MAX_TEXTURE_SIZE"]:
-        raise GraphicsError("the morph targets are more than this OpenGL driver takes; export fewer of them")
-    return height, min(width, texels) or 1, 4
-
-
-def data_texture(ctx: moderngl.Context, texels: "Floats | Ints") -> moderngl.Texture:
-    dtype = "f4" if texels.dtype == np.float32 else "i4"
-    texture = ctx.texture((texels.shape[1], texels.shape[0]), 4, texels.data, dtype=dtype)
-    texture.filter = (moderngl.NEAREST, moderngl.NEAREST)
-    return texture
 
 
 class MorphOffsets:

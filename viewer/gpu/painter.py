@@ -10,8 +10,9 @@ import numpy as np
 
 from viewer.animation import ModelInstance
 from viewer.gpu.blending import BLEND_MODES
-from viewer.gpu.camera import SURROUNDINGS, View
+from viewer.gpu.camera import SURROUNDINGS, View, world_in
 from viewer.gpu.context import is_software
+from viewer.gpu.environment import Environment
 from viewer.gpu.features import Style, is_blended
 from viewer.gpu.frame import Frame, Posed
 from viewer.gpu.gpu_model import Draw, GpuModel
@@ -99,11 +100,13 @@ class Painter:
         unit = view.far / SURROUNDINGS
         to_eye = view.view * (1 / unit, 1 / unit, 1 / unit, 1)
         projection = view.projection * np.array([[unit], [unit], [unit], [1]])
-        placed = [(instance, instance.world @ to_eye) for instance in instances]
+        placed = [(instance, world_in(view.space, instance) @ to_eye) for instance in instances]
         posed = self._pose(placed, projection)
         punctual = self._lighting.load(look, view, posed)
-        self._frame.irradiance = self._lighting.irradiance
-        self._frame.style = Style("lit" if look.mode == "wireframe" else look.mode, punctual)
+        environment = self._lighting.environment
+        self._frame.irradiance = environment.irradiance.astype(np.float32).tobytes()
+        mode = "lit" if look.mode == "wireframe" else look.mode
+        self._frame.style = Style(mode, punctual, environment is Environment.studio())
         opaque: list[tuple[Posed, Draw]] = []
         blended: list[tuple[Posed, Draw]] = []
         for one in posed:

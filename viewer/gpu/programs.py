@@ -17,9 +17,9 @@ def _expanded(name: str) -> str:
     return _INCLUDE.sub(lambda match: _expanded(match[1]), text)
 
 
-def shader_source(name: str, defines: Mapping[str, int]) -> str:
+def shader_source(name: str, defines: Mapping[str, int | str]) -> str:
     """A file under `shaders`, with its version line, its defines and each `#include "name"` filled in."""
-    lines = [f"#define {key} {int(value)}" for key, value in defines.items()]
+    lines = [f"#define {key} {value if isinstance(value, str) else int(value)}" for key, value in defines.items()]
     return "\n".join(["#version 330 core", *lines, _expanded(name)])
 
 
@@ -34,7 +34,7 @@ class Programs:
         self,
         vertex: str,
         fragment: str | None = None,
-        defines: Mapping[str, int] | None = None,
+        defines: Mapping[str, int | str] | None = None,
         varyings: tuple[str, ...] = (),
     ) -> moderngl.Program:
         """Compiled on first use. `varyings` are captured by transform feedback."""

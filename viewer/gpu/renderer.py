@@ -10,7 +10,7 @@ import moderngl
 import numpy as np
 
 from viewer.animation import ModelInstance
-from viewer.gpu.camera import Camera, box_corners
+from viewer.gpu.camera import Camera, box_corners, world_in
 from viewer.gpu.context import headless
 from viewer.gpu.look import DEFAULT_LOOK, Look
 from viewer.gpu.overlay import Overlay
@@ -56,7 +56,10 @@ class Renderer:
         look: Look = DEFAULT_LOOK,
         overlays: Sequence[Overlay] = (),
     ) -> Pixels:
-        """(height, width, 4) uint8: top row first, sRGB, straight alpha. No camera: the pose is framed."""
+        """(height, width, 4) uint8: top row first, sRGB, straight alpha. No camera: the pose is framed.
+
+        A list is drawn in its first model's axes, with the others stood upright in them. Units are not converted.
+        """
         self._check_open()
         instances = _instances(thing)
         space = instances[0].model.space if instances else Space()
@@ -97,10 +100,11 @@ class Renderer:
 
 
 def scene_bounds(instances: Sequence[ModelInstance]) -> Floats:
-    """The (2, 3) box round the posed instances, each where its `world` puts it."""
+    """The (2, 3) box round the posed instances, in the first one's axes, each where its `world` puts it."""
     if not instances:
         return np.zeros((2, 3))
-    corners = np.concatenate([transform_points(box_corners(one.bounds()), one.world) for one in instances])
+    space = instances[0].model.space
+    corners = np.concatenate([transform_points(box_corners(one.bounds()), world_in(space, one)) for one in instances])
     return np.array([corners.min(axis=0), corners.max(axis=0)])
 
 

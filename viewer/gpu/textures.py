@@ -1,5 +1,6 @@
 """A model's images as GL textures."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import moderngl
@@ -13,6 +14,9 @@ from viewer.model.dyes import DyedImage
 from viewer.model.materials import Slot
 
 _COLOR_SLOTS = ("base_color", "emissive", "specular_color")
+# A software driver blends two mipmap levels for these alone: it doubles a look-up's cost, and shows in no other.
+_DETAIL_SLOTS = ("base_color", "normal")
+_DECODED_AHEAD = 2  # images in memory at once, however many the model has
 _DYEINGS_KEPT = 16  # of each texture: more than a part binds at once, and enough for a small crowd
 
 # What stands in for a missing image: grey for the colour, and no effect for the rest.
@@ -39,8 +43,12 @@ def _as_decoded(images: Sequence[Image]) -> Iterator[Image]:
         image.pixels()
         return image
 
-    with ThreadPoolExecutor(max_workers=3) as pool:
-        yield from pool.map(decode, images)
+    with ThreadPoolExecutor(max_workers=_DECODED_AHEAD) as pool:
+        pending = deque(pool.submit(decode, image) for image in images[:_DECODED_AHEAD])
+        for image in images[_DECODED_AHEAD:]:
+            yield pending.popleft().result()
+            pending.append(pool.submit(decode, image))
+        yield from (future.result() for future in pending)
 
 
 class Textures:
@@ -74,23 +82,30 @@ class Textures:
         key = tuple(choices.get(dye.name, dye.default) for dye in used)
         if key == tuple(dye.default for dye in used):
             return plain
-        kept, srgb = self._dyeings.setdefault(plain.glo, {}), slot in _COLOR_SLOTS
+        kept = self._dyeings.setdefault(plain.glo, {})
         if key in kept:
             kept[key] = kept.pop(key)
         else:
-            kept[key] = self._upload(self._fitted(image.dyed(choices), image.name, srgb), texture, srgb)
+            kept[key] = self._upload(image.dyed(choices), slot, texture)
         if len(kept) > _DYEINGS_KEPT:
             kept.pop(next(iter(kept))).release()
         return kept[key]
 
     def _shared(self, slot: Slot, texture: Texture) -> moderngl.Texture:
         pixels = texture.image.pixels(self._report)
-        srgb = slot in _COLOR_SLOTS
-        key = (slot if pixels is None else texture.image, srgb, texture.wrap, texture.smooth, texture.mipmaps)
+        key = (
+            slot if pixels is None else texture.image,
+            slot in _COLOR_SLOTS,
+            texture.wrap,
+            texture.smooth,
+            texture.mipmaps,
+        )
         if key not in self._uploaded:
             if pixels is None:
                 pixels = np.array([[_STAND_INS[slot]]], np.uint8)
-            self._uploaded[key] = self._upload(self._fitted(pixels, texture.image.name, srgb), texture, srgb)
+            self._uploaded[key] = self._upload(pixels, slot, texture)
+        elif slot in _DETAIL_SLOTS and self._uploaded[key].filter[0] == moderngl.LINEAR_MIPMAP_NEAREST:
+            self._uploaded[key].filter = (moderngl.LINEAR_MIPMAP_LINEAR, self._uploaded[key].filter[1])
         return self._uploaded[key]
 
     def _fitted(self, pixels: Pixels, name: str, srgb: bool) -> Pixels:
@@ -106,14 +121,17 @@ class Textures:
         )
         return shrink(pixels, [size], srgb)[0]
 
-    def _upload(self, pixels: Pixels, texture: Texture, srgb: bool) -> moderngl.Texture:
+    def _upload(self, pixels: Pixels, slot: Slot, texture: Texture) -> moderngl.Texture:
+        srgb, software = slot in _COLOR_SLOTS, is_software(self._ctx)
+        pixels = self._fitted(pixels, texture.image.name, srgb)
         height, width = pixels.shape[:2]
         uploaded = self._ctx.texture((width, height), 4, pixels.data, internal_format=SRGB8_ALPHA8 if srgb else None)
         uploaded.repeat_x, uploaded.repeat_y = (wrap == "repeat" for wrap in texture.wrap)
         minify = magnify = moderngl.LINEAR if texture.smooth else moderngl.NEAREST
         if texture.mipmaps and max(width, height) > 1:
-            add_mipmaps(uploaded, pixels, srgb, on_cpu=is_software(self._ctx))
-            minify = moderngl.LINEAR_MIPMAP_LINEAR
+            add_mipmaps(uploaded, pixels, srgb, on_cpu=software)
+            blends = slot in _DETAIL_SLOTS or not software
+            minify = moderngl.LINEAR_MIPMAP_LINEAR if blends else moderngl.LINEAR_MIPMAP_NEAREST
         uploaded.filter = (minify, magnify)
         return uploaded
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from viewer.animation import ModelInstance
-from viewer.gpu.camera import View
+from viewer.gpu.camera import View, world_in
 from viewer.gpu.overlay import Layer
 from viewer.gpu.overlays.shapes import LINES, TRIANGLE_STRIP, TRIANGLES, Colour, draw_shape, rgb
 from viewer.gpu.overlays.skeleton import Skeleton
@@ -52,7 +52,7 @@ class Bones:
 
     def draw(self, painter: "Painter", view: View) -> None:
         skeleton = Skeleton.of(self.instance.model)
-        frames = self.instance.pose.world @ (self.instance.world @ view.view)
+        frames = self.instance.pose.world @ (world_in(view.space, self.instance) @ view.view)
         drawing = _Drawing(painter, view, frames, self.scale)
         if self.opacity > 0:
             drawing.add(skeleton, _Look((*PLAIN, self.opacity)))

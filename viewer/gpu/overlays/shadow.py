@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from viewer.animation import ModelInstance
-from viewer.gpu.camera import View, box_corners
+from viewer.gpu.camera import View, box_corners, world_in
 from viewer.gpu.overlay import Layer
 from viewer.gpu.overlays.grid import Grid
 from viewer.gpu.overlays.shapes import TRIANGLE_STRIP, TRIANGLES, draw_shape
 from viewer.maths import Floats
 from viewer.maths.transforms import transform_points
+from viewer.model import Space
 
 if TYPE_CHECKING:
     import moderngl
@@ -58,8 +59,8 @@ class GroundShadow:
         if not above or not self.instances:
             return
         shadow_map = ShadowMap.of(painter)
-        if (key := self.key) != shadow_map.key:
-            shadow_map.cast(painter, self)
+        if (key := (self.key, view.space)) != shadow_map.key:
+            shadow_map.cast(painter, self, view.space)
             shadow_map.key = key
         if shadow_map.patch is not None:
             to_clip = shadow_map.patch @ upright.T @ view.view_projection
@@ -92,11 +93,12 @@ class ShadowMap:
     def of(painter: "Painter") -> "ShadowMap":
         return painter.keep(ShadowMap, lambda: ShadowMap(painter.ctx))
 
-    def cast(self, painter: "Painter", shadow: GroundShadow) -> None:
+    def cast(self, painter: "Painter", shadow: GroundShadow, space: Space) -> None:
         ground = shadow.ground.centre[1]
         to_light = shadow.ground.space.upright() @ _slanted(ground, shadow.light_turn)
+        casters = [(one, world_in(space, one)) for one in shadow.instances]
         corners = np.concatenate(
-            [transform_points(box_corners(one.bounds()), one.world @ to_light) for one in shadow.instances]
+            [transform_points(box_corners(one.bounds()), world @ to_light) for one, world in casters]
         )
         low, high = corners.min(axis=0), corners.max(axis=0)
         reach = (high - low)[::2].max() / 2 * _TEXELS / (_TEXELS - 2 * _BLUR - 2)
@@ -110,7 +112,7 @@ class ShadowMap:
         heights = -_SUNK, max(high[1] / (2 * reach), 0) + _SUNK  # in widths of the patch
 
         ctx, picture = painter.ctx, painter.ctx.fbo
-        placed = [(one, one.world @ to_patch) for one in shadow.instances]
+        placed = [(one, world @ to_patch) for one, world in casters]
         self.draw_calls = painter.paint_depth(self._targets[0], placed, _from_below(*heights))
         ctx.enable_only(ctx.NOTHING)
         for second, source in enumerate((self._heights, self._layers)):
