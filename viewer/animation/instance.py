@@ -93,7 +93,7 @@ class ModelInstance:
         changes: dict[int, float] = {}
         for name, given, width in (("translation", translation, 3), ("rotation", rotation, 4), ("scale", scale, 3)):
             if given is not None:
-                values = np.asarray(given, np.float64)
+                values: Floats = np.asarray(given, np.float64)
                 if values.shape != (width,) or not np.isfinite(values).all():
                     raise ValueError(f"a {name} is {width} finite numbers, not {given!r}")
                 values = quaternions.normalize(values) if name == "rotation" else values
