@@ -1,5 +1,7 @@
 """The manual's Python examples run, and its links lead somewhere."""
 
+import json
+import os
 import re
 import shutil
 from pathlib import Path
@@ -11,8 +13,21 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(r"^```python\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 
+def write_tank(folder):
+    """The real tank if the corpus is at hand, else a stand-in with its bone names."""
+    if corpus := os.environ.get("RIGSCOPE_CORPUS"):
+        shutil.copytree(Path(corpus) / "xna/xnb/tank", folder, copy_function=shutil.copyfile)
+        folder.chmod(0o755)
+        return
+    wheels = [{"name": f"{side}_{end}_wheel_geo"} for side in "lr" for end in ("back", "front")]
+    bones = [{"name": "tank_geo"}, {"name": "turret_geo"}, {"name": "canon_geo", "parent": 1}, *wheels]
+    folder.mkdir()
+    (folder / "tank.cnj").write_text(json.dumps({"cnjVersion": 2, "type": "Model", "bones": bones, "meshes": []}))
+
+
 @pytest.mark.parametrize("page", [p for p in PAGES if EXAMPLE.search(p.read_text("utf-8"))], ids=lambda p: p.name)
 def test_examples_run(page, tmp_path, monkeypatch):
+    write_tank(tmp_path / "Content")
     shutil.copytree(ROOT / "assets", tmp_path / "assets")
     monkeypatch.chdir(tmp_path)
     names = {}
