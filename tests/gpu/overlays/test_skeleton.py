@@ -28,3 +28,12 @@ def test_links_join_bones_and_leave_other_nodes_out():
 )
 def test_only_a_root_under_a_standing_figure_is_tethered(heights, tethers):
     assert Skeleton.of(chain(*heights).build()).tethers.tolist() == tethers
+
+
+def test_the_links_of_a_large_group_are_tethers():
+    for children, tethered in ((5, 0), (40, 40)):
+        builder = ModelBuilder()
+        group = builder.add_node("group", translation=(0, 9, 0))
+        for n in range(children):
+            builder.add_node(f"plank{n}", parent=group, translation=(n, -1, 0))
+        assert Skeleton.of(builder.build()).tethers.sum() == tethered

@@ -9,6 +9,8 @@ from viewer.animation import sample
 from viewer.maths import Bools, Ints
 from viewer.model import RenderModel
 
+_MOST_LIMBS = 16  # a node with more children is a group, whose links as solid bones would hide the model
+
 
 @dataclass(frozen=True, eq=False)
 class Skeleton:
@@ -17,7 +19,7 @@ class Skeleton:
     joints: Ints  # node indices
     heads: Ints  # for each link, the node it starts at
     tails: Ints  # and the node it ends at
-    tethers: Bools  # links that are no part of the body: from a root on the ground up to the hips
+    tethers: Bools  # links that are no part of the body: from a root on the ground up to the hips, or from a group
 
     @staticmethod
     def of(model: RenderModel) -> "Skeleton":
@@ -26,7 +28,8 @@ class Skeleton:
             is_bone[model.bones] = True
             parents = model.hierarchy.nearest_ancestors(is_bone)[model.bones]
             heads, tails = parents[parents >= 0], model.bones[parents >= 0]
-            _skeletons[model] = Skeleton(model.bones, heads, tails, _tethers(model, heads, tails))
+            tethers = _tethers(model, heads, tails) | (np.bincount(heads)[heads] > _MOST_LIMBS)
+            _skeletons[model] = Skeleton(model.bones, heads, tails, tethers)
         return _skeletons[model]
 
     def only(self, node: int) -> "Skeleton":
