@@ -48,6 +48,7 @@ def _is_cnj(head: bytes) -> bool:
 
 # The first match wins, so formats with a signature come before those with a mere look.
 FORMATS = (
+    Format("XNB", "xna", (".xnb",), lambda head: head.startswith(b"XNB")),
     Format("GLB", "gltf", (".glb", ".vrm"), lambda head: head.startswith(b"glTF")),
     Format("CNJ", "xna.cnj", (".cnj", ".skinnedmodel.json", ".model.json"), _is_cnj),
     Format("glTF", "gltf", (".gltf",), lambda head: decode_text(head).lstrip().startswith("{")),
