@@ -34,7 +34,8 @@ class DataTexture:
     """One that can be filled again."""
 
     def __init__(self, ctx: moderngl.Context, dtype: type[np.float32 | np.int32]) -> None:
-        self._ctx, self._dtype = ctx, dtype
+        self._ctx = ctx
+        self._dtype = np.dtype(dtype).str
         self._texture: moderngl.Texture | None = None
 
     def fill(self, runs: "Sequence[Floats | Ints]") -> None:
@@ -42,7 +43,7 @@ class DataTexture:
         if not runs:
             return
         total = sum(map(len, runs))
-        texels = np.zeros(wrapped_shape(self._ctx, total), self._dtype)
+        texels: Floats | Ints = np.zeros(wrapped_shape(self._ctx, total), self._dtype)
         with np.errstate(over="ignore"):
             np.concatenate(runs, out=texels.reshape(-1, 4)[:total, : runs[0].shape[1]])
         self.release()

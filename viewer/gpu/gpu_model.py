@@ -217,7 +217,8 @@ class GpuModel:
     def _pipeline(self, used: Features, *, capture: bool) -> Pipeline:
         key = (capture, *used.values())
         if key not in self._pipelines:
-            defines = {**used, **features.MODE_NUMBERS, **studio_defines(), "DATA_ROW": row_length(self._ctx)}
+            defines: dict[str, int | str] = {**used, **features.MODE_NUMBERS, **studio_defines()}
+            defines["DATA_ROW"] = row_length(self._ctx)
             if capture:
                 program = self._programs.get("model.vert", None, defines, ("eye_position",))
             else:

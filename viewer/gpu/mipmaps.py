@@ -66,6 +66,8 @@ def add_mipmaps(texture: moderngl.Texture, pixels: Pixels, srgb: bool, *, on_cpu
     steps = range(1, max(width, height).bit_length())
     sizes = [(max(width >> step, 1), max(height >> step, 1)) for step in steps]
     texture.use(0)
-    for step, size, level in zip(steps, sizes, shrink(pixels, sizes, srgb), strict=True):
-        stored = SRGB8_ALPHA8 if srgb else RGBA8
+    stored = SRGB8_ALPHA8 if srgb else RGBA8
+    levels = zip(steps, sizes, shrink(pixels, sizes, srgb), strict=True)
+    # Level 0 goes again, last: Mesa would otherwise hold it twice until the first draw.
+    for step, size, level in (*levels, (0, texture.size, np.ascontiguousarray(pixels))):
         upload(_TEXTURE_2D, step, stored, *size, 0, _RGBA, _UNSIGNED_BYTE, level.ctypes.data)
