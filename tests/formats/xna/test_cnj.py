@@ -119,3 +119,9 @@ def test_a_skinned_model(tmp_path):
 def test_refusals(tmp_path, members, cause):
     with pytest.raises(viewer.ModelError, match=cause):
         load(tmp_path, meshes=[part(tmp_path)], **members)
+
+
+@pytest.mark.parametrize("stride", [28, float("nan")])
+def test_an_unknown_stride_is_refused(tmp_path, stride):
+    with pytest.raises(viewer.ModelError, match="vertexStride"):
+        load(tmp_path, meshes=[part(tmp_path, vertexStride=stride)])

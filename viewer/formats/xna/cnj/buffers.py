@@ -51,7 +51,8 @@ _TOPOLOGIES: dict[str, tuple[Mode, Callable[[Ints], Ints] | None]] = {
 
 
 def is_drawn(part: Fields) -> bool:
-    return bool(part.text("vertices", "") and part.text("indices", "")) and part.number("vertexStride", 1) > 0
+    skipped = not part.text("vertices", "") or not part.text("indices", "") or part.number("vertexStride", 1) <= 0
+    return not skipped
 
 
 class Buffers:
