@@ -78,7 +78,9 @@ def _textures(effect: Effect, find: Callable[[str], Image]) -> dict[Slot, Textur
         for key, value in effect.parameters.items()
         if isinstance(value, External | Image) and value.name
     }
-    names = _TEXTURE_NAMES | ({"occlusion": ("texture2",)} if effect.kind == "DualTextureEffect" else {})
+    names = dict(_TEXTURE_NAMES)
+    if effect.kind == "DualTextureEffect":
+        names["occlusion"] = ("texture2",)
     textures = {}
     for slot, keys in names.items():
         if value := next((given[key] for key in keys if key in given), None):

@@ -65,7 +65,7 @@ def add_clips(data: Skinning, nodes: list[int], builder: ModelBuilder) -> None:
         known = (clip.keys.joints >= 0) & (clip.keys.joints < len(nodes))
         if not known.all():
             builder.report.error("track-dropped", name, f"{(~known).sum()} keys name a joint outside the {len(nodes)}")
-        keys = Keys(*(column[known] for column in clip.keys))
+        keys = Keys(clip.keys.joints[known], clip.keys.times[known], clip.keys.matrices[known])
         builder.add_clip(name, _tracks(keys, data, nodes), duration=clip.duration)
 
 
