@@ -9,7 +9,7 @@ import pytest
 
 import viewer
 
-FAMILIES = ["gltf", "nwn"]
+FAMILIES = ("gltf", "nwn", "xna", "idtech")
 TOLERANCE = 1e-3  # of the pose's diagonal; a case may set its own
 
 # Cases whose expected poses we hold to be wrong, and why.

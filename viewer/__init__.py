@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from viewer.gpu import Camera, GraphicsError, Look, Renderer
     from viewer.loading import ContentManager, entries, load
     from viewer.model import (
+        DetailLevel,
         Emitter,
         Event,
         Geometry,
@@ -35,6 +36,7 @@ __all__ = [
     "AnimationPlayer",
     "Camera",
     "ContentManager",
+    "DetailLevel",
     "Emitter",
     "Event",
     "Geometry",

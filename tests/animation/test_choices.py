@@ -71,3 +71,15 @@ def test_impossible_cameras_and_lights_are_repaired():
     builder.add_camera(Lens(fov=0))
     builder.add_light(Light(kind="area"))
     assert codes(builder.build()) == {"camera-repaired", "light-repaired", "light-missing"}
+
+
+def test_only_the_chosen_detail_level_is_drawn():
+    builder = one_mesh(level=0)
+    builder.add_node("far", mesh=0, translation=(5, 0, 0), level=1)
+    for name, distance in (("near", 0), ("far", 10), ("gone", 5)):
+        builder.add_level(viewer.DetailLevel(name, distance))
+    instance = ModelInstance(builder.build())
+    assert [level.distance for level in instance.model.levels] == [0, 10, 10]
+    assert (instance.model.triangle_count, codes(instance.model)) == (1, {"level-repaired"})
+    for instance.level, xs in ((0, [0]), ("far", [5]), (2, [])):
+        assert instance.triangles()[:, 0, 0].tolist() == xs

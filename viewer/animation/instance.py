@@ -34,6 +34,7 @@ class ModelInstance:
         self._clip: Clip | None = None
         self._time = 0.0
         self._variant: int | None = None
+        self._level = 0
         self._overrides: dict[int, float] = {}  # by column of the pose
         self._sway_offsets: Mapping[tuple[int, int], Floats] = {}
         self._dyes: dict[str, int] = {}
@@ -66,7 +67,9 @@ class ModelInstance:
         if self._pose is None:
             self._pose = pose_at(self.model, self._clip, np.array(self._time))
             layout = layout_of(self.model)
-            absent = {layout.column(node, "visible"): 0.0 for node in self.model.absent_nodes(self._variant)}
+            absent = {
+                layout.column(node, "visible"): 0.0 for node in self.model.absent_nodes(self._variant, self._level)
+            }
             if self._overrides or absent:
                 self._pose = self._pose.overridden(self._overrides | absent, self._sheared)
         return self._pose
@@ -185,6 +188,17 @@ class ModelInstance:
     def variant(self, variant: str | int | None) -> None:
         self._variant = None if variant is None else self.model.variants.index(variant)
         self._pose = None  # pictures are cached by the pose's identity
+
+    @property
+    def level(self) -> int:
+        """The detail level in use, 0 being the fullest. Set it by name or index."""
+        return self._level
+
+    @level.setter
+    def level(self, level: str | int) -> None:
+        index = 0 if level == 0 else self.model.levels.index(level)
+        if index != self._level:
+            self._level, self._pose = index, None
 
     def set_visible(self, node: Node | str | int, visible: bool | None) -> None:
         """Show or hide a node's own mesh, whatever the clip says. None hands it back to the clip."""

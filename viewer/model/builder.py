@@ -11,7 +11,7 @@ from viewer.model.checks.emitters import check_emitter
 from viewer.model.checks.materials import check_lens, check_light, check_material
 from viewer.model.checks.meshes import MeshPacker
 from viewer.model.checks.nodes import check_nodes
-from viewer.model.checks.placements import joint_counts, place_meshes, with_loose_meshes
+from viewer.model.checks.placements import check_levels, joint_counts, place_meshes, with_loose_meshes
 from viewer.model.checks.skins import check_skins
 from viewer.model.clips import Clip, Event, Owner, Track
 from viewer.model.collection import Collection
@@ -24,7 +24,7 @@ from viewer.model.meshes import MorphChannel
 from viewer.model.optics import Lens, Light
 from viewer.model.render_model import RenderModel
 from viewer.model.report import Report
-from viewer.model.scene import Space, Variant
+from viewer.model.scene import DetailLevel, Space, Variant
 
 # Every report has these, even at zero.
 COUNTERS = (
@@ -60,6 +60,7 @@ class ModelBuilder:
         self._skins: list[SkinDraft] = []
         self._materials: list[Material] = []
         self._variants: list[Variant] = []
+        self._levels: list[DetailLevel] = []
         self._cameras: list[Lens] = []
         self._lights: list[Light] = []
         self._emitters: list[Emitter] = []
@@ -83,20 +84,21 @@ class ModelBuilder:
         emitter: int | None = None,
         role: str = "",
         only_in: Sequence[int | None] | None = None,
+        level: int | None = None,
         visible: bool = True,
         source_index: int | None = None,
     ) -> int:
         """`matrix`, for row vectors, replaces the three before it. `weights` replaces the mesh's morph weights.
 
         `copies` is (n, 4, 4): the mesh is drawn once through each matrix, in the node's space. `only_in` lists the
-        variants that have the mesh, with None for the default set.
+        variants that have the mesh, with None for the default set; `level` is the detail level that has it.
         """
         index = len(self._nodes)
         limits.check("nodes", index + 1)
         source = index if source_index is None else source_index
         transform = (translation, rotation, scale, matrix)
         carried = (mesh, skin, weights, copies, camera, light, emitter)
-        self._nodes.append(NodeDraft(name, parent, *transform, *carried, role, only_in, visible, source))
+        self._nodes.append(NodeDraft(name, parent, *transform, *carried, role, only_in, level, visible, source))
         return index
 
     def add_mesh(self, name: str, primitives: Sequence[Primitive], channels: Sequence[MorphChannel] = ()) -> int:
@@ -118,6 +120,11 @@ class ModelBuilder:
     def add_variant(self, name: str) -> int:
         self._variants.append(Variant(name))
         return len(self._variants) - 1
+
+    def add_level(self, level: DetailLevel) -> int:
+        """Fullest first, so at rising distances."""
+        self._levels.append(level)
+        return len(self._levels) - 1
 
     def add_camera(self, lens: Lens) -> int:
         self._cameras.append(lens)
@@ -200,6 +207,7 @@ class ModelBuilder:
             skins=Collection("skin", skins.values()),
             materials=Collection("material", materials),
             variants=Collection("variant", self._variants),
+            levels=Collection("detail level", check_levels(self._levels, report)),
             cameras=Collection("camera", cameras),
             lights=Collection("light", lights),
             emitters=Collection("emitter", emitters),

@@ -26,6 +26,7 @@ class NodeDraft:
     emitter: int | None = None
     role: str = ""
     only_in: Collection[int | None] | None = None
+    level: int | None = None
     visible: bool = True
     source_index: int | None = None
 

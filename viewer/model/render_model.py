@@ -15,7 +15,7 @@ from viewer.model.materials import Image, Material
 from viewer.model.meshes import Mesh, VertexBlock, Vertices
 from viewer.model.optics import Lens, Light
 from viewer.model.report import Report
-from viewer.model.scene import Node, Placement, RestPose, Skin, Space, Variant
+from viewer.model.scene import DetailLevel, Node, Placement, RestPose, Skin, Space, Variant
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,6 +34,7 @@ class RenderModel:
     skins: Collection[Skin]
     materials: Collection[Material]
     variants: Collection[Variant]
+    levels: Collection[DetailLevel]  # empty for a model of one level
     cameras: Collection[Lens]
     lights: Collection[Light]
     emitters: Collection[Emitter]
@@ -93,13 +94,17 @@ class RenderModel:
         bones.flags.writeable = False
         return bones
 
-    def absent_nodes(self, variant: int | None) -> list[int]:
-        """The nodes whose meshes belong to other variants only."""
-        return [node.index for node in self._conditional_nodes if variant not in (node.only_in or ())]
+    def absent_nodes(self, variant: int | None, level: int = 0) -> list[int]:
+        """The nodes whose meshes belong to other variants or detail levels only."""
+        return [
+            node.index
+            for node in self._conditional_nodes
+            if node.level not in (None, level) or (node.only_in is not None and variant not in node.only_in)
+        ]
 
     @cached_property
     def _conditional_nodes(self) -> tuple[Node, ...]:
-        return tuple(node for node in self.nodes if node.only_in is not None)
+        return tuple(node for node in self.nodes if node.only_in is not None or node.level is not None)
 
     def decode_images(self) -> None:
         """Decode every image now, several at a time; the decoders release the interpreter's lock."""

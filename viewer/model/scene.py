@@ -71,6 +71,7 @@ class Node:
     emitter: int | None  # in `RenderModel.emitters`
     role: str  # for people: what a mesh that is hidden at rest is for, such as "walkmesh"
     only_in: frozenset[int | None] | None  # the variants that have its mesh (None: the default set), or None for all
+    level: int | None  # the detail level that has its mesh, or None for all
     child_indices: tuple[int, ...] = field(repr=False)
     synthetic: bool = False  # carries the part of its child's matrix that is shear; trees fold it away
 
@@ -99,6 +100,14 @@ class Variant:
     """One of the model's other sets of materials."""
 
     name: str
+
+
+@dataclass(frozen=True)
+class DetailLevel:
+    """Level 0 is the fullest. A level that no node belongs to hides the model."""
+
+    name: str
+    distance: float = 0.0  # it takes over beyond this far from the model's origin, in the model's units
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from viewer.maths import Floats
-from viewer.model.checks.arrays import MalformedError, floats, frozen, is_index, sound
+from viewer.model.checks.arrays import LARGEST, MalformedError, floats, frozen, is_index, sound
 from viewer.model.checks.nodes import Tree
 from viewer.model.drafts import MeshDraft, NodeDraft
 from viewer.model.errors import ModelError
 from viewer.model.meshes import Mesh
 from viewer.model.report import Report
-from viewer.model.scene import Node, Placement, RestPose, Skin
+from viewer.model.scene import DetailLevel, Node, Placement, RestPose, Skin
 
 
 def with_loose_meshes(nodes: Sequence[NodeDraft], meshes: Sequence[MeshDraft], root: int) -> list[NodeDraft]:
@@ -23,6 +23,19 @@ def with_loose_meshes(nodes: Sequence[NodeDraft], meshes: Sequence[MeshDraft], r
     placed = {node.mesh for node in nodes}
     loose = [index for index in range(len(meshes)) if index not in placed]
     return [*nodes, *(NodeDraft(meshes[mesh].name, root, mesh=mesh) for mesh in loose)]
+
+
+def check_levels(levels: Sequence[DetailLevel], report: Report) -> list[DetailLevel]:
+    """The levels, none of which starts nearer than the one before it."""
+    checked, nearest = [], 0.0
+    for level in levels:
+        if nearest <= level.distance < LARGEST:
+            nearest = float(level.distance)
+        else:
+            message = f"its distance {level.distance} is out of order or not finite; {nearest:g} is used"
+            report.warn("level-repaired", level.name, message)
+        checked.append(DetailLevel(level.name, nearest))
+    return checked
 
 
 def joint_counts(drafts: Sequence[NodeDraft], skins: Mapping[int, Skin]) -> dict[int, int]:
@@ -75,6 +88,7 @@ def place_meshes(
                 emitter,
                 draft.role,
                 only_in,
+                draft.level,
                 tuple(children[index]),
                 synthetic,
             )
