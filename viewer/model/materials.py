@@ -11,11 +11,28 @@ from viewer.model.report import Report
 
 Wrap = Literal["repeat", "clamp", "mirror"]
 AlphaMode = Literal["opaque", "mask", "blend"]
-# How a part in alpha mode "blend" meets what is behind it.
-Blend = Literal["normal", "add"]
-# Channels mean what they do in glTF.
+# How a part in alpha mode "blend", of colour S and alpha a, meets the colour D behind it.
+Blend = Literal[
+    "normal",  # S a + D (1 - a)
+    "add",  # S a + D
+    "darken",  # S D + D (1 - a)
+    "subtract",  # S - D a
+    "reverse_subtract",  # D - S a
+    "multiply",  # D S
+    "exclusion",  # S (1 - D) + D (1 - S)
+    "inverse_multiply",  # D (1 - S)
+]
+# Channels mean what they do in glTF. "shine" is a sphere map: it is looked up by the normal, not by UVs.
 Slot = Literal[
-    "base_color", "metallic_roughness", "normal", "occlusion", "emissive", "specular", "specular_color", "transmission"
+    "base_color",
+    "metallic_roughness",
+    "normal",
+    "occlusion",
+    "emissive",
+    "specular",
+    "specular_color",
+    "transmission",
+    "shine",
 ]
 
 
@@ -103,6 +120,12 @@ class Material:
     blend: Blend = "normal"
     alpha_cutoff: float = 0.5
     double_sided: bool = False
+    writes_depth: bool = True  # False hides nothing drawn after it, in any alpha mode
+    casts_shadow: bool = True
+    # An unlit layer over the surface, from the "shine" texture; nothing without one.
+    shine_strength: float = 1.0
+    shine_color: tuple[float, float, float] = (1.0, 1.0, 1.0)
+    shine_added: bool = False  # added to the surface, or else mixed with it
     textures: Mapping[Slot, Texture] = field(default_factory=dict)
 
 
