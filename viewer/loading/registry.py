@@ -50,6 +50,8 @@ def _is_cnj(head: bytes) -> bool:
 FORMATS = (
     Format("XNB", "xna", (".xnb",), lambda head: head.startswith(b"XNB")),
     Format("GLB", "gltf", (".glb", ".vrm"), lambda head: head.startswith(b"glTF")),
+    Format("MD2", "doomsday", (".md2",), lambda head: head.startswith(b"IDP2")),
+    Format("DMD", "doomsday", (".dmd",), lambda head: head.startswith(b"DMDM")),
     Format("CNJ", "xna.cnj", (".cnj", ".skinnedmodel.json", ".model.json"), _is_cnj),
     Format("glTF", "gltf", (".gltf",), lambda head: decode_text(head).lstrip().startswith("{")),
     Format("NWN binary MDL", "nwn", (".mdl",), _is_binary_mdl, neverwinter.default_places, wears_parts=True),

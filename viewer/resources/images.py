@@ -31,6 +31,7 @@ _CODECS = (
     _Codec("Gif", b"GIF8", (".gif",)),
     _Codec("Tiff", (b"II*\0", b"MM\0*"), (".tif", ".tiff")),
     _Codec("Qoi", b"qoif", (".qoi",)),
+    _Codec("Pcx", (b"\x0a\x05\x01", b"\x0a\x03\x01"), (".pcx",)),
     _Codec("Tga", b"", (".tga",)),  # has no signature, so it comes last
 )
 EXTENSIONS = (*(extension for codec in _CODECS for extension in codec.extensions), ".ktx2")
