@@ -69,6 +69,9 @@ class Place(Protocol):
     def names(self) -> Iterable[str]:
         """What it holds: the top of a folder, or every path in an archive."""
 
+    def below(self, folder: str) -> Iterable[str]:
+        """The path of every file at any depth under a folder at its top, which is named in any letter case."""
+
 
 def fold(name: str) -> str:
     """A name without its letter case, and with accents composed: macOS stores them apart."""
@@ -95,6 +98,12 @@ class Folder:
 
     def names(self) -> Iterable[str]:
         return (name for name in self._listing(self._path).values() if not name.startswith("."))
+
+    def below(self, folder: str) -> Iterable[str]:
+        top = self.spelled([folder])
+        for directory, _, names in os.walk(top) if top else ():
+            inside = Path(directory).relative_to(self._path)
+            yield from ((inside / name).as_posix() for name in names if not name.startswith("."))
 
     def spelled(self, parts: Sequence[str]) -> Path | None:
         """The true path of a file or folder that is named in any letter case."""

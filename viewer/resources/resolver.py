@@ -26,11 +26,18 @@ class Resolver:
     """
 
     def __init__(self, places: Sequence[Place], report: Report) -> None:
-        firsts: dict[str, Place] = {}
-        self._places = tuple(place for place in places if firsts.setdefault(place.where, place) is place)
+        self._places: list[Place] = []
         self._report = report
         self._images: dict[str, Image] = {}
         self._found: dict[tuple[str, ...], Resource | None] = {}
+        self.widen(places)
+
+    def widen(self, places: Sequence[Place]) -> None:
+        """Look in these too, after the others."""
+        for place in places:
+            if place.where not in self.sought:
+                self._places.append(place)
+        self._found.clear()
 
     @property
     def sought(self) -> tuple[str, ...]:
@@ -47,6 +54,22 @@ class Resolver:
             matches = (place.any_case([name]) for place in self._places for name in names)
             self._found[names] = next(filter(None, matches), None)
         return self._found[names]
+
+    def at(self, path: str) -> Resource | None:
+        """The file at this whole path in one of the places, in any letter case. Reports nothing."""
+        parts = [part for part in re.split(r"[\\/]", path) if part not in ("", ".")]
+        if not parts or ".." in parts:
+            return None
+        return next(filter(None, (place.any_case(parts) for place in self._places)), None)
+
+    def files(self, folder: str, extension: str) -> list[Resource]:
+        """The files with an extension at any depth under a folder. Of two with one path, the first place's counts."""
+        found: dict[str, Resource | None] = {}
+        for place in self._places:
+            for path in sorted(place.below(folder), key=fold):
+                if fold(path).endswith(_dotted(extension)) and fold(path) not in found:
+                    found[fold(path)] = place.exact(path.split("/"))
+        return list(filter(None, found.values()))
 
     def miss(self, code: str, name: str, asked_by: str) -> None:
         """Warn of a file that is not there, saying who asked for it and where it was sought."""

@@ -51,6 +51,10 @@ class Archive:
     def names(self) -> Iterable[str]:
         return self._members.keys()
 
+    def below(self, folder: str) -> Iterable[str]:
+        start = f"{fold(folder)}/"
+        return (name for name in self._members if name.startswith(start))
+
     @cached_property
     def _members(self) -> Mapping[str, Member]:
         try:

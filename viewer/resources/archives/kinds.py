@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from viewer.model import ModelError, Report
-from viewer.resources.archives import bioware, neverwinter
+from viewer.resources.archives import bioware, neverwinter, packs
 from viewer.resources.archives.archive import Archive
 from viewer.resources.places import Folder, Place, file_at
 
@@ -31,6 +31,12 @@ CONTAINERS = (
         (".key",),
         lambda _, head: head.startswith(bioware.KEY_SIGNATURE),
         lambda path, report, _: [Archive(path, bioware.key_index, report)],
+    ),
+    Container(
+        "ZIP",
+        (".pk3", ".pk4", ".zip"),
+        lambda _, head: head.startswith(packs.SIGNATURES),
+        lambda path, report, _: [Archive(path, packs.zip_index, report)],
     ),
     Container(
         "Neverwinter Nights folder",
@@ -59,7 +65,7 @@ def search_places(paths: Sequence[Path], report: Report) -> list[Place]:
             elif os.path.isfile(path):  # noqa: PTH113 (Path.is_file can raise)
                 raise ModelError("is neither a folder nor an archive of a known kind, so it is not searched")
             else:
-                places.append(Folder(path))
+                places += packs.folder_places(path, report)
         except ModelError as error:
             report.warn("archive-unreadable", str(path), error.message)
     return places

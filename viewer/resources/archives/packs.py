@@ -1,0 +1,93 @@
+"""ZIP archives (PK3 and PK4 among them), and the game folders that hold them."""
+
+import re
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from viewer.model import ModelError, Report, limits
+from viewer.resources.archives.archive import Archive, Member
+from viewer.resources.places import Folder, Place, Resource, fold, unreadable
+
+if TYPE_CHECKING:
+    from zipfile import ZipFile, ZipInfo
+
+SIGNATURES = (b"PK\3\4", b"PK\5\6")  # the second starts an empty archive
+_PACKS = (".pk3", ".pk4")
+_GAME_FOLDERS = ("models", "def", "materials", "skins")
+_AUTO_FOLDERS = tuple(("data", game, "auto") for game in ("jdoom", "jheretic", "jhexen"))
+_ESCAPING = re.compile(r"^/|^[a-z]:|(^|/)\.\.(/|$)")
+
+
+def zip_index(path: Path) -> Mapping[str, Member]:
+    with _opened(path) as archive:
+        files = [info for info in archive.infolist() if not info.filename.endswith(("/", "\\"))]
+    members: dict[str, Member] = {}
+    for info in files:
+        name = fold(_spelling(info)).replace("\\", "/").removeprefix("./")
+        if _ESCAPING.search(name):
+            raise ModelError(f"the entry {info.filename!r} leads outside the archive; pack it again", file=str(path))
+        if not name.startswith("__macosx/"):
+            members[name] = partial(_member, path, info)
+    try:
+        limits.check("unpacked_bytes", sum(info.file_size for info in files))
+    except ModelError as error:
+        largest = max(files, key=lambda info: info.file_size).filename
+        raise ModelError(error.message, file=str(path), where=f"unpacked with {largest!r}") from error
+    return members
+
+
+def _spelling(info: "ZipInfo") -> str:
+    """Many packers write UTF-8 names without the flag that says so."""
+    try:
+        return info.filename if info.flag_bits & 0x800 else info.filename.encode("cp437").decode()
+    except UnicodeError:
+        return info.filename
+
+
+def _member(path: Path, info: "ZipInfo") -> tuple[int, Callable[[], bytes]]:
+    return info.file_size, partial(_unpack, path, info)
+
+
+def _unpack(path: Path, info: "ZipInfo") -> bytes:
+    if info.flag_bits & 1 or info.compress_type not in (0, 8):  # other methods cannot be held to a size
+        message = "is encrypted, or packed by a method other than Deflate; pack it again as a plain ZIP"
+        raise ModelError(message, file=str(path), where=info.filename)
+    with _opened(path, info.filename) as archive, archive.open(info) as file:
+        return file.read(info.file_size + 1)  # a bounded read that still reaches the checksum
+
+
+@contextmanager
+def _opened(path: Path, where: str = "") -> Iterator["ZipFile"]:
+    import zipfile
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            yield archive
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError) as error:
+        raise ModelError(f"a damaged ZIP archive ({error}); copy it again", file=str(path), where=where) from error
+    except OSError as error:
+        raise unreadable(str(path), error) from error
+
+
+def folder_places(path: Path, report: Report | None) -> list[Place]:
+    """A folder, then the packs in it and in its Doomsday Auto folders. Of two packs the later name wins."""
+    top = Folder(path)
+    places: list[Place] = [top]
+    for folder in filter(None, (path, *map(top.spelled, _AUTO_FOLDERS))):
+        names = {name for name in Folder(folder).names() if name.lower().endswith(_PACKS)}
+        places += [Archive(folder / name, zip_index, report) for name in sorted(names, key=fold, reverse=True)]
+    return places
+
+
+def game_places(resource: Resource, report: Report) -> list[Place]:
+    """The game root above a file, with its packs. For a file in a pack, the root is where the pack lies."""
+    start = Path(resource.where).absolute()
+    if resource.path is None:
+        pack = next((above for above in start.parents if above.is_file()), None)
+        return folder_places(pack.parent, report) if pack and pack.suffix.lower() in _PACKS else []
+    roots = (above.parent for above in start.parents if fold(above.name) in _GAME_FOLDERS)
+    return [place for root in roots for place in folder_places(root, report)]
