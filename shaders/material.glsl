@@ -5,7 +5,7 @@
 #define MIRROR_V 8
 #define TRANSFORMED 16
 
-uniform vec4 material[21];  // these five, then two rows of a UV transform for each slot
+uniform vec4 material[24];  // these six, then two rows of a UV transform for each slot
 #define BASE_COLOR material[0]
 #define EMISSIVE material[1].rgb
 #define ALPHA_CUTOFF material[1].a
@@ -16,15 +16,17 @@ uniform vec4 material[21];  // these five, then two rows of a UV transform for e
 #define REFLECTANCE (OWN_SPECULAR != 0 ? material[3].rgb : vec3(0.04))
 #define SPECULAR (OWN_SPECULAR != 0 ? material[3].a : 1.0)
 #define TRANSMISSION material[4].x
+#define SHINE_COLOR material[5].rgb
+#define SHINE_STRENGTH material[5].a
 
 uniform sampler2D base_color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map;
-uniform sampler2D specular_map, specular_color_map, transmission_map;
+uniform sampler2D specular_map, specular_color_map, transmission_map, shine_map;
 
 // `how` and `slot` are constants, so the compiler keeps only what a part uses. No texture reads as white.
 vec4 look_up(sampler2D map, int how, int slot) {
     if (how == 0) return vec4(1.0);
     vec2 uv = (how & SECOND_UVS) != 0 ? uv1 : uv0;
-    if ((how & TRANSFORMED) != 0) uv = vec3(uv, 1.0) * mat2x3(material[5 + 2 * slot].xyz, material[6 + 2 * slot].xyz);
+    if ((how & TRANSFORMED) != 0) uv = vec3(uv, 1.0) * mat2x3(material[6 + 2 * slot].xyz, material[7 + 2 * slot].xyz);
     // moderngl cannot ask for mirrored wrapping.
     vec2 folded = 1.0 - abs(mod(uv, 2.0) - 1.0);
     return texture(map, mix(uv, folded, bvec2(how & MIRROR_U, how & MIRROR_V)));
@@ -64,6 +66,13 @@ vec3 surface_normal() {
     vec3 normal = cross(dFdy(eye_position), dFdx(eye_position));  // window Y runs down the picture
 #endif
     return normal * inversesqrt(max(dot(normal, normal), 1e-36));
+}
+
+// A colour as the screen shows it, under the sphere map, whose top is what a surface facing up shows.
+vec3 shiny(vec3 shown, float mask) {
+    vec4 texel = texture(shine_map, 0.5 + vec2(0.5, -0.5) * surface_normal().xy);
+    float weight = SHINE_STRENGTH * texel.a * clamp(mask, 0.0, 1.0);
+    return min(shown * (SHINE_ADDED != 0 ? 1.0 : 1.0 - weight) + encode_srgb(texel.rgb * SHINE_COLOR) * weight, 1.0);
 }
 
 Surface material_surface(vec3 color) {

@@ -1,6 +1,7 @@
 // SHOW is the display mode. The other switches are those of `surface_features` in features.py.
 #include "frame.glsl"
 #include "color.glsl"
+#include "blending.glsl"
 #include "lighting.glsl"
 
 in vec3 eye_position;
@@ -25,7 +26,6 @@ in vec4 vertex_color;
 #else
 const vec4 vertex_color = vec4(1.0);
 #endif
-out vec4 pixel;
 
 uniform vec2 alpha_range;  // a blended part draws in two passes, each keeping the alphas in a range
 
@@ -55,15 +55,12 @@ void main() {
 #else
     vec4 shown = vec4(channel(), 0.0);
 #endif
-    pixel = vec4(shown.rgb, 1.0);
-#if TRANSMISSIVE
-    pixel.a = max(1.0 - shown.a, brightest(shown.rgb));  // a reflection hides what is behind it
+#if SHINE_MAP
+    shown.rgb = shiny(shown.rgb, HAS_ALPHA != 0 ? 1.0 : color.a);  // blending masks it already
 #endif
-#if BLEND && HAS_ALPHA
-    pixel *= clamp(color.a, 0.0, 1.0);
-#endif
-#if GLOWS
-    pixel.a = brightest(pixel.rgb);
+    blend(shown.rgb, BLEND != 0 && HAS_ALPHA != 0 ? clamp(color.a, 0.0, 1.0) : 1.0);
+#if TRANSMISSIVE && BLENDING == BLEND_NORMAL
+    pixel.a *= max(1.0 - shown.a, brightest(shown.rgb));  // a reflection hides what is behind it
 #endif
 #if SHOW == SHOW_WIREFRAME
     pixel = wire(shown.rgb);
@@ -73,7 +70,7 @@ void main() {
 #if MASK
     if (color.a < ALPHA_CUTOFF) discard;
 #endif
-#if BLEND
+#if BLEND && (BLENDING == BLEND_NORMAL || BLENDING == BLEND_ADD)  // in the others, alpha 0 has an effect
     if (pixel.a < alpha_range.x || pixel.a >= alpha_range.y) discard;
 #endif
 }

@@ -22,12 +22,15 @@ _NEUTRAL = {
     "normal_scale": 1,
     "occlusion_strength": 1,
     "alpha_cutoff": 0.5,
+    "shine_strength": 1,
+    "shine_color": (1, 1, 1),
 }
+_SWITCHES = ("double_sided", "writes_depth", "casts_shadow", "shine_added")
 
 
 def material_lines(material: Material) -> Iterator[str]:
     """What goes under the material's row."""
-    shown = ["base_color", "alpha_cutoff"] if material.unlit else _NEUTRAL
+    shown = ["base_color", "alpha_cutoff", "shine_strength", "shine_color"] if material.unlit else _NEUTRAL
     values = {name: getattr(material, name) for name in shown}
     if told := [f"{_words(name)} {numbers(value)}" for name, value in values.items() if value != _NEUTRAL[name]]:
         yield ", ".join(told)
@@ -39,7 +42,10 @@ def material_lines(material: Material) -> Iterator[str]:
 
 def material_row(material: Material) -> tuple[str, ...]:
     traits = ["unlit" if material.unlit else "lit", material.alpha_mode]
+    traits += [_words(material.blend)] * (material.alpha_mode == "blend" and material.blend != "normal")
     traits += ["double-sided"] * material.double_sided
+    traits += ["no depth writes"] * (not material.writes_depth) + ["no shadow"] * (not material.casts_shadow)
+    traits += ["shine added" if material.shine_added else "shine mixed"] * ("shine" in material.textures)
     return material.name or "(unnamed)", ", ".join(traits)
 
 
@@ -54,7 +60,8 @@ def material_record(material: Material) -> dict[str, Any]:
         "name": material.name,
         "unlit": bool(material.unlit),
         "alpha_mode": material.alpha_mode,
-        "double_sided": bool(material.double_sided),
+        "blend": material.blend,
+        **{name: bool(getattr(material, name)) for name in _SWITCHES},
         **{name: plain(getattr(material, name)) for name in _NEUTRAL},
         "textures": {slot: _texture_record(texture) for slot, texture in material.textures.items()},
     }

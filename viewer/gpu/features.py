@@ -6,11 +6,11 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
-from viewer.gpu.blending import BLEND_MODES
+from viewer.gpu.blending import BLEND_NUMBERS
 from viewer.gpu.look import MODES, Mode
 from viewer.gpu.morphs import texels_per_vertex
 from viewer.model import Material, Part, Texture, VertexBlock, Vertices
-from viewer.model.materials import Slot
+from viewer.model.materials import Blend, Slot
 
 SLOTS: tuple[Slot, ...] = get_args(Slot)
 
@@ -64,14 +64,23 @@ def deformation_features(vertices: Vertices, block: VertexBlock, skinned: bool) 
 
 def used_textures(part: Part, material: Material) -> dict[Slot, Texture]:
     """Those that any mode may show."""
-    slots = list(SLOTS if _has_normal(part) and not material.unlit else SLOTS[:1])
+    slots: list[Slot] = ["base_color"]
+    if _has_normal(part):
+        slots += ["shine"] if material.unlit else SLOTS[1:]
     if "normal" in slots and not {"normals", "tangents"} <= part.block.streams:
         slots.remove("normal")
     return {slot: material.textures[slot] for slot in slots if slot in material.textures}
 
 
 def is_blended(material: Material, mode: Mode) -> bool:
-    return mode in _AS_AUTHORED and (material.alpha_mode == "blend" or material.transmission > 0)
+    """Whether it is drawn after the solid parts, farthest first."""
+    return mode in _AS_AUTHORED and (
+        material.alpha_mode == "blend" or material.transmission > 0 or not material.writes_depth
+    )
+
+
+def blend_of(material: Material) -> Blend:
+    return material.blend if material.alpha_mode == "blend" else "normal"
 
 
 def surface_features(part: Part, material: Material, style: Style) -> Features:
@@ -80,10 +89,11 @@ def surface_features(part: Part, material: Material, style: Style) -> Features:
     mask = material.alpha_mode == "mask" and mode != "alpha"
     shown = (*_SLOTS_SHOWN.get(mode, ()), *SLOTS[:mask])
     textures = {slot: texture for slot, texture in used_textures(part, material).items() if slot in shown}
-    uv_sets = {texture.uv_set for texture in textures.values()} | ({0} if mode == "uv-checker" else set())
+    uv_sets = {texture.uv_set for slot, texture in textures.items() if slot != "shine"}
+    uv_sets |= {0} if mode == "uv-checker" else set()
     physical = mode in ("lit", "wireframe") and not material.unlit and _has_normal(part)
     lit = physical or (mode in ("clay", "uv-checker") and _has_normal(part))
-    normals = (lit or mode == "normals") and "normals" in streams
+    normals = (lit or mode == "normals" or "shine" in textures) and "normals" in streams
     return {
         "SHOW": MODES.index(mode),
         "LIT": lit,
@@ -96,7 +106,8 @@ def surface_features(part: Part, material: Material, style: Style) -> Features:
         "TRANSMISSIVE": physical and material.transmission > 0,
         "MASK": mask,
         "BLEND": is_blended(material, mode),
-        "GLOWS": is_blended(material, mode) and BLEND_MODES[material.blend].glows,
+        "BLENDING": BLEND_NUMBERS[blend_of(material) if mode in ("lit", "unlit") else "normal"],
+        "SHINE_ADDED": "shine" in textures and material.shine_added,
         "HAS_ALPHA": material.alpha_mode == "blend",
         "TWO_SIDED": normals and material.double_sided and part.mode == "triangles",
         "NORMALS": normals,
@@ -122,6 +133,8 @@ def material_uniform(material: Material) -> bytes:
         *(channel * reflectance for channel in material.specular_color),
         _fraction(material.specular),
         *[_fraction(material.transmission), 0, 0, 0],
+        *material.shine_color,
+        _fraction(material.shine_strength),
     ]
     for slot in SLOTS:
         values += _uv_rows(material.textures[slot]) if slot in material.textures else [0] * 8

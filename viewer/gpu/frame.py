@@ -7,9 +7,10 @@ import numpy as np
 
 from viewer.animation import ModelInstance
 from viewer.gpu import features
+from viewer.gpu.blending import BLEND_MODES
 from viewer.gpu.data_textures import DataTexture
 from viewer.gpu.features import Style
-from viewer.gpu.gpu_model import Draw, GpuModel, Pipeline
+from viewer.gpu.gpu_model import Draw, GpuModel, GpuPart, Pipeline
 from viewer.gpu.palettes import ALIGNMENT, PALETTE_BYTES
 from viewer.maths import Floats, Ints
 from viewer.model import Material
@@ -19,25 +20,32 @@ _CAPTURED_BYTES = 12
 
 
 class Posed:
-    """An instance as it stands in one picture."""
+    """An instance as it stands in one picture. With `casting`, its draws are those that block light."""
 
-    def __init__(self, gpu_model: GpuModel, instance: ModelInstance, to_eye: Floats) -> None:
+    def __init__(self, gpu_model: GpuModel, instance: ModelInstance, to_eye: Floats, *, casting: bool = False) -> None:
         self.gpu_model = gpu_model
         self.instance = instance
         self.to_eye = to_eye
         self.origin = tuple(to_eye[3, :3].tolist())
         self.matrices = gpu_model.palettes.matrices(instance.pose, to_eye)
         self.windings = gpu_model.palettes.windings(self.matrices)
+        self._materials: dict[int, Material] | None = {} if instance.changes_materials else None
         visible = instance.pose.visible.tolist()
+        if casting and gpu_model.shadow_nodes:
+            for node in gpu_model.shadow_nodes.difference(
+                instance.model.absent_nodes(instance.variant, instance.level)
+            ):
+                visible[node] = True
         self.draws = [draw for draw in gpu_model.draws[instance.variant] if visible[draw.placement.node]]
+        if casting:
+            self.draws = [draw for draw in self.draws if _blocks_light(self.material(draw))]
         self.offset = 0  # of its palettes in the frame's buffer
         self.morph_spans: dict[Draw, tuple[int, int]] = {}
         self.sway_texels: dict[tuple[int, int], int] = {}  # the first of each, by node and block
         self.dyes = instance.dyes
-        self._materials: dict[int, Material] = {}
 
     def material(self, draw: Draw) -> Material:
-        if not self.instance.changes_materials:
+        if self._materials is None:
             return draw.gpu_part.material
         if (index := draw.gpu_part.material_index) not in self._materials:
             self._materials[index] = self.instance.material(index)
@@ -48,6 +56,10 @@ class Posed:
         joints = self.matrices[self.gpu_model.palettes.spans[draw.palette]]
         center = draw.gpu_part.center if draw.copy is None else draw.gpu_part.center @ draw.copy
         return float(np.vdot(center, joints[:, :, 2]))
+
+
+def _blocks_light(material: Material) -> bool:
+    return material.casts_shadow and not material.transmission and BLEND_MODES[features.blend_of(material)].hides
 
 
 class Frame:
@@ -67,6 +79,7 @@ class Frame:
     def forget_state(self) -> None:
         """Call after anything else has used the context."""
         self._palette = -1
+        self._surface: tuple[object, ...] = ()  # what the last draw set up, which the next often shares
         self._faces: tuple[int, bool] | None = None
         self._uniforms.bind_to_uniform_block(features.FRAME_BINDING, size=_FRAME_BYTES)
 
@@ -117,7 +130,27 @@ class Frame:
         material = posed.material(draw)
         pipeline = posed.gpu_model.pipeline(gpu_part, material, self.style)
         self._bind_pose(posed, draw, pipeline)
+        if (surface := (posed, pipeline, material, alpha_range)) != self._surface:
+            self._surface = surface
+            self._bind_surface(posed, gpu_part, material, pipeline, alpha_range)
 
+        # Mirrored members show their other side, so they take a call of their own.
+        for winding in draw.members.windings if draw.members else (1,):
+            if (faces := (winding * posed.windings[draw.palette], material.double_sided)) != self._faces:
+                self._set_faces(*faces)
+            if draw.members and pipeline.member_span is not None:
+                pipeline.member_span.value = (draw.members.first, draw.members.joints, winding)
+            pipeline.vertex_array.render(gpu_part.mode, gpu_part.part.count, gpu_part.part.first, draw.instances)
+            self.draw_calls += 1
+
+    def _bind_surface(
+        self,
+        posed: Posed,
+        gpu_part: GpuPart,
+        material: Material,
+        pipeline: Pipeline,
+        alpha_range: tuple[float, float] | None,
+    ) -> None:
         if pipeline.material is not None:
             still = material is gpu_part.material
             values = gpu_part.material_uniform if still else features.material_uniform(material)
@@ -129,15 +162,6 @@ class Frame:
             pipeline.alpha_range.value = alpha_range
         for unit, texture in posed.gpu_model.dyed(gpu_part, posed.dyes) if posed.dyes else gpu_part.textures:
             texture.use(unit)
-
-        # Mirrored members show their other side, so they take a call of their own.
-        for winding in draw.members.windings if draw.members else (1,):
-            if (faces := (winding * posed.windings[draw.palette], material.double_sided)) != self._faces:
-                self._set_faces(*faces)
-            if draw.members and pipeline.member_span is not None:
-                pipeline.member_span.value = (draw.members.first, draw.members.joints, winding)
-            pipeline.vertex_array.render(gpu_part.mode, gpu_part.part.count, gpu_part.part.first, draw.instances)
-            self.draw_calls += 1
 
     def _set_faces(self, winding: int, double_sided: bool) -> None:
         self._faces = (winding, double_sided)
@@ -151,7 +175,7 @@ class Frame:
         if (palette := posed.offset + posed.gpu_model.palettes.offsets[draw.palette]) != self._palette:
             self._palette = palette
             self._uniforms.bind_to_uniform_block(features.PALETTE_BINDING, offset=palette, size=PALETTE_BYTES)
-        if pipeline.model_origin is not None:
+        if pipeline.model_origin is not None and (posed, pipeline) != self._surface[:2]:
             pipeline.model_origin.value = posed.origin
         if pipeline.member_span is not None and draw.members:
             pipeline.member_span.value = (draw.members.first, draw.members.joints, 0)

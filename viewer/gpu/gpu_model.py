@@ -8,6 +8,7 @@ import moderngl
 import numpy as np
 
 from viewer.gpu import features
+from viewer.gpu.blending import BLEND_DEFINES
 from viewer.gpu.context import GraphicsError
 from viewer.gpu.data_textures import row_length
 from viewer.gpu.features import Features, Style
@@ -19,6 +20,7 @@ from viewer.gpu.studio import studio_defines
 from viewer.gpu.textures import Textures
 from viewer.maths import Floats, Ints
 from viewer.model import Material, Part, Placement, RenderModel, Vertices
+from viewer.model.scene import SHADOW_ROLE
 
 _MODES = {"triangles": moderngl.TRIANGLES, "lines": moderngl.LINES, "points": moderngl.POINTS}
 _STREAMS = ("positions", "normals", "tangents", "uv0", "uv1", "colors", "weights", "lanes")
@@ -117,6 +119,7 @@ class GpuModel:
         self.palettes = PaletteLayout(model)
         self.members = MemberTexture(ctx)
         self.draws: dict[int | None, list[Draw]] = {}  # by variant
+        self.shadow_nodes = {node.index for node in model.nodes if node.role == SHADOW_ROLE}
         self.lamps = [(node.index, node.light) for node in model.nodes if node.light is not None]
         try:
             _ = ctx.error  # reading clears what is not ours
@@ -202,8 +205,8 @@ class GpuModel:
     def pipeline(self, gpu_part: GpuPart, material: Material, style: Style) -> Pipeline:
         """One that draws the part with `material`, which is its own or that as a clip has changed it."""
         still = material is gpu_part.material
-        if still and style in gpu_part.pipelines:
-            return gpu_part.pipelines[style]
+        if still and (known := gpu_part.pipelines.get(style)):
+            return known
         used = gpu_part.deformation | features.surface_features(gpu_part.part, material, style)
         pipeline = self._pipeline(used, capture=False)
         if still:
@@ -217,7 +220,7 @@ class GpuModel:
     def _pipeline(self, used: Features, *, capture: bool) -> Pipeline:
         key = (capture, *used.values())
         if key not in self._pipelines:
-            defines: dict[str, int | str] = {**used, **features.MODE_NUMBERS, **studio_defines()}
+            defines: dict[str, int | str] = {**used, **features.MODE_NUMBERS, **BLEND_DEFINES, **studio_defines()}
             defines["DATA_ROW"] = row_length(self._ctx)
             if capture:
                 program = self._programs.get("model.vert", None, defines, ("eye_position",))

@@ -13,7 +13,7 @@ from viewer.gpu.blending import BLEND_MODES
 from viewer.gpu.camera import SURROUNDINGS, View, world_in
 from viewer.gpu.context import is_software
 from viewer.gpu.environment import Environment
-from viewer.gpu.features import Style, is_blended
+from viewer.gpu.features import Style, blend_of, is_blended
 from viewer.gpu.frame import Frame, Posed
 from viewer.gpu.gpu_model import Draw, GpuModel
 from viewer.gpu.lighting import Lighting
@@ -136,12 +136,13 @@ class Painter:
         framebuffer.clear()
         frame = self.keep("depth frame", lambda: Frame(self.ctx, cull=False))
         frame.style = Style("unlit")  # the cheapest mode that still has the alpha of blended parts
-        posed = [Posed(self.upload(one.model), one, to_eye) for one, to_eye in placed if len(one.model.indices)]
+        posed = [
+            Posed(self.upload(one.model), one, to_eye, casting=True) for one, to_eye in placed if len(one.model.indices)
+        ]
         frame.load(posed, projection)
         for one in posed:
             for draw in one.draws:
-                if not one.material(draw).transmission and BLEND_MODES[one.material(draw).blend].hides:
-                    frame.draw(one, draw, (_BLOCKS_LIGHT, 2.0))
+                frame.draw(one, draw, (_BLOCKS_LIGHT, 2.0))
         return frame.draw_calls
 
     def triangles(self, framebuffer: moderngl.Framebuffer, instance: ModelInstance) -> Floats:
@@ -193,7 +194,7 @@ class Painter:
             if (corners := captured.get((posed, draw))) is not None:
                 depths = corners[:, 0, 2] + corners[:, 1, 2] + corners[:, 2, 2]
                 posed.gpu_model.reorder(draw.gpu_part, depths.argsort(kind="stable"))
-            self.ctx.blend_func = BLEND_MODES[posed.material(draw).blend].factors
+            BLEND_MODES[blend_of(posed.material(draw))].use(self.ctx)
             self._frame.draw(posed, draw, (_FAINTEST, NEARLY_OPAQUE if _may_be_solid(posed, draw) else 2.0))
 
     def _draw_particles(
@@ -228,7 +229,7 @@ class Painter:
     def _set_state(self, framebuffer: moderngl.Framebuffer, flags: int, *, write_depth: bool) -> None:
         ctx = self.ctx
         ctx.enable_only(flags)
-        ctx.blend_func = BLEND_MODES["normal"].factors
+        BLEND_MODES["normal"].use(ctx)
         ctx.depth_func, ctx.cull_face, ctx.front_face, ctx.point_size = "<=", "back", "ccw", _POINT_PIXELS
         framebuffer.depth_mask = write_depth
         self._frame.forget_state()
@@ -244,7 +245,8 @@ class Painter:
 def _may_be_solid(posed: Posed, draw: Draw) -> bool:
     material = posed.material(draw)
     hides = BLEND_MODES[material.blend].hides
-    return material.alpha_mode != "blend" or (hides and material.base_color[3] >= NEARLY_OPAQUE)
+    opaque = material.alpha_mode != "blend" or (hides and material.base_color[3] >= NEARLY_OPAQUE)
+    return opaque and material.writes_depth
 
 
 def _can_be_sorted(draw: Draw) -> bool:

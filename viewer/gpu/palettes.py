@@ -69,7 +69,9 @@ class PaletteLayout:
 
     def windings(self, matrices: Floats) -> list[int]:
         """For each palette: 1, or -1 if it mirrors, or 0 if only some of its joints do."""
-        signs = np.sign(np.linalg.det(matrices[:, :3]))
+        # Written out, the determinants take a fraction of the time of `np.linalg.det`.
+        (a, b, c), (d, e, f), (g, h, i) = matrices[:, :3].transpose(1, 2, 0)
+        signs = np.sign(a * (e * i - f * h) + b * (f * g - d * i) + c * (d * h - e * g))
         winding: Ints = np.sign(
             np.maximum.reduceat(signs, self._starts) + np.minimum.reduceat(signs, self._starts)
         ).astype(np.intp)

@@ -8,11 +8,12 @@ import numpy as np
 
 from viewer.animation import ModelInstance
 from viewer.animation.particles import Particles
-from viewer.gpu.blending import BLEND_MODES
+from viewer.gpu.blending import BLEND_DEFINES, BLEND_MODES, BLEND_NUMBERS
 from viewer.gpu.programs import Programs
 from viewer.gpu.textures import Textures
 from viewer.maths import Floats
 from viewer.model import Emitter, RenderModel
+from viewer.model.materials import Blend
 
 _LAYOUT = ("3f 3f 3f 4f 4f/i", "in_center", "in_across", "in_along", "in_color", "in_cell")
 _BACK = np.array([0.0, 0.0, 1.0])
@@ -23,9 +24,9 @@ class ParticlePass:
 
     def __init__(self, ctx: moderngl.Context, programs: Programs) -> None:
         self._ctx = ctx
-        self._program = programs.get("particles.vert", "particles.frag")
+        self._programs = programs
         self._buffer = ctx.buffer(reserve=4096, dynamic=True)
-        self._vertex_array = ctx.vertex_array(self._program, [(self._buffer, *_LAYOUT)])
+        self._vertex_arrays: dict[Blend, moderngl.VertexArray] = {}
         self._textures: dict[weakref.ref[RenderModel], tuple[Textures, dict[Emitter, moderngl.Texture]]] = {}
 
     def draw(self, placed: Sequence[tuple[ModelInstance, Floats]], perspective: bool) -> int:
@@ -43,13 +44,20 @@ class ParticlePass:
                 rows = rows[rows[:, 2].argsort(kind="stable")]
             if texture is not None:
                 texture.use(0)
-            self._program["textured"], self._program["cutout"] = texture is not None, emitter.cutout
-            self._program["glows"] = mode.glows
-            self._ctx.blend_func = mode.factors
+            vertex_array = self._vertex_array(emitter.blend)
+            vertex_array.program["textured"], vertex_array.program["cutout"] = texture is not None, emitter.cutout
+            mode.use(self._ctx)
             self._buffer.orphan(rows.nbytes)
             self._buffer.write(rows.data)
-            self._vertex_array.render(moderngl.TRIANGLE_STRIP, 4, instances=len(rows))
+            vertex_array.render(moderngl.TRIANGLE_STRIP, 4, instances=len(rows))
         return len(batches)
+
+    def _vertex_array(self, blend: Blend) -> moderngl.VertexArray:
+        if blend not in self._vertex_arrays:
+            defines = {"BLENDING": BLEND_NUMBERS[blend], **BLEND_DEFINES}
+            program = self._programs.get("particles.vert", "particles.frag", defines)
+            self._vertex_arrays[blend] = self._ctx.vertex_array(program, [(self._buffer, *_LAYOUT)])
+        return self._vertex_arrays[blend]
 
     def _textures_of(self, model: RenderModel) -> dict[Emitter, moderngl.Texture]:
         """Those that could be read."""
@@ -68,7 +76,8 @@ class ParticlePass:
             self._textures.pop(key)[0].release()
 
     def release(self) -> None:
-        self._vertex_array.release()
+        for vertex_array in self._vertex_arrays.values():
+            vertex_array.release()
         self._buffer.release()
         for textures, _ in self._textures.values():
             textures.release()

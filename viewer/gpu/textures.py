@@ -13,7 +13,7 @@ from viewer.model import Image, Report, Texture
 from viewer.model.dyes import DyedImage
 from viewer.model.materials import Slot
 
-_COLOR_SLOTS = ("base_color", "emissive", "specular_color")
+_COLOR_SLOTS = ("base_color", "emissive", "specular_color", "shine")
 # A software driver blends two mipmap levels for these alone: it doubles a look-up's cost, and shows in no other.
 _DETAIL_SLOTS = ("base_color", "normal")
 _DECODED_AHEAD = 2  # images in memory at once, however many the model has
@@ -29,6 +29,7 @@ _STAND_INS: dict[Slot, tuple[int, int, int, int]] = {
     "specular": (255, 255, 255, 255),
     "specular_color": (255, 255, 255, 255),
     "transmission": (255, 255, 255, 255),
+    "shine": (0, 0, 0, 0),
 }
 
 

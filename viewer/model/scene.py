@@ -1,6 +1,7 @@
 """Nodes, skins and the space they live in."""
 
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Literal, get_args
 
 import numpy as np
@@ -9,6 +10,7 @@ from viewer.maths import Bools, Floats, Ints
 from viewer.model.meshes import Mesh
 
 IDENTITY_JOINT = -1  # in a skin's joints: tied to no node, so its share of a vertex stays put
+SHADOW_ROLE = "shadow"  # a node with this role casts a shadow even while it is hidden
 
 Axis = Literal["+x", "-x", "+y", "-y", "+z", "-z"]
 
@@ -17,6 +19,15 @@ def axis_vector(axis: Axis) -> Floats:
     vector = np.zeros(3)
     vector["xyz".index(axis[1])] = 1.0 if axis[0] == "+" else -1.0
     return vector
+
+
+@cache
+def _upright(up_axis: Axis, front_axis: Axis, left_handed: bool) -> Floats:
+    up, front = axis_vector(up_axis), axis_vector(front_axis)
+    side = np.cross(up, front) * (-1 if left_handed else 1)
+    matrix = np.eye(4)
+    matrix[:3, :3] = np.stack([side, up, front], axis=1)
+    return matrix
 
 
 @dataclass(frozen=True)
@@ -30,11 +41,7 @@ class Space:
 
     def upright(self) -> Floats:
         """The (4, 4) matrix from these axes to right-handed ones with +Y up and the model facing +Z."""
-        up, front = axis_vector(self.up), axis_vector(self.front)
-        side = np.cross(up, front) * (-1 if self.left_handed else 1)
-        matrix = np.eye(4)
-        matrix[:3, :3] = np.stack([side, up, front], axis=1)
-        return matrix
+        return _upright(self.up, self.front, self.left_handed).copy()
 
     def with_up(self, up: Axis) -> "Space":
         """Tipped over by the shortest turn: from +Y up and facing +Z, +Z up faces -Y."""

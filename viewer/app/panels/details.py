@@ -171,8 +171,8 @@ def _dyes(instance: ModelInstance, material: Material) -> list[Line]:
 def _material(instance: ModelInstance, index: int) -> list[Line]:
     material = instance.material(index)
     alpha = f"mask at {material.alpha_cutoff:.3f}" if material.alpha_mode == "mask" else material.alpha_mode
-    if material.alpha_mode == "blend" and material.blend == "add":
-        alpha = "additive"
+    if material.alpha_mode == "blend" and material.blend != "normal":
+        alpha = "additive" if material.blend == "add" else material.blend.replace("_", " ")
     lines = [
         Line("Shading", f"{'unlit' if material.unlit else 'lit'}, {'two' if material.double_sided else 'one'}-sided"),
         _colour("Base colour", material.base_color),
@@ -192,6 +192,16 @@ def _material(instance: ModelInstance, index: int) -> list[Line]:
     }.items():
         if (value := getattr(material, name)) != getattr(_PLAIN, name):
             lines.append(_colour(label, value) if isinstance(value, tuple) else Line(label, _numbers(value)))
+    if "shine" in material.textures:
+        joined = "added" if material.shine_added else "mixed"
+        lines += [
+            Line("Shine", f"{_numbers(material.shine_strength)}  {joined}"),
+            _colour("Shine tint", material.shine_color),
+        ]
+    if not material.writes_depth:
+        lines.append(Line("Writes depth", "no"))
+    if not material.casts_shadow:
+        lines.append(Line("Casts shadow", "no"))
     lines += _dyes(instance, material)
     if material.textures:
         lines.append(Line("Textures", str(len(material.textures)), heading=True))
