@@ -1,7 +1,7 @@
 """The read-only model, and the builder that is the only way to make one."""
 
 from viewer.model.builder import ModelBuilder
-from viewer.model.clips import Clip, Event, Target, Track
+from viewer.model.clips import Caption, Clip, Event, Target, Track
 from viewer.model.collection import Collection
 from viewer.model.emitters import Emitter
 from viewer.model.errors import ModelError, UnknownNameError
@@ -15,6 +15,7 @@ from viewer.model.scene import IDENTITY_JOINT, DetailLevel, Node, Placement, Res
 
 __all__ = [
     "IDENTITY_JOINT",
+    "Caption",
     "Clip",
     "Collection",
     "DetailLevel",

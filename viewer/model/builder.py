@@ -13,7 +13,7 @@ from viewer.model.checks.meshes import MeshPacker
 from viewer.model.checks.nodes import check_nodes
 from viewer.model.checks.placements import check_levels, joint_counts, place_meshes, with_loose_meshes
 from viewer.model.checks.skins import check_skins
-from viewer.model.clips import Clip, Event, Owner, Track
+from viewer.model.clips import Caption, Clip, Event, Owner, Track
 from viewer.model.collection import Collection
 from viewer.model.drafts import ClipDraft, MeshDraft, NodeDraft, SkinDraft
 from viewer.model.emitters import Emitter
@@ -148,12 +148,13 @@ class ModelBuilder:
         first_frame: int = 0,
         events: Sequence[Event] = (),
         lender: str = "",
+        captions: Sequence[Caption] = (),
     ) -> int:
         """`duration` defaults to the last key's time. Given one, `tracks` may be a function, called on first use.
 
         An error among the tracks stands for one that could not be read, and is reported.
         """
-        self._clips.append(ClipDraft(name, tracks, duration, fps, first_frame, events, lender))
+        self._clips.append(ClipDraft(name, tracks, duration, fps, first_frame, events, lender, captions))
         return len(self._clips) - 1
 
     def build(self) -> RenderModel:

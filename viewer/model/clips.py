@@ -14,6 +14,7 @@ Interpolation = Literal["step", "linear", "cubic"]
 Owner = Literal["node", "material", "light", "camera", "emitter"]
 
 DEFAULT_FPS = 30.0
+_SAME_TIME = 1e-6  # seconds
 _USUAL_FPS = (30, 24, 25, 60, 48, 50, 30000 / 1001, 24000 / 1001, 60000 / 1001)
 
 
@@ -68,6 +69,15 @@ class Event(NamedTuple):
     name: str
 
 
+class Caption(NamedTuple):
+    """What the source file says about a clip from `time` until the next caption."""
+
+    time: float
+    title: str
+    facts: tuple[tuple[str, str], ...] = ()  # label, text
+    variant: int | None = None  # the variant it speaks of; None for any that has no captions of its own
+
+
 class Clip:
     """A named stretch of animation. Its keys are checked, and perhaps read, when first wanted."""
 
@@ -81,11 +91,12 @@ class Clip:
         fps: float | None,
         first_frame: int,
         events: tuple[Event, ...],
+        captions: tuple[Caption, ...],
         lender: str,
     ) -> None:
         self._name, self._index, self._duration = name, index, duration
         self._fps, self._first_frame, self._events = fps, first_frame, events
-        self._lender = lender
+        self._captions, self._lender = captions, lender
         self._tracks: tuple[Track, ...] | Callable[[], Sequence[Track]] = lower
         self._lock = threading.Lock()
 
@@ -110,6 +121,11 @@ class Clip:
     @property
     def events(self) -> tuple[Event, ...]:
         return self._events
+
+    @property
+    def captions(self) -> tuple[Caption, ...]:
+        """In order of time."""
+        return self._captions
 
     @property
     def lender(self) -> str:
@@ -139,6 +155,14 @@ class Clip:
     def moves(self) -> bool:
         """Whether anything changes while it plays."""
         return self.duration > 0 and not all(track.constant for track in self.tracks)
+
+    def caption_at(self, time: float, variant: int | None = None) -> Caption | None:
+        """The caption in force. A variant with none takes those of no variant, else those of the first that has any."""
+        variants = {caption.variant for caption in self._captions}
+        if variant not in variants:
+            variant = min(variants, key=lambda other: -1 if other is None else other, default=None)
+        begun = (caption for caption in reversed(self._captions) if caption.time <= time + _SAME_TIME)
+        return next((caption for caption in begun if caption.variant == variant), None)
 
     def key_times(self, node: int | None = None) -> Floats:
         """The distinct key times of one node, or of the whole clip, in order."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
-from viewer.model.clips import Event, Track
+from viewer.model.clips import Caption, Event, Track
 from viewer.model.errors import ModelError
 from viewer.model.geometry import ArrayLike, Primitive
 from viewer.model.meshes import MorphChannel
@@ -55,3 +55,4 @@ class ClipDraft:
     first_frame: int
     events: Sequence[Event]
     lender: str
+    captions: Sequence[Caption]

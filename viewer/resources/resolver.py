@@ -40,6 +40,10 @@ class Resolver:
         self._found.clear()
 
     @property
+    def places(self) -> tuple[Place, ...]:
+        return self._places
+
+    @property
     def sought(self) -> tuple[str, ...]:
         """Where it looks, in order."""
         return tuple(place.where for place in self._places)

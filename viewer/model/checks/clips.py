@@ -59,6 +59,7 @@ class ClipChecker:
             fps=fps,
             first_frame=draft.first_frame,
             events=tuple(events),
+            captions=tuple(sorted(draft.captions, key=lambda caption: caption.time)),
             lender=draft.lender,
         )
 
