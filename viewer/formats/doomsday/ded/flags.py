@@ -66,7 +66,19 @@ class BlendMode(IntEnum):
     SUB2 = 7
 
 
+class StateFlag(IntFlag):
+    """Written with the prefix `statef_`."""
+
+    FULLBRIGHT = 0x1
+    NOAUTOLIGHT = 0x2
+
+
 def built_in_flags() -> dict[str, int]:
     """The value of each name that needs no Flag definition, under its prefixed name in lower case."""
-    families = {"df_": ModelFlag.__members__, "mg_": Group.__members__, "bm_": BlendMode.__members__}
+    families = {
+        "df_": ModelFlag.__members__,
+        "mg_": Group.__members__,
+        "bm_": BlendMode.__members__,
+        "statef_": StateFlag.__members__,
+    }
     return {prefix + name.lower(): int(flag) for prefix, flags in families.items() for name, flag in flags.items()}

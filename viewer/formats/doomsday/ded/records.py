@@ -95,6 +95,12 @@ class Header:
     default_offset: float = 0.0  # vertical
 
 
+@dataclass(frozen=True)
+class Flag:
+    id: str = ""
+    value: int = 0
+
+
 @dataclass
 class Definitions:
     """Everything that some DED files, and those they include, define."""
