@@ -36,6 +36,11 @@ def _is_ascii_mdl(head: bytes) -> bool:
     return re.search(opening, decode_text(head).replace("\r", "\n")) is not None
 
 
+def _is_ase(head: bytes) -> bool:
+    opening = r"(?i)\s*\*(3DSMAX_ASCIIEXPORT|COMMENT|SCENE|MATERIAL_LIST|GEOMOBJECT)\b"
+    return re.match(opening, decode_text(head)) is not None
+
+
 def _is_cnj(head: bytes) -> bool:
     """JSON with members that glTF lacks. Those of the envelope may come too late in a long file to be seen."""
     text = decode_text(head).lstrip()
@@ -52,6 +57,8 @@ FORMATS = (
     Format("GLB", "gltf", (".glb", ".vrm"), lambda head: head.startswith(b"glTF")),
     Format("MD2", "doomsday", (".md2",), lambda head: head.startswith(b"IDP2")),
     Format("DMD", "doomsday", (".dmd",), lambda head: head.startswith(b"DMDM")),
+    Format("LWO2", "idtech.props", (".lwo",), lambda head: head.startswith(b"FORM") and head[8:12] == b"LWO2"),
+    Format("ASE", "idtech.props", (".ase",), _is_ase),
     Format("CNJ", "xna.cnj", (".cnj", ".skinnedmodel.json", ".model.json"), _is_cnj),
     Format("glTF", "gltf", (".gltf",), lambda head: decode_text(head).lstrip().startswith("{")),
     Format("NWN binary MDL", "nwn", (".mdl",), _is_binary_mdl, neverwinter.default_places, wears_parts=True),
@@ -68,6 +75,7 @@ _LOOKALIKES = (
         rb"\0{4}.{8}(\x70\x36\x41|\x10\x63\x41|\x10\xed\x40|\xb0\x65\x41)\0",
         "a Knights of the Old Republic model, which is not read; convert it to glTF",
     ),
+    (rb"FORM.{4}(LWOB|LWLO|LWO3|LXOB)", "a LightWave or Modo object of a version that is not read; save it as LWO2"),
     (rb"BIFF[VE]1", "a BIF file, which holds no names; open its .key file or the install folder"),
 )
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from viewer.formats.nwn.records import Integers, Mesh, Node, Numbers
 from viewer.formats.nwn.skins import Binding
+from viewer.maths.corners import normals_by_groups, weld
 from viewer.model import Geometry, MorphTarget, Report, Sway
 
 
@@ -54,9 +55,9 @@ def surface(mesh: Mesh, where: str, report: Report) -> Surface | None:
 
     masks = np.ones(len(faces), np.int64) if mesh.smoothing is None else mesh.smoothing[valid]
     corners = faces.ravel()
-    corner_normals = _smoothed(mesh.positions, faces, masks) if normals is None else normals[corners]
+    corner_normals = normals_by_groups(mesh.positions, faces, masks) if normals is None else normals[corners]
     uv_corners = _uv_corners(mesh, corners if mesh.uv_faces is None else mesh.uv_faces[valid].ravel(), where, report)
-    first, vertex_of_corner = _distinct(np.vstack([corner_normals.T.astype(np.float32), uv_corners, corners]))
+    first, vertex_of_corner = weld(corners, uv_corners, corner_normals.astype(np.float32))
     return Surface(mesh, vertex_of_corner.reshape(-1, 3), corners[first], uv_corners[first], corner_normals[first])
 
 
@@ -107,38 +108,3 @@ def _uv_corners(mesh: Mesh, corners: Integers, where: str, report: Report) -> In
     if count and wild.any():
         report.warn("attribute-repaired", where, f"{wild.sum()} corners name a UV outside the {count}, and get (0, 0)")
     return np.where(wild, -1, corners)
-
-
-def _distinct(columns: NDArray[Any]) -> tuple[Integers, Integers]:
-    """One index for each distinct column, sorted by the last row first; and which of those each column equals."""
-    order = np.lexsort(columns)
-    ordered = columns[:, order]
-    fresh = np.append(True, (ordered[:, 1:] != ordered[:, :-1]).any(axis=0))
-    inverse = np.empty_like(order)
-    inverse[order] = fresh.cumsum() - 1
-    return order[fresh], inverse
-
-
-def _smoothed(positions: Numbers, faces: Integers, masks: Integers) -> Numbers:
-    """For each corner, the unit sum of the faces at its position that share a bit of its smoothing mask."""
-    a, b, c = positions[faces.T].astype(float)
-    own = np.nan_to_num(np.cross(b - a, c - a), posinf=0, neginf=0).repeat(3, axis=0)
-    corners, corner_masks = faces.ravel(), masks.repeat(3)
-    first, group = _distinct(np.stack([corner_masks, corners]))
-    position, mask = corners[first], corner_masks[first]
-    sums = np.stack([np.bincount(group, axis) for axis in own.T], axis=1)
-
-    # The groups of one position are adjacent, so each round pairs those that lie one step further apart.
-    totals = sums * (mask != 0)[:, None]
-    left, step = np.arange(len(first)), 1
-    while len(left := left[left + step < len(first)]):
-        left = left[position[left] == position[left + step]]
-        sharing = left[mask[left] & mask[left + step] != 0]
-        totals[sharing] += sums[sharing + step]
-        totals[sharing + step] += sums[sharing]
-        step += 1
-
-    normals = np.where(totals[group].any(axis=1, keepdims=True), totals[group], own)
-    normals[~normals.any(axis=1)] = (0, 0, 1)  # a face without area shows nothing, so any direction does
-    unit: Numbers = normals / np.linalg.norm(normals, axis=1, keepdims=True)
-    return unit

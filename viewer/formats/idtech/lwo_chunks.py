@@ -1,0 +1,122 @@
+"""The syntax of LWO2: big-endian chunks, padded strings and indices of two sizes."""
+
+import struct
+from collections.abc import Iterator
+
+import numpy as np
+
+from viewer.maths import Floats, Ints
+from viewer.model import ModelError
+from viewer.resources.text import decode_text
+
+_LONG_INDEX = 0xFF00  # a first word this high makes an index two words long
+_CORNER_BITS = 0x3FF
+
+
+class Chunk:
+    """A cursor over one chunk's bytes."""
+
+    def __init__(self, kind: str, data: bytes) -> None:
+        self.kind = kind
+        self._data = data
+        self._at = 0
+
+    @property
+    def left(self) -> int:
+        return max(len(self._data) - self._at, 0)
+
+    def take(self, size: int) -> bytes:
+        if size > self.left:
+            raise self._cut_short()
+        self._at += size
+        return self._data[self._at - size : self._at]
+
+    def tag(self) -> str:
+        return self.take(4).decode("latin-1")
+
+    def integer(self, size: int = 2) -> int:
+        return int.from_bytes(self.take(size), "big")
+
+    def index(self) -> int:
+        word = self.integer()
+        return word if word < _LONG_INDEX else (word & 0xFF) << 16 | self.integer()
+
+    def floats(self, count: int) -> tuple[float, ...]:
+        return struct.unpack(f">{count}f", self.take(4 * count))
+
+    def string(self) -> str:
+        end = self._data.find(0, self._at)
+        text = self.take(self.left if end < 0 else end - self._at)
+        self._at += 2 - len(text) % 2
+        return decode_text(text)
+
+    def chunks(self, size_bytes: int = 2) -> Iterator["Chunk"]:
+        while self.left >= 4 + size_bytes:
+            kind, size = self.tag(), self.integer(size_bytes)
+            if size > self.left:
+                raise Chunk(kind, b"")._cut_short()
+            yield Chunk(kind, self.take(size))
+            self._at += size % 2
+
+    def points(self) -> Floats:
+        if self.left % 12:
+            raise self._cut_short()
+        return np.frombuffer(self.take(self.left), ">f4").reshape(-1, 3).astype(np.float64)
+
+    def polygons(self) -> tuple[Ints, Ints]:
+        """The rest, as every polygon's points end to end and the size of each."""
+        words = self._words()
+        # A count's flags never reach the mark of a long index in practice, so both can be read as indices.
+        values = _indices(words, _index_starts(words))
+        steps, heads, at = ((values & _CORNER_BITS) + 1).tolist(), [], 0
+        while at < len(steps):
+            heads.append(at)
+            at += steps[at]
+        if at > len(steps):
+            raise self._cut_short()
+        return np.delete(values, heads), values[heads] & _CORNER_BITS
+
+    def records(self, index_count: int, word_count: int) -> tuple[Ints, Ints]:
+        """The rest, as rows of indices followed by 16-bit words: (n, index_count) and (n, word_count)."""
+        words = self._words()
+        width = index_count + word_count
+        at = np.arange(0, len(words), width)
+        if len(words) % width or (words.reshape(-1, width)[:, :index_count] >= _LONG_INDEX).any():
+            at = self._record_starts(words, index_count, word_count)
+        columns = []
+        for _ in range(index_count):
+            columns.append(_indices(words, at))
+            at = at + 1 + (words[at] >= _LONG_INDEX)
+        return np.stack(columns, axis=1), words[at[:, None] + np.arange(word_count)].astype(">u2")
+
+    def _record_starts(self, words: Ints, index_count: int, word_count: int) -> Ints:
+        lengths = np.append(1 + (words >= _LONG_INDEX), np.ones(2 * index_count, int))
+        ends = np.arange(len(words))
+        for _ in range(index_count):
+            ends += lengths[ends]
+        following, starts, at = (ends + word_count).data, [], 0
+        while at < len(words):
+            starts.append(at)
+            at = following[at]
+        if at > len(words):
+            raise self._cut_short()
+        return np.array(starts, np.int64)
+
+    def _words(self) -> Ints:
+        return np.frombuffer(self.take(self.left & ~1), ">u2").astype(np.int64)
+
+    def _cut_short(self) -> ModelError:
+        return ModelError("its data is cut short; export or copy the file again", where=f"chunk {self.kind!r}")
+
+
+def _index_starts(words: Ints) -> Ints:
+    """Where each index starts in a run of them. In a row of high words, every other one is a long index's tail."""
+    at = np.arange(len(words))
+    high = words >= _LONG_INDEX
+    opens_long = high & ((at - np.maximum.accumulate(np.where(high, -1, at))) % 2 == 1)
+    return at[~np.append(False, opens_long)[:-1]]
+
+
+def _indices(words: Ints, at: Ints) -> Ints:
+    first, second = words[at], np.append(words, 0)[at + 1]
+    return np.where(first < _LONG_INDEX, first, (first & 0xFF) << 16 | second)
