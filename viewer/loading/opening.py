@@ -10,7 +10,7 @@ from typing import TypeAlias
 from viewer.formats.contract import Loader, Request
 from viewer.loading.registry import HEAD_BYTES, Format, identify
 from viewer.loading.sources import Source, contained_models, is_bare_name, locate, no_file
-from viewer.model import ModelBuilder, ModelError, RenderModel
+from viewer.model import ModelBuilder, ModelError, RenderModel, Report
 from viewer.resources.places import Folder, Resource, file_at
 from viewer.resources.resolver import Resolver
 
@@ -35,8 +35,8 @@ def load(
     """
     with _blaming(path):
         builder = ModelBuilder()
-        source = locate(Path(path), entry, unique_paths(search_paths), builder.report)
-        loader, request = _request(source, None if source.entries else entry, unique_paths(parts), builder)
+        source = locate(Path(path), entry, unique_paths(search_paths), builder.report, _entries_in)
+        loader, request = _request(source, source.inner if source.entries else entry, unique_paths(parts), builder)
         with _blaming(path if source.resource.path == Path(path) else source.resource.where):
             loader.load(replace(request, dress=dress))
             if source.entries:
@@ -48,11 +48,14 @@ def entries(path: PathName, *, search_paths: Iterable[PathName] = ()) -> list[st
     """What `load` can pick with `entry`: the models of an archive or install, or the scenes of a glTF file."""
     with _blaming(path):
         searched = unique_paths(search_paths)
-        if (models := contained_models(Path(path), searched)) is not None:
+        if (models := contained_models(Path(path), searched, _entries_in)) is not None:
             return models
-        builder = ModelBuilder()
-        loader, request = _request(locate(Path(path), None, searched, builder.report), None, (), builder)
-        return loader.entries(request)
+        return _entries_in(locate(Path(path), None, searched, Report()))
+
+
+def _entries_in(source: Source) -> list[str]:
+    loader, request = _request(source, None, (), ModelBuilder())
+    return loader.entries(request)
 
 
 @contextmanager

@@ -1,8 +1,9 @@
 """From what the user named to the file to read: a path, a model in an archive, a bare name or an asset name."""
 
 import stat
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from viewer.loading.assets import find_asset
@@ -10,6 +11,7 @@ from viewer.loading.browsing import models_in
 from viewer.loading.registry import EXTENSIONS, FORMATS
 from viewer.model import ModelError, Report
 from viewer.model.errors import unknown_name
+from viewer.resources.archives import packs
 from viewer.resources.archives.kinds import Container, container_at, search_places
 from viewer.resources.places import Folder, Place, Resource, file_at, fold, unreadable
 from viewer.resources.resolver import Resolver
@@ -32,6 +34,10 @@ class Source:
     places: list[Place]  # its own, then the search paths
     entries: tuple[str, ...] = ()  # the models of its archive
     entry: str | None = None
+    inner: str | None = None  # what the entry picks inside `resource`, if it is an actor or an entity
+
+
+Lister = Callable[[Source], list[str]]  # gives the entries inside one file
 
 
 def is_container(path: Path) -> bool:
@@ -56,23 +62,27 @@ def can_find(path: Path, search_paths: Sequence[Path]) -> bool:
     return True
 
 
-def contained_models(path: Path, search_paths: Sequence[Path]) -> list[str] | None:
+def contained_models(path: Path, search_paths: Sequence[Path], lister: Lister) -> list[str] | None:
     """None if `path` is no container."""
     container = _container(path)
-    return list(_models(container.places(path, None, search_paths))) if container else None
+    if container is None:
+        return None
+    places = container.places(path, None, search_paths)
+    return list(_contents(places, places + search_places(search_paths, Report()), lister))
 
 
-def locate(path: Path, entry: str | int | None, search_paths: Sequence[Path], report: Report) -> Source:
+def locate(
+    path: Path, entry: str | int | None, search_paths: Sequence[Path], report: Report, lister: Lister | None = None
+) -> Source:
     searched = search_places(search_paths, report)
     if container := _container(path):
         # Damage to what was opened is an error here, and a warning in the places kept for its companions.
         strict = container.places(path, None, search_paths)
-        models = _models(strict)
-        name = _pick(list(models), entry)
-        found = next(filter(None, (place.any_case(models[name].split("/")) for place in strict)), None)
-        if found is None:
-            raise ModelError(f"{models[name]} is not a file; pick another entry")
-        return Source(found, container.places(path, report, search_paths) + searched, tuple(models), name)
+        places = container.places(path, report, search_paths) + searched
+        contents = _contents(strict, places, lister)
+        name = _pick(list(contents), entry)
+        member, inner = contents[name]
+        return replace(_member(member, strict, places), entries=tuple(contents), entry=name, inner=inner)
     if resource := file_at(path):
         return _loose(resource, path, searched)
     if is_bare_name(path) and (source := _by_name(path, searched, report)):
@@ -103,18 +113,39 @@ def _models(places: Iterable[Place]) -> dict[str, str]:
     return {name.rpartition(".")[0] if name.endswith(_NAMED) else name: name for name in files}
 
 
+def _contents(own: list[Place], places: list[Place], lister: Lister | None) -> dict[str, tuple[str, str | None]]:
+    """The member of each entry, and what it picks in that member. Actors and entities come before files."""
+    files = {name: (member, None) for name, member in _models(own).items()}
+    declared: dict[str, tuple[str, str | None]] = {}
+    for member in filter(packs.declares_models, files):
+        # A member that cannot be listed stays an entry, and gives its error when it is opened.
+        with suppress(ModelError):
+            for inner in lister(_member(member, own, places)) if lister else ():
+                declared.setdefault(inner, (member, inner))
+    return {**declared, **files}
+
+
+def _member(member: str, own: list[Place], places: list[Place]) -> Source:
+    for place in own:
+        if found := place.any_case(member.split("/")):
+            return Source(found, packs.member_places(place, member) + places)
+    raise ModelError(f"{member} is not a file; pick another entry")
+
+
 def _pick(entries: list[str], entry: str | int | None) -> str:
     if not entries:
         raise ModelError("holds no models; to take textures from it, name it with --search")
     if entry is None:
-        if len(entries) > 1:
+        likely = list(filter(packs.loads_by_itself, entries)) or entries
+        if len(likely) > 1:
             raise EntryNeeded(entries)
-        return entries[0]
-    name = fold(str(entry))
+        return likely[0]
+    name = fold(str(entry)).replace("\\", "/")
     if isinstance(entry, str):
+        spellings = {fold(known): known for known in entries}
         for spelling in (name, *(name.removesuffix(extension) for extension in _NAMED)):
-            if spelling in entries:
-                return spelling
+            if spelling in spellings:
+                return spellings[spelling]
     if name in map(str, range(len(entries))):
         return entries[int(name)]
     raise ModelError(unknown_name("model", entry, entries))

@@ -2,6 +2,7 @@
 
 import io
 import os
+import posixpath
 import struct
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache, partial
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from viewer.model import ModelError, Report, limits
-from viewer.resources.places import Resource, fold, unreadable
+from viewer.resources.places import Place, Resource, fold, unreadable
 
 # Given the archive's path, an index says how to fetch each member, under its folded path with forward slashes.
 Member: TypeAlias = Callable[[], tuple[int, Callable[[], bytes]]]  # gives the size, and what reads the content
@@ -70,6 +71,33 @@ class Archive:
         if self._report is None:
             raise error
         self._report.warn("archive-unreadable", self.where, str(error).removeprefix(f"{self.where}: "))
+
+
+class Inside:
+    """A folder in an archive, for the companions that a member names from where it lies."""
+
+    def __init__(self, archive: Place, folder: str) -> None:
+        self._archive = archive
+        self._start = f"{fold(folder)}/"
+
+    @property
+    def where(self) -> str:
+        return f"{self._archive.where}/{self._start[:-1]}"
+
+    def exact(self, parts: Sequence[str]) -> Resource | None:
+        return self._archive.exact(posixpath.normpath(self._start + "/".join(parts)).split("/"))
+
+    any_case = exact
+
+    def holds(self, resource: Resource) -> bool:
+        return resource.path is None and resource.where.startswith(f"{self.where}/")
+
+    def names(self) -> Iterable[str]:
+        return (name.removeprefix(self._start) for name in self._archive.names() if name.startswith(self._start))
+
+    def below(self, folder: str) -> Iterable[str]:
+        start = f"{fold(folder)}/"
+        return (name for name in self.names() if name.startswith(start))
 
 
 @lru_cache(maxsize=64)

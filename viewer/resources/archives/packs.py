@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from viewer.model import ModelError, Report, limits
-from viewer.resources.archives.archive import Archive, Member
+from viewer.resources.archives.archive import Archive, Inside, Member
 from viewer.resources.places import Folder, Place, Resource, fold, unreadable
 
 if TYPE_CHECKING:
@@ -19,6 +19,8 @@ SIGNATURES = (b"PK\3\4", b"PK\5\6")  # the second starts an empty archive
 _PACKS = (".pk3", ".pk4")
 _GAME_FOLDERS = ("models", "def", "materials", "skins")
 _AUTO_FOLDERS = tuple(("data", game, "auto") for game in ("jdoom", "jheretic", "jhexen"))
+# Doomsday reads these by itself, and other definitions only through an Include.
+_AUTO_DEFINITIONS = re.compile(r"([^/]*|(.*/)?@[^/]*|defs/[^/]+/auto/.*)\.ded")
 _ESCAPING = re.compile(r"^/|^[a-z]:|(^|/)\.\.(/|$)")
 
 
@@ -73,6 +75,16 @@ def _opened(path: Path, where: str = "") -> Iterator["ZipFile"]:
         raise unreadable(str(path), error) from error
 
 
+def loads_by_itself(member: str) -> bool:
+    """Whether a folded path in a pack is that of a definition which the game reads unasked."""
+    return _AUTO_DEFINITIONS.fullmatch(member) is not None
+
+
+def declares_models(member: str) -> bool:
+    """Whether the actors or entities in a member are also entries of its pack."""
+    return loads_by_itself(member) or member.endswith(".def")
+
+
 def folder_places(path: Path, report: Report | None) -> list[Place]:
     """A folder, then the packs in it and in its Doomsday Auto folders. Of two packs the later name wins."""
     top = Folder(path)
@@ -81,6 +93,13 @@ def folder_places(path: Path, report: Report | None) -> list[Place]:
         names = {name for name in Folder(folder).names() if name.lower().endswith(_PACKS)}
         places += [Archive(folder / name, zip_index, report) for name in sorted(names, key=fold, reverse=True)]
     return places
+
+
+def member_places(archive: Place, member: str) -> list[Place]:
+    """A member's own folder, and any game root between that and the top of its archive."""
+    folders = member.split("/")[:-1]
+    roots = (folders[:depth] for depth in reversed(range(len(folders))) if folders[depth] in _GAME_FOLDERS)
+    return [Inside(archive, "/".join(parts)) for parts in (folders, *roots) if parts]
 
 
 def game_places(resource: Resource, report: Report) -> list[Place]:
