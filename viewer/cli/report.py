@@ -13,19 +13,22 @@ from viewer.cli.report_materials import image_row, material_lines, material_reco
 from viewer.cli.terminal import counted, table
 
 if TYPE_CHECKING:
-    from viewer.model import Clip, Finding, Lens, Light, Node, RenderModel
+    from viewer.model import Clip, Finding, Lens, Light, Node, RenderModel, Report
 
 PLACES_SHOWN = 5
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_model(parser)
+    parser.add_argument("--definitions", action="store_true", help="print the records of a Doomsday .ded file")
     options.add_json(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     from viewer.loading import is_container
 
+    if args.definitions:
+        return _run_definitions(args)
     model = options.load(args.model, args)
     model.prepare()
     if args.json:
@@ -42,7 +45,22 @@ def run(args: argparse.Namespace) -> int:
     terminal.write(_section("Images", [image_row(image) for image in model.images], "<<"))
     counters = [(name, f"{amount:,}") for name, amount in sorted(model.report.counters.items())]
     terminal.write(_section("Counters", counters, "<>"))
-    terminal.write(findings(model))
+    terminal.write(findings(model.report))
+    return 0
+
+
+def _run_definitions(args: argparse.Namespace) -> int:
+    from viewer.cli.report_definitions import definition_lines, definitions_record
+    from viewer.loading.definitions import load_definitions
+    from viewer.model import Report
+
+    report = Report()
+    definitions = load_definitions(args.model, args.entry, options.search_paths(args), report)
+    if args.json:
+        noticed = [_finding_record(finding) for finding in report.findings]
+        terminal.write_json({"file": str(args.model), **definitions_record(definitions), "findings": noticed})
+    else:
+        terminal.write([str(args.model), *definition_lines(definitions), *findings(report)])
     return 0
 
 
@@ -58,10 +76,10 @@ def summary(path: Path, model: RenderModel) -> Iterator[str]:
     yield from _section("Clips", [_clip_row(model, clip) for clip in model.clips], "><>>><")
 
 
-def findings(model: RenderModel) -> Iterator[str]:
+def findings(report: Report) -> Iterator[str]:
     yield ""
-    yield "Findings" if model.report.findings else "No findings."
-    for finding in model.report.findings:
+    yield "Findings" if report.findings else "No findings."
+    for finding in report.findings:
         yield f"  {finding.severity}: {finding.code}" + (f" ({finding.count:,} times)" if finding.count > 1 else "")
         # Whoever traces a missing part needs every file and every skin.
         whole = finding.code.endswith("-missing") or finding.code.startswith("skin-")

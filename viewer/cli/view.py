@@ -86,7 +86,7 @@ def _describe(path: Path, model: RenderModel) -> None:
     terminal.write(report.summary(path, model))
     terminal.write(["", "Bones"])
     terminal.write(f"  {line}" for line in tree.lines(model, bones_only=True))
-    terminal.write(report.findings(model))
+    terminal.write(report.findings(model.report))
     terminal.flush()
 
 

@@ -33,11 +33,11 @@ def load(
     model's own, for textures and other companion files. `parts` are body parts for a skeleton to wear;
     with `dress` it also wears those of other kinds that can be found, as it does in the window.
     """
-    with _blaming(path):
+    with blaming(path):
         builder = ModelBuilder()
         source = locate(Path(path), entry, unique_paths(search_paths), builder.report, _entries_in)
         loader, request = _request(source, source.inner if source.entries else entry, unique_paths(parts), builder)
-        with _blaming(path if source.resource.path == Path(path) else source.resource.where):
+        with blaming(path if source.resource.path == Path(path) else source.resource.where):
             loader.load(replace(request, dress=dress))
             if source.entries:
                 builder.entries, builder.entry = source.entries, source.entry
@@ -46,7 +46,7 @@ def load(
 
 def entries(path: PathName, *, search_paths: Iterable[PathName] = ()) -> list[str]:
     """What `load` can pick with `entry`: the models of an archive or install, or the scenes of a glTF file."""
-    with _blaming(path):
+    with blaming(path):
         searched = unique_paths(search_paths)
         if (models := contained_models(Path(path), searched, _entries_in)) is not None:
             return models
@@ -59,7 +59,7 @@ def _entries_in(source: Source) -> list[str]:
 
 
 @contextmanager
-def _blaming(path: PathName) -> Iterator[None]:
+def blaming(path: PathName) -> Iterator[None]:
     """Name the model in errors that do not name a file yet."""
     try:
         yield
@@ -88,7 +88,7 @@ def _request(
 def _part(path: Path, kind: Format, resolver: Resolver) -> Resource:
     if not kind.wears_parts:
         raise ModelError(f"a {kind.name} model takes no parts; open {path.name} by itself")
-    with _blaming(path):
+    with blaming(path):
         resource = file_at(path) or (resolver.find(path.stem, kind.extensions) if is_bare_name(path) else None)
         if resource is None:
             raise no_file(path)

@@ -7,6 +7,7 @@ from imgui_bundle import imgui
 from viewer.animation import bind_matrices
 from viewer.app import theme, widgets
 from viewer.app.panels import facts, lists, wording
+from viewer.app.panels.caption import draw_caption
 from viewer.app.panels.facts import Transform
 from viewer.app.panels.per_document import per_document
 from viewer.app.state import Document, State
@@ -52,12 +53,13 @@ class InspectPanel:
         if document is None:
             widgets.wrapped("Drop a model on the window, or open one from the File menu.", theme.DIM)
         elif state.selection.node is None:
-            _draw_summary(document)
+            _draw_summary(state, document)
         else:
             node = document.model.nodes[state.selection.node]
             _draw_name(node)
             self._draw_spaces()
             self._draw_transform(transform_of(document, node, self.space))
+            draw_caption(state, document, _LABELS + 20)
             self._draw_family(state, document, node)
 
     def _draw_spaces(self) -> None:
@@ -107,7 +109,7 @@ class InspectPanel:
         _draw_links(state, document.model, "inspect:child", children, room)
 
 
-def _draw_summary(document: Document) -> None:
+def _draw_summary(state: State, document: Document) -> None:
     with widgets.font(theme.fonts.bold, 16):
         widgets.text(document.title)
     imgui.dummy((0, 0))
@@ -117,6 +119,7 @@ def _draw_summary(document: Document) -> None:
         imgui.same_line(start + _LABELS + 20)
         widgets.text(value)
     imgui.dummy((0, 0))
+    draw_caption(state, document, _LABELS + 20)
     imgui.separator()
     widgets.wrapped("Click a bone, in the view or in the tree, to follow its transforms.", theme.DIM)
 

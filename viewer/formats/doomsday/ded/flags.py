@@ -82,3 +82,12 @@ def built_in_flags() -> dict[str, int]:
         "statef_": StateFlag.__members__,
     }
     return {prefix + name.lower(): int(flag) for prefix, flags in families.items() for name, flag in flags.items()}
+
+
+def flag_names(value: int, prefix: str) -> list[str]:
+    """The bare names that make up `value`. What no built-in name covers is given in hexadecimal."""
+    known = {name.removeprefix(prefix): flag for name, flag in built_in_flags().items() if name.startswith(prefix)}
+    if prefix == "bm_":
+        return [next((name for name, mode in known.items() if mode == value), hex(value))]
+    rest = value & ~sum(known.values())
+    return [name for name, flag in known.items() if value & flag] + ([hex(rest)] if rest else [])

@@ -20,6 +20,9 @@ class Source(NamedTuple):
         return f"{self.file}:{self.line}"
 
 
+_NOWHERE = Source()
+
+
 @dataclass(frozen=True)
 class Submodel:
     """Paths have forward slashes and a scheme, as in `Models:items/bottle.md2`, or are empty."""
@@ -47,7 +50,7 @@ class Submodel:
 @dataclass(frozen=True)
 class ModelDefinition:
     ordinal: int = 0  # its index among all Model definitions, across includes
-    source: Source = Source()
+    source: Source = _NOWHERE
     copied: int | None = None  # the ordinal of the definition that it began as a copy of
     id: str = ""
     state: str = ""
@@ -70,7 +73,7 @@ class ModelDefinition:
 @dataclass(frozen=True)
 class StateDefinition:
     ordinal: int = 0  # its index among all State definitions
-    source: Source = Source()
+    source: Source = _NOWHERE
     copied: int | None = None
     id: str = ""
     flags: int = 0

@@ -1,0 +1,24 @@
+"""What the file says about the moment at the playhead, such as the Doomsday definition in force."""
+
+from imgui_bundle import imgui
+
+from viewer.app import theme, widgets
+from viewer.app.state import Document, State
+
+
+def draw_caption(state: State, document: Document, labels: float) -> None:
+    """Draws nothing for a clip without captions. `labels` is the width of the left column."""
+    if state.playback.clip is None:
+        return
+    caption = document.model.clips[state.playback.clip].caption_at(state.playback.time, document.instance.variant)
+    if caption is None:
+        return
+    imgui.separator()
+    widgets.section_header(caption.title, "at the playhead")
+    widgets.mark("inspect:caption")
+    for label, value in caption.facts:
+        start = imgui.get_cursor_pos_x()
+        widgets.text(label, theme.DIM, labels - 4)
+        imgui.same_line(start + labels)
+        widgets.wrapped(value)
+    imgui.dummy((0, 0))
