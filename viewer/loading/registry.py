@@ -57,6 +57,7 @@ FORMATS = (
     Format("GLB", "gltf", (".glb", ".vrm"), lambda head: head.startswith(b"glTF")),
     Format("MD2", "doomsday", (".md2",), lambda head: head.startswith(b"IDP2")),
     Format("DMD", "doomsday", (".dmd",), lambda head: head.startswith(b"DMDM")),
+    Format("MD3", "idtech.md3", (".md3",), lambda head: head.startswith(b"IDP3")),
     Format("LWO2", "idtech.props", (".lwo",), lambda head: head.startswith(b"FORM") and head[8:12] == b"LWO2"),
     Format("ASE", "idtech.props", (".ase",), _is_ase),
     Format("CNJ", "xna.cnj", (".cnj", ".skinnedmodel.json", ".model.json"), _is_cnj),
