@@ -35,6 +35,7 @@ class BlockReader:
         kind, table = _KINDS[type(record)]
         opening = tokens.expect("{", f"'{{' after {kind}")
         values: dict[str, Any] = {}
+        value: Any
         submodels = 0
         while not tokens.accept("}"):
             if tokens.accept(";"):

@@ -1,5 +1,6 @@
 """The flags and blend modes that definitions name."""
 
+from collections.abc import Mapping
 from enum import IntEnum, IntFlag
 
 
@@ -75,7 +76,7 @@ class StateFlag(IntFlag):
 
 def built_in_flags() -> dict[str, int]:
     """The value of each name that needs no Flag definition, under its prefixed name in lower case."""
-    families = {
+    families: dict[str, Mapping[str, int]] = {
         "df_": ModelFlag.__members__,
         "mg_": Group.__members__,
         "bm_": BlendMode.__members__,
