@@ -22,7 +22,7 @@ def refusal(path, **options):
     ("data", "cause"),
     [
         (b"", "empty"),
-        (b"PK\x03\x04\n\x1b[2J", "not a model"),
+        (b"PK\x03\x04\n\x1b[2J", "a damaged ZIP archive"),
         (b'{"name": "package"}', "not glTF"),
         (b"version https://git-lfs.github.com/spec/v1\noid sha256:0\n", "git lfs pull"),
         (b"glTF\x02", "cut off"),

@@ -41,7 +41,7 @@ class Resolver:
 
     @property
     def places(self) -> tuple[Place, ...]:
-        return self._places
+        return tuple(self._places)
 
     @property
     def sought(self) -> tuple[str, ...]:

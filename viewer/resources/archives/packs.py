@@ -1,21 +1,25 @@
 """ZIP archives (PK3 and PK4 among them), and the game folders that hold them."""
 
 import re
+import struct
 import zlib
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from viewer.model import ModelError, Report, limits
-from viewer.resources.archives.archive import Archive, Inside, Member
+from viewer.resources.archives.archive import Archive, Inside, Member, read_span
 from viewer.resources.places import Folder, Place, Resource, fold, unreadable
 
 if TYPE_CHECKING:
-    from zipfile import ZipFile, ZipInfo
+    from zipfile import ZipInfo
 
 SIGNATURES = (b"PK\3\4", b"PK\5\6")  # the second starts an empty archive
+_LOCAL_HEADER = struct.Struct("<26xHH")  # the lengths of the name and the extra field that follow it
+_STORED, _DEFLATED = 0, 8
+_ENCRYPTED = 1
 _PACKS = (".pk3", ".pk4")
 _GAME_FOLDERS = ("models", "def", "materials", "skins")
 _AUTO_FOLDERS = tuple(("data", game, "auto") for game in ("jdoom", "jheretic", "jhexen"))
@@ -25,8 +29,7 @@ _ESCAPING = re.compile(r"^/|^[a-z]:|(^|/)\.\.(/|$)")
 
 
 def zip_index(path: Path) -> Mapping[str, Member]:
-    with _opened(path) as archive:
-        files = [info for info in archive.infolist() if not info.filename.endswith(("/", "\\"))]
+    files = [info for info in _directory(path) if not info.filename.endswith(("/", "\\"))]
     members: dict[str, Member] = {}
     for info in files:
         name = fold(_spelling(info)).replace("\\", "/").removeprefix("./")
@@ -55,34 +58,31 @@ def _member(path: Path, info: "ZipInfo") -> tuple[int, Callable[[], bytes]]:
 
 
 def _unpack(path: Path, info: "ZipInfo") -> bytes:
-    if info.flag_bits & 1 or info.compress_type not in (0, 8):  # other methods cannot be held to a size
+    """Without `zipfile`, which would hold the pack open or else read its whole directory for each member."""
+    if info.flag_bits & _ENCRYPTED or info.compress_type not in (_STORED, _DEFLATED):
         message = "is encrypted, or packed by a method other than Deflate; pack it again as a plain ZIP"
         raise ModelError(message, file=str(path), where=info.filename)
-    with _opened(path, info.filename) as archive, archive.open(info) as file:
-        return file.read(info.file_size + 1)  # a bounded read that still reaches the checksum
+    header = read_span(path, info.header_offset, _LOCAL_HEADER.size, info.filename)
+    start = info.header_offset + len(header) + sum(_LOCAL_HEADER.unpack(header))
+    data = read_span(path, start, info.compress_size, info.filename)
+    with suppress(zlib.error):
+        if info.compress_type == _DEFLATED:
+            data = zlib.decompressobj(-zlib.MAX_WBITS).decompress(data, info.file_size + 1)
+        if len(data) == info.file_size and zlib.crc32(data) == info.CRC:
+            return data
+    raise ModelError("does not match its size or checksum; copy the archive again", file=str(path), where=info.filename)
 
 
-@contextmanager
-def _opened(path: Path, where: str = "") -> Iterator["ZipFile"]:
+def _directory(path: Path) -> list["ZipInfo"]:
     import zipfile
 
     try:
         with zipfile.ZipFile(path) as archive:
-            yield archive
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError) as error:
-        raise ModelError(f"a damaged ZIP archive ({error}); copy it again", file=str(path), where=where) from error
+            return archive.infolist()
+    except (zipfile.BadZipFile, NotImplementedError, ValueError, OverflowError) as error:
+        raise ModelError(f"a damaged ZIP archive ({error}); copy it again", file=str(path)) from error
     except OSError as error:
         raise unreadable(str(path), error) from error
-
-
-def loads_by_itself(member: str) -> bool:
-    """Whether a folded path in a pack is that of a definition which the game reads unasked."""
-    return _AUTO_DEFINITIONS.fullmatch(member) is not None
-
-
-def declares_models(member: str) -> bool:
-    """Whether the actors or entities in a member are also entries of its pack."""
-    return loads_by_itself(member) or member.endswith(".def")
 
 
 def folder_places(path: Path, report: Report | None) -> list[Place]:
