@@ -85,6 +85,16 @@ def _directory(path: Path) -> list["ZipInfo"]:
         raise unreadable(str(path), error) from error
 
 
+def loads_by_itself(member: str) -> bool:
+    """Whether a folded path in a pack is that of a definition which the game reads unasked."""
+    return _AUTO_DEFINITIONS.fullmatch(member) is not None
+
+
+def declares_models(member: str) -> bool:
+    """Whether the actors or entities in a member are also entries of its pack."""
+    return loads_by_itself(member) or member.endswith(".def")
+
+
 def folder_places(path: Path, report: Report | None) -> list[Place]:
     """A folder, then the packs in it and in its Doomsday Auto folders. Of two packs the later name wins."""
     top = Folder(path)
