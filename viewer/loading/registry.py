@@ -12,6 +12,7 @@ from viewer.resources.places import Place
 from viewer.resources.text import decode_text
 
 HEAD_BYTES = 4096  # how much of a file its format is told by
+_SPACING = r"(?:\s|//[^\r\n]*|/\*.*?\*/)*+"  # with comments
 
 
 class Format(NamedTuple):
@@ -41,6 +42,25 @@ def _is_ase(head: bytes) -> bool:
     return re.match(opening, decode_text(head)) is not None
 
 
+def _is_md5(head: bytes) -> bool:
+    return re.match(rf"(?is){_SPACING}MD5Version\b", decode_text(head)) is not None
+
+
+def _is_def(head: bytes) -> bool:
+    opening = rf"(?ism)(?:^|}})[ \t]*(?:entityDef|model|export)\s+[^\s{{}}]+{_SPACING}{{"
+    return re.search(opening, decode_text(head).replace("\r", "\n")) is not None
+
+
+def _is_ded(head: bytes) -> bool:
+    """Outside comments, a kind of definition opens its block, or a file is included."""
+    text = re.sub(r"(?s)#>.*?(<#|$)|#[^\n]*", " ", decode_text(head))
+    block = r"(header|model|state|thing|flag|light|generator|sprite|sound)\s*\{"
+    return (
+        re.search(rf'(?im)(^|[*;}}]|\bcopy)[ \t]*({block}|(include|modelpath)\s*"|(include|skip)if\s)', text)
+        is not None
+    )
+
+
 def _is_cnj(head: bytes) -> bool:
     """JSON with members that glTF lacks. Those of the envelope may come too late in a long file to be seen."""
     text = decode_text(head).lstrip()
@@ -60,10 +80,13 @@ FORMATS = (
     Format("MD3", "idtech.md3", (".md3",), lambda head: head.startswith(b"IDP3")),
     Format("LWO2", "idtech.props", (".lwo",), lambda head: head.startswith(b"FORM") and head[8:12] == b"LWO2"),
     Format("ASE", "idtech.props", (".ase",), _is_ase),
+    Format("MD5", "idtech.md5", (".md5mesh", ".md5anim"), _is_md5),
     Format("CNJ", "xna.cnj", (".cnj", ".skinnedmodel.json", ".model.json"), _is_cnj),
     Format("glTF", "gltf", (".gltf",), lambda head: decode_text(head).lstrip().startswith("{")),
     Format("NWN binary MDL", "nwn", (".mdl",), _is_binary_mdl, neverwinter.default_places, wears_parts=True),
     Format("NWN ASCII MDL", "nwn", (".mdl",), _is_ascii_mdl, neverwinter.default_places, wears_parts=True),
+    Format("id Tech 4 definitions", "idtech.defs", (".def",), _is_def),
+    Format("DED", "doomsday.ded", (".ded",), _is_ded),
 )
 EXTENSIONS = tuple(dict.fromkeys(extension for row in FORMATS for extension in row.extensions))
 

@@ -6,7 +6,7 @@ from pathlib import PureWindowsPath
 import numpy as np
 
 from viewer.formats.contract import Request
-from viewer.formats.doomsday.md2 import Md2, parse
+from viewer.formats.doomsday.md2 import LEVEL_STEP, Md2, parse
 from viewer.formats.doomsday.runs import frame_runs
 from viewer.formats.doomsday.skins import skin_images
 from viewer.formats.frames import FPS, QUAKE_SPACE, frame_channels, frame_track
@@ -14,8 +14,6 @@ from viewer.model import Material, ModelBuilder, Primitive, Texture
 from viewer.model.scene import DetailLevel
 
 __all__ = ["entries", "load"]
-
-_LEVEL_STEP = 256.0  # units from one detail level to the next, in the engine's standard view
 
 
 def load(request: Request) -> None:
@@ -60,6 +58,6 @@ def _add_levels(builder: ModelBuilder, model: Md2, skins: Sequence[tuple[str, in
     root, nodes = builder.add_node(builder.name), []
     for level in range(len(model.levels)):
         name = f"level {level}"
-        builder.add_level(DetailLevel(name, level * _LEVEL_STEP))
+        builder.add_level(DetailLevel(name, level * LEVEL_STEP))
         nodes.append(builder.add_node(name, root, mesh=mesh(name, level), level=level))
     return nodes

@@ -1,0 +1,115 @@
+"""Finding and reading the files that definitions name."""
+
+import re
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from viewer.formats.contract import Request
+from viewer.formats.doomsday.md2 import Md2, parse
+from viewer.formats.doomsday.skins import find_skin, skin_images
+from viewer.model import Image, ModelError
+from viewer.resources.places import Folder, Resource
+from viewer.resources.resolver import Resolver
+
+STATES_FILE = "Objects.ded"
+_GAMES = ("jDoom", "jHeretic", "jHexen")
+_MODEL_EXTENSIONS = (".dmd", ".md2")
+_PARENTS = 5  # as from Defs/jHeretic/Models/Items/Key to the pack's root
+
+
+class ModelFile(NamedTuple):
+    name: str
+    folder: str  # from one of the places searched
+    model: Md2
+
+
+class PackFiles:
+    """Searches as the engine does, taking each place, and each folder above the DED, for the pack's root."""
+
+    def __init__(self, request: Request, model_paths: Sequence[str]) -> None:
+        self._report = request.builder.report
+        resource, places = request.resource, request.resolver.places
+        parents = resource.path.absolute().parents[1 : 1 + _PARENTS] if resource.path else ()
+        self._resolver = Resolver([*places, *map(Folder, parents)], self._report)
+        roots = [f"{place.where}/" for place in places if place.holds(resource) and not resource.path]
+        member = resource.where.removeprefix(min(roots, key=len)) if roots else ""
+        self._own_folders = [".", *map(str, PurePosixPath(member).parents[:-1])]
+        self._model_folders = [*model_paths, *(f"Data/{game}/Models" for game in _GAMES), "Models", *self._own_folders]
+        self._files: dict[str, ModelFile | None] = {}
+        self._images: dict[str, Image] = {}
+        self._skins: dict[ModelFile, list[Image]] = {}
+
+    def states_file(self, game: str) -> Resource | None:
+        """The game's own definitions, if they are within reach."""
+        folders = [*self._own_folders, "Defs", *([f"Defs/{game}", game] if game else [])]
+        found = self._find(folders, [STATES_FILE])
+        return found[0] if found else None
+
+    def has_model(self, name: str) -> bool:
+        return self._find_model(name) is not None
+
+    def model(self, name: str, asked_by: str) -> ModelFile | None:
+        """None, with a finding, if it is missing or unreadable."""
+        if name.casefold() not in self._files:
+            self._files[name.casefold()] = self._read(name, asked_by)
+        return self._files[name.casefold()]
+
+    def skins(self, file: ModelFile) -> list[Image]:
+        """Those that the file lists."""
+        if file not in self._skins:
+            images = skin_images(self._resolver, file.model.skins, file.name, file.folder)
+            self._skins[file] = [self._images.setdefault(image.origin or image.name, image) for image in images]
+        return self._skins[file]
+
+    def image(self, name: str, file: ModelFile, asked_by: str) -> Image:
+        path = _without_scheme(name)
+        listed = self._find(self._model_folders, _spellings(path, (".png", ".tga", ".jpg", ".pcx")))
+        image = find_skin(self._resolver, path, listed[1] if listed else file.folder)
+        if image is None:
+            self._resolver.miss("texture-missing", path, asked_by)
+            image = Image(path, None, sought=self._resolver.sought)
+        return self._images.setdefault(image.origin or image.name, image)
+
+    def _read(self, name: str, asked_by: str) -> ModelFile | None:
+        found = self._find_model(name)
+        if found is None:
+            message = f"{_without_scheme(name)!r} was not found; name the pack's Models folder with --search"
+            self._report.error("submodel-missing", asked_by, message)
+            return None
+        resource, folder = found
+        try:
+            return ModelFile(resource.name, folder, parse(resource.read()))
+        except ModelError as error:
+            self._report.error("submodel-unreadable", resource.where, str(error))
+            return None
+
+    def _find_model(self, name: str) -> tuple[Resource, str] | None:
+        """By its whole path, then by ever shorter endings of it."""
+        parts = _without_scheme(name).split("/")[-16:]
+        tails = (_spellings("/".join(parts[first:]), _MODEL_EXTENSIONS) for first in range(len(parts)))
+        return next(filter(None, (self._find(self._model_folders, tail) for tail in tails)), None)
+
+    def _find(self, folders: Sequence[str], names: Sequence[str]) -> tuple[Resource, str] | None:
+        """A file, and its folder as a path from the place that has it."""
+        for place in self._resolver.places:
+            for folder in folders:
+                for name in names:
+                    parts = [part for part in f"{folder}/{name}".split("/") if part not in ("", ".", "..")]
+                    if parts and (resource := place.any_case(parts)):
+                        return resource, "/".join(parts[:-1])
+        return None
+
+
+def game_of(paths: Sequence[str]) -> str:
+    """The game that the first telling one of these paths names, or nothing."""
+    return next((game for path in paths for game in _GAMES if game.lower() in path.lower()), "")
+
+
+def _without_scheme(name: str) -> str:
+    return re.sub(r"^\w+:", "", name)
+
+
+def _spellings(path: str, extensions: Sequence[str]) -> list[str]:
+    stem = path.removesuffix(PurePosixPath(path).suffix)
+    return list(dict.fromkeys([path, *(stem + extension for extension in extensions)]))
