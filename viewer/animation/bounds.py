@@ -1,5 +1,6 @@
 """Bounds of a posed model, from boxes that follow its nodes and joints."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from viewer.animation.pose import Pose
 from viewer.maths import Floats, Ints
 from viewer.maths.topology import vertices_used
 from viewer.maths.transforms import transform_points
-from viewer.model import Mesh, Part, Placement, RenderModel
+from viewer.model import Mesh, Part, Placement, RenderModel, VertexBlock
 
 
 class _Boxes(NamedTuple):
@@ -42,6 +43,9 @@ class BoundsTable:
         by_mesh = {mesh: _morph_reach(mesh) for mesh, _ in kinds}
         for placed in placements:
             self._morph_nodes[placed.weight_rows], reach[placed.weight_rows] = placed.node, by_mesh[placed.mesh]
+            if placed.skin is None and placed.copies is None:
+                for channel, change in _frame_changes(model, placed.mesh):
+                    reach[placed.first_weight + channel] = change
             if placed.copies is not None:  # each copy turns the offsets its own way
                 longest = np.abs(by_mesh[placed.mesh]).max(axis=1) @ np.abs(placed.copies[:, :3, :3]).max(axis=0)
                 reach[placed.weight_rows] = np.stack([-longest, longest], axis=1)
@@ -131,3 +135,21 @@ def _morph_reach(mesh: Mesh) -> Floats:
                 reach[channel, 0] = np.minimum(reach[channel, 0], axes.min(axis=1))
                 reach[channel, 1] = np.maximum(reach[channel, 1], axes.max(axis=1))
     return reach
+
+
+def _frame_changes(model: RenderModel, mesh: Mesh) -> Iterator[tuple[int, Floats]]:
+    """How far each frame of a vertex animation moves the corners of the mesh's box.
+
+    A blend of frames lies inside the same blend of their boxes, which is far tighter than what its offsets could reach.
+    """
+    for index, channel in enumerate(mesh.channels):
+        if channel.frame:
+            points = np.concatenate([_at_target(model, block, index) for block in mesh.blocks]).T.copy()
+            yield index, np.array([points.min(axis=1), points.max(axis=1)]) - mesh.box
+
+
+def _at_target(model: RenderModel, block: VertexBlock, index: int) -> Floats:
+    positions: Floats = model.vertices.positions[block.rows].copy()
+    if index < len(block.morphs) and (target := block.morphs[index]).positions is not None:
+        positions[target.vertices] += target.positions
+    return positions

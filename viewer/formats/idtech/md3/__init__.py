@@ -11,6 +11,7 @@ from viewer.formats.idtech.md3.parser import Md3, parse
 from viewer.formats.idtech.md3.parts import Part, add_part, read_beside, with_details
 from viewer.formats.idtech.md3.wardrobe import Wardrobe
 from viewer.model.scene import DetailLevel
+from viewer.resources.archives.packs import game_places
 
 __all__ = ["entries", "load"]
 
@@ -21,6 +22,7 @@ def load(request: Request) -> None:
     request.chosen([], "entry")
     builder = request.builder
     builder.space = QUAKE_SPACE
+    request.resolver.widen(game_places(request.resource, builder.report))
     # Damaged numbers pass through to the builder, which reports them.
     with np.errstate(all="ignore"):
         parts = _add_parts(request, _files(request))
