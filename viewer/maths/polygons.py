@@ -5,7 +5,7 @@
 
 import numpy as np
 
-from viewer.maths import Bools, Floats, Ints
+from viewer.maths import Floats, Ints
 
 
 def polygon_normals(points: Floats, sizes: Ints) -> Floats:
@@ -85,7 +85,7 @@ def _is_ear(corners: Floats, blockers: Floats) -> bool:
     a, b, c = corners
     if (turn := _turn(a, b, c)) <= 0:
         return bool(turn == 0 and (a - b) @ (c - b) >= 0)  # a spike or a repeated point, which has no area to lose
-    inside: Bools = (_turn(corners[:, None], corners[[1, 2, 0], None], blockers) >= 0).all(axis=0)
+    inside = (_turn(corners[:, None], corners[[1, 2, 0], None], blockers) >= 0).all(axis=0)
     # The bridge to a hole visits its two ends twice, so a blocker may coincide with a corner.
     return bool((blockers[inside, None] == corners).all(axis=2).any(axis=1).all())
 

@@ -64,7 +64,7 @@ def parse(data: bytes, report: Report) -> Prop:
             report.error("part-dropped", name, str(error))
             faces = None
         if block["TM_ANIMATION"].children or block["MESH_ANIMATION"].children:
-            report.info("animation-ignored", name, "an ASE file's animation is not played")
+            report.info("channel-ignored", name, "an ASE file's animation is not played")
         pieces.append(Piece(name, index_of.get(block["NODE_PARENT"].text()), faces))
     return Prop(pieces, [_paint(block) for block in materials.blocks])
 

@@ -80,7 +80,7 @@ class Chunk:
         """The rest, as rows of indices followed by 16-bit words: (n, index_count) and (n, word_count)."""
         words = self._words()
         width = index_count + word_count
-        at = np.arange(0, len(words), width)
+        at: Ints = np.arange(0, len(words), width)
         if len(words) % width or (words.reshape(-1, width)[:, :index_count] >= _LONG_INDEX).any():
             at = self._record_starts(words, index_count, word_count)
         columns = []
@@ -114,7 +114,7 @@ def _index_starts(words: Ints) -> Ints:
     at = np.arange(len(words))
     high = words >= _LONG_INDEX
     opens_long = high & ((at - np.maximum.accumulate(np.where(high, -1, at))) % 2 == 1)
-    return at[~np.append(False, opens_long)[:-1]]
+    return np.flatnonzero(~np.append(False, opens_long)[:-1])
 
 
 def _indices(words: Ints, at: Ints) -> Ints:

@@ -64,7 +64,7 @@ def _is_lwo(data: bytes) -> bool:
 
 def _parse(data: bytes, report: Report) -> Prop:
     with np.errstate(all="ignore"):  # the builder reports damaged numbers
-        return (lwo if _is_lwo(data) else ase).parse(data, report)
+        return lwo.parse(data, report) if _is_lwo(data) else ase.parse(data, report)
 
 
 def _lower(request: Request, library: MaterialLibrary, prop: Prop, root: int, skins: Skins, level: int | None) -> None:
