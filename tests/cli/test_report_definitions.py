@@ -37,6 +37,11 @@ def test_other_formats_have_none(rigscope, gltf):
     assert "has no definitions" in rigscope("report", gltf(), "--definitions").error()
 
 
+def test_an_empty_file(rigscope, tmp_path):
+    (tmp_path / "empty.ded").touch()
+    assert "is empty" in rigscope("report", "empty.ded", "--definitions").error()
+
+
 def test_corpus_records(rigscope, corpus):
     for case in json.loads((corpus / "idtech/definitions.json").read_text())["files"]:
         found = json.loads(rigscope("report", corpus / "idtech" / case["file"], "--definitions", "--json").out)

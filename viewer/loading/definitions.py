@@ -17,6 +17,8 @@ def load_definitions(path: Path, entry: str | None, search_paths: Sequence[Path]
     """Those of a DED file, loose or the `entry` of an archive, and of all it includes. Raises `ModelError`."""
     with blaming(path):
         source = locate(path, entry, search_paths, report)
+        if not source.resource.size:
+            raise ModelError("the file is empty; copy it again")
         if not _is_ded(source.resource):
             raise ModelError(f"{source.resource.name} is not a Doomsday .ded file, so it has no definitions")
         return read_definitions([source.resource], Resolver(source.places, report), report)

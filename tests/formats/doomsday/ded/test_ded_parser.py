@@ -1,5 +1,6 @@
 import json
 import random
+import zipfile
 from dataclasses import FrozenInstanceError, replace
 
 import pytest
@@ -110,6 +111,16 @@ def test_includes(read):
 def test_an_include_that_is_not_in_the_pack(read, report, path):
     assert not read(f'\nInclude "{path}"', {"../outside.ded": "Model {}"}).models
     assert [(finding.code, finding.where) for finding in report.findings] == [("ded-include-missing", "main.ded:2")]
+
+
+def test_includes_inside_an_archive(tmp_path, report):
+    with zipfile.ZipFile(tmp_path / "pack.pk3", "w") as archive:
+        archive.writestr("Defs/Auto/Main.ded", r'Include "..\Models\*.ded" Include "../Last.ded"')
+        for name in ("Models/B.ded", "Models/Actors/A.ded", "Last.ded", "Unused.ded"):
+            archive.writestr(f"Defs/{name}", "Model {}")
+    found = load_definitions(tmp_path / "pack.pk3", "defs/auto/main.ded", [], report)
+    files = [model.source.file.lower() for model in found.models]
+    assert files == ["../models/actors/a.ded", "../models/b.ded", "../last.ded"]
 
 
 def test_include_loops_and_depth(read):
