@@ -63,7 +63,8 @@ class Includes:
         attempts = [(place, parts) for place in self._resolver.places]
         if including.path:
             attempts.insert(0, (Folder(including.path.parent), parts))
-        elif archive := next((place for place in self._resolver.places if place.holds(including)), None):
+        elif holders := [place for place in self._resolver.places if place.holds(including)]:
+            archive = min(holders, key=lambda place: len(place.where))  # the others are folders inside it
             folder = including.where.removeprefix(f"{archive.where}/").split("/")[:-1]
             attempts.insert(0, (archive, [*folder, *parts]))
         return next(filter(None, (self._files(place, path) for place, path in attempts)), [])
