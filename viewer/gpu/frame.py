@@ -38,7 +38,8 @@ class Posed:
                 visible[node] = True
         self.draws = [draw for draw in gpu_model.draws[instance.variant] if visible[draw.placement.node]]
         if casting:
-            self.draws = [draw for draw in self.draws if _blocks_light(self.material(draw))]
+            casts = not len(instance.model.levels) or instance.model.levels[instance.level].casts_shadow
+            self.draws = [draw for draw in self.draws if casts and _blocks_light(self.material(draw))]
         self.offset = 0  # of its palettes in the frame's buffer
         self.morph_spans: dict[Draw, tuple[int, int]] = {}
         self.sway_texels: dict[tuple[int, int], int] = {}  # the first of each, by node and block

@@ -36,7 +36,8 @@ def load(
     with blaming(path):
         builder = ModelBuilder()
         source = locate(Path(path), entry, unique_paths(search_paths), builder.report, _entries_in)
-        loader, request = _request(source, source.inner if source.entries else entry, unique_paths(parts), builder)
+        inner = source.inner if source.entries or entry is None else entry
+        loader, request = _request(source, inner, unique_paths(parts), builder)
         with blaming(path if source.resource.path == Path(path) else source.resource.where):
             loader.load(replace(request, dress=dress))
             if source.entries:

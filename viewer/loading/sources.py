@@ -8,6 +8,7 @@ from pathlib import Path
 
 from viewer.loading.assets import find_asset
 from viewer.loading.browsing import models_in
+from viewer.loading.declared import find_declared
 from viewer.loading.registry import EXTENSIONS, FORMATS
 from viewer.model import ModelError, Report
 from viewer.model.errors import unknown_name
@@ -89,6 +90,8 @@ def locate(
         return source
     if (asset := find_asset(path, search_paths)) and (resource := file_at(asset)):
         return _loose(resource, asset, searched)
+    if not path.suffix and (declared := find_declared(path.as_posix(), searched)):
+        return Source(declared[0], searched, inner=declared[1])
     if is_bare_name(path) and not path.is_dir() and (advice := _advice(path, searched, report)):
         raise ModelError("; ".join(["there is no such file", *advice]))
     raise no_file(path)

@@ -115,6 +115,7 @@ class DetailLevel:
 
     name: str
     distance: float = 0.0  # it takes over beyond this far from the model's origin, in the model's units
+    casts_shadow: bool = True
 
 
 @dataclass(frozen=True, eq=False)

@@ -77,10 +77,14 @@ class Tokens:
         self.expect(")")
         return vector
 
+    def on_same_line(self) -> bool:
+        """Whether there is another token before the line ends."""
+        return bool(self) and not _LINE_END.search(self._match()[0])
+
     def rest_of_line(self) -> list[str]:
         """The tokens up to the line's end or a closing brace."""
         words = []
-        while self.peek() not in (None, "}") and not _LINE_END.search(self._match()[0]):
+        while self.on_same_line() and self.peek() != "}":
             words.append(self.take())
         return words
 

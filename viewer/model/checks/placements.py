@@ -34,7 +34,7 @@ def check_levels(levels: Sequence[DetailLevel], report: Report) -> list[DetailLe
         else:
             message = f"its distance {level.distance} is out of order or not finite; {nearest:g} is used"
             report.warn("level-repaired", level.name, message)
-        checked.append(DetailLevel(level.name, nearest))
+        checked.append(DetailLevel(level.name, nearest, bool(level.casts_shadow)))
     return checked
 
 

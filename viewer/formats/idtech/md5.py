@@ -1,0 +1,148 @@
+"""MD5 meshes, with the animations beside them; or an animation alone, on its bones."""
+
+from collections.abc import Iterator
+from pathlib import PurePath
+
+import numpy as np
+
+from viewer.formats.contract import Request
+from viewer.formats.idtech.declarations import Declarations
+from viewer.formats.idtech.materials import MaterialLibrary
+from viewer.formats.idtech.md5_clips import Animation, Rig, add_clip
+from viewer.formats.idtech.md5_text import Mesh, MeshFile, Skeleton, is_animation, parse_mesh, rotations_of
+from viewer.maths import Floats, Ints, quaternions, surfaces, transforms
+from viewer.model import ModelBuilder, ModelError, limits
+from viewer.model.geometry import Geometry, Primitive
+from viewer.model.scene import Space
+from viewer.resources.places import Folder, Resource, fold
+from viewer.resources.text import decode_text
+
+SPACE = Space(up="+z", front="+x")
+
+
+def load(request: Request) -> None:
+    request.chosen([], "entry")
+    builder, text = request.builder, decode_text(request.data)
+    builder.space = SPACE
+    # Damaged numbers pass through to the builder, which reports them.
+    with np.errstate(all="ignore"):
+        if is_animation(text):
+            _load_animation(request)
+            return
+        file = parse_mesh(text)
+        beside = list(_animations_beside(request, file.skeleton))
+        rig = add_bind_pose(builder, file, None)
+        add_meshes(builder, file, rig, MaterialLibrary(request, Declarations(request)), None)
+    for animation in beside:
+        add_clip(builder, PurePath(animation.resource.name).stem, [(animation, rig)])
+
+
+def entries(request: Request) -> list[str]:
+    return []
+
+
+def add_bind_pose(builder: ModelBuilder, file: MeshFile, parent: int | None) -> Rig:
+    parents = np.array(file.skeleton.parents)
+    is_root = parents[:, None] < 0
+    undo = np.where(is_root, quaternions.IDENTITY, file.rotations[parents] * (-1, -1, -1, 1))
+    positions = _rotated(file.positions - np.where(is_root, 0, file.positions[parents]), undo)
+    return _add_joints(builder, file.skeleton, positions, quaternions.multiply(undo, file.rotations), parent)
+
+
+def add_meshes(
+    builder: ModelBuilder,
+    file: MeshFile,
+    rig: Rig,
+    library: MaterialLibrary,
+    parent: int | None,
+    skin: str | None = None,
+    level: int | None = None,
+) -> None:
+    """A node for each mesh. `rig` may come from another file with the same joints."""
+    binds = transforms.compose(file.positions, file.rotations, np.ones(3))
+    if not np.isfinite(binds).all():
+        raise ModelError("a joint's position or rotation is not finite; export the mesh again")
+    joints = builder.add_skin(rig.skeleton.names[0], rig.nodes, transforms.invert(binds))
+    for number, mesh in enumerate(file.meshes):
+        if isinstance(mesh, ModelError):
+            builder.report.error("part-dropped", f"mesh {number}, {mesh.where}", mesh.message)
+        elif len(mesh.triangles):
+            surface = library.surface(mesh.shader, skin)
+            name = f"mesh {number} ({PurePath(mesh.shader).stem})" if mesh.shader else f"mesh {number}"
+            triangles = mesh.triangles[:, ::-1]
+            index = builder.add_mesh(
+                name, [Primitive(_geometry(mesh, file, triangles), triangles.ravel(), surface.material)]
+            )
+            builder.add_node(
+                name, parent, mesh=index, skin=joints, role=surface.role, visible=surface.drawn, level=level
+            )
+
+
+def _geometry(mesh: Mesh, file: MeshFile, triangles: Ints) -> Geometry:
+    firsts, counts = mesh.spans.T
+    lanes = np.arange(counts.max())
+    limits.check("indices", len(firsts) * len(lanes), "weights")
+    used = lanes < counts[:, None]
+    rows = np.where(used, firsts[:, None] + lanes, 0)
+    weights = np.where(used, mesh.biases[rows], 0)
+    points = file.positions[mesh.joints] + _rotated(mesh.offsets, file.rotations[mesh.joints])
+    positions = np.einsum("vw,vwi->vi", weights, points[rows])
+    # The format doubles a vertex at a texture seam, and the game shades across it.
+    places, place_of = np.unique(positions, axis=0, return_inverse=True)
+    place_of = place_of.ravel()
+    shared = surfaces.smooth_normals(places, place_of[triangles])[place_of]
+    own = surfaces.smooth_normals(positions, triangles)
+    normals = np.where(np.vecdot(shared, own)[:, None] > 0.3, shared, own)  # the two sides of a sheet stay apart
+    if not len(lanes):
+        return Geometry(positions, normals, uvs=[mesh.uvs])
+    return Geometry(positions, normals, uvs=[mesh.uvs], joints=mesh.joints[rows], weights=weights)
+
+
+def _rotated(vectors: Floats, rotations: Floats) -> Floats:
+    return (vectors[:, None] @ quaternions.to_matrices(rotations))[:, 0]
+
+
+def _add_joints(
+    builder: ModelBuilder, skeleton: Skeleton, positions: Floats, rotations: Floats, top: int | None
+) -> Rig:
+    nodes: list[int] = []
+    for name, parent, position, rotation in zip(skeleton.names, skeleton.parents, positions, rotations, strict=True):
+        nodes.append(
+            builder.add_node(name, top if parent < 0 else nodes[parent], translation=position, rotation=rotation)
+        )
+    return Rig(skeleton, tuple(nodes))
+
+
+def _load_animation(request: Request) -> None:
+    builder, animation = request.builder, Animation.at(request.resource)
+    first = animation.frames()[0]
+    rig = _add_joints(builder, animation.header.skeleton, first[:, :3], rotations_of(first[:, 3:]), None)
+    builder.add_skin(builder.name, rig.nodes)
+    add_clip(builder, builder.name, [(animation, rig)])
+
+
+def _animations_beside(request: Request, skeleton: Skeleton) -> Iterator[Animation]:
+    report = request.builder.report
+    for resource in sorted(_siblings(request, ".md5anim"), key=lambda resource: fold(resource.name)):
+        try:
+            animation = Animation.at(resource)
+        except ModelError as error:
+            report.error("clip-dropped", resource.name, str(error))
+            continue
+        if animation.header.skeleton.matches(skeleton):
+            yield animation
+        else:
+            report.info("clip-other-skeleton", resource.name, skeleton.difference(animation.header.skeleton))
+
+
+def _siblings(request: Request, extension: str) -> list[Resource]:
+    """The files in the mesh's own folder, on disk or in its archive."""
+    own = request.resource
+    places = [Folder(own.path.parent)] if own.path else [place for place in request.resolver.places if place.holds(own)]
+    found = []
+    for place in places[:1]:
+        for name in set(place.names()):
+            resource = place.exact(name.split("/")) if fold(name).endswith(extension) else None
+            if resource and (own.path or PurePath(resource.where).parent == PurePath(own.where).parent):
+                found.append(resource)
+    return found
