@@ -1,22 +1,19 @@
 """Quake III's MD3: a lone file, or the whole player whose `lower.md3` it is."""
 
-from dataclasses import replace
 from pathlib import PurePath
 
 import numpy as np
 
 from viewer.formats.contract import Request
 from viewer.formats.frames import FPS, QUAKE_SPACE
-from viewer.formats.idtech.materials import MaterialLibrary
 from viewer.formats.idtech.md3 import players
 from viewer.formats.idtech.md3.parser import Md3, parse
 from viewer.formats.idtech.md3.parts import Part, add_part, read_beside, with_details
 from viewer.formats.idtech.md3.wardrobe import Wardrobe
-from viewer.model import ModelBuilder, Primitive
 from viewer.model.scene import DetailLevel
 from viewer.resources.archives.packs import game_places
 
-__all__ = ["add_still", "entries", "load"]
+__all__ = ["entries", "load"]
 
 _LEVEL_STEP = 256.0  # units; the game goes by size on screen, and the files give no distance
 
@@ -37,17 +34,6 @@ def load(request: Request) -> None:
 
 def entries(request: Request) -> list[str]:
     return []
-
-
-def add_still(
-    builder: ModelBuilder, library: MaterialLibrary, data: bytes, parent: int, skin: str | None, level: int | None
-) -> None:
-    """The first frame under `parent`, in id Tech 4's materials: an entity's model."""
-    for surface in parse(data).surfaces:
-        look = library.surface(surface.shader, skin)
-        primitive = Primitive(replace(surface.geometry, morphs=()), surface.triangles, look.material)
-        mesh = builder.add_mesh(surface.name, [primitive])
-        builder.add_node(surface.name, parent, mesh=mesh, role=look.role, visible=look.drawn, level=level)
 
 
 def _files(request: Request) -> dict[str, Md3]:
