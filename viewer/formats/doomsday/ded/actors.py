@@ -39,11 +39,11 @@ def first_definition(states: Sequence[State]) -> ModelDefinition:
 
 
 def _ties(state: State) -> Iterator[Hashable]:
-    """What a state shares with others of its actor: the start of its name, or a body named in one DED file."""
+    """What a state shares with others of its actor, within one DED file: the start of its name, or its body."""
     if state.named_model:
         return
-    yield _family(state.name)
     for model in state.definitions:
+        yield model.source.file, _family(state.name)
         if body := _body(model):
             yield model.source.file, body.casefold()
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from viewer.formats.contract import Request
@@ -15,7 +15,7 @@ from viewer.resources.resolver import Resolver
 STATES_FILE = "Objects.ded"
 _GAMES = ("jDoom", "jHeretic", "jHexen")
 _MODEL_EXTENSIONS = (".dmd", ".md2")
-_PARENTS = 5  # as from Defs/jHeretic/Models/Items/Key to the pack's root
+_PARENTS = 3  # as from Models/Items/Key to the game's folder
 
 
 class ModelFile(NamedTuple):
@@ -30,7 +30,7 @@ class PackFiles:
     def __init__(self, request: Request, model_paths: Sequence[str]) -> None:
         self._report = request.builder.report
         resource, places = request.resource, request.resolver.places
-        parents = resource.path.absolute().parents[1 : 1 + _PARENTS] if resource.path else ()
+        parents = _folders_above(resource.path.absolute()) if resource.path else ()
         self._resolver = Resolver([*places, *map(Folder, parents)], self._report)
         roots = [f"{place.where}/" for place in places if place.holds(resource) and not resource.path]
         member = resource.where.removeprefix(min(roots, key=len)) if roots else ""
@@ -104,6 +104,12 @@ class PackFiles:
 def game_of(paths: Sequence[str]) -> str:
     """The game that the first telling one of these paths names, or nothing."""
     return next((game for path in paths for game in _GAMES if game.lower() in path.lower()), "")
+
+
+def _folders_above(file: Path) -> Sequence[Path]:
+    """Up to the pack's root if a Defs folder tells where that is, else a few."""
+    names = [folder.name.lower() for folder in file.parents]
+    return file.parents[1 : names.index("defs") + 2 if "defs" in names else _PARENTS + 1]
 
 
 def _without_scheme(name: str) -> str:

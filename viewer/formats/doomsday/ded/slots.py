@@ -80,9 +80,11 @@ class Slot:
                 continue
             channels = self._channels[draw.file]
             weights = np.arange(len(channels)) == channels[draw.frame]
+            earlier = sum(file == draw.file for file, _ in self._nodes)
+            name = draw.file.name + (f", look {earlier + 1}" if earlier else "")
             self._nodes[draw.file, look] = [
                 builder.add_node(
-                    draw.file.name + (f", level {level}" if level else ""),
+                    name + (f", level {level}" if level else ""),
                     self.node,
                     translation=draw.offset,
                     mesh=meshes.mesh(draw.file, look, level),
