@@ -53,10 +53,10 @@ class Xnb:
             self.shared.append(data)
         return varint(self.shared.index(data) + 1)
 
-    def basic_effect(self, texture="", diffuse=(1, 1, 1), alpha=1):
-        return self.obj("BasicEffect", string(texture) + pack("11f?", *diffuse, *[0] * 6, 16, alpha, False))
+    def basic_effect(self, texture="", diffuse=(1, 1, 1), alpha=1, colored=False):
+        return self.obj("BasicEffect", string(texture) + pack("11f?", *diffuse, *[0] * 6, 16, alpha, colored))
 
-    def skinning(self, keys, *, boxed=False, names_first=False):
+    def skinning(self, keys, *, boxed=False, names_first=False, numbered=False):
         """Joints "hip" and "knee", the second 1 above the first, and a clip of (joint, seconds, matrix) keys."""
 
         def member(kind, data):
@@ -80,6 +80,9 @@ class Xnb:
             + self.items([pack("i", -1), pack("i", 0)], "System.Int32")
         )
         names = self.items([self.text("hip"), self.text("knee")], "System.String")
+        if numbered:
+            pairs = [self.text("knee") + pack("i", 1), self.text("hip") + pack("i", 0)]
+            names = self.items(pairs, "System.String", "System.Int32")
         return record("SkinningData", names + members if names_first else members + names)
 
     def model(self, bones=(("root", None, UNMOVED),), meshes=(0,), *, root=0, tag=b"\0", effect=None, triangles=1):
@@ -116,6 +119,19 @@ class Xnb:
                 body += self.share(vertices) + self.share(indices)
             body += self.share(effect or self.basic_effect())
         return self.file(self.obj("Model", body + bone(root) + tag))
+
+    def parts(self, elements, rows, indices, effects, index_type="u2"):
+        """XNA 4: a mesh with a part for each effect. `elements` are (offset, format, usage), `rows` each vertex."""
+        declaration = b"".join(pack("4I", *element, 0) for element in elements)
+        data = pack("2I", len(rows[0]), len(elements)) + declaration + pack("I", len(rows)) + b"".join(rows)
+        stored = np.array(indices, self.order + index_type).tobytes()
+        buffers = self.share(self.obj("VertexBuffer", data))
+        buffers += self.share(self.obj("IndexBuffer", pack("?I", index_type == "u2", len(stored)) + stored))
+        body = pack("I", 1) + self.text("root") + UNMOVED + pack("BII", 0, 0, 1)
+        body += self.text("mesh") + b"\1" + bytes(17) + pack("I", len(effects))
+        for number, effect in enumerate(effects):
+            body += pack("4iB", 0, len(rows), 3 * number, 1, 0) + buffers + self.share(effect)
+        return self.file(self.obj("Model", body + b"\1\0"))
 
     def file(self, root):
         body = varint(len(self.readers)) + b"".join(string(name) + bytes(4) for name in self.readers)

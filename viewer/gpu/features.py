@@ -114,7 +114,7 @@ def surface_features(part: Part, material: Material, style: Style) -> Features:
         "TANGENTS": normals and "normal" in textures,
         "UV0": 0 in uv_sets and "uv0" in streams,
         "UV1": 1 in uv_sets and "uv1" in streams,
-        "COLORS": "colors" in streams,
+        "COLORS": "colors" in streams and (material.vertex_colors or mode == "vertex-colors"),
         **{f"{slot.upper()}_MAP": _map_flags(textures.get(slot)) for slot in SLOTS},
     }
 

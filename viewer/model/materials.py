@@ -120,6 +120,7 @@ class Material:
     blend: Blend = "normal"
     alpha_cutoff: float = 0.5
     double_sided: bool = False
+    vertex_colors: bool = True  # False ignores those that a part has
     writes_depth: bool = True  # False hides nothing drawn after it, in any alpha mode
     casts_shadow: bool = True
     # An unlit layer over the surface, from the "shine" texture; nothing without one.

@@ -48,6 +48,8 @@ def test_both_encodings_give_the_same_model(read):
 
 VARIANTS = {
     "crlf": lambda text: text.replace(b"\n", b"\r\n"),
+    "crlf twice over": lambda text: text.replace(b"\n", b"\r\r\n"),
+    "unset values": lambda text: text.replace(b"endnode", b"mass undefined\nendnode"),
     "bom": lambda text: b"\xef\xbb\xbf" + text,
     "upper case": bytes.upper,
     "tabs and trailing spaces": lambda text: text.replace(b" ", b"\t").replace(b"\n", b"  \n"),

@@ -125,3 +125,88 @@ def test_refusals(tmp_path, members, cause):
 def test_an_unknown_stride_is_refused(tmp_path, stride):
     with pytest.raises(viewer.ModelError, match="vertexStride"):
         load(tmp_path, meshes=[part(tmp_path, vertexStride=stride)])
+
+
+def test_a_named_effect(tmp_path):
+    effect = {"type": "BasicEffect", "texture": "skin", "diffuseColor": [1, 0.5, 0], "alpha": 0.25}
+    (tmp_path / "paint.cnj").write_text(json.dumps({"cnjVersion": 1, "emissiveColor": [0, 0, 1], **effect}))
+    model = load(tmp_path, meshes=[part(tmp_path, effect="paint"), part(tmp_path, effect="lost")])
+    paint, lost = model.materials
+    assert paint.base_color == pytest.approx((1, 0.214, 0, 0.25), abs=1e-3)
+    assert paint.emissive == pytest.approx((0, 0, 1))
+    assert (paint.alpha_mode, paint.double_sided, lost.base_color) == ("blend", False, (1, 1, 1, 1))
+    assert "skin" in paint.textures["base_color"].image.name
+    assert "material-missing" in [finding.code for finding in model.report.findings]
+
+
+def test_a_dual_texture_has_both_layers(tmp_path):
+    dual = part(tmp_path, 20, effect="DualTextureEffect", texture="wall", texture2="shade")
+    (material,) = load(tmp_path, meshes=[dual]).materials
+    assert "wall" in material.textures["base_color"].image.name
+    assert "shade" in material.textures["occlusion"].image.name
+    assert (material.unlit, material.textures["occlusion"].uv_set) == (False, 0)
+
+
+def test_vertices_are_stored_once_whether_or_not_their_colours_are_used(tmp_path):
+    model = load(tmp_path, meshes=[part(tmp_path, 24, vertexColorEnabled=True), part(tmp_path, 24)])
+    assert (len(model.vertices.colors), [material.vertex_colors for material in model.materials]) == (3, [True, False])
+
+
+@pytest.mark.parametrize(("count", "letter"), [(65535, "H"), (65536, "I")])
+def test_the_vertex_count_gives_the_index_width(tmp_path, count, letter):
+    entry = part(tmp_path)
+    (tmp_path / "v0.bin").write_bytes(bytes(32 * (count - 3)) + (tmp_path / "v0.bin").read_bytes())
+    (tmp_path / "i.bin").write_bytes(struct.pack(f"<3{letter}", *range(count - 3, count)))
+    assert_moved(load(tmp_path, meshes=[entry]), None, 0, (0, 0, 0))
+
+
+@pytest.mark.parametrize(
+    ("topology", "mode", "expected"),
+    [
+        ("POINTS", "points", [[0], [1], [2], [3]]),
+        ("LINES", "lines", [[0, 1], [2, 3]]),
+        ("LINE_STRIP", "lines", [[0, 1], [1, 2], [2, 3]]),
+        ("LINE_LOOP", "lines", [[0, 1], [1, 2], [2, 3], [0, 3]]),
+        ("TRIANGLE_STRIP", "triangles", [[0, 1, 2], [1, 3, 2]]),
+        ("TRIANGLE_FAN", "triangles", [[0, 1, 2], [0, 2, 3]]),
+    ],
+)
+def test_topologies(tmp_path, topology, mode, expected):
+    entry = part(tmp_path, primitiveTopology=topology)
+    (tmp_path / "v0.bin").write_bytes(b"".join(struct.pack("<8f", n, n * n, 0, 0, 0, 1, 0, 0) for n in range(4)))
+    (tmp_path / "i.bin").write_bytes(struct.pack("<4H", 0, 1, 2, 3))
+    model = load(tmp_path, meshes=[entry])
+    lowest_first = [np.roll(row, -row.argmin()).tolist() for row in model.indices.reshape(len(expected), -1)]
+    assert (model.meshes[0].parts[0].mode, lowest_first) == (mode, expected)
+
+
+def test_samplers_and_uv_transforms_go_by_slot(tmp_path):
+    plain = [0, 0, 1, 1, 0]
+    members = {"sampler1Filter": 1, "sampler1AddressU": 1, "sampler1AddressV": 2, "sampler6Filter": 3}
+    members |= {"textureCoordinateSets": [0, 1, 0, 0, 0], "textureTransforms": [*plain, 1, 2, 3, 4, 5, *plain * 3]}
+    members |= {"specularTextureCoordinateSets": [0, 1], "specularTextureTransforms": [*plain, 6, 7, 8, 9, 1]}
+    entry = part(tmp_path, 60, effect="PbrEffect", texture="a", normalMap="b", specularColorMap="c", **members)
+    (material,) = load(tmp_path, meshes=[entry]).materials
+    assert {
+        slot: (t.uv_set, t.wrap, t.smooth, *t.offset, *t.scale, t.rotation) for slot, t in material.textures.items()
+    } == {
+        "base_color": (0, ("repeat", "repeat"), True, *plain),
+        "normal": (1, ("clamp", "mirror"), False, 1, 2, 3, 4, 5),
+        "specular_color": (1, ("repeat", "repeat"), True, 6, 7, 8, 9, 1),
+    }
+
+
+@pytest.mark.parametrize(
+    ("kind", "tangents", "weight"),
+    [
+        ("stepInterpolation", True, 0),
+        ("cubicSpline", True, 0.5 + 2 * 0.125 * 3 - 2 * 0.125 * 1),  # Hermite, halfway through 2 seconds
+        ("cubicSpline", False, 0.5),
+    ],
+)
+def test_step_and_cubic_weight_tracks(tmp_path, kind, tangents, weight):
+    (tmp_path / "t.bin").write_bytes(struct.pack("<2i9fi", 1, 3, *[0, 0, 2] * 3, 0))
+    slopes = {"inTangent": [1], "outTangent": [3]} if tangents else {}
+    track = {kind: True, "keys": [{"time": 2 * n, "weights": [n], **slopes} for n in (0, 1)]}
+    model = load(tmp_path, meshes=[part(tmp_path, morphTargets="t.bin", morphWeightTrack=track)])
+    assert_moved(model, "Morph weights", 1, (0, 0, 2 * weight))

@@ -7,6 +7,7 @@ import pytest
 from tests.support.gltf import encoded
 from viewer.formats.xna import textures
 from viewer.formats.xna.container import Container
+from viewer.formats.xna.stream import Stream
 from viewer.model import ModelError, Report
 from viewer.resources.places import Folder
 from viewer.resources.resolver import Resolver
@@ -58,13 +59,13 @@ def read(folder, name):
 )
 def test_surface_formats(version, xbox, surface, data, expected):
     stored = texture(data, surface)
-    image, end = textures.embedded(Container(version, xbox, b"ab" + stored + b"cd"), 2, "skin")
-    assert (image.pixels().tolist(), end) == ([[expected]], 2 + len(stored))
+    stream = Stream(Container(version, xbox, bytes(2) + stored + b"cd"), {})
+    assert (textures.embedded(stream, None).pixels().tolist(), stream.left) == ([[expected]], 2)
 
 
 def test_embedded_texture_cut_short():
     with pytest.raises(ModelError, match="cut short"):
-        textures.embedded(Container(5, False, texture(RED)[:-1]), 0, "skin")
+        textures.embedded(Stream(Container(5, False, bytes(2) + texture(RED)[:-1]), {}), None)
 
 
 def test_name_climbs_in_any_case_and_prefers_xnb(tmp_path):
@@ -95,7 +96,7 @@ def test_colour_key(tmp_path):
         (None, "was not found"),
         (asset(RED, 50), "surface format 50"),
         (asset(RED[:3]), "take 4 bytes"),
-        (asset(RED, reader=b"Content.TextureCubeReader"), "holds 'TextureCube'"),
+        (asset(RED, reader=b"Content.TextureCubeReader"), "holds a TextureCube"),
     ],
 )
 def test_bad_texture_is_one_finding(tmp_path, data, cause):

@@ -1,11 +1,13 @@
 import contextlib
 import random
+import struct
 
 import numpy as np
 import pytest
 
 import viewer
-from tests.support.xnb import Xnb, moved, pack, string
+from tests.support.scenes import FRONT
+from tests.support.xnb import TRIANGLE, Xnb, moved, pack, string
 from viewer.model import ModelError
 
 FLAVOURS = pytest.mark.parametrize("flavour", [(5, "w"), (5, "x"), (4, "w"), (4, "x")])
@@ -50,7 +52,7 @@ def test_a_mesh_without_a_bone_is_on_the_root(load, count):
 
 
 @FLAVOURS
-@pytest.mark.parametrize("options", [{}, {"boxed": True}, {"names_first": True}])
+@pytest.mark.parametrize("options", [{}, {"boxed": True}, {"names_first": True}, {"numbered": True}])
 def test_keys_are_held_and_start_from_the_bind_pose(load, flavour, options):
     xnb = Xnb(*flavour)
     model = load(xnb.model(LEGS, tag=xnb.skinning([(1, 0.5, moved(2, 1)), (1, 1.5, moved(4, 1))], **options)))
@@ -116,3 +118,43 @@ def test_damage_raises_nothing_but_a_model_error(load, flavour):
         damaged[chance.randrange(len(data))] = chance.choice([0, 1, 127, 255, chance.randrange(256)])
         with contextlib.suppress(ModelError):
             load(damaged).prepare()
+
+
+@pytest.mark.parametrize("platform", "wx")
+def test_32_bit_indices_reach_past_65535(load, platform):
+    xnb = Xnb(5, platform)
+    rows = [bytes(12)] * 65536 + [struct.pack(xnb.order + "3f", *corner) for corner in TRIANGLE]
+    model = load(xnb.parts([(0, 2, 0)], rows, [65536, 65537, 65538], [xnb.basic_effect()], "u4"))
+    assert corners(model).tolist() == [[[0, 0, 0], [1, 0, 0], [0, 1, 0]]]
+
+
+@pytest.mark.parametrize("platform", "wx")
+@pytest.mark.parametrize(("formats", "letter", "one"), [((7, 6), "h", 1), ((9, 8), "h", 32767), ((11, 10), "e", 1)])
+def test_short_and_half_vertices(load, platform, formats, letter, one):
+    xnb = Xnb(5, platform)
+    rows = [struct.pack(f"{xnb.order}6{letter}", -x * one, y * one, 0, one, one, -one) for x, y, _ in TRIANGLE]
+    model = load(xnb.parts([(0, formats[0], 0), (8, formats[1], 2)], rows, [0, 1, 2], [xnb.basic_effect()]))
+    assert corners(model).tolist() == [[[0, 0, 0], [-1, 0, 0], [0, 1, 0]]]
+    assert model.vertices.uv0.tolist() == [[1, -1]] * 3
+
+
+@pytest.mark.parametrize(("platform", "color"), [("w", [255, 128, 0, 255]), ("x", [255, 0, 128, 255])])
+def test_one_buffer_serves_effects_with_and_without_vertex_colours(load, renderer, platform, color):
+    xnb = Xnb(5, platform)
+    places = [(side * 2 * x, 4 * y - 1, 0) for side in (-1, 1) for x, y, _ in TRIANGLE]
+    rows = [struct.pack(xnb.order + "3f4B", *place, *color) for place in places]
+    effects = [xnb.basic_effect(colored=True), xnb.basic_effect()]
+    model = load(xnb.parts([(0, 2, 0), (12, 4, 1)], rows, range(6), effects))
+    assert model.vertices.colors == pytest.approx(np.tile((1, 0.216, 0, 1), (6, 1)), abs=1e-3)
+    picture = renderer.render(viewer.ModelInstance(model), FRONT).astype(int)
+    height, width, _ = picture.shape
+    tinted, plain = picture[height // 2, [width * 2 // 5, width * 3 // 5]]
+    assert tinted[0] - tinted[2] > 80
+    assert plain[2] > 100
+    assert abs(plain[0] - plain[2]) < 30
+
+
+def test_an_entry_is_refused(tmp_path):
+    (tmp_path / "model.xnb").write_bytes(Xnb().model())
+    with pytest.raises(ModelError, match="turret"):
+        viewer.load(tmp_path / "model.xnb", entry="turret")

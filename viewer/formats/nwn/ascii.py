@@ -71,7 +71,9 @@ def parse(data: bytes) -> Model:
 
 class _File:
     def __init__(self, data: bytes) -> None:
-        text = decode_text(data).replace("\r\n", "\n").replace("\r", "\n").rstrip("\0\x1a \t\n")
+        # CRLF written twice through text mode is one ending; as two, it would put blank rows among the weights.
+        text = decode_text(data.replace(b"\r\r\n", b"\n"))
+        text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\0\x1a \t\n")
         text = re.sub(r"1\.\0", "nan", _MAX_NAN.sub(".\0", text))
         # With a newline in front of every line, counting them gives a line's number.
         self._text = "\n" + _COMMENT.sub("", text).replace("\xa0", " ").replace("\0", " ") + "\n"
@@ -159,6 +161,8 @@ class _File:
             draft.lists[key] = self._list(statement)
         elif key == "weights":
             draft.skin = self._weights(statement)
+        elif key in WIDTHS and _word(words).lower() == "undefined":
+            pass  # what 3ds Max writes for a value that was never set
         elif key in TRANSFORM.values() or (WIDTHS.get(key) and len(words) >= WIDTHS[key]):
             values = self._row(words, WIDTHS[key], WIDTHS[key], statement.at)
             draft.node.controllers.setdefault(key, Controller(np.zeros(1), np.array([values])))

@@ -9,6 +9,7 @@ __all__ = ["entries", "load"]
 
 
 def load(request: Request) -> None:
+    request.chosen([], "entry")
     # Damaged numbers pass through to the builder, which reports them.
     with np.errstate(all="ignore"):
         reader = xnb_importer if request.data.startswith(container.SIGNATURE) else cnj

@@ -125,7 +125,7 @@ def _column(source: VertexSource, count: int, element: Element) -> Floats:
     return values
 
 
-def geometry(source: VertexSource, count: int, *, colored: bool) -> Geometry:
+def geometry(source: VertexSource, count: int) -> Geometry:
     """The first `count` vertices, of which there must be one at least."""
     limits.check("vertices", count)
 
@@ -136,7 +136,7 @@ def geometry(source: VertexSource, count: int, *, colored: bool) -> Geometry:
     positions, normals, joints, weights = (columns(usage) for usage in ("position", "normal", "joints", "weights"))
     if not positions:
         raise ModelError("its vertices have no positions")
-    colors = columns("color")[0] if colored and columns("color") else None
+    colors = next(iter(columns("color")), None)
     if colors is not None:
         colors[:, :3] = srgb_to_linear(colors[:, :3])
     lanes = min(joints[0].shape[1], weights[0].shape[1]) if joints and weights else 0

@@ -44,11 +44,6 @@ class Effect:
     kind: str
     parameters: dict[str, Any]
 
-    @property
-    def colored(self) -> bool:
-        """Whether it may use vertex colours."""
-        return self.parameters.get("VertexColorEnabled") is True
-
     def numbers(self, name: str, *default: float) -> tuple[float, ...]:
         """As many as `default` has. A custom effect's parameter may be of any type."""
         given = self.parameters.get(name)
@@ -120,6 +115,7 @@ def material(effect: Effect, name: str, find: Callable[[str], Image], report: Re
         alpha_mode=mode,
         alpha_cutoff=cutoff,
         double_sided=True,  # culling is the game's choice, and many files are wound against their normals
+        vertex_colors=effect.parameters.get("VertexColorEnabled") is True,
         textures=textures,
     )
 

@@ -86,7 +86,7 @@ def _clip(stream: Stream, reader: TypeName) -> KeyedClip:
 def _skinning_data(stream: Stream, _: TypeName) -> Skinning:
     """Games add and reorder members, so each is told by its type. A buffer or an effect follows the last."""
     members: dict[tuple[str, ...], list[Any]] = {}
-    while stream.position < len(stream.body):
+    while stream.left:
         reader = stream.peek_type()
         if reader and reader.kind not in ("List", "Array", "Dictionary"):
             break

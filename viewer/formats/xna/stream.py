@@ -1,12 +1,10 @@
 """The body of an XNB file: plain values, and objects that name their type reader by number."""
 
 import re
-import struct
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-import numpy as np
-
+from viewer.formats.cursor import Cursor
 from viewer.formats.xna.container import Container
 from viewer.maths import Floats
 from viewer.model import ModelError, limits
@@ -39,15 +37,13 @@ def type_name(text: str, depth: int = 0) -> TypeName:
     return TypeName(re.split(r"[.+]", qualified)[-1].strip().removesuffix("Reader"), tuple(arguments))
 
 
-class Stream:
+class Stream(Cursor):
     """Reads forwards, starting with the table of type readers. Objects have no length, so none can be skipped."""
 
     def __init__(self, container: Container, readers: Mapping[str, "Reader"]) -> None:
-        self.container = container
-        self.body = memoryview(container.body)
+        super().__init__(container.body, "the content")
         self.version = container.version
         self.xbox = container.xbox
-        self.position = 0
         self._readers = readers
         self._depth = 0
         self._types = []
@@ -55,33 +51,6 @@ class Stream:
             self._types.append(type_name(self.string()))
             self.take(4)  # the reader's version
         self.shared_count = self.varint()
-
-    def error(self, message: str) -> ModelError:
-        return ModelError(message, where=f"byte {self.position:,} of the content")
-
-    def take(self, size: int) -> memoryview:
-        left = len(self.body) - self.position
-        if not 0 <= size <= left:
-            raise self.error(f"{size:,} bytes are needed, but {left:,} are left; the file is cut short or damaged")
-        self.position += size
-        return self.body[self.position - size : self.position]
-
-    def values(self, layout: str) -> tuple[Any, ...]:
-        return struct.unpack("<" + layout, self.take(struct.calcsize("<" + layout)))
-
-    def value(self, layout: str) -> Any:
-        return self.values(layout)[0]
-
-    def count(self) -> int:
-        """How many things follow. Each takes a byte at least."""
-        count: int = self.value("I")
-        if count > len(self.body) - self.position:
-            raise self.error(f"{count:,} items cannot fit in what is left; the file is cut short or damaged")
-        return count
-
-    def array(self, layout: Any, count: int) -> Any:
-        dtype = np.dtype(layout)
-        return np.frombuffer(self.take(count * dtype.itemsize), dtype)
 
     def matrices(self, count: int) -> Floats:
         matrices: Floats = self.array("<f4", 16 * count).reshape(count, 4, 4)
@@ -105,6 +74,14 @@ class Stream:
         if number > len(self._types):
             raise self.error(f"an object names type reader {number}, but there are {len(self._types)}")
         return self._types[number - 1] if number else None
+
+    def root(self, kind: str, remedy: str) -> TypeName:
+        """The reader of the root object, which must be of this kind."""
+        reader = self.type()
+        if reader is None or reader.kind != kind:
+            holds = f"a {reader.kind[:80]}" if reader else "nothing"
+            raise ModelError(f"this XNB file holds {holds}, not a {kind}; {remedy}")
+        return reader
 
     def peek_type(self) -> TypeName | None:
         start = self.position

@@ -1,10 +1,11 @@
 """The textures of XNA models: other assets that a model names, and those stored inside it."""
 
 import json
-import struct
+from collections.abc import Callable
 from functools import partial
 
 from viewer.formats.xna.container import SIGNATURE, Container, unpack
+from viewer.formats.xna.stream import Stream, TypeName
 from viewer.formats.xna.surfaces import decode_surface
 from viewer.maths import Pixels
 from viewer.model import Image, ModelError
@@ -14,8 +15,6 @@ from viewer.resources.resolver import Resolver
 from viewer.resources.text import decode_text
 
 _SUFFIXES = (".xnb", "", ".cnj", ".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tga", ".tif", ".tiff", ".qoi")
-_TEXTURE = struct.Struct("<iIII")  # surface format, width, height, levels
-_CUT_SHORT = "the texture is cut short; build it again"
 
 
 def external(resolver: Resolver, name: str, asked_by: str) -> Image:
@@ -23,66 +22,29 @@ def external(resolver: Resolver, name: str, asked_by: str) -> Image:
     return resolver.asset_image(name, asked_by, _SUFFIXES, partial(_decode_asset, resolver))
 
 
-def embedded(container: Container, at: int, name: str) -> tuple[Image, int]:
-    """The Texture2D whose data starts `at` a place in the body, and the place where it ends."""
-    surface, width, height, level, end = _texture(container.body, at)
+def embedded(stream: Stream, _: TypeName) -> Image:
+    """The type reader of a Texture2D."""
+    return Image(f"texture at {stream.position}", _texture(stream), origin="embedded")
+
+
+def _texture(stream: Stream) -> Callable[[], Pixels]:
+    """Reads every level, and gives what decodes the largest."""
+    surface, width, height = stream.values("iII")
+    levels = [stream.take(stream.count()) for _ in range(stream.count(4))]
     # A copy, so that the image does not keep the whole body alive.
-    decode = partial(decode_surface, memoryview(bytes(level)), surface, width, height, container._replace(body=b""))
-    return Image(name, decode, origin="embedded"), end
-
-
-def _texture(body: bytes, at: int) -> tuple[int, int, int, memoryview, int]:
-    """Surface format, width, height, the largest level, and where the last level ends."""
-    if at + _TEXTURE.size > len(body):
-        raise ModelError(_CUT_SHORT)
-    surface, width, height, levels = _TEXTURE.unpack_from(body, at)
-    at += _TEXTURE.size
-    largest = memoryview(b"")
-    for level in range(levels):
-        start = at + 4
-        at = start + int.from_bytes(body[at:start], "little")
-        if at > len(body):
-            raise ModelError(_CUT_SHORT)
-        if level == 0:
-            largest = memoryview(body)[start:at]
-    return surface, width, height, largest, at
+    largest = memoryview(bytes(levels[0]) if levels else b"")
+    return partial(decode_surface, largest, surface, width, height, Container(stream.version, stream.xbox, b""))
 
 
 def _decode_asset(resolver: Resolver, resource: Resource) -> Pixels:
     data = resource.read()
     if data.startswith(SIGNATURE):
-        container = unpack(data)
-        surface, width, height, level, _ = _texture(container.body, _texture_start(container.body))
-        return decode_surface(level, surface, width, height, container)
+        stream = Stream(unpack(data), {})
+        stream.root("Texture2D", "build the texture again")
+        return _texture(stream)()
     if resource.name.lower().endswith(".cnj"):
         return _decode_document(resolver, resource, data)
     return decode_image(data)
-
-
-def _texture_start(body: bytes) -> int:
-    """Where the root object's data starts, if that object is a Texture2D."""
-    count, at = _varint(body, 0)
-    readers = []
-    for _ in range(count):
-        length, at = _varint(body, at)
-        readers.append(body[at : at + length])
-        at += length + 4  # and the reader's version
-    _, at = _varint(body, at)  # shared resources
-    root, at = _varint(body, at)
-    reader = readers[root - 1].decode(errors="replace") if 0 < root <= count else "nothing"
-    held = reader.partition("`")[0].partition(",")[0].rpartition(".")[2].removesuffix("Reader")
-    if held != "Texture2D":
-        raise ModelError(f"this XNB holds {held[:80]!r}, not a Texture2D; build the texture again")
-    return at
-
-
-def _varint(body: bytes, at: int) -> tuple[int, int]:
-    value = 0
-    for index, byte in enumerate(body[at : at + 5]):
-        value |= (byte & 0x7F) << 7 * index
-        if byte < 0x80:
-            return value, at + index + 1
-    raise ModelError(_CUT_SHORT)
 
 
 def _decode_document(resolver: Resolver, resource: Resource, data: bytes) -> Pixels:

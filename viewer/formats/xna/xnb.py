@@ -7,9 +7,9 @@ from viewer.formats.xna import buffers, container, effects, objects, skinning, t
 from viewer.formats.xna.buffers import Declaration, IndexBuffer, VertexBuffer, VertexSource
 from viewer.formats.xna.effects import Effect
 from viewer.formats.xna.skinning import Skinning
-from viewer.formats.xna.stream import Reader, Stream, TypeName
+from viewer.formats.xna.stream import Reader, Stream
 from viewer.maths import Floats
-from viewer.model import Image, ModelError, limits
+from viewer.model import ModelError, limits
 
 
 @dataclass
@@ -44,22 +44,14 @@ class Model(NamedTuple):
     skinning: Skinning | None
 
 
-def _texture(stream: Stream, _: TypeName) -> Image:
-    image, stream.position = textures.embedded(stream.container, stream.position, f"texture at {stream.position}")
-    return image
-
-
 _READERS: dict[str, Reader] = {
-    **objects.READERS, **buffers.READERS, **effects.READERS, **skinning.READERS, "Texture2D": _texture,
+    **objects.READERS, **buffers.READERS, **effects.READERS, **skinning.READERS, "Texture2D": textures.embedded,
 }  # fmt: skip
 
 
 def parse(data: bytes) -> Model:
     stream = Stream(container.unpack(data), _READERS)
-    reader = stream.type()
-    if reader is None or reader.kind != "Model":
-        holds = f"a {reader.kind}" if reader else "nothing"
-        raise ModelError(f"this XNB file holds {holds}, not a Model; open the model that uses it")
+    stream.root("Model", "open the model that uses it")
     bones = _bones(stream)
     declarations = []
     if stream.version == 4:

@@ -53,7 +53,7 @@ class _Parts:
         self._builder = request.builder
         self._find = cache(lambda name: textures.external(request.resolver, name, request.resource.name))
         self._materials: dict[Effect, int] = {}
-        self._geometries: dict[tuple[VertexSource, bool], Geometry] = {}
+        self._geometries: dict[VertexSource, Geometry] = {}
         self._index_count = 0
         # In XNA 3.1, what follows a source's own vertices may have another layout.
         self._ends: dict[VertexSource | None, int] = {}
@@ -77,15 +77,14 @@ class _Parts:
         self._index_count += count
         limits.check("indices", self._index_count)
         clockwise = stored[first : first + count].astype(np.int64).reshape(-1, 3) + part.base_vertex
-        geometry = self._geometry(part.vertices, effect)
+        geometry = self._geometry(part.vertices)
         return Primitive(geometry, clockwise[:, [0, 2, 1]].ravel(), self._material(effect, name))
 
-    def _geometry(self, source: VertexSource, effect: Effect) -> Geometry:
-        colored = effect.colored and any(element.usage == "color" for element in source.declaration.elements)
-        if (source, colored) not in self._geometries:
+    def _geometry(self, source: VertexSource) -> Geometry:
+        if source not in self._geometries:
             count = source.capacity if source.buffer.declaration else min(source.capacity, self._ends[source])
-            self._geometries[source, colored] = buffers.geometry(source, count, colored=colored)
-        return self._geometries[source, colored]
+            self._geometries[source] = buffers.geometry(source, count)
+        return self._geometries[source]
 
     def _material(self, effect: Effect, mesh_name: str) -> int:
         if effect not in self._materials:

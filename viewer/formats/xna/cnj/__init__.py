@@ -6,11 +6,10 @@ from viewer.formats.xna.cnj import documents
 from viewer.formats.xna.cnj.model import add_model
 from viewer.formats.xna.cnj.skinned_model import add_skinned_model
 
-__all__ = ["entries", "load"]
+__all__ = ["load"]
 
 
 def load(request: Request) -> None:
-    request.chosen([], "entry")
     root = parse_json(request.data)
     if "cnjVersion" in root or "type" in root:
         documents.check_envelope(root, "Model", (1, 2))
@@ -20,7 +19,3 @@ def load(request: Request) -> None:
         return
     request.builder.format = "CNJ"
     add_model(root, request.resolver, request.builder)
-
-
-def entries(request: Request) -> list[str]:
-    return []

@@ -81,8 +81,8 @@ class Buffers:
     def _geometry(self, part: Fields) -> Geometry:
         layout = part.choice("vertexStride", _LAYOUTS, self._default_stride)
         morphs = part.text("morphTargets", "")
-        colored, flat = part.flag("vertexColorEnabled"), part.flag("morphFlatNormals")
-        key = (part.text("vertices"), layout.itemsize, morphs, colored, flat)
+        flat = part.flag("morphFlatNormals")
+        key = (part.text("vertices"), layout.itemsize, morphs, flat)
         if key not in self._geometries:
             rows = Sidecar(self._resolver, part, "vertices").rest(layout, "vertices")
             self._vertex_total += len(rows)
@@ -93,7 +93,7 @@ class Buffers:
                 normals=None if flat else streams.get("normal"),
                 tangents=None if flat else streams.get("tangent"),
                 uvs=[streams[name] for name in ("uv0", "uv1") if name in streams],
-                colors=streams["color"] / np.float32(255) if colored and "color" in streams else None,
+                colors=streams["color"] / np.float32(255) if "color" in streams else None,
                 joints=streams.get("joints") if self._skinned else None,
                 weights=streams.get("weights") if self._skinned else None,
                 morphs=_morphs(Sidecar(self._resolver, part, "morphTargets"), len(rows), flat) if morphs else (),
@@ -118,7 +118,7 @@ def _morphs(sidecar: Sidecar, vertex_count: int, flat: bool) -> list[MorphTarget
 
 def _skip_tangents(sidecar: Sidecar, sizes: list[int]) -> None:
     """The model has no place for tangent deltas, but a damaged trailer means a damaged file."""
-    if (sidecar.array("S4", 1)[0], sidecar.integer(), sidecar.integer()) != (b"MTAN", 1, len(sizes)):
+    if sidecar.values("4sii") != (b"MTAN", 1, len(sizes)):
         raise sidecar.error("expected the end of the morph targets, or their tangents")
     for size in sizes:
         if sidecar.integer() == 1:

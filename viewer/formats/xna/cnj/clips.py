@@ -74,7 +74,7 @@ def _read(entry: Fields, resolver: Resolver) -> _Stored:
 
 
 def _binary(sidecar: Sidecar) -> _Stored:
-    duration = float(sidecar.array("<f8", 1)[0])
+    duration = sidecar.value("d")
     tracks = [(sidecar.integer(), sidecar.array(_KEY, sidecar.integer())) for _ in range(sidecar.count(8))]
     return _Stored(duration, tracks)
 

@@ -1,11 +1,12 @@
 """A part's effect as a material."""
 
 from dataclasses import replace
+from functools import partial
 
 from viewer.formats.fields import Fields
-from viewer.formats.xna import textures
+from viewer.formats.xna import effects, textures
 from viewer.formats.xna.cnj.documents import read_document
-from viewer.maths.colors import srgb_to_linear
+from viewer.formats.xna.objects import External
 from viewer.model import Image, Material, ModelBuilder, ModelError, Texture
 from viewer.model.materials import AlphaMode, Slot, Wrap
 from viewer.resources.resolver import Resolver
@@ -39,10 +40,11 @@ class Materials:
         effect = part.text("effect", "")
         material = Material(
             part.name("mesh"),
-            unlit=part.flag("unlit") or effect == "DualTextureEffect",
+            unlit=part.flag("unlit"),
             alpha_mode=part.choice("alphaMode", _ALPHA_MODES, "OPAQUE"),
             alpha_cutoff=part.number("alphaCutoff", 0.5),
             double_sided=part.flag("doubleSided"),
+            vertex_colors=part.flag("vertexColorEnabled"),
             textures=self._textures(part),
         )
         if effect in _PBR or part.flag("unlit"):
@@ -51,29 +53,37 @@ class Materials:
             material = _with_pbr(material, part)
         elif effect not in _STOCK:
             material = self._with_named_effect(material, effect, part.where)
-        if part.text("texture2", ""):
-            self._builder.report.info("effect-approximated", material.name, "its second texture is not drawn")
+        elif effect == "DualTextureEffect" and (second := part.text("texture2", "")):
+            layers = effects.Effect(effect, {"Texture2": External(second)})
+            layer = self._lowered(layers, material.name).textures["occlusion"]
+            # No vertex layout without tangents has a second UV set.
+            material = replace(material, textures={**material.textures, "occlusion": replace(layer, uv_set=0)})
         return self._builder.add_material(material)
 
     def _with_named_effect(self, material: Material, name: str, asked_by: str) -> Material:
         try:
             effect = read_document(self._resolver, name if name.lower().endswith(".cnj") else f"{name}.cnj", asked_by)
-            if (kind := effect.text("type")) not in ("BasicEffect", "SkinnedEffect"):
-                self._builder.report.info("effect-approximated", name, f"{kind!r} is drawn as a basic effect")
-            red, green, blue = srgb_to_linear(_rgb(effect, "diffuseColor", 1.0)).tolist()
-            alpha = effect.number("alpha", 1.0)
+            lowered = self._lowered(_effect(effect), material.name)
             return replace(
-                material,
-                base_color=(red, green, blue, alpha),
-                emissive=tuple(srgb_to_linear(_rgb(effect, "emissiveColor", 0.0)).tolist()),
-                specular_color=_rgb(effect, "specularColor", 1.0),
-                roughness=(2 / (max(effect.number("specularPower", 16.0), 0.0) + 2)) ** 0.25,
-                alpha_mode="blend" if alpha < 1 else material.alpha_mode,
-                textures={**self._textures(effect), **material.textures},
+                lowered,
+                unlit=material.unlit,
+                alpha_mode="blend" if lowered.alpha_mode == "blend" else material.alpha_mode,
+                alpha_cutoff=material.alpha_cutoff,
+                double_sided=material.double_sided,
+                vertex_colors=material.vertex_colors or effect.flag("vertexColorEnabled"),
+                textures={**lowered.textures, **material.textures},
             )
         except ModelError as error:
             self._builder.report.warn("material-missing", asked_by, f"effect {name!r} is unusable: {error}")
             return material
+
+    def _image(self, name: str, asked_by: str) -> Image:
+        if name not in self._images:
+            self._images[name] = textures.external(self._resolver, name, asked_by)
+        return self._images[name]
+
+    def _lowered(self, effect: effects.Effect, name: str) -> Material:
+        return effects.material(effect, name, partial(self._image, asked_by=name), self._builder.report)
 
     def _textures(self, part: Fields) -> dict[Slot, Texture]:
         extra = len(_SLOTS) - _CORE_SLOTS
@@ -85,12 +95,10 @@ class Materials:
         for number, (key, slot) in enumerate(_SLOTS.items()):
             if not (name := part.text(key, "")):
                 continue
-            if name not in self._images:
-                self._images[name] = textures.external(self._resolver, name, part.name("mesh"))
             u, v, width, height, rotation = transforms[5 * number : 5 * number + 5]
             sampler = f"sampler{number}"
             found[slot] = Texture(
-                self._images[name],
+                self._image(name, part.name("mesh")),
                 uv_set=int(sets[number] == 1),
                 wrap=(part.choice(f"{sampler}AddressU", _WRAPS, 0), part.choice(f"{sampler}AddressV", _WRAPS, 0)),
                 smooth=part.integer(f"{sampler}Filter", 0) not in _POINT_FILTERS,
@@ -99,6 +107,20 @@ class Materials:
                 scale=(width, height),
             )
         return found
+
+
+def _effect(document: Fields) -> effects.Effect:
+    """An effect document, with the parameter names of a compiled one."""
+    kind = document.text("type")
+    parameters = {
+        "Texture": External(document.text("texture", "")),
+        "DiffuseColor": _rgb(document, "diffuseColor", 1.0),
+        "EmissiveColor": _rgb(document, "emissiveColor", 0.0),
+        "SpecularColor": _rgb(document, "specularColor", 1.0),
+        "SpecularPower": document.number("specularPower", 16.0),
+        "Alpha": document.number("alpha", 1.0),
+    }
+    return effects.Effect(kind if kind in ("BasicEffect", "SkinnedEffect") else "EffectMaterial", parameters)
 
 
 def _with_pbr(material: Material, part: Fields) -> Material:
