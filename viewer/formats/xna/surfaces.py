@@ -125,7 +125,8 @@ def _scale(values: np.ndarray) -> Pixels:
     with np.errstate(invalid="ignore"):
         unit = np.nan_to_num(values.astype(np.float32))
     if values.dtype.kind == "i":
-        unit = unit / 254 + 0.5
+        unit /= 254
+        unit += 0.5
     elif values.dtype.kind == "u":
         unit /= 65535
     pixels = np.full((*values.shape[:2], 4), 255, np.uint8)
