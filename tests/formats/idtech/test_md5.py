@@ -89,3 +89,9 @@ def test_a_damaged_mesh_leaves_its_sibling(arm):
     model = viewer.load(arm)
     assert "a weight's joint" in codes(model)["part-dropped"]
     np.testing.assert_allclose(posed(model), REST, atol=1e-5)
+
+
+def test_a_figure_spread_along_x_faces_minus_y(arm):
+    assert viewer.load(arm).space.front == "+x"
+    arm.write_text(ARM.replace("0 1 ( 0 0 0 )", "0 1 ( 5 0 0 )").replace("( 1 0 0 )", "( 0 5 0 )"))
+    assert viewer.load(arm).space.front == "-y"

@@ -190,7 +190,7 @@ class _Assembly:
             self._report.error("head-not-attached", name, str(error))
 
     def _mount(self, body: _Figure, joint_name: str) -> int:
-        """A node on the joint with the body's own axes at rest: the game binds a head upright, however the joint lies."""
+        """A node on the joint with the body's own axes at rest: the game binds a head upright."""
         if body.mount is None:
             names = [name.lower() for name in body.rig.skeleton.names]
             if joint_name.lower() not in names:

@@ -30,6 +30,8 @@ def load(request: Request) -> None:
             _load_animation(request)
             return
         file = parse_mesh(text)
+        if _faces_minus_y(file):
+            builder.space = Space(up="+z", front="-y")
         beside = list(_animations_beside(request, file.skeleton))
         rig = add_bind_pose(builder, file, None)
         add_meshes(builder, file, rig, MaterialLibrary(request, Declarations(request)), None)
@@ -85,8 +87,7 @@ def _geometry(mesh: Mesh, file: MeshFile, triangles: Ints) -> Geometry:
     used = lanes < counts[:, None]
     rows = np.where(used, firsts[:, None] + lanes, 0)
     weights = np.where(used, mesh.biases[rows], 0)
-    points = file.positions[mesh.joints] + _rotated(mesh.offsets, file.rotations[mesh.joints])
-    positions = np.einsum("vw,vwi->vi", weights, points[rows])
+    positions = np.einsum("vw,vwi->vi", weights, _weight_points(mesh, file)[rows])
     # The format doubles a vertex at a texture seam, and the game shades across it.
     places, place_of = np.unique(positions, axis=0, return_inverse=True)
     place_of = place_of.ravel()
@@ -96,6 +97,18 @@ def _geometry(mesh: Mesh, file: MeshFile, triangles: Ints) -> Geometry:
     if not len(lanes):
         return Geometry(positions, normals, uvs=[mesh.uvs])
     return Geometry(positions, normals, uvs=[mesh.uvs], joints=mesh.joints[rows], weights=weights)
+
+
+def _weight_points(mesh: Mesh, file: MeshFile) -> Floats:
+    return file.positions[mesh.joints] + _rotated(mesh.offsets, file.rotations[mesh.joints])
+
+
+def _faces_minus_y(file: MeshFile) -> bool:
+    """The game's figures face +X. One that spreads evenly along X has kept its modelling program's -Y."""
+    points = np.concatenate([file.positions, *(_weight_points(m, file) for m in file.meshes if isinstance(m, Mesh))])
+    low, high = points.min(axis=0), points.max(axis=0)
+    width, depth, _ = high - low
+    return bool(width > depth and abs(low[0] + high[0]) < 0.1 * width)
 
 
 def _rotated(vectors: Floats, rotations: Floats) -> Floats:

@@ -74,7 +74,8 @@ def is_animation(text: str) -> bool:
 def parse_mesh(text: str) -> MeshFile:
     tokens = Tokens(text)
     counts = _preamble(tokens)
-    names, parents, values = [], [], []
+    parents: list[int] = []
+    names, values = [], []
     for row in _rows_of(tokens, "joints"):
         names.append(row.take())
         parents.append(_parent(row, len(parents)))
@@ -100,7 +101,8 @@ def parse_header(tokens: Tokens) -> AnimHeader:
     frames, fps, components = (counts.get(key, 0) for key in ("numframes", "framerate", "numanimatedcomponents"))
     if not (1 <= frames < 1e9 and 0 < fps < 1e9 and 0 <= components < 1e9):
         raise tokens.error("numFrames and frameRate must be above 0, and numAnimatedComponents not below it")
-    names, parents, flags, firsts = [], [], [], []
+    parents: list[int] = []
+    names, flags, firsts = [], [], []
     for row in _rows_of(tokens, "hierarchy"):
         names.append(row.take())
         parents.append(_parent(row, len(parents)))
