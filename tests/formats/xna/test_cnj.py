@@ -140,7 +140,7 @@ def test_a_named_effect(tmp_path):
 
 
 def test_a_dual_texture_has_both_layers(tmp_path):
-    dual = part(tmp_path, 20, effect="DualTextureEffect", texture="wall", texture2="shade")
+    dual = part(tmp_path, 20, effect="DualTextureEffect", texture="wall", texture2="shade", unlit=True)
     (material,) = load(tmp_path, meshes=[dual]).materials
     assert "wall" in material.textures["base_color"].image.name
     assert "shade" in material.textures["occlusion"].image.name

@@ -56,8 +56,10 @@ class Materials:
         elif effect == "DualTextureEffect" and (second := part.text("texture2", "")):
             layers = effects.Effect(effect, {"Texture2": External(second)})
             layer = self._lowered(layers, material.name).textures["occlusion"]
-            # No vertex layout without tangents has a second UV set.
-            material = replace(material, textures={**material.textures, "occlusion": replace(layer, uv_set=0)})
+            # Its vertices have one UV set. It is lit, as in XNB, since occlusion does nothing to an unlit surface.
+            material = replace(
+                material, unlit=False, textures={**material.textures, "occlusion": replace(layer, uv_set=0)}
+            )
         return self._builder.add_material(material)
 
     def _with_named_effect(self, material: Material, name: str, asked_by: str) -> Material:
