@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from viewer.animation import AnimationPlayer, ModelInstance, sample
+    from viewer.compose import shapes
     from viewer.gpu import Camera, GraphicsError, Look, Renderer
     from viewer.loading import ContentManager, entries, load
     from viewer.model import (
+        Caption,
         DetailLevel,
         Emitter,
         Event,
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
         Primitive,
         RenderModel,
         Space,
+        Sway,
         Texture,
         Track,
     )
@@ -35,6 +38,7 @@ __version__ = "0.1.0"
 __all__ = [
     "AnimationPlayer",
     "Camera",
+    "Caption",
     "ContentManager",
     "DetailLevel",
     "Emitter",
@@ -55,18 +59,23 @@ __all__ = [
     "RenderModel",
     "Renderer",
     "Space",
+    "Sway",
     "Texture",
     "Track",
     "entries",
     "load",
     "sample",
+    "shapes",
 ]
 
 # Lowest layer first: a name is found before any heavier package is imported.
 _PACKAGES = ("model", "animation", "loading", "gpu")
+_MODULES = {"shapes": "viewer.compose.shapes"}
 
 
 def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return import_module(_MODULES[name])
     if name in __all__:
         for package in _PACKAGES:
             module = import_module(f"viewer.{package}")
