@@ -2,7 +2,8 @@
 
 import copy
 import math
-from collections.abc import Mapping
+import weakref
+from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from typing import TypeVar, get_args
 
@@ -13,7 +14,7 @@ from viewer.animation.particles import Particles, particles_at
 from viewer.animation.pose import Pose
 from viewer.animation.rig import ClipKey, bounds_of, find_clip, layout_of, pose_at
 from viewer.maths import Floats, quaternions, transforms
-from viewer.model import Clip, Collection, Emitter, Lens, Light, Material, Node, RenderModel, Skin
+from viewer.model import Clip, Collection, Emitter, Lens, Light, Material, Node, RenderModel, Skin, Space
 from viewer.model.clips import Owner
 from viewer.model.geometry import ArrayLike
 from viewer.model.materials import AlphaMode
@@ -43,6 +44,15 @@ class ModelInstance:
         self._pose: Pose | None = None
         self._particles: tuple[Pose, tuple[Particles, ...]] | None = None
         self._bounds: tuple[Pose, Floats] | None = None
+
+    @property
+    def space(self) -> Space:
+        return self.model.space
+
+    @property
+    def shadow_key(self) -> Hashable:
+        """Equal for as long as it casts the same shadow, `world` apart."""
+        return weakref.ref(self.pose)
 
     @property
     def clip(self) -> Clip | None:

@@ -9,6 +9,7 @@ from typing import TypeAlias
 import numpy as np
 
 from viewer.animation import ModelInstance
+from viewer.gpu.things import Thing
 from viewer.maths import Floats
 from viewer.model.scene import Node, Space
 
@@ -31,10 +32,10 @@ def box_corners(bounds: Floats) -> Floats:
     return corners
 
 
-def world_in(space: Space, instance: ModelInstance) -> Floats:
-    """From an instance's model space to a picture's: stood upright in the picture's axes, then put by `world`."""
-    own = instance.model.space
-    return instance.world if own == space else own.upright() @ space.upright().T @ instance.world
+def world_in(space: Space, thing: Thing) -> Floats:
+    """From a thing's model space to a picture's: stood upright in the picture's axes, then put by `world`."""
+    own = thing.space
+    return thing.world if own == space else own.upright() @ space.upright().T @ thing.world
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,62 +5,17 @@ from collections.abc import Sequence
 import moderngl
 import numpy as np
 
-from viewer.animation import ModelInstance
 from viewer.gpu import features
-from viewer.gpu.blending import BLEND_MODES
 from viewer.gpu.data_textures import DataTexture
 from viewer.gpu.features import Style
-from viewer.gpu.gpu_model import Draw, GpuModel, GpuPart, Pipeline
+from viewer.gpu.gpu_model import Draw, GpuPart, Pipeline
 from viewer.gpu.palettes import ALIGNMENT, PALETTE_BYTES
+from viewer.gpu.posed import Posed
 from viewer.maths import Floats, Ints
 from viewer.model import Material
 
 _FRAME_BYTES = 80  # the block in shaders/frame.glsl
 _CAPTURED_BYTES = 12
-
-
-class Posed:
-    """An instance as it stands in one picture. With `casting`, its draws are those that block light."""
-
-    def __init__(self, gpu_model: GpuModel, instance: ModelInstance, to_eye: Floats, *, casting: bool = False) -> None:
-        self.gpu_model = gpu_model
-        self.instance = instance
-        self.to_eye = to_eye
-        self.origin = tuple(to_eye[3, :3].tolist())
-        self.matrices = gpu_model.palettes.matrices(instance.pose, to_eye)
-        self.windings = gpu_model.palettes.windings(self.matrices)
-        self._materials: dict[int, Material] | None = {} if instance.changes_materials else None
-        visible = instance.pose.visible.tolist()
-        if casting and gpu_model.shadow_nodes:
-            for node in gpu_model.shadow_nodes.difference(
-                instance.model.absent_nodes(instance.variant, instance.level)
-            ):
-                visible[node] = True
-        self.draws = [draw for draw in gpu_model.draws[instance.variant] if visible[draw.placement.node]]
-        if casting:
-            casts = not len(instance.model.levels) or instance.model.levels[instance.level].casts_shadow
-            self.draws = [draw for draw in self.draws if casts and _blocks_light(self.material(draw))]
-        self.offset = 0  # of its palettes in the frame's buffer
-        self.morph_spans: dict[Draw, tuple[int, int]] = {}
-        self.sway_texels: dict[tuple[int, int], int] = {}  # the first of each, by node and block
-        self.dyes = instance.dyes
-
-    def material(self, draw: Draw) -> Material:
-        if self._materials is None:
-            return draw.gpu_part.material
-        if (index := draw.gpu_part.material_index) not in self._materials:
-            self._materials[index] = self.instance.material(index)
-        return self._materials[index]
-
-    def depth(self, draw: Draw) -> float:
-        """The eye-space Z of a part's middle, which rises towards the eye."""
-        joints = self.matrices[self.gpu_model.palettes.spans[draw.palette]]
-        center = draw.gpu_part.center if draw.copy is None else draw.gpu_part.center @ draw.copy
-        return float(np.vdot(center, joints[:, :, 2]))
-
-
-def _blocks_light(material: Material) -> bool:
-    return material.casts_shadow and not material.transmission and BLEND_MODES[features.blend_of(material)].hides
 
 
 class Frame:
@@ -129,7 +84,7 @@ class Frame:
     def draw(self, posed: Posed, draw: Draw, alpha_range: tuple[float, float] | None = None) -> None:
         gpu_part = draw.gpu_part
         material = posed.material(draw)
-        pipeline = posed.gpu_model.pipeline(gpu_part, material, self.style)
+        pipeline = posed.pipeline(draw, material, self.style)
         self._bind_pose(posed, draw, pipeline)
         if (surface := (posed, pipeline, material, alpha_range)) != self._surface:
             self._surface = surface
@@ -137,11 +92,11 @@ class Frame:
 
         # Mirrored members show their other side, so they take a call of their own.
         for winding in draw.members.windings if draw.members else (1,):
-            if (faces := (winding * posed.windings[draw.palette], material.double_sided)) != self._faces:
+            if (faces := (winding * posed.winding(draw), material.double_sided)) != self._faces:
                 self._set_faces(*faces)
             if draw.members and pipeline.member_span is not None:
                 pipeline.member_span.value = (draw.members.first, draw.members.joints, winding)
-            pipeline.vertex_array.render(gpu_part.mode, gpu_part.part.count, gpu_part.part.first, draw.instances)
+            posed.render(draw, pipeline)
             self.draw_calls += 1
 
     def _bind_surface(

@@ -134,6 +134,7 @@ class GpuModel:
 
     def _upload(self, model: RenderModel) -> None:
         if not len(model.indices):
+            self.draws = {variant: [] for variant in (None, *range(len(model.variants)))}
             return
         self._buffers["indices"] = self._ctx.buffer(model.indices.data)
         for name in _STREAMS:

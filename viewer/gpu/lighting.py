@@ -9,8 +9,8 @@ import numpy as np
 from viewer.gpu import features
 from viewer.gpu.camera import SURROUNDINGS, View
 from viewer.gpu.environment import Environment, EnvironmentTexture
-from viewer.gpu.frame import Posed
 from viewer.gpu.look import Look
+from viewer.gpu.posed import Posed
 from viewer.gpu.studio import KEY_DIRECTION
 from viewer.maths import Floats
 from viewer.model import Light, Space

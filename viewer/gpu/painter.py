@@ -14,13 +14,15 @@ from viewer.gpu.camera import SURROUNDINGS, View, world_in
 from viewer.gpu.context import is_software
 from viewer.gpu.environment import Environment
 from viewer.gpu.features import Style, blend_of, is_blended
-from viewer.gpu.frame import Frame, Posed
+from viewer.gpu.frame import Frame
 from viewer.gpu.gpu_model import Draw, GpuModel
 from viewer.gpu.lighting import Lighting
 from viewer.gpu.look import DEFAULT_LOOK, Look
 from viewer.gpu.overlay import Layer, Overlay
 from viewer.gpu.particles import ParticlePass
+from viewer.gpu.posed import Posed
 from viewer.gpu.programs import Programs
+from viewer.gpu.things import Thing, listed
 from viewer.maths import Floats
 from viewer.model import RenderModel
 
@@ -56,7 +58,7 @@ class Painter:
         self._lighting = Lighting(ctx)
         self._particles: ParticlePass | None = None
         self._kept: dict[Hashable, Any] = {}
-        self._models: dict[weakref.ref[RenderModel], GpuModel] = {}
+        self._attached: dict[weakref.ref[Any], Any] = {}
 
     def keep(self, key: Hashable, make: Callable[[], Kept]) -> Kept:
         """What `make` returned the first time `key` was asked for. It is released with the painter."""
@@ -65,25 +67,36 @@ class Painter:
         kept: Kept = self._kept[key]
         return kept
 
+    def attached(self, owner: object, make: Callable[[], Kept]) -> Kept:
+        """As `keep`, but released once `owner` has gone; so it must hold no reference to its owner."""
+        key = weakref.ref(owner)
+        if key not in self._attached:
+            self.collect()
+            self._attached[key] = make()
+        kept: Kept = self._attached[key]
+        return kept
+
     def upload(self, model: RenderModel) -> GpuModel:
         """The model's one copy in this context, made now if need be. Raises `GraphicsError`."""
-        key = weakref.ref(model)
-        if key not in self._models:
-            self.collect()
-            self._models[key] = GpuModel(self.ctx, self.programs, model)
-        return self._models[key]
+        return self.attached(model, lambda: GpuModel(self.ctx, self.programs, model))
+
+    def pose(self, thing: Thing, to_eye: Floats, *, casting: bool = False) -> Posed:
+        """Bring a thing's copy in this context up to date, and list its draws; with `casting`, its shadow's."""
+        if isinstance(thing, ModelInstance):
+            return Posed(self.upload(thing.model), thing, to_eye, casting=casting)
+        raise TypeError(f"a {type(thing).__name__} cannot be drawn")
 
     def collect(self) -> None:
         """Release the copies of models that have gone, which may have been on a thread without GL."""
-        for key in [key for key in self._models if key() is None]:
-            self._models.pop(key).release()
+        for key in [key for key in self._attached if key() is None]:
+            self._attached.pop(key).release()
         if self._particles is not None:
             self._particles.collect()
 
     def paint(
         self,
         framebuffer: moderngl.Framebuffer,
-        instances: Sequence[ModelInstance],
+        things: Thing | Sequence[Thing],
         view: View,
         overlays: Sequence[Overlay] = (),
         *,
@@ -100,7 +113,7 @@ class Painter:
         unit = view.far / SURROUNDINGS
         to_eye = view.view * (1 / unit, 1 / unit, 1 / unit, 1)
         projection = view.projection * np.array([[unit], [unit], [unit], [1]])
-        placed = [(instance, world_in(view.space, instance) @ to_eye) for instance in instances]
+        placed = [(thing, world_in(view.space, thing) @ to_eye) for thing in listed(things)]
         posed = self._pose(placed, projection)
         punctual = self._lighting.load(look, view, posed)
         environment = self._lighting.environment
@@ -120,7 +133,8 @@ class Painter:
         see_through = self._draw_solid_texels(framebuffer, blended)
         self._draw_overlays(framebuffer, overlays, "between", view)
         self._draw_see_through(framebuffer, see_through, sort_triangles)
-        batches = self._draw_particles(framebuffer, [pair for pair in placed if pair[0].model.emitters], view)
+        emitting = [(one, matrix) for one, matrix in placed if isinstance(one, ModelInstance) and one.model.emitters]
+        batches = self._draw_particles(framebuffer, emitting, view)
         if look.mode == "wireframe":
             self._draw_wires(framebuffer, opaque + blended)
         self._draw_overlays(framebuffer, overlays, "over", view)
@@ -128,17 +142,15 @@ class Painter:
         return Stats(self._frame.draw_calls + batches, len(blended) + batches)
 
     def paint_depth(
-        self, framebuffer: moderngl.Framebuffer, placed: Sequence[tuple[ModelInstance, Floats]], projection: Floats
+        self, framebuffer: moderngl.Framebuffer, placed: Sequence[tuple[Thing, Floats]], projection: Floats
     ) -> int:
-        """Draw what blocks light, each instance through its matrix, and count the draws. An overlay may call it."""
+        """Draw what blocks light, each thing through its matrix, and count the draws. An overlay may call it."""
         self._set_state(framebuffer, moderngl.DEPTH_TEST, write_depth=True)
         framebuffer.use()
         framebuffer.clear()
         frame = self.keep("depth frame", lambda: Frame(self.ctx, cull=False))
         frame.style = Style("unlit")  # the cheapest mode that still has the alpha of blended parts
-        posed = [
-            Posed(self.upload(one.model), one, to_eye, casting=True) for one, to_eye in placed if len(one.model.indices)
-        ]
+        posed = [one for thing, to_eye in placed if (one := self.pose(thing, to_eye, casting=True)).draws]
         frame.load(posed, projection)
         for one in posed:
             for draw in one.draws:
@@ -155,15 +167,9 @@ class Painter:
         triangles: Floats = np.concatenate([np.empty((0, 3, 3)), *self._frame.capture(draws)]) - centered[3, :3]
         return triangles
 
-    def _pose(
-        self, placed: Sequence[tuple[ModelInstance, Floats]], projection: Floats, *, sway: bool = True
-    ) -> list[Posed]:
-        uploaded = [(self.upload(instance.model), instance, to_eye) for instance, to_eye in placed]
-        posed = [
-            Posed(gpu_model, instance, to_eye)
-            for gpu_model, instance, to_eye in uploaded
-            if any(gpu_model.draws.values())
-        ]
+    def _pose(self, placed: Sequence[tuple[Thing, Floats]], projection: Floats, *, sway: bool = True) -> list[Posed]:
+        posed = [self.pose(thing, to_eye) for thing, to_eye in placed]
+        posed = [one for one in posed if any(one.gpu_model.draws.values())]
         self._frame.load(posed, projection, sway=sway)
         return posed
 
@@ -188,7 +194,7 @@ class Painter:
             return
         self._set_state(framebuffer, moderngl.DEPTH_TEST | moderngl.BLEND, write_depth=False)
         draws.sort(key=lambda pair: pair[0].depth(pair[1]))
-        to_sort = [pair for pair in draws if sort_triangles and _can_be_sorted(pair[1])]
+        to_sort = [pair for pair in draws if sort_triangles and pair[0].can_be_sorted(pair[1])]
         captured = dict(zip(to_sort, self._frame.capture(to_sort), strict=True))
         for posed, draw in draws:
             if (corners := captured.get((posed, draw))) is not None:
@@ -236,9 +242,9 @@ class Painter:
         self._lighting.bind()
 
     def release(self) -> None:
-        for owned in (*self._models.values(), *self._kept.values(), self._frame, self._lighting, self.programs):
+        for owned in (*self._attached.values(), *self._kept.values(), self._frame, self._lighting, self.programs):
             owned.release()
-        self._models.clear()
+        self._attached.clear()
         self._kept.clear()
 
 
@@ -247,7 +253,3 @@ def _may_be_solid(posed: Posed, draw: Draw) -> bool:
     hides = BLEND_MODES[material.blend].hides
     opaque = material.alpha_mode != "blend" or (hides and material.base_color[3] >= NEARLY_OPAQUE)
     return opaque and material.writes_depth
-
-
-def _can_be_sorted(draw: Draw) -> bool:
-    return draw.gpu_part.mode == moderngl.TRIANGLES and draw.instances == 1

@@ -16,6 +16,7 @@ from viewer.gpu.look import DEFAULT_LOOK, Look
 from viewer.gpu.overlay import Overlay
 from viewer.gpu.painter import Painter, Stats
 from viewer.gpu.target import RenderTarget
+from viewer.gpu.things import Thing, listed
 from viewer.maths import Floats, Pixels
 from viewer.maths.transforms import transform_points
 from viewer.model import Space
@@ -50,7 +51,7 @@ class Renderer:
 
     def render(
         self,
-        thing: ModelInstance | Sequence[ModelInstance],
+        thing: Thing | Sequence[Thing],
         camera: Camera | None = None,
         *,
         look: Look = DEFAULT_LOOK,
@@ -61,13 +62,13 @@ class Renderer:
         A list is drawn in its first model's axes, with the others stood upright in them. Units are not converted.
         """
         self._check_open()
-        instances = _instances(thing)
-        space = instances[0].model.space if instances else Space()
-        bounds = scene_bounds(instances)
+        things = listed(thing)
+        space = things[0].space if things else Space()
+        bounds = scene_bounds(things)
         camera = camera or Camera.framing(bounds, space, self._size[0] / self._size[1])
         view = camera.resolve(self._size, space, bounds)
         with headless:
-            self.stats = self._painter.paint(self._target.framebuffer, instances, view, overlays, look=look)
+            self.stats = self._painter.paint(self._target.framebuffer, things, view, overlays, look=look)
             see_through = self._target.samples > 1 or self.stats.blended_parts > 0 or len(overlays) > 0
             return self._target.read(straighten=see_through)
 
@@ -99,18 +100,10 @@ class Renderer:
         self.close()
 
 
-def scene_bounds(instances: Sequence[ModelInstance]) -> Floats:
-    """The (2, 3) box round the posed instances, in the first one's axes, each where its `world` puts it."""
-    if not instances:
+def scene_bounds(things: Sequence[Thing]) -> Floats:
+    """The (2, 3) box round the posed things, in the first one's axes, each where its `world` puts it."""
+    if not things:
         return np.zeros((2, 3))
-    space = instances[0].model.space
-    corners = np.concatenate([transform_points(box_corners(one.bounds()), world_in(space, one)) for one in instances])
+    space = things[0].space
+    corners = np.concatenate([transform_points(box_corners(one.bounds()), world_in(space, one)) for one in things])
     return np.array([corners.min(axis=0), corners.max(axis=0)])
-
-
-def _instances(thing: ModelInstance | Sequence[ModelInstance]) -> list[ModelInstance]:
-    instances = list(thing) if isinstance(thing, Sequence) else [thing]
-    for instance in instances:
-        if not isinstance(instance, ModelInstance):
-            raise TypeError(f"expected a ModelInstance or a list of them, not {type(instance).__name__}")
-    return instances

@@ -1,18 +1,17 @@
 """A soft shadow on the ground."""
 
 import math
-import weakref
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from viewer.animation import ModelInstance
 from viewer.gpu.camera import View, box_corners, world_in
 from viewer.gpu.overlay import Layer
 from viewer.gpu.overlays.grid import Grid
 from viewer.gpu.overlays.shapes import TRIANGLE_STRIP, TRIANGLES, draw_shape
+from viewer.gpu.things import Thing
 from viewer.maths import Floats
 from viewer.maths.transforms import transform_points
 from viewer.model import Space
@@ -36,7 +35,7 @@ class GroundShadow:
     The light stands over the ground, not with the camera, so orbiting never casts the shadow again.
     """
 
-    instances: Sequence[ModelInstance]
+    instances: Sequence[Thing]
     ground: Grid
     light_turn: float = 0.0  # degrees about the up axis
 
@@ -47,7 +46,7 @@ class GroundShadow:
     @property
     def key(self) -> Hashable:
         """Equal for two shadows that look the same. It keeps no caster alive."""
-        casters = tuple((weakref.ref(one.pose), one.world.tobytes()) for one in self.instances)
+        casters = tuple((one.shadow_key, one.world.tobytes()) for one in self.instances)
         return casters, self.ground.centre[1], self.ground.space.upright().tobytes(), self.light_turn
 
     def draw(self, painter: "Painter", view: View) -> None:

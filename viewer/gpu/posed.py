@@ -1,0 +1,72 @@
+"""A thing as it stands in one picture: its draws, and what they need of its pose."""
+
+import moderngl
+import numpy as np
+
+from viewer.animation import ModelInstance
+from viewer.gpu import features
+from viewer.gpu.blending import BLEND_MODES
+from viewer.gpu.features import Style
+from viewer.gpu.gpu_model import Draw, GpuModel, Pipeline
+from viewer.maths import Floats
+from viewer.model import Material
+
+
+class Posed:
+    """An instance; other things subclass it. With `casting`, its draws are those that block light."""
+
+    def __init__(self, gpu_model: GpuModel, instance: ModelInstance, to_eye: Floats, *, casting: bool = False) -> None:
+        self.gpu_model = gpu_model
+        self.instance = instance
+        self.to_eye = to_eye
+        self.origin = tuple(to_eye[3, :3].tolist())
+        self.matrices = gpu_model.palettes.matrices(instance.pose, to_eye)
+        self.windings = gpu_model.palettes.windings(self.matrices)
+        self._materials: dict[int, Material] | None = {} if instance.changes_materials else None
+        visible = instance.pose.visible.tolist()
+        if casting and gpu_model.shadow_nodes:
+            for node in gpu_model.shadow_nodes.difference(
+                instance.model.absent_nodes(instance.variant, instance.level)
+            ):
+                visible[node] = True
+        self.draws = [draw for draw in gpu_model.draws[instance.variant] if visible[draw.placement.node]]
+        if casting:
+            casts = not len(instance.model.levels) or instance.model.levels[instance.level].casts_shadow
+            self.draws = [draw for draw in self.draws if casts and _blocks_light(self.material(draw))]
+        self.offset = 0  # of its palettes in the frame's buffer
+        self.morph_spans: dict[Draw, tuple[int, int]] = {}
+        self.sway_texels: dict[tuple[int, int], int] = {}  # the first of each, by node and block
+        self.dyes = instance.dyes
+
+    def material(self, draw: Draw) -> Material:
+        if self._materials is None:
+            return draw.gpu_part.material
+        if (index := draw.gpu_part.material_index) not in self._materials:
+            self._materials[index] = self.instance.material(index)
+        return self._materials[index]
+
+    def pipeline(self, draw: Draw, material: Material, style: Style) -> Pipeline:
+        return self.gpu_model.pipeline(draw.gpu_part, material, style)
+
+    def winding(self, draw: Draw) -> int:
+        """1, or -1 if the draw is mirrored, or 0 if only some of it is."""
+        return self.windings[draw.palette]
+
+    def render(self, draw: Draw, pipeline: Pipeline) -> None:
+        """The GL call itself, once the frame has set the state."""
+        part = draw.gpu_part.part
+        pipeline.vertex_array.render(draw.gpu_part.mode, part.count, part.first, draw.instances)
+
+    def can_be_sorted(self, draw: Draw) -> bool:
+        """Whether its triangles can be put in order of depth."""
+        return draw.gpu_part.mode == moderngl.TRIANGLES and draw.instances == 1
+
+    def depth(self, draw: Draw) -> float:
+        """The eye-space Z of a part's middle, which rises towards the eye."""
+        joints = self.matrices[self.gpu_model.palettes.spans[draw.palette]]
+        center = draw.gpu_part.center if draw.copy is None else draw.gpu_part.center @ draw.copy
+        return float(np.vdot(center, joints[:, :, 2]))
+
+
+def _blocks_light(material: Material) -> bool:
+    return material.casts_shadow and not material.transmission and BLEND_MODES[features.blend_of(material)].hides
