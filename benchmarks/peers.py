@@ -4,6 +4,7 @@
     frame_ms   seek the first clip, draw at 1280x720, read the pixels back
     scrub_ms   the same at 64x64: what a frame costs apart from filling pixels
     peak_mb    peak resident memory of the 1280x720 process
+    crowd_ms   with --crowd: pose that many members, each at its own time, without drawing
 
 A viewer that is not installed, or fails on a file, shows why.
 """
@@ -20,12 +21,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from viewers import VIEWERS, View
+from viewers import CROWDS, VIEWERS, View
 
 OURS = "rigscope"
 FULL, TINY = (1280, 720), (64, 64)
 FIRST_TIME = 0.2  # seconds into the clip
-COLUMNS = ("first_s", "frame_ms", "scrub_ms", "peak_mb")
+COLUMNS = ("first_s", "frame_ms", "scrub_ms", "peak_mb", "crowd_ms")
 
 Figures = dict[str, float]
 
@@ -45,6 +46,8 @@ def work(job: dict[str, Any]) -> Any:
     """What each fresh process does."""
     if job["task"] == "view":
         return view_of(job["path"])
+    if job["task"] == "crowd":
+        return median_ms(CROWDS[job["viewer"]](job["path"], job["count"]))
     width, height = job["size"]
     opened = VIEWERS[job["viewer"]](job["path"], (width, height), View(*job["view"]))
     pixels = opened.frame(FIRST_TIME)
@@ -87,16 +90,19 @@ def spawn(**job: Any) -> Any:
     raise RuntimeError((run.stderr.strip().splitlines() or [f"exit {run.returncode}"])[-1])
 
 
-def measure(name: str, path: Path, view: View, pictures: Path | None) -> Figures:
+def measure(name: str, path: Path, view: View, pictures: Path | None, crowd: int) -> Figures:
     job = {"viewer": name, "path": str(path), "view": view}
     picture = pictures and str(pictures / f"{path.stem}-{name}.png")
     full = spawn(**job, task="frames", size=FULL, picture=picture)
-    return {
+    figures = {
         "first_s": statistics.median(spawn(**job, task="first", size=FULL)["first_s"] for _ in range(3)),
         "frame_ms": full["ms"],
         "scrub_ms": spawn(**job, task="frames", size=TINY)["ms"],
         "peak_mb": full["peak_mb"],
     }
+    if crowd and name in CROWDS:
+        figures["crowd_ms"] = spawn(**job, task="crowd", count=crowd)
+    return figures
 
 
 def ratios(figures: dict[str, Figures]) -> Figures:
@@ -104,10 +110,11 @@ def ratios(figures: dict[str, Figures]) -> Figures:
     peers = [row for name, row in figures.items() if name != OURS]
     if OURS not in figures or not peers:
         return {}
-    return {column: figures[OURS][column] / min(row[column] for row in peers) for column in COLUMNS}
+    theirs = {column: [row[column] for row in peers if column in row] for column in figures[OURS]}
+    return {column: figures[OURS][column] / min(found) for column, found in theirs.items() if found}
 
 
-def compare(path: Path, names: list[str], pictures: Path | None) -> dict[str, Any]:
+def compare(path: Path, names: list[str], pictures: Path | None, crowd: int = 0) -> dict[str, Any]:
     figures: dict[str, Figures] = {}
     errors: dict[str, str] = {}
     try:
@@ -116,7 +123,7 @@ def compare(path: Path, names: list[str], pictures: Path | None) -> dict[str, An
         return {"figures": {}, "ratios": {}, "errors": {OURS: str(error)}}
     for name in names:
         try:
-            figures[name] = measure(name, path, view, pictures)
+            figures[name] = measure(name, path, view, pictures, crowd)
         except RuntimeError as error:
             errors[name] = str(error)
     return {"figures": figures, "ratios": ratios(figures), "errors": errors}
@@ -126,7 +133,7 @@ def show(path: Path, result: dict[str, Any]) -> None:
     print(f"{path.name:24}", *(f"{column:>9}" for column in COLUMNS))
     for name, row in [*result["figures"].items(), ("ours / best peer", result["ratios"])]:
         if row:
-            print(f"  {name:22}", *(f"{row[column]:9.2f}" for column in COLUMNS))
+            print(f"  {name:22}", *(f"{row[column]:9.2f}" if column in row else f"{'-':>9}" for column in COLUMNS))
     for name, error in result["errors"].items():
         print(f"  {name:22} {error}")
     print(flush=True)
@@ -140,6 +147,7 @@ def main() -> int:
     parser.add_argument("models", metavar="MODEL", nargs="+", type=Path)
     parser.add_argument("--only", metavar="NAMES", default=",".join(VIEWERS), help="the default is %(default)s")
     parser.add_argument("--pictures", metavar="DIR", type=Path, help="save what each viewer drew")
+    parser.add_argument("--crowd", metavar="COUNT", type=int, default=0, help="also time posing a crowd")
     parser.add_argument("--json", action="store_true", help="print JSON instead of tables")
     args = parser.parse_args()
     names = args.only.split(",")
@@ -149,7 +157,7 @@ def main() -> int:
         args.pictures.mkdir(parents=True, exist_ok=True)
     results = {}
     for path in args.models:
-        results[str(path)] = result = compare(path.resolve(), names, args.pictures)
+        results[str(path)] = result = compare(path.resolve(), names, args.pictures, args.crowd)
         if not args.json:
             show(path, result)
     if args.json:

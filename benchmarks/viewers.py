@@ -1,8 +1,10 @@
 """The viewers under comparison, each opened headless on one file. Each imports only its own library."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
 FOV = 45.0  # vertical, in degrees
+STAGGER = 0.3  # seconds between the first and the last member of a crowd
 
 Point = tuple[float, float, float]
 
@@ -48,6 +50,20 @@ class Rigscope:
         if self.model.clips:
             self.instance.seek(0, time)
         return self.renderer.render(self.instance, self.camera)
+
+    @staticmethod
+    def crowd(path: str, count: int) -> Callable[[float], None]:
+        import numpy as np
+
+        import viewer
+
+        crowd, leads = viewer.Crowd(viewer.load(path), count), STAGGER * np.arange(count) / count
+
+        def pose(time: float) -> None:
+            crowd.seek(0, time + leads)
+            crowd.palettes()
+
+        return pose
 
 
 class F3D:
@@ -119,6 +135,21 @@ class Panda3D:
         self.base.task_mgr.step()
         return bytes(self.picture.get_ram_image_as("RGB"))
 
+    @classmethod
+    def crowd(cls, path: str, count: int) -> Callable[[float], None]:
+        model = cls.start("window-type none").loader.load_model(path, noCache=True)
+        actors = [cls.actor_of(model) for _ in range(count)]
+        controls = [actor.get_python_tag("control") for actor in actors]
+        members = [(control, control.get_part(), STAGGER * index / count) for index, control in enumerate(controls)]
+        rate = controls[0].get_frame_rate()
+
+        def pose(time: float) -> None:
+            for control, skeleton, lead in members:
+                control.pose((time + lead) * rate)
+                skeleton.force_update()
+
+        return pose
+
 
 class Pygfx:
     bottom_row_first = False
@@ -146,3 +177,4 @@ class Pygfx:
 
 
 VIEWERS: dict[str, type[Viewer]] = {"rigscope": Rigscope, "f3d": F3D, "panda3d": Panda3D, "pygfx": Pygfx}
+CROWDS = {"rigscope": Rigscope.crowd, "panda3d": Panda3D.crowd}  # each gives a function that poses every member

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from viewer.animation import AnimationPlayer, ModelInstance, sample
+    from viewer.animation import AnimationPlayer, Crowd, ModelInstance, sample
     from viewer.compose import shapes
     from viewer.gpu import Camera, GraphicsError, Look, Renderer
     from viewer.loading import ContentManager, entries, load
@@ -40,6 +40,7 @@ __all__ = [
     "Camera",
     "Caption",
     "ContentManager",
+    "Crowd",
     "DetailLevel",
     "Emitter",
     "Event",

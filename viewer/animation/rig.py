@@ -34,9 +34,13 @@ def pose_at(model: RenderModel, clip: Clip | None, times: Floats) -> Pose:
     if clip is None:
         layout = layout_of(model)
         return Pose(layout, np.broadcast_to(layout.rest, (*times.shape, len(layout.rest))))
+    return sampler_of(model, clip).pose(times)
+
+
+def sampler_of(model: RenderModel, clip: Clip) -> ClipSampler:
     if (sampler := _samplers.get(clip)) is None:
         sampler = _samplers[clip] = ClipSampler(clip, layout_of(model))
-    return sampler.pose(times)
+    return sampler
 
 
 def bounds_of(model: RenderModel, pose: Pose, extras: Sequence[Floats] = ()) -> Floats:

@@ -52,3 +52,14 @@ class ClipSampler:
         for curves, columns in self._batches:
             values[..., columns] = curves.sample(times)
         return Pose(self._layout, values, {target: values[..., at] for target, at in self._properties.items()})
+
+    def fill_columns(self, times: Floats, out: Floats) -> None:
+        """Write the nodes' values at each of (n,) times into a column of `out`, which is (values, n) float32."""
+        times = np.clip(times, 0.0, self._duration)
+        out[...] = self._start[: len(out), None].astype(np.float32)
+        for curves, columns in self._batches:
+            of_nodes = columns[:, 0] < len(out)
+            if of_nodes.all():
+                out[columns.T] = curves.sample_columns(times)
+            elif of_nodes.any():
+                out[columns[of_nodes].T] = curves.sample_columns(times)[:, of_nodes]
