@@ -62,7 +62,7 @@ def test_members_of_real_characters_equal_single_instances(corpus, name):
 
 
 def test_a_member_matches_plain_arithmetic():
-    model, vertices, triangles = scattered_rig(80, 4)
+    model, vertices, triangles = scattered_rig(40, 4)
     crowd = viewer.Crowd(model, 2, offsets=[[0, 0, 0], [50, 0, 0]])
     crowd.seek("scatter", [0, 1])
     np.testing.assert_allclose(crowd.triangles(1), vertices[triangles], atol=1e-4)
@@ -101,3 +101,13 @@ def test_bad_arguments_are_named_and_change_nothing():
     with pytest.raises(IndexError, match="no member 3"):
         crowd.triangles(3)
     np.testing.assert_array_equal(crowd.triangles(0), before)
+
+
+def test_only_a_new_pose_asks_for_a_new_shadow():
+    crowd = viewer.Crowd(busy_model("linear"), 2)
+    crowd.seek(0, 0.5)
+    key = crowd.shadow_key
+    crowd.seek(["all", "all"], [0.5, 0.5])
+    assert crowd.shadow_key is key
+    crowd.seek(0, [0.5, 0.6])
+    assert crowd.shadow_key is not key

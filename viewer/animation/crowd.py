@@ -11,7 +11,7 @@ from viewer.animation.deform import posed_triangles
 from viewer.animation.instance import ModelInstance
 from viewer.animation.rig import ClipKey, find_clip, layout_of, sampler_of
 from viewer.maths import Bools, Floats, Ints, quaternions, transforms
-from viewer.model import Clip, RenderModel, limits
+from viewer.model import Clip, RenderModel, Space, limits
 from viewer.model.geometry import ArrayLike
 
 _REST = -1  # in place of a clip's index
@@ -36,7 +36,7 @@ class Crowd:
         count, layout = operator.index(count), layout_of(model)
         if count < 1:
             raise ValueError(f"a crowd needs at least one member, not {count}")
-        # A pose's value costs what a key's does, and the matrices are a fixed multiple of it.
+        # Each number of a pose counts as a key.
         limits.check("keys", count * (len(layout.rest) + 12 * len(layout.joints)), f"a crowd of {count:,}")
         if scales is not None and np.shape(scales) == (count,):
             scales = np.repeat(np.asarray(scales)[:, None], 3, axis=1)
@@ -48,13 +48,17 @@ class Crowd:
             _rows("scales", scales, count, (1, 1, 1)),
         )
         self.placements.flags.writeable = False
-        self.revision = 0  # changes whenever the pose does
+        self.shadow_key = object()  # replaced whenever the pose changes
         self._clips: Ints = np.full(count, _REST)
         self._times: Floats = np.zeros(count)
-        self._pose, self._posed_revision = CrowdPose(layout, count), -1
+        self._pose, self._stale = CrowdPose(layout, count), True
         self._absent = [layout.column(node, "visible") for node in model.absent_nodes(None)]
         self._boxes: dict[int, Floats] = {}  # by clip
         self._bounds: Floats | None = None
+
+    @property
+    def space(self) -> Space:
+        return self.model.space
 
     def seek(self, clips: "ClipKey | Sequence[ClipKey] | Ints", times: "ArrayLike | float" = 0.0) -> None:
         """Each is one for all, or one per member. None is the rest pose. Times are seconds: clamped, not looped."""
@@ -68,7 +72,7 @@ class Crowd:
         elif (seconds == self._times).all():
             return
         self._times = np.broadcast_to(seconds, self.count)
-        self.revision += 1
+        self.shadow_key, self._stale = object(), True
 
     def palettes(self) -> Floats:
         """Every member's skin matrices. The layout may change, and the next pose overwrites the array."""
@@ -118,7 +122,7 @@ class Crowd:
         return self._boxes[clip]
 
     def _posed(self) -> CrowdPose:
-        if self._posed_revision != self.revision:
+        if self._stale:
             values, used = self._pose.values, np.flatnonzero(np.bincount(self._clips - _REST)) + _REST
             if len(used) == 1:
                 self._sample(used[0], self._times, values)
@@ -130,7 +134,7 @@ class Crowd:
                     values[:, members] = theirs
             values[self._absent] = 0
             self._pose.solve()
-            self._posed_revision = self.revision
+            self._stale = False
         return self._pose
 
     def _sample(self, index: int, times: Floats, out: Floats) -> None:
