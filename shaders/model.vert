@@ -1,6 +1,7 @@
 // NORMALS, TANGENTS, UV0, UV1 and COLORS say which vertex streams the draw uses.
 #include "frame.glsl"
 #include "data.glsl"
+#include "crowd.glsl"
 #include "morphing.glsl"
 #include "swaying.glsl"
 #include "skinning.glsl"

@@ -9,8 +9,9 @@ uniform ivec2 morph_span;          // this draw's stretch of morph_targets, whic
 
 void morph(inout vec3 position, inout vec3 normal, inout vec2 uv) {
 #if MORPH_TEXELS > 0
+    int list = crowd_member() * (morph_span.y - morph_span.x);  // members' lists lie end to end
     for (int index = morph_span.x; index < morph_span.y; index++) {
-        ivec4 target = texelFetch(morph_targets, wrapped(index), 0);
+        ivec4 target = texelFetch(morph_targets, wrapped(list + index), 0);
         int vertex = gl_VertexID - target.y;
         if (vertex < 0 || vertex >= target.z) continue;
         float weight = intBitsToFloat(target.w);

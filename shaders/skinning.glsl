@@ -1,6 +1,7 @@
 // INFLUENCES: joints per vertex, or 0 for a part that follows its node, which is then joint 0.
 // LOOSE_WEIGHTS: a vertex's weights need not sum to 1.
-// INSTANCED: each instance is a member with a palette of its own, and joint 0 takes them all to eye space.
+// INSTANCED: each instance is a rigid copy, with a matrix of its own that applies before the node's.
+// In a CROWD, joints end in the member's model space, and `joints[0]` takes the placed members to eye space.
 
 // Each joint takes a vertex to eye space as `vec4(position, 1.0) * joint`; there is no w to go astray.
 layout(std140) uniform Palette {
@@ -27,24 +28,23 @@ in vec4 in_weights3;
 uniform vec3 model_origin;  // in eye space
 #endif
 
+#ifdef CROWD
+#define joint(lane) crowd_matrix(crowd_span.w + int(lane))
+#else
+#define joint(lane) joints[lane]
+#endif
+
 #if INSTANCED
 uniform sampler2D members;
-uniform ivec3 member_span;  // first matrix, matrices to a member, and the winding to draw (0 for both)
+uniform ivec2 member_span;  // first matrix, and the winding to draw (0 for both)
 
-mat3x4 joint(uint lane) {
-    int texel = 3 * (member_span.x + gl_InstanceID * member_span.y + int(lane));
-    return mat3x4(
-        texelFetch(members, wrapped(texel), 0),
-        texelFetch(members, wrapped(texel + 1), 0),
-        texelFetch(members, wrapped(texel + 2), 0)
-    );
+mat3x4 copy_matrix() {
+    return matrix_at(members, member_span.x + COPY);
 }
 
 bool member_is_wanted() {
-    return determinant(mat3(joint(0u))) * float(member_span.z) >= 0.0;
+    return determinant(mat3(copy_matrix())) * float(member_span.y) >= 0.0;
 }
-#else
-#define joint(lane) joints[lane]
 #endif
 
 // Lanes are strongest first, so the first empty one ends the sum. Software GL skips work in a loop, never in an `if`.
@@ -82,9 +82,12 @@ mat3x4 blended_joints() {
 }
 
 mat3x4 skin_matrix() {
+    mat3x4 skin = blended_joints();
 #if INSTANCED
-    return mat4(blended_joints()) * joints[0];
-#else
-    return blended_joints();
+    skin = mat4(copy_matrix()) * skin;
 #endif
+#ifdef CROWD
+    skin = mat4(skin) * (mat4(crowd_matrix(0)) * joints[0]);
+#endif
+    return skin;
 }

@@ -18,7 +18,9 @@ def wrapped_shape(ctx: moderngl.Context, texels: int) -> tuple[int, int, int]:
     width = row_length(ctx)
     height = -(-texels // width) or 1
     if height > ctx.info["GL_MAX_TEXTURE_SIZE"]:
-        raise GraphicsError("the morph targets or copies are more than this OpenGL driver takes; export fewer of them")
+        raise GraphicsError(
+            "the morph targets, copies or members are more than this OpenGL driver takes; use fewer of them"
+        )
     return height, min(width, texels) or 1, 4
 
 

@@ -16,6 +16,7 @@ SLOTS: tuple[Slot, ...] = get_args(Slot)
 
 # Texture units; a slot's is its position in SLOTS.
 MORPH_OFFSETS_UNIT, MORPH_TARGETS_UNIT, MEMBERS_UNIT, ENVIRONMENT_UNIT, SWAY_UNIT = range(len(SLOTS), len(SLOTS) + 5)
+CROWD_MATRICES_UNIT, CROWD_ROSTERS_UNIT = SWAY_UNIT + 1, SWAY_UNIT + 2
 FRAME_BINDING, PALETTE_BINDING, LIGHTING_BINDING = 0, 1, 2
 
 Features = dict[str, int]
@@ -45,6 +46,7 @@ class Style(NamedTuple):
     mode: Mode = "lit"  # "wireframe" is the pass that draws the wires
     punctual: bool = False  # whether any of the models' own lights shine
     studio: bool = True  # whether the environment is the default one
+    crowd: bool = False  # whether the instances drawn are members of a crowd
 
 
 def deformation_features(vertices: Vertices, block: VertexBlock, skinned: bool) -> Features:

@@ -65,9 +65,9 @@ class Frame:
                 continue
             for draw in one.draws:
                 if (block := draw.gpu_part.part.block).morphs:
-                    weights = one.instance.pose.weights[draw.placement.weight_rows]
-                    lists.append(one.gpu_model.morphs.active(block, weights))
-                    one.morph_spans[draw] = (total, total + len(lists[-1]))
+                    active = one.gpu_model.morphs.active(block, one.morph_weights(draw))
+                    one.morph_spans[draw] = (total, total + active.shape[1])
+                    lists.append(active.reshape(-1, 4))
                     total += len(lists[-1])
         self._morph_targets.fill(lists)
 
@@ -95,7 +95,7 @@ class Frame:
             if (faces := (winding * posed.winding(draw), material.double_sided)) != self._faces:
                 self._set_faces(*faces)
             if draw.members and pipeline.member_span is not None:
-                pipeline.member_span.value = (draw.members.first, draw.members.joints, winding)
+                pipeline.member_span.value = (draw.members.first, winding)
             posed.render(draw, pipeline)
             self.draw_calls += 1
 
@@ -134,7 +134,7 @@ class Frame:
         if pipeline.model_origin is not None and (posed, pipeline) != self._surface[:2]:
             pipeline.model_origin.value = posed.origin
         if pipeline.member_span is not None and draw.members:
-            pipeline.member_span.value = (draw.members.first, draw.members.joints, 0)
+            pipeline.member_span.value = (draw.members.first, 0)
             posed.gpu_model.members.texture.use(features.MEMBERS_UNIT)
         if pipeline.morph_span is not None and posed.gpu_model.morphs:
             pipeline.morph_span.value = posed.morph_spans[draw]

@@ -30,6 +30,8 @@ _UNITS = {
     "morph_targets": features.MORPH_TARGETS_UNIT,
     "sway_offsets": features.SWAY_UNIT,
     "members": features.MEMBERS_UNIT,
+    "crowd_matrices": features.CROWD_MATRICES_UNIT,
+    "crowd_rosters": features.CROWD_ROSTERS_UNIT,
     "environment_map": features.ENVIRONMENT_UNIT,
 }
 _BINDINGS = {
@@ -58,6 +60,7 @@ class Pipeline:
         self.morph_span = uniforms.get("morph_span")
         self.sway_span = uniforms.get("sway_span")
         self.member_span = uniforms.get("member_span")
+        self.crowd_span = uniforms.get("crowd_span")
 
 
 @dataclass(eq=False)
@@ -170,8 +173,8 @@ class GpuModel:
                 return [Draw(gpu_part(part, material, skinned, False), placement, palette)]
             shared = gpu_part(part, material, False, True)
             if features.is_blended(shared.material, "lit") and len(copies) <= _SORTED_COPIES:
-                return [Draw(shared, placement, palette, self.members.add(one[None, None]), one) for one in copies]
-            return [Draw(shared, placement, palette, self.members.add(copies[:, None]))] if len(copies) else []
+                return [Draw(shared, placement, palette, self.members.add(one[None]), one) for one in copies]
+            return [Draw(shared, placement, palette, self.members.add(copies))] if len(copies) else []
 
         for variant in (None, *range(len(model.variants))):
             self.draws[variant] = [
@@ -209,6 +212,8 @@ class GpuModel:
         if still and (known := gpu_part.pipelines.get(style)):
             return known
         used = gpu_part.deformation | features.surface_features(gpu_part.part, material, style)
+        if style.crowd:
+            used["CROWD"] = 1
         pipeline = self._pipeline(used, capture=False)
         if still:
             gpu_part.pipelines[style] = pipeline
@@ -219,7 +224,7 @@ class GpuModel:
         return self._pipeline(gpu_part.deformation | features.NO_STREAMS, capture=True)
 
     def _pipeline(self, used: Features, *, capture: bool) -> Pipeline:
-        key = (capture, *used.values())
+        key = (capture, *used.items())
         if key not in self._pipelines:
             defines: dict[str, int | str] = {**used, **features.MODE_NUMBERS, **BLEND_DEFINES, **studio_defines()}
             defines["DATA_ROW"] = row_length(self._ctx)

@@ -70,7 +70,7 @@ def _turn(degrees: float) -> Floats:
 def _lamps(posed: Posed, unit: float, room: int) -> list[Floats]:
     """Up to `room` of an instance's lights, those that do most for it. `unit` is eye space's, in the model's."""
     instance, model = posed.instance, posed.instance.model
-    placed = [(node, light) for node, light in posed.gpu_model.lamps if instance.pose.visible[node]]
+    placed = [(node, light) for node, light in posed.lamps if instance.pose.visible[node]]
     if not placed:
         return []
     if len(placed) > room:

@@ -1,4 +1,4 @@
-"""What an instanced draw repeats a part for: each member is a short palette of its own, in a texture."""
+"""What an instanced draw repeats a part for: each member is a rigid copy, with its matrix in a texture."""
 
 from typing import NamedTuple
 
@@ -14,24 +14,23 @@ class Members(NamedTuple):
 
     first: int  # in matrices
     number: int
-    joints: int  # matrices to a member: 1 for a rigid copy
     windings: tuple[int, ...]  # those among them: 1, and -1 for mirrored ones
 
 
 class MemberTexture:
-    """`add` every palette, then `upload` them. `shaders/skinning.glsl` reads three texels to a matrix."""
+    """`add` every set of copies, then `upload` them. `shaders/data.glsl` reads three texels to a matrix."""
 
     def __init__(self, ctx: moderngl.Context) -> None:
         self._matrices: list[Floats] = []
         self._total = 0
         self.texture = DataTexture(ctx, np.float32)
 
-    def add(self, palettes: Floats) -> Members:
-        """Take (members, joints, 4, 4) matrices."""
-        windings = set(np.where(np.linalg.det(palettes[:, 0, :3, :3]) < 0, -1, 1).tolist())
-        members = Members(self._total, len(palettes), palettes.shape[1], tuple(windings))
-        self._matrices.append(palettes.reshape(-1, 4, 4))
-        self._total += len(self._matrices[-1])
+    def add(self, matrices: Floats) -> Members:
+        """Take (members, 4, 4) matrices."""
+        windings = set(np.where(np.linalg.det(matrices[:, :3, :3]) < 0, -1, 1).tolist())
+        members = Members(self._total, len(matrices), tuple(windings))
+        self._matrices.append(matrices)
+        self._total += len(matrices)
         return members
 
     def upload(self) -> None:

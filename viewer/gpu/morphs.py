@@ -47,11 +47,11 @@ class MorphOffsets:
                 texels[rows, 3], texels[rows + 1, 3] = target.uvs.T
 
     def active(self, block: VertexBlock, weights: Floats) -> Ints:
-        """The (n, 4) int32 texels that list those of a block's targets that have any effect."""
+        """From a row of weights for each member, (members, n, 4) int32 texels: the targets that affect any of them."""
         targets = self._targets[block.index]
-        chosen = np.flatnonzero(weights[: len(targets)] * targets[:, 2])
-        listed = targets[chosen].astype(np.int32)
-        listed[:, 3] = weights[chosen].astype(np.float32).view(np.int32)
+        chosen = np.flatnonzero(weights[:, : len(targets)].any(axis=0) * targets[:, 2])
+        listed = np.tile(targets[chosen].astype(np.int32), (len(weights), 1, 1))
+        listed[..., 3] = weights[:, chosen].astype(np.float32).view(np.int32)
         return listed
 
     def release(self) -> None:

@@ -8,10 +8,11 @@ from typing import Any, Protocol, TypeVar
 import moderngl
 import numpy as np
 
-from viewer.animation import ModelInstance
+from viewer.animation import Crowd, ModelInstance
 from viewer.gpu.blending import BLEND_MODES
 from viewer.gpu.camera import SURROUNDINGS, View, world_in
 from viewer.gpu.context import is_software
+from viewer.gpu.crowds import GpuCrowd, PosedCrowd
 from viewer.gpu.environment import Environment
 from viewer.gpu.features import Style, blend_of, is_blended
 from viewer.gpu.frame import Frame
@@ -84,6 +85,9 @@ class Painter:
         """Bring a thing's copy in this context up to date, and list its draws; with `casting`, its shadow's."""
         if isinstance(thing, ModelInstance):
             return Posed(self.upload(thing.model), thing, to_eye, casting=casting)
+        if isinstance(thing, Crowd):
+            gpu_crowd = self.attached(thing, lambda: GpuCrowd(self.ctx))
+            return PosedCrowd(self.upload(thing.model), gpu_crowd, thing, to_eye, casting=casting)
         raise TypeError(f"a {type(thing).__name__} cannot be drawn")
 
     def collect(self) -> None:

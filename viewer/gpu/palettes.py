@@ -32,11 +32,11 @@ class PaletteLayout:
             for part in placement.mesh.parts:
                 self._add(self._sources(len(model.nodes), placement, part))
         self._node_count = len(model.nodes)
-        self._gather = np.array([source for sources in self._known for source in sources], np.intp)
+        self.sources = np.array([source for sources in self._known for source in sources], np.intp)
         self._starts = np.array([span.start for span in self.spans], np.intp)
         self._counts = np.array([len(sources) for sources in self._known], np.intp)
         first_rows = np.array(self.offsets, np.intp) // _ROW_BYTES - 3 * self._starts
-        self._rows = np.arange(3 * len(self._gather)).reshape(-1, 3) + first_rows.repeat(self._counts)[:, None]
+        self._rows = np.arange(3 * len(self.sources)).reshape(-1, 3) + first_rows.repeat(self._counts)[:, None]
 
     @staticmethod
     def _sources(node_count: int, placement: Placement, part: Part) -> tuple[int, ...]:
@@ -58,7 +58,7 @@ class PaletteLayout:
 
     def matrices(self, pose: Pose, to_eye: Floats) -> Floats:
         """Every palette's matrices end to end, as (n, 4, 3) from stored vertices to eye space."""
-        posed = np.concatenate([pose.world, pose.palette]).take(self._gather, 0)
+        posed = np.concatenate([pose.world, pose.palette]).take(self.sources, 0)
         matrices: Floats = (posed.reshape(-1, 4) @ to_eye[:, :3]).reshape(-1, 4, 3)
         return matrices
 
@@ -69,10 +69,18 @@ class PaletteLayout:
 
     def windings(self, matrices: Floats) -> list[int]:
         """For each palette: 1, or -1 if it mirrors, or 0 if only some of its joints do."""
-        # Written out, the determinants take a fraction of the time of `np.linalg.det`.
-        (a, b, c), (d, e, f), (g, h, i) = matrices[:, :3].transpose(1, 2, 0)
-        signs = np.sign(a * (e * i - f * h) + b * (f * g - d * i) + c * (d * h - e * g))
-        winding: Ints = np.sign(
+        return list(self.shared_signs(determinant_signs(matrices.transpose(1, 2, 0))).tolist())
+
+    def shared_signs(self, signs: Floats) -> Ints:
+        """From a row of signs for each matrix, one for each palette: 0 where its matrices differ."""
+        shared: Ints = np.sign(
             np.maximum.reduceat(signs, self._starts) + np.minimum.reduceat(signs, self._starts)
         ).astype(np.intp)
-        return list(winding.tolist())
+        return shared
+
+
+def determinant_signs(components: Floats) -> Floats:
+    """Of matrices laid out as (row, 3, ...). Written out, it takes a fraction of the time of `np.linalg.det`."""
+    (a, b, c), (d, e, f), (g, h, i) = components[:3]
+    signs: Floats = np.sign(a * (e * i - f * h) + b * (f * g - d * i) + c * (d * h - e * g))
+    return signs

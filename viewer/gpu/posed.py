@@ -23,7 +23,7 @@ class Posed:
         self.matrices = gpu_model.palettes.matrices(instance.pose, to_eye)
         self.windings = gpu_model.palettes.windings(self.matrices)
         self._materials: dict[int, Material] | None = {} if instance.changes_materials else None
-        visible = instance.pose.visible.tolist()
+        visible = self._shown_nodes()
         if casting and gpu_model.shadow_nodes:
             for node in gpu_model.shadow_nodes.difference(
                 instance.model.absent_nodes(instance.variant, instance.level)
@@ -37,6 +37,15 @@ class Posed:
         self.morph_spans: dict[Draw, tuple[int, int]] = {}
         self.sway_texels: dict[tuple[int, int], int] = {}  # the first of each, by node and block
         self.dyes = instance.dyes
+        self.lamps = gpu_model.lamps
+
+    def _shown_nodes(self) -> list[bool]:
+        shown: list[bool] = self.instance.pose.visible.tolist()
+        return shown
+
+    def morph_weights(self, draw: Draw) -> Floats:
+        """A row for each member, an instance being one."""
+        return self.instance.pose.weights[None, draw.placement.weight_rows]
 
     def material(self, draw: Draw) -> Material:
         if self._materials is None:
