@@ -14,6 +14,7 @@ class Catalogue:
     entries: tuple[str, ...]
     chosen: int | None = None
     has_default: bool = False  # the file opens without an entry being named
+    kind: str = "model"  # what one entry is
 
     def __post_init__(self) -> None:
         self.query = ""

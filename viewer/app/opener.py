@@ -126,9 +126,9 @@ def catalogue_of(document: Document, current: Catalogue | None) -> Catalogue | N
     if current is not None and (current.path, current.entries) == (document.path, names):
         current.chosen = chosen
         return current
-    return (
-        Catalogue(document.path, names, chosen, has_default=not is_container(document.path)) if len(names) > 1 else None
-    )
+    if len(names) < 2:
+        return None
+    return Catalogue(document.path, names, chosen, has_default=not is_container(document.path), kind=model.entry_kind)
 
 
 def search_place(path: Path) -> Path:

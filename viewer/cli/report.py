@@ -20,7 +20,7 @@ PLACES_SHOWN = 5
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_model(parser)
-    parser.add_argument("--definitions", action="store_true", help="print the records of a Doomsday .ded file")
+    parser.add_argument("--definitions", action="store_true", help="print the records of a Doomsday .ded file or pack")
     options.add_json(parser)
 
 
@@ -34,10 +34,12 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         terminal.write_json(_record(args.model, model))
         return 0
-    scenes = () if is_container(args.model) else model.entries
+    entries = () if len(model.entries) < 2 or is_container(args.model) else model.entries
     terminal.write(summary(args.model, model))
     terminal.write(_section("Skins", [_skin_row(model, index) for index in range(len(model.skins))], "<><"))
-    terminal.write(_section("Scenes (--entry)", _numbered((name,) for name in scenes if len(scenes) > 1), "><"))
+    terminal.write(
+        _section(f"{model.entry_kind.capitalize()}s (--entry)", _numbered((name,) for name in entries), "><")
+    )
     terminal.write(_section("Cameras", _numbered(_camera_row(*camera) for camera in _cameras(model)), "><<"))
     terminal.write(_section("Lights", [_light_row(*light) for light in _lights(model)], "<<><"))
     terminal.write(_section("Variants", _numbered((variant.name,) for variant in model.variants), "><"))

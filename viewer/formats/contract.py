@@ -23,7 +23,7 @@ class Request:
     def chosen(self, entries: Sequence[str], kind: str) -> int | None:
         """The position of the entry asked for, or None for the file's default. Notes the choice in the model."""
         position = self._position(entries, kind)
-        self.builder.entries = tuple(entries)
+        self.builder.entries, self.builder.entry_kind = tuple(entries), kind
         self.builder.entry = None if position is None else entries[position]
         return position
 

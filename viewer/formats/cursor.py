@@ -1,4 +1,4 @@
-"""Reading little-endian bytes forwards, with every read checked against the end."""
+"""Reading bytes forwards, with every read checked against the end."""
 
 import struct
 from typing import Any
@@ -13,6 +13,8 @@ _DAMAGED = "the file is cut short or damaged"
 
 class Cursor:
     """Errors give the position, and call the bytes `name`."""
+
+    order = "<"  # of the bytes of `values`, as `struct` writes it
 
     def __init__(self, data: bytes, name: str) -> None:
         self.position = 0
@@ -33,7 +35,7 @@ class Cursor:
         return self._data[self.position - size : self.position]
 
     def values(self, layout: str) -> tuple[Any, ...]:
-        return struct.unpack("<" + layout, self.take(struct.calcsize("<" + layout)))
+        return struct.unpack(self.order + layout, self.take(struct.calcsize(self.order + layout)))
 
     def value(self, layout: str) -> Any:
         return self.values(layout)[0]

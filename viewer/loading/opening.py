@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from viewer.formats.contract import Loader, Request
-from viewer.loading.registry import HEAD_BYTES, Format, identify
+from viewer.loading.registry import Format, identify
 from viewer.loading.sources import Source, contained_models, is_bare_name, locate, no_file
 from viewer.model import ModelBuilder, ModelError, RenderModel, Report
 from viewer.resources.places import Folder, Resource, file_at
@@ -35,13 +35,13 @@ def load(
     """
     with blaming(path):
         builder = ModelBuilder()
-        source = locate(Path(path), entry, unique_paths(search_paths), builder.report, _entries_in)
+        source = locate(Path(path), entry, unique_paths(search_paths), builder.report, entries_in)
         inner = source.inner if source.entries or entry is None else entry
         loader, request = _request(source, inner, unique_paths(parts), builder)
         with blaming(path if source.resource.path == Path(path) else source.resource.where):
             loader.load(replace(request, dress=dress))
             if source.entries:
-                builder.entries, builder.entry = source.entries, source.entry
+                builder.entries, builder.entry, builder.entry_kind = source.entries, source.entry, "model"
             return builder.build()
 
 
@@ -49,12 +49,12 @@ def entries(path: PathName, *, search_paths: Iterable[PathName] = ()) -> list[st
     """What `load` can pick with `entry`: the models of an archive or install, or the scenes of a glTF file."""
     with blaming(path):
         searched = unique_paths(search_paths)
-        if (models := contained_models(Path(path), searched, _entries_in)) is not None:
+        if (models := contained_models(Path(path), searched, entries_in)) is not None:
             return models
-        return _entries_in(locate(Path(path), None, searched, Report()))
+        return entries_in(locate(Path(path), None, searched, Report()))
 
 
-def _entries_in(source: Source) -> list[str]:
+def entries_in(source: Source) -> list[str]:
     loader, request = _request(source, None, (), ModelBuilder())
     return loader.entries(request)
 
@@ -77,7 +77,7 @@ def _request(
     source: Source, entry: str | int | None, parts: Sequence[Path], builder: ModelBuilder
 ) -> tuple[Loader, Request]:
     resource = source.resource
-    kind = identify(resource.read(HEAD_BYTES))
+    kind = identify(resource)
     builder.name, builder.format = Path(resource.name).stem, kind.name
     beside_parts = [Folder(part.parent) for part in parts if file_at(part)]
     defaults = kind.default_places(builder.report) if kind.default_places else []
@@ -93,6 +93,6 @@ def _part(path: Path, kind: Format, resolver: Resolver) -> Resource:
         resource = file_at(path) or (resolver.find(path.stem, kind.extensions) if is_bare_name(path) else None)
         if resource is None:
             raise no_file(path)
-        if (its_kind := identify(resource.read(HEAD_BYTES))).package != kind.package:
+        if (its_kind := identify(resource)).package != kind.package:
             raise ModelError(f"a {its_kind.name} file cannot be a part of a {kind.name} model; open it by itself")
         return resource

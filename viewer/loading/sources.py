@@ -63,7 +63,7 @@ def can_find(path: Path, search_paths: Sequence[Path]) -> bool:
     return True
 
 
-def contained_models(path: Path, search_paths: Sequence[Path], lister: Lister) -> list[str] | None:
+def contained_models(path: Path, search_paths: Sequence[Path], lister: Lister | None) -> list[str] | None:
     """None if `path` is no container."""
     container = _container(path)
     if container is None:

@@ -49,6 +49,7 @@ class ModelBuilder:
         self.name = name
         self.format = "procedural"
         self.entries: tuple[str, ...] = ()
+        self.entry_kind = "model"
         self.entry: str | None = None
         self.space = space or Space()
         self.report = Report()
@@ -199,6 +200,7 @@ class ModelBuilder:
             name=self.name,
             format=self.format,
             entries=self.entries,
+            entry_kind=self.entry_kind,
             entry=self.entry,
             space=self.space,
             nodes=Collection("node", nodes),

@@ -26,6 +26,7 @@ class RenderModel:
     format: str  # for people to read; never a reason to behave differently
     entries: tuple[str, ...]  # all that its file or archive offers
     entry: str | None  # the one that was picked; None for a file's default
+    entry_kind: str  # what one entry is, such as "scene" or "actor"
     space: Space
     nodes: Collection[Node]  # parents first
     hierarchy: Hierarchy

@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 
@@ -43,7 +45,7 @@ def test_a_player_hangs_together_and_the_idle_half_holds(tmp_path):
 
 @pytest.mark.parametrize("text", [CONFIG, CONFIG.replace("\n", "\r\n"), CONFIG.replace(" ", "\t")])
 def test_rows_are_known_by_position(text):
-    assert parse_config(text)["LEGS_TURN"] == (range(2, 4), 20)
+    assert parse_config(text)["LEGS_TURN"] == (range(2, 4), 20, 2)
 
 
 def test_a_negative_count_plays_backwards():
@@ -91,3 +93,20 @@ def test_a_shader_script_names_the_picture(tmp_path):
 def test_only_the_first_stage_blends_with_the_scene():
     assert parse_shader("s", "cull none { map a\nblendFunc GL_ONE GL_ONE }") == Shader("a", True, "blend", "add")
     assert parse_shader("s", "{ map sky\ntcGen environment }\n{ map a\nblendFunc blend }") == Shader("a")
+
+
+def test_a_clip_that_repeats_only_its_end_is_noted(tmp_path):
+    assert "loop-ignored" not in codes(viewer.load(write(tmp_path, player())))
+    assert "loop-ignored" in codes(viewer.load(write(tmp_path, player(animation_cfg=CONFIG.replace("4 2 2", "4 2 1")))))
+
+
+def test_a_player_in_a_pack_has_its_own_parts_clips_and_skins(tmp_path):
+    own = player() | {f"lower_{name}.skin": f"body,textures/{name}.tga" for name in ("default", "blue")}
+    files = {f"models/players/Sam/{name}": content for name, content in own.items()}
+    files |= {"models/players/ann/lower_red.skin": "body,x", "textures/default.png": (1, 2, 3)}
+    write(tmp_path / "loose", files | {"textures/blue.png": (0, 0, 9)})
+    pack = shutil.make_archive(tmp_path / "pack", "zip", tmp_path / "loose")
+    model = viewer.load(shutil.move(pack, tmp_path / "pack.pk3"), entry="models/players/sam/lower.md3")
+    assert (len(viewer.ModelInstance(model).triangles()), len(model.clips), codes(model)) == (3, 25, [])
+    assert [variant.name for variant in model.variants] == ["default", "blue"]
+    assert {colour(material) for material in model.materials if material.textures} == {(1, 2, 3), (0, 0, 9)}

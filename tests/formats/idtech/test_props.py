@@ -139,3 +139,12 @@ def test_an_entity_swaps_the_y_and_z_of_its_lwo(tmp_path):
     (tmp_path / "def/a.def").write_text('entityDef thing { "model" "models/a.lwo" }')
     model = viewer.load(tmp_path / "def/a.def", entry="thing", search_paths=[tmp_path])
     assert viewer.ModelInstance(model).triangles().max(axis=(0, 1)) == pytest.approx([1, 3, 2])
+
+
+def test_lwo_names_what_it_leaves_out(load):
+    header = subchunk("IMAP", string("a"))
+    planar = subchunk("BLOK", header, subchunk("PROJ", words(0)), subchunk("IMAG", index(1)))
+    weights = chunk("VMAP", b"WGHT", words(1), string("arm"), index(0), floats(1))
+    model = load(lwo(HINGE.replace(b"FACE", b"PTCH"), weights, chunk("SURF", string("a"), string(""), planar)))
+    noted = {finding.code for finding in model.report.findings if finding.severity == "info"}
+    assert noted >= {"subdivision-ignored", "attribute-ignored", "image-map-ignored"}

@@ -39,7 +39,7 @@ class BrowserPanel:
         if catalogue.focus_wanted:
             catalogue.focus_wanted, state.redraw = False, True
             imgui.set_keyboard_focus_here()
-        title = "Scenes" if catalogue.has_default else "Models"
+        title = f"{catalogue.kind.capitalize()}s"
         query = lists.filter_header("entries:filter", title, f"{len(catalogue.shown):,}", catalogue.query)
         typing = imgui.get_io().want_text_input and imgui.internal.get_active_id() == imgui.get_id("##entries:filter")
         if query != catalogue.query or not was_typing:
@@ -62,7 +62,7 @@ def _draw_row(state: State, catalogue: Catalogue, number: int) -> None:
     current = index == catalogue.chosen
     if current or imgui.is_item_hovered():
         lists.highlight(place, theme.faded(theme.ACCENT, 0.18) if current else theme.HOVER)
-    label, icon = catalogue.entries[index], Icon.SCENE if catalogue.has_default else Icon.MESH
+    label, icon = catalogue.entries[index], Icon.SCENE if catalogue.kind == "scene" else Icon.MESH
     if lists.paint_row(place, label, theme.ACCENT if current else theme.TEXT, icon=icon):
         widgets.tooltip(label)
     if clicked:

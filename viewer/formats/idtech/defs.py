@@ -29,7 +29,7 @@ def load(request: Request) -> None:
     shown = _showable(request, declarations)
     if not shown:
         raise ModelError("it declares no model, nor an entity that has one; to inherit from it, use --search")
-    position = request.chosen(list(shown), "model or entity")
+    position = request.chosen(list(shown), "definition")
     if position is None:
         at_hand = (at for at, found in enumerate(shown.values()) if _is_at_hand(request, declarations, found))
         position = next(at_hand, 0)

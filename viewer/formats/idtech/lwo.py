@@ -15,6 +15,7 @@ from viewer.maths.polygons import polygon_normals, triangulate
 from viewer.model import ModelError, Report
 
 _MAP_WIDTHS = {"TXUV": 2, "RGB ": 3, "RGBA": 4}
+_CAGES = ("PTCH", "SUBD")
 _UNTAGGED = -1
 
 
@@ -43,13 +44,20 @@ class _Layer:
     first_point: int = 0
     first_polygon: int = 0
 
-    def read(self, chunk: Chunk) -> None:
+    @property
+    def label(self) -> str:
+        return self.name or f"layer {self.number + 1}"
+
+    def read(self, chunk: Chunk, report: Report) -> None:
         if chunk.kind == "PNTS":
             self.first_point = len(self.points)
             self.points = np.vstack([self.points, chunk.points()])
         elif chunk.kind == "POLS":
             self.first_polygon = len(self.sizes)
-            if chunk.tag() in ("FACE", "PTCH", "SUBD"):
+            kind = chunk.tag()
+            if kind in _CAGES:
+                report.info("subdivision-ignored", self.label, "its subdivision cage is drawn as it is, unsmoothed")
+            if kind == "FACE" or kind in _CAGES:
                 corners, sizes = chunk.polygons()
                 self.corners = np.append(self.corners, corners + self.first_point)
                 self.sizes = np.append(self.sizes, sizes)
@@ -60,15 +68,17 @@ class _Layer:
             known = polygons < len(self.tags)
             self.tags[polygons[known]] = tags[known, 0]
         elif chunk.kind in ("VMAP", "VMAD"):
-            self._read_map(chunk)
+            self._read_map(chunk, report)
 
-    def _read_map(self, chunk: Chunk) -> None:
+    def _read_map(self, chunk: Chunk, report: Report) -> None:
         kind, width, name = chunk.tag(), chunk.integer(), chunk.string()
         if width >= _MAP_WIDTHS.get(kind, np.inf):
             indices, words = chunk.records(2 if chunk.kind == "VMAD" else 1, 2 * width)
             polygons = indices[:, 1] + self.first_polygon if chunk.kind == "VMAD" else None
             values = words.view(">f4")[:, : _MAP_WIDTHS[kind]].astype(np.float64)
             self.maps.append(_Map(kind, name, indices[:, 0] + self.first_point, polygons, values))
+        else:
+            report.info("attribute-ignored", self.label, f"the {kind.strip()} vertex map {name!r} is not kept")
 
 
 def parse(data: bytes, report: Report) -> Prop:
@@ -87,20 +97,19 @@ def parse(data: bytes, report: Report) -> Prop:
         elif chunk.kind == "LAYR":
             layers.append(_read_layer(chunk))
         elif chunk.kind == "SURF":
-            surface = read_surface(chunk)
+            surface = read_surface(chunk, report)
             described[surface.name] = surface
         elif chunk.kind == "CLIP":
             clips.update([read_clip(chunk)])
         elif layers or chunk.kind == "PNTS":
             layers = layers or [_Layer()]
-            layers[-1].read(chunk)
+            layers[-1].read(chunk, report)
 
     surfaces = [described.get(tag) or Surface(tag) for tag in tags] + [Surface("")]
     index_of: dict[int | None, int] = {layer.number: index for index, layer in enumerate(layers)}
     pieces = []
     for layer in layers:
-        name = layer.name or f"layer {layer.number + 1}"
-        pieces.append(Piece(name, index_of.get(layer.parent), _faces(layer, surfaces, name, report)))
+        pieces.append(Piece(layer.label, index_of.get(layer.parent), _faces(layer, surfaces, layer.label, report)))
     return Prop(pieces, [surface.paint(clips) for surface in surfaces])
 
 

@@ -1,10 +1,10 @@
 """The syntax of LWO2: big-endian chunks, padded strings and indices of two sizes."""
 
-import struct
 from collections.abc import Iterator
 
 import numpy as np
 
+from viewer.formats.cursor import Cursor
 from viewer.maths import Floats, Ints
 from viewer.model import ModelError
 from viewer.resources.text import decode_text
@@ -13,26 +13,15 @@ _LONG_INDEX = 0xFF00  # a first word this high makes an index two words long
 _CORNER_BITS = 0x3FF
 
 
-class Chunk:
-    """A cursor over one chunk's bytes."""
+class Chunk(Cursor):
+    order = ">"
 
-    def __init__(self, kind: str, data: bytes) -> None:
-        self.kind = kind
-        self._data = data
-        self._at = 0
-
-    @property
-    def left(self) -> int:
-        return max(len(self._data) - self._at, 0)
-
-    def take(self, size: int) -> bytes:
-        if size > self.left:
-            raise self._cut_short()
-        self._at += size
-        return self._data[self._at - size : self._at]
+    def __init__(self, kind: str, data: bytes | memoryview) -> None:
+        self.kind, self._bytes = kind, bytes(data)
+        super().__init__(self._bytes, f"chunk {kind!r}")
 
     def tag(self) -> str:
-        return self.take(4).decode("latin-1")
+        return str(self.take(4), "latin-1")
 
     def integer(self, size: int = 2) -> int:
         return int.from_bytes(self.take(size), "big")
@@ -42,12 +31,12 @@ class Chunk:
         return word if word < _LONG_INDEX else (word & 0xFF) << 16 | self.integer()
 
     def floats(self, count: int) -> tuple[float, ...]:
-        return struct.unpack(f">{count}f", self.take(4 * count))
+        return self.values(f"{count}f")
 
     def string(self) -> str:
-        end = self._data.find(0, self._at)
-        text = self.take(self.left if end < 0 else end - self._at)
-        self._at += 2 - len(text) % 2
+        end = self._bytes.find(0, self.position)
+        text = self.take(self.left if end < 0 else end - self.position)
+        self._pad(2 - len(text) % 2)
         return decode_text(text)
 
     def chunks(self, size_bytes: int = 2) -> Iterator["Chunk"]:
@@ -56,12 +45,10 @@ class Chunk:
             if size > self.left:
                 raise Chunk(kind, b"")._cut_short()
             yield Chunk(kind, self.take(size))
-            self._at += size % 2
+            self._pad(size % 2)
 
     def points(self) -> Floats:
-        if self.left % 12:
-            raise self._cut_short()
-        return np.frombuffer(self.take(self.left), ">f4").reshape(-1, 3).astype(np.float64)
+        return np.array(self.rest((">f4", 3), "points"), np.float64)
 
     def polygons(self) -> tuple[Ints, Ints]:
         """The rest, as every polygon's points end to end and the size of each."""
@@ -101,6 +88,10 @@ class Chunk:
         if at > len(words):
             raise self._cut_short()
         return np.array(starts, np.int64)
+
+    def _pad(self, size: int) -> None:
+        """Some writers leave out the padding at the very end."""
+        self.take(min(size, self.left))
 
     def _words(self) -> Ints:
         return np.frombuffer(self.take(self.left & ~1), ">u2").astype(np.int64)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from viewer.formats.idtech.lwo_chunks import Chunk
 from viewer.formats.idtech.prop_records import Paint
 from viewer.maths.colors import srgb_to_linear
-from viewer.model import Material
+from viewer.model import Material, Report
 
 _BOTH_SIDES = 3
 _BY_UV = 5
@@ -33,7 +33,7 @@ class Surface:
         return Paint(self.name, plain, "" if self.clip is None else clips.get(self.clip, ""))
 
 
-def read_surface(chunk: Chunk) -> Surface:
+def read_surface(chunk: Chunk, report: Report) -> Surface:
     surface = Surface(chunk.string())
     chunk.string()  # the parent's name, which a common exporter fills with junk
     for part in chunk.chunks():
@@ -48,8 +48,8 @@ def read_surface(chunk: Chunk) -> Surface:
                 (surface.smoothing_angle,) = part.floats(1)
             case "SIDE":
                 surface.two_sided = part.integer() == _BOTH_SIDES
-            case "BLOK" if surface.clip is None:
-                _read_color_map(part, surface)
+            case "BLOK":
+                _read_map(part, surface, report)
     return surface
 
 
@@ -59,14 +59,17 @@ def read_clip(chunk: Chunk) -> tuple[int, str]:
     return number, next((part.string() for part in chunk.chunks() if part.kind == "STIL"), "")
 
 
-def _read_color_map(block: Chunk, surface: Surface) -> None:
+def _read_map(block: Chunk, surface: Surface, report: Report) -> None:
     parts = {part.kind: part for part in block.chunks()}
     if not {"IMAP", "IMAG"} <= parts.keys():
         return
     parts["IMAP"].string()
     header = {part.kind: part for part in parts["IMAP"].chunks()}
     colors = "CHAN" not in header or header["CHAN"].tag() == "COLR"
-    enabled = "ENAB" not in header or header["ENAB"].integer()
-    if colors and enabled and ("PROJ" not in parts or parts["PROJ"].integer() == _BY_UV):
+    if "ENAB" in header and not header["ENAB"].integer():
+        return
+    if colors and surface.clip is None and ("PROJ" not in parts or parts["PROJ"].integer() == _BY_UV):
         surface.clip = parts["IMAG"].index()
         surface.uv_map = parts["VMAP"].string() if "VMAP" in parts else ""
+    else:
+        report.info("image-map-ignored", surface.name, "of its image maps only the first colour map by UV is applied")

@@ -34,9 +34,10 @@ _OUTLINE = re.compile(
     re.IGNORECASE,
 )
 # Keys, or a value that is not the default. Two patterns that start with a word are far quicker than one.
-_SHADING = (re.compile(r"alpha(?![ \t]+1\.?0*\s|start|mid|end)"), re.compile(r"selfillumcolor(?![ \t0.]+\n)"))
+_SHADING = (re.compile(r"alpha(?![ \t]+1\.?0*\s|start|mid|end)"), re.compile(r"selfillumcolor(?![ \t0.]+[\n\f])"))
 _MAX_NAN = re.compile(r"\.#(?<=1\.#)(?:QNAN|SNAN|IND|INF)\w*")  # 3ds Max writes 1.#QNAN, which is no comment
 _COMMENT = re.compile(r"#[^\n]*")
+_REMARK = "\f"  # white space left for a comment: in a list of text a blank line is a row, but a comment is none
 
 _SYNONYMS = {"texture0": "bitmap", "isdynamic": "ndynamictype"}
 _KEY_LISTS = {name + ending: (name, parts) for name in WIDTHS for ending, parts in (("key", 1), ("bezierkey", 3))}
@@ -76,7 +77,7 @@ class _File:
         text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\0\x1a \t\n")
         text = re.sub(r"1\.\0", "nan", _MAX_NAN.sub(".\0", text))
         # With a newline in front of every line, counting them gives a line's number.
-        self._text = "\n" + _COMMENT.sub("", text).replace("\xa0", " ").replace("\0", " ") + "\n"
+        self._text = "\n" + _COMMENT.sub(_REMARK, text).replace("\xa0", " ").replace("\0", " ") + "\n"
 
     def model(self) -> Model:
         outline = [_Statement(m.start(1), m[1].lower(), m[2].split(), "") for m in _OUTLINE.finditer(self._text)]
@@ -130,7 +131,7 @@ class _File:
         while count > 0 and (stop := self._text.find("\n", at + 1, end)) >= 0:
             if self._text[at:stop].strip().lower() in ("endnode", "endlist"):
                 break
-            at, count = stop, count - 1
+            at, count = stop, count - _is_row(self._text[at:stop])
         return at
 
     def _nodes(self, start: int, end: int) -> list[Node]:
@@ -202,13 +203,14 @@ class _File:
         return [self._number(word, at, below) for word in words[:width]] + [0.0] * (width - len(words))
 
     def _weights(self, statement: _Statement) -> SkinRows:
-        lines = statement.rows.split("\n")[1:]
+        lines = [(below, line) for below, line in enumerate(statement.rows.split("\n")) if below and _is_row(line)]
         weights, slots = np.zeros((len(lines), 4)), np.full((len(lines), 4), -1)
         table: dict[str, tuple[int, str]] = {}
-        for row, words in enumerate(map(str.split, lines)):
+        for row, (below, line) in enumerate(lines):
+            words = line.split()
             for lane, (name, weight) in enumerate(zip(words[0:8:2], words[1:8:2], strict=False)):
                 slots[row, lane] = table.setdefault(name.lower(), (len(table), name))[0]
-                weights[row, lane] = self._number(weight, statement.at, row + 1)
+                weights[row, lane] = self._number(weight, statement.at, below)
         return SkinRows(weights, slots, [name for _, name in table.values()])
 
     def _number(self, word: str, at: int, below: int = 0) -> float:
@@ -220,6 +222,10 @@ class _File:
     def _error(self, at: int, message: str, below: int = 0) -> ModelError:
         line = self._text.count("\n", 0, at) + below
         return ModelError(message, where=f"line {line}")
+
+
+def _is_row(line: str) -> bool:
+    return line.strip(" \t\n") != _REMARK
 
 
 def _word(words: list[str]) -> str:

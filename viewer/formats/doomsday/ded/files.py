@@ -2,20 +2,20 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from viewer.formats.contract import Request
+from viewer.formats.doomsday.ded.roots import folders_above
 from viewer.formats.doomsday.md2 import Md2, parse
 from viewer.formats.doomsday.skins import find_skin, skin_images
 from viewer.model import Image, ModelError
-from viewer.resources.places import Folder, Resource
+from viewer.resources.places import Resource
 from viewer.resources.resolver import Resolver
 
 STATES_FILE = "Objects.ded"
 _GAMES = ("jDoom", "jHeretic", "jHexen")
 _MODEL_EXTENSIONS = (".dmd", ".md2")
-_PARENTS = 3  # as from Models/Items/Key to the game's folder
 
 
 class ModelFile(NamedTuple):
@@ -30,8 +30,8 @@ class PackFiles:
     def __init__(self, request: Request, model_paths: Sequence[str]) -> None:
         self._report = request.builder.report
         resource, places = request.resource, request.resolver.places
-        parents = _folders_above(resource.path.absolute()) if resource.path else ()
-        self._resolver = Resolver([*places, *map(Folder, parents)], self._report)
+        self._named = request.resolver  # messages leave out the folders that are only guessed at
+        self._resolver = Resolver([*places, *folders_above(resource)], self._report)
         roots = [f"{place.where}/" for place in places if place.holds(resource) and not resource.path]
         member = resource.where.removeprefix(min(roots, key=len)) if roots else ""
         self._own_folders = [".", *map(str, PurePosixPath(member).parents[:-1])]
@@ -67,8 +67,8 @@ class PackFiles:
         listed = self._find(self._model_folders, _spellings(path, (".png", ".tga", ".jpg", ".pcx")))
         image = find_skin(self._resolver, path, listed[1] if listed else file.folder)
         if image is None:
-            self._resolver.miss("texture-missing", path, asked_by)
-            image = Image(path, None, sought=self._resolver.sought)
+            self._named.miss("texture-missing", path, asked_by)
+            image = Image(path, None, sought=self._named.sought)
         return self._images.setdefault(image.origin or image.name, image)
 
     def _read(self, name: str, asked_by: str) -> ModelFile | None:
@@ -104,12 +104,6 @@ class PackFiles:
 def game_of(paths: Sequence[str]) -> str:
     """The game that the first telling one of these paths names, or nothing."""
     return next((game for path in paths for game in _GAMES if game.lower() in path.lower()), "")
-
-
-def _folders_above(file: Path) -> Sequence[Path]:
-    """Up to the pack's root if a Defs folder tells where that is, else a few."""
-    names = [folder.name.lower() for folder in file.parents]
-    return file.parents[1 : names.index("defs") + 2 if "defs" in names else _PARENTS + 1]
 
 
 def _without_scheme(name: str) -> str:

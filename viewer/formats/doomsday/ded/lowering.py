@@ -15,6 +15,7 @@ from viewer.formats.doomsday.ded.runtime import Figure, Figures
 from viewer.formats.doomsday.ded.slots import Key, Meshes, Slot
 from viewer.formats.doomsday.ded.states import State, runs_of
 from viewer.formats.doomsday.ded.timeline import LONGEST_STATE, TICS_PER_SECOND, Timeline
+from viewer.formats.doomsday.ded.unshown import report_unshown
 from viewer.maths import quaternions
 from viewer.model import ModelBuilder, ModelError, Track
 from viewer.model.clips import Event
@@ -45,6 +46,8 @@ class ActorLowering:
         figures = [figure for own in shown.values() for figure in own]
         if not any(figure.draws for figure in figures):
             raise self._nothing_to_show()
+        models = (model for state in self._states for model in state.definitions)
+        report_unshown(models, self._definitions.header, self._builder.report)
         meshes = Meshes(self._builder, figures)
         root = self._builder.add_node(self._builder.name)
         for thing, own in shown.items():

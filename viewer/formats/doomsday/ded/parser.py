@@ -7,6 +7,7 @@ from viewer.formats.doomsday.ded.blocks import BlockReader
 from viewer.formats.doomsday.ded.flags import built_in_flags
 from viewer.formats.doomsday.ded.includes import Includes
 from viewer.formats.doomsday.ded.records import Definitions, Flag, ModelDefinition, Source, StateDefinition
+from viewer.formats.doomsday.ded.roots import pack_root
 from viewer.formats.doomsday.ded.tokens import Token, Tokens
 from viewer.model import Report
 from viewer.model.errors import unknown_name
@@ -19,6 +20,7 @@ def read_definitions(files: Iterable[Resource], resolver: Resolver, report: Repo
     """Read `files` in turn, with what they include. Raises `ModelError`, naming the file and line."""
     reader = _Reader(Includes(resolver, report), report)
     for file in files:
+        resolver.widen(pack_root(file))
         reader.read(file)
     return reader.definitions
 

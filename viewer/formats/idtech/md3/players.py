@@ -21,12 +21,13 @@ _ROWS = (
     "LEGS_IDLE LEGS_IDLECR LEGS_TURN "
     "TORSO_GETFLAG TORSO_GUARDBASE TORSO_PATROL TORSO_FOLLOWME TORSO_AFFIRMATIVE TORSO_NEGATIVE"
 )
-_ROW = re.compile(r"\s*(\d{1,9})\s+(-?\d{1,9})\s+-?\d+\s+(\d{1,9}(?:\.\d*)?)")
+_ROW = re.compile(r"\s*(\d{1,9})\s+(-?\d{1,9})\s+(-?\d{1,9})\s+(\d{1,9}(?:\.\d*)?)")
 
 
 class Run(NamedTuple):
     frames: range
     fps: float
+    looping: int  # how many of the last frames the game repeats
 
 
 def parse_config(text: str) -> dict[str, Run]:
@@ -39,7 +40,7 @@ def parse_config(text: str) -> dict[str, Run]:
     for name, row in rows.items():
         first, count = int(row[1]) - (skipped if name.startswith("LEGS") else 0), int(row[2])
         frames = range(first, first + max(abs(count), 1))
-        runs[name] = Run(frames[::-1] if count < 0 else frames, float(row[3]) or 1.0)
+        runs[name] = Run(frames[::-1] if count < 0 else frames, float(row[4]) or 1.0, int(row[3]))
     return runs
 
 
@@ -70,6 +71,9 @@ def add_clips(builder: ModelBuilder, runs: dict[str, Run], legs: Part, torso: Pa
             message = f"frames {run.frames[0]} to {run.frames[-1]} are not all in the model; correct {CONFIG}"
             builder.report.error("clip-dropped", name, message)
             continue
+        if 0 < run.looping < len(run.frames):
+            message = f"the game repeats only the last {run.looping} of its {len(run.frames)} frames; here all repeat"
+            builder.report.info("loop-ignored", name, message)
         tracks = [track for part, frames in played for track in part.tracks(frames, run.fps)]
         clip = builder.add_clip(name, tracks, duration=(len(run.frames) - 1) / run.fps, fps=run.fps)
         if name == "LEGS_IDLE":

@@ -1,0 +1,45 @@
+import pytest
+
+from tests.support.quake import write
+from viewer import ModelError
+from viewer.loading.registry import identify
+from viewer.resources.places import file_at
+
+LONG = '{"name": "' + "x" * 5000 + '", '
+
+
+def kind(folder, name, text):
+    return identify(file_at(write(folder, {name: text}))).name
+
+
+@pytest.mark.parametrize(
+    ("mark", "text", "name"),
+    [
+        ("#", "Model { }", "DED"),
+        ("#", "newmodel a", "NWN ASCII MDL"),
+        ("//", "entityDef a { }", "id Tech 4 definitions"),
+        ("//", "MD5Version 10", "MD5"),
+    ],
+)
+def test_a_long_opening_comment_is_read_past(tmp_path, mark, text, name):
+    assert kind(tmp_path, "a.txt", f"{mark} the licence\n" * 1000 + text) == name
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "name"),
+    [
+        ("a.gltf", LONG + '"cnjVersion": 1}', "CNJ"),
+        ("a.cnj", LONG + '"asset": {}}', "glTF"),
+        ("a.CNJ", "{}", "CNJ"),
+        ("a.json", "{}", "glTF"),
+        ("a.ded", "model a {\nState {", "DED"),
+        ("a.def", "model a {\nState {", "id Tech 4 definitions"),
+    ],
+)
+def test_content_decides_and_the_extension_breaks_ties(tmp_path, file, text, name):
+    assert kind(tmp_path, file, text) == name
+
+
+def test_an_extension_alone_is_not_enough(tmp_path):
+    with pytest.raises(ModelError, match="known format"):
+        kind(tmp_path, "a.ded", "prose " * 2000)

@@ -1,0 +1,100 @@
+"""Telling formats apart by how their files start, without importing their loaders."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+from viewer.resources.text import decode_text
+
+_SPACING = r"(?:\s|//[^\r\n]*|/\*.*?\*/)*+"  # with comments
+_ASSET = r'"asset"\s*:\s*\{'
+
+# Files that could be taken for a format that is read, by how they start.
+_LOOKALIKES = (
+    (rb"IDPO", "a Quake model, which is not read; convert it to glTF"),
+    (rb"IDS[TQ]", "a Half-Life or Source model, which is not read; convert it to glTF"),
+    # It starts as an NWN model does, but its compilers leave their own addresses in the header.
+    (
+        rb"\0{4}.{8}(\x70\x36\x41|\x10\x63\x41|\x10\xed\x40|\xb0\x65\x41)\0",
+        "a Knights of the Old Republic model, which is not read; convert it to glTF",
+    ),
+    (rb"FORM.{4}(LWOB|LWLO|LWO3|LXOB)", "a LightWave or Modo object of a version that is not read; save it as LWO2"),
+    (rb"BIFF[VE]1", "a BIF file, which holds no names; open its .key file or the install folder"),
+)
+
+
+@dataclass(frozen=True)
+class Sample:
+    head: bytes  # the start of a file, cut anywhere
+    size: int  # of the whole file
+
+    @cached_property
+    def text(self) -> str:
+        return decode_text(self.head)
+
+
+Recogniser: TypeAlias = Callable[[Sample], bool]
+
+
+def lookalike(sample: Sample) -> str | None:
+    """What the file is and what to do with it, if it is of a kind that is known not to be read."""
+    return next((what for start, what in _LOOKALIKES if re.match(start, sample.head, re.DOTALL)), None)
+
+
+def starts(signature: bytes) -> Recogniser:
+    """The signature is a pattern, in which a dot is any byte."""
+    return lambda sample: re.match(signature, sample.head, re.DOTALL) is not None
+
+
+def is_binary_mdl(sample: Sample) -> bool:
+    """Four zero bytes, then the size of the model."""
+    return sample.head.startswith(bytes(4)) and any(sample.head[4:8])
+
+
+def is_ascii_mdl(sample: Sample) -> bool:
+    opening = r"(?im)^[ \t]*(newmodel|beginmodelgeom|filedependancy|#[ \t]*MAXMODEL)\b"
+    return re.search(opening, sample.text.replace("\r", "\n")) is not None
+
+
+def is_ase(sample: Sample) -> bool:
+    opening = r"(?i)\s*\*(3DSMAX_ASCIIEXPORT|COMMENT|SCENE|MATERIAL_LIST|GEOMOBJECT)\b"
+    return re.match(opening, sample.text) is not None
+
+
+def is_md5(sample: Sample) -> bool:
+    return re.match(rf"(?is){_SPACING}MD5Version\b", sample.text) is not None
+
+
+def is_def(sample: Sample) -> bool:
+    opening = rf"(?ism)(?:^|}})[ \t]*(?:entityDef|model|export)\s+[^\s{{}}]+{_SPACING}{{"
+    return re.search(opening, sample.text.replace("\r", "\n")) is not None
+
+
+def is_ded(sample: Sample) -> bool:
+    """Outside comments, a kind of definition opens its block, or a file is included."""
+    text = re.sub(r"(?s)#>.*?(<#|$)|#[^\n]*", " ", sample.text)
+    block = r"(header|model|state|thing|flag|light|generator|sprite|sound)\s*\{"
+    return (
+        re.search(rf'(?im)(^|[*;}}]|\bcopy)[ \t]*({block}|(include|modelpath)\s*"|(include|skip)if\s)', text)
+        is not None
+    )
+
+
+def is_cnj(sample: Sample) -> bool:
+    """JSON with members that glTF lacks. Those of the envelope may come too late in a long file to be seen."""
+    text = sample.text.lstrip()
+    first = r'\{\s*"(type|bones|skeleton|parts|lights|materialVariantNames|gltfImportReport)"'
+    anywhere = r'"(cnjVersion|vertexStride)"\s*:|"clip"\s*:\s*"[^"]*\.(cnj|bin)"'
+    if not text.startswith("{") or re.search(_ASSET, text):
+        return False
+    return bool(re.match(first, text) or re.search(anywhere, text))
+
+
+def is_gltf(sample: Sample) -> bool:
+    return is_json(sample) and re.search(rf'{_ASSET}|"(accessors|bufferViews)"\s*:', sample.text) is not None
+
+
+def is_json(sample: Sample) -> bool:
+    return sample.text.lstrip().startswith("{")
