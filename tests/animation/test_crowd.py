@@ -111,3 +111,12 @@ def test_only_a_new_pose_asks_for_a_new_shadow():
     assert crowd.shadow_key is key
     crowd.seek(0, [0.5, 0.6])
     assert crowd.shadow_key is not key
+
+
+def test_bounds_catch_a_brief_leap_in_a_long_clip():
+    builder = one_mesh()
+    heights = np.outer([0, 0, 9, 9, 0, 0], [0, 1, 0])
+    builder.add_clip("leap", [viewer.Track(0, "translation", [0, 5.2, 5.4, 5.6, 5.8, 24], heights)])
+    crowd = viewer.Crowd(builder.build(), 1)
+    crowd.seek("leap")
+    assert crowd.bounds()[1, 1] >= 10

@@ -20,10 +20,10 @@ def sample(model: RenderModel, clip: ClipKey, times: ArrayLike) -> Floats:
     return pose_at(model, find_clip(model, clip), seconds).world.copy()
 
 
-def clip_bounds(model: RenderModel, clip: ClipKey) -> Floats:
+def clip_bounds(model: RenderModel, clip: ClipKey, samples: int = BOUNDS_SAMPLES) -> Floats:
     """(n, 2, 3): the posed bounds at evenly spaced times from the clip's start to its end."""
     found = find_clip(model, clip)
-    times = np.linspace(0, found.duration, BOUNDS_SAMPLES) if found and found.duration else np.zeros(1)
+    times = np.linspace(0, found.duration, samples) if found and found.duration else np.zeros(1)
     probe, boxes = ModelInstance(model), []
     for time in times:
         probe.seek(found, time)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from viewer.animation.batch import clip_bounds
+from viewer.animation.batch import BOUNDS_SAMPLES, clip_bounds
 from viewer.animation.crowd_pose import CrowdPose
 from viewer.animation.deform import posed_triangles
 from viewer.animation.instance import ModelInstance
@@ -16,6 +16,7 @@ from viewer.model.geometry import ArrayLike
 
 _REST = -1  # in place of a clip's index
 _MARGIN = 0.05  # of a clip's box, for what happens between its samples
+_SAMPLES_PER_SECOND, _MOST_SAMPLES = 15, 500
 
 
 class Crowd:
@@ -115,7 +116,9 @@ class Crowd:
 
     def _box(self, clip: int) -> Floats:
         if clip not in self._boxes:
-            samples = clip_bounds(self.model, self._clip(clip))
+            found = self._clip(clip)
+            wanted = int(min(found.duration * _SAMPLES_PER_SECOND, _MOST_SAMPLES)) if found else 0
+            samples = clip_bounds(self.model, found, max(wanted, BOUNDS_SAMPLES))
             low, high = samples[:, 0].min(axis=0), samples[:, 1].max(axis=0)
             margin = _MARGIN * (high - low) * (len(samples) > 1)
             self._boxes[clip] = np.array([low - margin, high + margin])
@@ -125,7 +128,7 @@ class Crowd:
         if self._stale:
             values, used = self._pose.values, np.flatnonzero(np.bincount(self._clips - _REST)) + _REST
             if len(used) == 1:
-                self._sample(used[0], self._times, values)
+                self._sample(int(used[0]), self._times, values)
             else:
                 for clip in used:
                     members = np.flatnonzero(self._clips == clip)
