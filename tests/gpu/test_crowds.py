@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from tests.gpu.test_deformation import skinned
-from tests.support.scenes import FRONT, square, unlit
-from viewer import Camera, Crowd, ModelInstance, load
+from tests.support.scenes import CORNERS, FRONT, INDICES, square, unlit
+from viewer import Camera, Crowd, Geometry, ModelBuilder, ModelInstance, MorphTarget, Primitive, Track, load
 from viewer.gpu.overlays import Grid, GroundShadow
 from viewer.gpu.overlays.shadow import ShadowMap
 from viewer.gpu.renderer import scene_bounds
@@ -62,10 +62,20 @@ def test_members_repeat_the_copies_of_a_node(renderer):
 
 
 def test_see_through_members_are_drawn_farthest_first(renderer):
-    model = square(unlit(1, 0, 0, 0.5, alpha_mode="blend")).model
-    crowd = Crowd(model, 3, offsets=[(0, 0, 0), (0, 0, -1), (0, 0, 0.5)])
-    picture = renderer.render(crowd, FRONT)
-    assert picture[len(picture) // 2, picture.shape[1] // 2, 3] == pytest.approx(255 * 7 / 8, abs=2)
+    red, blue = (1.0, 0, 0, 1), (0, 0, 1.0, 1)
+    model = square(unlit(1, 1, 1, 0.5, alpha_mode="blend"), colors=np.array([red, blue, blue, red])).model
+    crowd = Crowd(model, 2, offsets=[(0, 0, 0.5), (0, 0, 0)], rotations=[(0, 0, 1, 0), (0, 0, 0, 1)])
+    expected = renderer.render([crowd.member(0), crowd.member(1)], FRONT)
+    np.testing.assert_allclose(renderer.render(crowd, FRONT).astype(int), expected, atol=1)
+
+
+def test_each_member_has_its_own_weights_and_visibility(renderer):
+    builder = ModelBuilder()
+    geometry = Geometry(CORNERS, morphs=[MorphTarget(CORNERS * axis) for axis in np.eye(3)[:2]])
+    node = builder.add_node("square", mesh=builder.add_mesh("square", [Primitive(geometry, INDICES)]))
+    shrink = Track(node, "weights", [0, 1, 2], [[0, 0], [-0.8, 0], [0, -0.8]])
+    builder.add_clip("blink", [shrink, Track(node, "visible", [0, 0.3, 0.5], [1, 0, 1], "step")])
+    assert_alike(renderer, *gathered(builder.build(), 0, np.linspace(0, 2, 6)))
 
 
 def test_a_crowd_is_framed_with_other_things(renderer):

@@ -79,8 +79,7 @@ class PosedCrowd(Posed):
         self.draws = list(self._rosters)
 
     def _shown_nodes(self) -> list[bool]:
-        shown: list[bool] = self._visible.any(axis=1).tolist()
-        return shown
+        return list(np.logical_or.reduce(self._visible, axis=1).tolist())
 
     def _share_out(self, casting: bool) -> list[Ints]:
         """Share the members out among draws, and return each draw's list of them."""
