@@ -126,7 +126,7 @@ def _revolved(outline: Floats, normals: Floats, segments: int) -> _Sheet:
     outwards = np.column_stack([np.sin(angles), np.zeros_like(angles), np.cos(angles)]).round(15)
 
     def turned(pairs: Floats) -> Floats:
-        return pairs[:, :1, None] * outwards + pairs[:, 1:, None] * np.array([0, 1, 0])
+        return np.asarray(pairs[:, :1, None] * outwards + pairs[:, 1:, None] * np.array([0, 1, 0]))
 
     return turned(outline), turned(normals)
 
