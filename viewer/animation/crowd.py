@@ -130,7 +130,7 @@ class Crowd:
             if len(used) == 1:
                 self._sample(int(used[0]), self._times, values)
             else:
-                for clip in used:
+                for clip in used.tolist():
                     members = np.flatnonzero(self._clips == clip)
                     theirs = np.empty((len(values), len(members)), np.float32)
                     self._sample(clip, self._times[members], theirs)
