@@ -6,31 +6,41 @@
 #include "swaying.glsl"
 #include "skinning.glsl"
 
-in vec3 in_positions;
+#ifdef COMBINED
+#define STREAM
+#else
+#define STREAM in
+#endif
+
+STREAM vec3 in_positions;
 out vec3 eye_position;
 #if NORMALS
-in vec3 in_normals;
+STREAM vec3 in_normals;
 out vec3 eye_normal;
 #else
 const vec3 in_normals = vec3(0.0);
 #endif
 #if TANGENTS
-in vec4 in_tangents;
+STREAM vec4 in_tangents;
 out vec4 eye_tangent;
 #endif
 #if UV0
-in vec2 in_uv0;
+STREAM vec2 in_uv0;
 out vec2 uv0;
 #else
 const vec2 in_uv0 = vec2(0.0);
 #endif
 #if UV1
-in vec2 in_uv1;
+STREAM vec2 in_uv1;
 out vec2 uv1;
 #endif
 #if COLORS
-in vec4 in_colors;
+STREAM vec4 in_colors;
 out vec4 vertex_color;
+#endif
+
+#ifdef COMBINED
+#include "combining.glsl"
 #endif
 
 vec3 unit(vec3 vector) {
@@ -38,6 +48,9 @@ vec3 unit(vec3 vector) {
 }
 
 void main() {
+#ifdef COMBINED
+    mat3x4 placement = look_up_vertex();
+#endif
     vec3 position = in_positions;
     vec3 normal = in_normals;
     vec2 uv = in_uv0;
@@ -45,6 +58,9 @@ void main() {
     sway(position);
 
     mat3x4 skin = skin_matrix();
+#ifdef COMBINED
+    skin = mat4(placement) * skin;
+#endif
     eye_position = vec4(position, 1.0) * skin;
     gl_Position = projection * vec4(eye_position, 1.0);
 #if INSTANCED

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from viewer.animation import AnimationPlayer, Crowd, ModelInstance, sample
-    from viewer.compose import shapes
+    from viewer.compose import Combiner, shapes
     from viewer.gpu import Camera, GraphicsError, Look, Renderer
     from viewer.loading import ContentManager, entries, load
     from viewer.model import (
@@ -39,6 +39,7 @@ __all__ = [
     "AnimationPlayer",
     "Camera",
     "Caption",
+    "Combiner",
     "ContentManager",
     "Crowd",
     "DetailLevel",
@@ -70,7 +71,7 @@ __all__ = [
 ]
 
 # Lowest layer first: a name is found before any heavier package is imported.
-_PACKAGES = ("model", "animation", "loading", "gpu")
+_PACKAGES = ("model", "animation", "loading", "compose", "gpu")
 _MODULES = {"shapes": "viewer.compose.shapes"}
 
 

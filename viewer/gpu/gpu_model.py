@@ -223,15 +223,17 @@ class GpuModel:
         """One that writes each vertex's `eye_position` to a buffer, and takes no indices."""
         return self._pipeline(gpu_part.deformation | features.NO_STREAMS, capture=True)
 
+    def program(self, used: Features, *, capture: bool = False) -> moderngl.Program:
+        defines: dict[str, int | str] = {**used, **features.MODE_NUMBERS, **BLEND_DEFINES, **studio_defines()}
+        defines["DATA_ROW"] = row_length(self._ctx)
+        if capture:
+            return self._programs.get("model.vert", None, defines, ("eye_position",))
+        return self._programs.get("model.vert", "model.frag", defines)
+
     def _pipeline(self, used: Features, *, capture: bool) -> Pipeline:
         key = (capture, *used.items())
         if key not in self._pipelines:
-            defines: dict[str, int | str] = {**used, **features.MODE_NUMBERS, **BLEND_DEFINES, **studio_defines()}
-            defines["DATA_ROW"] = row_length(self._ctx)
-            if capture:
-                program = self._programs.get("model.vert", None, defines, ("eye_position",))
-            else:
-                program = self._programs.get("model.vert", "model.frag", defines)
+            program = self.program(used, capture=capture)
             indices = None if capture else self._buffers["indices"]
             vertex_array = self._ctx.vertex_array(program, self._attributes(program), indices, skip_errors=True)
             self._pipelines[key] = Pipeline(program, vertex_array)

@@ -9,8 +9,10 @@ import moderngl
 import numpy as np
 
 from viewer.animation import Crowd, ModelInstance
+from viewer.compose import Combiner
 from viewer.gpu.blending import BLEND_MODES
 from viewer.gpu.camera import SURROUNDINGS, View, world_in
+from viewer.gpu.combined import GpuCombiner, PosedCombiner
 from viewer.gpu.context import is_software
 from viewer.gpu.crowds import GpuCrowd, PosedCrowd
 from viewer.gpu.environment import Environment
@@ -88,6 +90,9 @@ class Painter:
         if isinstance(thing, Crowd):
             gpu_crowd = self.attached(thing, lambda: GpuCrowd(self.ctx))
             return PosedCrowd(self.upload(thing.model), gpu_crowd, thing, to_eye, casting=casting)
+        if isinstance(thing, Combiner):
+            uploaded = self.attached(thing, lambda: GpuCombiner(self.ctx, thing))
+            return PosedCombiner(self.upload(thing.model), uploaded, thing, to_eye, casting=casting)
         raise TypeError(f"a {type(thing).__name__} cannot be drawn")
 
     def collect(self) -> None:
