@@ -41,6 +41,8 @@ def snapshot(app):
         "findings": model and [finding.code for finding in model.report.findings],
         "up": model and model.space.up,
         "variant": document and document.instance.variant,
+        "level": document and document.instance.level,
+        "many": {name: getattr(state.many, name) for name in ("kind", "per_stage", "draws", "triangles", "problem")},
         "camera": None if state.camera is None else model.nodes[state.camera].name,
         "surroundings": state.surroundings and state.surroundings.path.name,
         "recent": [path.name for path in state.recent],

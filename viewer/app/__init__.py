@@ -3,8 +3,12 @@
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from viewer.app.errors import NoDisplayError
+
+if TYPE_CHECKING:
+    from viewer.app.many import Many
 
 __all__ = ["NoDisplayError", "run"]
 
@@ -15,6 +19,7 @@ def run(
     entry: str | None = None,
     search_paths: Iterable[str | PathLike[str]] = (),
     parts: Iterable[str | PathLike[str]] = (),
+    many: "Many | None" = None,
 ) -> int:
     """Show models, or folders of them, until the window is closed, and return the exit status.
 
@@ -24,4 +29,4 @@ def run(
     from viewer.app.start import start
 
     options = LoadOptions(entry, tuple(map(Path, search_paths)), tuple(map(Path, parts)))
-    return start([Path(path) for path in paths], options)
+    return start([Path(path) for path in paths], options, many)

@@ -158,7 +158,7 @@ class Files:
     def _stand_up(self, up: Axis | None) -> None:
         shown = self._state.document
         if shown is not None and up != shown.up and self._upload(document := shown.stood_up(up)):
-            self._state.document = document
+            self._state.document, self._state.many.given = document, None  # given stages keep their own axes
 
     def _show(self, document: Document) -> None:
         shown = self._state.document

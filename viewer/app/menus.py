@@ -9,6 +9,8 @@ from imgui_bundle import ImVec2, imgui
 
 from viewer.app import theme, widgets
 from viewer.app.commands import COMMANDS, issue
+from viewer.app.panels.per_document import per_document
+from viewer.app.panels.wording import counted
 from viewer.app.state import (
     BACKGROUND_NAMES,
     EXPOSURE_RANGE,
@@ -20,7 +22,9 @@ from viewer.app.state import (
     WindowRequest,
 )
 from viewer.app.theme import Icon
+from viewer.compose.levels import level_triangles
 from viewer.gpu.look import MODES, Mode
+from viewer.model import RenderModel
 from viewer.model.scene import Axis
 
 SPACING = ImVec2(10, 9)
@@ -29,6 +33,7 @@ KEY_GAP = " " * 6
 _MODE_LABELS = {"uv-checker": "UV checker", "vertex-colors": "Vertex colours", "base-color": "Base colour"}
 _FIRST_CHANNEL: Mode = "base-color"
 _WIDTH = 240.0
+_WIDEST_ROW = 320.0
 _RECENT_WIDTH = 440.0
 _SLIDER_LEFT = 76.0
 _MOST_ROWS = 14  # a longer list scrolls, and gets a filter
@@ -61,7 +66,7 @@ def command_item(state: State, name: str) -> None:
 def _item(name: str, label: str, checked: bool = False, width: float = 0.0) -> bool:
     """A row, marked as `name`, whose label may come from a file."""
     corner = imgui.get_cursor_screen_pos()
-    width = width or min(widgets.text_width(label), _WIDTH) + 44
+    width = width or min(widgets.text_width(label), _WIDEST_ROW) + 44
     imgui.dummy((width, 0))
     imgui.set_cursor_screen_pos(corner)
     clicked = imgui.menu_item(f"##{name}", "", checked)[0]
@@ -147,6 +152,12 @@ class Choice:
         return self.default if row is None else self.rows[row] or f"{self.name.capitalize()} {row}"
 
 
+@per_document
+def _level_labels(model: RenderModel) -> list[str]:
+    counts = (level_triangles(model, index) for index in range(len(model.levels)))
+    return [f"{level.name} · {counted(count, 'triangle')}" for level, count in zip(model.levels, counts, strict=True)]
+
+
 def choices(state: State) -> list[Choice]:
     """Those that the open file has."""
     if (document := state.document) is None:
@@ -159,11 +170,17 @@ def choices(state: State) -> list[Choice]:
     def choose_variant(row: int | None) -> None:
         document.instance.variant = row
 
+    def choose_level(row: int | None) -> None:
+        state.level = row
+
+    levels = _level_labels(document) if state.many.kind == "one" else []
+    automatic = f"By distance · {levels[document.instance.level]}" if levels else ""
     camera = None if state.camera is None else cameras.index(state.camera)
     variants = [variant.name for variant in document.model.variants]
     offered = (
         Choice("camera", Icon.CAMERA, "Free camera", [nodes[node].name for node in cameras], camera, choose_camera),
         Choice("variant", Icon.PALETTE, "Default materials", variants, document.instance.variant, choose_variant),
+        Choice("detail", Icon.SCENE, automatic, levels, state.level, choose_level),
     )
     return [choice for choice in offered if choice.rows]
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Literal
 
 from viewer.animation import ModelInstance
 from viewer.app.catalogue import Catalogue
+from viewer.app.many import Many
 from viewer.app.playback import Playback
 from viewer.app.playlist import Playlist
 from viewer.app.viewport.figure import Figure
@@ -214,6 +215,8 @@ class State:
     display: Display = field(default_factory=Display)
     window: WindowSize = field(default_factory=WindowSize)
     panels: PanelSizes = field(default_factory=PanelSizes)
+    many: Many = field(default_factory=Many)
+    level: int | None = 0  # the pinned detail level; None goes by distance
     camera: int | None = None  # the node that the viewport looks through; it clears this when the user moves away
     surroundings: Surroundings | None = None
     recent: list[Path] = field(default_factory=list)  # the latest first
@@ -267,7 +270,9 @@ class State:
 
     def show(self, document: Document) -> None:
         """Replace the document, and play its default clip."""
-        self.document = document
+        if self.document is not None:
+            self.many.start_over()
+        self.document, self.level = document, 0
         self.selection = Selection()
         self.camera = None
         self.play_default()

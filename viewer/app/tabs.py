@@ -7,6 +7,7 @@ from imgui_bundle import imgui
 from viewer.app import theme, widgets
 from viewer.app.panels.findings import FindingsPanel
 from viewer.app.panels.inspect import InspectPanel
+from viewer.app.panels.many import ManyPanel
 from viewer.app.panels.morphs import MorphsPanel
 from viewer.app.panels.scene import ScenePanel
 from viewer.app.state import State
@@ -30,6 +31,7 @@ TABS: dict[str, type[TabPanel]] = {
     "scene": ScenePanel,
     "morphs": MorphsPanel,
     "findings": FindingsPanel,
+    "many": ManyPanel,
 }
 
 

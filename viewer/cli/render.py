@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from viewer.cli import choosing, options, pictures, shot_options, terminal
@@ -15,7 +14,7 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_model(parser)
     parser.add_argument(
-        "-o", "--output", metavar="FILE", type=_picture_path, required=True, help="a .png, .jpg or .webp file"
+        "-o", "--output", metavar="FILE", type=pictures.picture_path, required=True, help="a .png, .jpg or .webp file"
     )
     parser.add_argument("--clip", help="a clip's name or number; without it, the one that the window would play")
     moment = parser.add_mutually_exclusive_group()
@@ -72,9 +71,3 @@ def _time(clip: Clip | None, time: float | None, frame: float | None) -> float:
             f"so its {'start' if time < 0 else 'end'} is drawn"
         )
     return min(max(time, 0.0), clip.duration)
-
-
-def _picture_path(text: str) -> Path:
-    if Path(text).suffix.lower() not in pictures.FORMATS:
-        raise argparse.ArgumentTypeError(f"{text!r} must end in one of {', '.join(pictures.FORMATS)}")
-    return Path(text)

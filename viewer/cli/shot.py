@@ -21,6 +21,7 @@ class Shot:
     view: tuple[float, float] | None = None  # the framing's yaw and pitch, in degrees
     up: Axis | None = None
     variant: str | None = None
+    level: str | None = None
     morphs: tuple[tuple[str, float], ...] = ()
     mode: Mode = "lit"
     exposure: float = 0.0

@@ -39,17 +39,18 @@ def _add_view(group: argparse._ArgumentGroup) -> None:
         "--resolution",
         dest="size",
         metavar="W,H",
-        type=_resolution,
+        type=resolution,
         help="in pixels; the default is {},{}".format(*Shot.size),
     )
     eye = group.add_mutually_exclusive_group()
     eye.add_argument("--camera", help="look through one of the model's cameras, by name or number")
-    eye.add_argument("--view", metavar="YAW,PITCH", type=_angles, help="in degrees; 0,0 is the front and 0,90 the top")
+    eye.add_argument("--view", metavar="YAW,PITCH", type=angles, help="in degrees; 0,0 is the front and 0,90 the top")
     group.add_argument("--up", metavar="AXIS", type=_axis, help="the model's up axis, such as z or -y")
 
 
 def _add_model(group: argparse._ArgumentGroup) -> None:
     group.add_argument("--variant", help="a material variant's name or number")
+    group.add_argument("--level", help="a detail level's name or number; the default is 0, the fullest")
     group.add_argument(
         "--morph",
         dest="morphs",
@@ -85,14 +86,14 @@ def _add_stage(group: argparse._ArgumentGroup) -> None:
     group.add_argument("--bones", action="store_true", help="draw the bones over the model")
 
 
-def _resolution(text: str) -> tuple[int, int]:
+def resolution(text: str) -> tuple[int, int]:
     match = re.fullmatch(r"\s*0*([1-9]\d{0,8})\s*[,xX]\s*0*([1-9]\d{0,8})\s*", text)
     if match is None:
         raise argparse.ArgumentTypeError(f"expected a width and a height such as 1280,720, not {text!r}")
     return int(match[1]), int(match[2])
 
 
-def _angles(text: str) -> tuple[float, float]:
+def angles(text: str) -> tuple[float, float]:
     if text.count(",") != 1:
         raise argparse.ArgumentTypeError(f"expected a yaw and a pitch such as 30,12, not {text!r}")
     yaw, pitch = map(options.number, text.split(","))

@@ -71,6 +71,8 @@ def _dressed(model: RenderModel, shot: Shot) -> ModelInstance:
     instance = ModelInstance(model)
     if shot.variant is not None:
         instance.variant = choosing.position("variant", shot.variant, [variant.name for variant in model.variants])
+    if shot.level not in (None, "0"):
+        instance.level = choosing.position("detail level", str(shot.level), [level.name for level in model.levels])
     for name, weight in shot.morphs:
         for node, channel in choosing.morph_channels(model, name):
             instance.set_morph(node, channel, weight)

@@ -1,6 +1,6 @@
 """The commands of the Tools and Help menus."""
 
-from viewer.app.commands.command import Command, asking, switch
+from viewer.app.commands.command import Command, asking, has_model, switch
 from viewer.app.state import State, WindowRequest
 
 
@@ -16,8 +16,17 @@ def _dismiss(state: State) -> None:
         state.banners.clear()
 
 
+def _toggle_many(state: State) -> None:
+    state.many.offered = not state.many.offered
+    if state.many.offered:
+        state.display.tab, state.display.side_columns = "many", True
+    else:
+        state.many.kind = "one"
+
+
 # fmt: off
 ROWS = (
+    Command("many", "Scatter or crowd", "Tools", (), _toggle_many, has_model, lambda state: state.many.offered),
     Command("screenshot", "Save a screenshot", "Tools", ("F12",), asking(WindowRequest.SCREENSHOT)),
     Command("dismiss", "Clear the selection", "Tools", ("Esc",), _dismiss),
     switch("key_sheet", "Keys", "Help", "H", "F1"),

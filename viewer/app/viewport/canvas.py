@@ -12,6 +12,7 @@ from viewer.gpu.overlay import Overlay
 from viewer.gpu.overlays import Bones
 from viewer.gpu.painter import Painter
 from viewer.gpu.target import RenderTarget
+from viewer.gpu.things import Thing
 
 _SAMPLES = 4
 _SETTLING_SECONDS = 0.15  # stillness before the slower, finer picture; longer than a pause within a drag
@@ -23,6 +24,8 @@ class Shot:
 
     instance: ModelInstance
     pose: Pose
+    thing: Thing  # what is drawn: the instance, or many like it
+    revision: int  # of the many
     orbit: Orbit
     through: int | None  # the node of a camera that takes the orbit's place
     orthographic: bool
@@ -38,7 +41,7 @@ class Shot:
             camera = self.orbit.camera(space, orthographic=self.orthographic)
         else:
             camera = Camera.from_node(self.instance, self.through)
-        return camera.resolve(self.size, space, self.instance.bounds())
+        return camera.resolve(self.size, space, self.thing.bounds())
 
 
 class Canvas:
@@ -47,6 +50,7 @@ class Canvas:
     def __init__(self, ctx: moderngl.Context) -> None:
         self.painter = Painter(ctx)
         self.paint_count = 0
+        self.draw_calls = 0
         self.settled = False
         self._fine = RenderTarget(ctx, (1, 1), _SAMPLES)
         self._quick = RenderTarget(ctx, (1, 1)) if self.painter.software else self._fine
@@ -75,8 +79,9 @@ class Canvas:
         target.resize(shot.size)
         self._texture = target.texture
         overlays: list[Overlay] = [*shot.scenery, shot.bones]
-        instances = [shot.instance] if shot.mesh else []
-        self.painter.paint(target.framebuffer, instances, view, overlays, look=shot.look, sort_triangles=finely)
+        things = [shot.thing] if shot.mesh else []
+        stats = self.painter.paint(target.framebuffer, things, view, overlays, look=shot.look, sort_triangles=finely)
+        self.draw_calls = stats.draw_calls
         target.resolve()
         self.settled = finely
         self.paint_count += 1

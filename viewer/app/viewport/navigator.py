@@ -63,6 +63,15 @@ class Navigator:
             smallest = self.figure.size * _BONE_SURROUNDINGS
             self._glide(self._heading.fitted(self.figure.bone_outline(node), self.aspect, smallest))
 
+    def show(self, points: Floats, pitch: float, furthest: float) -> None:
+        """Fill the view with other points than the figure's, and stay there."""
+        self.following = False
+        fitted = replace(self._heading, pitch=pitch).fitted(points, self.aspect)
+        self._glide(replace(fitted, distance=min(fitted.distance, furthest)))
+
+    def fly_to(self, orbit: Orbit) -> None:
+        self._set(orbit)
+
     def look_from(self, yaw: float, pitch: float) -> None:
         self._glide(replace(self._heading, yaw=yaw, pitch=pitch))
 

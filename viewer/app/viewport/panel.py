@@ -1,5 +1,6 @@
 """The viewport as a panel: input first, then the picture, then what is written over it."""
 
+import math
 import time
 from dataclasses import replace
 
@@ -10,18 +11,21 @@ from imgui_bundle import imgui
 from viewer.app.state import CameraRequest, Document, State
 from viewer.app.viewport.canvas import Canvas, Shot
 from viewer.app.viewport.layers import ANNOTATIONS, OVERLAYS
+from viewer.app.viewport.multitude import Multitude, flown
 from viewer.app.viewport.navigator import Navigator
 from viewer.app.viewport.picking import Picker, bones_near
 from viewer.app.viewport.pointer import Pointer
 from viewer.app.viewport.stage import Projection, Stage
 from viewer.app.viewport.toolbar import draw_toolbar
 from viewer.app.widgets import Rectangle
+from viewer.compose.levels import level_at
 from viewer.gpu.overlays import Bones
 from viewer.gpu.overlays.bones import OVER_MESH
 from viewer.gpu.overlays.skeleton import Skeleton
 from viewer.maths import Floats
 
 _SIDES = {CameraRequest.FRONT: (0.0, 0.0), CameraRequest.RIGHT: (90.0, 0.0), CameraRequest.TOP: (0.0, 90.0)}
+_FIELD_PITCH = 25.0  # degrees; high enough to see past the front row
 _LONGEST_STEP = 0.05  # seconds; the first frame after a sleep must not swallow a glide
 
 
@@ -33,6 +37,7 @@ class Viewport:
         self._document: Document | None = None
         self._pointer = Pointer()
         self._picker = Picker()
+        self.multitude = Multitude()
 
     def upload(self, document: Document) -> None:
         """Send a model to the graphics card. If this raises, the one on show is untouched."""
@@ -48,12 +53,14 @@ class Viewport:
             return
         area = (corner.x, corner.y, corner.x + size.x, corner.y + size.y)
         navigator = self._navigator_for(state, document, size.x / size.y)
+        self._multiply(state, document, navigator)
         self._steer(state, navigator, area)
+        self._choose_detail(state, document, navigator)
 
         scale = imgui.get_io().display_framebuffer_scale.x
         left, top, right, bottom = (round(edge * scale) for edge in area)
-        stage = Stage(state, document, navigator, area, scale)
-        shot = _shot(stage, (max(right - left, 1), max(bottom - top, 1)))
+        stage = Stage(state, document, navigator, area, scale, self.multitude.thing or document.instance)
+        shot = _shot(stage, self.multitude.revision, (max(right - left, 1), max(bottom - top, 1)))
         view = shot.view()
         projection = Projection(view, area, scale)
         self.places = projection.places(document.instance.pose.world[:, 3, :3])
@@ -67,6 +74,7 @@ class Viewport:
         )
         for annotate in ANNOTATIONS:
             annotate(stage, projection)
+        state.many.draws = self.canvas.draw_calls
         state.camera = navigator.through
         draw_toolbar(state, area)
         state.redraw |= navigator.gliding or not self.canvas.settled
@@ -84,12 +92,32 @@ class Viewport:
         self.navigator.aspect = aspect
         return self.navigator
 
+    def _multiply(self, state: State, document: Document, navigator: Navigator) -> None:
+        many, dragging = state.many, imgui.is_any_item_active() and self.multitude.belongs_to(document)
+        if not dragging and self.multitude.build(many, document):  # not at every step of a slider
+            state.camera_requests.append(CameraRequest.RESET)
+        state.display.follow &= self.multitude.thing is None
+        if many.flying and (outline := self.multitude.outline()) is not None:
+            navigator.fly_to(flown(navigator.orbit, outline, min(imgui.get_io().delta_time, _LONGEST_STEP)))
+            state.camera, state.redraw = None, True
+
+    def _choose_detail(self, state: State, document: Document, navigator: Navigator) -> None:
+        eye, model = navigator.orbit.eye @ document.figure.upright.T, document.model
+        level = level_at(model, float(np.linalg.norm(eye))) if state.level is None else state.level
+        document.instance.level = level if level < len(model.levels) else 0  # a reloaded file may have fewer
+        self.multitude.update(state, document.instance, eye)
+
     def _steer(self, state: State, navigator: Navigator, area: Rectangle) -> None:
         navigator.look_through(state.camera)
         navigator.follow(state.display.follow)
         navigator.advance(min(imgui.get_io().delta_time, _LONGEST_STEP))
         while state.camera_requests:
             match request := state.camera_requests.pop(0):
+                case CameraRequest.RESET | CameraRequest.FRAME_SELECTION if (
+                    outline := self.multitude.outline()
+                ) is not None:
+                    stages = state.many.stages if request is CameraRequest.RESET else None
+                    navigator.show(outline, _FIELD_PITCH, stages.viewing_distance if stages else math.inf)
                 case CameraRequest.RESET:
                     navigator.reset()
                 case CameraRequest.FRAME_SELECTION:
@@ -112,13 +140,17 @@ class Viewport:
             state.selection.hover(chosen if chosen is not None and cycling else near[0])
 
 
-def _shot(stage: Stage, size: tuple[int, int]) -> Shot:
+def _shot(stage: Stage, revision: int, size: tuple[int, int]) -> Shot:
     instance, display, navigator = stage.document.instance, stage.state.display, stage.navigator
     # With no mesh on show the bones are the model, so they cannot be hidden.
     opacity = 1.0 if not stage.shows_mesh else OVER_MESH if display.bones else 0.0
+    if stage.thing is not instance:
+        opacity = 0.0
     return Shot(
         instance,
         instance.pose,
+        stage.thing,
+        revision,
         navigator.orbit,
         navigator.through,
         display.orthographic,

@@ -17,7 +17,7 @@ _INSET = 3.0
 _STEP = _BUTTON + _INSET
 _GAP = 6.0  # between plates
 _ARROW = 22.0
-_WIDEST_LABEL = 150.0
+_WIDEST_LABEL = 260.0
 _GIZMO_ROOM = 96.0
 _TOOLS = {
     "mesh": Icon.MESH,

@@ -1,0 +1,31 @@
+"""What the user wants of the Many panel, and what it costs."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from viewer.compose.levels import Stages
+from viewer.compose.scatter import Scatter
+
+Kind = Literal["one", "scatter", "crowd"]
+
+
+@dataclass
+class Many:
+    offered: bool = False  # the panel has its tab
+    kind: Kind = "one"
+    scatter: Scatter = field(default_factory=Scatter)
+    tint: bool = False
+    flying: bool = False
+    given: Stages | None = None  # in place of the model's own levels
+
+    # Measured by the viewport.
+    stages: Stages | None = None
+    per_stage: list[int] = field(default_factory=list)  # how many copies show each
+    draws: int = 0
+    triangles: int = 0
+    update_seconds: float = 0.0
+    problem: str = ""
+
+    def start_over(self) -> None:
+        """For another file, whose size and cost are unknown."""
+        self.kind, self.scatter, self.flying, self.given = "one", Scatter(), False, None

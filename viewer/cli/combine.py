@@ -1,0 +1,107 @@
+"""`rigscope combine`: a field of copies whose detail falls with distance, in the window or as a picture."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from viewer.cli import options, pictures, shot_options, terminal
+from viewer.cli.failures import CommandError
+from viewer.cli.shot import Shot
+
+if TYPE_CHECKING:
+    from viewer.compose.combiner import Combiner
+    from viewer.compose.levels import Stages
+    from viewer.compose.scatter import Scatter
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("stages", metavar="STAGE", nargs="+", type=Path, help="models, fullest first; one alone brings its own levels")
+    add("--distances", metavar="D1,D2", type=_numbers, help="beyond which each stage after the first starts")
+    add("--hide-distance", metavar="D", type=options.number, help="beyond which a copy is hidden")
+    add("--count", metavar="N", type=int, default=400, help="how many copies; the default is 400")
+    add("--spacing", metavar="D", type=options.number, help="in the first stage's units; the default suits its size")
+    add("--random", action="store_true", help="nudge and turn each copy, instead of keeping to a grid")
+    add("--seed", metavar="N", type=int, help="another random layout; implies --random")
+    add("--tint", action="store_true", help="colour each copy by its stage")
+    options.add_loading(parser)
+    picture = parser.add_argument_group("picture").add_argument
+    picture("-o", "--output", metavar="FILE", type=pictures.picture_path, help="render it instead of opening a window")
+    picture("--resolution", metavar="W,H", type=shot_options.resolution, default=Shot.size, help="in pixels")
+    picture("--view", metavar="YAW,PITCH", type=shot_options.angles, default=(30, 25), help="in degrees")
+
+
+def run(args: argparse.Namespace) -> int:
+    from viewer.compose.scatter import Scatter
+
+    try:
+        scatter = Scatter(args.count, args.spacing, args.random or args.seed is not None, args.seed or 0)
+        stages = _stages(args)
+        field = scatter.combined(stages)  # also for the window, so that a mistake is answered here
+    except ValueError as error:
+        raise CommandError(str(error)) from error
+    if args.output is not None:
+        _render(field, stages.viewing_distance, args)
+        return 0
+    del field
+    return _open(stages, scatter, args)
+
+
+def _stages(args: argparse.Namespace) -> Stages:
+    from viewer.animation import ModelInstance
+    from viewer.compose.levels import Stages, stages_of
+
+    models = tuple(options.load(path, args) for path in args.stages)
+    own = stages_of(models[0]) if len(models) == 1 else Stages(tuple(map(ModelInstance, models)))
+    distances = own.distances if args.distances is None else args.distances
+    if len(distances) != len(own.instances) - 1:
+        raise CommandError(
+            f"--distances takes a number for each stage after the first: {len(own.instances) - 1} here, "
+            f"not {len(distances)}"
+        )
+    return Stages(own.instances, distances, own.hide_distance if args.hide_distance is None else args.hide_distance)
+
+
+def _open(stages: Stages, scatter: Scatter, args: argparse.Namespace) -> int:
+    from viewer import app
+    from viewer.app.many import Many
+
+    many = Many(offered=True, kind="scatter", scatter=scatter, tint=args.tint, given=stages)
+    places = options.named_search_paths(args)
+    try:
+        return app.run(args.stages[:1], entry=args.entry, search_paths=places, parts=args.part, many=many)
+    except app.NoDisplayError as error:
+        raise CommandError(f"no window: {error}; add -o FILE for a picture") from error
+
+
+def _render(field: Combiner, furthest: float, args: argparse.Namespace) -> None:
+    """The stages are those seen from where the picture is taken."""
+    import numpy as np
+
+    from viewer.gpu import Camera, GraphicsError, Renderer
+    from viewer.gpu.overlays import Backdrop
+
+    (width, height), (yaw, pitch) = args.resolution, args.view
+    camera = Camera.framing(field.bounds(), field.space, width / height, yaw=yaw, pitch=pitch, fill=0.95)
+    back = np.subtract(camera.position, camera.target)
+    camera.position = camera.target + back * min(1.0, furthest / float(np.linalg.norm(back)))
+    field.tint = args.tint
+    field.update(np.array(camera.position))
+    try:
+        with Renderer(size=args.resolution) as renderer:
+            pixels = renderer.render(field, camera, overlays=[] if pictures.has_alpha(args.output) else [Backdrop()])
+            draws = renderer.stats.draw_calls
+    except GraphicsError as error:
+        raise CommandError(str(error)) from error
+    pictures.save(pixels, args.output)
+    hidden, *shown = np.bincount(np.maximum(field.stages, -1) + 1).tolist()
+    lines = [f"stage {stage}: {copies:,}" for stage, copies in enumerate(shown)]
+    terminal.write([*lines, f"hidden: {hidden:,}", f"draws: {draws}"])
+    if not shown:
+        terminal.note("every copy lies beyond the hide distance; raise --hide-distance")
+
+
+def _numbers(text: str) -> tuple[float, ...]:
+    return tuple(map(options.number, text.split(",")))
