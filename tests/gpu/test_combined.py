@@ -65,12 +65,13 @@ def test_an_upload_is_the_size_of_the_change(stages):
 
 
 def test_the_shadow_pass_draws_the_shadow_mesh_whatever_is_shown(stages):
-    field = viewer.Combiner(stages, [1], OFFSETS)
-    field.set_stages([-1] * 4)
+    field = viewer.Combiner(stages[::-1], [1], OFFSETS, shadows=[True, False, False, True])
+    field.set_stages([-1, 1, 0, 1])
     with headless as ctx:
         painter, target = Painter(ctx), RenderTarget(ctx, (64, 64), 1)
-        projection = np.diag([0.1, 0.1, 0.1, 1])
+        projection = np.diag([1 / 8, 1 / 8, 1 / 8, 1])
         assert painter.paint_depth(target.framebuffer, [(field, np.eye(4))], projection) == 1
-        assert target.read().any()
+        # Two unit boxes, at 4 pixels to the unit.
+        assert np.flatnonzero(target.read().any(axis=(0, 2))).tolist() == [*range(12, 16), *range(48, 52)]
         target.release()
         painter.release()

@@ -103,8 +103,10 @@ class GpuCombiner:
     def release(self) -> None:
         for pipeline in self._pipelines.values():
             pipeline.vertex_array.release()
-        for owned in (self._vertices, self._placements, *(indices.buffer for indices in self.indices)):
-            owned.release()
+        for indices in self.indices:
+            indices.buffer.release()
+        self._vertices.release()
+        self._placements.release()
 
 
 class PosedCombiner(Posed):
