@@ -25,6 +25,17 @@ def test_a_field_and_a_crowd_take_the_draws_of_one_model(tmp_path):
         assert window.wait_for(lambda state: state["orbit"]["yaw"] > crowd["orbit"]["yaw"])["banners"] == []
 
 
+def test_combine_opens_above_the_field_with_every_stage_in_use(tmp_path, corpus):
+    head = str(corpus / "idtech/darkmod/models/lod/head_2.md3")
+    words = ["combine", head, head, "--distances", "300", "--hide-distance", "600", "--count", "2000"]
+    with Window(tmp_path, setup=f"from viewer.cli import main; raise SystemExit(main({words!r}))") as window:
+        state = window.wait_until_idle()
+        near, far = state["many"]["per_stage"]
+        assert 0 < near < far < 2000 - near
+        assert max(map(abs, state["orbit"]["target"])) < 30  # the spacing
+        assert state["display"]["tab"] == "many"
+
+
 def test_a_level_is_pinned_or_follows_the_camera(tmp_path, corpus):
     with Window(tmp_path, corpus / "idtech/darkmod/models/lod/head.md3") as window:
         assert window.choose("toolbar:detail", "detail:1")["level"] == 1

@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("stages", metavar="STAGE", nargs="+", type=Path, help="models, fullest first; one alone brings its own levels")
     add("--distances", metavar="D1,D2", type=_numbers, help="beyond which each stage after the first starts")
     add("--hide-distance", metavar="D", type=options.number, help="beyond which a copy is hidden")
-    add("--count", metavar="N", type=int, default=400, help="how many copies; the default is 400")
+    add("--count", metavar="N", type=int, default=100, help="how many copies; the default is 100")
     add("--spacing", metavar="D", type=options.number, help="in the first stage's units; the default suits its size")
     add("--random", action="store_true", help="nudge and turn each copy, instead of keeping to a grid")
     add("--seed", metavar="N", type=int, help="another random layout; implies --random")

@@ -21,7 +21,7 @@ _JITTER = 0.35  # of the spacing, each way; under a half, so that neighbours sta
 class Scatter:
     """A square of copies, centred on the model's origin."""
 
-    count: int = 400
+    count: int = 100
     spacing: float | None = None  # in the model's units; None suits its size
     random: bool = False  # each is nudged within its cell and turned about the up axis
     seed: int = 0

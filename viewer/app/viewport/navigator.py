@@ -64,10 +64,11 @@ class Navigator:
             self._glide(self._heading.fitted(self.figure.bone_outline(node), self.aspect, smallest))
 
     def show(self, points: Floats, pitch: float, furthest: float) -> None:
-        """Fill the view with other points than the figure's, and stay there."""
+        """Fill the view with other points than the figure's, or look at their middle from `furthest` away."""
         self.following = False
         fitted = replace(self._heading, pitch=pitch).fitted(points, self.aspect)
-        self._glide(replace(fitted, distance=min(fitted.distance, furthest)))
+        nearer = replace(fitted, target=tuple(points.mean(axis=0).tolist()), distance=furthest)
+        self._glide(fitted if fitted.distance <= furthest else nearer)
 
     def fly_to(self, orbit: Orbit) -> None:
         self._set(orbit)
