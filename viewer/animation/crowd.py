@@ -76,15 +76,16 @@ class Crowd:
         self.shadow_key, self._stale = object(), True
 
     def palettes(self) -> Floats:
-        """Every member's skin matrices. The layout may change, and the next pose overwrites the array."""
-        return self._posed().palette
+        """Every member's skin matrices. The layout is not public."""
+        return self._posed().palette.copy()
 
-    def worlds(self) -> Floats:
-        """Every member's node matrices, on the same terms as `palettes`."""
-        return self._posed().world
+    def matrices(self) -> tuple[Floats, Floats]:
+        """For the painter: every member's node and skin matrices, which the next pose overwrites."""
+        posed = self._posed()
+        return posed.world, posed.palette
 
     def weights(self) -> Floats:
-        """Every member's morph weights, on the same terms as `palettes`."""
+        """Every member's morph weights, on the same terms as `matrices`."""
         values = self._posed().values
         return values[len(values) - len(self.model.rest.weights) :]
 

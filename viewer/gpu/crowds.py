@@ -47,7 +47,7 @@ class GpuCrowd:
 def _matrices(crowd: Crowd, sources: Ints) -> Floats:
     """(matrices, 4, 3, members): the placement, then these rows of the world matrices followed by the palette."""
     placements = crowd.placements[:, :, :3].transpose(1, 2, 0).astype(np.float32)
-    worlds, palettes = crowd.worlds(), crowd.palettes()
+    worlds, palettes = crowd.matrices()
     return np.stack(
         [placements, *(worlds[row] if row < len(worlds) else palettes[row - len(worlds)] for row in sources)]
     )
