@@ -89,3 +89,4 @@ def _pose(crowd: Crowd, leader: ModelInstance) -> None:
     duration = leader.clip.duration if leader.clip else 0.0
     times = (leader.time + np.arange(crowd.count) * _GOLDEN * duration) % (duration or 1.0)
     crowd.seek(leader.clip.index if leader.clip else None, times)
+    crowd.palettes()  # a seek only notes the times, and the work should be timed
