@@ -19,6 +19,8 @@ def run(
     entry: str | None = None,
     search_paths: Iterable[str | PathLike[str]] = (),
     parts: Iterable[str | PathLike[str]] = (),
+    clips_from: Iterable[str | PathLike[str]] = (),
+    own_translations: bool = False,
     many: "Many | None" = None,
 ) -> int:
     """Show models, or folders of them, until the window is closed, and return the exit status.
@@ -28,5 +30,7 @@ def run(
     from viewer.app.opener import LoadOptions
     from viewer.app.start import start
 
-    options = LoadOptions(entry, tuple(map(Path, search_paths)), tuple(map(Path, parts)))
+    options = LoadOptions(
+        entry, tuple(map(Path, search_paths)), tuple(map(Path, parts)), tuple(map(Path, clips_from)), own_translations
+    )
     return start([Path(path) for path in paths], options, many)

@@ -41,7 +41,7 @@ class Files:
 
     def start(self, paths: Sequence[Path], options: LoadOptions) -> None:
         self._state.given_search_paths = options.search_paths
-        self._open(paths, options.entry, options.parts)
+        self._open(paths, options)
         self._system_fonts.cover("".join(map(str, self._state.recent)))
 
     def collect(self) -> None:
@@ -106,13 +106,13 @@ class Files:
         else:
             self._open(paths)
 
-    def _open(self, paths: Sequence[Path], entry: str | None = None, parts: tuple[Path, ...] = ()) -> None:
+    def _open(self, paths: Sequence[Path], options: LoadOptions | None = None) -> None:
         if panoramas := [path for path in paths if is_panorama(path)]:
             self._state.loading_surroundings = panoramas[-1]
             self._panorama_opener.load_surroundings(panoramas[-1])
         if models := [path for path in paths if path not in panoramas]:
             self._state.loading, self._opened_by_name = models[0], True
-            self._opener.open(models, LoadOptions(entry, self._search_paths(), parts))
+            self._opener.open(models, replace(options or LoadOptions(), search_paths=self._search_paths()))
         if paths:
             self._pacer.changed()
 

@@ -24,6 +24,8 @@ class LoadOptions:
     entry: str | None = None
     search_paths: tuple[Path, ...] = ()
     parts: tuple[Path, ...] = ()
+    clips_from: tuple[Path, ...] = ()
+    own_translations: bool = False
 
     def given(self) -> dict[str, Any]:
         """Those that were set, as keyword arguments for `load`."""

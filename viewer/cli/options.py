@@ -30,6 +30,17 @@ def add_loading(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="a body part for a player skeleton to wear; may be repeated",
     )
+    parser.add_argument(
+        "--clips-from",
+        metavar="PATH",
+        type=existing_path,
+        action="append",
+        default=[],
+        help="a file or folder whose clips to add, matching bones by name; may be repeated",
+    )
+    parser.add_argument(
+        "--own-translations", action="store_true", help="keep the model's own bone lengths under those clips"
+    )
     add_searching(parser)
 
 
@@ -57,7 +68,15 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 def load(path: Path, args: argparse.Namespace) -> RenderModel:
     from viewer import loading
 
-    return loading.load(path, entry=args.entry, search_paths=search_paths(args), parts=args.part, dress=True)
+    return loading.load(
+        path,
+        entry=args.entry,
+        search_paths=search_paths(args),
+        clips_from=args.clips_from,
+        own_translations=args.own_translations,
+        parts=args.part,
+        dress=True,
+    )
 
 
 def named_search_paths(args: argparse.Namespace) -> list[Path]:

@@ -34,7 +34,14 @@ def run(args: argparse.Namespace) -> int:
     # With nothing that could open, a mistyped name is better answered here than by an empty window.
     if any(os.access(path, os.F_OK) or _is_known_name(path, args) for path in paths):
         try:
-            return app.run(paths, entry=args.entry, search_paths=options.named_search_paths(args), parts=args.part)
+            return app.run(
+                paths,
+                entry=args.entry,
+                search_paths=options.named_search_paths(args),
+                parts=args.part,
+                clips_from=args.clips_from,
+                own_translations=args.own_translations,
+            )
         except app.NoDisplayError as error:
             return _describe_all(paths, args, why=f"no window: {error}")
     return _describe_all(paths, args, why="")

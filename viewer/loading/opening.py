@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
@@ -22,6 +23,8 @@ def load(
     *,
     entry: str | int | None = None,
     search_paths: Iterable[PathName] = (),
+    clips_from: Iterable[PathName] = (),
+    own_translations: bool = False,
     parts: Iterable[PathName] = (),
     dress: bool = False,
 ) -> RenderModel:
@@ -32,17 +35,26 @@ def load(
     `search_paths` are folders, archives and installs to look in, after the
     model's own, for textures and other companion files. `parts` are body parts for a skeleton to wear;
     with `dress` it also wears those of other kinds that can be found, as it does in the window.
+
+    `clips_from` are files or folders whose clips are added, bone by name. With `own_translations` the model
+    keeps its own bone lengths below the top joint that moves.
     """
+    searched = unique_paths(search_paths)
     with blaming(path):
         builder = ModelBuilder()
-        source = locate(Path(path), entry, unique_paths(search_paths), builder.report, entries_in)
+        source = locate(Path(path), entry, searched, builder.report, entries_in)
         inner = source.inner if source.entries or entry is None else entry
         loader, request = _request(source, inner, unique_paths(parts), builder)
         with blaming(path if source.resource.path == Path(path) else source.resource.where):
             loader.load(replace(request, dress=dress))
             if source.entries:
                 builder.entries, builder.entry, builder.entry_kind = source.entries, source.entry, "model"
-            return builder.build()
+            model = builder.build()
+    if lenders := unique_paths(clips_from):
+        from viewer.loading.borrowing import borrow_clips
+
+        return borrow_clips(model, lenders, partial(load, search_paths=searched), own_translations=own_translations)
+    return model
 
 
 def entries(path: PathName, *, search_paths: Iterable[PathName] = ()) -> list[str]:

@@ -1,0 +1,149 @@
+"""Copying tracks from one model to another with the same skeleton. Nothing is retargeted."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from viewer.animation.batch import sample
+from viewer.animation.matching import match_nodes
+from viewer.maths import Bools, Floats, quaternions, transforms
+from viewer.model import Clip, RenderModel, Track
+
+# Declared units that make the rigs differ by more than this factor are taken to be wrong.
+_UNBELIEVABLE = 5.0
+_OFFSET_TOLERANCE = 0.05  # of the mean bone length
+_TURN_TOLERANCE = 5.0  # degrees
+
+
+class Transfer:
+    """Reconciles the two files' units and axes, and whatever stands above the skeleton in each."""
+
+    def __init__(self, donor: RenderModel, model: RenderModel) -> None:
+        self.pairs = match_nodes(donor, model)
+        self._donor, self._model = donor, model
+        self._their_parents, self._our_parents = _parent_matrices(donor), _parent_matrices(model)
+        bones = set(donor.bones.tolist())
+        self.unmatched = [donor.nodes[bone].name for bone in sorted(bones - self.pairs.keys())]
+        self.matched_share = 1 - len(self.unmatched) / len(bones)
+
+        # The bones that hang from another matched bone: their offsets show the rigs' sizes and axes.
+        self._theirs = [n for n in self.pairs if n in bones and donor.hierarchy.parents[n] in bones & self.pairs.keys()]
+        self._ours = [self.pairs[node] for node in self._theirs]
+        axes = donor.space.upright() @ model.space.upright().T
+        self._unit = self._unit_ratio()
+        self._across = np.diag([self._unit] * 3 + [1.0]) @ axes
+        # Some exporters turn only the root to change the up axis; others turn every bone's own axes.
+        same_hand = donor.space.left_handed == model.space.left_handed
+        choices = [np.eye(3), axes[:3, :3]] if same_hand else [axes[:3, :3]]
+        self._bone_axes = min(choices, key=lambda choice: float(self._offset_errors(choice).sum()))
+
+    def _unit_ratio(self) -> float:
+        theirs = np.linalg.norm(self._donor.rest.translations[self._theirs], axis=1) * _size(
+            self._their_parents[self._theirs]
+        )
+        ours = np.linalg.norm(self._model.rest.translations[self._ours], axis=1) * _size(self._our_parents[self._ours])
+        measured = float(np.median(ours[both] / theirs[both])) if (both := (theirs > 0) & (ours > 0)).any() else None
+        their_unit, our_unit = self._donor.space.metres_per_unit, self._model.space.metres_per_unit
+        if their_unit and our_unit:
+            declared = their_unit / our_unit
+            if measured is None or 1 / _UNBELIEVABLE < measured / declared < _UNBELIEVABLE:
+                return declared
+        return measured or 1.0
+
+    def _stretch(self, theirs: list[int] | int, ours: list[int] | int) -> Floats:
+        """From the units of a donor bone's parent to those of ours."""
+        return self._unit * _size(self._their_parents[theirs]) / _size(self._our_parents[ours])
+
+    def _offset_errors(self, bone_axes: Floats) -> Floats:
+        """How far each bone's rest offset is from ours, in mean bone lengths."""
+        ours, size = self._model.rest.translations[self._ours], _size(self._our_parents[self._ours])
+        theirs = (
+            self._donor.rest.translations[self._theirs] @ bone_axes * self._stretch(self._theirs, self._ours)[:, None]
+        )
+        mean_length = float((np.linalg.norm(ours, axis=1) * size).sum()) / max(len(ours), 1)
+        errors: Floats = np.linalg.norm(theirs - ours, axis=1) * size / (mean_length or 1.0)
+        return errors
+
+    def mismatch(self) -> tuple[str, str] | None:
+        """The name of the bone that differs most and how, if any differs enough to bend the result."""
+        if not self._ours:
+            return None
+        names = [self._model.nodes[node].name for node in self._ours]
+        their_parents = [self.pairs[parent] for parent in self._donor.hierarchy.parents[self._theirs].tolist()]
+        if len(moved := np.flatnonzero(self._model.hierarchy.parents[self._ours] != their_parents)):
+            return names[moved[0]], f"has another parent there, {self._model.nodes[their_parents[moved[0]]].name}"
+        offsets = self._offset_errors(self._bone_axes)
+        cosines = np.vecdot(
+            self._turned(self._donor.rest.rotations[self._theirs]), self._model.rest.rotations[self._ours]
+        )
+        degrees = np.degrees(2 * np.arccos(np.abs(cosines).clip(max=1)))
+        by_offset, by_turn = offsets.max() / _OFFSET_TOLERANCE, degrees.max() / _TURN_TOLERANCE
+        if max(by_offset, by_turn) <= 1:
+            return None
+        if by_offset >= by_turn:
+            return names[offsets.argmax()], f"rests {offsets.max():.0%} of a mean bone length away there"
+        return names[degrees.argmax()], f"rests turned by {degrees.max():.0f} degrees there"
+
+    def tracks(self, clip: Clip, *, own_translations: bool = False) -> list[Track]:
+        """With `own_translations`, only the top joint that moves, and what is above it, takes the clip's."""
+        matched = [track for track in clip.tracks if track.owner == "node" and track.item in self.pairs]
+        under_turning = self._below([track for track in matched if track.name == "rotation"])
+        under_moving = self._below([t for t in matched if t.moves_node and not t.constant])
+        tracks = []
+        for track in matched:
+            node = self.pairs[track.item]
+            if track.name == "weights" and _channels(self._donor, track.item) == _channels(self._model, node):
+                tracks.append(replace(track, item=node))
+            elif track.moves_node and not (
+                own_translations and track.name == "translation" and under_moving[track.item]
+            ):
+                tracks.append(
+                    replace(track, item=node, values=self._values(track, node, not under_turning[track.item]))
+                )
+        return tracks
+
+    def _below(self, tracks: list[Track]) -> Bools:
+        """For each node of the donor, whether one of these tracks drives an ancestor."""
+        driven = np.zeros(len(self._donor.nodes), bool)
+        driven[[track.item for track in tracks]] = True
+        return self._donor.hierarchy.nearest_ancestors(driven) >= 0
+
+    def _values(self, track: Track, node: int, topmost: bool) -> Floats:
+        values: Floats = track.values
+        if track.name == "scale":
+            swap = np.abs(self._bone_axes)
+            theirs = self._donor.rest.scales[track.item] @ swap
+            ratio = np.divide(self._model.rest.scales[node], theirs, out=np.ones(3), where=theirs != 0)
+            return np.asarray(values @ swap * ratio)
+        if not topmost:
+            if track.name == "rotation":
+                return self._turned(values)
+            return values @ self._bone_axes * self._stretch(track.item, node)
+
+        # No track turns its parent, so its values go from that parent's rest space to ours.
+        change = self._their_parents[track.item] @ self._across @ transforms.invert(self._our_parents[node])
+        if track.name == "rotation":
+            change[:3, :3] = self._bone_axes.T @ change[:3, :3]
+            return quaternions.multiply(transforms.decompose(change)[1], self._turned(values))
+        moved: Floats = values @ change[:3, :3]
+        (moved[:, 1] if track.interpolation == "cubic" else moved)[...] += change[3, :3]
+        return moved
+
+    def _turned(self, rotations: Floats) -> Floats:
+        """The same turns, in our bones' axes."""
+        axes = rotations[..., :3] @ self._bone_axes * np.linalg.det(self._bone_axes)
+        return np.concatenate([axes, rotations[..., 3:]], axis=-1)
+
+
+def _parent_matrices(model: RenderModel) -> Floats:
+    return np.concatenate([sample(model, None, 0)[0], np.eye(4)[None]])[model.hierarchy.parents]
+
+
+def _size(matrices: Floats) -> Floats:
+    size = np.cbrt(np.abs(np.linalg.det(matrices[..., :3, :3])))
+    return np.where(size > 0, size, 1.0)
+
+
+def _channels(model: RenderModel, node: int) -> list[str]:
+    mesh = model.nodes[node].mesh
+    return [channel.name for channel in mesh.channels] if mesh else []

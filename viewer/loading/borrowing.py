@@ -1,0 +1,80 @@
+"""Clips from other files."""
+
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from viewer.animation.transfer import Transfer
+from viewer.loading.browsing import models_in
+from viewer.model import Clip, ModelError, RenderModel, Track
+from viewer.model.drafts import ClipDraft
+from viewer.model.extending import with_clips
+
+# What exporters call a clip that nobody named, perhaps behind the armature's name and before a layer's.
+_GENERIC = re.compile(
+    r"(.*\|)?(mixamo\.com|(unreal )?take|clip|anim(ation|stack)?|(armature)?action|motion|scene|default|base ?layer|)"
+    r"[ ._-]*\d*(\|.*layer.*)?",
+    re.IGNORECASE,
+)
+
+
+def borrow_clips(
+    model: RenderModel, paths: Iterable[Path], load: Callable[[Path], RenderModel], *, own_translations: bool
+) -> RenderModel:
+    """The model with the clips of these files and folders. A file that cannot lend any is one finding."""
+    drafts: list[ClipDraft] = []
+    taken = {clip.name for clip in model.clips}
+    for path in _files(paths, model):
+        try:
+            lent = _lent(load(path), model, path, own_translations)
+        except ModelError as error:
+            model.report.error("clip-file-skipped", path.name, ": ".join(filter(None, (error.where, error.message))))
+            continue
+        for draft in lent:
+            draft.name = _free_name(draft.name, path, taken)
+            taken.add(draft.name)
+        drafts += lent
+    return with_clips(model, drafts) if drafts else model
+
+
+def _files(paths: Iterable[Path], model: RenderModel) -> list[Path]:
+    files: list[Path] = []
+    for path in paths:
+        try:
+            files += models_in(path) if path.is_dir() else [path]
+        except (ModelError, OSError) as error:
+            model.report.error("clip-file-skipped", path.name, str(error))
+    return list(dict.fromkeys(files))
+
+
+def _lent(donor: RenderModel, model: RenderModel, path: Path, own_translations: bool) -> list[ClipDraft]:
+    if not any(clip.tracks for clip in donor.clips):
+        raise ModelError("it has no clips")
+    transfer = Transfer(donor, model)
+    drafts = [
+        _draft(clip, path, tracks)
+        for clip in donor.clips
+        if (tracks := transfer.tracks(clip, own_translations=own_translations))
+    ]
+    if not drafts:
+        raise ModelError(f"none of the bones it moves is named like one of {model.name}")
+    if transfer.unmatched:
+        model.report.warn("clip-bones-unmatched", path.name, "no such bones: " + ", ".join(transfer.unmatched))
+    if mismatch := transfer.mismatch():
+        bone, how = mismatch
+        model.report.warn("clip-skeleton-mismatch", path.name, f"{bone} {how}; tracks are copied, not retargeted")
+    return drafts
+
+
+def _draft(clip: Clip, path: Path, tracks: list[Track]) -> ClipDraft:
+    name = path.stem if _GENERIC.fullmatch(clip.name) else clip.name
+    return ClipDraft(
+        name, tracks, clip.duration, clip.fps, clip.first_frame, clip.events, lender=path.name, captions=()
+    )
+
+
+def _free_name(name: str, path: Path, taken: set[str]) -> str:
+    if name in taken and name != path.stem:
+        name = f"{name} ({path.stem})"
+    numbered = (f"{name} #{number}" for number in range(2, len(taken) + 3))
+    return next(free for free in (name, *numbered) if free not in taken)
