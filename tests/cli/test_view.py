@@ -18,8 +18,9 @@ def test_the_window_gets_the_arguments(rigscope, gltf, monkeypatch):
     calls = []
     monkeypatch.setattr(app, "run", lambda paths, **options: calls.append((paths, options)) or 0)
     first, second = gltf("a.gltf"), gltf("b.gltf")
-    assert rigscope(first, "--entry", "x", second, "--search", ".") == (0, "", "")
-    assert calls == [([first, second], {"entry": "x", "search_paths": [Path()], "parts": []})]
+    assert rigscope(first, "--entry", "x", second, "--search", ".", "--clips-from", first) == (0, "", "")
+    options = {"entry": "x", "search_paths": [Path()], "parts": [], "clips_from": [first], "own_translations": False}
+    assert calls == [([first, second], options)]
 
 
 def test_without_a_display_the_sample_is_described_and_drawn(rigscope, no_window):
