@@ -1,5 +1,6 @@
 """The read-only model, and the builder that is the only way to make one."""
 
+from viewer.model.authoring import Authoring
 from viewer.model.builder import ModelBuilder
 from viewer.model.clips import Caption, Clip, Event, Target, Track
 from viewer.model.collection import Collection
@@ -15,6 +16,7 @@ from viewer.model.scene import IDENTITY_JOINT, DetailLevel, Node, Placement, Res
 
 __all__ = [
     "IDENTITY_JOINT",
+    "Authoring",
     "Caption",
     "Clip",
     "Collection",

@@ -6,6 +6,7 @@ import numpy as np
 
 from viewer.maths.quaternions import IDENTITY
 from viewer.model import limits
+from viewer.model.authoring import Authoring
 from viewer.model.checks.clips import ClipChecker
 from viewer.model.checks.emitters import check_emitter
 from viewer.model.checks.materials import check_lens, check_light, check_material
@@ -88,6 +89,7 @@ class ModelBuilder:
         level: int | None = None,
         visible: bool = True,
         source_index: int | None = None,
+        authoring: Authoring | None = None,
     ) -> int:
         """`matrix`, for row vectors, replaces the three before it. `weights` replaces the mesh's morph weights.
 
@@ -99,7 +101,9 @@ class ModelBuilder:
         source = index if source_index is None else source_index
         transform = (translation, rotation, scale, matrix)
         carried = (mesh, skin, weights, copies, camera, light, emitter)
-        self._nodes.append(NodeDraft(name, parent, *transform, *carried, role, only_in, level, visible, source))
+        self._nodes.append(
+            NodeDraft(name, parent, *transform, *carried, role, only_in, level, visible, source, authoring)
+        )
         return index
 
     def add_mesh(self, name: str, primitives: Sequence[Primitive], channels: Sequence[MorphChannel] = ()) -> int:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
+from viewer.model.authoring import Authoring
 from viewer.model.clips import Caption, Event, Track
 from viewer.model.errors import ModelError
 from viewer.model.geometry import ArrayLike, Primitive
@@ -29,6 +30,7 @@ class NodeDraft:
     level: int | None = None
     visible: bool = True
     source_index: int | None = None
+    authoring: Authoring | None = None
 
 
 @dataclass

@@ -7,6 +7,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from viewer.maths import Bools, Floats, Ints
+from viewer.model.authoring import Authoring
 from viewer.model.meshes import Mesh
 
 IDENTITY_JOINT = -1  # in a skin's joints: tied to no node, so its share of a vertex stays put
@@ -81,6 +82,7 @@ class Node:
     level: int | None  # the detail level that has its mesh, or None for all
     child_indices: tuple[int, ...] = field(repr=False)
     synthetic: bool = False  # carries the part of its child's matrix that is shear; trees fold it away
+    authoring: Authoring | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,10 +1,12 @@
 """Tying meshes and skins to the nodes that place them."""
 
 from collections.abc import Mapping, Sequence
+from typing import get_args
 
 import numpy as np
 
 from viewer.maths import Floats
+from viewer.model.authoring import Authoring, RotationOrder
 from viewer.model.checks.arrays import LARGEST, MalformedError, floats, frozen, is_index, sound
 from viewer.model.checks.nodes import Tree
 from viewer.model.drafts import MeshDraft, NodeDraft
@@ -91,6 +93,7 @@ def place_meshes(
                 draft.level,
                 tuple(children[index]),
                 synthetic,
+                None if synthetic else _authoring(draft),
             )
         )
 
@@ -107,6 +110,15 @@ def _reference(draft: NodeDraft, kind: str, count: int, report: Report) -> int |
         return int(index)
     report.error(f"{kind}-missing", draft.name, f"it places {kind} {index!r}, but there are {count}")
     return None
+
+
+def _authoring(draft: NodeDraft) -> Authoring | None:
+    """Dropped if damaged. It is only for display, and the transform made from the same numbers is reported."""
+    if draft.authoring is None:
+        return None
+    order, *vectors = vars(draft.authoring).values()
+    usable = order in get_args(RotationOrder) and all(abs(number) < LARGEST for vector in vectors for number in vector)
+    return draft.authoring if usable else None
 
 
 def _copies(draft: NodeDraft, skin: Skin | None, report: Report) -> "Floats | None":

@@ -1,0 +1,57 @@
+"""How the authoring tool builds a node's transform, so that the artist's own numbers can be shown."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from viewer.maths import Floats, quaternions
+
+RotationOrder = Literal["xyz", "xzy", "yzx", "yxz", "zxy", "zyx"]  # about fixed axes, the first letter first
+Vector = tuple[float, float, float]
+Quaternion = tuple[float, float, float, float]
+
+_ZERO = (0.0, 0.0, 0.0)
+_INVERSE = np.array([-1.0, -1.0, -1.0, 1.0])
+
+
+@dataclass(frozen=True)
+class Authoring:
+    """A node's translation and rotation already include all this; it plays no part in posing.
+
+    A point is scaled about `scale_pivot`, moved by `scale_offset`, turned about `rotation_pivot` by `post_rotation`,
+    the artist's angles and `pre_rotation` in that order, and moved by `rotation_offset` and the artist's translation.
+    """
+
+    order: RotationOrder = "xyz"
+    degrees: Vector = _ZERO  # the artist's angles about X, Y and Z at rest
+    pre_rotation: Quaternion = quaternions.IDENTITY  # Maya's joint orient
+    post_rotation: Quaternion = quaternions.IDENTITY  # Maya's rotate axis: the inverse of FBX's PostRotation
+    rotation_pivot: Vector = _ZERO
+    rotation_offset: Vector = _ZERO
+    scale_pivot: Vector = _ZERO
+    scale_offset: Vector = _ZERO
+
+    def artist_translation(self, translation: Floats, rotation: Floats, scale: Floats) -> Floats:
+        """From the node's values in a pose."""
+        arm = (1 - scale) * self.scale_pivot + self.scale_offset - self.rotation_pivot
+        own: Floats = translation - self.rotation_offset - self.rotation_pivot - arm @ quaternions.to_matrices(rotation)
+        return own
+
+    def artist_degrees(self, rotation: Floats) -> Floats:
+        """About X, Y and Z, from the node's rotation in a pose. Of the angles that give it, those nearest the rest."""
+        own = quaternions.multiply(_INVERSE * self.pre_rotation, rotation)
+        own = quaternions.multiply(own, _INVERSE * self.post_rotation)
+        axes, rest = ["xyz".index(letter) for letter in self.order], np.array(self.degrees)
+        # Renaming the axes makes any order XYZ. An odd renaming is a mirror, which reverses every turn.
+        sign = 1 if self.order in "xyzxy" else -1
+        first, middle, last = sign * np.degrees(quaternions.to_euler(np.append(sign * own[axes], own[3])))
+        if abs(middle) > 89.9999:  # gimbal lock: the outer two turn about one axis
+            shift = rest[axes[2]] - last
+            first, last = first + sign * np.sign(middle) * shift, last + shift
+        choices = np.empty((2, 3))
+        choices[:, axes] = (first, middle, last), (first + 180, 180 - middle, last + 180)
+        # Half a turn away is always +180, so that its sign does not flicker.
+        away = (choices - rest + 179.9995) % 360 - 179.9995
+        nearest: Floats = rest + away[np.vecdot(away, away).argmin()]
+        return nearest
