@@ -37,18 +37,13 @@ class BoundsTable:
         self._nodes = np.array([placed.node for placed in placements], np.intp).repeat(counts)
         self._matrices = np.where(joints < 0, self._nodes, len(model.nodes) + first_joints.repeat(counts) + joints)
 
-        # For each morph weight, its node and the box of its offsets.
-        self._morph_nodes = np.zeros(len(model.rest.weights), np.intp)
-        reach = np.zeros((len(model.rest.weights), 2, 3))
-        by_mesh = {mesh: _morph_reach(mesh) for mesh, _ in kinds}
-        for placed in placements:
-            self._morph_nodes[placed.weight_rows], reach[placed.weight_rows] = placed.node, by_mesh[placed.mesh]
-            if placed.skin is None and placed.copies is None:
-                for channel, change in _frame_changes(model, placed.mesh):
-                    reach[placed.first_weight + channel] = change
-            if placed.copies is not None:  # each copy turns the offsets its own way
-                longest = np.abs(by_mesh[placed.mesh]).max(axis=1) @ np.abs(placed.copies[:, :3, :3]).max(axis=0)
-                reach[placed.weight_rows] = np.stack([-longest, longest], axis=1)
+        # For each morph target, its node and the box of its offsets.
+        self._morphing = [placed for placed in model.placements if placed.mesh.channels]
+        self._has_stops = any(placed.mesh.channels_with_stops for placed in self._morphing)
+        by_mesh = {mesh: _morph_reach(mesh) for mesh in {placed.mesh for placed in self._morphing}}
+        reaches = [_placed_reach(model, placed, by_mesh[placed.mesh]) for placed in self._morphing]
+        self._morph_nodes = np.array([p.node for p in self._morphing for _ in p.mesh.target_channels], np.intp)
+        reach = np.concatenate([np.empty((0, 2, 3)), *reaches])
         self._morph_centres, self._morph_halves = reach.mean(axis=1), (reach[:, 1] - reach[:, 0]) / 2
 
     def of(self, pose: Pose) -> "Floats | None":
@@ -68,9 +63,12 @@ class BoundsTable:
         return np.array([low.min(axis=0), high.max(axis=0)]) if len(low) else None
 
     def _morphed(self, pose: Pose) -> tuple[Floats, Floats]:
-        if not len(active := pose.weights.nonzero()[0]):
+        weights = pose.weights
+        if self._has_stops:
+            weights = np.concatenate([p.mesh.target_weights(weights[p.weight_rows]) for p in self._morphing])
+        if not len(active := weights.nonzero()[0]):
             return self._centres, self._halves
-        weights, nodes = pose.weights[active, None], self._morph_nodes[active]
+        weights, nodes = weights[active, None], self._morph_nodes[active]
         shift, growth = np.zeros((2, len(pose.visible), 3))
         np.add.at(shift, nodes, weights * self._morph_centres[active])
         np.add.at(growth, nodes, np.abs(weights) * self._morph_halves[active])
@@ -126,14 +124,25 @@ def _joint_boxes(model: RenderModel, vertices: Ints) -> _Boxes:
 
 
 def _morph_reach(mesh: Mesh) -> Floats:
-    """(channels, 2, 3): the least and greatest offset of each channel, zero included."""
-    reach = np.zeros((len(mesh.channels), 2, 3))
+    """(targets, 2, 3): the least and greatest offset of each target, zero included."""
+    reach = np.zeros((len(mesh.target_channels), 2, 3))
     for block in mesh.blocks:
-        for channel, target in enumerate(block.morphs):
+        for index, target in enumerate(block.morphs):
             if target.positions is not None and len(target.positions):
                 axes = target.positions.T.copy()
-                reach[channel, 0] = np.minimum(reach[channel, 0], axes.min(axis=1))
-                reach[channel, 1] = np.maximum(reach[channel, 1], axes.max(axis=1))
+                reach[index, 0] = np.minimum(reach[index, 0], axes.min(axis=1))
+                reach[index, 1] = np.maximum(reach[index, 1], axes.max(axis=1))
+    return reach
+
+
+def _placed_reach(model: RenderModel, placed: Placement, reach: Floats) -> Floats:
+    if placed.copies is not None:  # each copy turns the offsets its own way
+        longest = np.abs(reach).max(axis=1) @ np.abs(placed.copies[:, :3, :3]).max(axis=0)
+        return np.stack([-longest, longest], axis=1)
+    if placed.skin is None and placed.mesh.parts:
+        reach = reach.copy()
+        for index, change in _frame_changes(model, placed.mesh):
+            reach[index] = change
     return reach
 
 
@@ -142,7 +151,7 @@ def _frame_changes(model: RenderModel, mesh: Mesh) -> Iterator[tuple[int, Floats
 
     A blend of frames lies inside the same blend of their boxes, which is far tighter than what its offsets could reach.
     """
-    for index, channel in enumerate(mesh.channels):
+    for index, channel in enumerate(mesh.target_channels):
         if channel.frame:
             points = np.concatenate([_at_target(model, block, index) for block in mesh.blocks]).T.copy()
             yield index, np.array([points.min(axis=1), points.max(axis=1)]) - mesh.box

@@ -11,11 +11,11 @@ def posed_vertices(model: RenderModel, pose: Pose, placement: Placement, block: 
     """(copies, block.count, 3) in model space."""
     stored = model.vertices
     positions = stored.positions[block.rows].astype(np.float64)
-    weights = pose.weights[placement.weight_rows][: len(block.morphs)]
-    for channel in np.flatnonzero(weights):
-        target = block.morphs[channel]
+    weights = placement.mesh.target_weights(pose.weights[placement.weight_rows])[: len(block.morphs)]
+    for index in np.flatnonzero(weights):
+        target = block.morphs[index]
         if target.positions is not None:
-            positions[target.vertices] += weights[channel] * target.positions
+            positions[target.vertices] += weights[index] * target.positions
 
     if placement.skin is None or not block.influences:
         world = pose.world[placement.node]

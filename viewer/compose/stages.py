@@ -58,7 +58,8 @@ def _posed_part(
     model, pose, block = instance.model, instance.pose, part.block
     names = block.streams & {"normals", "tangents", "uv0", "uv1", "colors"}
     stored = {name: getattr(model.vertices, name)[block.rows].astype(np.float64) for name in names}
-    for target, weight in zip(block.morphs, pose.weights[placement.weight_rows], strict=False):
+    weights = placement.mesh.target_weights(pose.weights[placement.weight_rows])
+    for target, weight in zip(block.morphs, weights, strict=False):
         for name, offsets in (("normals", target.normals), ("uv0", target.uvs)):
             if weight and offsets is not None and name in stored:
                 stored[name][target.vertices] += weight * offsets

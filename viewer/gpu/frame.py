@@ -65,7 +65,8 @@ class Frame:
                 continue
             for draw in one.draws:
                 if (block := draw.gpu_part.part.block).morphs:
-                    active = one.gpu_model.morphs.active(block, one.morph_weights(draw))
+                    weights = draw.placement.mesh.target_weights(one.morph_weights(draw))
+                    active = one.gpu_model.morphs.active(block, weights)
                     one.morph_spans[draw] = (total, total + active.shape[1])
                     lists.append(active.reshape(-1, 4))
                     total += len(lists[-1])

@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
 
 from viewer.maths import Floats, Ints
 from viewer.model.geometry import CORNERS, Mode, MorphTarget, Sway
@@ -74,11 +77,22 @@ class Part:
 
 @dataclass(frozen=True)
 class MorphChannel:
-    """A named weight. Channel k of a mesh drives target k of each of its blocks that has one."""
+    """A named weight. A mesh's channels take the targets of each of its blocks in turn, one for each of `stops`."""
 
     name: str
     weight: float = 0.0  # at rest, unless the node gives its own
     frame: bool = False  # one frame of a vertex animation: only clips drive it, so it gets no slider
+    stops: tuple[float, ...] = (1.0,)  # the weight at which each target is whole: rising, and never 0
+
+    def target_weights(self, weight: Floats) -> Floats:
+        """(..., stops): a blend of the two shapes around `weight`, the base being at 0. Past the ends it runs on."""
+        base = np.searchsorted(self.stops, 0.0)
+        stops = np.insert(self.stops, base, 0.0)
+        below = (np.searchsorted(stops, weight) - 1).clip(0, len(stops) - 2)[..., None]
+        share = (weight[..., None] - stops[below]) / (stops[below + 1] - stops[below])
+        shapes = np.delete(np.arange(len(stops)), base)
+        weights: Floats = (shapes == below) * (1 - share) + (shapes == below + 1) * share
+        return weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,3 +119,21 @@ class Mesh:
     @property
     def vertex_count(self) -> int:
         return sum(block.source_count for block in self.blocks)
+
+    @cached_property
+    def target_channels(self) -> tuple[MorphChannel, ...]:
+        """The channel that drives each morph target."""
+        return tuple(channel for channel in self.channels for _ in channel.stops)
+
+    @cached_property
+    def channels_with_stops(self) -> tuple[int, ...]:
+        """Those whose weight is not simply that of one target."""
+        return tuple(index for index, channel in enumerate(self.channels) if channel.stops != (1.0,))
+
+    def target_weights(self, weights: Floats) -> Floats:
+        """(..., targets) from (..., channels)."""
+        pieces, start = [], 0
+        for index in self.channels_with_stops:
+            pieces += [weights[..., start:index], self.channels[index].target_weights(weights[..., index])]
+            start = index + 1
+        return np.concatenate([*pieces, weights[..., start:]], axis=-1) if pieces else weights

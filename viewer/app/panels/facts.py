@@ -8,7 +8,7 @@ import numpy as np
 from viewer.animation import ModelInstance
 from viewer.app.panels.wording import length, unit_name
 from viewer.maths import Floats, quaternions, transforms
-from viewer.model import Finding, Node, RenderModel
+from viewer.model import Authoring, Finding, Node, RenderModel
 
 # Past these, visiting every vertex would hold up the first picture.
 _MEASURED_TRIANGLES = 30_000
@@ -21,6 +21,7 @@ class Transform(NamedTuple):
     quaternion: Floats
     scale: Floats
     matrix: Floats
+    authoring: Authoring | None = None  # with it, the rotation is given as the artist typed it
 
     @classmethod
     def of(cls, matrix: Floats) -> "Transform":
@@ -29,7 +30,9 @@ class Transform(NamedTuple):
 
     @property
     def degrees(self) -> Floats:
-        """About fixed X, then Y, then Z. A half turn is always +180, so that its sign does not flicker."""
+        """About X, Y and Z. A half turn is always +180, so that its sign does not flicker."""
+        if self.authoring:
+            return self.authoring.artist_degrees(self.quaternion)
         degrees = np.degrees(quaternions.to_euler(self.quaternion))
         return np.where(degrees < -179.9995, 180.0, degrees)
 

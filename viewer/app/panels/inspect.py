@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from imgui_bundle import imgui
 
 from viewer.animation import bind_matrices
@@ -13,7 +14,8 @@ from viewer.app.panels.per_document import per_document
 from viewer.app.state import Document, State
 from viewer.app.theme import Icon
 from viewer.app.widgets import Rectangle
-from viewer.model import Node, RenderModel
+from viewer.maths import quaternions
+from viewer.model import Authoring, Node, RenderModel
 
 SPACES = {
     "Local": "Relative to the parent, at the playhead",
@@ -33,7 +35,10 @@ def transform_of(document: Document, node: Node, space: str) -> Transform:
     if node.parent is not None and node.parent.synthetic:
         return Transform.of(pose.local[index] @ pose.local[node.parent.index])
     # The animated values themselves: taking the matrix apart would move a mirror or flip a quaternion.
-    return Transform(pose.translations[index], pose.rotations[index], pose.scales[index], pose.local[index])
+    translation, rotation, scale = pose.translations[index], pose.rotations[index], pose.scales[index]
+    if node.authoring:
+        translation = node.authoring.artist_translation(translation, rotation, scale)
+    return Transform(translation, rotation, scale, pose.local[index], node.authoring)
 
 
 class InspectPanel:
@@ -82,8 +87,11 @@ class InspectPanel:
         imgui.push_style_var(imgui.StyleVar_.item_spacing, (8, 2))
         _draw_axes("XYZ", _LABELS)
         _draw_numbers("translate", transform.translation.tolist(), "Translate")
-        _draw_numbers("rotate", transform.degrees.tolist(), "Rotate", "Degrees about X, then Y, then Z")
+        order = (transform.authoring.order if transform.authoring else "xyz").upper()
+        _draw_numbers("rotate", transform.degrees.tolist(), "Rotate", f"Degrees about {', then '.join(order)}")
         _draw_numbers("scale", transform.scale.tolist(), "Scale")
+        if transform.authoring:
+            _draw_authoring(transform.authoring)
         imgui.dummy((0, 2))
         self.expanded ^= lists.disclosure("inspect:more", "Quaternion and matrix", self.expanded)
         if self.expanded:
@@ -122,6 +130,24 @@ def _draw_summary(state: State, document: Document) -> None:
     draw_caption(state, document, _LABELS + 20)
     imgui.separator()
     widgets.wrapped("Click a bone, in the view or in the tree, to follow its transforms.", theme.DIM)
+
+
+def _draw_authoring(authoring: Authoring) -> None:
+    """The rotation order, and whatever else of the artist's set-up is in use."""
+    (left, top, _, _), _ = lists.item("inspect:order")
+    widgets.paint_text(left, top + lists.TEXT_DROP, "Order", theme.DIM)
+    widgets.paint_text(left + _LABELS + 4, top + lists.TEXT_DROP, authoring.order.upper(), theme.TEXT)
+    turns = np.degrees(quaternions.to_euler(np.array([authoring.pre_rotation, authoring.post_rotation]))).tolist()
+    for name, label, values, note in (
+        ("orient", "Orient", turns[0], "Joint orient, or pre-rotation: degrees about X, then Y, then Z"),
+        ("axis", "Axis", turns[1], "Rotate axis, the inverse of post-rotation: degrees about X, then Y, then Z"),
+        ("rotate-pivot", "R pivot", authoring.rotation_pivot, "Rotate pivot"),
+        ("rotate-offset", "R offset", authoring.rotation_offset, "Rotate pivot offset"),
+        ("scale-pivot", "S pivot", authoring.scale_pivot, "Scale pivot"),
+        ("scale-offset", "S offset", authoring.scale_offset, "Scale pivot offset"),
+    ):
+        if max(map(abs, values)) > 1e-6:
+            _draw_numbers(name, values, label, note)
 
 
 def _node_label(node: Node) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from types import MappingProxyType
 from typing import Any
 
@@ -79,7 +80,9 @@ class MeshPacker:
         vertices = self._vertices()
         indices = frozen(np.concatenate([np.empty(0, np.uint32), *self._faces]))
         parts = [tuple(part for use in mesh_uses for part in use.parts) for mesh_uses in uses]
-        meshes = [_mesh(draft, i, parts[i], vertices.positions, indices) for i, draft in enumerate(drafts)]
+        meshes = [
+            _mesh(draft, i, parts[i], vertices.positions, indices, self._report) for i, draft in enumerate(drafts)
+        ]
         return meshes, vertices, indices
 
     def _add(self, geometry: Geometry, uses: list[_Use], joint_count: int) -> None:
@@ -214,11 +217,24 @@ def _with_copies(target: MorphTarget, count: int, copied: Ints) -> MorphTarget:
     return MorphTarget(**offsets, vertices=np.concatenate([target.vertices, count + moved]).astype(np.int32))
 
 
-def _mesh(draft: MeshDraft, index: int, parts: tuple[Part, ...], positions: Floats, indices: Ints) -> Mesh:
+def _channel(channel: MorphChannel, where: str, report: Report) -> MorphChannel:
+    stops = tuple(map(float, channel.stops))
+    rising = all(high - low > 1 / LARGEST for low, high in pairwise(stops))
+    if not (stops and rising and all(1 / LARGEST < abs(stop) < LARGEST for stop in stops)):
+        message = "the weights of its in-betweens are zero, out of order or not finite; they are spaced evenly"
+        report.warn("in-betweens-repaired", f"{where}, {channel.name}", message)
+        stops = tuple(np.linspace(0, 1, max(len(stops), 1) + 1)[1:].tolist())
+    return replace(channel, weight=channel.weight if abs(channel.weight) < LARGEST else 0.0, stops=stops)
+
+
+def _mesh(
+    draft: MeshDraft, index: int, parts: tuple[Part, ...], positions: Floats, indices: Ints, report: Report
+) -> Mesh:
     blocks = tuple(dict.fromkeys(part.block for part in parts))
-    channels = [c if abs(c.weight) < LARGEST else replace(c, weight=0.0) for c in draft.channels]
+    channels = [_channel(channel, draft.name, report) for channel in draft.channels]
+    driven = sum(len(channel.stops) for channel in channels)
     targets = max((len(block.morphs) for block in blocks), default=0)
-    channels += [MorphChannel(f"target {number}") for number in range(len(channels), targets)]
+    channels += [MorphChannel(f"target {number}") for number in range(driven, targets)]
 
     box, radius = np.zeros((2, 3)), 0.0
     if parts:
