@@ -30,12 +30,19 @@ class CrowdPose:
     def solve(self) -> None:
         """Bring `world` and `palette` up to date with `values`."""
         world, scratch = self.world, self._scratch
-        _compose(self.per_node("translation"), self.per_node("rotation"), self.per_node("scale"), world)
+        scales, inheritance = self.per_node("scale"), self._layout.inheritance
+        _compose(self.per_node("translation"), self.per_node("rotation"), world)
+        if inheritance:
+            scales = inheritance.pass_down(world.transpose(3, 0, 1, 2), scales.transpose(2, 0, 1)).transpose(1, 2, 0)
+        else:
+            world[:, :3] *= scales[:, :, None]
         for node, parent in enumerate(self._layout.hierarchy.parents.tolist()):
             if parent >= 0:
                 np.einsum("ikm,kjm->ijm", world[node], world[parent, :3], out=scratch)
                 scratch[3] += world[parent, 3]
                 world[node] = scratch
+        if inheritance:
+            world[:, :3] *= scales[:, :, None]
         for row, node in enumerate(self._layout.joints.tolist()):
             if node != IDENTITY_JOINT:
                 np.dot(self._inverse_binds[row], world[node].reshape(4, -1), out=self.palette[row].reshape(4, -1))
@@ -46,8 +53,8 @@ class CrowdPose:
         return pose
 
 
-def _compose(translations: Floats, rotations: Floats, scales: Floats, out: Floats) -> None:
-    """`transforms.compose` for (nodes, width, members) arrays."""
+def _compose(translations: Floats, rotations: Floats, out: Floats) -> None:
+    """`transforms.compose` for (nodes, width, members) arrays, without scale."""
     w = rotations[:, 3]
     doubled = rotations[:, :3] * 2
     squares = doubled * rotations[:, :3]
@@ -57,7 +64,6 @@ def _compose(translations: Floats, rotations: Floats, scales: Floats, out: Float
         even, odd = doubled[:, a] * rotations[:, b], doubled[:, c] * w
         np.add(even, odd, out=out[:, a, b])
         np.subtract(even, odd, out=out[:, b, a])
-    out[:, :3] *= scales[:, :, None]
     out[:, 3] = translations
 
 

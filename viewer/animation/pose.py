@@ -16,7 +16,7 @@ class PoseLayout:
     def __init__(self, model: RenderModel) -> None:
         rest, count = model.rest, len(model.nodes)
         self.node_count = count
-        self.hierarchy = model.hierarchy
+        self.hierarchy, self.inheritance = model.hierarchy, model.inheritance
         self.rest = np.concatenate(
             [
                 rest.translations.ravel(),
@@ -104,7 +104,13 @@ class Pose:
     @cached_property
     def world(self) -> Floats:
         """(nodes, 4, 4) in model space."""
-        return _read_only(self._layout.hierarchy.accumulate(self.local))
+        if self._layout.inheritance is None:
+            return _read_only(self._layout.hierarchy.accumulate(self.local))
+        unscaled = transforms.compose(self.translations, self.rotations, np.ones(3))
+        for node, matrix in self._sheared.items():
+            scale = self.scales[..., node, :, None]
+            unscaled[..., node, :3, :3] = matrix[:3, :3] / np.where(scale == 0, 1, scale)
+        return _read_only(self._layout.inheritance.accumulate(unscaled, self.scales))
 
     @cached_property
     def palette(self) -> Floats:

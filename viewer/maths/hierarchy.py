@@ -29,6 +29,13 @@ class Hierarchy:
             world[..., nodes, :, :] = world.take(nodes, -3) @ world.take(ancestors, -3)
         return world
 
+    def products(self, values: Floats) -> Floats:
+        """Each row of (..., nodes, width) times those of all its ancestors."""
+        values = values.copy()
+        for nodes, ancestors in self._rounds:
+            values[..., nodes, :] *= values.take(ancestors, -2)
+        return values
+
     def with_descendants(self, marked: Bools) -> Bools:
         marked = marked.copy()
         for nodes, ancestors in self._rounds:

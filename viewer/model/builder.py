@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from viewer.maths.inheritance import ScaleInheritance
 from viewer.maths.quaternions import IDENTITY
 from viewer.model import limits
 from viewer.model.authoring import Authoring
@@ -89,6 +90,7 @@ class ModelBuilder:
         level: int | None = None,
         visible: bool = True,
         source_index: int | None = None,
+        inherits_scale: ScaleInheritance = "full",
         authoring: Authoring | None = None,
     ) -> int:
         """`matrix`, for row vectors, replaces the three before it. `weights` replaces the mesh's morph weights.
@@ -101,9 +103,8 @@ class ModelBuilder:
         source = index if source_index is None else source_index
         transform = (translation, rotation, scale, matrix)
         carried = (mesh, skin, weights, copies, camera, light, emitter)
-        self._nodes.append(
-            NodeDraft(name, parent, *transform, *carried, role, only_in, level, visible, source, authoring)
-        )
+        shown = (role, only_in, level, visible)
+        self._nodes.append(NodeDraft(name, parent, *transform, *carried, *shown, source, inherits_scale, authoring))
         return index
 
     def add_mesh(self, name: str, primitives: Sequence[Primitive], channels: Sequence[MorphChannel] = ()) -> int:
@@ -209,6 +210,7 @@ class ModelBuilder:
             space=self.space,
             nodes=Collection("node", nodes),
             hierarchy=tree.hierarchy,
+            inheritance=tree.inheritance,
             rest=rest,
             meshes=Collection("mesh", meshes),
             skins=Collection("skin", skins.values()),

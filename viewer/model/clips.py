@@ -42,6 +42,7 @@ class Track:
     interpolation: Interpolation = "linear"
     owner: Owner = "node"
     first_channel: int = 0  # for `weights`: the channel that the first column drives
+    authored_times: "ArrayLike | None" = None  # where the artist set keys, if `times` are samples of a curve
 
     @property
     def target(self) -> Target:
@@ -50,6 +51,11 @@ class Track:
     @property
     def moves_node(self) -> bool:
         return self.owner == "node" and self.name in ("translation", "rotation", "scale")
+
+    @property
+    def key_times(self) -> Floats:
+        times: Floats = self.times if self.authored_times is None else self.authored_times
+        return times
 
     @property
     def key_values(self) -> Floats:
@@ -165,9 +171,9 @@ class Clip:
         return next((caption for caption in begun if caption.variant == variant), None)
 
     def key_times(self, node: int | None = None) -> Floats:
-        """The distinct key times of one node, or of the whole clip, in order."""
+        """The distinct times of the authored keys of one node, or of the whole clip, in order."""
         times = {
-            id(track.times): track.times
+            id(track.key_times): track.key_times
             for track in self.tracks
             if node is None or (track.owner, track.item) == ("node", node)
         }

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
+from viewer.maths.inheritance import ScaleInheritance
 from viewer.model.authoring import Authoring
 from viewer.model.clips import Caption, Event, Track
 from viewer.model.errors import ModelError
@@ -30,6 +31,7 @@ class NodeDraft:
     level: int | None = None
     visible: bool = True
     source_index: int | None = None
+    inherits_scale: ScaleInheritance = "full"
     authoring: Authoring | None = None
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from viewer.maths import Ints
 from viewer.maths.hierarchy import Hierarchy
+from viewer.maths.inheritance import Inheritance
 from viewer.model.clips import Clip
 from viewer.model.collection import Collection
 from viewer.model.dyes import Dye, DyedImage
@@ -30,6 +31,7 @@ class RenderModel:
     space: Space
     nodes: Collection[Node]  # parents first
     hierarchy: Hierarchy
+    inheritance: Inheritance | None  # None if every node takes its parent's scale by matrix product
     rest: RestPose
     meshes: Collection[Mesh]
     skins: Collection[Skin]

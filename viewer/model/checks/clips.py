@@ -1,6 +1,7 @@
 """Checking clips and their tracks."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, get_args
 
 import numpy as np
@@ -113,8 +114,10 @@ class ClipChecker:
     def _track(self, track: Track, item: int, width: int | None, timelines: _Timelines, where: str) -> Track | None:
         if track.interpolation not in get_args(Interpolation):
             raise MalformedError(f"unknown interpolation {track.interpolation!r}")
-        if id(track.times) not in timelines:
-            timelines[id(track.times)] = (track.times, *self._timeline(track.times, where))
+        for given in (track.times, track.authored_times):
+            if id(given) not in timelines and (given is track.times or given is not None):
+                timelines[id(given)] = (given, *self._timeline(given, where))
+        authored = None if track.authored_times is None else timelines[id(track.authored_times)][1]
         _, times, order = timelines[id(track.times)]
         if not len(times):
             return None
@@ -138,7 +141,7 @@ class ClipChecker:
                 return None
         if track.owner == "node" and track.name == "rotation" and track.interpolation != "cubic":
             values = quaternions.normalize(values)
-        checked = Track(item, track.name, times, frozen(values), track.interpolation, track.owner, track.first_channel)
+        checked = replace(track, item=item, times=times, values=frozen(values), authored_times=authored)
         if track.owner == "node" and track.name == "scale" and not checked.key_values.all():
             self._report.info("scale-zero", where, "a key scales this node to nothing")
         return checked

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import get_args
 
 import numpy as np
 
 from viewer.maths import Floats, Ints, quaternions, transforms
 from viewer.maths.hierarchy import Hierarchy, parents_first
+from viewer.maths.inheritance import Inheritance, ScaleInheritance
 from viewer.model.checks.arrays import MalformedError, floats, frozen, is_index, sound, unsound_rows
 from viewer.model.drafts import NodeDraft
 from viewer.model.errors import ModelError
@@ -24,6 +26,7 @@ class Tree:
     synthetic: list[bool]
     index_of_draft: Ints
     hierarchy: Hierarchy
+    inheritance: Inheritance | None
     translations: Floats
     rotations: Floats
     scales: Floats
@@ -57,12 +60,24 @@ def check_nodes(drafts: Sequence[NodeDraft], animated: set[int], report: Report)
 
     translations, rotations, scales = (frozen(part.copy()) for part in np.split(np.array(rows), [3, 7], axis=1))
     hierarchy = Hierarchy(frozen(np.array(parents, np.intp)))
-    rest_world = hierarchy.accumulate(transforms.compose(translations, rotations, scales))
-    if not np.abs(rest_world).max() < np.finfo(np.float32).max:
-        raise ModelError("the nodes' scales multiply to a size that cannot be drawn")
     synthetic = (index_of_draft[served] != np.arange(len(served))).tolist()
     placed = [drafts[source] for source in served]
-    return Tree(placed, synthetic, index_of_draft, hierarchy, translations, rotations, scales, rest_world)
+    if inheritance := _inheritance(hierarchy, placed):
+        rest_world = inheritance.accumulate(transforms.compose(translations, rotations, np.ones(3)), scales)
+    else:
+        rest_world = hierarchy.accumulate(transforms.compose(translations, rotations, scales))
+    if not np.abs(rest_world).max() < np.finfo(np.float32).max:
+        raise ModelError("the nodes' scales multiply to a size that cannot be drawn")
+    return Tree(placed, synthetic, index_of_draft, hierarchy, inheritance, translations, rotations, scales, rest_world)
+
+
+def _inheritance(hierarchy: Hierarchy, drafts: Sequence[NodeDraft]) -> Inheritance | None:
+    for draft in drafts:
+        if draft.inherits_scale not in get_args(ScaleInheritance):
+            message = f"inherits_scale is {draft.inherits_scale!r}, not one of {', '.join(get_args(ScaleInheritance))}"
+            raise ModelError(message, where=f"node {draft.name!r}")
+    modes = [draft.inherits_scale for draft in drafts]
+    return None if set(modes) == {"full"} else Inheritance(hierarchy, modes)
 
 
 def _order(drafts: Sequence[NodeDraft]) -> list[int]:
