@@ -67,6 +67,13 @@ def is_md5(sample: Sample) -> bool:
     return re.match(rf"(?is){_SPACING}MD5Version\b", sample.text) is not None
 
 
+def is_obj(sample: Sample) -> bool:
+    """It opens with a comment or a statement, and a line gives a vertex or names a material library."""
+    text = sample.text.replace("\r", "\n")
+    opens = re.match(r"\s*(#|[a-z_]+\d?\s)", text) is not None
+    return opens and re.search(r"(?m)^[ \t]*(v([ \t]+[-+.,\d]\S*){3}|mtllib[ \t]+\S)", text) is not None
+
+
 def is_def(sample: Sample) -> bool:
     opening = rf"(?ism)(?:^|}})[ \t]*(?:entityDef|model|export)\s+[^\s{{}}]+{_SPACING}{{"
     return re.search(opening, sample.text.replace("\r", "\n")) is not None

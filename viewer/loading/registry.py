@@ -41,6 +41,7 @@ FORMATS = (
     Format("CNJ", "xna.cnj", (".cnj", ".skinnedmodel.json", ".model.json"), signs.is_cnj, resembles=signs.is_json),
     Format("NWN binary MDL", "nwn", (".mdl",), signs.is_binary_mdl, neverwinter.default_places, wears_parts=True),
     Format("NWN ASCII MDL", "nwn", (".mdl",), signs.is_ascii_mdl, neverwinter.default_places, wears_parts=True),
+    Format("OBJ", "obj", (".obj",), signs.is_obj),
     Format("id Tech 4 definitions", "idtech.defs", (".def",), signs.is_def),
     Format("DED", "doomsday.ded", (".ded",), signs.is_ded),
 )

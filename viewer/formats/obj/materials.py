@@ -1,0 +1,137 @@
+"""Finding an OBJ file's MTL libraries, and lowering the materials that it uses."""
+
+from dataclasses import replace
+from pathlib import PurePath, PurePosixPath
+
+from viewer.formats.contract import Request
+from viewer.formats.obj.maps import bump_as_normals, packed
+from viewer.formats.obj.mtl import Definition, read_library
+from viewer.maths.colors import srgb_to_linear
+from viewer.model import Material, ModelError, Texture
+from viewer.model.materials import DEFAULT_MATERIAL, Slot, Wrap
+
+_WHITE = (1.0, 1.0, 1.0)
+_NO_MATERIAL = ("", "(null)", "None", "default")  # what exporters write for none
+_IGNORED_MAPS = ("map_ns", "disp", "map_disp", "decal", "refl", "map_refl", "map_ps")
+
+
+class Library:
+    """Every material is two-sided, as the format has no rule on winding. `tinted` says that vertices have colours."""
+
+    def __init__(self, request: Request, names: list[str], *, tinted: bool) -> None:
+        self._request, self._report = request, request.builder.report
+        self._plain = replace(DEFAULT_MATERIAL, double_sided=True)
+        if tinted:
+            self._plain = replace(self._plain, base_color=(*_WHITE, 1.0))
+        self._definitions: dict[str, tuple[Definition, str]] = {}  # each with its library's folder
+        self._indices: dict[str, int] = {}
+        self._whole = all([self._read(name) for name in dict.fromkeys(names) if name])  # noqa: C419  (read them all)
+        namesake = PurePath(request.resource.name).stem + ".mtl"
+        if not self._definitions and request.resolver.at(namesake):
+            self._read(namesake)
+
+    def index(self, name: str) -> int:
+        if name not in self._indices:
+            if found := self._definitions.get(name):
+                material = self._material(*found)
+            else:
+                material = replace(self._plain, name=name or self._plain.name)
+                if self._whole and name not in _NO_MATERIAL:
+                    self._report.warn("material-missing", name, "no MTL library defines it; the default is used")
+            self._indices[name] = self._request.builder.add_material(material)
+        return self._indices[name]
+
+    def _read(self, name: str) -> bool:
+        """`name` is one path, which may have spaces, or several."""
+        path = name.strip('"').replace("\\", "/")
+        try:
+            data = self._request.resolver.read(path, "mtllib")
+        except ModelError as error:
+            if len(words := name.split()) > 1 and all(word.strip('"').lower().endswith(".mtl") for word in words):
+                return sum(map(self._read, words)) == len(words)
+            self._report.warn("material-missing", name, str(error))
+            return False
+        folder = str(PurePosixPath(path).parent)
+        self._definitions |= {definition.name: (definition, folder) for definition in read_library(data)}
+        return True
+
+    def _material(self, source: Definition, folder: str) -> Material:
+        textures = self._textures(source, folder)
+        painted = {slot for slot, texture in textures.items() if texture.image.origin}
+        opacity, cutout = self._opacity(source), self._found(source, folder, "map_d")
+        roughness_map, metal_map = (self._found(source, folder, keyword) for keyword in ("map_pr", "map_pm"))
+        # A map replaces its colour, as in the tools that write these files: Maya leaves black under one.
+        diffuse = _WHITE if "base_color" in painted else _color(source, "kd", 0.8)
+        if cutout:
+            color = textures["base_color"] if "base_color" in painted else None
+            if not color or color.image is not cutout.image:
+                image = packed(color.image if color else None, {3: cutout.image})
+                textures["base_color"] = replace(color or cutout, image=image)
+        if first := roughness_map or metal_map:
+            channels = {channel: found.image for channel, found in ((1, roughness_map), (2, metal_map)) if found}
+            textures["metallic_roughness"] = replace(first, image=packed(None, channels))
+        if ignored := [keyword for keyword in _IGNORED_MAPS if source.map(keyword)]:
+            self._report.info("image-map-ignored", source.name, f"not applied: {', '.join(ignored)}")
+        bump, lighting = source.map("norm", "map_bump", "bump"), source.number("illum", 2)
+        matte = "pr" not in source.statements and "specular_color" not in painted and not any(source.color("ks", 0))
+        return Material(
+            name=source.name,
+            unlit=lighting == 0 and "ns" not in source.statements,
+            base_color=(*diffuse, opacity),
+            metallic=1.0 if metal_map else source.number("pm", 0.0),
+            roughness=1.0 if roughness_map else source.number("pr", _roughness(source)),
+            emissive=_WHITE if "emissive" in painted else _color(source, "ke", 0.0),
+            specular=0.0 if matte else 1.0,
+            normal_scale=bump.numbers("bm", (1.0,))[0] if bump else 1.0,
+            alpha_mode="blend" if cutout or opacity < 1 else "opaque",
+            double_sided=True,
+            textures=textures,
+        )
+
+    def _opacity(self, source: Definition) -> float:
+        opacity = source.number("d", 1 - source.number("tr", 0.0))
+        if opacity > 0:
+            return min(opacity, 1.0)
+        if not source.map("map_d"):
+            self._report.warn("material-repaired", source.name, "its opacity of 0 would hide it; it is drawn opaque")
+        return 1.0
+
+    def _textures(self, source: Definition, folder: str) -> dict[Slot, Texture]:
+        textures: dict[Slot, Texture | None] = {
+            "base_color": self._texture(source, folder, "map_kd"),
+            "emissive": self._texture(source, folder, "map_ke"),
+            "specular_color": self._texture(source, folder, "map_ks"),
+            "normal": self._texture(source, folder, "norm"),
+        }
+        if not textures["normal"] and (bump := self._texture(source, folder, "map_bump", "bump")):
+            textures["normal"] = replace(bump, image=bump_as_normals(bump.image))
+        return {slot: texture for slot, texture in textures.items() if texture}
+
+    def _found(self, source: Definition, folder: str, keyword: str) -> Texture | None:
+        texture = self._texture(source, folder, keyword)
+        return texture if texture and texture.image.origin else None
+
+    def _texture(self, source: Definition, folder: str, *keywords: str) -> Texture | None:
+        if (given := source.map(*keywords)) is None:
+            return None
+        resolver, path = self._request.resolver, given.path.replace("\\", "/")
+        beside = str(PurePosixPath(folder, path))
+        image = resolver.image(beside if resolver.at(beside) else path, source.name)
+        (u, v), (across, up) = given.numbers("o", (0.0, 0.0)), given.numbers("s", (1.0, 1.0))
+        wrap: Wrap = "clamp" if given.options.get("clamp") == "on" else "repeat"
+        # The file's V runs up the image, and ours down.
+        return Texture(image, wrap=(wrap, wrap), offset=(u, 1 - up - v), scale=(across, up))
+
+
+def _color(source: Definition, keyword: str, default: float) -> tuple[float, float, float]:
+    given = source.color(keyword, default)
+    red, green, blue = given if source.linear else srgb_to_linear(given).tolist()
+    return red, green, blue
+
+
+def _roughness(source: Definition) -> float:
+    """From the Phong exponent: by Blender's own rule for its files, else that of a highlight of the same width."""
+    if "ns" not in source.statements:
+        return DEFAULT_MATERIAL.roughness
+    exponent = min(max(source.number("ns", 0.0), 0.0), 1000.0)
+    return float(1 - (exponent / 1000) ** 0.5 if source.linear else (2 / (exponent + 2)) ** 0.25)
