@@ -11,7 +11,7 @@ import numpy as np
 from viewer.formats.fbx import ascii, binary
 from viewer.formats.fbx.records import Record, Value, finite
 from viewer.maths import Floats
-from viewer.model import ModelError
+from viewer.model import Image, ModelError
 from viewer.resources.text import decode_text
 
 _OLDEST = 6000
@@ -97,6 +97,7 @@ class Document:
         self.version = version
         self.scene = Object(0, "Scene", "", "", Record("Scene"))  # the destination of the topmost models
         self.objects: dict[Value, Object] = {}  # by number, or in version 6 by "Class::Name"
+        self.images: dict[Object, Image] = {}  # embedded pictures by video, so that materials share them
         self._by_type: dict[str, list[Object]] = defaultdict(list)
         self._read_objects()
         self._read_connections()

@@ -1,0 +1,171 @@
+"""Lambert, Phong and the tools' physically based shaders, as our one material. Colours are taken as linear."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from viewer.formats.contract import Request
+from viewer.formats.fbx.document import Document, Object, Properties
+from viewer.formats.fbx.shaders import SHADERS, Input, Shader
+from viewer.formats.fbx.textures import APPROXIMATED, Channel, Textures, found
+from viewer.maths import Floats
+from viewer.model import Material, Texture
+from viewer.model.materials import Slot
+
+_WHITE, _GREY = (1.0, 1.0, 1.0), (0.8, 0.8, 0.8)
+_MATTE = 0.8  # Lambert's roughness
+_ROUGHNESS, _METALLIC, _OPACITY = 1, 2, 3  # channels of the packed maps
+_UNDRAWN_MAPS = ("Bump", "DisplacementColor", "VectorDisplacementColor", "ReflectionColor", "AmbientColor")
+
+
+@dataclass
+class _Surface:
+    """A map takes the place of its input's value, as a connection does in the tools; weights apply to both."""
+
+    color: Floats
+    emissive: Floats
+    color_weight: float = 1.0
+    emissive_weight: float = 1.0
+    opacity: float = 1.0
+    metallic: float = 0.0
+    roughness: float = _MATTE
+    specular: float = 1.0
+    transmission: float = 0.0
+    maps: dict[Slot, Texture | None] = field(default_factory=dict)
+    channels: dict[int, Channel] = field(default_factory=dict)
+
+    def take(self, index: int, texture: Texture | None, *, inverted: bool = False) -> None:
+        if texture and found(texture):
+            self.channels[index] = Channel(texture, inverted, alpha=index == _OPACITY)
+
+
+def material(document: Document, obj: Object, request: Request, uv_sets: Sequence[str] | None = None) -> Material:
+    """`uv_sets` names the UV sets of the mesh; by default, those of the first mesh that wears the material."""
+    textures = Textures(document, obj, request, _uv_sets(obj) if uv_sets is None else uv_sets)
+    if shader := next((s for s in SHADERS if s.prefix + s.color.value in obj.properties), None):
+        surface = _physical(obj.properties, shader, textures)
+    else:
+        surface = _classic(obj, textures, from_blender="Blender" in document.creator)
+        if undrawn := [name for _, name in obj.incoming if name in _UNDRAWN_MAPS]:
+            request.builder.report.info(APPROXIMATED, obj.where, f"maps on {', '.join(undrawn)} are not drawn")
+    return _lowered(obj.name, surface, textures)
+
+
+def _classic(obj: Object, textures: Textures, *, from_blender: bool) -> _Surface:
+    values = obj.properties
+    surface = _Surface(
+        color=values.vector("DiffuseColor", values.vector("Diffuse", _GREY).tolist()),
+        emissive=values.vector("EmissiveColor"),
+        color_weight=values.number("DiffuseFactor", 1.0),
+        emissive_weight=values.number("EmissiveFactor", 1.0),
+        opacity=_opacity(values),
+    )
+    surface.maps["base_color"] = textures.on("DiffuseColor", "") or _layer_texture(obj, textures)
+    surface.maps["emissive"] = textures.on("EmissiveColor", "EmissiveFactor")
+    surface.maps["normal"] = textures.on("NormalMap")
+    surface.take(_OPACITY, textures.on("TransparentColor", "TransparencyFactor"))
+    shininess = max(values.number("ShininessExponent", values.number("Shininess", 20.0)), 0.0)
+    if from_blender:  # which writes its principled shader into Phong's fields
+        surface.roughness = 1 - math.sqrt(shininess) / 10
+        surface.metallic = values.number("ReflectionFactor") if "ReflectionFactor" in values.own else 0.0
+        surface.take(_ROUGHNESS, textures.on("ShininessExponent", "Shininess"))
+        surface.take(_METALLIC, textures.on("ReflectionFactor"))
+    elif obj.record.text("ShadingModel").lower() == "lambert":
+        surface.specular = 0.0
+    else:
+        surface.roughness = (2 / (shininess + 2)) ** 0.25  # the microfacet lobe as wide as Blinn-Phong's
+        surface.maps["specular_color"] = textures.on("SpecularColor")
+        shine = values.vector("SpecularColor", _WHITE).max() * values.number("SpecularFactor", 1.0)
+        surface.specular = 1.0 if found(surface.maps["specular_color"]) else 2 * shine
+    return surface
+
+
+def _opacity(values: Properties) -> float:
+    """Tools disagree on whether the factor or the colour means transparency, so their summary is trusted first."""
+    if "Opacity" in values.own:
+        return values.number("Opacity", 1.0)
+    clear = values.number("TransparencyFactor") * float(values.vector("TransparentColor", _WHITE).mean())
+    return 1 - clear if clear < 1 else 1.0  # both at 1 is how some writers spell "opaque"
+
+
+def _physical(values: Properties, shader: Shader, textures: Textures) -> _Surface:
+    def number(name: str, default: float) -> float:
+        return values.number(shader.prefix + name, default)
+
+    def texture(source: Input) -> Texture | None:
+        return textures.on(shader.prefix + (source.map or source.value)) if number(source.switch, 1) else None
+
+    glossy = number(shader.glossy[0], 0) == shader.glossy[1]
+    roughness = number(shader.roughness.value, 0.5)
+    surface = _Surface(
+        color=values.vector(shader.prefix + shader.color.value, _GREY),
+        emissive=values.vector(shader.prefix + shader.emissive.value),
+        color_weight=number(shader.color_weight, 1.0),
+        emissive_weight=number(shader.emissive_weight, 1.0),
+        opacity=number(shader.opacity.value, 1.0),
+        metallic=number(shader.metallic.value, 0.0),
+        roughness=1 - roughness if glossy else roughness,
+        transmission=number(shader.transmission, 0.0),
+    )
+    surface.maps["base_color"] = texture(shader.color)
+    surface.maps["emissive"] = texture(shader.emissive)
+    surface.maps["normal"] = texture(shader.normal)
+    surface.maps["occlusion"] = texture(shader.occlusion)
+    surface.take(_ROUGHNESS, texture(shader.roughness), inverted=glossy)
+    surface.take(_METALLIC, texture(shader.metallic))
+    surface.take(_OPACITY, texture(shader.opacity))
+    return surface
+
+
+def _lowered(name: str, surface: _Surface, textures: Textures) -> Material:
+    maps, channels = surface.maps, surface.channels
+    red, green, blue = _color(surface.color, surface.color_weight, maps["base_color"])
+    maps["base_color"] = textures.packed(maps["base_color"], {i: c for i, c in channels.items() if i == _OPACITY})
+    maps["metallic_roughness"] = textures.packed(None, {i: c for i, c in channels.items() if i != _OPACITY})
+    opacity = 1.0 if _OPACITY in channels else _fraction(surface.opacity)
+    return Material(
+        name,
+        base_color=(red, green, blue, opacity),
+        metallic=1.0 if _METALLIC in channels else _fraction(surface.metallic),
+        roughness=1.0 if _ROUGHNESS in channels else _fraction(surface.roughness),
+        emissive=_color(surface.emissive, surface.emissive_weight, maps["emissive"]),
+        emissive_strength=max(surface.emissive_weight, 1.0),
+        specular=_fraction(surface.specular),
+        transmission=_fraction(surface.transmission),
+        alpha_mode="blend" if opacity < 1 or _OPACITY in channels else "opaque",
+        double_sided=True,  # as the authoring tools draw every surface
+        textures={slot: texture for slot, texture in maps.items() if texture},
+    )
+
+
+def _color(value: Floats, weight: float, texture: Texture | None) -> tuple[float, float, float]:
+    red, green, blue = (_fraction(part * _fraction(weight)) for part in (_WHITE if found(texture) else value))
+    return red, green, blue
+
+
+def _fraction(value: float) -> float:
+    return float(min(max(value, 0.0), 1.0))
+
+
+def _uv_sets(obj: Object) -> list[str]:
+    meshes = (mesh for model in obj.destinations("Model") for mesh in model.sources("Geometry"))
+    mesh = next(meshes, None)
+    return [layer.text("Name") for layer in mesh.record.all("LayerElementUV")] if mesh else []
+
+
+def _layer_texture(obj: Object, textures: Textures) -> Texture | None:
+    """Version 6 gives textures to polygons, not to materials: take the one most of the material's polygons have."""
+    for model in obj.destinations("Model"):
+        choices, layer = model.sources("Texture"), model.record.find("LayerElementTexture")
+        if not choices or layer is None:
+            continue
+        ids, assigned = layer.ints("TextureId"), model.record.find("LayerElementMaterial")
+        slots = assigned.ints("Materials") if assigned else ids[:0]
+        if len(slots) == len(ids) > 1:
+            ids = ids[slots == model.sources("Material").index(obj)]
+        ids = ids[(ids >= 0) & (ids < len(choices))]
+        if len(ids):
+            return textures.read(choices[int(np.bincount(ids).argmax())])
+    return None
