@@ -1,6 +1,7 @@
 """Telling formats apart by how their files start, without importing their loaders."""
 
 import re
+import struct
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -61,6 +62,36 @@ def is_ascii_mdl(sample: Sample) -> bool:
 def is_ase(sample: Sample) -> bool:
     opening = r"(?i)\s*\*(3DSMAX_ASCIIEXPORT|COMMENT|SCENE|MATERIAL_LIST|GEOMOBJECT)\b"
     return re.match(opening, sample.text) is not None
+
+
+def is_ply(sample: Sample) -> bool:
+    return re.match(r"(?i)\s*ply[ \t]*[\r\n]", sample.text.removeprefix("\xef\xbb\xbf")) is not None
+
+
+def is_bvh(sample: Sample) -> bool:
+    return re.match(r"(?i)\s*HIERARCHY\s+ROOT\b", sample.text) is not None
+
+
+def is_stl(sample: Sample) -> bool:
+    """A binary file has no signature, but its count of facets gives its size."""
+    facets = int.from_bytes(sample.head[80:84], "little")
+    if facets and sample.size == 84 + 50 * facets:
+        return True
+    return re.match(r"(?is)\s*solid.{0,1000}?\b(facet\s+normal|endsolid)\b", sample.text) is not None
+
+
+def has_stl_facet(sample: Sample) -> bool:
+    """A binary STL file of the wrong size: its first facet has a normal, or zeros, and three plausible corners."""
+    if len(sample.head) < 134:
+        return False
+    x, y, z, *corners = struct.unpack_from("<12f", sample.head, 84)
+    square = x * x + y * y + z * z
+    plausible = all(abs(value) < 1e9 for value in corners) and max(map(abs, corners)) > 1e-9
+    return plausible and (square == 0 or abs(square - 1) < 1e-3)
+
+
+def is_collada(sample: Sample) -> bool:
+    return sample.text.lstrip().startswith("<") and re.search(r"<(\w+:)?COLLADA[\s>]", sample.text) is not None
 
 
 def is_md5(sample: Sample) -> bool:

@@ -1,0 +1,104 @@
+"""Skins and morphs, and the geometry at the end of a chain of them."""
+
+from dataclasses import dataclass
+from xml.etree.ElementTree import Element
+
+import numpy as np
+
+from viewer.formats.collada.document import Document, child, counts, damaged, floats, integers, name, whole, words
+from viewer.maths import Floats, Ints
+from viewer.model import ModelError, Report, limits
+
+
+@dataclass(frozen=True, eq=False)
+class Binding:
+    name: str
+    joint_names: list[str]
+    inverse_binds: Floats  # with the bind shape; a last, extra one is for vertices that follow no joint
+    joints: Ints  # (positions, lanes)
+    weights: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Morph:
+    targets: list[Element]  # geometries
+    weights: Floats
+    weight_source: Element  # what animations address
+    relative: bool  # whether the targets hold offsets
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    geometry: Element
+    binding: Binding | None
+    morph: Morph | None
+
+
+def read_shape(document: Document, element: Element, report: Report) -> Shape:
+    """From a geometry or a controller. A damaged skin or morph is reported, and the geometry stays."""
+    binding, morph, seen = None, None, set()
+    while element.tag == "controller":
+        if element in seen:
+            raise damaged(element, "it is its own source")
+        seen.add(element)
+        skin = element.find("skin")
+        body = child(element, "morph") if skin is None else skin
+        try:
+            if (morph if skin is None else binding) is not None:
+                raise ModelError(f"only the outermost <{body.tag}> of a mesh is applied")
+            if skin is None:
+                morph = _morph(document, body)
+            else:
+                binding = _binding(document, skin, name(element), report)
+        except ModelError as error:
+            report.error("morph-dropped" if skin is None else "skin-dropped", name(element), str(error))
+        element = document.follow(body, "source", "geometry", "controller")
+    return Shape(element, binding, morph)
+
+
+def _morph(document: Document, morph: Element) -> Morph:
+    inputs = child(morph, "targets")
+    found = [document.find(target, "geometry") for target in words(document.source(inputs, "MORPH_TARGET"))]
+    targets = [target for target in found if target is not None]
+    source = document.source(inputs, "MORPH_WEIGHT")
+    weights = document.rows(source).ravel()
+    if not len(found) == len(targets) == len(weights):
+        raise damaged(morph, f"it has {len(weights)} weights, and {len(targets)} targets that exist")
+    return Morph(targets, weights, source, morph.get("method") == "RELATIVE")
+
+
+def _binding(document: Document, skin: Element, label: str, report: Report) -> Binding:
+    inputs = child(skin, "joints")
+    names = words(document.source(inputs, "JOINT"))
+    values = document.rows(document.source(inputs, "INV_BIND_MATRIX"))
+    if values.size != 16 * len(names):
+        raise damaged(skin, f"it has {len(names)} joints, but {values.size / 16:g} bind matrices")
+    given = skin.find("bind_shape_matrix")
+    bind_shape = np.eye(4) if given is None else floats(given, 16).reshape(4, 4)
+    matrices = np.concatenate([values.reshape(-1, 4, 4), np.eye(4)[None]]) @ bind_shape
+    joints, weights = _influences(document, child(skin, "vertex_weights"))
+    joints[joints == -1] = len(names)
+    if (loose := ~(weights > 0).any(axis=1)).any():
+        report.warn("vertex-unweighted", label, f"{loose.sum():,} vertices have no weight, and stay in the bind shape")
+        joints[loose, 0], weights[loose, 0] = len(names), 1
+    return Binding(label, names, matrices.swapaxes(1, 2), joints, weights)
+
+
+def _influences(document: Document, element: Element) -> tuple[Ints, Floats]:
+    joint_at, weight_at = (
+        whole(child(element, f"input[@semantic='{semantic}']"), "offset", 0) for semantic in ("JOINT", "WEIGHT")
+    )
+    width = 1 + max(whole(given, "offset", 0) for given in element.findall("input"))
+    flat = integers(child(element, "v"))
+    pairs = flat[: len(flat) // width * width].reshape(-1, width)
+    sizes = counts(child(element, "vcount"), len(pairs))
+    table = document.rows(document.source(element, "WEIGHT")).ravel()
+    picks = pairs[:, weight_at]
+    if ((picks < 0) | (picks >= len(table))).any():
+        raise damaged(element, "it names weights that do not exist")
+    shape = (len(sizes), int(sizes.max(initial=1)))
+    limits.check("indices", shape[0] * shape[1])
+    used = np.arange(shape[1]) < sizes[:, None]
+    joints, weights = np.zeros(shape, np.int64), np.zeros(shape)
+    joints[used], weights[used] = pairs[:, joint_at], table[picks]
+    return joints, weights
