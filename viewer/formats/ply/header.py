@@ -8,11 +8,11 @@ from viewer.model import ModelError
 from viewer.resources.text import decode_text
 
 _ORDERS = {"ascii": None, "binary_little_endian": "<", "binary_big_endian": ">"}
-_CODES = {
-    **{"char": "b", "uchar": "B", "short": "h", "ushort": "H", "int": "i", "uint": "I", "float": "f", "double": "d"},
-    **{"int8": "b", "uint8": "B", "int16": "h", "uint16": "H", "int32": "i", "uint32": "I"},
-    **{"int64": "q", "uint64": "Q", "float16": "e", "float32": "f", "float64": "d"},
-}
+_CODES = (
+    {"char": "b", "uchar": "B", "short": "h", "ushort": "H", "int": "i", "uint": "I", "float": "f", "double": "d"}
+    | {"int8": "b", "uint8": "B", "int16": "h", "uint16": "H", "int32": "i", "uint32": "I"}
+    | {"int64": "q", "uint64": "Q", "float16": "e", "float32": "f", "float64": "d"}
+)
 
 
 class Property(NamedTuple):
