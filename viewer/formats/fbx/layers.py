@@ -11,6 +11,8 @@ from viewer.model import ModelError, limits
 
 _ARRAYS = {  # by kind of layer: its values, their indices and their width
     "Normal": ("Normals", "NormalsIndex", 3),
+    "Tangent": ("Tangents", "TangentsIndex", 3),
+    "Binormal": ("Binormals", "BinormalsIndex", 3),
     "UV": ("UV", "UVIndex", 2),
     "Color": ("Colors", "ColorIndex", 4),
     "Material": ("Materials", "", 1),

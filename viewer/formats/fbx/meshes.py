@@ -107,6 +107,7 @@ class _SurfaceReader:
         geometry = Geometry(
             transforms.transform_points(outline.points[points], self._geometric),
             normals=streams["normals"] @ self._normal_matrix if "normals" in streams else None,
+            tangents=self._placed_tangents(streams["tangents"]) if "tangents" in streams else None,
             uvs=[streams[name] * (1, -1) + (0, 1) for name in ("uv0", "uv1") if name in streams],
             colors=None if tint is None else np.column_stack([colors.srgb_to_linear(tint[:, :3]), tint[:, 3]]),
             joints=binding.joints[points] if binding else None,
@@ -123,11 +124,25 @@ class _SurfaceReader:
             normals = self._layer("Smoothing", 0, lambda layer, outline: layers.smoothed_normals(layer, outline, edges))
         found = {
             "normals": normals,
+            "tangents": None if normals is None else self._tangents(normals),
             "uv0": self._layer("UV"),
             "uv1": self._layer("UV", 1),
             "colors": self._layer("Color"),
         }
         return {name: values.astype(np.float32) for name, values in found.items() if values is not None}
+
+    def _tangents(self, normals: Floats) -> "Floats | None":
+        """The ones that a normal map was baked with. Exporters often write them for no map, and they are bulky."""
+        worn = (material for model in self._geometry.destinations("Model") for material in model.sources("Material"))
+        if not any("normal" in link.property.lower() for material in worn for link in material.incoming):
+            return None
+        tangents, binormals = self._layer("Tangent"), self._layer("Binormal")
+        if tangents is None or binormals is None:
+            return None
+        return np.column_stack([tangents, np.where(np.vecdot(np.cross(normals, tangents), binormals) < 0, -1, 1)])
+
+    def _placed_tangents(self, tangents: Floats) -> Floats:
+        return np.column_stack([tangents[:, :3] @ self._linear, tangents[:, 3] * (-1 if self._mirrored else 1)])
 
     def _layer(
         self, kind: str, number: int = 0, read: Callable[[Record, Outline], "Floats | None"] = layers.at_corners
