@@ -47,7 +47,8 @@ class Outline:
     @cached_property
     def starts(self) -> Ints:
         """Each polygon's first corner."""
-        return self.sizes.cumsum() - self.sizes
+        starts: Ints = self.sizes.cumsum() - self.sizes
+        return starts
 
     @cached_property
     def following(self) -> Ints:
@@ -138,4 +139,4 @@ def _across_soft_edges(outline: Outline, edges: Ints, soft: Bools) -> Floats:
         while (fan[fan] != fan).any():
             fan = fan[fan]
     faces = polygons.polygon_normals(outline.points[outline.corners], outline.sizes)[outline.polygon]
-    return surfaces.unit(np.stack([np.bincount(fan, axis) for axis in faces.T], axis=1)[fan])
+    return surfaces.unit(np.stack([np.bincount(fan, axis) for axis in faces.T], axis=1).astype(np.float64)[fan])

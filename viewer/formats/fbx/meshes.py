@@ -80,9 +80,9 @@ class Meshes:
 def _primitives(surface: _Surface, materials: Sequence[int]) -> list[Primitive]:
     primitives = []
     for mode, indices, slots in surface.faces:
-        # As in the authoring tools, a slot that the model has no material for takes its first.
+        # A slot that the model has no material for takes its first.
         slots = np.where((slots >= 0) & (slots < len(materials)), slots, 0)
-        for slot in np.flatnonzero(np.bincount(slots)):
+        for slot in np.flatnonzero(np.bincount(slots)).tolist():
             material = materials[slot] if materials else None
             primitives.append(Primitive(surface.geometry, indices[slots == slot].ravel(), material, mode))
     return primitives

@@ -34,7 +34,8 @@ def read_binding(geometry: Object, used: Ints, count: int, report: Report) -> Bi
     skin, where = skins[0], geometry.destinations("Model")[0].name
     if len(skins) > 1:
         report.error("skin-dropped", where, f"the mesh has {len(skins)} skins; only the first is used")
-    bones, binds, pulls = [], [], []
+    bones: list[Object] = []
+    binds, pulls = [], []
     for cluster in skin.sources("Deformer", "Cluster"):
         points, weights = cluster.record.ints("Indexes"), cluster.record.floats("Weights")
         if not (linked := cluster.sources("Model")) or len(points) != len(weights):
