@@ -110,7 +110,9 @@ def _add_clip(
         times, probes = _times(own, start, end, fps)
         values = _pose(owner, own, probes) if owner.tag == "node" else _weights(document.rows(owner), own, probes)
         times -= start
-        tracks += [Track(node, field, times, rows) for node in scene.nodes_of[owner] for field, rows in values.items()]
+        keyed = np.unique(np.concatenate([channel.curve.times for channel in own]).clip(start, end)) - start
+        for node in scene.nodes_of[owner]:
+            tracks += [Track(node, field, times, rows, authored_times=keyed) for field, rows in values.items()]
     builder.add_clip(label, tracks, duration=end - start, fps=fps, first_frame=round(min(abs(start), 1e6) * fps))
 
 
