@@ -59,6 +59,11 @@ def is_ascii_mdl(sample: Sample) -> bool:
     return re.search(opening, sample.text.replace("\r", "\n")) is not None
 
 
+def is_fbx(sample: Sample) -> bool:
+    opening = r"(?:\s|;[^\r\n]*)*+(FBXHeaderExtension|GlobalSettings|Definitions|Objects)\s*:\s*\{|\s*; FBX \d"
+    return sample.head.startswith(b"Kaydara FBX Binary") or re.match(opening, sample.text) is not None
+
+
 def is_ase(sample: Sample) -> bool:
     opening = r"(?i)\s*\*(3DSMAX_ASCIIEXPORT|COMMENT|SCENE|MATERIAL_LIST|GEOMOBJECT)\b"
     return re.match(opening, sample.text) is not None

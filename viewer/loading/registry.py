@@ -31,6 +31,7 @@ class Format(NamedTuple):
 FORMATS = (
     Format("XNB", "xna", (".xnb",), signs.starts(b"XNB")),
     Format("GLB", "gltf", (".glb", ".vrm"), signs.starts(b"glTF")),
+    Format("FBX", "fbx", (".fbx",), signs.is_fbx),
     Format("MD2", "doomsday", (".md2",), signs.starts(b"IDP2")),
     Format("DMD", "doomsday", (".dmd",), signs.starts(b"DMDM")),
     Format("MD3", "idtech.md3", (".md3",), signs.starts(b"IDP3")),

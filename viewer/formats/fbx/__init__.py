@@ -1,0 +1,24 @@
+"""Autodesk FBX, binary or text, versions 6.1 to 7.7."""
+
+import numpy as np
+
+from viewer.formats.contract import Request
+from viewer.formats.fbx.animation import add_clips
+from viewer.formats.fbx.document import read
+from viewer.formats.fbx.scene import add_scene, report_omissions, space
+
+__all__ = ["entries", "load"]
+
+
+def load(request: Request) -> None:
+    request.chosen([], "scene")
+    document, builder = read(request.data), request.builder
+    builder.space = space(document.settings)
+    report_omissions(document, builder.report)
+    # Damaged numbers are passed on for the builder to report.
+    with np.errstate(all="ignore"):
+        add_clips(document, add_scene(document, request), builder)
+
+
+def entries(request: Request) -> list[str]:
+    return []

@@ -1,0 +1,114 @@
+"""A file's models as nodes, one each, and the axes that they stand in."""
+
+from functools import cache
+from typing import get_args
+
+import numpy as np
+
+from viewer.formats.contract import Request
+from viewer.formats.fbx import materials
+from viewer.formats.fbx.animation import Morph, Target
+from viewer.formats.fbx.document import Document, Object, Properties
+from viewer.formats.fbx.meshes import Meshes
+from viewer.formats.fbx.takes import Slot
+from viewer.formats.fbx.transforms import Chain, geometric_matrix
+from viewer.maths.hierarchy import parents_first
+from viewer.model import ModelError, Report, Space, limits
+from viewer.model.scene import Axis, axis_vector
+
+_METRES_PER_CENTIMETRE = 0.01
+_AXES: dict[tuple[int, bool], Axis] = {(i // 2, i % 2 == 1): axis for i, axis in enumerate(get_args(Axis))}
+
+
+def space(settings: Properties) -> Space:
+    right, up, front = (
+        _AXES.get((settings.integer(f"{name}Axis", usual), settings.number(f"{name}AxisSign") < 0), _AXES[usual, False])
+        for usual, name in enumerate(("Coord", "Up", "Front"))
+    )
+    centimetres = settings.number("UnitScaleFactor", 1)
+    metres = centimetres * _METRES_PER_CENTIMETRE if centimetres > 0 else None
+    if up[1] == front[1]:
+        return Space(metres_per_unit=metres).with_up(up)
+    left_handed = np.cross(axis_vector(up), axis_vector(front)) @ axis_vector(right) < 0
+    return Space(up, front, bool(left_handed), metres)
+
+
+def add_scene(document: Document, request: Request) -> list[Target]:
+    """Add every model, parents first."""
+    builder = request.builder
+    parents = _parents(document)
+    nodes = {model: node for node, model in enumerate(parents)}
+    meshes = Meshes(builder, nodes)
+
+    @cache
+    def material(obj: Object) -> int:
+        return builder.add_material(materials.material(document, obj, request))
+
+    targets: dict[Object | None, Target] = {}
+    hidden: set[Target | None] = set()
+    has_mesh = False
+    for model, parent in parents.items():
+        chain = Chain(model.properties)
+        hidden_with = targets.get(parent) if model.properties.flag("Visibility Inheritance", True) else None
+        target = targets[model] = Target(model, nodes[model], chain, hidden_with)
+        if not target.shown or hidden_with in hidden:
+            hidden.add(target)
+        worn = [material(obj) for obj in model.sources("Material")]
+        if placed := meshes.place(model, geometric_matrix(model.properties), worn):
+            target.morphs = [Morph(Slot(one.owner, one.property), one.percent) for one in placed.channels]
+            has_mesh = True
+        translation, rotation, scale = chain.fold({})
+        builder.add_node(
+            model.name,
+            nodes[parent] if parent else None,
+            translation=translation,
+            rotation=rotation,
+            scale=scale,
+            mesh=placed.mesh if placed else None,
+            skin=placed.skin if placed else None,
+            weights=[morph.percent / 100 for morph in target.morphs] or None,
+            visible=target not in hidden,
+            inherits_scale=chain.inherits_scale,
+            authoring=chain.authoring(),
+        )
+    if meshes.first_error and not has_mesh:
+        raise meshes.first_error
+    return list(targets.values())
+
+
+def _parents(document: Document) -> dict[Object, Object | None]:
+    """Each model's parent, parents first."""
+    models = [model for model in document.of_type("Model") if not _is_viewport_camera(model)]
+    limits.check("nodes", len(models))
+    positions = {model: position for position, model in enumerate(models)}
+    parents = [next((positions[up] for up in model.destinations("Model") if up in positions), -1) for model in models]
+    order = parents_first(parents)
+    if stranded := set(positions.values()) - set(order):
+        raise ModelError("its parents form a cycle", where=models[min(stranded)].where)
+    return {models[child]: models[parents[child]] if parents[child] >= 0 else None for child in order}
+
+
+def _is_viewport_camera(model: Object) -> bool:
+    """Version 6 lists the exporter's own views among the models, outside the scene."""
+    return model.kind in ("Camera", "CameraSwitcher") and not model.outgoing
+
+
+def report_omissions(document: Document, report: Report) -> None:
+    for geometry in document.of_type("Geometry"):
+        if geometry.kind not in ("Mesh", "Shape"):
+            where = next(iter(geometry.destinations("Model")), geometry).name
+            report.warn("geometry-unsupported", where, f"{geometry.kind} geometry is not drawn; only polygons are")
+    for constraint in document.of_type("Constraint"):
+        report.info("constraint-ignored", constraint.name, "this constraint is not applied; bake it into keys")
+    for deformer in document.of_type("Deformer", "Skin"):
+        if (method := deformer.record.text("SkinningType")) in ("DualQuaternion", "Blend"):
+            report.warn("skinning-approximated", _deformed(deformer), f"{method} skinning is drawn as linear")
+    for deformer in document.of_type("Deformer", "VertexCacheDeformer"):
+        report.warn("vertex-cache-ignored", _deformed(deformer), "its vertex cache is not played")
+    for group in document.of_type("Model", "LodGroup"):
+        report.info("lod-group-ignored", group.name, "every level of this group that is not hidden is drawn at once")
+
+
+def _deformed(deformer: Object) -> str:
+    models = (model for geometry in deformer.destinations("Geometry") for model in geometry.destinations("Model"))
+    return next(models, deformer).name
