@@ -1,6 +1,6 @@
 """Attributes given per face corner: making their normals, and welding them into vertices."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -13,6 +13,8 @@ def weld(*streams: "Floats | Ints") -> tuple[Ints, Ints]:
 
     Each stream is (corners,) or (corners, k). The sets are sorted by the first stream.
     """
+    if by_index := _weld_by_index(streams[0], streams[1:]):
+        return by_index
     keys = [key for stream in reversed(streams) for key in np.atleast_2d(stream.T)]
     order = np.lexsort(keys)
     fresh = np.arange(len(order)) == 0
@@ -22,6 +24,22 @@ def weld(*streams: "Floats | Ints") -> tuple[Ints, Ints]:
     inverse = np.empty_like(order)
     inverse[order] = fresh.cumsum() - 1
     return order[fresh], inverse
+
+
+def _weld_by_index(index: "Floats | Ints", others: "Sequence[Floats | Ints]") -> tuple[Ints, Ints] | None:
+    """`weld` without a sort, if `index` is whole numbers close together that settle the other streams."""
+    if index.ndim != 1 or index.dtype.kind not in "iu" or not len(index):
+        return None
+    low, high = int(index.min()), int(index.max())
+    if high - low > 4 * len(index):
+        return None
+    slots = np.subtract(index, low, dtype=np.intp)
+    earliest = np.full(high - low + 1, len(index))
+    np.minimum.at(earliest, slots, np.arange(len(index)))
+    used = earliest < len(index)
+    first, inverse = earliest[used], slots if used.all() else (used.cumsum() - 1)[slots]
+    settled = all(np.array_equal(stream[first].take(inverse, axis=0), stream) for stream in others)
+    return (first, inverse) if settled else None
 
 
 def normals_by_groups(positions: Floats, triangles: Ints, masks: Ints) -> Floats:

@@ -48,7 +48,7 @@ class Elements:
         return Elements(self.mode, self.lines[rows], firsts, sizes, self.corners.take(columns, axis=1))
 
     def under(self, headings: Mapping[int, Label], default: Label) -> tuple[list[Label], Ints]:
-        """The distinct labels of `headings`, after `default`, and which was the last to be given before each element."""
+        """The distinct labels of `headings`, after `default`, and which was last given before each element."""
         numbers = {default: 0}
         given = [numbers.setdefault(label, len(numbers)) for label in (default, *headings.values())]
         return list(numbers), np.array(given)[np.array(list(headings), np.int64).searchsorted(self.lines)]

@@ -53,4 +53,5 @@ def _pixels(image: Image) -> Pixels:
 
 def _resized(pixels: Pixels, height: int, width: int) -> Pixels:
     rows, columns = np.arange(height) * pixels.shape[0] // height, np.arange(width) * pixels.shape[1] // width
-    return pixels.take(rows, axis=0).take(columns, axis=1)
+    resized: Pixels = pixels.take(rows, axis=0).take(columns, axis=1)
+    return resized

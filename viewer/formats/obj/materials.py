@@ -25,7 +25,7 @@ class Library:
             self._plain = replace(self._plain, base_color=(*_WHITE, 1.0))
         self._definitions: dict[str, tuple[Definition, str]] = {}  # each with its library's folder
         self._indices: dict[str, int] = {}
-        self._whole = all([self._read(name) for name in dict.fromkeys(names) if name])  # noqa: C419  (read them all)
+        self._whole = False not in [self._read(name) for name in dict.fromkeys(names) if name]
         namesake = PurePath(request.resource.name).stem + ".mtl"
         if not self._definitions and request.resolver.at(namesake):
             self._read(namesake)

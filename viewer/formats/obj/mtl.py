@@ -53,7 +53,7 @@ def read_library(data: bytes) -> list[Definition]:
     text = decode_text(data)
     linear = re.match(r"\s*#\s*Blender", text) is not None
     definitions: list[Definition] = []
-    for line in re.split(r"[\r\n]+", text):
+    for line in text.splitlines():
         keyword, rest, *_ = *line.split(maxsplit=1), "", ""
         if keyword.lower() == "newmtl":
             definitions.append(Definition(uncommented(" " + rest.replace("\t", " ")), linear))

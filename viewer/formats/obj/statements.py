@@ -37,10 +37,11 @@ class Statements:
 
     def lines(self, keyword: str) -> Ints:
         """The numbers, from 0, of the lines that start with a keyword."""
-        lines = np.flatnonzero(self._initials == ord(keyword[0]))
+        lines: Ints = np.flatnonzero(self._initials == ord(keyword[0]))
         for offset, letter in enumerate(keyword[1:], 1):
             lines = lines[self._bytes[self._starts[lines] + offset] == ord(letter)]
-        return lines[self._bytes[self._starts[lines] + len(keyword)] <= _SPACE]
+        lines = lines[self._bytes[self._starts[lines] + len(keyword)] <= _SPACE]
+        return lines
 
     def texts(self, keyword: str) -> dict[int, str]:
         """What follows a keyword, by line."""
@@ -68,7 +69,7 @@ class Statements:
 
 
 def uncommented(text: str) -> str:
-    """A hash is often part of a name, as in 3ds Max's `Material #25`, so only one that stands alone starts a comment."""
+    """Only a hash that stands alone starts a comment: 3ds Max has names like `Material #25`."""
     return re.split(r"\s#(?:\s|$)", text, maxsplit=1)[0].strip()
 
 
