@@ -11,7 +11,7 @@ import numpy as np
 from viewer.animation import ModelInstance
 from viewer.gpu.things import Thing
 from viewer.maths import Floats
-from viewer.model.scene import Node, Space
+from viewer.model.scene import Node, Space, axis_vector
 
 Vector: TypeAlias = "Sequence[float] | Floats"
 
@@ -115,8 +115,10 @@ class Camera:
         lens = instance.camera(found.camera)
         frame = instance.pose.world[found.index] @ instance.world
         position, up = frame[3, :3], frame[1, :3]
-        # A node that is scaled flat has lost its Z axis, and one scaled to nothing has lost them all.
-        back = next(axis for axis in (frame[2, :3], np.cross(frame[0, :3], up), np.eye(3)[2]) if axis.any())
+        ahead = axis_vector(lens.forward)
+        behind, right = np.stack([-ahead, np.cross(ahead, (0, 1, 0))]) @ frame[:3, :3]
+        # A node that is scaled flat has lost that axis, and one scaled to nothing has lost them all.
+        back = next(axis for axis in (behind, np.cross(right, up), np.eye(3)[2]) if axis.any())
         if lens.orthographic:
             fov = DEFAULT_FOV
             distance = (abs(lens.half_height) or 1.0) / math.tan(math.radians(fov) / 2)

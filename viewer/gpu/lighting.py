@@ -14,6 +14,7 @@ from viewer.gpu.posed import Posed
 from viewer.gpu.studio import KEY_DIRECTION
 from viewer.maths import Floats
 from viewer.model import Light, Space
+from viewer.model.scene import axis_vector
 
 MAX_LAMPS = 32
 # Files give their lights in real units, thousands of lux at times. Past this much, they are dimmed together.
@@ -103,7 +104,8 @@ def _lux(light: Light, position: Floats, bounds: Floats) -> float:
 
 def _lamp(light: Light, to_eye: Floats, unit: float) -> Floats:
     lamp = np.zeros((4, 4))
-    back = to_eye[2, :3] / (np.linalg.norm(to_eye[2, :3]) or 1.0)
+    back = -axis_vector(light.forward) @ to_eye[:3, :3]
+    back /= np.linalg.norm(back) or 1.0
     lamp[1, :3], lamp[2, :3], lamp[3, 1] = back, np.multiply(light.color, max(light.intensity, 0) / math.pi), 1
     if light.kind == "directional":
         lamp[0, :3] = back

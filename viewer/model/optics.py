@@ -1,7 +1,9 @@
-"""The cameras and lights that a file's nodes carry. Each points along its node's -Z, with +Y up."""
+"""The cameras and lights that a file's nodes carry. Each points along its node's `forward` axis."""
 
 from dataclasses import dataclass
 from typing import Literal
+
+from viewer.model.scene import Axis
 
 LightKind = Literal["directional", "point", "spot"]
 
@@ -16,6 +18,7 @@ class Light:
     inner_cone: float = 0.0  # radians from a spot's axis
     outer_cone: float = 0.7853982
     core: float = 0.0  # it falls off as 1 / (distance² + core²), so that what is near is not burnt out
+    forward: Axis = "-z"
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,3 +29,4 @@ class Lens:
     orthographic: bool = False
     fov: float = 0.7853982  # vertical, in radians
     half_height: float = 1.0  # of an orthographic view
+    forward: Axis = "-z"  # the node's +Y is up

@@ -78,7 +78,7 @@ class _Reader:
             for _ in range(count):
                 code = data[position]
                 position += 1
-                if code == _STRING or code == _RAW:
+                if code in (_STRING, _RAW):
                     start = position + 4
                     position = start + self._length.unpack_from(data, position)[0]
                     # Version 6 may store an embedded file as a string.

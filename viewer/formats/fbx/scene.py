@@ -6,7 +6,7 @@ from typing import get_args
 import numpy as np
 
 from viewer.formats.contract import Request
-from viewer.formats.fbx import materials
+from viewer.formats.fbx import materials, optics
 from viewer.formats.fbx.animation import Morph, Target
 from viewer.formats.fbx.document import Document, Object, Properties
 from viewer.formats.fbx.meshes import Meshes
@@ -67,6 +67,8 @@ def add_scene(document: Document, request: Request) -> list[Target]:
             mesh=placed.mesh if placed else None,
             skin=placed.skin if placed else None,
             weights=[morph.percent / 100 for morph in target.morphs] or None,
+            camera=optics.add_camera(model, builder),
+            light=optics.add_light(model, builder),
             visible=target not in hidden,
             inherits_scale=chain.inherits_scale,
             authoring=chain.authoring(),

@@ -168,7 +168,7 @@ def _pack(base: Image | None, channels: dict[int, Channel], report: Report) -> P
     return result
 
 
-def _borrowed(image: Image, report: Report) -> Pixels | None:
+def _borrowed(image: Image, report: Report) -> "Pixels | None":
     pixels = image.pixels(report)
     image.forget()
     return pixels
