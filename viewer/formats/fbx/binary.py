@@ -114,7 +114,7 @@ class _Reader:
         self._unpacked += count * dtype.itemsize
         stored = memoryview(self._data)[start : start + size]
         record.packed = partial(_unpack, stored, dtype, count, bool(deflated), position)
-        return start + size
+        return int(start + size)
 
     def _string(self, raw: bytes) -> str:
         text = self._strings.get(raw)

@@ -161,7 +161,7 @@ class Document:
                 _connect(shared, model)
                 continue
             id = model.record.text("NodeAttributeName") if not shared else ""
-            part = self._add(Object(id or f"{type}::{model.id}", type, model.name, model.kind, model.record))
+            part = self._add(Object(id or f"{type}::{model.id!r}", type, model.name, model.kind, model.record))
             _connect(part, model)
             for deformer in model.sources("Deformer"):
                 _connect(deformer, part)

@@ -176,4 +176,4 @@ def _borrowed(image: Image, report: Report) -> "Pixels | None":
 
 def _stretched(pixels: Pixels, height: int, width: int) -> Pixels:
     rows, columns = np.arange(height) * pixels.shape[0] // height, np.arange(width) * pixels.shape[1] // width
-    return pixels.take(rows, axis=0).take(columns, axis=1)
+    return np.asarray(pixels.take(rows, axis=0).take(columns, axis=1))
