@@ -13,11 +13,11 @@ def run(args: argparse.Namespace) -> int:
     from viewer.loading.registry import FORMATS
     from viewer.resources.archives.kinds import CONTAINERS
 
-    groups = {"formats": FORMATS, "archives": CONTAINERS}
-    listed = {
-        title: sorted(((row.name, row.extensions) for row in rows), key=lambda row: row[0].casefold())
-        for title, rows in groups.items()
+    groups = {
+        "formats": [(row.name, row.extensions) for row in FORMATS],
+        "archives": [(row.name, row.extensions) for row in CONTAINERS],
     }
+    listed = {title: sorted(rows, key=lambda row: row[0].casefold()) for title, rows in groups.items()}
     if args.json:
         terminal.write_json(
             {title: [{"name": name, "extensions": ends} for name, ends in rows] for title, rows in listed.items()}

@@ -15,7 +15,7 @@ _PLAIN = bytes.maketrans(b"\r\n\t\v\f\0\x1a,", b"       .")
 def parse_numbers(text: bytes, where: str) -> Floats:
     """Every word of `text`, as float64. Raises `ModelError` naming the first that is no number."""
     text = text.translate(_PLAIN)
-    pieces = [np.empty(0)]
+    pieces: list[Floats] = [np.empty(0)]
     start = 0
     while start < len(text):
         end = text.find(b" ", start + _CHUNK) + 1 or len(text)

@@ -59,6 +59,8 @@ def test_channels_apply_in_their_order_and_replace_the_offset(opened, order):
 def test_names_and_timing(opened):
     model = opened(PLAIN)
     assert [node.name for node in model.nodes] == ["left hip", "left hip_End"]
+    assert model.bones.tolist() == [0, 1]
+    assert model.nodes[0].authoring.order == "yxz"
     assert [(clip.name, clip.fps, clip.frame_count) for clip in model.clips] == [("wave", 30, 1)]
 
 

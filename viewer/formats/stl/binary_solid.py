@@ -41,6 +41,7 @@ def _colors(header: bytes, codes: Ints) -> "Floats | None":
         own, shifts, fallback = codes >= _FLAG, (10, 5, 0), np.array(DEFAULT_MATERIAL.base_color[:3])
         if not own.any():
             return None
-    colors = srgb_to_linear(np.arange(32) / 31).astype(np.float32)[(codes[:, None] >> np.uint16(shifts)) & 31]
+    levels = srgb_to_linear(np.arange(32) / 31).astype(np.float32)
+    colors: Floats = levels[(codes[:, None] >> np.array(shifts, np.uint16)) & 31]
     colors[~own] = fallback
     return colors.repeat(3, axis=0)
