@@ -145,6 +145,16 @@ def test_an_in_between_moves_every_vertex_made_from_its_point():
     assert ModelInstance(model).triangles().reshape(-1, 3) == pytest.approx(expected[CORNERS][FANS])
 
 
+def test_a_blender_vertex_group_masks_its_shape():
+    objects = [
+        record("Deformer", [2, "Deformer::", "BlendShape"]),
+        record("Deformer", [3, "SubDeformer::key", "BlendShapeChannel"], DeformPercent=100, FullWeights=[25, 0]),
+        record("Geometry", [4, "Geometry::key", "Shape"], Indexes=[1, 0], Vertices=[0, 0, 4] * 2),
+    ]
+    model = build(objects=objects, links=[(2, 1), (3, 2), (4, 3)])
+    assert ModelInstance(model).triangles()[0, :, 2] == pytest.approx([0, 1, 0])
+
+
 def test_version_6_shapes_lie_inside_the_geometry():
     instance = ModelInstance(build(record("Shape", ["blink"], Indexes=[0], Vertices=[0, 0, 3])))
     instance.set_morph("mesh0", "blink", 0.5)

@@ -10,7 +10,7 @@ from viewer.formats.fbx import layers
 from viewer.formats.fbx.document import Object
 from viewer.formats.fbx.layers import Outline
 from viewer.formats.fbx.records import Record
-from viewer.formats.fbx.shapes import Channel, read_channels, read_target
+from viewer.formats.fbx.shapes import Channel, Shape, read_channels, read_target
 from viewer.formats.fbx.skins import Binding, read_binding
 from viewer.maths import Floats, Ints, colors, corners, polygons, transforms
 from viewer.model import Geometry, ModelBuilder, ModelError, MorphTarget, Primitive, Report
@@ -112,7 +112,7 @@ class _SurfaceReader:
             colors=None if tint is None else np.column_stack([colors.srgb_to_linear(tint[:, :3]), tint[:, 3]]),
             joints=binding.joints[points] if binding else None,
             weights=binding.weights[points] if binding else None,
-            morphs=[self._target(shape, starts, channel.name) for channel in channels for _, shape in channel.shapes],
+            morphs=[self._target(shape, starts, channel.name) for channel in channels for shape in channel.shapes],
         )
         return _Surface(geometry, self._faces(vertex), binding)
 
@@ -154,7 +154,7 @@ class _SurfaceReader:
             self._report.error("attribute-dropped", self._where, str(error))
             return None
 
-    def _target(self, shape: Record, starts: Ints, name: str) -> MorphTarget:
+    def _target(self, shape: Shape, starts: Ints, name: str) -> MorphTarget:
         try:
             return read_target(shape, starts, self._linear, self._normal_matrix)
         except ModelError as error:

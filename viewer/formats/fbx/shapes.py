@@ -11,15 +11,21 @@ from viewer.maths import Floats, Ints
 from viewer.model import ModelError, MorphChannel, MorphTarget
 
 
+class Shape(NamedTuple):
+    record: Record
+    stop: float = 1.0  # the channel's weight at which it is whole
+    mask: "Floats | None" = None  # scales each of its offsets
+
+
 class Channel(NamedTuple):
     name: str
     owner: Object  # its `property` is the weight in percent, which curves drive
     property: str
     percent: float  # at rest
-    shapes: list[tuple[float, Record]]  # each with the percentage at which it is whole, rising
+    shapes: list[Shape]  # by rising stops
 
     def lowered(self) -> MorphChannel:
-        return MorphChannel(self.name, self.percent / 100, stops=tuple(full / 100 for full, _ in self.shapes))
+        return MorphChannel(self.name, self.percent / 100, stops=tuple(shape.stop for shape in self.shapes))
 
 
 def read_channels(geometry: Object, model: Object) -> list[Channel]:
@@ -27,29 +33,32 @@ def read_channels(geometry: Object, model: Object) -> list[Channel]:
     # Version 6 keeps the shapes inside the geometry, and each weight in a property of the model named after it.
     for shape in geometry.record.all("Shape"):
         name = str(shape.values[0]) if shape.values else ""
-        channels.append(Channel(name, model, name, model.properties.number(name), [(100.0, shape)]))
+        channels.append(Channel(name, model, name, model.properties.number(name), [Shape(shape)]))
     for deformer in geometry.sources("Deformer", "BlendShape"):
         for channel in deformer.sources("Deformer", "BlendShapeChannel"):
-            if shapes := [shape.record for shape in channel.sources("Geometry", "Shape")]:
+            if records := [shape.record for shape in channel.sources("Geometry", "Shape")]:
                 percent = channel.record.number("DeformPercent")
                 if "DeformPercent" in channel.properties.own:
                     percent = channel.properties.number("DeformPercent")
-                stops = sorted(zip(_full_weights(channel, len(shapes)), shapes, strict=True), key=lambda stop: stop[0])
+                shapes = _shapes(records, channel.record.floats("FullWeights"))
                 name = channel.name.removeprefix(f"{deformer.name}.")  # Maya says "blendShape1.smile"
-                channels.append(Channel(name, channel, "DeformPercent", percent, stops))
+                channels.append(Channel(name, channel, "DeformPercent", percent, shapes))
     return channels
 
 
-def _full_weights(channel: Object, count: int) -> list[float]:
-    # Blender writes a number for each vertex of the shape here instead.
-    given = channel.record.floats("FullWeights")
-    full: list[float] = (given if len(given) == count and given.any() else np.linspace(0, 100, count + 1)[1:]).tolist()
-    return full
+def _shapes(records: list[Record], full_weights: Floats) -> list[Shape]:
+    # Blender has no in-betweens. It keeps the shape key's vertex group here: a percentage for each vertex.
+    if len(records) == 1 and len(full_weights) > 1:
+        return [Shape(records[0], mask=full_weights / 100)]
+    if len(full_weights) != len(records) or not full_weights.any():
+        full_weights = np.linspace(0, 100, len(records) + 1)[1:]
+    return sorted(map(Shape, records, (full_weights / 100).tolist()), key=lambda shape: shape.stop)
 
 
-def read_target(shape: Record, starts: Ints, linear: Floats, normal_matrix: Floats) -> MorphTarget:
+def read_target(shape: Shape, starts: Ints, linear: Floats, normal_matrix: Floats) -> MorphTarget:
     """The vertices made from point p run from `starts[p]` to `starts[p + 1]`."""
-    points, offsets, normals = shape.ints("Indexes"), rows(shape, "Vertices", 3), rows(shape, "Normals", 3)
+    record = shape.record
+    points, offsets, normals = record.ints("Indexes"), rows(record, "Vertices", 3), rows(record, "Normals", 3)
     if len(points) != len(offsets):
         raise ModelError(f"it has {len(offsets)} offsets for {len(points)} vertices")
     if len(points) and not 0 <= points.min() <= points.max() < len(starts) - 1:
@@ -58,5 +67,6 @@ def read_target(shape: Record, starts: Ints, linear: Floats, normal_matrix: Floa
     counts = starts[points + 1] - starts[points]
     vertices = np.repeat(starts[points] - (counts.cumsum() - counts), counts) + np.arange(counts.sum())
     row = row.repeat(counts)
-    turned = normals[row] @ normal_matrix if len(normals) == len(offsets) and normals.any() else None
-    return MorphTarget(offsets[row] @ linear, turned, vertices=vertices)
+    mask = shape.mask[row, None] if shape.mask is not None and len(shape.mask) == len(offsets) else 1.0
+    turned = (normals[row] * mask) @ normal_matrix if len(normals) == len(offsets) and normals.any() else None
+    return MorphTarget((offsets[row] * mask) @ linear, turned, vertices=vertices)
