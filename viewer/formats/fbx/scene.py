@@ -107,6 +107,9 @@ def report_omissions(document: Document, report: Report) -> None:
             report.warn("skinning-approximated", _deformed(deformer), f"{method} skinning is drawn as linear")
     for deformer in document.of_type("Deformer", "VertexCacheDeformer"):
         report.warn("vertex-cache-ignored", _deformed(deformer), "its vertex cache is not played")
+    for model in document.of_type("Model"):
+        if len(set(model.destinations("Model"))) > 1:
+            report.warn("node-shared", model.name, "it has several parents, and stays with the first")
     for group in document.of_type("Model", "LodGroup"):
         report.info("lod-group-ignored", group.name, "every level of this group that is not hidden is drawn at once")
 

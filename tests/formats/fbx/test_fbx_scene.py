@@ -1,0 +1,198 @@
+import itertools
+
+import numpy as np
+import pytest
+
+import viewer
+from tests.support.fbx import TICKS_PER_SECOND, Scene, rec
+from viewer.formats.fbx.transforms import from_degrees, to_degrees
+
+ORDERS = ("xyz", "xzy", "yzx", "yxz", "zxy", "zyx")
+STEP, STEP_NEXT, LINEAR, USER, AUTO, FLAT_AUTO, TCB = 0x2, 0x102, 0x4, 0x408, 0x2108, 0x6108, 0x208
+
+
+@pytest.fixture(params=["binary", "text"])
+def opened(request, tmp_path):
+    def load(scene):
+        path = tmp_path / "scene.fbx"
+        path.write_bytes(getattr(scene, request.param)())
+        return viewer.load(path)
+
+    return load
+
+
+def moved(offset):
+    matrix = np.eye(4)
+    matrix[3, :3] = offset
+    return matrix
+
+
+def turned(degrees, order="xyz"):
+    product = np.eye(4)
+    for axis in map("xyz".index, order):
+        matrix, angle, b, c = np.eye(4), np.radians(degrees[axis]), (axis + 1) % 3, (axis + 2) % 3
+        matrix[[b, b, c, c], [b, c, b, c]] = np.cos(angle), np.sin(angle), -np.sin(angle), np.cos(angle)
+        product = product @ matrix
+    return product
+
+
+def ticks(seconds):
+    return round(seconds * TICKS_PER_SECOND)
+
+
+def take(scene, name="take", start=0, stop=2):
+    scene.settings["TimeMode"] = 11  # 24 frames a second
+    stack = scene.add("AnimationStack", name, values={"LocalStart": ticks(start), "LocalStop": ticks(stop)})
+    return stack, scene.add("AnimationLayer", "base", to=stack)
+
+
+def animate(scene, layer, model, name, keys, flags=LINEAR, data=(0, 0, 0, 0), axis="X"):
+    node = scene.add("AnimationCurveNode", name, to=layer)
+    scene.connect(node, model, name)
+    arrays = (
+        rec("KeyTime", np.int64([ticks(time) for time in keys])),
+        rec("KeyValueFloat", np.float32(list(keys.values()))),
+        rec("KeyAttrFlags", np.int32([flags])),
+        rec("KeyAttrDataFloat", np.float32(data)),
+        rec("KeyAttrRefCount", np.int32([len(keys)])),
+    )
+    scene.add("AnimationCurve", "", "", *arrays, to=node, on=f"d|{axis}")
+
+
+def posed(model, time, clip="take"):
+    instance = viewer.ModelInstance(model)
+    instance.seek(clip, time)
+    return instance
+
+
+def codes(model):
+    model.prepare()
+    return {finding.code for finding in model.report.findings}
+
+
+@pytest.mark.parametrize("order", ORDERS)
+def test_the_whole_chain_is_one_node(opened, order):
+    names = "Lcl Translation,Lcl Rotation,Lcl Scaling,PreRotation,PostRotation"
+    names += ",RotationPivot,RotationOffset,ScalingPivot,ScalingOffset"
+    numbers = np.random.default_rng(3).uniform(1, 70, (9, 3))
+    t, r, s, pre, post, pivot, offset, scale_pivot, scale_offset = numbers
+    scene = Scene()
+    values = dict(zip(names.split(","), numbers.tolist(), strict=True))
+    scene.quad(values={**values, "RotationActive": 1, "RotationOrder": ORDERS.index(order)})
+    model = opened(scene)
+
+    scaling = moved(-scale_pivot) @ np.diag([*s, 1]) @ moved(scale_pivot + scale_offset)
+    turning = moved(-pivot) @ turned(post).T @ turned(r, order) @ turned(pre) @ moved(pivot + offset)
+    np.testing.assert_allclose(posed(model, 0, None).pose.world, [scaling @ turning @ moved(t)], atol=1e-6)
+    np.testing.assert_allclose(to_degrees(from_degrees(r, order), order), r)
+
+
+@pytest.mark.parametrize(("mode", "height"), [(0, 2), (1, 3), (2, 1)])
+def test_inherit_types(opened, mode, height):
+    scene = Scene()
+    parent = scene.add("Model", "parent", "Null", values={"Lcl Scaling": (2, 3, 1)}, to=scene.root)
+    child = scene.add("Model", "child", "Null", values={"Lcl Rotation": (0, 0, 90), "InheritType": mode}, to=parent)
+    scene.add("Model", "tip", "Null", values={"Lcl Translation": (1, 0, 0)}, to=child)
+    np.testing.assert_allclose(posed(opened(scene), 0, None).node_positions()[2], (0, height, 0), atol=1e-6)
+
+
+def test_axes_and_units(opened):
+    scene = Scene()
+    scene.settings = {"UpAxis": 2, "FrontAxis": 1, "FrontAxisSign": -1, "UnitScaleFactor": 2.54}
+    scene.quad()
+    space = opened(scene).space
+    assert (space.up, space.front, space.left_handed) == ("+z", "-y", False)
+    assert space.metres_per_unit == pytest.approx(0.0254)
+
+
+@pytest.mark.parametrize(
+    ("flags", "data", "time", "expected"),
+    [
+        (LINEAR, (0, 0, 0, 0), 0.25, 1),
+        (STEP, (0, 0, 0, 0), 0.999, 0),
+        (STEP, (0, 0, 0, 0), 1, 4),
+        (STEP_NEXT, (0, 0, 0, 0), 0.001, 4),
+        (USER, (8, -8, 0, 0), 0.5, 2 + (8 + 8) / 8),  # Hermite's midpoint: the mean, and an eighth of the slopes
+        (AUTO, (0, 0, 0, 0), 0.5, 2 + (4 - 3) / 8),
+        (FLAT_AUTO, (0, 0, 0, 0), 0.5, 2 + (0 - 3) / 8),
+        (TCB, (0.5, 0, 0, 0), 0.5, 2 + (2 - 1.5) / 8),
+    ],
+)
+def test_kinds_of_key(opened, flags, data, time, expected):
+    scene = Scene()
+    animate(scene, take(scene)[1], scene.quad(), "Lcl Translation", {0: 0, 1: 4, 2: 6}, flags, data)
+    assert posed(opened(scene), time).node_positions()[0, 0] == pytest.approx(expected, abs=1e-5)
+
+
+def test_a_late_take_keeps_its_frame_numbers_and_authored_keys(opened):
+    scene = Scene()
+    take(scene, "empty")
+    animate(scene, take(scene, start=1, stop=3)[1], scene.quad(), "Lcl Rotation", {1: 0, 3: 720}, axis="Z")
+    model = opened(scene)
+    clip = model.default_clip
+    assert (clip.name, clip.duration, clip.fps, clip.first_frame) == ("take", 2, 24, 24)
+    assert clip.key_times(0).tolist() == [0, 2]
+    np.testing.assert_allclose(posed(model, 0.25).pose.world[0], turned((0, 0, 90)), atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"), [({"Weight": 50}, 9), ({"Weight": 25, "BlendMode": 1}, 5.5), ({"Mute": 1}, 4)]
+)
+def test_layers(opened, values, expected):
+    scene = Scene()
+    model, (stack, base) = scene.quad(), take(scene)
+    animate(scene, base, model, "Lcl Translation", {0: 0, 1: 4})
+    animate(scene, scene.add("AnimationLayer", "top", values=values, to=stack), model, "Lcl Translation", {0: 10})
+    assert posed(opened(scene), 1).node_positions()[0, 0] == pytest.approx(expected)
+
+
+def test_hiding_a_group_hides_its_meshes(opened):
+    scene = Scene()
+    group = scene.add("Model", "group", "Null", to=scene.root)
+    scene.connect(scene.quad(), group)
+    animate(scene, take(scene)[1], group, "Visibility", {0: 1, 1: 0}, STEP, axis="Visibility")
+    model = opened(scene)
+    assert [len(posed(model, time).triangles()) for time in (0.99, 1)] == [2, 0]
+
+
+def old_take(*keys):
+    scene = Scene(6100)
+    model = scene.quad()
+    channel = rec("Channel", "T", rec("Channel", "X", rec("Default", 0), rec("KeyVer", 4005), rec("Key", *keys)))
+    tree = rec("Model", model, rec("Channel", "Transform", channel))
+    scene.sections.append(rec("Takes", rec("Take", "take", rec("LocalTime", 0, ticks(1)), tree)))
+    return scene
+
+
+def test_weighted_keys_of_version_6(opened):
+    # Halfway along this Bezier the time is 1/8 + 3/8 * (0.6 + 0.4) and the value 4/8 + 3/8 * (0.6 * 5 + 4).
+    model = opened(old_take(0, 0, "U", "s", 5, 0, "a", 0.6, 0.6, ticks(1), 4, "L"))
+    assert posed(model, 0.5).node_positions()[0, 0] == pytest.approx(3.125)
+
+
+def test_a_damaged_curve_costs_only_its_track(opened):
+    model = opened(old_take(0, 0, "U", "s", 5))
+    assert "track-dropped" in codes(model)
+    assert model.triangle_count == 2
+
+
+def test_what_is_not_supported_is_reported(opened):
+    scene = Scene()
+    animate(scene, take(scene)[1], scene.quad(), "Squash", {0: 0, 1: 1})
+    scene.add("Geometry", "vase", "NurbsSurface")
+    scene.add("Constraint", "aim", "Aim")
+    scene.add("Deformer", "skin", "Skin", rec("SkinningType", "DualQuaternion"))
+    assert codes(opened(scene)) >= {
+        "geometry-unsupported",
+        "constraint-ignored",
+        "skinning-approximated",
+        "channel-ignored",
+    }
+
+
+def test_a_cycle_is_refused(opened):
+    scene = Scene()
+    for child, parent in itertools.permutations([scene.add("Model", name, "Null") for name in "ab"]):
+        scene.connect(child, parent)
+    with pytest.raises(viewer.ModelError, match="cycle"):
+        opened(scene)
