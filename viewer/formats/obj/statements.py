@@ -37,11 +37,11 @@ class Statements:
 
     def lines(self, keyword: str) -> Ints:
         """The numbers, from 0, of the lines that start with a keyword."""
-        lines: Ints = np.flatnonzero(self._initials == ord(keyword[0]))
+        lines = np.flatnonzero(self._initials == ord(keyword[0]))
         for offset, letter in enumerate(keyword[1:], 1):
             lines = lines[self._bytes[self._starts[lines] + offset] == ord(letter)]
-        lines = lines[self._bytes[self._starts[lines] + len(keyword)] <= _SPACE]
-        return lines
+        whole: Ints = lines[self._bytes[self._starts[lines] + len(keyword)] <= _SPACE]
+        return whole
 
     def texts(self, keyword: str) -> dict[int, str]:
         """What follows a keyword, by line."""
