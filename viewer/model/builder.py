@@ -97,6 +97,7 @@ class ModelBuilder:
 
         `copies` is (n, 4, 4): the mesh is drawn once through each matrix, in the node's space. `only_in` lists the
         variants that have the mesh, with None for the default set; `level` is the detail level that has it.
+        `inherits_scale` is one of the rules in `maths.inheritance`.
         """
         index = len(self._nodes)
         limits.check("nodes", index + 1)

@@ -117,6 +117,13 @@ def _visibility_tracks(baker: Baker, target: Target, switches: list[Slot] | None
 
 def _report_omissions(take: Take, targets: Sequence[Target], report: Report) -> None:
     morphs = {morph.slot for target in targets for morph in target.morphs}
+    # Blender repeats each blend shape's curve on a property of the geometry.
+    morphs |= {
+        Slot(geometry, morph.slot.object.name)
+        for target in targets
+        for morph in target.morphs
+        for geometry in target.model.sources("Geometry")
+    }
     for layer in take.layers:
         for slot, channel in layer.channels.items():
             where = f"{take.name}, {slot.object.name} {slot.name}"

@@ -42,6 +42,8 @@ class Curve:
         return np.where(self.flags[steps] & TAKES_NEXT, self.ticks[steps] + 1, self.ticks[steps + 1] - 1)
 
     def at(self, ticks: Floats) -> Floats:
+        if not self.moves:
+            return np.full(len(ticks), self.values[0])
         before = np.maximum(self.ticks.searchsorted(ticks, "right") - 1, 0)
         values: Floats = self.values[before]
         between = np.flatnonzero((ticks > self.ticks[before]) & (before < len(self.ticks) - 1))
@@ -69,13 +71,15 @@ class Curve:
         """(2, keys - 1): at the start and at the end of each stretch."""
         seconds = np.maximum(np.diff(self.ticks), 1) / TICKS_PER_SECOND
         rises = np.diff(self.values)
-        automatic = self._automatic(seconds, rises)
-        tcb_arriving, tcb_leaving = self._tcb(seconds, rises)
-        stored, tcb = self._has(USER) | ~self._has(CUBIC), self._has(TCB)
-        leaving = np.where(tcb, tcb_leaving, np.where(stored, self.parameters[:, 0], automatic))
-        handed_on = np.where(tcb[:-1], rises / seconds, self.parameters[:-1, 1])
-        arriving = np.where(tcb[1:], tcb_arriving[1:], np.where(stored[1:], handed_on, automatic[1:]))
-        return np.stack([leaving[:-1], arriving])
+        # By key. A stored slope that reaches a key is kept with the key before it.
+        leaving, arriving = self.parameters[:, 0], np.append(0, self.parameters[:-1, 1])
+        cubic, tcb = self._has(CUBIC), self._has(TCB)
+        if tcb.any():
+            arriving[1:] = np.where(tcb[:-1], rises / seconds, arriving[1:])
+            arriving, leaving = np.where(tcb, self._tcb(seconds, rises), (arriving, leaving))
+        if (automatic := cubic & ~self._has(USER | TCB)).any():
+            arriving, leaving = np.where(automatic, self._automatic(seconds, rises), (arriving, leaving))
+        return np.stack([leaving[:-1], arriving[1:]])
 
     def _automatic(self, seconds: Floats, rises: Floats) -> Floats:
         """The slope at each key, from its neighbours."""
