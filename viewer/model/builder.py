@@ -156,12 +156,14 @@ class ModelBuilder:
         events: Sequence[Event] = (),
         lender: str = "",
         captions: Sequence[Caption] = (),
+        moved_nodes: Sequence[int] | None = None,
     ) -> int:
         """`duration` defaults to the last key's time. Given one, `tracks` may be a function, called on first use.
 
-        An error among the tracks stands for one that could not be read, and is reported.
+        An error among the tracks stands for one that could not be read, and is reported. `moved_nodes` spares
+        calling the function just to learn which nodes are bones.
         """
-        self._clips.append(ClipDraft(name, tracks, duration, fps, first_frame, events, lender, captions))
+        self._clips.append(ClipDraft(name, tracks, duration, fps, first_frame, events, lender, captions, moved_nodes))
         return len(self._clips) - 1
 
     def build(self) -> RenderModel:

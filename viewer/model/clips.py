@@ -99,10 +99,12 @@ class Clip:
         events: tuple[Event, ...],
         captions: tuple[Caption, ...],
         lender: str,
+        moved_nodes: tuple[int, ...] | None,
     ) -> None:
         self._name, self._index, self._duration = name, index, duration
         self._fps, self._first_frame, self._events = fps, first_frame, events
         self._captions, self._lender = captions, lender
+        self._moved_nodes = moved_nodes
         self._tracks: tuple[Track, ...] | Callable[[], Sequence[Track]] = lower
         self._lock = threading.Lock()
 
@@ -156,6 +158,13 @@ class Clip:
             if callable(self._tracks):
                 self._tracks = tuple(self._tracks())
             return self._tracks
+
+    @property
+    def moved_nodes(self) -> tuple[int, ...]:
+        """The nodes whose translation, rotation or scale it drives."""
+        if self._moved_nodes is None:
+            self._moved_nodes = tuple({track.item: None for track in self.tracks if track.moves_node})
+        return self._moved_nodes
 
     @property
     def moves(self) -> bool:

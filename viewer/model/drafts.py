@@ -60,3 +60,4 @@ class ClipDraft:
     events: Sequence[Event]
     lender: str
     captions: Sequence[Caption]
+    moved_nodes: Sequence[int] | None = None

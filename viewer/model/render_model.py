@@ -88,7 +88,7 @@ class RenderModel:
         for skin in self.skins:
             marked[skin.joints[skin.joints >= 0]] = True
         for clip in self.clips:
-            marked[[track.item for track in clip.tracks if track.moves_node]] = True
+            marked[list(clip.moved_nodes)] = True
         if marked.any():
             marked = self.hierarchy.with_descendants(marked) & self.hierarchy.with_ancestors(marked)
         else:
@@ -123,7 +123,7 @@ class RenderModel:
     def prepare(self) -> None:
         """Do all that loading put off, so that the report is complete and first use is quick."""
         self.decode_images()
-        _ = self.bones, self.default_clip, [clip.fps for clip in self.clips]
+        _ = self.bones, self.default_clip, [(clip.tracks, clip.fps) for clip in self.clips]
 
     def __repr__(self) -> str:
         return f"<RenderModel {self.name!r}: {len(self.nodes)} nodes, {len(self.clips)} clips>"

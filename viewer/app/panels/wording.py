@@ -60,7 +60,7 @@ def shared_prefix(names: Sequence[str]) -> str:
     for end in range(len(typical) - 1, 0, -1):
         prefix, separated = typical[:end], typical[end - 1] in _SEPARATORS
         starts_word = str.isalpha if separated else str.isupper
-        if (separated or prefix[-1].islower()) and starts_word(typical[end]):
+        if (separated or (end > 2 and prefix[-1].islower())) and starts_word(typical[end]):
             following = [name[end : end + 1] for name in names if name.startswith(prefix)]
             if len(following) >= _NEARLY_ALL * len(names) and all(map(starts_word, following)):
                 return prefix

@@ -52,6 +52,7 @@ def add_clips(document: Document, targets: Sequence[Target], builder: ModelBuild
             duration=(baker.stop - baker.start) / TICKS_PER_SECOND,
             fps=fps,
             first_frame=round(baker.start / TICKS_PER_SECOND * fps),
+            moved_nodes=[target.node for target in targets if _transform_slots(baker, target)],
         )
 
 
@@ -72,10 +73,13 @@ def _tracks(baker: Baker, targets: Sequence[Target]) -> list[Track | ModelError]
     return tracks
 
 
+def _transform_slots(baker: Baker, target: Target) -> list[Slot]:
+    return [slot for name in transforms.PROPERTIES if (slot := Slot(target.model, name)) in baker.slots]
+
+
 def _transform_tracks(baker: Baker, target: Target) -> Iterator[Track]:
     chain = target.chain
-    slots = [slot for name in transforms.PROPERTIES if (slot := Slot(target.model, name)) in baker.slots]
-    if not slots:
+    if not (slots := _transform_slots(baker, target)):
         return
     timeline = baker.timeline(slots)
     animated = {slot.name: baker.sample(slot, chain.rest[slot.name], timeline.ticks, chain.order) for slot in slots}

@@ -12,6 +12,7 @@ from viewer.formats.fbx.records import Record, Value
 from viewer.model import ModelError, limits
 
 MAGIC = b"Kaydara FBX Binary  \0\x1a"
+_CURVE_RECORDS = ("AnimationCurve", "AnimationCurveNode")
 _HEADER_BYTES = len(MAGIC) + 5
 _WIDE_VERSION = 7500
 _SCALARS = {"Y": "h", "I": "i", "L": "q", "F": "f", "D": "d", "B": "B", "Z": "b"}
@@ -40,15 +41,18 @@ class _Reader:
         self._scalars = {ord(code): struct.Struct(order + layout) for code, layout in _SCALARS.items()}
         self._strings: dict[bytes, str] = {}
         self._unpacked = 0
+        self._deepest = limits.value("nesting")
 
     def root(self) -> Record:
-        data, head = self._data, self._head
-        root, position, deepest = Record(""), _HEADER_BYTES, limits.value("nesting")
-        open_records = [(root, len(data))]
+        return Record("", (), self._records(_HEADER_BYTES, len(self._data), whole_file=True))
+
+    def _records(self, position: int, last: int, *, whole_file: bool = False) -> list[Record]:
+        data, head, root = self._data, self._head, Record("")
+        open_records = [(root, last)]
         while open_records:
             parent, parent_end = open_records[-1]
             fits = position + head.size <= parent_end
-            if not fits and parent is root:
+            if not fits and parent is root and whole_file:
                 raise _error(position, "the closing record is missing")
             end, count, size, name_size = head.unpack_from(data, position) if fits else (0, 0, 0, 0)
             if end == 0:
@@ -61,12 +65,18 @@ class _Reader:
             self._fill(record, start, start + size, count)
             parent.children.append(record)
             position = start + size
-            if position < end:
+            if position < end and whole_file and self._can_wait(record, position, end):
+                record.unread, position = partial(self._records, position, end), end
+            elif position < end:
                 open_records.append((record, end))
-                if len(open_records) > deepest:
+                if len(open_records) > self._deepest:
                     limits.check("nesting", len(open_records), f"byte {position:,}")
         limits.check("unpacked_bytes", self._unpacked)
-        return root
+        return root.children
+
+    def _can_wait(self, record: Record, start: int, end: int) -> bool:
+        """Curves are most of an animated file, and only one take's are wanted. Extrapolation is reported at once."""
+        return record.name in _CURVE_RECORDS and self._data.find(b"Extrapolation", start, end) < 0
 
     def _fill(self, record: Record, position: int, end: int, count: int) -> None:
         if count >= _LONG_RUN and (run := self._run(position, end, count)) is not None:

@@ -22,8 +22,15 @@ class Record:
 
     name: str
     values: Sequence[Value] = ()
-    children: list["Record"] = field(default_factory=list)
+    _children: list["Record"] = field(default_factory=list)
     packed: Packed | None = None
+    unread: Callable[[], list["Record"]] | None = None  # gives the children, if reading them was put off
+
+    @property
+    def children(self) -> list["Record"]:
+        if self.unread is not None:
+            self._children, self.unread = self.unread(), None
+        return self._children
 
     def find(self, name: str) -> "Record | None":
         return next((child for child in self.children if child.name == name), None)

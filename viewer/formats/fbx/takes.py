@@ -29,12 +29,22 @@ class Slot(NamedTuple):
 class Channel:
     """What one layer says of one property, by component."""
 
-    defaults: dict[int, float] = field(default_factory=dict)
+    stated: dict[int, float] = field(default_factory=dict)
     records: dict[int, Record] = field(default_factory=dict)
+    node: Object | None = None  # in version 7, the curve node that holds the defaults
+
+    @cached_property
+    def defaults(self) -> dict[int, float]:
+        """The values of components that have no curve."""
+        if self.node is None:
+            return self.stated
+        properties = self.node.properties
+        return {_component(name): properties.number(name) for name in properties.own if name.startswith("d|")}
 
     @property
     def extrapolates(self) -> bool:
-        rules = (rule for record in self.records.values() for rule in record.children if "Extrapolation" in rule.name)
+        read = (record for record in self.records.values() if not record.unread)  # the others hold keys alone
+        rules = (rule for record in read for rule in record.children if "Extrapolation" in rule.name)
         return any(rule.text("Type", "C") != "C" for rule in rules)
 
     @cached_property
@@ -112,10 +122,8 @@ def _layer(layer: Object, *, is_base: bool) -> Layer:
 
 
 def _channel(node: Object) -> Channel:
-    own = node.properties.own
-    defaults = {_component(name): node.properties.number(name) for name in own if name.startswith("d|")}
     links = (link for link in node.incoming if link.other.type == "AnimationCurve")
-    return Channel(defaults, {_component(link.property): link.other.record for link in links})
+    return Channel({}, {_component(link.property): link.other.record for link in links}, node)
 
 
 def _component(name: str) -> int:

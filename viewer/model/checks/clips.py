@@ -62,7 +62,11 @@ class ClipChecker:
             events=tuple(events),
             captions=tuple(sorted(draft.captions, key=lambda caption: caption.time)),
             lender=draft.lender,
+            moved_nodes=None if draft.moved_nodes is None else self._final_nodes(draft.moved_nodes),
         )
+
+    def _final_nodes(self, nodes: Sequence[int]) -> tuple[int, ...]:
+        return tuple(self._index_of_draft[node] for node in nodes if is_index(node, len(self._index_of_draft)))
 
     def _deferred(self, clip: str, read: Callable[[], Sequence[Track | ModelError]]) -> Callable[[], list[Track]]:
         def lower() -> list[Track]:
