@@ -30,6 +30,10 @@ class PoseLayout:
         self._starts["visible"] = (10 * count, 1)
         self._first_weights = {placed.node: 11 * count + placed.first_weight for placed in model.placements}
 
+        weight_nodes = [placed.node for placed in model.placements for _ in placed.mesh.channels]
+        by_property = [np.arange(count).repeat(width) for _, width in self._starts.values()]
+        self.column_nodes = np.concatenate([*by_property, np.array(weight_nodes, np.intp)])
+
         self.joints = np.concatenate([np.empty(0, np.intp), *(skin.joints for skin in model.skins)])
         self.inverse_binds = np.concatenate([np.empty((0, 4, 4)), *(skin.inverse_binds for skin in model.skins)])
         self.identity_joints = np.flatnonzero(self.joints == IDENTITY_JOINT)
