@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from viewer import analysis
     from viewer.animation import AnimationPlayer, Crowd, ModelInstance, sample
     from viewer.compose import Combiner, shapes
     from viewer.gpu import Camera, GraphicsError, Look, Renderer
@@ -64,6 +65,7 @@ __all__ = [
     "Sway",
     "Texture",
     "Track",
+    "analysis",
     "entries",
     "load",
     "sample",
@@ -72,7 +74,7 @@ __all__ = [
 
 # Lowest layer first: a name is found before any heavier package is imported.
 _PACKAGES = ("model", "animation", "loading", "compose", "gpu")
-_MODULES = {"shapes": "viewer.compose.shapes"}
+_MODULES = {"analysis": "viewer.analysis", "shapes": "viewer.compose.shapes"}
 
 
 def __getattr__(name: str) -> Any:
