@@ -101,10 +101,16 @@ class Surroundings:
 class Selection:
     """The one selection that viewport, tree, inspector and timeline share. Values are node indices."""
 
-    node: int | None = None
+    node: int | None = None  # the active one
     reveal: bool = False  # the tree should unfold and scroll to `node`, and then clear this
     hovered: int | None = None
+    others: tuple[int, ...] = ()  # selected besides the active one, the earliest first
     _hovered_now: int | None = None
+
+    @property
+    def nodes(self) -> tuple[int, ...]:
+        """All that are selected, the active one last."""
+        return () if self.node is None else (*self.others, self.node)
 
     def hover(self, node: int) -> None:
         """Call on every frame that the pointer is over a bone; `hovered` follows for all panels alike."""
@@ -296,8 +302,11 @@ class State:
             rows = [None, *range(len(self.document.model.clips))]
             self.choose_clip(rows[(rows.index(self.playback.clip) + steps) % len(rows)])
 
-    def select(self, node: int | None, *, reveal: bool = True) -> None:
-        self.selection.node = node
+    def select(self, node: int | None, *, reveal: bool = True, extend: bool = False) -> None:
+        """With `extend`, the node joins the selection, or leaves it if it was in it."""
+        before = self.selection.nodes if extend else ()
+        nodes = [kept for kept in before if kept != node] + ([] if node is None or node in before else [node])
+        self.selection.node, self.selection.others = nodes[-1] if nodes else None, tuple(nodes[:-1])
         self.selection.reveal = reveal and node is not None
 
     def pose(self) -> None:

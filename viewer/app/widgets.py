@@ -49,6 +49,11 @@ def font(face: imgui.ImFont | None = None, size: float = 0.0) -> Iterator[None]:
         imgui.pop_font()
 
 
+def extending() -> bool:
+    """Whether a click adds to the selection rather than replacing it."""
+    return imgui.get_io().key_ctrl or imgui.get_io().key_shift
+
+
 def printable(value: str) -> str:
     """ImGui takes valid UTF-8 only, which a file's name need not be."""
     return value if value.isascii() else value.encode(errors="replace").decode()

@@ -93,7 +93,7 @@ def _draw_row(state: State, model: RenderModel, tree: Tree, row: Row, number: in
     place, clicked = lists.row(f"bone:{row.node}", number)
     left, top, right, bottom = place
     left += indentation.offset(row.depth)
-    hovered, selected = imgui.is_item_hovered(), row.node == state.selection.node
+    hovered, selected = imgui.is_item_hovered(), row.node in state.selection.nodes
     on_arrow = hovered and row.descendants > 0 and -2 <= imgui.get_mouse_pos().x - left < _ARROW
     if selected:
         lists.highlight(place, theme.faded(theme.SELECTION, 0.18))
@@ -120,6 +120,6 @@ def _draw_row(state: State, model: RenderModel, tree: Tree, row: Row, number: in
         if cut or tree.prefix or indentation.skipped:
             widgets.tooltip(model.nodes[row.node].name or row.label, f"depth {row.depth:,}")
         if clicked:
-            state.select(row.node, reveal=False)
+            state.select(row.node, reveal=False, extend=widgets.extending())
         if selected and imgui.is_mouse_double_clicked(0):
             state.camera_requests.append(CameraRequest.FRAME_SELECTION)

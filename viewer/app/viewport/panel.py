@@ -17,7 +17,7 @@ from viewer.app.viewport.picking import Picker, bones_near
 from viewer.app.viewport.pointer import Pointer
 from viewer.app.viewport.stage import Projection, Stage
 from viewer.app.viewport.toolbar import draw_toolbar
-from viewer.app.widgets import Rectangle
+from viewer.app.widgets import Rectangle, extending
 from viewer.compose.levels import level_at
 from viewer.gpu.overlays import Bones
 from viewer.gpu.overlays.bones import OVER_MESH
@@ -66,7 +66,8 @@ class Viewport:
         self.places = projection.places(document.instance.pose.world[:, 3, :3])
         if self._pointer.pointing:
             self._point(state, document, shot.bones.opacity > 0)
-        marked = replace(shot.bones, selected=state.selection.node, hovered=state.selection.hovered)
+        selection = state.selection
+        marked = replace(shot.bones, selected=selection.node, hovered=selection.hovered, others=selection.others)
 
         texture = self.canvas.show(replace(shot, bones=marked), view, time.monotonic())
         imgui.get_window_draw_list().add_image(
@@ -131,7 +132,9 @@ class Viewport:
         mouse = imgui.get_mouse_pos()
         pointer = (mouse.x, mouse.y)
         near = bones_near(Skeleton.of(document.model), self.places, pointer) if bones_shown else []
-        if self._pointer.clicked:
+        if self._pointer.clicked and extending():
+            state.select(near[0] if near else None, extend=True)
+        elif self._pointer.clicked:
             state.select(self._picker.click(near, pointer, state.selection.node))
         if near:
             # While cycling through overlaps, the nearest must not stay lit beside the chosen one.

@@ -45,6 +45,7 @@ class Bones:
     selected: int | None = None  # node indices; these two are opaque, and drawn last
     hovered: int | None = None
     scale: float = 1.0  # real pixels to a logical one
+    others: tuple[int, ...] = ()  # selected too
 
     @property
     def layer(self) -> Layer:
@@ -56,7 +57,7 @@ class Bones:
         drawing = _Drawing(painter, view, frames, self.scale)
         if self.opacity > 0:
             drawing.add(skeleton, _Look((*PLAIN, self.opacity)))
-        for node, colour in {self.hovered: HOVERED, self.selected: SELECTED}.items():
+        for node, colour in {self.hovered: HOVERED, **dict.fromkeys((*self.others, self.selected), SELECTED)}.items():
             if node is not None:
                 drawing.add(skeleton.only(node), _marked(colour))
 
