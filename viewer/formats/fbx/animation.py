@@ -57,6 +57,7 @@ def add_clips(document: Document, targets: Sequence[Target], builder: ModelBuild
 
 
 def _tracks(baker: Baker, targets: Sequence[Target]) -> list[Track | ModelError]:
+    baker.read_ahead()
     tracks: list[Track | ModelError] = []
     switches = _switches(baker, targets)
     for target in targets:

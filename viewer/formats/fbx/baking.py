@@ -31,11 +31,14 @@ class Baker:
         self.slots = {slot for layer in take.layers for slot in layer.channels}
         self.start, self.stop = take.span or self._keyed_span()
 
+    def read_ahead(self) -> None:
+        Channel.read_ahead(channel for layer in self._layers for channel in layer.channels.values())
+
     def timeline(self, slots: Iterable[Slot]) -> Timeline:
         """One that suits all of `slots`. Most of a baked rig shares a few."""
         curves = self._curves(slots)
         moving = [curve for curve in curves if curve.moves]
-        jumps = [curve.jumps() for curve in moving]
+        jumps = [curve.jumps for curve in moving]
         groups = ([curve.ticks for curve in curves], [curve.ticks for curve in moving], jumps)
         key = tuple(frozenset(ticks.tobytes() for ticks in group) for group in groups)
         if key not in self._timelines:
@@ -68,6 +71,7 @@ class Baker:
         ]
 
     def _keyed_span(self) -> tuple[float, float]:
+        self.read_ahead()
         ends: list[float] = []
         for slot in self.slots:
             try:

@@ -19,6 +19,7 @@ _SCALARS = {"Y": "h", "I": "i", "L": "q", "F": "f", "D": "d", "B": "B", "Z": "b"
 _ARRAYS = {ord("f"): "f4", ord("d"): "f8", ord("i"): "i4", ord("l"): "i8", ord("b"): "u1", ord("c"): "u1"}
 _STRING, _RAW, _CHARACTER = b"SRC"
 _LONG_RUN = 16  # values
+_SHORT_RECORD = 128  # bytes
 _DAMAGED = "the file is cut short or damaged"
 
 
@@ -40,6 +41,7 @@ class _Reader:
         self._array_head = struct.Struct(order + "III")
         self._scalars = {ord(code): struct.Struct(order + layout) for code, layout in _SCALARS.items()}
         self._strings: dict[bytes, str] = {}
+        self._seen: dict[bytes, Record] = {}
         self._unpacked = 0
         self._deepest = limits.value("nesting")
 
@@ -47,32 +49,45 @@ class _Reader:
         return Record("", (), self._records(_HEADER_BYTES, len(self._data), whole_file=True))
 
     def _records(self, position: int, last: int, *, whole_file: bool = False) -> list[Record]:
-        data, head, root = self._data, self._head, Record("")
-        open_records = [(root, last)]
-        while open_records:
-            parent, parent_end = open_records[-1]
-            fits = position + head.size <= parent_end
-            if not fits and parent is root and whole_file:
+        data, unpack_head, head_size, seen = self._data, self._head.unpack_from, self._head.size, self._seen
+        top: list[Record] = []
+        siblings, parent_end = top, last
+        outer: list[tuple[list[Record], int]] = []
+        while True:
+            fits = position + head_size <= parent_end
+            if not fits and not outer and whole_file:
                 raise _error(position, "the closing record is missing")
-            end, count, size, name_size = head.unpack_from(data, position) if fits else (0, 0, 0, 0)
+            end, count, size, name_size = unpack_head(data, position) if fits else (0, 0, 0, 0)
             if end == 0:
-                position = open_records.pop()[1]
+                if not outer:
+                    break
+                position = parent_end
+                siblings, parent_end = outer.pop()
                 continue
-            start = position + head.size + name_size
+            start = position + head_size + name_size
             if not start + size <= end <= parent_end:
                 raise _error(position, f"a record ends at byte {end:,}, outside the space it has")
-            record = Record(self._string(data[start - name_size : start]))
-            self._fill(record, start, start + size, count)
-            parent.children.append(record)
+            children: list[Record] = []
+            # Properties repeat from object to object: all that follows the record's end offset is the same.
+            spelling = data[position + head_size // 3 : end] if start + size == end and size <= _SHORT_RECORD else b""
+            if twin := seen.get(spelling):
+                record = Record(twin.name, twin.values, children)
+            else:
+                record = Record(self._string(data[start - name_size : start]), (), children)
+                self._fill(record, start, start + size, count)
+                if spelling and record.packed is None:
+                    seen[spelling] = record
+            siblings.append(record)
             position = start + size
             if position < end and whole_file and self._can_wait(record, position, end):
                 record.unread, position = partial(self._records, position, end), end
             elif position < end:
-                open_records.append((record, end))
-                if len(open_records) > self._deepest:
-                    limits.check("nesting", len(open_records), f"byte {position:,}")
+                outer.append((siblings, parent_end))
+                siblings, parent_end = children, end
+                if len(outer) >= self._deepest:
+                    limits.check("nesting", len(outer) + 1, f"byte {position:,}")
         limits.check("unpacked_bytes", self._unpacked)
-        return root.children
+        return top
 
     def _can_wait(self, record: Record, start: int, end: int) -> bool:
         """Curves are most of an animated file, and only one take's are wanted. Extrapolation is reported at once."""

@@ -1,7 +1,9 @@
-"""One animated number. Times are in FBX's ticks, and slopes are per second."""
+"""Animated numbers. Times are in FBX's ticks, and slopes are per second."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,10 +22,32 @@ PLAIN_WEIGHT = 1 / 3  # a handle's share of its stretch
 _BISECTIONS = 30
 
 
-@dataclass(frozen=True, eq=False)
-class Curve:
+class Curve(NamedTuple):
     """At least one key, in order of time. The end keys hold."""
 
+    ticks: Floats
+    values: Floats
+    spans: Floats  # from each key to the next; the last is endless
+    cubics: Floats  # (4, keys): each stretch as a polynomial from 0 to 1, lowest power first
+    weights: "Floats | None"  # (2, keys) of each stretch's handles, unless all are plain
+    jumps: Floats  # the tick beside each stepped key at which the curve has its other value
+    moves: bool
+
+    def at(self, ticks: Floats) -> Floats:
+        if not self.moves:
+            return np.full(len(ticks), self.values[0])
+        keys = self.ticks[1:].searchsorted(ticks, "right")
+        fraction = (ticks - self.ticks[keys]) / self.spans[keys]
+        t = fraction if self.weights is None else _parameter(fraction, *self.weights[:, keys])
+        a, b, c, d = self.cubics.take(keys, axis=1)
+        return np.where(fraction > 0, a + t * (b + t * (c + t * d)), self.values[keys])
+
+
+@dataclass(frozen=True, eq=False)
+class Keys:
+    """The keys of many curves, end to end: a take has hundreds of short ones, and numpy is slow to start on each."""
+
+    sizes: Ints  # of each curve; at least 1
     ticks: Floats
     values: Floats
     flags: Ints
@@ -31,94 +55,94 @@ class Curve:
     weights: Floats  # (keys, 2) of the same two handles
 
     @cached_property
-    def moves(self) -> bool:
-        if (self.values != self.values[0]).any():
-            return True
-        return bool(self.parameters[:-1, :2][self._has(CUBIC)[:-1] & self._has(USER)[:-1]].any())
+    def last(self) -> Bools:
+        """Whether each key ends its curve."""
+        last = np.zeros(len(self.ticks), bool)
+        last[self.sizes.cumsum() - 1] = True
+        return last
 
-    def jumps(self) -> Floats:
-        """The tick beside each stepped key at which the curve has its other value."""
-        steps = np.flatnonzero(~self._has(LINEAR | CUBIC)[:-1] & (self.values[1:] != self.values[:-1]))
-        return np.where(self.flags[steps] & TAKES_NEXT, self.ticks[steps] + 1, self.ticks[steps + 1] - 1)
+    def curves(self) -> list[Curve]:
+        bounds, cubic = np.append(0, self.sizes.cumsum()), self._has(CUBIC) & ~self.last
+        spans = np.maximum(np.roll(self.ticks, -1) - self.ticks, 1)
+        rises = np.where(self.last, 0, np.roll(self.values, -1) - self.values)
+        cubics = self._cubics(spans / TICKS_PER_SECOND, rises, cubic)
+        spans[self.last] = np.inf
 
-    def at(self, ticks: Floats) -> Floats:
-        if not self.moves:
-            return np.full(len(ticks), self.values[0])
-        before = np.maximum(self.ticks.searchsorted(ticks, "right") - 1, 0)
-        values: Floats = self.values[before]
-        between = np.flatnonzero((ticks > self.ticks[before]) & (before < len(self.ticks) - 1))
-        if len(between):
-            values[between] = self._between(before[between], ticks[between])
-        return values
+        sloped = cubic & self._has(USER) & self.parameters[:, :2].any(axis=1)
+        moves = np.logical_or.reduceat((rises != 0) | sloped, bounds[:-1]).tolist()
+        weights = np.where(cubic, self.weights.T, PLAIN_WEIGHT)
+        weighted = np.logical_or.reduceat((weights != PLAIN_WEIGHT).any(axis=0), bounds[:-1]).tolist()
+        steps = np.flatnonzero(~self._has(LINEAR | CUBIC) & (rises != 0))
+        jumps = np.where(self.flags[steps] & TAKES_NEXT, self.ticks[steps] + 1, self.ticks[steps + 1] - 1)
+        return [
+            Curve(self.ticks[k], self.values[k], spans[k], cubics[:, k], weights[:, k] if bent else None, jumps[j], on)
+            for k, j, bent, on in zip(
+                _slices(bounds), _slices(steps.searchsorted(bounds)), weighted, moves, strict=True
+            )
+        ]
 
     def _has(self, flag: int) -> Bools:
         has: Bools = self.flags & flag != 0
         return has
 
-    def _between(self, keys: Ints, ticks: Floats) -> Floats:
-        flags, start, end = self.flags[keys], self.values[keys], self.values[keys + 1]
-        span = self.ticks[keys + 1] - self.ticks[keys]
-        fraction = (ticks - self.ticks[keys]) / span
-        values = start + (end - start) * np.where(flags & LINEAR, fraction, flags & TAKES_NEXT != 0)
-        if not (flags & CUBIC).any():
-            return values
-        weights = self.weights[keys].T
-        rise, fall = self._slopes()[:, keys] * weights * (span / TICKS_PER_SECOND)
-        curved = _bezier(start, start + rise, end - fall, end, _parameter(fraction, *weights))
-        return np.where(flags & CUBIC, curved, values)
+    def _cubics(self, seconds: Floats, rises: Floats, cubic: Bools) -> Floats:
+        cubics = np.zeros((4, len(rises)))
+        linear = self._has(LINEAR)
+        cubics[0] = self.values + np.where(self._has(TAKES_NEXT) & ~linear & ~cubic, rises, 0)
+        cubics[1] = np.where(linear, rises, 0)
+        if cubic.any():
+            out, into = self._slopes(seconds, rises) * self.weights.T * seconds
+            cubics[1:] = np.where(
+                cubic, (3 * out, 3 * (rises - into) - 6 * out, 3 * (out + into) - 2 * rises), cubics[1:]
+            )
+        return cubics
 
-    def _slopes(self) -> Floats:
-        """(2, keys - 1): at the start and at the end of each stretch."""
-        seconds = np.maximum(np.diff(self.ticks), 1) / TICKS_PER_SECOND
-        rises = np.diff(self.values)
+    def _slopes(self, seconds: Floats, rises: Floats) -> Floats:
+        """(2, keys): at the start and at the end of each key's stretch."""
         # By key. A stored slope that reaches a key is kept with the key before it.
-        leaving, arriving = self.parameters[:, 0], np.append(0, self.parameters[:-1, 1])
-        cubic, tcb = self._has(CUBIC), self._has(TCB)
-        if tcb.any():
-            arriving[1:] = np.where(tcb[:-1], rises / seconds, arriving[1:])
+        leaving, arriving = self.parameters[:, 0], np.roll(self.parameters[:, 1], 1)
+        if (tcb := self._has(TCB)).any():
+            arriving = np.where(np.roll(tcb, 1), np.roll(rises / seconds, 1), arriving)
             arriving, leaving = np.where(tcb, self._tcb(seconds, rises), (arriving, leaving))
-        if (automatic := cubic & ~self._has(USER | TCB)).any():
+        if (automatic := self._has(CUBIC) & ~self._has(USER | TCB)).any():
             arriving, leaving = np.where(automatic, self._automatic(seconds, rises), (arriving, leaving))
-        return np.stack([leaving[:-1], arriving[1:]])
+        return np.stack([leaving, np.roll(arriving, -1)])
 
     def _automatic(self, seconds: Floats, rises: Floats) -> Floats:
         """The slope at each key, from its neighbours."""
-        (time_before, time_after), (before, after) = _sides(seconds), _sides(rises / seconds)
+        (time_before, time_after), (before, after) = self._sides(seconds), self._sides(rises / seconds)
         share = time_before / (time_before + time_after)
         slopes = np.where(self._has(TIME_INDEPENDENT), before * share + after * (1 - share), (before + after) / 2)
         slopes[self._has(CLAMPED) & (before * after == 0)] = 0
 
         sign, weights = np.sign(slopes), np.maximum(self.weights, 1e-4)
         steepest = np.minimum(sign * before / np.roll(weights[:, 1], 1), sign * after / weights[:, 0])
-        steepest[[0, -1]] = 0
+        steepest[self.last | np.roll(self.last, 1)] = 0
         return np.where(self._has(NO_OVERSHOOT), sign * np.minimum(np.abs(slopes), steepest.clip(0)), slopes)
 
     def _tcb(self, seconds: Floats, rises: Floats) -> tuple[Floats, Floats]:
         """Kochanek and Bartels's slopes, reaching and leaving each key."""
         tension, continuity, bias = self.parameters.T
-        before, after = _sides(rises)
-        scale = (1 - tension) / np.add(*_sides(seconds))
+        before, after = self._sides(rises)
+        scale = (1 - tension) / np.add(*self._sides(seconds))
         before, after = before * (1 + bias) * scale, after * (1 - bias) * scale
-        return before * (1 - continuity) + after * (1 + continuity), before * (1 + continuity) + after * (
-            1 - continuity
-        )
+        less, more = 1 - continuity, 1 + continuity
+        return before * less + after * more, before * more + after * less
+
+    def _sides(self, stretches: Floats) -> tuple[Floats, Floats]:
+        """For each key, the stretch before it and the one after; an end key has its only one twice."""
+        before = np.where(np.roll(self.last, 1), stretches, np.roll(stretches, 1))
+        return before, np.where(self.last, before, stretches)
 
 
-def _sides(stretches: Floats) -> tuple[Floats, Floats]:
-    """For each key, the stretch before it and the one after; an end key has its only one twice."""
-    return np.append(stretches[0], stretches), np.append(stretches, stretches[-1])
-
-
-def _bezier(a: "Floats | float", b: Floats, c: Floats, d: "Floats | float", t: Floats) -> Floats:
-    u = 1 - t
-    return u * u * (u * a + 3 * t * b) + t * t * (3 * u * c + t * d)
+def _slices(bounds: Ints) -> list[slice]:
+    return [slice(start, stop) for start, stop in pairwise(bounds.tolist())]
 
 
 def _parameter(fraction: Floats, leaving: Floats, arriving: Floats) -> Floats:
     """How far along the Bezier that share of the time has passed."""
-    if (leaving == PLAIN_WEIGHT).all() and (arriving == PLAIN_WEIGHT).all():
-        return fraction
     t = np.full(len(fraction), 0.5)
     for level in range(2, _BISECTIONS):
-        t += np.copysign(0.5**level, fraction - _bezier(0.0, leaving, 1 - arriving, 1.0, t))
-    return t
+        u = 1 - t
+        t += np.copysign(0.5**level, fraction - t * (3 * u * (u * leaving + t * (1 - arriving)) + t * t))
+    return np.where((leaving == PLAIN_WEIGHT) & (arriving == PLAIN_WEIGHT), fraction, t)

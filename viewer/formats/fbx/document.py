@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -122,14 +122,15 @@ class Document:
 
     def _read_objects(self) -> None:
         templates = _templates(self.root)
+        template = cache(lambda type, kind: _template(templates.get(type, {}), type, kind))
         for record in self.root.within("Objects"):
             strings = [value for value in record.values if isinstance(value, str)]
             if not strings:
                 continue
             kind = strings[1] if len(strings) > 1 else ""
-            obj = Object(record.values[0], record.name, _bare(strings[0]), kind, record)
-            obj.template = _template(templates.get(obj.type, {}), obj)
-            self._add(obj)
+            self._add(
+                Object(record.values[0], record.name, _bare(strings[0]), kind, record, template(record.name, kind))
+            )
 
     def _add(self, obj: Object) -> Object:
         if self.objects.setdefault(obj.id, obj) is obj:
@@ -194,10 +195,10 @@ def _templates(root: Record) -> dict[str, dict[str, Table]]:
     }
 
 
-def _template(by_class: Mapping[str, Table], obj: Object) -> Table:
+def _template(by_class: Mapping[str, Table], type: str, kind: str) -> Table:
     """Attributes and geometries come in unrelated classes, so a camera must not take the defaults of a light."""
-    if obj.type in ("NodeAttribute", "Geometry"):
-        return next((table for name, table in by_class.items() if obj.kind and name.endswith(obj.kind.lower())), {})
+    if type in ("NodeAttribute", "Geometry"):
+        return next((table for name, table in by_class.items() if kind and name.endswith(kind.lower())), {})
     return next(iter(by_class.values()), {})
 
 

@@ -1,14 +1,16 @@
-"""Reading a curve's keys: parallel arrays in version 7, and one run of numbers and letters in version 6."""
+"""Reading curves' keys: parallel arrays in version 7, and one run of numbers and letters in version 6."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from viewer.formats.fbx import curves
-from viewer.formats.fbx.curves import PLAIN_WEIGHT, Curve
+from viewer.formats.fbx.curves import PLAIN_WEIGHT, Curve, Keys
 from viewer.formats.fbx.records import Record, Value
-from viewer.maths import Floats, Ints
+from viewer.maths import Floats
 from viewer.model import ModelError, limits
 
 _DAMAGED = "a curve's keys are damaged"
@@ -27,42 +29,86 @@ _TANGENTS: dict[Value, tuple[int, int]] = {
 _WEIGHTED_HANDLES: dict[Value, tuple[int, ...]] = {"n": (), "c": (), "r": (0,), "l": (1,), "a": (0, 1)}
 
 
-def read_curve(record: Record) -> Curve | None:
-    """None if it has no keys."""
-    if run := record.find("Key"):
-        return _from_run(run, int(record.number("KeyVer", 4005)))
-    ticks, values = record.floats("KeyTime"), record.floats("KeyValueFloat")
+class _Stored(NamedTuple):
+    """A curve of version 7. Runs of keys share their flags and four words of data."""
+
+    ticks: NDArray[Any]
+    values: NDArray[Any]
+    flags: NDArray[Any]
+    runs: NDArray[Any]
+    words: NDArray[np.uint32]
+
+
+def read_curves(records: Sequence[Record]) -> dict[Record, Curve]:
+    """Of those that have keys. Many at once cost little more than one."""
+    old: dict[Record, Floats] = {}
+    new: dict[Record, _Stored] = {}
+    found: dict[Record, Curve] = {}
+    total = 0
+    with np.errstate(all="ignore"):
+        for record in records:
+            parts = {child.name: child for child in reversed(record.children)}
+            if "Key" in parts:
+                if len(rows := _run_rows(parts["Key"], int(record.number("KeyVer", 4005)))):
+                    old[record], total = rows, total + len(rows)
+            elif stored := _stored(parts):
+                new[record], total = stored, total + len(stored.ticks)
+        limits.check("keys", total)
+        if old:
+            found.update(zip(old, _checked(_from_rows(list(old.values()))), strict=True))
+        if new:
+            found.update(zip(new, _checked(_from_stored(list(new.values()))), strict=True))
+    return found
+
+
+def _stored(parts: dict[str, Record]) -> _Stored | None:
+    names = ("KeyTime", "KeyValueFloat", "KeyAttrFlags", "KeyAttrRefCount", "KeyAttrDataFloat")
+    ticks, values, flags, runs, data = (parts[name].array() if name in parts else np.zeros(0) for name in names)
     if len(ticks) != len(values):
         raise ModelError(f"a curve has {len(ticks)} times for {len(values)} values")
-    return _checked(ticks, values, *_attributes(record, len(ticks))) if len(ticks) else None
-
-
-def _attributes(record: Record, count: int) -> tuple[Ints, Floats, Floats]:
-    """Runs of keys share their flags and four words of data."""
-    flags, runs, data = record.ints("KeyAttrFlags"), record.ints("KeyAttrRefCount"), record.find("KeyAttrDataFloat")
-    if data is None or not len(flags):
-        return np.full(count, curves.LINEAR), np.zeros((count, 3)), np.full((count, 2), PLAIN_WEIGHT)
-    stored = data.array()
-    if len(runs) != len(flags) or len(stored) != 4 * len(flags):
+    if not len(ticks):
+        return None
+    if "KeyAttrDataFloat" not in parts or not len(flags):
+        return _Stored(ticks, values, np.array([curves.LINEAR]), np.array([len(ticks)]), np.zeros(4, np.uint32))
+    if len(runs) != len(flags) or len(data) != 4 * len(flags):
         raise ModelError(_DAMAGED)
     # Text files spell each float's bits as an integer.
-    words = stored.astype(np.uint32) if stored.dtype.kind in "iu" else stored.astype(np.float32).view(np.uint32)
+    words = data.astype(np.uint32) if data.dtype.kind in "iu" else data.astype(np.float32, copy=False).view(np.uint32)
+    return _Stored(ticks, values, flags, runs, words)
+
+
+def _from_stored(stored: Sequence[_Stored]) -> Keys:
+    kinds = (np.float64, np.float64, np.int64, np.int64, np.uint32)
+    ticks, values, flags, runs, words = (
+        np.concatenate(arrays, dtype=kind, casting="unsafe")
+        for arrays, kind in zip(zip(*stored, strict=True), kinds, strict=True)
+    )
+    sizes, run_counts = np.array([(len(curve.ticks), len(curve.runs)) for curve in stored]).T
+    # A curve's runs are cut off at its last key, and its last run reaches that far.
+    ends, last_runs = runs.clip(0, len(ticks)).cumsum(), run_counts.cumsum() - 1
+    ends -= np.append(0, ends[last_runs[:-1]]).repeat(run_counts)
+    ends = np.minimum(ends, sizes.repeat(run_counts))
+    ends[last_runs] = sizes
+    lengths = np.diff(ends + (sizes.cumsum() - sizes).repeat(run_counts), prepend=0)
+
     words = words.reshape(-1, 4)
     weighted = flags[:, None] & (curves.WEIGHTED_LEAVING, curves.WEIGHTED_ARRIVING) != 0
     weights = np.where(weighted, (words[:, 2:3] >> (0, 16) & 0xFFFF) * _WEIGHT_UNIT, PLAIN_WEIGHT)
-    rows = np.minimum(runs.clip(0, count).cumsum().searchsorted(np.arange(count), "right"), len(runs) - 1)
-    return flags[rows], words.view(np.float32)[:, :3].astype(np.float64)[rows], weights[rows]
+    parameters = words.view(np.float32)[:, :3].astype(np.float64)
+    return Keys(sizes, ticks, values, *(by_run.repeat(lengths, axis=0) for by_run in (flags, parameters, weights)))
 
 
-def _from_run(run: Record, version: int) -> Curve | None:
+def _run_rows(run: Record, version: int) -> Floats:
     values = iter(run.values)
     try:
-        rows = np.array([[time, next(values), *_key(values, version)] for time in values], np.float64)
+        return np.array([[time, next(values), *_key(values, version)] for time in values], np.float64)
     except (StopIteration, KeyError, ValueError):
         raise ModelError(_DAMAGED) from None
-    if not len(rows):
-        return None
-    return _checked(rows[:, 0], rows[:, 1], rows[:, 2].astype(np.int64), rows[:, 3:6], rows[:, 6:])
+
+
+def _from_rows(tables: Sequence[Floats]) -> Keys:
+    sizes, rows = np.array([len(table) for table in tables]), np.concatenate(tables)
+    return Keys(sizes, rows[:, 0].copy(), rows[:, 1], rows[:, 2].astype(np.int64), rows[:, 3:6], rows[:, 6:])
 
 
 def _key(values: Iterator[Value], version: int) -> list[Value]:
@@ -93,9 +139,11 @@ def _weight_groups(kind: Value, version: int) -> int:
     return 0 if kind == "t" or version <= (4004 if kind == "a" else 4003) else 1
 
 
-def _checked(ticks: Floats, values: Floats, flags: Ints, parameters: Floats, weights: Floats) -> Curve:
-    limits.check("keys", len(ticks))
-    if not (np.abs(ticks[[0, -1]]).max() < 2.0**63 and (ticks[1:] >= ticks[:-1]).all()):
+def _checked(keys: Keys) -> list[Curve]:
+    ticks = keys.ticks
+    if not (np.abs(ticks).max() < 2.0**63 and ((ticks[1:] >= ticks[:-1]) | keys.last[:-1]).all()):
         raise ModelError("a curve's key times are out of order")
     # Packed weights lie where only a TCB key has a third parameter, and may read as NaN.
-    return Curve(ticks, values, flags, np.where(np.isfinite(parameters), parameters, 0), weights.clip(0, 1))
+    keys.parameters[~np.isfinite(keys.parameters)] = 0
+    keys.weights.clip(0, 1, out=keys.weights)
+    return keys.curves()

@@ -1,15 +1,17 @@
 """A file's takes as layers of curves: the stacks of version 7, or the channel trees of version 6."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from viewer.formats.fbx.curves import Curve
 from viewer.formats.fbx.document import Document, Object, Properties
-from viewer.formats.fbx.keys import read_curve
+from viewer.formats.fbx.keys import read_curves
 from viewer.formats.fbx.records import Record, finite
 from viewer.formats.fbx.transforms import ROTATION, SCALING, TRANSLATION
+from viewer.model import ModelError
 
 _OLD_NAMES = {"T": TRANSLATION, "R": ROTATION, "S": SCALING}
 _AXES = ("X", "Y", "Z")
@@ -32,6 +34,7 @@ class Channel:
     stated: dict[int, float] = field(default_factory=dict)
     records: dict[int, Record] = field(default_factory=dict)
     node: Object | None = None  # in version 7, the curve node that holds the defaults
+    _curves: dict[int, Curve] | None = None
 
     @cached_property
     def defaults(self) -> dict[int, float]:
@@ -47,9 +50,23 @@ class Channel:
         rules = (rule for record in read for rule in record.children if "Extrapolation" in rule.name)
         return any(rule.text("Type", "C") != "C" for rule in rules)
 
-    @cached_property
+    @property
     def curves(self) -> dict[int, Curve]:
-        return {component: curve for component, record in self.records.items() if (curve := read_curve(record))}
+        if self._curves is None:
+            self._read([self])
+        return self._curves or {}
+
+    @classmethod
+    def read_ahead(cls, channels: Iterable["Channel"]) -> None:
+        """In one batch, for speed. If any is damaged, each is read when wanted, so only that one fails."""
+        with suppress(ModelError):
+            cls._read([channel for channel in channels if channel._curves is None])
+
+    @staticmethod
+    def _read(channels: Sequence["Channel"]) -> None:
+        found = read_curves([record for channel in channels for record in channel.records.values()])
+        for channel in channels:
+            channel._curves = {part: found[record] for part, record in channel.records.items() if record in found}
 
 
 @dataclass
