@@ -35,6 +35,13 @@ class Blend:
         # What cannot be mixed, such as visibility and particles, follows this one.
         self.lead = self._layers[0] if mask is not None else max(self._layers, key=lambda layer: layer.weight)
 
+    def __eq__(self, other: object) -> bool:
+        """Pictures are cached by the pose's identity, so the same blend must not make a new one."""
+        return isinstance(other, Blend) and self._key() == other._key()
+
+    def _key(self) -> tuple[list[Layer], bytes | None]:
+        return self._layers, None if self._mask is None else self._mask.tobytes()
+
     def pose(self) -> Pose:
         model, layout = self._model, layout_of(self._model)
         poses = {layer: pose_at(model, layer.clip, np.array(layer.time)) for layer in self._layers}

@@ -3,12 +3,13 @@
 import copy
 import math
 import weakref
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 from typing import TypeVar, get_args
 
 import numpy as np
 
+from viewer.animation.blending import Blend, Mask
 from viewer.animation.deform import posed_triangles, posed_vertices
 from viewer.animation.particles import Particles, particles_at
 from viewer.animation.pose import Pose
@@ -34,6 +35,7 @@ class ModelInstance:
         self.world: Floats = np.eye(4)  # places the model in a picture; no other result includes it
         self._clip: Clip | None = None
         self._time = 0.0
+        self._blend: Blend | None = None
         self._variant: int | None = None
         self._level = 0
         self._overrides: dict[int, float] = {}  # by column of the pose
@@ -68,14 +70,24 @@ class ModelInstance:
             raise ValueError("the time is not a number")
         found = find_clip(self.model, clip)
         time = min(max(float(time), 0.0), found.duration) if found else 0.0
-        if (found, time) != (self._clip, self._time):
-            self._clip, self._time, self._pose = found, time, None
+        if (found, time, None) != (self._clip, self._time, self._blend):
+            self._clip, self._time, self._blend, self._pose = found, time, None, None
+
+    def blend(self, layers: Iterable[tuple[ClipKey, float, float]], mask: Mask = None) -> None:
+        """Pose by (clip, time, weight) layers, until the next `seek`. Weights are relative.
+
+        `mask` names the tops of the subtrees to mix, or flags each node; the rest follow the first layer.
+        """
+        blend = Blend(self.model, layers, mask)
+        if blend != self._blend:
+            self.seek(blend.lead.clip, blend.lead.time)
+            self._blend, self._pose = blend, None
 
     @property
     def pose(self) -> Pose:
         """The same object until the pose changes."""
         if self._pose is None:
-            self._pose = pose_at(self.model, self._clip, np.array(self._time))
+            self._pose = self._blend.pose() if self._blend else pose_at(self.model, self._clip, np.array(self._time))
             layout = layout_of(self.model)
             absent = {
                 layout.column(node, "visible"): 0.0 for node in self.model.absent_nodes(self._variant, self._level)

@@ -15,6 +15,7 @@ TITLES = {
     WindowRequest.CHOOSE_FILE: "Open a model or an archive",
     WindowRequest.CHOOSE_FOLDER: "Open a folder of models",
     WindowRequest.CHOOSE_ENVIRONMENT: "Open an .hdr panorama",
+    WindowRequest.CHOOSE_PROP: "Attach a model to the selected bone",
     WindowRequest.OPEN_BY_NAME: "Open a model by name",
     WindowRequest.ADD_SEARCH_FOLDER: "Add a folder to search",
     WindowRequest.ADD_SEARCH_FILE: "Locate a file, or an archive to search",

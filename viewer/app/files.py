@@ -11,16 +11,19 @@ from viewer.app.chooser import TITLES, Chooser
 from viewer.app.errors import describe
 from viewer.app.guard import Guard
 from viewer.app.host import Host
+from viewer.app.lending import Offer
 from viewer.app.messages import losses
 from viewer.app.opener import Failure, LoadOptions, Opener, catalogue_of, is_panorama, is_there, search_place
 from viewer.app.pacer import Pacer
 from viewer.app.playlist import Playlist
-from viewer.app.reloading import carry_on
+from viewer.app.reloading import carry_on, fresh_damage, play_added
 from viewer.app.state import Banner, Document, Open, Reopen, Request, StandUp, State, Surroundings, WindowRequest
 from viewer.app.system_fonts import SystemFonts, names_in
 from viewer.app.viewport import Viewport
+from viewer.app.watcher import Watcher
 from viewer.loading.parts import fits
 from viewer.model.scene import Axis
+from viewer.resources.footprint import Footprint
 
 
 class Files:
@@ -33,6 +36,9 @@ class Files:
         self._chooser = Chooser()
         self._system_fonts = SystemFonts()
         self._adding_from_sheet = False
+        self._watcher = Watcher(host.wake)
+        self._watched: Reopen | None = None  # what to read when the watcher sees a change
+        self._unprompted = False  # the load under way is the watcher's
 
     @property
     def choosing(self) -> bool:
@@ -45,10 +51,11 @@ class Files:
         self._system_fonts.cover("".join(map(str, self._state.recent)))
 
     def collect(self) -> None:
-        """Take up whatever has been read, chosen or dropped."""
+        """Take up whatever has been read, chosen, dropped or exported."""
         self._take_outcomes()
         self._take_choice(self._chooser.take_choice())
         self._take_dropped(self._host.input.take_dropped())
+        self._take_change()
 
     def draw(self) -> None:
         self._chooser.draw()
@@ -56,19 +63,22 @@ class Files:
     def close(self) -> None:
         self.cancel()
         self._chooser.close()
+        self._watcher.stop()
 
     def carry_out(self, request: Request) -> None:
         state = self._state
         self._opener.search_in(self._search_paths())
         match request:
             case Path() as path:
-                state.loading, self._opened_by_name = path, False
+                self._await(path)
                 self._opener.load(path)
             case Open(path):
                 self._open([path])
             case Reopen(path) as again:
-                state.loading, self._opened_by_name = path, False
+                self._await(path)
                 self._opener.reopen(again)
+            case WindowRequest.ADD_OFFERED | WindowRequest.OPEN_OFFERED:
+                self._answer_offer(adding=request is WindowRequest.ADD_OFFERED)
             case StandUp(up):
                 self._stand_up(up)
             case WindowRequest.CHOOSE_ENVIRONMENT:
@@ -80,13 +90,40 @@ class Files:
             case WindowRequest.CANCEL_LOAD:
                 self.cancel()
 
+    def _await(self, path: Path, *, by_name: bool = False) -> None:
+        self._state.loading, self._opened_by_name, self._unprompted = path, by_name, False
+
+    def _answer_offer(self, *, adding: bool) -> None:
+        offer, document, self._state.offer = self._state.offer, self._state.document, None
+        if offer is None or document is None:
+            return
+        if adding:
+            self.carry_out(replace(document.request, borrowed=document.borrowed.adding(offer.paths)))
+        else:
+            self._open(offer.paths)
+
+    def _watch(self, request: Reopen, footprint: Footprint) -> None:
+        self._watched = request
+        self._watcher.watch(footprint)
+
+    def _take_change(self) -> None:
+        """A change waits for whatever the user is loading."""
+        state = self._state
+        if self._watched and state.display.auto_reload and state.loading is None and self._watcher.take_change():
+            self.carry_out(self._watched)
+            self._unprompted = True
+            self._pacer.changed()
+
     def _search_paths(self) -> tuple[Path, ...]:
         """A saved one may be on a drive that is not there today."""
         return (*self._state.given_search_paths, *filter(is_there, self._state.search_paths))
 
     def _take_choice(self, paths: Sequence[Path]) -> None:
         state = self._state
-        if self._chooser.request not in (WindowRequest.ADD_SEARCH_FOLDER, WindowRequest.ADD_SEARCH_FILE):
+        if paths and self._chooser.request is WindowRequest.CHOOSE_PROP:
+            state.props.wanted = paths[0]
+            self._pacer.changed()
+        elif self._chooser.request not in (WindowRequest.ADD_SEARCH_FOLDER, WindowRequest.ADD_SEARCH_FILE):
             self._open(paths)
         elif paths:
             self._pacer.changed()
@@ -97,22 +134,23 @@ class Files:
                 state.announce(Banner("error", f"{paths[0]}: there is no such file or folder; check the path"))
 
     def _take_dropped(self, paths: Sequence[Path]) -> None:
-        """Parts that fit the open model are put on it. Anything else is opened."""
+        """Parts that fit the open model are put on it. Clips for it are offered. Anything else is opened."""
         document = self._state.document
         if paths and document is not None and all(fits(document.model, path) for path in paths):
             kept = (part for part in document.parts if part not in paths)
             self._state.window_requests.append(replace(document.request, parts=(*kept, *paths)))
             self._pacer.changed()
         else:
-            self._open(paths)
+            self._open(paths, onto=document)
 
-    def _open(self, paths: Sequence[Path], options: LoadOptions | None = None) -> None:
+    def _open(self, paths: Sequence[Path], options: LoadOptions | None = None, onto: Document | None = None) -> None:
         if panoramas := [path for path in paths if is_panorama(path)]:
             self._state.loading_surroundings = panoramas[-1]
             self._panorama_opener.load_surroundings(panoramas[-1])
         if models := [path for path in paths if path not in panoramas]:
-            self._state.loading, self._opened_by_name = models[0], True
-            self._opener.open(models, replace(options or LoadOptions(), search_paths=self._search_paths()))
+            self._await(models[0], by_name=True)
+            self._state.offer = None
+            self._opener.open(models, replace(options or LoadOptions(), search_paths=self._search_paths()), onto)
         if paths:
             self._pacer.changed()
 
@@ -130,12 +168,15 @@ class Files:
                 case Catalogue():
                     self._state.loading = None
                     self._browse(outcome)
-                case Failure(message, retry):
+                case Offer():
+                    self._state.loading, self._state.offer = None, outcome
+                    self._system_fonts.cover(outcome.text)
+                case Failure():
                     self._state.loading = None
-                    self._fail(message, retry=retry)
+                    self._take_failure(outcome)
                 case Document():
                     self._state.loading = None
-                    self._show(outcome)
+                    self._take_document(outcome)
         for outcome in self._panorama_opener.outcomes():
             self._pacer.changed()
             self._state.loading_surroundings = None
@@ -146,6 +187,32 @@ class Files:
                     self._state.surroundings = outcome
                     self._state.remember(path)
                     self._system_fonts.cover(path.name)
+
+    def _take_failure(self, failure: Failure) -> None:
+        shown, request = self._state.document, failure.request
+        if request is not None and (shown is None or request == shown.request):
+            self._watch(request, failure.footprint)
+        if self._unprompted and shown is not None:
+            self._hold_back(f"Still showing the last good {shown.title}. {failure.message}", failure.retry)
+        else:
+            self._fail(failure.message, retry=failure.retry)
+
+    def _take_document(self, document: Document) -> None:
+        shown = self._state.document
+        if not self._unprompted or shown is None:
+            self._show(document)
+        elif damage := fresh_damage(shown.model, document.model):
+            self._watch(document.request, document.footprint)
+            self._hold_back(f"Still showing the last good {shown.title}; F5 loads the new one as it is. {damage}")
+        else:
+            self._show(document)
+            if self._state.document is not shown:
+                self._state.announce(Banner("info", f"Reloaded {document.title}"))
+
+    def _hold_back(self, message: str, retry: Reopen | None = None) -> None:
+        self._system_fonts.cover(message)
+        self._state.banners = [banner for banner in self._state.banners if not banner.about_model]
+        self._state.announce(Banner("warning", message, retry=retry))
 
     def _upload(self, document: Document) -> bool:
         try:
@@ -178,8 +245,13 @@ class Files:
         self._state.banners = [banner for banner in self._state.banners if not banner.about_model] + losses(document)
         if shown is not None and document.reloaded:
             carry_on(self._state, shown.model, document)
+            if document.borrowed == shown.borrowed:
+                self._state.previous = shown
+            elif document.borrowed.paths != shown.borrowed.paths:
+                play_added(self._state, shown.model, document.model)
         else:
             self._state.show(document)
+        self._watch(document.request, document.footprint)
         self._pacer.restart_clock(time.monotonic())
         self._guard.forget()
         self._host.name_file(document.title)

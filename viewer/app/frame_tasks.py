@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from viewer.app.mixing import Attaching, Fading
 from viewer.app.state import State
 from viewer.app.swaying import Swaying
 
@@ -18,5 +19,7 @@ class FrameTask(Protocol):
 
 # A row per task, in the order they run, under the name that a message about its failure uses.
 FRAME_TASKS: dict[str, type[FrameTask]] = {
+    "cross-fade": Fading,
+    "attaching": Attaching,
     "sway": Swaying,
 }

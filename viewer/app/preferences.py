@@ -1,5 +1,6 @@
 """Which parts of the state last from one run to the next."""
 
+from viewer.app.mix import FADE_RANGE
 from viewer.app.state import BACKGROUND_NAMES, EXPOSURE_RANGE, LIGHT_TURN_RANGE, MAX_RECENT, State
 from viewer.gpu.look import MODES
 from viewer.settings import Check, Settings
@@ -23,9 +24,11 @@ _LENGTH = _number(1, 100_000)
 _KEPT: dict[str, dict[str, Check]] = {
     "window": dict.fromkeys(("width", "height"), _LENGTH),
     "panels": dict.fromkeys(("left", "right", "clips", "entries"), _LENGTH),
+    "mix": {"cross_fade": _flag, "fade_seconds": _number(*FADE_RANGE)},
     "display": {
         **dict.fromkeys(("bones", "grid", "shadow", "orthographic", "side_columns", "scene_lights"), _flag),
         "sway": _flag,
+        "auto_reload": _flag,
         "mode": _one_of(MODES),
         "background": _one_of(BACKGROUND_NAMES),
         "exposure": _number(*EXPOSURE_RANGE),

@@ -11,12 +11,16 @@ from typing import TYPE_CHECKING, Literal
 
 from viewer.animation import ModelInstance
 from viewer.app.catalogue import Catalogue
+from viewer.app.lending import Borrowed, Offer
 from viewer.app.many import Many
+from viewer.app.mix import Mix
 from viewer.app.playback import Playback
 from viewer.app.playlist import Playlist
+from viewer.app.props import Props
 from viewer.app.viewport.figure import Figure
 from viewer.gpu.look import Look, Mode
 from viewer.gpu.overlays import BACKGROUNDS, Grid
+from viewer.resources.footprint import Footprint
 
 if TYPE_CHECKING:
     from viewer.gpu.environment import Environment
@@ -40,6 +44,8 @@ class Document:
     instance: ModelInstance  # already posed at the playhead when panels draw
     entry: str | None = None  # the one asked for; None is the file's default
     parts: tuple[Path, ...] = ()  # files dropped on it, to be worn
+    borrowed: Borrowed = field(default_factory=Borrowed)
+    footprint: Footprint = field(default_factory=Footprint)
     reloaded: bool = False  # it replaces an earlier reading of itself, so the view stays
     up: Axis | None = None  # the user's, in place of the file's
     _own_space: Space | None = None
@@ -55,7 +61,7 @@ class Document:
     @property
     def request(self) -> Reopen:
         """What reads it again."""
-        return Reopen(self.path, self.entry, self.parts)
+        return Reopen(self.path, self.entry, self.parts, self.borrowed)
 
     @cached_property
     def figure(self) -> Figure:
@@ -131,6 +137,7 @@ class Display:
     key_sheet: bool = False
     search_sheet: bool = False
     sway: bool = True
+    auto_reload: bool = True
     tab: str = "inspect"  # the right column's
     mode: Mode = "lit"
     exposure: float = 0.0
@@ -173,7 +180,10 @@ class WindowRequest(Enum):
     CHOOSE_FILE = auto()
     CHOOSE_FOLDER = auto()
     CHOOSE_ENVIRONMENT = auto()
+    CHOOSE_PROP = auto()
     OPEN_BY_NAME = auto()
+    ADD_OFFERED = auto()
+    OPEN_OFFERED = auto()
     ADD_SEARCH_FOLDER = auto()
     ADD_SEARCH_FILE = auto()  # an archive, or a file whose folder is meant
     CANCEL_LOAD = auto()
@@ -195,6 +205,7 @@ class Reopen:
     path: Path
     entry: str | None
     parts: tuple[Path, ...] = ()
+    borrowed: Borrowed | None = None  # None is what the command line gave
 
 
 @dataclass(frozen=True)
@@ -216,12 +227,16 @@ class Banner:
 @dataclass
 class State:
     document: Document | None = None
+    previous: Document | None = None  # the reading of the same file that the last reload replaced
+    offer: Offer | None = None
     playback: Playback = field(default_factory=Playback)
     selection: Selection = field(default_factory=Selection)
     display: Display = field(default_factory=Display)
     window: WindowSize = field(default_factory=WindowSize)
     panels: PanelSizes = field(default_factory=PanelSizes)
     many: Many = field(default_factory=Many)
+    mix: Mix = field(default_factory=Mix)
+    props: Props = field(default_factory=Props)
     level: int | None = 0  # the pinned detail level; None goes by distance
     camera: int | None = None  # the node that the viewport looks through; it clears this when the user moves away
     surroundings: Surroundings | None = None
@@ -278,9 +293,11 @@ class State:
         """Replace the document, and play its default clip."""
         if self.document is not None:
             self.many.start_over()
+        self.mix.start_over()
+        self.props = Props()
         self.document, self.level = document, 0
         self.selection = Selection()
-        self.camera = None
+        self.camera = self.previous = self.offer = None
         self.play_default()
 
     def play_default(self) -> None:
@@ -312,7 +329,7 @@ class State:
     def pose(self) -> None:
         """Bring the instance to the playhead."""
         if self.document is not None:
-            self.document.instance.seek(self.playback.clip, self.playback.time)
+            self.mix.pose(self.document.instance, self.playback)
 
     def announce(self, banner: Banner) -> None:
         if banner not in self.banners:

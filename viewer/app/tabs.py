@@ -8,7 +8,9 @@ from viewer.app import theme, widgets
 from viewer.app.panels.findings import FindingsPanel
 from viewer.app.panels.inspect import InspectPanel
 from viewer.app.panels.many import ManyPanel
+from viewer.app.panels.mix import MixPanel
 from viewer.app.panels.morphs import MorphsPanel
+from viewer.app.panels.props import PropsPanel
 from viewer.app.panels.scene import ScenePanel
 from viewer.app.state import State
 
@@ -31,6 +33,8 @@ TABS: dict[str, type[TabPanel]] = {
     "scene": ScenePanel,
     "morphs": MorphsPanel,
     "findings": FindingsPanel,
+    "mix": MixPanel,
+    "props": PropsPanel,
     "many": ManyPanel,
 }
 

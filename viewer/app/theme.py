@@ -62,6 +62,7 @@ class Icon(StrEnum):
     ORTHOGRAPHIC = "\uf5cb"
     HOME = "\uf015"
     CLIP = "\uf008"
+    MIX = "\uf1de"
     PERSON = "\uf183"
     FLAG = "\uf024"
     IMAGE = "\uf03e"

@@ -23,6 +23,9 @@ class Shot:
     variant: str | None = None
     level: str | None = None
     morphs: tuple[tuple[str, float], ...] = ()
+    blends: tuple[tuple[str, float], ...] = ()  # clips mixed into the one drawn, with their weights
+    blend_from: tuple[str, ...] = ()  # the tops of the subtrees that are mixed
+    attachments: tuple[tuple[str, Path], ...] = ()  # bones, and the models that they carry
     mode: Mode = "lit"
     exposure: float = 0.0
     light_turn: float = 0.0

@@ -18,6 +18,7 @@ MAX_EXPOSURE = 30  # stops
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     _add_view(parser.add_argument_group("view"))
     _add_model(parser.add_argument_group("model"))
+    _add_mixing(parser.add_argument_group("mixing"))
     _add_look(parser.add_argument_group("look"))
     _add_stage(parser.add_argument_group("stage"))
 
@@ -26,6 +27,7 @@ def shot(args: argparse.Namespace, output: Path) -> Shot:
     """The options as a shot. The background defaults to transparent if `output` can hold that."""
     given = {field.name: getattr(args, field.name) for field in fields(Shot)}
     given["morphs"] = tuple(args.morphs)
+    given |= {name: tuple(given[name] or ()) for name in ("blends", "blend_from", "attachments")}
     wanted = Shot(**{name: value for name, value in given.items() if value is not None})
     if pictures.has_alpha(output):
         return replace(wanted, background=TRANSPARENT) if wanted.background is None else wanted
@@ -59,6 +61,26 @@ def _add_model(group: argparse._ArgumentGroup) -> None:
         action="append",
         default=[],
         help="hold a morph at a weight, whatever the clip says; may be repeated",
+    )
+
+
+def _add_mixing(group: argparse._ArgumentGroup) -> None:
+    group.add_argument(
+        "--blend",
+        dest="blends",
+        metavar="CLIP=WEIGHT",
+        type=_blend,
+        action="append",
+        help="mix in another clip, in phase, by a weight from 0 to 1; may be repeated",
+    )
+    group.add_argument("--blend-from", metavar="BONE", action="append", help="mix only this bone and those below it")
+    group.add_argument(
+        "--attach",
+        dest="attachments",
+        metavar="BONE=FILE",
+        type=_attachment,
+        action="append",
+        help="have a bone carry another model; may be repeated",
     )
 
 
@@ -113,6 +135,20 @@ def _morph(text: str) -> tuple[str, float]:
     if not name:
         raise argparse.ArgumentTypeError(f"expected a name and a weight such as smile=0.5, not {text!r}")
     return name, options.number(weight)
+
+
+def _blend(text: str) -> tuple[str, float]:
+    name, _, weight = text.rpartition("=")
+    if not name or not 0 <= options.number(weight) <= 1:
+        raise argparse.ArgumentTypeError(f"expected a clip and a weight from 0 to 1 such as run=0.5, not {text!r}")
+    return name, options.number(weight)
+
+
+def _attachment(text: str) -> tuple[str, Path]:
+    bone, _, file = text.partition("=")
+    if not (bone and file):
+        raise argparse.ArgumentTypeError(f"expected a bone and a file such as Hand=sword.glb, not {text!r}")
+    return bone, Path(file)
 
 
 def _exposure(text: str) -> float:

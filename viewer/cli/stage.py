@@ -4,12 +4,14 @@ from dataclasses import replace
 
 from viewer.animation import ModelInstance
 from viewer.cli import choosing
+from viewer.cli.mixing import Mixer
 from viewer.cli.shot import ENVIRONMENT, TRANSPARENT, Shot
 from viewer.gpu import Camera, Look, Renderer
 from viewer.gpu.camera import DEFAULT_PITCH, DEFAULT_YAW
 from viewer.gpu.environment import Environment
 from viewer.gpu.overlay import Overlay
 from viewer.gpu.overlays import BACKGROUNDS, Backdrop, Bones, Grid, GroundShadow, Sky
+from viewer.gpu.renderer import scene_bounds
 from viewer.maths import Pixels
 from viewer.model import Clip, RenderModel
 
@@ -22,6 +24,7 @@ class Stage:
             model = replace(model, space=model.space.with_up(shot.up))
         self._shot = shot
         self._instance = _dressed(model, shot)
+        self._mixer = Mixer(model, shot)
         self._camera_node = None if shot.camera is None else choosing.camera_node(model, shot.camera)
         self._look = Look(
             mode=shot.mode,
@@ -35,17 +38,20 @@ class Stage:
     def draw(self, renderer: Renderer, clip: Clip | None, time: float) -> Pixels:
         """The pose; its bones if it has neither a mesh nor an emitter."""
         instance = self._instance
-        instance.seek(clip, time)
+        self._mixer.pose(instance, clip, time)
         has_mesh = any(instance.pose.visible[placed.node] and placed.mesh.parts for placed in instance.model.placements)
         bones = [Bones(instance)] if self._shot.bones or not (has_mesh or instance.model.emitters) else []
         camera = self._camera(renderer.size[0] / renderer.size[1])
-        return renderer.render(instance, camera, look=self._look, overlays=[*self._scenery, *bones])
+        return renderer.render(self._things(), camera, look=self._look, overlays=[*self._scenery, *bones])
+
+    def _things(self) -> list[ModelInstance]:
+        return [self._instance, *self._mixer.carried(self._instance)]
 
     def _camera(self, aspect: float) -> Camera:
         if self._camera_node is not None:
             return Camera.from_node(self._instance, self._camera_node)
         yaw, pitch = self._shot.view or (DEFAULT_YAW, DEFAULT_PITCH)
-        return Camera.framing(self._instance.bounds(), self._instance.model.space, aspect, yaw=yaw, pitch=pitch)
+        return Camera.framing(scene_bounds(self._things()), self._instance.model.space, aspect, yaw=yaw, pitch=pitch)
 
     def _background(self) -> list[Overlay]:
         background = self._shot.background
@@ -63,7 +69,7 @@ class Stage:
         ground = Grid.under(self._instance.model)
         overlays: list[Overlay] = [ground] if self._shot.grid else []
         if self._shot.shadow:
-            overlays.append(GroundShadow([self._instance], ground, self._shot.light_turn))
+            overlays.append(GroundShadow(self._things(), ground, self._shot.light_turn))
         return overlays
 
 

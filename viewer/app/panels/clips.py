@@ -3,6 +3,7 @@
 from imgui_bundle import imgui
 
 from viewer.app import theme, widgets
+from viewer.app.commands import issue
 from viewer.app.panels import lists, wording
 from viewer.app.panels.per_document import per_document
 from viewer.app.state import State
@@ -11,6 +12,7 @@ from viewer.app.widgets import Rectangle
 from viewer.model import RenderModel
 
 _FRAMES_WIDTH = 44.0  # of the column at the right
+_MIX_TIP = "Mix clips. Ctrl+click a clip to mix it in, or take it out."
 
 
 def clip_label(model: RenderModel, index: int | None) -> str:
@@ -61,7 +63,10 @@ class ClipsPanel:
             return
         model, rows = state.document.model, self._rows(state.document)
         count = len(rows.shown) - (rows.shown[:1] == [None])
-        rows.filter(lists.filter_header(f"{self._name}s:filter", "Clips", f"{count:,}", rows.query))
+        rows.filter(lists.filter_header(f"{self._name}s:filter", "Clips", f"{count:,}", rows.query, theme.ROW + 4))
+        imgui.same_line(0, 4)
+        if widgets.icon_button(f"{self._name}s:mix", Icon.MIX, _MIX_TIP, on=state.mix.offered, size=theme.ROW):
+            issue(state, "mix")
         with lists.scrolling(f"{self._name}s:list", len(rows.shown), (state.document, rows.query)) as numbers:
             if rows.scrolled_to != state.playback.clip:
                 rows.scrolled_to = state.playback.clip
@@ -84,13 +89,19 @@ class ClipsPanel:
         else:
             clip = model.clips[index]
             icon = Icon.PLAY if current and state.playback.playing else Icon.CLIP
-            lists.paint_row(place, label, colour, f"{clip.frame_count:,}" if clip.duration else "pose", icon=icon)
+            detail = f"{clip.frame_count:,}" if clip.duration else "pose"
+            if not current and clip in state.mix.weights:
+                icon, colour, detail = Icon.MIX, theme.ACCENT, f"{state.mix.weights[clip]:.0%}"
+            lists.paint_row(place, label, colour, detail, icon=icon)
             _paint_lender(place, label, clip.lender)
             if hovered:
                 frames = wording.counted(clip.frame_count, "frame")
                 lent = f" · from {clip.lender}" if clip.lender else ""
                 widgets.tooltip(label, f"{frames} · {clip.duration:.2f} s · {clip.fps:.4g} fps{lent}")
-        if clicked:
+        if clicked and widgets.extending() and index is not None and not current:
+            state.mix.set_weight(model.clips[index], 0.0 if model.clips[index] in state.mix.weights else 0.5)
+            state.mix.offered, state.display.tab, state.redraw = True, "mix", True
+        elif clicked:
             imgui.close_current_popup()  # if the list is in one
             if not current:
                 state.choose_clip(index)

@@ -1,5 +1,6 @@
 """The viewport's picture, painted again only when what it shows has changed."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
 import moderngl
@@ -11,6 +12,7 @@ from viewer.gpu.look import Look
 from viewer.gpu.overlay import Overlay
 from viewer.gpu.overlays import Bones
 from viewer.gpu.painter import Painter
+from viewer.gpu.renderer import scene_bounds
 from viewer.gpu.target import RenderTarget
 from viewer.gpu.things import Thing
 
@@ -26,6 +28,7 @@ class Shot:
     pose: Pose
     thing: Thing  # what is drawn: the instance, or many like it
     revision: int  # of the many
+    props: tuple[tuple[ModelInstance, Hashable], ...]  # attached models, and what tells when one has moved
     orbit: Orbit
     through: int | None  # the node of a camera that takes the orbit's place
     orthographic: bool
@@ -41,7 +44,7 @@ class Shot:
             camera = self.orbit.camera(space, orthographic=self.orthographic)
         else:
             camera = Camera.from_node(self.instance, self.through)
-        return camera.resolve(self.size, space, self.thing.bounds())
+        return camera.resolve(self.size, space, scene_bounds([self.thing, *(prop for prop, _ in self.props)]))
 
 
 class Canvas:
@@ -79,7 +82,8 @@ class Canvas:
         target.resize(shot.size)
         self._texture = target.texture
         overlays: list[Overlay] = [*shot.scenery, shot.bones]
-        things = [shot.thing] if shot.mesh else []
+        things: list[Thing] = [shot.thing] if shot.mesh else []
+        things += [prop for prop, _ in shot.props]
         stats = self.painter.paint(target.framebuffer, things, view, overlays, look=shot.look, sort_triangles=finely)
         self.draw_calls = stats.draw_calls
         target.resolve()

@@ -30,7 +30,7 @@ def _shadow(stage: Stage) -> Overlay | None:
     display, document = stage.state.display, stage.document
     if not (display.shadow and stage.shows_mesh):
         return None
-    return GroundShadow((stage.thing,), document.ground, display.light_turn)
+    return GroundShadow((stage.thing, *stage.props), document.ground, display.light_turn)
 
 
 def _ground_line(stage: Stage, projection: Projection) -> None:

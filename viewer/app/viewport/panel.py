@@ -154,6 +154,7 @@ def _shot(stage: Stage, revision: int, size: tuple[int, int]) -> Shot:
         instance.pose,
         stage.thing,
         revision,
+        tuple((prop, (prop.pose, prop.world.tobytes())) for prop in stage.props),
         navigator.orbit,
         navigator.through,
         display.orthographic,

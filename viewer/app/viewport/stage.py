@@ -1,9 +1,11 @@
 """What the viewport hands to its layers on each frame."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from viewer.animation import ModelInstance
 from viewer.app.state import Document, State
 from viewer.app.viewport.navigator import Navigator
 from viewer.app.widgets import Rectangle
@@ -20,6 +22,11 @@ class Stage:
     area: Rectangle  # in the window, in logical pixels
     scale: float  # real pixels to a logical one
     thing: Thing  # the document's instance, or the many that stand in for it
+
+    @cached_property
+    def props(self) -> list[ModelInstance]:
+        """The attached models, each where its bone is."""
+        return self.state.props.follow(self.document.instance) if self.thing is self.document.instance else []
 
     @property
     def shows_mesh(self) -> bool:

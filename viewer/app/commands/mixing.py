@@ -1,0 +1,32 @@
+"""The commands that mix clips and attach models."""
+
+from viewer.app.commands.command import Command, switch
+from viewer.app.state import Banner, State, WindowRequest
+
+
+def _has_clips(state: State) -> bool:
+    return state.document is not None and len(state.document.model.clips) > 0
+
+
+def _toggle_mix(state: State) -> None:
+    """Closing the tab ends the mix, so that none goes on unseen."""
+    state.mix.offered = not state.mix.offered
+    if state.mix.offered:
+        state.display.tab, state.display.side_columns = "mix", True
+    else:
+        state.mix.start_over()
+
+
+def _attach(state: State) -> None:
+    if state.document is None or state.selection.node is None:
+        state.announce(Banner("warning", "Select the bone that is to carry the model, then attach it"))
+    else:
+        state.props.bone = state.document.model.nodes[state.selection.node]
+        state.window_requests.append(WindowRequest.CHOOSE_PROP)
+
+
+ROWS = (
+    Command("mix", "Mix clips", "Playback/mix", (), _toggle_mix, _has_clips, lambda state: state.mix.offered),
+    switch("cross_fade", "Cross-fade", "Playback/mix", part="mix"),
+    Command("attach", "Attach a model to the bone…", "Tools/attach", (), _attach, lambda s: s.document is not None),
+)
