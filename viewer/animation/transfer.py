@@ -24,7 +24,6 @@ class Transfer:
         self._their_parents, self._our_parents = _parent_matrices(donor), _parent_matrices(model)
         bones = set(donor.bones.tolist())
         self.unmatched = [donor.nodes[bone].name for bone in sorted(bones - self.pairs.keys())]
-        self.matched_share = 1 - len(self.unmatched) / len(bones)
 
         # The bones that hang from another matched bone: their offsets show the rigs' sizes and axes.
         self._theirs = [n for n in self.pairs if n in bones and donor.hierarchy.parents[n] in bones & self.pairs.keys()]

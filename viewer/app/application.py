@@ -41,6 +41,7 @@ class Application:
         self._files = Files(host, state, self.viewport, self.pacer, self._guard)
         self._tasks = {name: task() for name, task in FRAME_TASKS.items()}
         self._screenshot_wanted = False
+        self._notices: list[Banner] = []
         self._notices_end = 0.0
 
     def run(self, paths: Sequence[Path], options: LoadOptions) -> int:
@@ -75,8 +76,7 @@ class Application:
         state = self.state
         elapsed = self.pacer.begin_frame(now)
         self.host.begin_frame(elapsed)
-        if now >= self._notices_end or self._screenshot_wanted:
-            state.banners = [banner for banner in state.banners if banner.severity != "info"]
+        self._time_notices(now)
         with self._guard("playback"):
             state.playback.advance(elapsed)
             state.pose()
@@ -97,6 +97,16 @@ class Application:
             self._save_screenshot()
         self.host.present()
         self._plan_next_frame(now)
+
+    def _time_notices(self, now: float) -> None:
+        """Banners that only inform go by themselves, and stay out of screenshots."""
+        notices = [banner for banner in self.state.banners if banner.severity == "info"]
+        if notices and (not self._notices or notices[-1] is not self._notices[-1]):
+            self._notices_end = now + NOTICE_LIFETIME
+            self.pacer.set_alarm("notice", self._notices_end)
+        self._notices = notices
+        if now >= self._notices_end or self._screenshot_wanted:
+            self.state.banners = [banner for banner in self.state.banners if banner not in notices]
 
     def _plan_next_frame(self, now: float) -> None:
         if self.state.redraw or self.state.playback.moving:
@@ -143,5 +153,3 @@ class Application:
             self.state.announce(Banner("error", f"The screenshot could not be saved: {error}"))
         else:
             self.state.announce(Banner("info", f"Saved {path}"))
-            self._notices_end = time.monotonic() + NOTICE_LIFETIME
-            self.pacer.set_alarm("notice", self._notices_end)

@@ -38,6 +38,9 @@ def draw_messages(state: State, view: Rectangle) -> None:
     if state.awaited is not None:
         _draw_progress(state, state.awaited, (left, bottom - _LINE_HEIGHT, right, bottom))
         bottom -= _LINE_HEIGHT + 6
+    if state.offer is not None:
+        _draw_offer(state, state.offer.text, (left, bottom - _LINE_HEIGHT - 8, right, bottom))
+        bottom -= _LINE_HEIGHT + 14
     for index, banner in reversed(list(enumerate(state.banners))):
         bottom = _draw_banner(state, f"banner:{index}", banner, left, right, bottom) - 6
     imgui.pop_style_var()
@@ -70,6 +73,23 @@ def _draw_banner(state: State, name: str, banner: Banner, left: float, right: fl
         if widgets.icon_button(f"{name}:close", Icon.CLOSE, "Close", size=_BUTTON):
             state.banners.remove(banner)
     return top
+
+
+def _draw_offer(state: State, text: str, card: Rectangle) -> None:
+    left, top, right, bottom = card
+    answers = (("add", "Add as clips", WindowRequest.ADD_OFFERED), ("open", "Open", WindowRequest.OPEN_OFFERED))
+    buttons = right - _BUTTON - 5 - sum(widgets.text_width(label) + 30 for _, label, _ in answers)
+    with region("offer", card, theme.BAR, (0, 0)):
+        imgui.get_window_draw_list().add_rect((left, top), (right, bottom), theme.ACCENT, theme.RADIUS)
+        widgets.paint_text(left + 12, (top + bottom - theme.FONT_SIZE) / 2 - 1, text, width=buttons - left - 20)
+        imgui.set_cursor_screen_pos((buttons, (top + bottom - _BUTTON) / 2))
+        for name, label, request in answers:
+            if imgui.button(label, (widgets.text_width(label) + 24, _BUTTON)):
+                state.window_requests.append(request)
+            widgets.mark(f"offer:{name}")
+            imgui.same_line(0, 6)
+        if widgets.icon_button("offer:close", Icon.CLOSE, "Neither", size=_BUTTON):
+            state.offer = None
 
 
 def _draw_progress(state: State, path: Path, card: Rectangle) -> None:

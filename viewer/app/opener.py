@@ -1,7 +1,8 @@
 """Reads files off the UI thread, one opening at a time."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from queue import SimpleQueue
 from threading import Event, Thread
@@ -10,13 +11,16 @@ from typing import Any
 from viewer.animation import ModelInstance
 from viewer.app.catalogue import Catalogue
 from viewer.app.errors import describe
+from viewer.app.lending import Borrowed, Offer
 from viewer.app.playlist import Playlist
 from viewer.app.state import Document, Reopen, Surroundings
 from viewer.gpu.environment import Environment
 from viewer.loading import ARCHIVE_EXTENSIONS, EntryNeeded, is_container, load, models_in
-from viewer.model import ModelError
+from viewer.model import ModelError, RenderModel, Report
+from viewer.resources.footprint import Footprint
 
 THREAD_NAME = "model loader"
+_SAMPLED = 4  # files of a drop that are tried for clips, besides the first, evenly spread
 
 
 @dataclass(frozen=True)
@@ -36,9 +40,11 @@ class LoadOptions:
 class Failure:
     message: str
     retry: Reopen | None = None  # if another search path might mend it
+    request: Reopen | None = field(default=None, compare=False)  # what failed, if it was a model
+    footprint: Footprint = field(default_factory=Footprint, compare=False)
 
 
-Outcome = Document | Catalogue | Playlist | Surroundings | Failure
+Outcome = Document | Catalogue | Playlist | Surroundings | Offer | Failure
 
 
 class Opener:
@@ -51,10 +57,14 @@ class Opener:
         self._outcomes: SimpleQueue[Outcome] = SimpleQueue()
         self._cancelled = Event()
 
-    def open(self, paths: Sequence[Path], options: LoadOptions) -> None:
-        """Load the first of some files and folders, and list the files to step through."""
+    def open(self, paths: Sequence[Path], options: LoadOptions, onto: Document | None = None) -> None:
+        """Load the first of some files and folders, and list the files to step through.
+
+        If they were dropped `onto` a model that they have clips for, the one outcome is an offer.
+        """
         self._options, self._named = options, [_anchored(path) for path in paths]
-        self._start(self._opening(self._named))
+        opening = self._opening(self._named)
+        self._start(opening if onto is None else _offering(self._named, onto, options, opening))
 
     def search_in(self, paths: tuple[Path, ...]) -> None:
         """For the loads that follow."""
@@ -65,7 +75,10 @@ class Opener:
         self._start(self._loading(path))
 
     def reopen(self, request: Reopen) -> None:
-        self._start(_reading(request.path, replace(self._options, entry=request.entry, parts=request.parts)))
+        options = replace(self._options, entry=request.entry, parts=request.parts)
+        if (borrowed := request.borrowed) is not None:
+            options = replace(options, clips_from=borrowed.paths, own_translations=borrowed.own_translations)
+        self._start(_reading(request.path, options))
 
     def load_surroundings(self, path: Path) -> None:
         self._start(_lighting(path.absolute()))
@@ -143,18 +156,51 @@ def is_panorama(path: Path) -> bool:
 
 
 def _reading(path: Path, options: LoadOptions) -> Iterator[Outcome | None]:
+    footprint, borrowed = Footprint(), Borrowed(options.clips_from, options.own_translations)
+    request = Reopen(path, options.entry, options.parts, borrowed)
     try:
-        model = load(path, dress=True, **options.given())
+        with footprint.recording():
+            model = load(path, dress=True, **options.given())
         yield None
-        model.prepare()
-        yield Document(path, model, ModelInstance(model), options.entry, options.parts).measured()
+        with footprint.recording():
+            model.prepare()
+        yield Document(path, model, ModelInstance(model), options.entry, options.parts, borrowed, footprint).measured()
     except EntryNeeded as needed:
         yield Catalogue(path, tuple(needed.entries))
     except ModelError as error:
         mendable = "--search" in str(error) or not path.is_absolute()
-        yield Failure(str(error), Reopen(path, options.entry, options.parts) if mendable else None)
+        yield Failure(str(error), request if mendable else None, request, footprint)
     except Exception as error:
-        yield _failure(path, error)
+        yield replace(_failure(path, error), request=request, footprint=footprint)
+
+
+def _offering(
+    paths: Sequence[Path], onto: Document, options: LoadOptions, opening: Iterator[Outcome | None]
+) -> Iterator[Outcome | None]:
+    """The outcomes of `opening` are held back meanwhile, so that a model of another rig is read only once."""
+    from viewer.loading.borrowing import lending_files
+
+    held = []
+    for outcome in opening:
+        held.append(outcome)
+        yield None
+    read = {outcome.path: outcome.model for outcome in held if isinstance(outcome, Document)}
+    browsed = any(isinstance(outcome, Catalogue) for outcome in held)
+    files = [] if browsed else lending_files(paths, onto.path, Report())
+    for file in files[:: len(files) // (_SAMPLED + 1) or 1][: _SAMPLED + 1]:
+        if _lends(file, read.get(file), onto.model, options):
+            yield Offer(tuple(paths), len(files))
+            return
+        yield None
+    yield from held
+
+
+def _lends(path: Path, donor: RenderModel | None, model: RenderModel, options: LoadOptions) -> bool:
+    from viewer.loading.borrowing import suits
+
+    with suppress(Exception):  # opening the file will name the cause
+        return suits(donor or load(path, search_paths=options.search_paths), model)
+    return False
 
 
 def _lighting(path: Path) -> Iterator[Outcome]:

@@ -1,6 +1,7 @@
 """Which parts of the state last from one run to the next."""
 
 from viewer.app.mix import FADE_RANGE
+from viewer.app.motion import MOST_ONION_SKINS
 from viewer.app.state import BACKGROUND_NAMES, EXPOSURE_RANGE, LIGHT_TURN_RANGE, MAX_RECENT, State
 from viewer.gpu.look import MODES
 from viewer.settings import Check, Settings
@@ -25,6 +26,11 @@ _KEPT: dict[str, dict[str, Check]] = {
     "window": dict.fromkeys(("width", "height"), _LENGTH),
     "panels": dict.fromkeys(("left", "right", "clips", "entries"), _LENGTH),
     "mix": {"cross_fade": _flag, "fade_seconds": _number(*FADE_RANGE)},
+    "motion": {
+        **dict.fromkeys(("trails", "onion_skins", "root_path"), _flag),
+        "onion_count": lambda value: type(value) is int and 1 <= value <= MOST_ONION_SKINS,
+    },
+    "graph": {"quaternion": _flag, "height": _LENGTH},
     "display": {
         **dict.fromkeys(("bones", "grid", "shadow", "orthographic", "side_columns", "scene_lights"), _flag),
         "sway": _flag,

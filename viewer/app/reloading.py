@@ -2,8 +2,13 @@
 
 from collections.abc import Sequence
 
-from viewer.app.state import Document, Selection, State
+from viewer.app.state import Banner, Document, Selection, State
 from viewer.model import RenderModel
+
+_MISFITS = {
+    "clip-bones-unmatched": "Their tracks were left out.",
+    "clip-skeleton-mismatch": "If limbs stretch, try File > Keep own bone lengths.",
+}
 
 
 def carry_on(state: State, old: RenderModel, document: Document) -> None:
@@ -20,8 +25,35 @@ def carry_on(state: State, old: RenderModel, document: Document) -> None:
     if clip is None and (state.playback.clip is not None or not len(old.clips)):
         state.play_default()
     else:
+        loop_range, zoom = state.playback.loop_range, state.playback.zoom
         state.choose_clip(clip)
+        if loop_range:
+            state.playback.set_loop_range(*loop_range)
+        if zoom:
+            state.playback.show_times(zoom[0], zoom[1] - zoom[0])
         state.playback.seek(time)
+
+
+def play_added(state: State, old: RenderModel, new: RenderModel) -> None:
+    """Start the first clip that a drop brought, and say what did not fit."""
+    known = {clip.name for clip in old.clips}
+    if added := [clip for clip in new.clips if clip.name not in known]:
+        state.choose_clip(added[0].index)
+        state.playback.playing = True
+        state.announce(Banner("info", f"Added {len(added):,} clips" if added[1:] else f"Added {added[0].name}"))
+    for finding in new.report.findings:
+        if advice := _MISFITS.get(finding.code):
+            state.announce(Banner("warning", f"{finding.where}: {finding.message}. {advice}"))
+
+
+def fresh_damage(old: RenderModel, new: RenderModel) -> str | None:
+    """What the new reading lost and the old did not. Half of a text file often loads, less its end."""
+    before = {finding.code: finding.count for finding in old.report.findings}
+    for finding in new.report.findings:
+        lost = finding.severity == "error" or finding.code == "texture-unreadable"
+        if lost and finding.count > before.get(finding.code, 0):
+            return f"{finding.where}: {finding.message}"
+    return None
 
 
 def _namesake(index: int | None, old: Sequence[str], new: Sequence[str]) -> int | None:

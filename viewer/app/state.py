@@ -9,11 +9,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from viewer.analysis.motion import in_place
 from viewer.animation import ModelInstance
 from viewer.app.catalogue import Catalogue
 from viewer.app.lending import Borrowed, Offer
+from viewer.app.graph import Graph
 from viewer.app.many import Many
 from viewer.app.mix import Mix
+from viewer.app.motion import Motion
 from viewer.app.playback import Playback
 from viewer.app.playlist import Playlist
 from viewer.app.props import Props
@@ -230,11 +233,13 @@ class State:
     previous: Document | None = None  # the reading of the same file that the last reload replaced
     offer: Offer | None = None
     playback: Playback = field(default_factory=Playback)
+    graph: Graph = field(default_factory=Graph)
     selection: Selection = field(default_factory=Selection)
     display: Display = field(default_factory=Display)
     window: WindowSize = field(default_factory=WindowSize)
     panels: PanelSizes = field(default_factory=PanelSizes)
     many: Many = field(default_factory=Many)
+    motion: Motion = field(default_factory=Motion)
     mix: Mix = field(default_factory=Mix)
     props: Props = field(default_factory=Props)
     level: int | None = 0  # the pinned detail level; None goes by distance
@@ -329,6 +334,7 @@ class State:
     def pose(self) -> None:
         """Bring the instance to the playhead."""
         if self.document is not None:
+            self.document.instance.adjustment = in_place if self.motion.in_place else None
             self.mix.pose(self.document.instance, self.playback)
 
     def announce(self, banner: Banner) -> None:

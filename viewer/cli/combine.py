@@ -71,7 +71,15 @@ def _open(stages: Stages, scatter: Scatter, args: argparse.Namespace) -> int:
     many = Many(offered=True, kind="scatter", scatter=scatter, tint=args.tint, given=stages)
     places = options.named_search_paths(args)
     try:
-        return app.run(args.stages[:1], entry=args.entry, search_paths=places, parts=args.part, many=many)
+        return app.run(
+            args.stages[:1],
+            entry=args.entry,
+            search_paths=places,
+            parts=args.part,
+            clips_from=args.clips_from,
+            own_translations=args.own_translations,
+            many=many,
+        )
     except app.NoDisplayError as error:
         raise CommandError(f"no window: {error}; add -o FILE for a picture") from error
 

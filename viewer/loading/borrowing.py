@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from viewer.animation.matching import match_nodes
 from viewer.animation.transfer import Transfer
 from viewer.loading.browsing import models_in
-from viewer.model import Clip, ModelError, RenderModel, Track
+from viewer.model import Clip, ModelError, RenderModel, Report, Track
 from viewer.model.drafts import ClipDraft
 from viewer.model.extending import with_clips
 
@@ -19,12 +20,17 @@ _GENERIC = re.compile(
 
 
 def borrow_clips(
-    model: RenderModel, paths: Iterable[Path], load: Callable[[Path], RenderModel], *, own_translations: bool
+    model: RenderModel,
+    paths: Iterable[Path],
+    load: Callable[[Path], RenderModel],
+    *,
+    own_translations: bool,
+    itself: Path | None = None,
 ) -> RenderModel:
     """The model with the clips of these files and folders. A file that cannot lend any is one finding."""
     drafts: list[ClipDraft] = []
     taken = {clip.name for clip in model.clips}
-    for path in _files(paths, model):
+    for path in lending_files(paths, itself, model.report):
         try:
             lent = _lent(load(path), model, path, own_translations)
         except ModelError as error:
@@ -37,14 +43,36 @@ def borrow_clips(
     return with_clips(model, drafts) if drafts else model
 
 
-def _files(paths: Iterable[Path], model: RenderModel) -> list[Path]:
+def lending_files(paths: Iterable[Path], itself: Path | None, report: Report) -> list[Path]:
+    """Each file once, however it is spelled or linked, and never `itself`, the borrower's own."""
     files: list[Path] = []
     for path in paths:
         try:
             files += models_in(path) if path.is_dir() else [path]
         except (ModelError, OSError) as error:
-            model.report.error("clip-file-skipped", path.name, str(error))
-    return list(dict.fromkeys(files))
+            report.error("clip-file-skipped", path.name, str(error))
+    distinct: dict[object, Path] = {}
+    for file in files:
+        distinct.setdefault(_identity(file), file)
+    distinct.pop(itself and _identity(itself), None)
+    return list(distinct.values())
+
+
+def _identity(path: Path) -> object:
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return path
+    return (status.st_dev, status.st_ino) if status.st_ino else path.resolve()  # some drives number no file
+
+
+def suits(donor: RenderModel, model: RenderModel) -> bool:
+    """Whether `donor` has clips and mostly the same bones. Either rig may have more, such as fingers."""
+    if not any(clip.tracks for clip in donor.clips):
+        return False
+    pairs = match_nodes(donor, model)
+    matched = sum(bone in pairs for bone in donor.bones.tolist())
+    return 2 * matched > min(len(donor.bones), len(model.bones))
 
 
 def _lent(donor: RenderModel, model: RenderModel, path: Path, own_translations: bool) -> list[ClipDraft]:

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from viewer.loading.registry import EXTENSIONS
+from viewer.resources.footprint import note_search
 from viewer.resources.places import file_at, fold, unreadable
 
 
@@ -14,8 +15,12 @@ def models_in(folder: str | os.PathLike[str]) -> list[Path]:
         paths = list(Path(folder).iterdir())
     except OSError as error:
         raise unreadable(os.fspath(folder), error) from error
-    named = (path for path in paths if path.name.lower().endswith(EXTENSIONS) and not path.name.startswith("."))
-    return sorted(filter(file_at, named), key=_natural_order)
+    note_search(Path(folder), _is_model_name)
+    return sorted(filter(file_at, (path for path in paths if _is_model_name(path.name))), key=_natural_order)
+
+
+def _is_model_name(name: str) -> bool:
+    return name.lower().endswith(EXTENSIONS) and not name.startswith(".")
 
 
 def _natural_order(path: Path) -> tuple[list[str | int], str]:

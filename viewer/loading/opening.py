@@ -53,7 +53,8 @@ def load(
     if lenders := unique_paths(clips_from):
         from viewer.loading.borrowing import borrow_clips
 
-        return borrow_clips(model, lenders, partial(load, search_paths=searched), own_translations=own_translations)
+        read = partial(load, search_paths=searched)
+        return borrow_clips(model, lenders, read, own_translations=own_translations, itself=source.resource.path)
     return model
 
 

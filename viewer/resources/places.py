@@ -4,10 +4,12 @@ import os
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
 from viewer.model import ModelError, limits
+from viewer.resources.footprint import note_file, note_search
 
 _LFS_POINTER = b"version https://git-lfs"
 
@@ -43,6 +45,7 @@ def unreadable(where: str, error: OSError) -> ModelError:
 
 def file_at(path: Path) -> Resource | None:
     """The regular file at `path`. Devices and pipes do not count: reading one may never end."""
+    note_file(path)
     try:
         if not path.is_file():
             return None
@@ -76,6 +79,10 @@ class Place(Protocol):
 def fold(name: str) -> str:
     """A name without its letter case, and with accents composed: macOS stores them apart."""
     return unicodedata.normalize("NFC", name).casefold()
+
+
+def _is_spelling(name: str, other: str) -> bool:
+    return fold(name) == fold(other)
 
 
 class Folder:
@@ -112,6 +119,7 @@ class Folder:
             listing = self._listing(path)
             spelled = part if part == ".." else listing.get(part) or listing.get(fold(part))
             if spelled is None:
+                note_search(path, partial(_is_spelling, part))
                 return None
             path /= spelled
         return path

@@ -1,6 +1,9 @@
 """The File menu's commands."""
 
+from dataclasses import replace
+
 from viewer.app.commands.command import Action, Command, asking, has_model, switch
+from viewer.app.lending import Borrowed
 from viewer.app.state import State, WindowRequest
 
 
@@ -29,12 +32,34 @@ def _reload(state: State) -> None:
         state.window_requests.append(state.document.request)
 
 
+def _borrowed(state: State) -> Borrowed:
+    return state.document.borrowed if state.document else Borrowed()
+
+
+def _has_borrowed(state: State) -> bool:
+    return bool(_borrowed(state).paths)
+
+
+def _borrow(state: State, borrowed: Borrowed) -> None:
+    if state.document is not None:
+        state.window_requests.append(replace(state.document.request, borrowed=borrowed))
+
+
+def _flip_own_translations(state: State) -> None:
+    borrowed = _borrowed(state)
+    _borrow(state, replace(borrowed, own_translations=not borrowed.own_translations))
+
+
 # fmt: off
 ROWS = (
     Command("open", "Open…", "File", ("Ctrl+O",), asking(WindowRequest.CHOOSE_FILE)),
     Command("open_name", "Open by name…", "File", ("Ctrl+L",), asking(WindowRequest.OPEN_BY_NAME)),
     Command("open_folder", "Open folder…", "File", ("Ctrl+Shift+O",), asking(WindowRequest.CHOOSE_FOLDER)),
     Command("reload", "Reload", "File", ("Ctrl+R", "F5"), _reload, has_model),
+    switch("auto_reload", "Reload on export", "File"),
+    Command("own_translations", "Keep own bone lengths", "File/clips", (),
+            _flip_own_translations, _has_borrowed, lambda s: _borrowed(s).own_translations),
+    Command("remove_clips", "Remove added clips", "File/clips", (), lambda s: _borrow(s, Borrowed()), _has_borrowed),
     Command("previous_file", "Previous model", "File/step", ("[", "Page Up"), _step_file(-1), _has_files),
     Command("next_file", "Next model", "File/step", ("]", "Page Down"), _step_file(1), _has_files),
     Command("find_entry", "Find a model or scene", "File/step", ("Ctrl+F",),

@@ -10,6 +10,8 @@ def _dismiss(state: State) -> None:
         state.display.key_sheet = state.display.search_sheet = False
     elif state.awaited is not None:
         state.window_requests.append(WindowRequest.CANCEL_LOAD)
+    elif state.offer is not None:
+        state.offer = None
     elif state.selection.node is not None:
         state.select(None)
     else:

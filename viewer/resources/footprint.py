@@ -1,0 +1,82 @@
+"""What a load touched on disk, found or not, so that a change to any of it can be noticed."""
+
+import os
+import stat
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from pathlib import Path
+
+Stamp = tuple[int, int, int] | None  # None where there is nothing
+Sighting = tuple[list[Stamp], list[frozenset[str]]]
+
+
+@dataclass
+class _Search:
+    """A folder in which only some names matter: a screenshot saved beside a model is no reason to read it again."""
+
+    then: frozenset[str]
+    now: frozenset[str]
+    tests: list[Callable[[str], bool]] = field(default_factory=list)
+    stamp: Stamp = None
+
+    def news(self, folder: Path) -> frozenset[str]:
+        if (stamp := _stamp(folder, stat.S_ISDIR)) != self.stamp:
+            self.stamp, self.now = stamp, _names(folder)
+        return frozenset(name for name in self.now - self.then if any(test(name) for test in self.tests))
+
+
+class Footprint:
+    def __init__(self) -> None:
+        self._files: dict[Path, Stamp] = {}
+        self._searches: dict[Path, _Search] = {}
+
+    @contextmanager
+    def recording(self) -> Iterator[None]:
+        """Takes in what this thread touches meanwhile."""
+        token = _current.set(self)
+        try:
+            yield
+        finally:
+            _current.reset(token)
+
+    def then(self) -> Sighting:
+        """Each file as it was before it was read, so that a write during the load counts as a change."""
+        return list(self._files.values()), [frozenset()] * len(self._searches)
+
+    def now(self) -> Sighting:
+        return list(map(_stamp, self._files)), [search.news(folder) for folder, search in self._searches.items()]
+
+
+_current: ContextVar[Footprint | None] = ContextVar("footprint", default=None)
+
+
+def note_file(path: Path) -> None:
+    """Call before reading a file, or asking whether it is there."""
+    if (footprint := _current.get()) and (path := path.absolute()) not in footprint._files:
+        footprint._files[path] = _stamp(path)
+
+
+def note_search(folder: Path, wanted: Callable[[str], bool]) -> None:
+    """A new name in this folder matters if `wanted` accepts it."""
+    if footprint := _current.get():
+        if (folder := folder.absolute()) not in footprint._searches:
+            names = _names(folder)
+            footprint._searches[folder] = _Search(names, names)
+        footprint._searches[folder].tests.append(wanted)
+
+
+def _stamp(path: Path, is_of_kind: Callable[[int], bool] = stat.S_ISREG) -> Stamp:
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return (status.st_mtime_ns, status.st_size, status.st_ino) if is_of_kind(status.st_mode) else None
+
+
+def _names(folder: Path) -> frozenset[str]:
+    try:
+        return frozenset(os.listdir(folder))  # noqa: PTH208 (a game's folder may hold 100,000 names)
+    except (OSError, ValueError):
+        return frozenset()
