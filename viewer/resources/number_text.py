@@ -1,41 +1,70 @@
 """Long runs of numbers written as text."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
+from numpy.typing import NDArray
 
 from viewer.maths import Floats
 from viewer.model import ModelError
 
 _CHUNK = 1 << 16  # bytes parsed at once, which keeps numpy's table of words in the cache
+_SHORT = 200  # bytes that Python parses before numpy has started
+_INT64 = np.iinfo(np.int64)
+_MICROSOFT = re.compile(r"(?i)(?P<sign>[-+]?)(1\.#(?P<infinite>INF)?\w*|nan\(\w*\))")
 # No format that comes here groups digits, so a comma is an exporter's decimal mark.
 _PLAIN = bytes.maketrans(b"\r\n\t\v\f\0\x1a,", b"       .")
 
 
 def parse_numbers(text: bytes, where: str) -> Floats:
     """Every word of `text`, as float64. Raises `ModelError` naming the first that is no number."""
-    text = text.translate(_PLAIN)
-    pieces: list[Floats] = [np.empty(0)]
-    start = 0
-    while start < len(text):
-        end = text.find(b" ", start + _CHUNK) + 1 or len(text)
-        if chunk := text[start:end].decode("latin-1").strip():
-            pieces.append(_parse_chunk(chunk, where))
-        start = end
-    return np.concatenate(pieces)
+    return np.concatenate([np.empty(0), *(_parse_chunk(chunk, where) for chunk in _chunks(text))])
 
 
-def _parse_chunk(chunk: str, where: str) -> Floats:
+def parse_integers(text: bytes) -> NDArray[np.int64] | None:
+    """Every word of `text`, exactly; None unless all are whole numbers that fit."""
+    text = text.translate(_PLAIN).strip()
+    # numpy reads a lone sign as a number, and the largest integer for one that is too large.
+    if text.translate(None, b"0123456789+- ") or any(
+        sign + b" " in text + b" " for sign in (b"-", b"+") if sign in text
+    ):
+        return None
     try:
-        return np.loadtxt([chunk], comments=None, ndmin=1)
-    except ValueError:
-        return np.array([_parse_word(word, where) for word in chunk.split()])
+        values: NDArray[np.int64] = np.fromstring(text, np.int64, sep=" ")
+    except (ValueError, DeprecationWarning):
+        return None
+    return values if _INT64.min < values.min(initial=0) and values.max(initial=0) < _INT64.max else None
 
 
-def _parse_word(word: str, where: str) -> float:
-    if re.fullmatch(r"(?i)[-+]?(1\.#\w+|nan\(\w*\))", word):  # as Microsoft's C library prints them
-        return np.nan
+def parse_word(word: str) -> float:
+    """As `float`, but also infinity and NaN as Microsoft's C library prints them."""
     try:
         return float(word)
     except ValueError:
-        raise ModelError(f"expected a number, found {word[:24]!r}; export the file again", where=where) from None
+        if not (special := _MICROSOFT.fullmatch(word)):
+            raise
+    return float(special["sign"] + "inf") if special["infinite"] else np.nan
+
+
+def _chunks(text: bytes) -> Iterator[str]:
+    text, start = text.translate(_PLAIN), 0
+    while start < len(text):
+        end = text.find(b" ", start + _CHUNK) + 1 or len(text)
+        if chunk := text[start:end].decode("latin-1").strip():
+            yield chunk
+        start = end
+
+
+def _parse_chunk(chunk: str, where: str) -> Floats:
+    if len(chunk) > _SHORT:
+        with suppress(ValueError):
+            return np.loadtxt([chunk], comments=None, ndmin=1)
+    numbers = []
+    for word in chunk.split():
+        try:
+            numbers.append(parse_word(word))
+        except ValueError:
+            raise ModelError(f"expected a number, found {word[:24]!r}; export the file again", where=where) from None
+    return np.array(numbers)

@@ -3,6 +3,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 
+from tests.support.fbx import Scene
 from viewer import ModelError, ModelInstance, load
 
 ARM = """HIERARCHY
@@ -93,3 +94,18 @@ def test_repairs_are_reported(opened, old, new, code):
 def test_damage_names_its_cause(opened, old, new, cause):
     with pytest.raises(ModelError, match=cause):
         opened(PLAIN.replace(old, new))
+
+
+def test_it_lends_its_clip_to_a_character(tmp_path):
+    (tmp_path / "wave.bvh").write_text(PLAIN)
+    scene = Scene()
+    hip = scene.add("Model", "left hip", "LimbNode", to=0)
+    scene.connect(scene.quad(), hip)
+    (tmp_path / "character.fbx").write_bytes(scene.binary())
+    model = load(tmp_path / "character.fbx", clips_from=[tmp_path / "wave.bvh"])
+    instance = ModelInstance(model)
+    instance.seek("wave", model.clips[0].duration)
+    expected = turned(turned(turned((1, 0, 0), 1, 70), 0, -50), 2, 25)
+    joint = [node.name for node in model.nodes].index("left hip")
+    axis = instance.pose.world[joint, 0, :3]
+    assert axis / np.linalg.norm(axis) == pytest.approx(expected, abs=1e-5)

@@ -196,3 +196,35 @@ def test_a_changed_number_loads_finite_or_is_refused(load):
         except viewer.ModelError:
             continue
         assert np.isfinite(triangles(model)).all()
+
+
+@pytest.mark.parametrize("kind", ["LINEAR", "STEP", "CARDINAL", "BSPLINE", "BEZIER"])
+def test_keys_that_are_straightened_are_reported(load, kind):
+    model = load(document(MOVER, animation("n/t.X", [0, 1], [0, 2], kind)))
+    assert ("interpolation-approximated" in codes(model)) == (kind not in ("LINEAR", "STEP"))
+
+
+@pytest.mark.parametrize("shear", [0, 0.5])
+def test_sheared_keys_are_reported(load, shear):
+    node = f'<node id="n"><matrix sid="m">{" ".join(map(str, IDENTITY))}</matrix>{SHAPE}</node>'
+    model = load(document(node, animation("n/m", [0, 1], [*IDENTITY, -2, shear, *IDENTITY[2:]])))
+    assert ("shear-dropped" in codes(model)) == bool(shear)
+
+
+@pytest.mark.parametrize(
+    ("shading", "extra", "lost"),
+    [
+        ("", "", None),
+        ("", '<extra><technique><bump><texture texture="i"/></bump></technique></extra>', "maps on bump"),
+        ("<transparent><color>1 1 1 0</color></transparent>", "", "drawn solid"),
+    ],
+)
+def test_what_a_material_loses_is_reported(load, shading, extra, lost):
+    technique = f"<technique><phong>{shading}</phong>{extra}</technique>"
+    effect = f'<effect id="e"><profile_COMMON>{technique}</profile_COMMON></effect>'
+    library = effect + '<material id="m"><instance_effect url="#e"/></material>'
+    shapes = re.sub(r'<(triangles|polylist)( material="\w*")?', r'<\1 material="m"', geometry())
+    model = load(document(library=library, shapes=shapes))
+    messages = [finding.message for finding in model.report.findings if finding.code == "material-approximated"]
+    assert [lost in message for message in messages] == [True] * bool(lost)
+    assert model.materials[0].base_color[3] == 1

@@ -129,3 +129,20 @@ def test_version_6_gives_textures_to_the_model(load):
     texture(scene, model, None, "first.png", png(1, 1, 1, 255))
     texture(scene, model, None, "second.png", png(2, 2, 2, 255))
     assert texel(load(scene.binary())[0], "base_color")[0] == 2
+
+
+@pytest.mark.parametrize(
+    ("values", "mapped", "expected"),
+    [
+        ({"Maya|coat": 0.0}, "Maya|baseColor", set()),
+        ({}, "DiffuseColor", set()),
+        ({}, "Maya|TEX_brdf_lut", set()),
+        ({"Maya|use_ao_map": 0}, "Maya|TEX_ao_map", set()),
+        ({}, "Maya|specularColor", {"material-approximated"}),
+        ({"Maya|coat": 1.0, "Maya|sheen": 0.5}, "Maya|baseColor", {"clearcoat-ignored", "sheen-ignored"}),
+    ],
+)
+def test_inputs_that_are_not_drawn_are_reported(load, values, mapped, expected):
+    scene, paint = painted({"Maya|baseColor": (1.0, 1.0, 1.0), **values})
+    texture(scene, paint, mapped, "map.png", png(1, 2, 3, 255))
+    assert {code for code in load(scene.binary())[1] if code.endswith(("ignored", "approximated"))} == expected

@@ -196,3 +196,41 @@ def test_a_cycle_is_refused(opened):
         scene.connect(child, parent)
     with pytest.raises(viewer.ModelError, match="cycle"):
         opened(scene)
+
+
+@pytest.mark.parametrize(("kind", "array", "room"), [("UV", "UV", 1), ("Color", "Colors", 1)])
+@pytest.mark.parametrize("extra", [0, 1])
+def test_extra_sets_are_reported(opened, kind, array, room, extra):
+    scene = Scene()
+    parts = (rec("MappingInformationType", "AllSame"), rec(array, np.ones(4)))
+    scene.quad("quad", *(rec(f"LayerElement{kind}", number, *parts) for number in range(1, 1 + room + extra)))
+    assert (f"{kind.lower()}-set-ignored" in codes(opened(scene))) == bool(extra)
+
+
+@pytest.mark.parametrize("flags", [0x2, 0x102, 0x4, 0x8, 0x208, 0x408, 0x5008])
+def test_a_curve_is_not_swayed_by_those_read_with_it(opened, flags):
+    def path(*neighbours):
+        scene = Scene()
+        layer = take(scene)[1]
+        for name in (*neighbours[:1], "quad", *neighbours[1:]):
+            keys = {0.2: 1, 0.7: 4, 1.8: 2} if name == "quad" else neighbours_keys[name]
+            animate(scene, layer, scene.quad(name), "Lcl Translation", keys, flags, (0.5, -0.5, 0, 0))
+        model = opened(scene)
+        node = [node.name for node in model.nodes].index("quad")
+        return [posed(model, time).node_positions()[node, 0] for time in np.linspace(0, 2, 9)]
+
+    neighbours_keys = {"before": {0: 50, 2: -70}, "after": {1: 90}, "damaged": {1: 0, 0: 1}}
+    assert path("before", "after") == path("damaged") == path()
+
+
+def test_blenders_second_copy_of_a_shapes_curve_is_no_finding(opened):
+    scene = Scene(creator="Blender")
+    scene.quad()
+    geometry = next(record.values[0] for record in scene.objects if record.name == "Geometry")
+    shapes = scene.add("Deformer", "keys", "BlendShape", to=geometry)
+    channel = scene.add("Deformer", "smile", "BlendShapeChannel", to=shapes)
+    scene.add("Geometry", "smile", "Shape", rec("Indexes", np.int32([0])), rec("Vertices", np.ones(3)), to=channel)
+    layer = take(scene)[1]
+    animate(scene, layer, channel, "DeformPercent", {0: 0, 1: 100})
+    animate(scene, layer, geometry, "smile", {0: 0, 1: 100})
+    assert "channel-ignored" not in codes(opened(scene))

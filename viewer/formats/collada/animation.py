@@ -19,6 +19,7 @@ from viewer.model.clips import infer_fps
 _BAKES_PER_FRAME = 2
 _MOST_BAKES = 120  # between two keys
 _INSTANT = 1e-7  # seconds
+_SHEAR = 1e-3  # of the scale; less is the rounding of a matrix written as text
 _MEMBERS = {"X": 0, "Y": 1, "Z": 2, "ANGLE": 3}
 _SELECTOR = re.compile(r"(\.(?:X|Y|Z|ANGLE)|(?:\(\d{1,6}\)){1,2})?$")
 
@@ -52,6 +53,8 @@ def _channels(document: Document, scene: Scene, report: Report) -> Iterator[tupl
         target = element.get("target", "")
         try:
             if channel := _channel(document, scene, element, target):
+                if kinds := " and ".join(channel.curve.straightened):
+                    report.warn("interpolation-approximated", target, f"its {kinds} keys are joined by straight lines")
                 yield element, channel
             else:
                 report.info("channel-ignored", target, "it drives no transform or morph weight of the scene")
@@ -108,7 +111,11 @@ def _add_clip(
     tracks = []
     for owner, own in by_owner.items():
         times, probes = _times(own, start, end, fps)
-        values = _pose(owner, own, probes) if owner.tag == "node" else _weights(document.rows(owner), own, probes)
+        values = (
+            _pose(owner, own, probes, builder.report)
+            if owner.tag == "node"
+            else _weights(document.rows(owner), own, probes)
+        )
         times -= start
         keyed = np.unique(np.concatenate([channel.curve.times for channel in own]).clip(start, end)) - start
         for node in scene.nodes_of[owner]:
@@ -145,7 +152,7 @@ def _weights(rest: Floats, channels: list[Channel], times: Floats) -> dict[str, 
     return {"weights": _driven(rest, channels, times)}
 
 
-def _pose(node: Element, channels: list[Channel], times: Floats) -> dict[str, Floats]:
+def _pose(node: Element, channels: list[Channel], times: Floats, report: Report) -> dict[str, Floats]:
     stack = read_stack(node)
     for index in {channel.step for channel in channels}:
         own = [channel for channel in channels if channel.step == index]
@@ -154,5 +161,8 @@ def _pose(node: Element, channels: list[Channel], times: Floats) -> dict[str, Fl
     sound = np.abs(matrices).max(axis=(1, 2)) < 1e30
     matrices[~sound] = np.eye(4)
     translations, rotations, scales = transforms.decompose(matrices)
+    lost = np.abs(transforms.compose(translations, rotations, scales) - matrices)[:, :3, :3].max(axis=(1, 2))
+    if (lost > _SHEAR * np.abs(scales).max(axis=1)).any():
+        report.warn("shear-dropped", name(node), "its keys have shear, which is lost")
     translations[~sound] = np.nan  # for the builder to report
     return {"translation": translations, "rotation": rotations, "scale": scales}

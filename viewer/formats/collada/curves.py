@@ -19,6 +19,7 @@ class Curve:
     stepped: NDArray[np.bool_]  # (keys,), of the span after each
     curved: NDArray[np.bool_]
     handles: Floats  # (2, keys, width, 2): Bezier's before and after each key, as time and value
+    straightened: tuple[str, ...]  # the kinds of key that are played as straight lines, though they are not
 
     def at(self, times: Floats) -> Floats:
         """(n, width). The end keys hold."""
@@ -72,4 +73,5 @@ def read_curve(document: Document, sampler: Element) -> Curve:
             keys = np.stack(np.broadcast_arrays(times[:, None], values), axis=2)[..., -tangents.shape[2] :]
             hermite = span_kinds == "HERMITE"
             handle[hermite, :, -tangents.shape[2] :] = (keys + sign * tangents / 3)[hermite]
-    return Curve(times, values, kinds == "STEP", curved, handles)
+    straightened = set(kinds[:-1][~curved[:-1]].tolist()) - {"LINEAR", "STEP"}
+    return Curve(times, values, kinds == "STEP", curved, handles, tuple(sorted(straightened)))

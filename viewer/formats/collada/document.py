@@ -5,10 +5,9 @@ from urllib.parse import unquote
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-import numpy as np
-
 from viewer.maths import Floats, Ints
 from viewer.model import ModelError, limits
+from viewer.resources.number_text import parse_integers, parse_numbers
 from viewer.resources.text import decode_text
 
 REMEDY = "export or copy the file again"
@@ -110,11 +109,9 @@ def whole(element: Element, attribute: str, default: int) -> int:
 
 
 def floats(element: Element, count: int | None = None) -> Floats:
-    # Some exporters write the decimal comma of their locale.
-    written = (element.text or "").replace(",", ".").strip()
     try:
-        values: Floats = np.fromstring(written, sep=" ")
-    except (ValueError, DeprecationWarning):
+        values = parse_numbers((element.text or "").encode(), "")
+    except ModelError:
         raise damaged(element, "it holds something that is not a number") from None
     if count is not None and len(values) != count:
         raise damaged(element, f"it has {len(values)} numbers, not {count}")
@@ -122,10 +119,9 @@ def floats(element: Element, count: int | None = None) -> Floats:
 
 
 def integers(element: Element) -> Ints:
-    try:
-        values: Ints = np.fromstring((element.text or "").strip(), np.int64, sep=" ")
-    except (ValueError, DeprecationWarning):
-        raise damaged(element, "it holds something that is not a whole number") from None
+    values = parse_integers((element.text or "").encode())
+    if values is None:
+        raise damaged(element, "it holds something that is not a whole number")
     return values
 
 

@@ -1,6 +1,6 @@
 """The common profile's constant, Lambert, Phong and Blinn shading, as our one material."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 from urllib.parse import unquote
@@ -18,6 +18,8 @@ from viewer.resources.images import decode_image
 
 _SHADERS = ("phong", "blinn", "lambert", "constant")
 _WRAPS: dict[str, Wrap] = {"MIRROR": "mirror", "CLAMP": "clamp", "BORDER": "clamp", "NONE": "clamp"}
+_NORMAL_MAP = ".//bump[@bumptype='NORMALMAP']/texture"
+_MAPPED = ("diffuse", "emission", "specular", "transparent")
 _LUMINANCE = (0.212671, 0.715160, 0.072169)
 
 
@@ -49,6 +51,8 @@ class Materials:
             if not shaders:
                 raise ModelError("its effect has only custom shaders, which are not run")
             shaded = _shade(effect, shaders[0], partial(self._texture, effect, on_second_set, label))
+            for loss in _losses(effect, shaders[0]):
+                self._report.info("material-approximated", label, loss)
         except ModelError as error:
             self._report.warn("material-repaired", label, str(error))
             shaded = Material(base_color=(0.5, 0.5, 0.5, 1.0))
@@ -108,9 +112,18 @@ def _opacity(effect: Element, shader: Element) -> float:
     mode = transparent.get("opaque", "A_ONE")
     color = _value(effect, shader, "transparent", (1, 1, 1, 1))
     amount = (color[:3] @ _LUMINANCE if "RGB" in mode else color[3]) * _value(effect, shader, "transparency", (1,))[0]
-    opacity = float(np.clip(amount if mode.endswith("ONE") else 1 - amount, 0, 1))
-    # Old exporters invert the scale, so what they call invisible is solid.
-    return opacity or 1.0
+    return float(np.clip(amount if mode.endswith("ONE") else 1 - amount, 0, 1))
+
+
+def _losses(effect: Element, shader: Element) -> Iterator[str]:
+    drawn = {effect.find(_NORMAL_MAP), *(shader.find(f"{field}/texture") for field in _MAPPED)}
+    holders = (
+        holder for holder in effect.iterfind("profile_COMMON//texture/..") if holder.find("texture") not in drawn
+    )
+    if undrawn := ", ".join(dict.fromkeys(holder.tag for holder in holders)):
+        yield f"maps on {undrawn} are not drawn"
+    if _opacity(effect, shader) == 0:
+        yield "it is wholly transparent, which is how some exporters spell solid; it is drawn solid"
 
 
 def _shade(effect: Element, shader: Element, texture: Callable[[Element], Texture | None]) -> Material:
@@ -120,14 +133,14 @@ def _shade(effect: Element, shader: Element, texture: Callable[[Element], Textur
         "base_color": shader.find(f"{main}/texture"),
         "emissive": None if unlit else shader.find("emission/texture"),
         "specular_color": shader.find("specular/texture"),
-        "normal": effect.find(".//bump[@bumptype='NORMALMAP']/texture"),
+        "normal": effect.find(_NORMAL_MAP),
     }
     textures = {slot: found for slot, use in uses.items() if use is not None and (found := texture(use))}
     base = srgb_to_linear(_value(effect, shader, main, (1, 1, 1))).tolist()
     glow = srgb_to_linear(_value(effect, shader, "emission", (float("emissive" in textures),) * 3)) * (not unlit)
     gloss = _value(effect, shader, "specular", (float("specular_color" in textures),) * 3).max()
     exponent = max(float(_value(effect, shader, "shininess", (20,))[0]), 0)
-    opacity = _opacity(effect, shader)
+    opacity = _opacity(effect, shader) or 1.0  # old exporters invert the scale
     cut_out = shader.find("transparent/texture") is not None
     return Material(
         unlit=unlit,

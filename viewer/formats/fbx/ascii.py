@@ -4,11 +4,11 @@ import re
 from functools import partial
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from viewer.formats.fbx.records import Record, Value
 from viewer.model import ModelError, limits
+from viewer.resources.number_text import parse_integers, parse_numbers, parse_word
 
 _TOKEN = re.compile(
     r"""(?:[\s,\0\x1a]+|;[^\r\n]*)*+(?:
@@ -22,8 +22,6 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _INTEGER = re.compile(r"[-+]?\d{1,19}")
-_NOT_INTEGERS = re.compile(r"[.eEnN#]")
-_WINDOWS_NUMBER = re.compile(r"(-?)1\.#(INF|[A-Z]+)\d*")  # as old C libraries print infinity and NaN
 _COMMENT = re.compile(r";[^\r\n]*")
 _ESCAPES = {"&quot;": '"', "&cr;": "\r", "&lf;": "\n"}
 _VERSION = re.compile(r"; FBX (\d)\.(\d)\.(\d)")
@@ -87,15 +85,9 @@ def _word(word: str) -> Value:
     if _INTEGER.fullmatch(word):
         return int(word)
     try:
-        return float(_portable(word))
+        return parse_word(word)
     except ValueError:
         return word
-
-
-def _portable(numbers: str) -> str:
-    if "#" not in numbers:
-        return numbers
-    return _WINDOWS_NUMBER.sub(lambda match: match[1] + ("inf" if match[2] == "INF" else "nan"), numbers)
 
 
 def _array(text: str, start: int, end: int, count: int) -> NDArray[Any]:
@@ -110,16 +102,13 @@ def _numbers(text: str, start: int, end: int) -> NDArray[Any]:
     body = text[start:end]
     if ";" in body:
         body = _COMMENT.sub("", body)
-    dtype = np.float64 if _NOT_INTEGERS.search(body) else np.int64
-    line = _portable(body).replace("\n", " ").replace("\r", " ").replace(",", " ")
-    if not line or line.isspace():
-        return np.zeros(0)
-    for attempt in dict.fromkeys((dtype, np.float64)):
-        try:
-            return np.loadtxt([line], attempt, comments=None, ndmin=1)
-        except (ValueError, OverflowError):
-            continue
-    raise _error(text, start, "an array holds something that is not a number")
+    words = body.replace(",", " ").encode(errors="replace")
+    if b"." not in words and (integers := parse_integers(words)) is not None:
+        return integers
+    try:
+        return parse_numbers(words, "")
+    except ModelError:
+        raise _error(text, start, "an array holds something that is not a number") from None
 
 
 def _line(text: str, position: int) -> str:

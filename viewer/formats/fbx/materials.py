@@ -8,16 +8,15 @@ import numpy as np
 
 from viewer.formats.contract import Request
 from viewer.formats.fbx.document import Document, Object, Properties
-from viewer.formats.fbx.shaders import SHADERS, Input, Shader
+from viewer.formats.fbx.shaders import ENVIRONMENT, SHADERS, UNDRAWN_LOBES, Input, Shader, switch_of
 from viewer.formats.fbx.textures import APPROXIMATED, Channel, Textures, found
 from viewer.maths import Floats
-from viewer.model import Material, Texture
+from viewer.model import Material, Report, Texture
 from viewer.model.materials import Slot
 
 _WHITE, _GREY = (1.0, 1.0, 1.0), (0.8, 0.8, 0.8)
 _MATTE = 0.8  # Lambert's roughness
 _ROUGHNESS, _METALLIC, _OPACITY = 1, 2, 3  # channels of the packed maps
-_UNDRAWN_MAPS = ("Bump", "DisplacementColor", "VectorDisplacementColor", "ReflectionColor", "AmbientColor")
 
 
 @dataclass
@@ -46,10 +45,13 @@ def material(document: Document, obj: Object, request: Request, uv_sets: Sequenc
     textures = Textures(document, obj, request, _uv_sets(obj) if uv_sets is None else uv_sets)
     if shader := next((s for s in SHADERS if s.prefix + s.color.value in obj.properties), None):
         surface = _physical(obj.properties, shader, textures)
+        undrawn = _undrawn_maps(obj.properties, shader, textures)
+        _report_lobes(obj, shader, request.builder.report)
     else:
         surface = _classic(obj, textures, from_blender="Blender" in document.creator)
-        if undrawn := [name for _, name in obj.incoming if name in _UNDRAWN_MAPS]:
-            request.builder.report.info(APPROXIMATED, obj.where, f"maps on {', '.join(undrawn)} are not drawn")
+        undrawn = textures.unasked()
+    if undrawn:
+        request.builder.report.info(APPROXIMATED, obj.where, f"maps on {', '.join(undrawn)} are not drawn")
     return _lowered(obj.name, surface, textures)
 
 
@@ -95,7 +97,8 @@ def _physical(values: Properties, shader: Shader, textures: Textures) -> _Surfac
         return values.number(shader.prefix + name, default)
 
     def texture(source: Input) -> Texture | None:
-        return textures.on(shader.prefix + (source.map or source.value)) if number(source.switch, 1) else None
+        name = source.map or source.value
+        return textures.on(shader.prefix + name) if number(switch_of(name), 1) else None
 
     glossy = number(shader.glossy[0], 0) == shader.glossy[1]
     roughness = number(shader.roughness.value, 0.5)
@@ -117,6 +120,18 @@ def _physical(values: Properties, shader: Shader, textures: Textures) -> _Surfac
     surface.take(_METALLIC, texture(shader.metallic))
     surface.take(_OPACITY, texture(shader.opacity))
     return surface
+
+
+def _undrawn_maps(values: Properties, shader: Shader, textures: Textures) -> list[str]:
+    """Not the Phong stand-ins that are written beside a shader's inputs, nor maps that the artist switched off."""
+    names = (name.removeprefix(shader.prefix) for name in textures.unasked() if name.startswith(shader.prefix))
+    return [name for name in names if name not in ENVIRONMENT and values.number(shader.prefix + switch_of(name), 1)]
+
+
+def _report_lobes(obj: Object, shader: Shader, report: Report) -> None:
+    for name, (code, what) in UNDRAWN_LOBES.items():
+        if obj.properties.number(shader.prefix + name) > 0:
+            report.info(code, obj.where, f"its {what} is not drawn")
 
 
 def _lowered(name: str, surface: _Surface, textures: Textures) -> Material:

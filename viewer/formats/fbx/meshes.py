@@ -16,6 +16,11 @@ from viewer.maths import Floats, Ints, colors, corners, polygons, transforms
 from viewer.model import Geometry, ModelBuilder, ModelError, MorphTarget, Primitive, Report
 from viewer.model.geometry import Mode
 
+_KEPT_SETS = (
+    ("UV", 2, "uv-set-ignored", "two UV sets are kept"),
+    ("Color", 1, "color-set-ignored", "one colour set is kept"),
+)
+
 
 class Placed(NamedTuple):
     mesh: int
@@ -98,6 +103,7 @@ class _SurfaceReader:
 
     def read(self, channels: Sequence[Channel]) -> _Surface:
         outline, streams = self._outline, self._streams()
+        self._report_extra_sets()
         first, vertex = _weld(outline, list(streams.values()))
         streams = {name: values[first] for name, values in streams.items()}
         points = outline.corners[first]
@@ -130,6 +136,11 @@ class _SurfaceReader:
             "colors": self._layer("Color"),
         }
         return {name: values.astype(np.float32) for name, values in found.items() if values is not None}
+
+    def _report_extra_sets(self) -> None:
+        for kind, kept, code, rule in _KEPT_SETS:
+            for layer in layers.layers_of(self._geometry.record, kind)[kept:]:
+                self._report.info(code, self._where, f"{layer.text('Name') or kind!r} is left out; {rule}")
 
     def _tangents(self, normals: Floats) -> "Floats | None":
         """The ones that a normal map was baked with. Exporters often write them for no map, and they are bulky."""

@@ -8,7 +8,6 @@ class Input(NamedTuple):
 
     value: str = ""
     map: str = ""  # the one a texture is connected to, where that is not `value`
-    switch: str = ""  # the map counts unless this is off
 
 
 class Shader(NamedTuple):
@@ -26,12 +25,31 @@ class Shader(NamedTuple):
     glossy: tuple[str, int] = ("", 1)  # the property and value that turn roughness into its opposite
 
 
+# Stingray's own lighting, which every one of its materials carries.
+ENVIRONMENT = ("TEX_global_diffuse_cube", "TEX_global_specular_cube", "TEX_brdf_lut")
+UNDRAWN_LOBES = {  # by the input that turns it on: the finding's code and what is lost
+    "coat": ("clearcoat-ignored", "clear coat"),
+    "coating": ("clearcoat-ignored", "clear coat"),
+    "sheen": ("sheen-ignored", "sheen"),
+    "specularAnisotropy": ("anisotropy-ignored", "anisotropy"),
+    "thinFilmThickness": ("iridescence-ignored", "thin film"),
+    "thin_film": ("iridescence-ignored", "thin film"),
+    "subsurface": ("material-approximated", "subsurface scattering"),
+    "scattering": ("material-approximated", "subsurface scattering"),
+}
+
+
+def switch_of(map: str) -> str:
+    """A map counts unless this property is off. Stingray has the first spelling and 3ds Max the second."""
+    return map.replace("TEX_", "use_", 1) if map.startswith("TEX_") else f"{map}_on"
+
+
 def _stingray(value: str, stem: str) -> Input:
-    return Input(value, f"TEX_{stem}_map", f"use_{stem}_map")
+    return Input(value, f"TEX_{stem}_map")
 
 
 def _max(value: str, stem: str = "") -> Input:
-    return Input(value, f"{stem or value}_map", f"{stem or value}_map_on")
+    return Input(value, f"{stem or value}_map")
 
 
 SHADERS = (

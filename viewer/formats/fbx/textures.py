@@ -41,14 +41,21 @@ class Textures:
         self._request = request
         self._report = request.builder.report
         self._uv_sets = uv_sets
+        self._asked: set[str] = set()
 
     def on(self, *properties: str) -> Texture | None:
         """The texture that drives the first of these properties to have one."""
+        self._asked.update(properties)
         for name in properties:
             for other, driven in self._material.incoming:
                 if driven == name and other.type in _TYPES:
                     return self.read(other)
         return None
+
+    def unasked(self) -> list[str]:
+        """The properties that have a texture which `on` was never asked for."""
+        driven = (name for other, name in self._material.incoming if other.type in _TYPES)
+        return [name for name in dict.fromkeys(driven) if name not in self._asked]
 
     def read(self, obj: Object) -> Texture | None:
         files = _files(obj)
