@@ -3,14 +3,14 @@
 import copy
 import math
 import weakref
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import replace
 from typing import TypeVar, get_args
 
 import numpy as np
 
 from viewer.animation.blending import Blend, Mask
-from viewer.animation.deform import posed_triangles, posed_vertices
+from viewer.animation.deform import checked_cap, posed_triangles, posed_vertices
 from viewer.animation.particles import Particles, particles_at
 from viewer.animation.pose import Pose
 from viewer.animation.rig import ClipKey, bounds_of, find_clip, layout_of, pose_at
@@ -22,6 +22,7 @@ from viewer.model.materials import AlphaMode
 from viewer.model.properties import with_values
 
 Animated = TypeVar("Animated", Material, Light, Lens, Emitter)
+Adjustment = Callable[[RenderModel, Clip | None, Pose], Pose]
 
 
 class ModelInstance:
@@ -38,11 +39,13 @@ class ModelInstance:
         self._blend: Blend | None = None
         self._variant: int | None = None
         self._level = 0
+        self._influence_cap: int | None = None
         self._overrides: dict[int, float] = {}  # by column of the pose
         self._sway_offsets: Mapping[tuple[int, int], Floats] = {}
         self._dyes: dict[str, int] = {}
         self._alpha_modes: dict[int, AlphaMode] = {}
         self._sheared: dict[int, Floats] = {}
+        self._adjustment: Adjustment | None = None
         self._pose: Pose | None = None
         self._particles: tuple[Pose, tuple[Particles, ...]] | None = None
         self._bounds: tuple[Pose, Floats] | None = None
@@ -88,6 +91,8 @@ class ModelInstance:
         """The same object until the pose changes."""
         if self._pose is None:
             self._pose = self._blend.pose() if self._blend else pose_at(self.model, self._clip, np.array(self._time))
+            if self._adjustment is not None:
+                self._pose = self._adjustment(self.model, self._clip, self._pose)
             layout = layout_of(self.model)
             absent = {
                 layout.column(node, "visible"): 0.0 for node in self.model.absent_nodes(self._variant, self._level)
@@ -95,6 +100,16 @@ class ModelInstance:
             if self._overrides or absent:
                 self._pose = self._pose.overridden(self._overrides | absent, self._sheared)
         return self._pose
+
+    @property
+    def adjustment(self) -> Adjustment | None:
+        """Changes each sampled pose before overrides apply, as `analysis.motion.in_place` does."""
+        return self._adjustment
+
+    @adjustment.setter
+    def adjustment(self, adjustment: Adjustment | None) -> None:
+        if adjustment is not self._adjustment:
+            self._adjustment, self._pose = adjustment, None
 
     @property
     def sway_offsets(self) -> Mapping[tuple[int, int], Floats]:
@@ -177,7 +192,7 @@ class ModelInstance:
         """(n, 3): the node's mesh, posed, in the file's vertex order, copy after copy. Empty if it has none."""
         index = self.model.nodes.index(node)
         pieces = [
-            posed_vertices(self.model, self.pose, placement, block)[:, : block.source_count]
+            posed_vertices(self.model, self.pose, placement, block, self._influence_cap)[:, : block.source_count]
             for placement in self.model.placements
             if placement.node == index
             for block in placement.mesh.blocks
@@ -186,7 +201,7 @@ class ModelInstance:
 
     def triangles(self) -> Floats:
         """(n, 3, 3): all that is drawn as triangles, posed on the CPU, in model space."""
-        return posed_triangles(self.model, self.pose)
+        return posed_triangles(self.model, self.pose, self._influence_cap)
 
     @property
     def particles(self) -> tuple[Particles, ...]:
@@ -221,6 +236,16 @@ class ModelInstance:
         index = 0 if level == 0 else self.model.levels.index(level)
         if index != self._level:
             self._level, self._pose = index, None
+
+    @property
+    def influence_cap(self) -> int | None:
+        """From 1 to 4: each vertex keeps so many of its strongest weights, rescaled, as in an engine with that limit."""
+        return self._influence_cap
+
+    @influence_cap.setter
+    def influence_cap(self, cap: int | None) -> None:
+        if cap != self._influence_cap:
+            self._influence_cap, self._pose = None if cap is None else checked_cap(cap), None
 
     def set_visible(self, node: Node | str | int, visible: bool | None) -> None:
         """Show or hide a node's own mesh, whatever the clip says. None hands it back to the clip."""

@@ -21,6 +21,7 @@ from viewer.app.playback import Playback
 from viewer.app.playlist import Playlist
 from viewer.app.props import Props
 from viewer.app.viewport.figure import Figure
+from viewer.app.weighting import Weighting
 from viewer.gpu.look import Look, Mode
 from viewer.gpu.overlays import BACKGROUNDS, Grid
 from viewer.resources.footprint import Footprint
@@ -238,6 +239,7 @@ class State:
     display: Display = field(default_factory=Display)
     window: WindowSize = field(default_factory=WindowSize)
     panels: PanelSizes = field(default_factory=PanelSizes)
+    weighting: Weighting = field(default_factory=Weighting)
     many: Many = field(default_factory=Many)
     motion: Motion = field(default_factory=Motion)
     mix: Mix = field(default_factory=Mix)
@@ -268,7 +270,9 @@ class State:
     @property
     def look(self) -> Look:
         display, environment = self.display, self.surroundings.environment if self.surroundings else None
-        return Look(display.mode, display.exposure, display.light_turn, environment, display.scene_lights)
+        lighting = display.exposure, display.light_turn, environment, display.scene_lights
+        bones = self.selection.nodes if display.mode == "weights" else ()
+        return Look(display.mode, *lighting, bones, self.weighting.tints)
 
     @property
     def stepped_catalogue(self) -> Catalogue | None:
@@ -302,6 +306,7 @@ class State:
         self.props = Props()
         self.document, self.level = document, 0
         self.selection = Selection()
+        self.weighting.forget_vertices()
         self.camera = self.previous = self.offer = None
         self.play_default()
 

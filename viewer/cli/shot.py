@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -27,6 +28,8 @@ class Shot:
     blend_from: tuple[str, ...] = ()  # the tops of the subtrees that are mixed
     attachments: tuple[tuple[str, Path], ...] = ()  # bones, and the models that they carry
     mode: Mode = "lit"
+    weights: Sequence[str] = ()  # the bones of the heat map
+    max_influences: int | None = None
     exposure: float = 0.0
     light_turn: float = 0.0
     environment: Path | None = None
@@ -35,3 +38,8 @@ class Shot:
     shadow: bool = False
     grid: bool = False
     bones: bool = False
+    trails: tuple[str, ...] = ()  # nodes, by name or number
+    onion: int = 0  # skins on each side
+    onion_step: int | None = None  # frames
+    root_path: bool = False
+    in_place: bool = False

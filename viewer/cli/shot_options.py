@@ -13,6 +13,7 @@ from viewer.cli.failures import CommandError
 from viewer.cli.shot import ENVIRONMENT, TRANSPARENT, Shot
 
 MAX_EXPOSURE = 30  # stops
+MAX_ONION = 99
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,19 +22,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     _add_mixing(parser.add_argument_group("mixing"))
     _add_look(parser.add_argument_group("look"))
     _add_stage(parser.add_argument_group("stage"))
+    _add_motion(parser.add_argument_group("motion"))
 
 
 def shot(args: argparse.Namespace, output: Path) -> Shot:
     """The options as a shot. The background defaults to transparent if `output` can hold that."""
     given = {field.name: getattr(args, field.name) for field in fields(Shot)}
     given["morphs"] = tuple(args.morphs)
+    given["trails"] = tuple(args.trails)
     given |= {name: tuple(given[name] or ()) for name in ("blends", "blend_from", "attachments")}
+    given["mode"] = _shown_mode(args)
     wanted = Shot(**{name: value for name, value in given.items() if value is not None})
     if pictures.has_alpha(output):
         return replace(wanted, background=TRANSPARENT) if wanted.background is None else wanted
     if wanted.background == TRANSPARENT:
         raise CommandError(f"a {output.suffix} file cannot be transparent; write a .png, or choose another background")
     return wanted
+
+
+def _shown_mode(args: argparse.Namespace) -> str | None:
+    mode: str | None = args.mode or ("weights" if args.weights else None)
+    if (mode == "weights") != bool(args.weights):
+        raise CommandError("--weights BONE and the mode weights go together; name a bone, and no other mode")
+    if mode == "cap-distance" and args.max_influences is None:
+        raise CommandError("the mode cap-distance needs --max-influences")
+    return mode
 
 
 def _add_view(group: argparse._ArgumentGroup) -> None:
@@ -88,8 +101,13 @@ def _add_look(group: argparse._ArgumentGroup) -> None:
     group.add_argument(
         "--mode",
         type=_mode,
-        help="lit (the default), unlit, clay, wireframe, normals, uv-checker, vertex-colors, or one channel: "
+        help="lit (the default), unlit, clay, wireframe, normals, uv-checker, vertex-colors, "
+        "weights, bone-colors, influences, cap-distance, or one channel: "
         "base-color, alpha, metallic, roughness, normal-map, occlusion, emissive",
+    )
+    group.add_argument("--weights", metavar="BONE", action="append", help="a heat map of its weights; may be repeated")
+    group.add_argument(
+        "--max-influences", type=int, choices=(1, 2, 3, 4), help="keep only so many weights for each vertex"
     )
     group.add_argument("--exposure", metavar="STOPS", type=_exposure, help="1 doubles the light and -1 halves it")
     group.add_argument("--light-turn", metavar="DEGREES", type=options.number, help="turn the light about the up axis")
@@ -106,6 +124,24 @@ def _add_stage(group: argparse._ArgumentGroup) -> None:
     group.add_argument("--shadow", action="store_true", help="draw a soft shadow on the ground")
     group.add_argument("--grid", action="store_true", help="draw the ground grid")
     group.add_argument("--bones", action="store_true", help="draw the bones over the model")
+
+
+def _add_motion(group: argparse._ArgumentGroup) -> None:
+    group.add_argument(
+        "--trail", dest="trails", metavar="BONE", action="append", default=[], help="draw its path; may be repeated"
+    )
+    group.add_argument("--onion", metavar="COUNT", type=_onion_number, help="draw this many ghosts before and after")
+    group.add_argument(
+        "--onion-step", metavar="FRAMES", type=_onion_number, help="between ghosts; about 0.1 s if left out"
+    )
+    group.add_argument("--root-path", action="store_true", help="draw the root's path on the ground")
+    group.add_argument("--in-place", action="store_true", help="take the root's travel out of the clip")
+
+
+def _onion_number(text: str) -> int:
+    if not (text.isdecimal() and 1 <= float(text) <= MAX_ONION):
+        raise argparse.ArgumentTypeError(f"expected a whole number from 1 to {MAX_ONION}, not {text!r}")
+    return int(text)
 
 
 def resolution(text: str) -> tuple[int, int]:

@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+from viewer.analysis.motion import in_place
 from viewer.animation import ModelInstance
 from viewer.cli import choosing
 from viewer.cli.mixing import Mixer
+from viewer.cli.motion import motion_overlays
 from viewer.cli.shot import ENVIRONMENT, TRANSPARENT, Shot
 from viewer.gpu import Camera, Look, Renderer
 from viewer.gpu.camera import DEFAULT_PITCH, DEFAULT_YAW
@@ -12,7 +14,7 @@ from viewer.gpu.environment import Environment
 from viewer.gpu.overlay import Overlay
 from viewer.gpu.overlays import BACKGROUNDS, Backdrop, Bones, Grid, GroundShadow, Sky
 from viewer.gpu.renderer import scene_bounds
-from viewer.maths import Pixels
+from viewer.maths import Floats, Pixels
 from viewer.model import Clip, RenderModel
 
 
@@ -26,12 +28,15 @@ class Stage:
         self._instance = _dressed(model, shot)
         self._mixer = Mixer(model, shot)
         self._camera_node = None if shot.camera is None else choosing.camera_node(model, shot.camera)
+        names = [node.name for node in model.nodes]
+        self._trailed = tuple(choosing.position("bone", wanted, names) for wanted in shot.trails)
         self._look = Look(
             mode=shot.mode,
             exposure=shot.exposure,
             light_turn=shot.light_turn,
             environment=None if shot.environment is None else Environment.from_hdr(shot.environment),
             scene_lights=shot.scene_lights,
+            bones=tuple(choosing.position("bone", name, [node.name for node in model.nodes]) for name in shot.weights),
         )
         self._scenery = [*self._background(), *self._ground()]
 
@@ -41,17 +46,18 @@ class Stage:
         self._mixer.pose(instance, clip, time)
         has_mesh = any(instance.pose.visible[placed.node] and placed.mesh.parts for placed in instance.model.placements)
         bones = [Bones(instance)] if self._shot.bones or not (has_mesh or instance.model.emitters) else []
-        camera = self._camera(renderer.size[0] / renderer.size[1])
-        return renderer.render(self._things(), camera, look=self._look, overlays=[*self._scenery, *bones])
+        motion, bounds = motion_overlays(instance, self._shot, self._trailed, scene_bounds(self._things()))
+        camera = self._camera(renderer.size[0] / renderer.size[1], bounds)
+        return renderer.render(self._things(), camera, look=self._look, overlays=[*self._scenery, *motion, *bones])
 
     def _things(self) -> list[ModelInstance]:
         return [self._instance, *self._mixer.carried(self._instance)]
 
-    def _camera(self, aspect: float) -> Camera:
+    def _camera(self, aspect: float, bounds: Floats) -> Camera:
         if self._camera_node is not None:
             return Camera.from_node(self._instance, self._camera_node)
         yaw, pitch = self._shot.view or (DEFAULT_YAW, DEFAULT_PITCH)
-        return Camera.framing(scene_bounds(self._things()), self._instance.model.space, aspect, yaw=yaw, pitch=pitch)
+        return Camera.framing(bounds, self._instance.model.space, aspect, yaw=yaw, pitch=pitch)
 
     def _background(self) -> list[Overlay]:
         background = self._shot.background
@@ -75,6 +81,8 @@ class Stage:
 
 def _dressed(model: RenderModel, shot: Shot) -> ModelInstance:
     instance = ModelInstance(model)
+    instance.adjustment = in_place if shot.in_place else None
+    instance.influence_cap = shot.max_influences
     if shot.variant is not None:
         instance.variant = choosing.position("variant", shot.variant, [variant.name for variant in model.variants])
     if shot.level not in (None, "0"):

@@ -128,7 +128,8 @@ class Painter:
         environment = self._lighting.environment
         self._frame.irradiance = environment.irradiance.astype(np.float32).tobytes()
         mode = "lit" if look.mode == "wireframe" else look.mode
-        self._frame.style = Style(mode, punctual, environment is Environment.studio())
+        self._frame.style = Style(mode, punctual, environment is Environment.studio(), tinted=bool(look.tints))
+        self._frame.maps.load(posed, look)
         opaque: list[tuple[Posed, Draw]] = []
         blended: list[tuple[Posed, Draw]] = []
         for one in posed:
@@ -151,19 +152,24 @@ class Painter:
         return Stats(self._frame.draw_calls + batches, len(blended) + batches)
 
     def paint_depth(
-        self, framebuffer: moderngl.Framebuffer, placed: Sequence[tuple[Thing, Floats]], projection: Floats
+        self,
+        framebuffer: moderngl.Framebuffer,
+        placed: Sequence[tuple[Thing, Floats]],
+        projection: Floats,
+        *,
+        casting: bool = True,
     ) -> int:
-        """Draw what blocks light, each thing through its matrix, and count the draws. An overlay may call it."""
+        """Draw what blocks light, or else all that shows, each thing through its matrix, and count the draws."""
         self._set_state(framebuffer, moderngl.DEPTH_TEST, write_depth=True)
         framebuffer.use()
         framebuffer.clear()
         frame = self.keep("depth frame", lambda: Frame(self.ctx, cull=False))
         frame.style = Style("unlit")  # the cheapest mode that still has the alpha of blended parts
-        posed = [one for thing, to_eye in placed if (one := self.pose(thing, to_eye, casting=True)).draws]
+        posed = [one for thing, to_eye in placed if (one := self.pose(thing, to_eye, casting=casting)).draws]
         frame.load(posed, projection)
         for one in posed:
             for draw in one.draws:
-                frame.draw(one, draw, (_BLOCKS_LIGHT, 2.0))
+                frame.draw(one, draw, (_BLOCKS_LIGHT if casting else _FAINTEST, 2.0))
         return frame.draw_calls
 
     def triangles(self, framebuffer: moderngl.Framebuffer, instance: ModelInstance) -> Floats:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.animation import ModelInstance, clip_bounds, sample
+from viewer.animation import ModelInstance, clip_bounds
+from viewer.animation.rig import pose_at
 from viewer.gpu.overlays.outline import VERTEX_BUDGET, outline
 from viewer.gpu.overlays.skeleton import Skeleton
 from viewer.maths import Floats
@@ -30,13 +31,16 @@ class Figure:
         rest = ModelInstance(model)
         self.size = math.dist(*rest.bounds()) or 1.0
         self._masses = self._joint_masses(rest.pose.world[:, 3, :3])
-        self._measured: tuple[Clip | None, Reach] | None = None
+        self._measured: tuple[object, Reach] | None = None
 
     def measure(self, clip: Clip | None) -> Reach:
         """The latest answer is kept."""
-        if self._measured is None or self._measured[0] is not clip:
-            self._measured = clip, Reach(self._extremes(clip), self.path(clip))
+        if self._measured is None or self._measured[0] != self._key(clip):
+            self._measured = self._key(clip), Reach(self._extremes(clip), self.path(clip))
         return self._measured[1]
+
+    def _key(self, clip: Clip | None) -> object:
+        return clip, self.instance.adjustment
 
     def outline(self) -> Floats:
         """(n, 3) points that enclose the present pose."""
@@ -47,6 +51,7 @@ class Figure:
         boxes = clip_bounds(self._model, clip)
         furthest = list({*boxes[:, 0].argmin(axis=0), *boxes[:, 1].argmax(axis=0)})
         probe, poses = ModelInstance(self._model), []
+        probe.adjustment = self.instance.adjustment
         for time in np.linspace(0, clip.duration if clip else 0, len(boxes))[furthest]:
             probe.seek(clip, time)
             poses.append((outline(probe, VERTEX_BUDGET // len(furthest)), self._centre(probe.pose.world)))
@@ -65,10 +70,11 @@ class Figure:
 
     def path(self, clip: Clip | None) -> Floats:
         """(n, 3): where `centre` goes during a clip."""
-        if self._measured is not None and self._measured[0] is clip:
+        if self._measured is not None and self._measured[0] == self._key(clip):
             return self._measured[1].path
         times = np.linspace(0, clip.duration, _PATH_SAMPLES) if clip else np.zeros(1)
-        return self._centre(sample(self._model, clip, times))
+        poses, adjust = pose_at(self._model, clip, times), self.instance.adjustment
+        return self._centre((adjust(self._model, clip, poses) if adjust else poses).world)
 
     def _centre(self, world: Floats) -> Floats:
         centre: Floats = self._masses @ world[..., 3, :3] @ self.upright

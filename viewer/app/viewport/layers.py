@@ -7,9 +7,11 @@ import numpy as np
 
 from viewer.app import theme
 from viewer.app.state import SKY
+from viewer.app.viewport import motion
 from viewer.app.viewport.annotations import draw_axes, draw_ground_line, draw_label
 from viewer.app.viewport.gizmo import draw_gizmo
 from viewer.app.viewport.stage import Projection, Stage
+from viewer.app.viewport.weight_cards import draw_weight_cards
 from viewer.gpu.overlay import Overlay
 from viewer.gpu.overlays import BACKGROUNDS, GroundShadow, Sky
 
@@ -59,11 +61,16 @@ OVERLAYS: tuple[Callable[[Stage], Overlay | None], ...] = (
     _background,
     _grid,
     _shadow,
+    motion.onion_skins,
+    motion.root_path,
+    motion.trails,
 )
 
 # Drawn over the picture by ImGui, the last on top. An item made here takes the pointer from the camera.
 ANNOTATIONS: tuple[Callable[[Stage, Projection], None], ...] = (
     _ground_line,
+    motion.draw_notes,
     _bone_names,
+    draw_weight_cards,
     _compass,
 )

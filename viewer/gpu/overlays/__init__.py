@@ -2,8 +2,21 @@
 
 from viewer.gpu.overlays.backdrop import BACKGROUNDS, Backdrop
 from viewer.gpu.overlays.bones import Bones
+from viewer.gpu.overlays.ghost import Ghost, OnionSkins
 from viewer.gpu.overlays.grid import Grid
 from viewer.gpu.overlays.shadow import GroundShadow
 from viewer.gpu.overlays.sky import Sky
+from viewer.gpu.overlays.trails import RootPath, Trails
 
-__all__ = ["BACKGROUNDS", "Backdrop", "Bones", "Grid", "GroundShadow", "Sky"]
+__all__ = [
+    "BACKGROUNDS",
+    "Backdrop",
+    "Bones",
+    "Ghost",
+    "Grid",
+    "GroundShadow",
+    "OnionSkins",
+    "RootPath",
+    "Sky",
+    "Trails",
+]

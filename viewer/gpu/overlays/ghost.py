@@ -1,0 +1,135 @@
+"""See-through copies of a model: one in any pose, or onion skins round the playhead."""
+
+import copy
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from viewer.animation import ModelInstance
+from viewer.gpu.camera import SURROUNDINGS, View, box_corners, world_in
+from viewer.gpu.overlay import Layer
+from viewer.gpu.overlays.bones import Bones
+from viewer.gpu.overlays.shapes import TRIANGLE_STRIP, draw_shape, rgb
+from viewer.gpu.overlays.trails import FUTURE, PAST
+from viewer.maths import Floats
+from viewer.maths.transforms import transform_points
+
+if TYPE_CHECKING:
+    import moderngl
+
+    from viewer.gpu.painter import Painter
+
+_SPACING = 0.1  # seconds between onion skins, to the nearest frame
+_NEAREST_OPACITY = 0.42
+_END_TOLERANCE = 0.01  # frames; key times are single precision
+
+
+@dataclass(frozen=True)
+class Ghost:
+    """The nearest surface of an instance in one 0xRRGGBB colour, or its bones if it shows no mesh."""
+
+    instance: ModelInstance
+    colour: int = PAST
+    opacity: float = 0.4
+    layer: Layer = "under"  # the model hides it; "over" shows it through the model
+    scale: float = 1.0  # real pixels to a logical one
+
+    def draw(self, painter: "Painter", view: View) -> None:
+        instance, ctx, picture = self.instance, painter.ctx, painter.ctx.fbo
+        if not any(instance.pose.visible[placed.node] for placed in instance.model.placements):
+            Bones(instance, self.opacity, scale=self.scale).draw(painter, view)
+            return
+        unit = view.far / SURROUNDINGS  # keeps the shader's numbers in range at any scale of model
+        world = world_in(view.space, instance)
+        to_eye = world @ view.view * (1 / unit, 1 / unit, 1 / unit, 1)
+        projection = view.projection * np.array([[unit], [unit], [unit], [1]])
+        depths = painter.keep((_Depths, "ghost"), _Depths)
+        painter.paint_depth(depths.framebuffer(ctx, view.size), [(instance, to_eye)], projection, casting=False)
+        picture.use()
+        ctx.enable_only(ctx.BLEND)
+        depths.use()
+        uniforms = {
+            "box": _box(view, transform_points(box_corners(instance.bounds()), world)),
+            "colour": (*rgb(self.colour), self.opacity),
+            "pixel_depth": _pixel_depth(view),
+        }
+        draw_shape(painter, "ghost", TRIANGLE_STRIP, 4, uniforms)
+
+
+@dataclass(frozen=True)
+class OnionSkins:
+    """Ghosts of an instance before and after its present time. List it after the background and the ground."""
+
+    instance: ModelInstance
+    count: int = 2  # on each side
+    step: int | None = None  # frames between them; None is about a tenth of a second
+    wrap: bool = False  # go round the clip's ends, as suits a cycle
+    scale: float = 1.0
+
+    @property
+    def layer(self) -> Layer:
+        return "under"
+
+    def ghosts(self) -> list[Ghost]:
+        """The furthest in time first."""
+        clip = self.instance.clip
+        if clip is None or not clip.duration:
+            return []
+        spacing = (self.step or max(round(clip.fps * _SPACING), 1)) / clip.fps
+        slack, ghosts = _END_TOLERANCE / clip.fps, []
+        for number in range(self.count, 0, -1):
+            opacity = _NEAREST_OPACITY * (1 - 0.7 * (number - 1) / self.count)
+            for sign, colour in ((-1, PAST), (1, FUTURE)):
+                time = self.instance.time + sign * number * spacing
+                inside = -slack <= time <= clip.duration + slack
+                if inside or self.wrap:
+                    other = copy.copy(self.instance)  # with its overrides, variant and place
+                    other.seek(clip, time if inside else time % clip.duration)
+                    ghosts.append(Ghost(other, colour, opacity, scale=self.scale))
+        return ghosts
+
+    def draw(self, painter: "Painter", view: View) -> None:
+        for ghost in self.ghosts():
+            ghost.draw(painter, view)
+
+
+class _Depths:
+    """A depth map the size of the picture. Shading that, a ghost takes one pass and shows no inner surfaces."""
+
+    def __init__(self) -> None:
+        self._target: moderngl.Framebuffer | None = None
+
+    def framebuffer(self, ctx: "moderngl.Context", size: tuple[int, int]) -> "moderngl.Framebuffer":
+        if self._target is None or self._target.size != size:
+            self.release()
+            self._texture = ctx.depth_texture(size)
+            self._texture.compare_func, self._texture.filter = "", (ctx.NEAREST, ctx.NEAREST)
+            self._target = ctx.framebuffer(depth_attachment=self._texture)
+        return self._target
+
+    def use(self) -> None:
+        self._texture.use(0)
+
+    def release(self) -> None:
+        if self._target is not None:
+            self._target.release()
+            self._texture.release()
+            self._target = None
+
+
+def _box(view: View, corners: Floats) -> Floats:
+    """Two corners in clip space, round some points and a pixel more."""
+    seen = view.project(corners)
+    if not view.orthographic and seen[:, 2].min() <= view.near:
+        return np.array([[-1.0, -1.0], [1.0, 1.0]])
+    pixels = np.array([seen[:, :2].min(axis=0) - 2, seen[:, :2].max(axis=0) + 2])
+    box: Floats = (pixels / view.size * 2 - 1).clip(-1, 1)
+    return box
+
+
+def _pixel_depth(view: View) -> tuple[float, float]:
+    width = 2 / (view.size[1] * abs(view.projection[1, 1]))  # in perspective, at a distance of 1
+    if view.orthographic:
+        return width / (2 * view.far), 0.0
+    return width * view.far / (view.far - view.near), -width

@@ -1,0 +1,138 @@
+"""Paths through space, with a dot at each frame: close dots are slow, and a planted foot makes just one."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from viewer.analysis.motion import frame_times, in_place, paths, root_motion
+from viewer.animation import ModelInstance
+from viewer.gpu.camera import View, world_in
+from viewer.gpu.overlay import Layer
+from viewer.gpu.overlays.shapes import TRIANGLE_STRIP, draw_shape, rgb
+from viewer.maths import Floats
+from viewer.maths.transforms import transform_points
+from viewer.model import RenderModel
+
+if TYPE_CHECKING:
+    from viewer.gpu.painter import Painter
+
+PAST, FUTURE, PRESENT, ROOT = 0x5AA9FF, 0x7EE08A, 0xFFFFFF, 0xF2CC60
+_REACH = 2.0  # seconds of trail on each side of the playhead; all of a long capture would be a tangle
+_FADE = 0.5  # seconds at each end of that
+_MOST_DOTS = 300  # on the root's path
+
+# Radius and rim, in logical pixels.
+_LINE, _DOT, _MARK = (0.9, 0.0), (2.4, 1.0), (4.0, 1.2)
+
+
+@dataclass(frozen=True)
+class Trails:
+    """Where the instance's clip takes some nodes, by index: blue before the playhead and green after it."""
+
+    instance: ModelInstance
+    nodes: tuple[int, ...]
+    scale: float = 1.0  # real pixels to a logical one
+
+    @property
+    def layer(self) -> Layer:
+        return "over"
+
+    def points(self) -> tuple[Floats, Floats]:
+        """The frames shown: their seconds from the playhead, and (nodes, frames, 3) places in model space."""
+        instance = self.instance
+        model, clip = instance.model, instance.clip
+        key = (clip and clip.index, self.nodes)
+        if model not in _latest or _latest[model][0] != key:
+            _latest[model] = key, frame_times(model, clip), paths(model, clip, self.nodes)
+        _, times, points = _latest[model]
+        near = np.abs(times - instance.time) <= _REACH
+        points = points[:, near]
+        if instance.adjustment is in_place and (motion := root_motion(model, clip)):
+            points = points - motion.travelled(motion.positions[near])
+        return times[near] - instance.time, points
+
+    def draw(self, painter: "Painter", view: View) -> None:
+        offsets, points = self.points()
+        if len(offsets) < 2:
+            return
+        colours = np.ones((len(offsets), 4))
+        colours[:, :3] = np.where(offsets[:, None] <= 0, rgb(PAST), rgb(FUTURE))
+        colours[:, 3] = np.minimum((_REACH - np.abs(offsets)) / _FADE, 1)
+        strokes = _Strokes(view, self.instance, self.scale)
+        strokes.add(points[:, :-1], points[:, 1:], _LINE, colours[1:])
+        strokes.add(points, points, _DOT, colours)
+        strokes.draw(painter)
+
+
+@dataclass(frozen=True)
+class RootPath:
+    """The root's path on the ground, with a plumb line from where it is now. In place, the path slides by."""
+
+    instance: ModelInstance
+    ground: float = 0.0  # its height in upright space
+    scale: float = 1.0
+
+    @property
+    def layer(self) -> Layer:
+        return "over"
+
+    def points(self) -> Floats:
+        """(frames, 3) in model space; empty for the rest pose."""
+        instance = self.instance
+        if (motion := root_motion(instance.model, instance.clip)) is None:
+            return np.empty((0, 3))
+        points = motion.positions
+        if instance.adjustment is in_place:
+            now = np.array([np.interp(instance.time, motion.times, axis) for axis in points.T])
+            points = points - motion.travelled(now)
+        return self._grounded(points)
+
+    def plumb_line(self) -> "Floats | None":
+        """(2, 3): the root, and the ground under it."""
+        if (motion := root_motion(self.instance.model, self.instance.clip)) is None:
+            return None
+        root = self.instance.pose.world[[motion.node], 3, :3]
+        return np.concatenate([root, self._grounded(root)])
+
+    def draw(self, painter: "Painter", view: View) -> None:
+        if (plumb := self.plumb_line()) is None:
+            return
+        points = self.points()
+        spaced = np.concatenate([points[: -1 : len(points) // _MOST_DOTS + 1], points[-1:]])
+        strokes, colour = _Strokes(view, self.instance, self.scale), rgb(ROOT)
+        strokes.add(spaced[:-1], spaced[1:], _LINE, np.array([*colour, 0.9]))
+        strokes.add(spaced, spaced, (1.8, 0.6), np.array([*colour, 1.0]))
+        strokes.add(plumb[:1], plumb[1:], (0.6, 0.0), np.array([*colour, 0.6]))
+        strokes.add(plumb[1:], plumb[1:], _MARK, np.array([*rgb(PRESENT), 1.0]))
+        strokes.draw(painter)
+
+    def _grounded(self, points: Floats) -> Floats:
+        up = self.instance.space.upright()[:3, 1]
+        grounded: Floats = points - np.outer(points @ up - self.ground, up)
+        return grounded
+
+
+class _Strokes:
+    """Lines and dots in an instance's model space, drawn in one call. Those behind the eye are left out."""
+
+    def __init__(self, view: View, instance: ModelInstance, scale: float) -> None:
+        self._view, self._world, self._scale = view, world_in(view.space, instance), scale
+        self._rows: list[Floats] = []
+
+    def add(self, heads: Floats, tails: Floats, widths: tuple[float, float], colours: Floats) -> None:
+        view = self._view
+        head, tail = (view.project(transform_points(ends.reshape(-1, 3), self._world)) for ends in (heads, tails))
+        colours = np.broadcast_to(colours, (*heads.shape[:-1], 4)).reshape(-1, 4)
+        sizes = np.full((len(head), 2), widths) * self._scale
+        rows = np.concatenate([head[:, :2], tail[:, :2], sizes, colours], axis=1)
+        self._rows.append(rows[np.minimum(head[:, 2], tail[:, 2]) > view.near])
+
+    def draw(self, painter: "Painter") -> None:
+        columns = np.split(np.concatenate(self._rows), [2, 4, 6], axis=1)
+        named = dict(zip(("head", "tail", "widths", "colour"), columns, strict=True))
+        draw_shape(painter, "stroke", TRIANGLE_STRIP, 4, {"size": self._view.size}, named)
+
+
+_latest: WeakKeyDictionary[RenderModel, tuple[object, Floats, Floats]] = WeakKeyDictionary()
