@@ -25,6 +25,8 @@ _KEY_NAMES = {
     glfw.KEY_KP_ENTER: "Enter",
     glfw.KEY_LEFT_BRACKET: "[",
     glfw.KEY_RIGHT_BRACKET: "]",
+    glfw.KEY_COMMA: ",",
+    glfw.KEY_PERIOD: ".",
     glfw.KEY_MINUS: "-",
     glfw.KEY_KP_SUBTRACT: "-",
     glfw.KEY_EQUAL: "=",

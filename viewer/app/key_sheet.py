@@ -18,6 +18,8 @@ MOUSE: tuple[Row, ...] = (
     ("Turn the light", ("Ctrl+drag",)),
     ("Pick a bone", ("Click",)),
     ("Scrub between frames", ("Shift+drag",)),
+    ("Zoom the ruler", ("Scroll",)),
+    ("Loop range, on the ruler", ("Right drag",)),
 )
 
 _COLUMNS = (("Playback", "Tools"), ("View", "Help"), ("File", "Mouse"))

@@ -11,6 +11,7 @@ from viewer.app.key_sheet import draw_key_sheet
 from viewer.app.messages import draw_messages, draw_welcome
 from viewer.app.panels.browser import BrowserPanel
 from viewer.app.panels.clips import ClipsPanel
+from viewer.app.panels.curves import CurvesPanel
 from viewer.app.panels.skeleton import SkeletonPanel
 from viewer.app.panels.timeline import TimelinePanel
 from viewer.app.regions import DIVIDER, draw_dividers, region, splitter
@@ -26,6 +27,8 @@ TAB_HEIGHT = 36.0
 NARROWEST_COLUMN = 220.0
 WIDEST_COLUMN = 0.38  # of the window
 LOWEST_PANEL = 96.0
+LOWEST_CURVES = 130.0
+CURVES_SHARE = 0.45  # of the window, at most
 CLIPS_SHARE = 0.38  # of the left column, at most, unless its splitter is dragged
 ENTRIES_SHARE = 0.34  # likewise
 
@@ -54,6 +57,7 @@ class Layout:
             "skeleton": SkeletonPanel(),
             "clips": ClipsPanel(),
             "timeline": TimelinePanel(),
+            "curves": CurvesPanel(),
             **self.tabs,
         }
 
@@ -92,11 +96,22 @@ class Layout:
                 draw_welcome(state)
         else:
             # First, so that every other panel shows the frame that a drag has just chosen.
-            self._draw_panel(state, "timeline", (left, bottom - TIMELINE_HEIGHT, right, bottom), (10, 8))
+            split = self._draw_foot(state, body)
             with self._guard("playback"):
                 state.pose()
-            view = self._draw_middle(state, (left, top, right, bottom - TIMELINE_HEIGHT - DIVIDER))
+            view = self._draw_middle(state, (left, top, right, split - DIVIDER))
+            if state.graph.curves and (y := splitter("curves", (left, split - DIVIDER, right, split))) is not None:
+                state.graph.height = _curves_height(bottom - TIMELINE_HEIGHT - y, bottom)
         draw_messages(state, view)
+
+    def _draw_foot(self, state: State, body: Rectangle) -> float:
+        """The timeline, and the curves if they are open. Returns their top."""
+        left, _, right, bottom = body
+        split = bottom - _curves_height(state.graph.height, bottom) if state.graph.curves else bottom
+        self._draw_panel(state, "timeline", (left, split - TIMELINE_HEIGHT, right, split), (10, 8))
+        if split < bottom:
+            self._draw_panel(state, "curves", (left, split + DIVIDER, right, bottom))
+        return split - TIMELINE_HEIGHT
 
     def _draw_middle(self, state: State, middle: Rectangle) -> Rectangle:
         """Returns where the viewport is."""
@@ -176,6 +191,10 @@ class Layout:
             self._guard(f"{name} panel"),
         ):
             self.panels[name].draw(state)
+
+
+def _curves_height(wanted: float, window_height: float) -> int:
+    return round(min(max(wanted, LOWEST_CURVES), CURVES_SHARE * window_height))
 
 
 def _column_width(wanted: float, window_width: float) -> int:

@@ -19,6 +19,7 @@ def carry_on(state: State, old: RenderModel, document: Document) -> None:
     others = dict.fromkeys(_namesake(other, *nodes) for other in state.selection.others)
     kept = tuple(other for other in others if other is not None and other != node)
     state.selection = Selection(node, reveal=node is not None, others=kept)
+    state.weighting.forget_vertices()
     state.camera = camera if camera is not None and new.nodes[camera].camera is not None else None
     clips = [clip.name for clip in old.clips], [clip.name for clip in new.clips]
     clip, time = _namesake(state.playback.clip, *clips), state.playback.time

@@ -35,23 +35,25 @@ class Authoring:
     def artist_translation(self, translation: Floats, rotation: Floats, scale: Floats) -> Floats:
         """From the node's values in a pose."""
         arm = (1 - scale) * self.scale_pivot + self.scale_offset - self.rotation_pivot
-        own: Floats = translation - self.rotation_offset - self.rotation_pivot - arm @ quaternions.to_matrices(rotation)
+        turned = (arm[..., None, :] @ quaternions.to_matrices(rotation))[..., 0, :]
+        own: Floats = translation - self.rotation_offset - self.rotation_pivot - turned
         return own
 
-    def artist_degrees(self, rotation: Floats) -> Floats:
-        """About X, Y and Z, from the node's rotation in a pose. Of the angles that give it, those nearest the rest."""
+    def artist_degrees(self, rotation: Floats, near: "Floats | None" = None) -> Floats:
+        """About X, Y and Z, from (..., 4) rotations. Of the angles that give each, those nearest `near` or the rest."""
         own = quaternions.multiply(_INVERSE * self.pre_rotation, rotation)
         own = quaternions.multiply(own, _INVERSE * self.post_rotation)
-        axes, rest = ["xyz".index(letter) for letter in self.order], np.array(self.degrees)
+        axes, rest = ["xyz".index(letter) for letter in self.order], np.array(self.degrees if near is None else near)
         # Renaming the axes makes any order XYZ. An odd renaming is a mirror, which reverses every turn.
         sign = 1 if self.order in "xyzxy" else -1
-        first, middle, last = sign * np.degrees(quaternions.to_euler(np.append(sign * own[axes], own[3])))
-        if abs(middle) > 89.9999:  # gimbal lock: the outer two turn about one axis
-            shift = rest[axes[2]] - last
-            first, last = first + sign * np.sign(middle) * shift, last + shift
-        choices = np.empty((2, 3))
-        choices[:, axes] = (first, middle, last), (first + 180, 180 - middle, last + 180)
+        renamed = np.concatenate([sign * own[..., axes], own[..., 3:]], axis=-1)
+        first, middle, last = np.moveaxis(sign * np.degrees(quaternions.to_euler(renamed)), -1, 0)
+        # In gimbal lock the outer two turn about one axis.
+        shift = np.where(np.abs(middle) > 89.9999, rest[..., axes[2]] - last, 0)
+        first, last = first + sign * np.sign(middle) * shift, last + shift
+        choices = np.empty((2, *own.shape[:-1], 3))
+        choices[..., axes] = np.moveaxis([(first, middle, last), (first + 180, 180 - middle, last + 180)], 1, -1)
         # Half a turn away is always +180, so that its sign does not flicker.
-        away = (choices - rest + 179.9995) % 360 - 179.9995
-        nearest: Floats = rest + away[np.vecdot(away, away).argmin()]
+        one, other = (choices - rest + 179.9995) % 360 - 179.9995
+        nearest: Floats = rest + np.where((np.vecdot(one, one) <= np.vecdot(other, other))[..., None], one, other)
         return nearest

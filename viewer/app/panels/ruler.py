@@ -5,24 +5,32 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.maths import Floats
+from viewer.maths import Bools, Floats
 
 LABEL_GAP = 60.0
 TICK_GAP = 8.0
 
 
 class Scale(NamedTuple):
-    """A clip's seconds laid along `width` pixels from `left`."""
+    """`duration` of a clip's seconds, from `start`, laid along `width` pixels from `left`."""
 
     left: float
     width: float
     duration: float
+    start: float = 0.0
 
     def x(self, time: float) -> float:
-        return self.left + (time / self.duration * self.width if self.duration > 0 else 0.0)
+        return self.left + ((time - self.start) / self.duration * self.width if self.duration > 0 else 0.0)
+
+    def xs(self, times: Floats) -> Floats:
+        per_second = self.width / self.duration if self.duration > 0 else 0.0
+        return self.left + (times.astype(np.float64) - self.start) * per_second
 
     def time(self, x: float) -> float:
-        return min(max((x - self.left) / self.width, 0.0), 1.0) * self.duration
+        return self.start + min(max((x - self.left) / self.width, 0.0), 1.0) * self.duration
+
+    def shows(self, times: "Floats | float") -> Bools:
+        return np.asarray((times >= self.start - 1e-6) & (times <= (self.start + self.duration) * (1 + 1e-6)))
 
 
 class Tick(NamedTuple):
@@ -42,14 +50,15 @@ def frame_ticks(scale: Scale, fps: float, first_frame: int) -> list[Tick]:
     if frames <= 0:
         return [Tick(0.0, str(first_frame))]
     per_pixel = frames / scale.width
-    last = math.floor(first_frame + frames + 0.01)
+    first = math.ceil(first_frame + scale.start * fps - 0.01)
+    last = math.floor(first_frame + scale.start * fps + frames + 0.01)
     gap = max(LABEL_GAP, 9.0 * len(str(last)) + 12)
     major = round(round_step(max(1.0, gap * per_pixel)))
     dividers = (major // parts for parts in (10, 5, 2) if major % parts == 0)
     minor = next((step for step in dividers if step >= TICK_GAP * per_pixel), major)
     return [
         Tick((frame - first_frame) / fps, "" if frame % major else str(frame))
-        for frame in range(-(-first_frame // minor) * minor, last + 1, minor)
+        for frame in range(-(-first // minor) * minor, last + 1, minor)
     ]
 
 
@@ -58,8 +67,8 @@ def second_ticks(scale: Scale) -> list[Tick]:
         return []
     step = round_step(max(0.001, 1.5 * LABEL_GAP * scale.duration / scale.width))
     decimals = max(0, -math.floor(math.log10(step) + 1e-9))
-    count = math.floor(scale.duration / step + 1e-4)
-    return [Tick(index * step, f"{index * step:.{decimals}f} s") for index in range(count + 1)]
+    first, last = math.ceil(scale.start / step - 1e-4), math.floor((scale.start + scale.duration) / step + 1e-4)
+    return [Tick(index * step, f"{index * step:.{decimals}f} s") for index in range(first, last + 1)]
 
 
 def key_spans(scale: Scale, times: Floats, gap: float) -> list[tuple[int, int]]:
@@ -67,11 +76,10 @@ def key_spans(scale: Scale, times: Floats, gap: float) -> list[tuple[int, int]]:
 
     `times` is in order. There are at most width / gap runs, however many keys there are.
     """
-    times = times[(times >= -1e-6) & (times <= scale.duration * (1 + 1e-6))]
+    times = times[scale.shows(times)]
     if not len(times):
         return []
-    per_second = scale.width / scale.duration if scale.duration > 0 else 0.0
-    exact = scale.left + times.astype(np.float64) * per_second
+    exact = scale.xs(times)
     # Judged before rounding, so that evenly spaced keys are all joined or all apart.
     breaks = np.flatnonzero(np.diff(exact) >= gap)
     pixels = exact.round().astype(int)

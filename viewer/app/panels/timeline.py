@@ -12,6 +12,8 @@ from viewer.app.theme import Icon
 
 _BUTTON = 26.0
 _GROUP_GAP = 12.0
+_CURVES_ICON = "\uf201"
+_WHOLE_CLIP_ICON = "\uf010"
 
 
 class TimelinePanel:
@@ -29,7 +31,8 @@ class TimelinePanel:
         imgui.set_cursor_screen_pos((left, top))
         _transport(state)
         _speed(state.playback)
-        start = widgets.rectangles["timeline:speed"][2] + _GROUP_GAP
+        imgui.set_cursor_screen_pos((widgets.rectangles["timeline:speed"][2] + 2, top))
+        start = _range_and_zoom(state) + _GROUP_GAP
         end = right if state.playback.clip is None else self._readout(state.playback, right, top)
         imgui.set_cursor_screen_pos((start, top))
         self._clip_choice(state, end - start - _GROUP_GAP)
@@ -103,6 +106,7 @@ def _transport(state: State) -> None:
         ("end", Icon.END, _GROUP_GAP),
         ("loop", Icon.LOOP, 0),
         ("reverse", Icon.REVERSE, 0),
+        ("curves", _CURVES_ICON, 0),
     )
     for name, icon, gap in buttons:
         if name == "play":
@@ -110,6 +114,26 @@ def _transport(state: State) -> None:
             lists.highlight((corner.x, corner.y, corner.x + _BUTTON, corner.y + _BUTTON), theme.FIELD)
         widgets.command_button(state, name, icon, size=_BUTTON)
         imgui.same_line(0, 2 + gap)
+
+
+def _range_and_zoom(state: State) -> float:
+    """A way back from each, shown only while it is in force. Returns their right edge."""
+    if state.playback.zoom is not None:
+        widgets.command_button(state, "whole_clip", _WHOLE_CLIP_ICON, size=_BUTTON)
+        imgui.same_line(0, 2)
+    if state.playback.loop_range is not None:
+        first, last = state.playback.loop_range
+        label = f"{first} to {last}  {Icon.CLOSE}"
+        place, clicked = lists.item("timeline:range", _BUTTON, widgets.text_width(label) + 16)
+        lists.highlight(place, theme.faded(theme.ACCENT, 0.3 if imgui.is_item_hovered() else 0.18))
+        widgets.paint_centred(place, label, theme.ACCENT)
+        widgets.tooltip("Clear the loop range", "Shift+L")
+        if clicked:
+            state.playback.clear_loop_range()
+        imgui.same_line(0, 2)
+    right = imgui.get_cursor_screen_pos().x
+    imgui.dummy((0, 0))
+    return right
 
 
 def _speed(playback: Playback) -> None:

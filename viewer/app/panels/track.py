@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from imgui_bundle import ImVec2, imgui
 
 from viewer.app import theme, widgets
-from viewer.app.panels import ruler
+from viewer.app.panels import ruler, time_axis
 from viewer.app.panels.per_document import per_document
 from viewer.app.panels.ruler import Scale
 from viewer.app.state import State
@@ -14,7 +14,6 @@ from viewer.model import Clip, Event
 
 _SMALL = 12.0  # the labels' font size
 _BAND = 16.0  # the height of each row of labels
-_MARGIN = 14.0  # room for the playhead's label at either end
 _DIAMOND = 4.0  # from its centre to a corner
 _KEY_TICK = theme.faded(theme.DIM, 0.45)
 _KEY_RUN = theme.faded(theme.DIM, 0.2)
@@ -60,48 +59,44 @@ class _Drawing:
 class Track:
     def __init__(self) -> None:
         self._drawing = _Drawing()
+        self._gestures = time_axis.TimeGestures()
+        self._time = 0.0  # the playhead, as last drawn
         self._identity = per_document(lambda model: object())  # stands for a document without holding it
 
     def draw(self, state: State, place: Rectangle) -> None:
         left, top, right, bottom = place
         playback = state.playback
-        scale = Scale(left + _MARGIN, max(right - left - 2 * _MARGIN, 1), playback.duration)
-        imgui.set_cursor_screen_pos((left, top))
-        imgui.invisible_button("ruler", (max(right - left, 1), max(bottom - top, 1)))
+        self._gestures.take(state, place)
+        if playback.time != self._time and not playback.moving and not playback.scrubbing:
+            playback.reveal_playhead()
+        self._time = playback.time
+        scale = time_axis.scale_of(playback, place)
         widgets.mark("timeline:ruler", (scale.left, top, scale.left + scale.width, bottom))
-        _scrub(state, scale)
         lane = (left, top + _BAND, right, bottom - _BAND)
         imgui.get_window_draw_list().add_rect_filled(lane[:2], lane[2:], theme.BAR, theme.RADIUS)
         with widgets.font(size=_SMALL):
             if state.document is None or playback.clip is None:
                 widgets.paint_centred(lane, _why_empty(state), theme.DIM)
                 return
-            wanted = (self._identity(state.document), playback.clip, state.selection.node, place)
+            wanted = (self._identity(state.document), playback.clip, state.selection.node, scale, place)
             if self._drawing.made_for != wanted:
                 self._drawing = _Drawing(wanted)
                 clip = state.document.model.clips[playback.clip]
                 _lay_out(self._drawing, clip, state.selection.node, scale, lane)
             x, frame = round(scale.x(playback.time)), str(playback.frame)
+            in_view = scale.shows(playback.time)
             badge = _badge(x, frame, place)
-            self._drawing.paint(badge)
+            self._drawing.paint(badge if in_view else (0, 0, 0, 0))
+            time_axis.paint_loop_range(playback, scale, lane)
             _paint_flags(self._drawing, lane)
-            _paint_playhead(x, frame, badge, lane[3] + 2)
+            if in_view:
+                _paint_playhead(x, frame, badge, lane[3] + 2)
 
 
 def _why_empty(state: State) -> str:
     if state.document is None:
         return ""
     return "Choose a clip to play it" if len(state.document.model.clips) else "This model has no animation"
-
-
-def _scrub(state: State, scale: Scale) -> None:
-    if imgui.is_item_active() and scale.duration > 0:
-        before = state.playback.time
-        state.playback.scrub(scale.time(imgui.get_mouse_pos().x), snap=not imgui.get_io().key_shift)
-        state.redraw |= state.playback.time != before
-    elif state.playback.scrubbing:
-        state.playback.end_scrub()
-        state.redraw = True
 
 
 def _lay_out(drawing: _Drawing, clip: Clip, node: int | None, scale: Scale, lane: Rectangle) -> None:
@@ -129,7 +124,7 @@ def _lay_out_keys(drawing: _Drawing, clip: Clip, node: int | None, scale: Scale,
         return
     spans = ruler.key_spans(scale, clip.key_times(node), gap=1.5 * _DIAMOND)
     if not spans:
-        x, note = scale.left + scale.width / 2, "The selection has no keys in this clip"
+        x, note = scale.left + scale.width / 2, "The selection has no keys here"
         half = widgets.text_width(note) / 2 + 8
         drawing.box(x - half, y - 7, x + half, y + 7, theme.BAR)
         drawing.label(x, y - _SMALL / 2 - 1, note, theme.DIM)
@@ -144,7 +139,10 @@ def _lay_out_flags(drawing: _Drawing, clip: Clip, scale: Scale, right: float) ->
     """Events within a flag's width of each other share it, and a label stops short of the next flag."""
     groups: list[tuple[int, list[Event]]] = []
     for event in sorted(clip.events):
-        x = round(scale.x(min(max(event.time, 0.0), clip.duration)))
+        time = min(max(event.time, 0.0), clip.duration)
+        if not scale.shows(time):
+            continue
+        x = round(scale.x(time))
         if groups and x - groups[-1][0] < 10:
             groups[-1][1].append(event)
         else:
