@@ -37,3 +37,22 @@ vec3 channel() {
     return encode_srgb(emissive());
 #endif
 }
+
+#if MAPPED
+const vec3 HEAT[5] = vec3[](HEAT_STOPS);
+
+vec3 heat(float value) {
+    vec3 color = HEAT[0];
+    for (int stop = 1; stop < 5; stop++) color = mix(color, HEAT[stop], clamp(value * 4.0 - float(stop - 1), 0.0, 1.0));
+    return mix(COLD, color, clamp(value * 500.0, 0.0, 1.0));
+}
+
+// Shaded just enough to show the form: a surface that faces the eye has the legend's own colour.
+vec3 weight_map() {
+    vec3 color = SHOW == SHOW_WEIGHTS || SHOW == SHOW_CAP_DISTANCE ? heat(mapped.a) : mapped.rgb;
+#if LIT
+    color *= 0.5 + 0.5 * abs(surface_normal().z);
+#endif
+    return color;
+}
+#endif

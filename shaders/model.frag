@@ -26,6 +26,12 @@ in vec4 vertex_color;
 #else
 const vec4 vertex_color = vec4(1.0);
 #endif
+#if MAPPED
+in vec4 mapped;
+#endif
+#if TINTED
+in vec4 tint;  // premultiplied
+#endif
 
 uniform vec2 alpha_range;  // a blended part draws in two passes, each keeping the alphas in a range
 
@@ -52,11 +58,16 @@ void main() {
     vec4 shown = shaded(CLAY);
 #elif SHOW == SHOW_UV_CHECKER
     vec4 shown = shaded(checker(uv0));
+#elif MAPPED
+    vec4 shown = vec4(weight_map(), 0.0);
 #else
     vec4 shown = vec4(channel(), 0.0);
 #endif
 #if SHINE_MAP
     shown.rgb = shiny(shown.rgb, HAS_ALPHA != 0 ? 1.0 : color.a);  // blending masks it already
+#endif
+#if TINTED
+    shown.rgb = shown.rgb * (1.0 - tint.a) + tint.rgb;
 #endif
     blend(shown.rgb, BLEND != 0 && HAS_ALPHA != 0 ? clamp(color.a, 0.0, 1.0) : 1.0);
 #if TRANSMISSIVE && BLENDING == BLEND_NORMAL

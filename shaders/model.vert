@@ -4,6 +4,7 @@
 #include "crowd.glsl"
 #include "morphing.glsl"
 #include "swaying.glsl"
+#include "mapping.glsl"
 #include "skinning.glsl"
 
 #ifdef COMBINED
@@ -56,6 +57,7 @@ void main() {
     vec2 uv = in_uv0;
     morph(position, normal, uv);
     sway(position);
+    map_vertex();
 
     mat3x4 skin = skin_matrix();
 #ifdef COMBINED

@@ -1,4 +1,5 @@
 // INFLUENCES: joints per vertex, or 0 for a part that follows its node, which is then joint 0.
+// CAP, if defined: a vertex keeps so many of its weights, 4 at most, and they are scaled to make up for the others.
 // LOOSE_WEIGHTS: a vertex's weights need not sum to 1.
 // INSTANCED: each instance is a rigid copy, with a matrix of its own that applies before the node's.
 // In a CROWD, joints end in the member's model space, and `joints[0]` takes the placed members to eye space.
@@ -57,12 +58,32 @@ void add_joints(inout mat3x4 sum, inout float total, uvec4 lanes, vec4 weights) 
     } while (weights.x > 0.0);
 }
 
+#if INFLUENCES > 0
+float weight_sum() {
+    vec4 sums = in_weights0;
+#if INFLUENCES > 4
+    sums += in_weights1;
+#endif
+#if INFLUENCES > 8
+    sums += in_weights2;
+#endif
+#if INFLUENCES > 12
+    sums += in_weights3;
+#endif
+    return dot(sums, vec4(1.0));
+}
+#endif
+
 mat3x4 blended_joints() {
 #if INFLUENCES == 0
     return joint(0u);
 #else
     mat3x4 sum = mat3x4(0.0);
     float total = 0.0;
+#ifdef CAP
+    vec4 kept = in_weights0 * vec4(lessThan(ivec4(0, 1, 2, 3), ivec4(CAP)));
+    add_joints(sum, total, in_lanes0, kept * (weight_sum() / max(dot(kept, vec4(1.0)), 1e-30)));
+#else
     add_joints(sum, total, in_lanes0, in_weights0);
 #if INFLUENCES > 4
     add_joints(sum, total, in_lanes1, in_weights1);
@@ -72,6 +93,7 @@ mat3x4 blended_joints() {
 #endif
 #if INFLUENCES > 12
     add_joints(sum, total, in_lanes3, in_weights3);
+#endif
 #endif
 #if LOOSE_WEIGHTS
     // The weights scale a vertex about the model's origin, not about the eye.

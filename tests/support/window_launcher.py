@@ -65,6 +65,10 @@ def snapshot(app):
         "cap": document and document.instance.influence_cap,
         "hovered": None if selection.hovered is None else model.nodes[selection.hovered].name,
         "motion": dataclasses.asdict(state.motion),
+        "posing": {
+            "edits": {model.nodes[node].name: held for node, held in state.posing.edits.items()},
+            "hidden": sorted(model.nodes[node].name for node in state.posing.hidden if node < len(model.nodes)),
+        },
         "display": dataclasses.asdict(state.display),
         "banners": [{**vars(banner), "retry": banner.retry is not None} for banner in state.banners],
         "rectangles": widgets.rectangles,

@@ -9,6 +9,7 @@ from typing import TypeVar, get_args
 
 import numpy as np
 
+from viewer.animation.binding import bind_pose
 from viewer.animation.blending import Blend, Mask
 from viewer.animation.deform import checked_cap, posed_triangles, posed_vertices
 from viewer.animation.particles import Particles, particles_at
@@ -42,6 +43,8 @@ class ModelInstance:
         self._influence_cap: int | None = None
         self._overrides: dict[int, float] = {}  # by column of the pose
         self._sway_offsets: Mapping[tuple[int, int], Floats] = {}
+        self._bind: Pose | None = None
+        self._hidden_bones: frozenset[int] = frozenset()
         self._dyes: dict[str, int] = {}
         self._alpha_modes: dict[int, AlphaMode] = {}
         self._sheared: dict[int, Floats] = {}
@@ -93,6 +96,8 @@ class ModelInstance:
             self._pose = self._blend.pose() if self._blend else pose_at(self.model, self._clip, np.array(self._time))
             if self._adjustment is not None:
                 self._pose = self._adjustment(self.model, self._clip, self._pose)
+            if self._bind is not None and self._clip is None:
+                self._pose = copy.copy(self._bind)
             layout = layout_of(self.model)
             absent = {
                 layout.column(node, "visible"): 0.0 for node in self.model.absent_nodes(self._variant, self._level)
@@ -120,6 +125,26 @@ class ModelInstance:
     def sway_offsets(self, offsets: Mapping[tuple[int, int], Floats]) -> None:
         self._sway_offsets = offsets
         self._pose = copy.copy(self._pose)  # pictures are cached by the pose's identity
+
+    @property
+    def rests_in_bind_pose(self) -> bool:
+        """Set it, and with no clip the model takes the pose that its skins were bound in, not its rest pose."""
+        return self._bind is not None
+
+    @rests_in_bind_pose.setter
+    def rests_in_bind_pose(self, wanted: bool) -> None:
+        if wanted != self.rests_in_bind_pose:
+            self._bind, self._pose = bind_pose(self.model) if wanted else None, None
+
+    @property
+    def hidden_bones(self) -> frozenset[int]:
+        """Pictures leave out these nodes, their rigid meshes, and the skinned triangles that mostly follow them."""
+        return self._hidden_bones
+
+    @hidden_bones.setter
+    def hidden_bones(self, nodes: Iterable[Node | str | int]) -> None:
+        self._hidden_bones = frozenset(map(self.model.nodes.index, nodes))
+        self._pose = copy.copy(self._pose)
 
     def override(
         self,

@@ -30,8 +30,15 @@ from viewer.model.scene import Axis
 SPACING = ImVec2(10, 9)
 KEY_GAP = " " * 6
 
-_MODE_LABELS = {"uv-checker": "UV checker", "vertex-colors": "Vertex colours", "base-color": "Base colour"}
-_FIRST_CHANNEL: Mode = "base-color"
+_MODE_LABELS = {
+    "bone-colors": "Bone colours",
+    "influences": "Influence count",
+    "cap-distance": "Engine preview",
+    "uv-checker": "UV checker",
+    "vertex-colors": "Vertex colours",
+    "base-color": "Base colour",
+}
+_GROUP_STARTS: tuple[Mode, ...] = ("weights", "base-color")
 _WIDTH = 240.0
 _WIDEST_ROW = 320.0
 _RECENT_WIDTH = 440.0
@@ -95,7 +102,7 @@ def _slider(name: str, label: str, value: float, limits: tuple[float, float], fo
 
 def draw_shading(state: State) -> None:
     for mode in MODES:
-        if mode == _FIRST_CHANNEL:
+        if mode in _GROUP_STARTS:
             imgui.separator()
         if _item(f"mode:{mode}", mode_label(mode), mode == state.display.mode):
             state.display.mode = mode

@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING, Literal
 from viewer.analysis.motion import in_place
 from viewer.animation import ModelInstance
 from viewer.app.catalogue import Catalogue
-from viewer.app.lending import Borrowed, Offer
 from viewer.app.graph import Graph
+from viewer.app.lending import Borrowed, Offer
 from viewer.app.many import Many
 from viewer.app.mix import Mix
 from viewer.app.motion import Motion
 from viewer.app.playback import Playback
 from viewer.app.playlist import Playlist
+from viewer.app.posing import Posing
 from viewer.app.props import Props
 from viewer.app.viewport.figure import Figure
 from viewer.app.weighting import Weighting
@@ -240,6 +241,7 @@ class State:
     window: WindowSize = field(default_factory=WindowSize)
     panels: PanelSizes = field(default_factory=PanelSizes)
     weighting: Weighting = field(default_factory=Weighting)
+    posing: Posing = field(default_factory=Posing)
     many: Many = field(default_factory=Many)
     motion: Motion = field(default_factory=Motion)
     mix: Mix = field(default_factory=Mix)

@@ -38,6 +38,11 @@ class Shot:
     shadow: bool = False
     grid: bool = False
     bones: bool = False
+    bone_names: bool = False
+    bone_axes: bool = False
+    pose: str = "clip"  # or "rest" or "bind", whatever the clip
+    hide: Sequence[str] = ()  # bones, each with all below it
+    isolate: Sequence[str] = ()
     trails: tuple[str, ...] = ()  # nodes, by name or number
     onion: int = 0  # skins on each side
     onion_step: int | None = None  # frames

@@ -65,6 +65,9 @@ def _add_view(group: argparse._ArgumentGroup) -> None:
 
 def _add_model(group: argparse._ArgumentGroup) -> None:
     group.add_argument("--variant", help="a material variant's name or number")
+    group.add_argument("--pose", choices=("clip", "rest", "bind"), help="the rest or bind pose in place of the clip")
+    for flag, effect in (("--hide", "leave out"), ("--isolate", "draw only")):
+        group.add_argument(flag, metavar="BONE", action="append", help=f"{effect} a bone's branch; may be repeated")
     group.add_argument("--level", help="a detail level's name or number; the default is 0, the fullest")
     group.add_argument(
         "--morph",
@@ -124,6 +127,8 @@ def _add_stage(group: argparse._ArgumentGroup) -> None:
     group.add_argument("--shadow", action="store_true", help="draw a soft shadow on the ground")
     group.add_argument("--grid", action="store_true", help="draw the ground grid")
     group.add_argument("--bones", action="store_true", help="draw the bones over the model")
+    group.add_argument("--bone-names", action="store_true", help="draw the bones, and as many of their names as fit")
+    group.add_argument("--bone-axes", action="store_true", help="draw the bones, and the axes of each")
 
 
 def _add_motion(group: argparse._ArgumentGroup) -> None:

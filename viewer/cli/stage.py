@@ -1,5 +1,6 @@
 """A model set up for a `Shot`, ready to be drawn at any moment of any clip."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from viewer.analysis.motion import in_place
@@ -13,6 +14,7 @@ from viewer.gpu.camera import DEFAULT_PITCH, DEFAULT_YAW
 from viewer.gpu.environment import Environment
 from viewer.gpu.overlay import Overlay
 from viewer.gpu.overlays import BACKGROUNDS, Backdrop, Bones, Grid, GroundShadow, Sky
+from viewer.gpu.overlays.names import BoneNames
 from viewer.gpu.renderer import scene_bounds
 from viewer.maths import Floats, Pixels
 from viewer.model import Clip, RenderModel
@@ -45,13 +47,18 @@ class Stage:
         instance = self._instance
         self._mixer.pose(instance, clip, time)
         has_mesh = any(instance.pose.visible[placed.node] and placed.mesh.parts for placed in instance.model.placements)
-        bones = [Bones(instance)] if self._shot.bones or not (has_mesh or instance.model.emitters) else []
+        bones = self._bones(wanted=self._shot.bones or not (has_mesh or instance.model.emitters))
         motion, bounds = motion_overlays(instance, self._shot, self._trailed, scene_bounds(self._things()))
         camera = self._camera(renderer.size[0] / renderer.size[1], bounds)
         return renderer.render(self._things(), camera, look=self._look, overlays=[*self._scenery, *motion, *bones])
 
     def _things(self) -> list[ModelInstance]:
         return [self._instance, *self._mixer.carried(self._instance)]
+
+    def _bones(self, *, wanted: bool) -> list[Overlay]:
+        shot, instance = self._shot, self._instance
+        bones = Bones(instance, axes=shot.bone_axes)
+        return [bones, BoneNames(instance)] if shot.bone_names else [bones] if wanted or shot.bone_axes else []
 
     def _camera(self, aspect: float, bounds: Floats) -> Camera:
         if self._camera_node is not None:
@@ -79,10 +86,18 @@ class Stage:
         return overlays
 
 
+def _branches(model: RenderModel, bones: Sequence[str]) -> frozenset[int]:
+    names = [node.name for node in model.nodes]
+    return model.hierarchy.branches(choosing.position("bone", bone, names) for bone in bones)
+
+
 def _dressed(model: RenderModel, shot: Shot) -> ModelInstance:
     instance = ModelInstance(model)
     instance.adjustment = in_place if shot.in_place else None
     instance.influence_cap = shot.max_influences
+    instance.rests_in_bind_pose = shot.pose == "bind"
+    others = set(range(len(model.nodes))) - _branches(model, shot.isolate) if shot.isolate else ()
+    instance.hidden_bones = _branches(model, shot.hide).union(others)
     if shot.variant is not None:
         instance.variant = choosing.position("variant", shot.variant, [variant.name for variant in model.variants])
     if shot.level not in (None, "0"):

@@ -7,7 +7,7 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from viewer.gpu.blending import BLEND_NUMBERS
-from viewer.gpu.look import MODES, Mode
+from viewer.gpu.look import MODES, WEIGHT_MODES, Mode
 from viewer.gpu.morphs import texels_per_vertex
 from viewer.model import Material, Part, Texture, VertexBlock, Vertices
 from viewer.model.materials import Blend, Slot
@@ -17,11 +17,12 @@ SLOTS: tuple[Slot, ...] = get_args(Slot)
 # Texture units; a slot's is its position in SLOTS.
 MORPH_OFFSETS_UNIT, MORPH_TARGETS_UNIT, MEMBERS_UNIT, ENVIRONMENT_UNIT, SWAY_UNIT = range(len(SLOTS), len(SLOTS) + 5)
 CROWD_MATRICES_UNIT, CROWD_ROSTERS_UNIT = SWAY_UNIT + 1, SWAY_UNIT + 2
+VERTEX_MAPS_UNIT = SWAY_UNIT + 3
 FRAME_BINDING, PALETTE_BINDING, LIGHTING_BINDING = 0, 1, 2
 
 Features = dict[str, int]
 
-NO_STREAMS: Features = dict.fromkeys(("NORMALS", "TANGENTS", "UV0", "UV1", "COLORS"), 0)
+NO_STREAMS: Features = dict.fromkeys(("NORMALS", "TANGENTS", "UV0", "UV1", "COLORS", "MAPPED", "TINTED"), 0)
 MODE_NUMBERS: Features = {f"SHOW_{mode.upper().replace('-', '_')}": number for number, mode in enumerate(MODES)}
 
 _MATT = 0.5  # from this roughness up, a plain dielectric's reflection is too faint and blurred to look up
@@ -47,6 +48,8 @@ class Style(NamedTuple):
     punctual: bool = False  # whether any of the models' own lights shine
     studio: bool = True  # whether the environment is the default one
     crowd: bool = False  # whether the instances drawn are members of a crowd
+    tinted: bool = False
+    cap: int | None = None  # the most influences that a vertex may use
 
 
 def deformation_features(vertices: Vertices, block: VertexBlock, skinned: bool) -> Features:
@@ -94,10 +97,12 @@ def surface_features(part: Part, material: Material, style: Style) -> Features:
     uv_sets = {texture.uv_set for slot, texture in textures.items() if slot != "shine"}
     uv_sets |= {0} if mode == "uv-checker" else set()
     physical = mode in ("lit", "wireframe") and not material.unlit and _has_normal(part)
-    lit = physical or (mode in ("clay", "uv-checker") and _has_normal(part))
+    lit = physical or (mode in ("clay", "uv-checker", *WEIGHT_MODES) and _has_normal(part))
     normals = (lit or mode == "normals" or "shine" in textures) and "normals" in streams
     return {
         "SHOW": MODES.index(mode),
+        "MAPPED": mode in WEIGHT_MODES,
+        "TINTED": style.tinted,
         "LIT": lit,
         "PHYSICAL": physical,
         "GLOSSY": physical and _is_glossy(material),

@@ -11,6 +11,7 @@ from viewer.gpu.features import Style
 from viewer.gpu.gpu_model import Draw, GpuPart, Pipeline
 from viewer.gpu.palettes import ALIGNMENT, PALETTE_BYTES
 from viewer.gpu.posed import Posed
+from viewer.gpu.vertex_maps import VertexMaps
 from viewer.maths import Floats, Ints
 from viewer.model import Material
 
@@ -27,6 +28,7 @@ class Frame:
         self._uniforms = ctx.buffer(reserve=ALIGNMENT + PALETTE_BYTES, dynamic=True)
         self._morph_targets = DataTexture(ctx, np.int32)
         self._sway_offsets = DataTexture(ctx, np.float32)
+        self.maps = VertexMaps(ctx)
         self.draw_calls = 0
         self.style = Style()  # of the draws that follow
         self.irradiance = b""  # and their `environment_sh`
@@ -86,6 +88,8 @@ class Frame:
         gpu_part = draw.gpu_part
         material = posed.material(draw)
         pipeline = posed.pipeline(draw, material, self.style)
+        if gpu_part.skinned:
+            posed.gpu_model.hide(draw, posed.instance.hidden_bones)
         self._bind_pose(posed, draw, pipeline)
         if (surface := (posed, pipeline, material, alpha_range)) != self._surface:
             self._surface = surface
@@ -141,6 +145,11 @@ class Frame:
             pipeline.morph_span.value = posed.morph_spans[draw]
             posed.gpu_model.morphs.texture.use(features.MORPH_OFFSETS_UNIT)
             self._morph_targets.use(features.MORPH_TARGETS_UNIT)
+        if pipeline.map_span is not None:
+            node, block = draw.placement.node, draw.gpu_part.part.block
+            firsts = (posed.map_texels.get((kind, node, block.index), -1) for kind in ("map", "tint"))
+            pipeline.map_span.value = (*firsts, block.start)
+            self.maps.texture.use(features.VERTEX_MAPS_UNIT)
         if pipeline.sway_span is not None:
             block = draw.gpu_part.part.block
             pipeline.sway_span.value = (posed.sway_texels.get((draw.placement.node, block.index), -1), block.start)
@@ -156,7 +165,7 @@ class Frame:
         buffer = self._ctx.buffer(reserve=points.nbytes)
         try:
             for (posed, draw), start in zip(draws, starts, strict=True):
-                pipeline = posed.gpu_model.capture_pipeline(draw.gpu_part)
+                pipeline = posed.gpu_model.capture_pipeline(draw.gpu_part, posed.instance.influence_cap)
                 self._bind_pose(posed, draw, pipeline)
                 used = draw.gpu_part.vertex_range
                 pipeline.vertex_array.transform(
@@ -179,5 +188,5 @@ class Frame:
         ]
 
     def release(self) -> None:
-        for owned in (self._uniforms, self._morph_targets, self._sway_offsets):
+        for owned in (self._uniforms, self._morph_targets, self.maps, self._sway_offsets):
             owned.release()

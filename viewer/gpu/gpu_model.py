@@ -12,6 +12,8 @@ from viewer.gpu.blending import BLEND_DEFINES
 from viewer.gpu.context import GraphicsError
 from viewer.gpu.data_textures import row_length
 from viewer.gpu.features import Features, Style
+from viewer.gpu.heat import HEAT_DEFINES
+from viewer.gpu.hiding import Hiding
 from viewer.gpu.members import Members, MemberTexture
 from viewer.gpu.morphs import MorphOffsets
 from viewer.gpu.palettes import PaletteLayout, is_skinned
@@ -29,6 +31,7 @@ _UNITS = {
     "morph_offsets": features.MORPH_OFFSETS_UNIT,
     "morph_targets": features.MORPH_TARGETS_UNIT,
     "sway_offsets": features.SWAY_UNIT,
+    "vertex_maps": features.VERTEX_MAPS_UNIT,
     "members": features.MEMBERS_UNIT,
     "crowd_matrices": features.CROWD_MATRICES_UNIT,
     "crowd_rosters": features.CROWD_ROSTERS_UNIT,
@@ -59,6 +62,7 @@ class Pipeline:
         self.model_origin = uniforms.get("model_origin")
         self.morph_span = uniforms.get("morph_span")
         self.sway_span = uniforms.get("sway_span")
+        self.map_span = uniforms.get("map_span")
         self.member_span = uniforms.get("member_span")
         self.crowd_span = uniforms.get("crowd_span")
 
@@ -119,6 +123,7 @@ class GpuModel:
         self._pipelines: dict[tuple[object, ...], Pipeline] = {}
         self._textures = Textures(ctx, model.report)
         self.morphs: MorphOffsets | None = None
+        self._hiding = Hiding()
         self.palettes = PaletteLayout(model)
         self.members = MemberTexture(ctx)
         self.draws: dict[int | None, list[Draw]] = {}  # by variant
@@ -214,17 +219,20 @@ class GpuModel:
         used = gpu_part.deformation | features.surface_features(gpu_part.part, material, style)
         if style.crowd:
             used["CROWD"] = 1
+        if style.cap:
+            used["CAP"] = style.cap
         pipeline = self._pipeline(used, capture=False)
         if still:
             gpu_part.pipelines[style] = pipeline
         return pipeline
 
-    def capture_pipeline(self, gpu_part: GpuPart) -> Pipeline:
+    def capture_pipeline(self, gpu_part: GpuPart, cap: int | None = None) -> Pipeline:
         """One that writes each vertex's `eye_position` to a buffer, and takes no indices."""
-        return self._pipeline(gpu_part.deformation | features.NO_STREAMS, capture=True)
+        return self._pipeline(gpu_part.deformation | features.NO_STREAMS | ({"CAP": cap} if cap else {}), capture=True)
 
     def program(self, used: Features, *, capture: bool = False) -> moderngl.Program:
         defines: dict[str, int | str] = {**used, **features.MODE_NUMBERS, **BLEND_DEFINES, **studio_defines()}
+        defines |= HEAT_DEFINES
         defines["DATA_ROW"] = row_length(self._ctx)
         if capture:
             return self._programs.get("model.vert", None, defines, ("eye_position",))
@@ -254,8 +262,13 @@ class GpuModel:
                 content.append((self._buffers[name], layout, *inputs))
         return content
 
+    def hide(self, draw: Draw, bones: frozenset[int]) -> None:
+        """Call before each draw, with the bones whose triangles it should leave out."""
+        self._hiding.prepare(self._buffers["indices"], draw, bones)
+
     def reorder(self, gpu_part: GpuPart, order: Ints) -> None:
         """Have a part's triangles drawn in this order from now on."""
+        self._hiding.forget(gpu_part.part)
         triangles = gpu_part.indices.reshape(-1, 3).take(order, 0)
         self._buffers["indices"].write(triangles.data, gpu_part.part.first * triangles.itemsize)
 

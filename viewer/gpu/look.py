@@ -1,10 +1,12 @@
 """How a picture is shaded."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
 from viewer.gpu.environment import Environment
+from viewer.maths import Ints
 
 Mode = Literal[
     "lit",
@@ -14,6 +16,10 @@ Mode = Literal[
     "normals",
     "uv-checker",
     "vertex-colors",
+    "weights",  # of `Look.bones`
+    "bone-colors",
+    "influences",  # how many bones move each vertex
+    "cap-distance",  # how far `ModelInstance.influence_cap` moves each vertex
     "base-color",
     "alpha",
     "metallic",
@@ -23,6 +29,16 @@ Mode = Literal[
     "emissive",
 ]
 MODES: tuple[Mode, ...] = get_args(Mode)
+WEIGHT_MODES: tuple[Mode, ...] = ("weights", "bone-colors", "influences", "cap-distance")
+
+
+@dataclass(frozen=True, eq=False)
+class Tint:
+    """A colour over some vertices of a mesh, in any mode. It fades towards their neighbours."""
+
+    node: int  # the index of the one that places the mesh
+    vertices: "Sequence[int] | Ints"  # in the file's order
+    color: tuple[float, float, float] = (1.0, 0.2, 0.7)  # sRGB, from 0 to 1
 
 
 @dataclass(frozen=True)
@@ -32,6 +48,8 @@ class Look:
     light_turn: float = 0.0  # degrees about the picture's up axis, for the key light and the environment
     environment: Environment | None = None  # None is the studio
     scene_lights: bool = True  # whether the model's own lights shine as well
+    bones: tuple[int, ...] = ()  # node indices; these and the tints are of the picture's first model
+    tints: tuple[Tint, ...] = ()
 
     def __post_init__(self) -> None:
         if self.mode not in MODES:

@@ -30,12 +30,15 @@ class Posed:
             ):
                 visible[node] = True
         self.draws = [draw for draw in gpu_model.draws[instance.variant] if visible[draw.placement.node]]
+        if hidden := instance.hidden_bones:
+            self.draws = [draw for draw in self.draws if draw.gpu_part.skinned or draw.placement.node not in hidden]
         if casting:
             casts = not len(instance.model.levels) or instance.model.levels[instance.level].casts_shadow
             self.draws = [draw for draw in self.draws if casts and _blocks_light(self.material(draw))]
         self.offset = 0  # of its palettes in the frame's buffer
         self.morph_spans: dict[Draw, tuple[int, int]] = {}
         self.sway_texels: dict[tuple[int, int], int] = {}  # the first of each, by node and block
+        self.map_texels: dict[tuple[str, int, int], int] = {}  # likewise, for "map" and "tint"
         self.dyes = instance.dyes
         self.lamps = gpu_model.lamps
 
@@ -55,6 +58,8 @@ class Posed:
         return self._materials[index]
 
     def pipeline(self, draw: Draw, material: Material, style: Style) -> Pipeline:
+        if cap := self.instance.influence_cap:
+            style = style._replace(cap=cap)
         return self.gpu_model.pipeline(draw.gpu_part, material, style)
 
     def winding(self, draw: Draw) -> int:
@@ -68,7 +73,7 @@ class Posed:
 
     def can_be_sorted(self, draw: Draw) -> bool:
         """Whether its triangles can be put in order of depth."""
-        return draw.gpu_part.mode == moderngl.TRIANGLES and draw.instances == 1
+        return draw.gpu_part.mode == moderngl.TRIANGLES and draw.instances == 1 and not self.instance.hidden_bones
 
     def depth(self, draw: Draw) -> float:
         """The eye-space Z of a part's middle, which rises towards the eye."""

@@ -1,13 +1,22 @@
 """The one table of commands, a module to a menu. Keys, menus, buttons and the key sheet are all made from it."""
 
-from viewer.app.commands import curves, file, mixing, motion, playback, tools, view
-from viewer.app.commands import weights
+from viewer.app.commands import curves, file, mixing, motion, playback, pose, tools, view, weights
 from viewer.app.commands.command import MENUS, Command, chord_label
 from viewer.app.state import State
 
 __all__ = ["BY_CHORD", "COMMANDS", "MENUS", "Command", "chord_label", "commands_in", "issue"]
 
-_TABLE = (*file.ROWS, *view.ROWS, *playback.ROWS, *curves.ROWS, *motion.ROWS, *mixing.ROWS, *weights.ROWS, *tools.ROWS)
+_TABLE = (
+    *file.ROWS,
+    *view.ROWS,
+    *playback.ROWS,
+    *curves.ROWS,
+    *motion.ROWS,
+    *mixing.ROWS,
+    *weights.ROWS,
+    *pose.ROWS,
+    *tools.ROWS,
+)
 COMMANDS = {command.name: command for command in _TABLE}
 BY_CHORD = {chord: command for command in _TABLE for chord in command.keys}
 

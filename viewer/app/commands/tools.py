@@ -2,6 +2,7 @@
 
 from viewer.app.commands.command import Command, asking, has_model, switch
 from viewer.app.state import State, WindowRequest
+from viewer.gpu.look import WEIGHT_MODES
 
 
 def _dismiss(state: State) -> None:
@@ -12,6 +13,8 @@ def _dismiss(state: State) -> None:
         state.window_requests.append(WindowRequest.CANCEL_LOAD)
     elif state.offer is not None:
         state.offer = None
+    elif state.weighting.vertex is not None and state.display.mode in WEIGHT_MODES:
+        state.weighting.vertex = None
     elif state.selection.node is not None:
         state.select(None)
     else:

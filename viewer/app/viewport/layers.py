@@ -10,6 +10,8 @@ from viewer.app.state import SKY
 from viewer.app.viewport import motion
 from viewer.app.viewport.annotations import draw_axes, draw_ground_line, draw_label
 from viewer.app.viewport.gizmo import draw_gizmo
+from viewer.app.viewport.manipulator import Manipulator
+from viewer.app.viewport.posing_notes import draw_names, draw_reminders
 from viewer.app.viewport.stage import Projection, Stage
 from viewer.app.viewport.weight_cards import draw_weight_cards
 from viewer.gpu.overlay import Overlay
@@ -46,7 +48,8 @@ def _bone_names(stage: Stage, projection: Projection) -> None:
     selected, hovered = stage.state.selection.node, stage.state.selection.hovered
     nodes, world = stage.document.model.nodes, stage.document.instance.pose.world
     if selected is not None and np.isfinite(place := projection.places(world[[selected], 3, :3])[0]).all():
-        draw_axes(place, world[selected, :3, :3] @ projection.view.view[:3, :3])
+        if stage.state.posing.tool is None:
+            draw_axes(place, world[selected, :3, :3] @ projection.view.view[:3, :3])
         draw_label(nodes[selected].name, place, theme.SELECTION, stage.area, clear_of_axes=True)
     if hovered is not None and hovered != selected:
         draw_label(nodes[hovered].name, projection.places(world[[hovered], 3, :3])[0], theme.TEXT, stage.area)
@@ -70,7 +73,10 @@ OVERLAYS: tuple[Callable[[Stage], Overlay | None], ...] = (
 ANNOTATIONS: tuple[Callable[[Stage, Projection], None], ...] = (
     _ground_line,
     motion.draw_notes,
+    draw_names,
     _bone_names,
+    Manipulator(),
+    draw_reminders,
     draw_weight_cards,
     _compass,
 )

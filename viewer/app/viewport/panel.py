@@ -13,12 +13,14 @@ from viewer.app.viewport.canvas import Canvas, Shot
 from viewer.app.viewport.layers import ANNOTATIONS, OVERLAYS
 from viewer.app.viewport.multitude import Multitude, flown
 from viewer.app.viewport.navigator import Navigator
-from viewer.app.viewport.picking import Picker, bones_near
+from viewer.app.viewport.picking import CLOSE_REACH, REACH, Picker, bones_near
 from viewer.app.viewport.pointer import Pointer
 from viewer.app.viewport.stage import Projection, Stage
 from viewer.app.viewport.toolbar import draw_toolbar
+from viewer.app.viewport.vertex_picking import vertex_at
 from viewer.app.widgets import Rectangle, extending
 from viewer.compose.levels import level_at
+from viewer.gpu.look import WEIGHT_MODES
 from viewer.gpu.overlays import Bones
 from viewer.gpu.overlays.bones import OVER_MESH
 from viewer.gpu.overlays.skeleton import Skeleton
@@ -65,7 +67,7 @@ class Viewport:
         projection = Projection(view, area, scale)
         self.places = projection.places(document.instance.pose.world[:, 3, :3])
         if self._pointer.pointing:
-            self._point(state, document, shot.bones.opacity > 0)
+            self._point(stage, projection, shot.bones.opacity > 0)
         selection = state.selection
         marked = replace(shot.bones, selected=selection.node, hovered=selection.hovered, others=selection.others)
 
@@ -106,6 +108,7 @@ class Viewport:
         eye, model = navigator.orbit.eye @ document.figure.upright.T, document.model
         level = level_at(model, float(np.linalg.norm(eye))) if state.level is None else state.level
         document.instance.level = level if level < len(model.levels) else 0  # a reloaded file may have fewer
+        document.instance.influence_cap = state.weighting.cap
         self.multitude.update(state, document.instance, eye)
 
     def _steer(self, state: State, navigator: Navigator, area: Rectangle) -> None:
@@ -128,10 +131,17 @@ class Viewport:
         self._pointer.update(navigator, state.display, area)
         state.display.follow = navigator.following
 
-    def _point(self, state: State, document: Document, bones_shown: bool) -> None:
+    def _point(self, stage: Stage, projection: Projection, bones_shown: bool) -> None:
+        state, document = stage.state, stage.document
+        inspecting = state.display.mode in WEIGHT_MODES and stage.shows_mesh and stage.thing is document.instance
+        reach = CLOSE_REACH if inspecting else REACH
         mouse = imgui.get_mouse_pos()
         pointer = (mouse.x, mouse.y)
-        near = bones_near(Skeleton.of(document.model), self.places, pointer) if bones_shown else []
+        near = bones_near(Skeleton.shown(document.instance), self.places, pointer, reach) if bones_shown else []
+        if self._pointer.clicked and inspecting and not near:
+            state.weighting.vertex = vertex_at(document.instance, projection, pointer)
+            if state.weighting.vertex is not None:
+                return
         if self._pointer.clicked and extending():
             state.select(near[0] if near else None, extend=True)
         elif self._pointer.clicked:
@@ -162,5 +172,5 @@ def _shot(stage: Stage, revision: int, size: tuple[int, int]) -> Shot:
         stage.shows_mesh,
         stage.state.look,
         tuple(overlay for make in OVERLAYS if (overlay := make(stage)) is not None),
-        Bones(instance, opacity, scale=stage.scale),
+        Bones(instance, opacity, scale=stage.scale, axes=stage.state.posing.axes and stage.thing is instance),
     )

@@ -8,11 +8,12 @@ from viewer.gpu.overlays.skeleton import Skeleton
 from viewer.maths import Floats
 
 REACH = 10.0
+CLOSE_REACH = 3.0  # where a click beside a bone means the mesh
 CLICK_TRAVEL = 4.0  # a press that moves this far is a drag
 _JOINT_RADIUS = 4.0  # within it a joint beats the parent's bone, which ends at the same place
 
 
-def bones_near(skeleton: Skeleton, places: Floats, pointer: tuple[float, float]) -> list[int]:
+def bones_near(skeleton: Skeleton, places: Floats, pointer: tuple[float, float], reach: float = REACH) -> list[int]:
     """The nodes within reach, nearest first. `places` is (nodes, 2), with NaN for what is behind the eye."""
     offsets = places - pointer
     to_joints = np.linalg.norm(offsets[skeleton.joints], axis=1)
@@ -22,7 +23,7 @@ def bones_near(skeleton: Skeleton, places: Floats, pointer: tuple[float, float])
     to_links = np.linalg.norm(heads + spans * along.clip(0, 1)[:, None], axis=1)
 
     nodes = np.concatenate([skeleton.joints, skeleton.heads])
-    near = np.concatenate([to_joints, to_links]) <= REACH
+    near = np.concatenate([to_joints, to_links]) <= reach
     ranks = np.concatenate([to_joints - _JOINT_RADIUS, to_links])
     return list(dict.fromkeys(nodes[near][np.argsort(ranks[near], kind="stable")].tolist()))
 
