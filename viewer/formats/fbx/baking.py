@@ -81,7 +81,7 @@ class Baker:
         return min(ends, default=0), max(ends, default=0)
 
     def _timeline(self, keys: Floats, moving_keys: Floats, jumps: Floats) -> Timeline:
-        ticks = np.array([self.start], np.float64)
+        ticks: Floats = np.array([self.start], np.float64)
         if len(moving_keys):
             ticks = _merged([moving_keys, jumps, self._frames(moving_keys)]).clip(self.start, self.stop)
             ticks = _merged([ticks])

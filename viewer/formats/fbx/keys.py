@@ -95,7 +95,7 @@ def _from_stored(stored: Sequence[_Stored]) -> Keys:
     weighted = flags[:, None] & (curves.WEIGHTED_LEAVING, curves.WEIGHTED_ARRIVING) != 0
     weights = np.where(weighted, (words[:, 2:3] >> (0, 16) & 0xFFFF) * _WEIGHT_UNIT, PLAIN_WEIGHT)
     parameters = words.view(np.float32)[:, :3].astype(np.float64)
-    return Keys(sizes, ticks, values, *(by_run.repeat(lengths, axis=0) for by_run in (flags, parameters, weights)))
+    return Keys(sizes, ticks, values, flags.repeat(lengths), parameters.repeat(lengths, 0), weights.repeat(lengths, 0))
 
 
 def _run_rows(run: Record, version: int) -> Floats:
