@@ -38,7 +38,7 @@ vec3 channel() {
 #endif
 }
 
-#if MAPPED
+#if WEIGHT_VIEW
 const vec3 HEAT[5] = vec3[](HEAT_STOPS);
 
 vec3 heat(float value) {

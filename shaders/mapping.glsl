@@ -1,6 +1,6 @@
-// MAPPED and TINTED: the CPU sends a texel for each vertex. See vertex_maps.py.
+// WEIGHT_VIEW and TINTED: the CPU sends a texel for each vertex. See vertex_maps.py.
 
-#if MAPPED || TINTED
+#if WEIGHT_VIEW || TINTED
 uniform sampler2D vertex_maps;
 uniform ivec3 map_span;  // the first texel of this draw's map and of its tint, or -1; and the vertex they belong to
 
@@ -11,7 +11,7 @@ vec4 map_texel(int first, vec4 otherwise) {
     return otherwise;
 }
 #endif
-#if MAPPED
+#if WEIGHT_VIEW
 out vec4 mapped;
 #endif
 #if TINTED
@@ -19,7 +19,7 @@ out vec4 tint;
 #endif
 
 void map_vertex() {
-#if MAPPED
+#if WEIGHT_VIEW
     mapped = map_texel(map_span.x, vec4(COLD, 0.0));
 #endif
 #if TINTED

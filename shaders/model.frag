@@ -26,7 +26,7 @@ in vec4 vertex_color;
 #else
 const vec4 vertex_color = vec4(1.0);
 #endif
-#if MAPPED
+#if WEIGHT_VIEW
 in vec4 mapped;
 #endif
 #if TINTED
@@ -58,7 +58,7 @@ void main() {
     vec4 shown = shaded(CLAY);
 #elif SHOW == SHOW_UV_CHECKER
     vec4 shown = shaded(checker(uv0));
-#elif MAPPED
+#elif WEIGHT_VIEW
     vec4 shown = vec4(weight_map(), 0.0);
 #else
     vec4 shown = vec4(channel(), 0.0);

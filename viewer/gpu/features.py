@@ -22,7 +22,7 @@ FRAME_BINDING, PALETTE_BINDING, LIGHTING_BINDING = 0, 1, 2
 
 Features = dict[str, int]
 
-NO_STREAMS: Features = dict.fromkeys(("NORMALS", "TANGENTS", "UV0", "UV1", "COLORS", "MAPPED", "TINTED"), 0)
+NO_STREAMS: Features = dict.fromkeys(("NORMALS", "TANGENTS", "UV0", "UV1", "COLORS", "WEIGHT_VIEW", "TINTED"), 0)
 MODE_NUMBERS: Features = {f"SHOW_{mode.upper().replace('-', '_')}": number for number, mode in enumerate(MODES)}
 
 _MATT = 0.5  # from this roughness up, a plain dielectric's reflection is too faint and blurred to look up
@@ -101,7 +101,7 @@ def surface_features(part: Part, material: Material, style: Style) -> Features:
     normals = (lit or mode == "normals" or "shine" in textures) and "normals" in streams
     return {
         "SHOW": MODES.index(mode),
-        "MAPPED": mode in WEIGHT_MODES,
+        "WEIGHT_VIEW": mode in WEIGHT_MODES,
         "TINTED": style.tinted,
         "LIT": lit,
         "PHYSICAL": physical,
