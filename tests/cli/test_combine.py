@@ -37,3 +37,10 @@ def test_render_draws_the_level_asked_for(rigscope, corpus):
 
 def test_render_refuses_a_level_that_is_not_there(rigscope, gltf):
     assert "detail level" in rigscope("render", gltf(), "--level", 1, "-o", "out.png").error()
+
+
+def test_the_window_gets_the_borrowed_clips(rigscope, gltf, monkeypatch):
+    given, clips = {}, gltf("clips.gltf")
+    monkeypatch.setattr("viewer.app.run", lambda paths, **options: given.update(options) or 0)
+    rigscope("combine", gltf(), "--clips-from", clips, "--own-translations")
+    assert (given["clips_from"], given["own_translations"]) == ([clips], True)

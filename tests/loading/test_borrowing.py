@@ -98,6 +98,15 @@ def test_one_bad_file_is_one_finding_and_names_stay_distinct():
     )
 
 
+def test_other_bone_axes_are_named_as_a_turn():
+    builder = viewer.ModelBuilder(space=Y_UP_METRES)
+    hips = builder.add_node("Hips", translation=(0, 1, 0))
+    knee = builder.add_node("Knee", hips, translation=(0, -0.5, 0), rotation=turn([0, 0, 1], 180))
+    builder.add_node("Foot", knee, translation=(0, 0.4, 0))
+    [finding] = borrowed(builder.build(), kick=leg(clip="Kick")).report.findings
+    assert finding.message.startswith("Knee rests turned by 180 degrees")
+
+
 def test_unmatched_bones_are_listed():
     builder = viewer.ModelBuilder()
     builder.add_node("knee", builder.add_node("HIPS", translation=(0, 1, 0)), translation=(0, -0.5, 0))

@@ -74,3 +74,10 @@ def test_fox_without_clips_takes_its_poses_from_a_prefixed_copy_without_a_mesh(c
     instance = viewer.ModelInstance(model)
     for pose, tolerance in poses(instance, case):
         assert_shape(instance.triangles(), pose, tolerance)
+
+
+@pytest.mark.parametrize("name", ["idtech/md5/blaster/blaster_view.md5mesh", "xna/cnj2/Fox/Fox.cnj"])
+def test_clip_files_that_a_model_reads_by_itself_are_not_lent_again(corpus, name):
+    alone, model = viewer.load(corpus / name), viewer.load(corpus / name, clips_from=[(corpus / name).parent])
+    assert [clip.name for clip in model.clips] == [clip.name for clip in alone.clips]
+    assert codes(model) == codes(alone)

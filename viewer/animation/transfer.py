@@ -13,6 +13,7 @@ from viewer.model import Clip, RenderModel, Track
 _UNBELIEVABLE = 5.0
 _OFFSET_TOLERANCE = 0.05  # of the mean bone length
 _TURN_TOLERANCE = 5.0  # degrees
+_OTHER_AXES = 80.0  # degrees; more than lies between a T pose and an A pose
 
 
 class Transfer:
@@ -79,7 +80,8 @@ class Transfer:
         by_offset, by_turn = offsets.max() / _OFFSET_TOLERANCE, degrees.max() / _TURN_TOLERANCE
         if max(by_offset, by_turn) <= 1:
             return None
-        if by_offset >= by_turn:
+        # A bone with other axes has another offset too, and then the turn is the cause worth naming.
+        if by_turn <= 1 or (by_offset >= by_turn and degrees.max() < _OTHER_AXES):
             return names[offsets.argmax()], f"rests {offsets.max():.0%} of a mean bone length away there"
         return names[degrees.argmax()], f"rests turned by {degrees.max():.0f} degrees there"
 

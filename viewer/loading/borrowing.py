@@ -26,15 +26,26 @@ def borrow_clips(
     *,
     own_translations: bool,
     itself: Path | None = None,
+    used: Iterable[Path] = (),
 ) -> RenderModel:
-    """The model with the clips of these files and folders. A file that cannot lend any is one finding."""
+    """The model with the clips of these files and folders. A file that cannot lend any is one finding.
+
+    `itself` is the model's file, and `used` are all that it was read from: some formats keep each clip in a file.
+    """
     drafts: list[ClipDraft] = []
-    taken = {clip.name for clip in model.clips}
+    own, companions = {clip.name for clip in model.clips}, set(map(_identity, used))
+    taken = set(own)
     for path in lending_files(paths, itself, model.report):
+        is_companion = _identity(path) in companions
         try:
-            lent = _lent(load(path), model, path, own_translations)
+            donor = load(path)
+            if is_companion and own.issuperset(clip.name for clip in donor.clips):
+                continue
+            lent = _lent(donor, model, path, own_translations)
         except ModelError as error:
-            model.report.error("clip-file-skipped", path.name, ": ".join(filter(None, (error.where, error.message))))
+            if not is_companion:
+                cause = ": ".join(filter(None, (error.where, error.message)))
+                model.report.error("clip-file-skipped", path.name, cause)
             continue
         for draft in lent:
             draft.name = _free_name(draft.name, path, taken)

@@ -12,6 +12,7 @@ from viewer.formats.contract import Loader, Request
 from viewer.loading.registry import Format, identify
 from viewer.loading.sources import Source, contained_models, is_bare_name, locate, no_file
 from viewer.model import ModelBuilder, ModelError, RenderModel, Report
+from viewer.resources.footprint import files_read
 from viewer.resources.places import Folder, Resource, file_at
 from viewer.resources.resolver import Resolver
 
@@ -40,7 +41,7 @@ def load(
     keeps its own bone lengths below the top joint that moves.
     """
     searched = unique_paths(search_paths)
-    with blaming(path):
+    with blaming(path), files_read() as used:
         builder = ModelBuilder()
         source = locate(Path(path), entry, searched, builder.report, entries_in)
         inner = source.inner if source.entries or entry is None else entry
@@ -54,7 +55,9 @@ def load(
         from viewer.loading.borrowing import borrow_clips
 
         read = partial(load, search_paths=searched)
-        return borrow_clips(model, lenders, read, own_translations=own_translations, itself=source.resource.path)
+        return borrow_clips(
+            model, lenders, read, own_translations=own_translations, itself=source.resource.path, used=used
+        )
     return model
 
 

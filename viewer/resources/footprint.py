@@ -50,6 +50,22 @@ class Footprint:
 
 
 _current: ContextVar[Footprint | None] = ContextVar("footprint", default=None)
+_read: ContextVar[set[Path] | None] = ContextVar("files read", default=None)
+
+
+@contextmanager
+def files_read() -> Iterator[set[Path]]:
+    """Fills with the files that this thread reads meanwhile."""
+    token = _read.set(paths := set())
+    try:
+        yield paths
+    finally:
+        _read.reset(token)
+
+
+def note_read(path: Path | None) -> None:
+    if path is not None and (paths := _read.get()) is not None:
+        paths.add(path)
 
 
 def note_file(path: Path) -> None:

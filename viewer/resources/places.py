@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import BinaryIO, Protocol
 
 from viewer.model import ModelError, limits
-from viewer.resources.footprint import note_file, note_search
+from viewer.resources.footprint import note_file, note_read, note_search
 
 _LFS_POINTER = b"version https://git-lfs"
 
@@ -26,6 +26,7 @@ class Resource:
 
     def read(self, most: int | None = None) -> bytes:
         """The whole content, or its first `most` bytes. Raises `ModelError`."""
+        note_read(self.path)
         if most is None:
             limits.check("file_bytes", self.size, self.name)
         try:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from viewer.model import ModelError, Report, limits
+from viewer.resources.footprint import note_file
 from viewer.resources.places import Place, Resource, fold, unreadable
 
 # Given the archive's path, an index says how to fetch each member, under its folded path with forward slashes.
@@ -58,6 +59,7 @@ class Archive:
 
     @cached_property
     def _members(self) -> Mapping[str, Member]:
+        note_file(self._path)
         try:
             status = self._path.stat()
             return _remembered(self._index, self._path, status.st_mtime_ns, status.st_size)
