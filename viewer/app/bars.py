@@ -17,6 +17,13 @@ _HINTS = (
     ("Click", "pick a bone"),
     ("H", "keys"),
 )
+_TIME_HINTS = (
+    ("Drag", "scrub"),
+    ("Scroll", "zoom"),
+    ("Shift+scroll", "pan"),
+    ("Right drag", "loop range"),
+    ("K", "curves"),
+)
 _STATUS_FONT_SIZE = theme.FONT_SIZE - 1
 
 
@@ -79,7 +86,7 @@ def draw_status_bar(state: State) -> None:
     y = (top + bottom - _STATUS_FONT_SIZE) / 2
     with widgets.font(size=_STATUS_FONT_SIZE):
         x = left + theme.PADDING
-        for gesture, effect in _HINTS:
+        for gesture, effect in _TIME_HINTS if _over_timeline() else _HINTS:
             widgets.paint_text(x, y, gesture, theme.faded(theme.TEXT, 0.85))
             x += widgets.text_width(gesture) + 5
             widgets.paint_text(x, y, effect, theme.DIM)
@@ -112,3 +119,8 @@ def _draw_finding_counts(state: State, document: Document, right: float, y: floa
         widgets.paint_text(right, y, label, colour)
         right -= 14
     return right
+
+
+def _over_timeline() -> bool:
+    places = (widgets.rectangles[name] for name in ("timeline:ruler", "curves:plot") if name in widgets.rectangles)
+    return any(imgui.is_mouse_hovering_rect(place[:2], place[2:], clip=False) for place in places)

@@ -52,7 +52,7 @@ class Authoring:
         shift = np.where(np.abs(middle) > 89.9999, rest[..., axes[2]] - last, 0)
         first, last = first + sign * np.sign(middle) * shift, last + shift
         choices = np.empty((2, *own.shape[:-1], 3))
-        choices[..., axes] = np.moveaxis([(first, middle, last), (first + 180, 180 - middle, last + 180)], 1, -1)
+        choices[..., axes] = np.stack([(first, first + 180), (middle, 180 - middle), (last, last + 180)], axis=-1)
         # Half a turn away is always +180, so that its sign does not flicker.
         one, other = (choices - rest + 179.9995) % 360 - 179.9995
         nearest: Floats = rest + np.where((np.vecdot(one, one) <= np.vecdot(other, other))[..., None], one, other)

@@ -71,7 +71,7 @@ def test_a_still_pose_and_the_rest_pose_can_be_shown(panels):
     builder.add_clip("still", [Track(0, "translation", [0], [(1, 2, 3)])])
     panels.show(builder.build())
     panels.state.select(0)
-    panels.state.graph.curves = True
+    panels.click("command:curves")
     for clip in (0, None):
         panels.state.choose_clip(clip)
         panels.click("curves:plot")
