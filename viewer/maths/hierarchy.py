@@ -1,6 +1,6 @@
 """Trees held as a flat array of parents, worked on without a loop per node."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -35,6 +35,11 @@ class Hierarchy:
         for nodes, ancestors in self._rounds:
             values[..., nodes, :] *= values.take(ancestors, -2)
         return values
+
+    def branches(self, nodes: Iterable[int]) -> frozenset[int]:
+        """Some nodes, and all below them."""
+        marked = np.isin(np.arange(len(self.parents)), list(nodes))
+        return frozenset(np.flatnonzero(self.with_descendants(marked)).tolist())
 
     def with_descendants(self, marked: Bools) -> Bools:
         marked = marked.copy()

@@ -67,7 +67,7 @@ class Panels:
         self.key(end, False)
 
     def copied(self, name):
-        self.click(name)
+        self.click(name, 0.1)
         return self.clipboard
 
 

@@ -1,6 +1,7 @@
 """The selected bone's family and transforms, or with no selection the model's summary."""
 
 from collections.abc import Sequence
+from typing import get_args
 
 import numpy as np
 from imgui_bundle import imgui
@@ -11,6 +12,8 @@ from viewer.app.panels import facts, lists, wording
 from viewer.app.panels.caption import draw_caption
 from viewer.app.panels.facts import Transform
 from viewer.app.panels.per_document import per_document
+from viewer.app.panels.pose_fields import Typing, draw_tools
+from viewer.app.posing import Channel
 from viewer.app.state import Document, State
 from viewer.app.theme import Icon
 from viewer.app.widgets import Rectangle
@@ -45,6 +48,7 @@ class InspectPanel:
     def __init__(self) -> None:
         self.space = "Local"
         self.expanded = False  # quaternion and matrix
+        self._typing: Typing | None = None
         self._children = per_document(lambda model: dict[int, list[Node]]())
 
     def title(self, state: State) -> str:
@@ -63,7 +67,8 @@ class InspectPanel:
             node = document.model.nodes[state.selection.node]
             _draw_name(node)
             self._draw_spaces()
-            self._draw_transform(transform_of(document, node, self.space))
+            self._draw_transform(state, document, node)
+            draw_tools(state)
             draw_caption(state, document, _LABELS + 20)
             self._draw_family(state, document, node)
 
@@ -83,13 +88,33 @@ class InspectPanel:
             if space != self.space:  # once chosen, it would cover the numbers
                 widgets.tooltip(meaning)
 
-    def _draw_transform(self, transform: Transform) -> None:
+    def _draw_channel(self, state: State, document: Document, node: Node, shown: Transform, channel: Channel) -> None:
+        """In local space a click on a number types it, and a held row is blue."""
+        order = (shown.authoring.order if shown.authoring else "xyz").upper()
+        name, values, note = {
+            "translation": ("translate", shown.translation, ""),
+            "rotation": ("rotate", shown.degrees, f"Degrees about {', then '.join(order)}"),
+            "scale": ("scale", shown.scale, ""),
+        }[channel]
+        local = self.space == "Local"
+        colour = theme.ACCENT if local and channel in state.posing.edits.get(node.index, ()) else theme.TEXT
+        axis = _draw_numbers(name, values.tolist(), name.capitalize(), note, colour=colour, typed=local)
+        if axis is not None:
+            self._typing = Typing(node.index, channel, axis, f"{round(values[axis], 6) + 0.0:g}")
+        if self._typing is not None and (self._typing.node != node.index or not local):
+            self._typing = None
+        if (typing := self._typing) is not None and typing.channel == channel:
+            entered = typing.draw(_cells(widgets.rectangles[f"inspect:{name}"], 3, _LABELS)[typing.axis])
+            if entered:
+                typing.enter(state, document, shown)
+            self._typing, state.redraw = typing if entered is None else None, state.redraw or typing.frames < 3
+
+    def _draw_transform(self, state: State, document: Document, node: Node) -> None:
+        transform = transform_of(document, node, self.space)
         imgui.push_style_var(imgui.StyleVar_.item_spacing, (8, 2))
         _draw_axes("XYZ", _LABELS)
-        _draw_numbers("translate", transform.translation.tolist(), "Translate")
-        order = (transform.authoring.order if transform.authoring else "xyz").upper()
-        _draw_numbers("rotate", transform.degrees.tolist(), "Rotate", f"Degrees about {', then '.join(order)}")
-        _draw_numbers("scale", transform.scale.tolist(), "Scale")
+        for channel in get_args(Channel):
+            self._draw_channel(state, document, node, transform, channel)
         if transform.authoring:
             _draw_authoring(transform.authoring)
         imgui.dummy((0, 2))
@@ -180,24 +205,39 @@ def _draw_axes(letters: str, labels: float) -> None:
 
 
 def _draw_numbers(
-    name: str, values: Sequence[float], label: str = "", note: str = "", copied: Sequence[float] = ()
-) -> None:
-    """A row of right-aligned numbers. Hovering shows them in full, and a click copies them, or `copied`."""
+    name: str,
+    values: Sequence[float],
+    label: str = "",
+    note: str = "",
+    copied: Sequence[float] = (),
+    *,
+    colour: int = theme.TEXT,
+    typed: bool = False,
+) -> int | None:
+    """A row of right-aligned numbers. Hovering shows them in full, and a click copies them, or `copied`.
+
+    If they can be `typed`, only a click on the label copies, and the place of a clicked number is returned.
+    """
+    imgui.set_next_item_allow_overlap()
     place, clicked = lists.item(f"inspect:{name}")
     hovered = imgui.is_item_hovered()
     widgets.paint_text(place[0], place[1] + lists.TEXT_DROP, label, theme.DIM)
-    draw_list = imgui.get_window_draw_list()
+    draw_list, cells = imgui.get_window_draw_list(), _cells(place, len(values), _LABELS if label else 0)
+    passed = sum(imgui.get_mouse_pos().x >= cell[0] for cell in cells)
+    aimed = passed - 1 if typed and passed else None
     with widgets.font(theme.fonts.mono):
         digit = imgui.calc_text_size("0").x
-        for cell, value in zip(_cells(place, len(values), _LABELS if label else 0), values, strict=True):
+        for number, (cell, value) in enumerate(zip(cells, values, strict=True)):
             left, top, right, _ = cell
-            lists.highlight(cell, theme.HOVER if hovered else theme.FIELD)
+            lists.highlight(cell, theme.HOVER if hovered and aimed in (None, number) else theme.FIELD)
             shown = wording.fixed(value, int((right - left - 5) / digit))
-            draw_list.add_text((round(right - 4 - digit * len(shown)), top + lists.TEXT_DROP), theme.TEXT, shown)
+            draw_list.add_text((round(right - 4 - digit * len(shown)), top + lists.TEXT_DROP), colour, shown)
     if hovered:
-        widgets.tooltip("\n".join(filter(None, (wording.precise(values), note))), "Click to copy")
-    if clicked:
+        hint = "Click to copy" if aimed is None else "Click to type; the label copies"
+        widgets.tooltip("\n".join(filter(None, (wording.precise(values), note))), hint)
+    if clicked and aimed is None:
         imgui.set_clipboard_text(wording.precise(copied or values))
+    return aimed if clicked else None
 
 
 def _draw_links(state: State, model: RenderModel, name: str, nodes: Sequence[Node], height: float) -> None:

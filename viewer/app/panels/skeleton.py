@@ -4,6 +4,7 @@ import numpy as np
 from imgui_bundle import imgui
 
 from viewer.app import theme, widgets
+from viewer.app.menus import SPACING, command_item
 from viewer.app.panels import lists
 from viewer.app.panels.per_document import per_document
 from viewer.app.panels.tree import Indentation, Row, Tree, guides
@@ -13,6 +14,7 @@ from viewer.model import RenderModel
 
 _ARROW = 16.0  # the width of a row's fold arrow
 _LABEL_ROOM = 120.0  # what indentation leaves of a row
+_MENU = "bone menu"
 _GUIDE = theme.faded(theme.FAINT, 0.4)
 
 
@@ -50,6 +52,7 @@ class SkeletonPanel:
                 state.redraw = True
             if tree.row_count:
                 _draw_rows(state, document.model, tree, numbers)
+                _draw_menu(state)
             else:
                 widgets.text("Nothing matches" if tree.size else "No bones", theme.DIM)
 
@@ -71,6 +74,16 @@ class SkeletonPanel:
             self._all_nodes = not self._all_nodes
             self._tree(document).filter(query)
             state.selection.reveal = not query
+
+
+def _draw_menu(state: State) -> None:
+    imgui.push_style_var(imgui.StyleVar_.window_padding, (theme.PADDING, theme.PADDING))
+    imgui.push_style_var(imgui.StyleVar_.item_spacing, SPACING)
+    if imgui.begin_popup(_MENU):
+        for name in ("hide_branch", "isolate_branch", "show_branches", "reset_bone", "copy_path", "copy_transform"):
+            command_item(state, name)
+        imgui.end_popup()
+    imgui.pop_style_var(2)
 
 
 def _draw_rows(state: State, model: RenderModel, tree: Tree, numbers: range) -> None:
@@ -109,7 +122,15 @@ def _draw_row(state: State, model: RenderModel, tree: Tree, row: Row, number: in
     colour = theme.SELECTION if selected else theme.faded(theme.DIM, 0.7) if row.dimmed else theme.TEXT
     label_place = (left + _ARROW + 2 - lists.INSET, top, right, bottom)
     folded_away = f"+{row.descendants:,}" if row.folded and row.descendants else ""
+    if row.node in state.posing.hidden:
+        colour, folded_away = colour if selected else theme.FAINT, f"{folded_away}  {Icon.HIDDEN}"
+    if row.node in state.posing.edits:
+        colour, folded_away = colour if selected else theme.ACCENT, f"{folded_away}  {Icon.ROTATE}"
     cut = lists.paint_row(label_place, row.label, colour, folded_away)
+    if hovered and imgui.is_mouse_released(imgui.MouseButton_.right):
+        if row.node not in state.selection.nodes:
+            state.select(row.node, reveal=False)
+        imgui.open_popup(_MENU)
 
     if on_arrow:
         widgets.tooltip("Unfold" if row.folded else "Fold", "Shift: the whole branch")

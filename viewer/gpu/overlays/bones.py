@@ -24,6 +24,8 @@ _WIDTHS = (2.0, 10.0)
 _STUBBIEST = 0.25  # width to length, for a short link that would otherwise be a hair
 _JOINT_RADII = (2.0, 4.5)
 _SHORTEST = 0.5
+_AXIS_LENGTH = 16.0
+_AXIS_COLOURS = rgb(0xFF5A5C), rgb(0x8BE050), rgb(0x4A9FFF)
 
 
 class _Look(NamedTuple):
@@ -45,6 +47,7 @@ class Bones:
     selected: int | None = None  # node indices; these two are opaque, and drawn last
     hovered: int | None = None
     scale: float = 1.0  # real pixels to a logical one
+    axes: bool = False  # every joint's own X, Y and Z, in red, green and blue
     others: tuple[int, ...] = ()  # selected too
 
     @property
@@ -52,11 +55,13 @@ class Bones:
         return "over"
 
     def draw(self, painter: "Painter", view: View) -> None:
-        skeleton = Skeleton.of(self.instance.model)
+        skeleton = Skeleton.shown(self.instance)
         frames = self.instance.pose.world @ (world_in(view.space, self.instance) @ view.view)
         drawing = _Drawing(painter, view, frames, self.scale)
         if self.opacity > 0:
             drawing.add(skeleton, _Look((*PLAIN, self.opacity)))
+        if self.axes:
+            drawing.add_axes(skeleton.joints)
         for node, colour in {self.hovered: HOVERED, **dict.fromkeys((*self.others, self.selected), SELECTED)}.items():
             if node is not None:
                 drawing.add(skeleton.only(node), _marked(colour))
@@ -71,6 +76,8 @@ class _Drawing:
         self._clip = self._seen @ view.projection[:3] + view.projection[3]
         depths = np.abs(self._clip[:, 3]) + (0 if view.orthographic else view.near * 1e-3)
         self._pixel = 2 * scale * depths / (view.size[1] * abs(view.projection[1, 1]))  # its size at each node
+        self._unit = view.far  # keeps the shader's numbers in range at any scale of model
+        self._projection = view.projection / [[1], [1], [1], [view.far]] * (view.far if view.orthographic else 1)
 
     def add(self, skeleton: Skeleton, look: _Look) -> None:
         heads, tails = skeleton.heads, skeleton.tails
@@ -85,10 +92,16 @@ class _Drawing:
         radii = np.where(radii > 0, radii, np.inf).clip(max=_JOINT_RADII[1]).clip(min=look.radius)
         self._add_joints(skeleton.joints, radii, style)
 
+    def add_axes(self, joints: Ints) -> None:
+        axes, heads = self._frames[joints, :3, :3], self._seen[joints]
+        lengths = np.linalg.norm(axes, axis=2, keepdims=True)
+        reaches = axes / np.where(lengths > 0, lengths, 1) * self._pixel[joints, None, None] * _AXIS_LENGTH
+        for axis, colour in enumerate(_AXIS_COLOURS):
+            ends = {"head": heads / self._unit, "tail": (heads + reaches[:, axis]) / self._unit}
+            draw_shape(self._painter, "cord", LINES, 2, {"projection": self._projection, "colour": (*colour, 1)}, ends)
+
     def _add_links(self, heads: Ints, tails: Ints, widths: Floats, style: dict[str, object]) -> None:
-        view, seen = self._view, self._seen
-        unit = view.far  # keeps the shader's numbers in range at any scale of model
-        projection = view.projection / [[1], [1], [1], [unit]] * (unit if view.orthographic else 1)
+        seen, unit, projection = self._seen, self._unit, self._projection
         ends = {"head": seen[heads] / unit, "tail": seen[tails] / unit}
         draw_shape(self._painter, "cord", LINES, 2, {"projection": projection, "colour": style["colour"]}, ends)
 

@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from viewer.animation import sample
+from viewer.animation import ModelInstance, sample
 from viewer.maths import Bools, Ints
 from viewer.model import RenderModel
 
@@ -31,6 +31,15 @@ class Skeleton:
             tethers = _tethers(model, heads, tails) | (np.bincount(heads)[heads] > _MOST_LIMBS)
             _skeletons[model] = Skeleton(model.bones, heads, tails, tethers)
         return _skeletons[model]
+
+    @staticmethod
+    def shown(instance: ModelInstance) -> "Skeleton":
+        """Less the bones that the instance hides, and their links."""
+        whole = Skeleton.of(instance.model)
+        if not (hidden := list(instance.hidden_bones)):
+            return whole
+        kept, joints = ~np.isin(whole.heads, hidden), whole.joints[~np.isin(whole.joints, hidden)]
+        return Skeleton(joints, whole.heads[kept], whole.tails[kept], whole.tethers[kept])
 
     def only(self, node: int) -> "Skeleton":
         """One node, which need not be a bone, and the links it owns."""

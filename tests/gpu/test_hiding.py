@@ -1,0 +1,38 @@
+import numpy as np
+
+import viewer
+from tests.support.arm import arm
+from viewer.cli.shot import Shot
+from viewer.cli.stage import Stage
+
+
+def test_hidden_bones_take_their_triangles_from_one_instance_alone():
+    model = arm()
+    whole, cut = viewer.ModelInstance(model), viewer.ModelInstance(model)
+    cut.hidden_bones = ["elbow"]
+    camera = viewer.Camera((1.5, 0.5, 6), (1.5, 0.5, 0))
+    with viewer.Renderer((64, 64)) as renderer:
+        before, without, after = (renderer.render(one, camera)[..., 3] for one in (whole, cut, whole))
+    assert before[:, 32:].any()
+    assert not without[:, 32:].any()
+    assert np.array_equal(without[:, :32], before[:, :32])
+    assert np.array_equal(after, before)
+
+
+def test_a_shot_hides_isolates_names_and_shows_axes():
+    model = arm()
+    with viewer.Renderer((240, 160)) as renderer:
+
+        def draw(time=0.0, **options):
+            stage = Stage(model, Shot(background="transparent", view=(0, 0), **options))
+            return stage.draw(renderer, model.clips[0], time).astype(int)
+
+        upper, lower = draw(hide=["elbow"]), draw(isolate=["elbow"])
+        assert upper.any()
+        assert lower.any()
+        assert np.array_equal(upper + lower, draw())
+        assert not np.array_equal(draw(pose="bind"), draw(pose="rest"))
+        assert np.array_equal(draw(1.0, pose="rest", grid=True), draw(grid=True))
+        bones, axes = draw(bones=True), draw(bone_axes=True)
+        assert (axes[..., 1] - axes[..., 2]).max() > 60 > (bones[..., 1] - bones[..., 2]).max()
+        assert (draw(bone_names=True)[..., 3] > bones[..., 3]).sum() > 300

@@ -1,0 +1,92 @@
+"""Typing a bone's local values, and the row of posing tools above them."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from imgui_bundle import imgui
+
+from viewer.app import theme, widgets
+from viewer.app.panels.facts import Transform
+from viewer.app.posing import Channel, about_pivots, from_degrees, local_values
+from viewer.app.state import Banner, Document, State
+from viewer.app.theme import Icon
+from viewer.maths import Floats, transforms
+from viewer.model import Authoring, Node
+
+_LARGEST = 1e9
+_TOOLS = {
+    "move_bone": Icon.MOVE,
+    "rotate_bone": Icon.ROTATE,
+    "scale_bone": Icon.SCALE,
+    "reset_bone": Icon.RESET,
+    "hide_branch": Icon.HIDDEN,
+    "isolate_branch": Icon.ISOLATE,
+}
+
+
+def draw_tools(state: State) -> None:
+    for number, (name, icon) in enumerate(_TOOLS.items()):
+        if number:
+            imgui.same_line(0, 2 if number % 4 else 14)
+        widgets.command_button(state, name, icon)
+
+
+@dataclass
+class Typing:
+    """One number that is being typed."""
+
+    node: int
+    channel: Channel
+    axis: int
+    text: str
+    frames: int = 0
+
+    def draw(self, cell: widgets.Rectangle) -> bool | None:
+        """True once a changed text is entered, False if it is given up, and None until then."""
+        after = imgui.get_cursor_screen_pos()
+        imgui.set_cursor_screen_pos(cell[:2])
+        imgui.set_next_item_width(cell[2] - cell[0])
+        if not self.frames:
+            imgui.set_keyboard_focus_here()
+        self.frames += 1
+        with widgets.font(theme.fonts.mono):
+            _, self.text = imgui.input_text("##pose", self.text, imgui.InputTextFlags_.auto_select_all)
+        ended = self.frames > 2 and not imgui.is_item_active()
+        entered = imgui.is_item_deactivated_after_edit() and not imgui.is_key_down(imgui.Key.escape)
+        imgui.set_cursor_screen_pos(after)
+        return entered if ended else None
+
+    def enter(self, state: State, document: Document, shown: Transform) -> None:
+        try:
+            number = float(self.text.replace(",", "."))
+        except ValueError:
+            number = math.nan
+        if not abs(number) <= _LARGEST:
+            state.announce(Banner("warning", f"{self.text!r} is not a number that a bone can take."))
+            return
+        numbers = {"translation": shown.translation, "rotation": shown.degrees, "scale": shown.scale}[self.channel]
+        typed = np.where(np.arange(3) == self.axis, number, numbers)
+        node, before = document.model.nodes[self.node], local_values(document.instance, self.node)
+        if node.parent is not None and node.parent.synthetic:
+            changes = _under_shear(document, node.parent, shown, self.channel, typed)
+        elif self.channel == "translation":
+            changes = {"translation": before["translation"] + typed - numbers}
+        else:
+            value = from_degrees(typed, node.authoring or Authoring()) if self.channel == "rotation" else typed
+            changes = about_pivots(before, self.channel, value, node.authoring)
+        state.posing.hold(self.node, changes)
+
+
+def _under_shear(
+    document: Document, carrier: Node, shown: Transform, channel: Channel, typed: Floats
+) -> dict[Channel, Floats]:
+    """The numbers shown include the parent that carries the node's shear, so it is divided out again."""
+    values: dict[Channel, Floats] = {
+        "translation": shown.translation,
+        "rotation": shown.quaternion,
+        "scale": shown.scale,
+    }
+    values[channel] = from_degrees(typed, Authoring()) if channel == "rotation" else typed
+    own = transforms.compose(*values.values()) @ transforms.invert(document.instance.pose.local[carrier.index])
+    return {channel: dict(zip(values, transforms.decompose(own), strict=True))[channel]}

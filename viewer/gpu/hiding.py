@@ -1,0 +1,48 @@
+"""Leaving out the triangles that follow hidden bones, by collapsing them in the model's index buffer."""
+
+from typing import TYPE_CHECKING
+
+import moderngl
+import numpy as np
+
+from viewer.maths import Ints
+from viewer.model import Part, Skin
+from viewer.model.geometry import CORNERS
+
+if TYPE_CHECKING:
+    from viewer.gpu.gpu_model import Draw, GpuPart
+
+
+class Hiding:
+    """Instances share the buffer, so each draw first asks for its own state. Only a change is written."""
+
+    def __init__(self) -> None:
+        self._written: dict[Part, tuple[Skin, frozenset[int]]] = {}
+
+    def prepare(self, buffer: moderngl.Buffer, draw: "Draw", hidden: frozenset[int]) -> None:
+        gpu_part, skin = draw.gpu_part, draw.placement.skin
+        part, wanted = gpu_part.part, (skin, hidden) if hidden and skin and gpu_part.skinned else None
+        if wanted == self._written.get(part):
+            return
+        if wanted is None:
+            del self._written[part]
+        else:
+            self._written[part] = wanted
+        indices = gpu_part.indices if wanted is None else _collapsed(gpu_part, *wanted)
+        buffer.write(indices.data, part.first * indices.itemsize)
+
+    def forget(self, part: Part) -> None:
+        """Call when something else has written all of a part's indices."""
+        self._written.pop(part, None)
+
+
+def _collapsed(gpu_part: "GpuPart", skin: Skin, hidden: frozenset[int]) -> Ints:
+    """A triangle goes if hidden bones hold most of its weight."""
+    vertices, corners = gpu_part.vertices, gpu_part.indices.reshape(-1, CORNERS[gpu_part.part.mode])
+    if vertices.weights is None or vertices.joints is None:
+        return gpu_part.indices
+    gone = np.isin(skin.joints, list(hidden)).take(vertices.joints[corners], mode="clip")
+    lost = (vertices.weights[corners] * gone).sum(axis=2).mean(axis=1) > 0.5
+    # Onto a vertex that stays, since a collapsed line or point may still light a pixel.
+    collapsed: Ints = np.where(lost[:, None], corners[lost.argmin(), 0], corners)
+    return collapsed

@@ -1,0 +1,78 @@
+"""The bones' names, each beside its joint, as many as fit without covering one another."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from viewer.animation import ModelInstance
+from viewer.gpu.camera import View, world_in
+from viewer.gpu.overlay import Layer
+from viewer.gpu.overlays.shapes import TRIANGLE_STRIP, draw_shape
+from viewer.gpu.overlays.skeleton import Skeleton
+from viewer.maths import Floats
+
+if TYPE_CHECKING:
+    from viewer.gpu.painter import Painter
+
+# In logical pixels.
+FONT_SIZE = 12
+HEIGHT = 16
+MARGIN = 4
+_GAP = 7
+_LONGEST = 32  # characters
+_MOST_TRIED = 400
+
+
+class Label(NamedTuple):
+    text: str
+    box: tuple[int, int, int, int]  # left, top, right, bottom
+
+
+def place_names(
+    instance: ModelInstance, places: Floats, area: tuple[float, float, float, float], width: Callable[[str], float]
+) -> Iterator[Label]:
+    """`places` is (nodes, 2). Bones nearer the root come first, so limbs are named before fingers."""
+    joints = Skeleton.shown(instance).joints
+    joints = joints[((places[joints] >= area[:2]) & (places[joints] <= area[2:])).all(axis=1)][:_MOST_TRIED]
+    middle = float(places[joints, 0].mean()) if len(joints) else 0.0
+    taken = np.zeros((int(area[3] - area[1]) + 3 * HEIGHT, int(area[2] - area[0]) + 1), bool)
+    for node in joints.tolist():
+        text = instance.model.nodes[node].name.rpartition(":")[2][-_LONGEST:] or str(node)
+        (x, y), size = places[node].tolist(), round(width(text)) + 2 * MARGIN
+        left, top = round(x - _GAP - size if x < middle else x + _GAP), round(y - HEIGHT / 2)
+        row, column = top - int(area[1]) + HEIGHT, left - int(area[0])
+        cells = taken[row : row + HEIGHT, max(column, 0) : max(column + size, 0)]
+        if not cells.any():
+            cells[:] = True
+            yield Label(text, (left, top, left + size, top + HEIGHT))
+
+
+@dataclass(frozen=True)
+class BoneNames:
+    instance: ModelInstance
+
+    @property
+    def layer(self) -> Layer:
+        return "over"
+
+    def draw(self, painter: "Painter", view: View) -> None:
+        texture = painter.ctx.texture(view.size, 4, self._lettering(view))
+        try:
+            texture.use(0)
+            draw_shape(painter, "lettering", TRIANGLE_STRIP, 4, {"lettering": 0})
+        finally:
+            texture.release()
+
+    def _lettering(self, view: View) -> bytes:
+        from PIL import Image, ImageDraw, ImageFont
+
+        seen = view.project((self.instance.pose.world @ world_in(view.space, self.instance))[:, 3, :3])
+        places = np.where((seen[:, 2:] > 0) | view.orthographic, seen[:, :2], np.nan)
+        sheet, font = Image.new("RGBA", view.size), ImageFont.load_default(FONT_SIZE)
+        pen = ImageDraw.Draw(sheet)
+        for text, (left, top, right, bottom) in place_names(self.instance, places, (0, 0, *view.size), font.getlength):
+            pen.rounded_rectangle((left, top, right - 1, bottom - 2), 3, (25, 27, 32, 210))
+            pen.text((left + MARGIN, top), text, (227, 230, 235, 255), font)
+        return sheet.tobytes()
