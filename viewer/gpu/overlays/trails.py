@@ -23,8 +23,8 @@ _REACH = 2.0  # seconds of trail on each side of the playhead; all of a long cap
 _FADE = 0.5  # seconds at each end of that
 _MOST_DOTS = 300  # on the root's path
 
-# Radius and rim, in logical pixels.
-_LINE, _DOT, _MARK = (0.9, 0.0), (2.4, 1.0), (4.0, 1.2)
+_HAIR, _LINE, _SMALL_DOT, _DOT, _MARK, _RIM = 0.6, 0.9, 1.8, 2.4, 4.0, 1.0  # radii, in logical pixels
+_RIM_SHADE = (0.0, 0.0, 0.0, 0.6)
 
 
 @dataclass(frozen=True)
@@ -103,8 +103,8 @@ class RootPath:
         spaced = np.concatenate([points[: -1 : len(points) // _MOST_DOTS + 1], points[-1:]])
         strokes, colour = _Strokes(view, self.instance, self.scale), rgb(ROOT)
         strokes.add(spaced[:-1], spaced[1:], _LINE, np.array([*colour, 0.9]))
-        strokes.add(spaced, spaced, (1.8, 0.6), np.array([*colour, 1.0]))
-        strokes.add(plumb[:1], plumb[1:], (0.6, 0.0), np.array([*colour, 0.6]))
+        strokes.add(spaced, spaced, _SMALL_DOT, np.array([*colour, 1.0]))
+        strokes.add(plumb[:1], plumb[1:], _HAIR, np.array([*colour, 0.6]))
         strokes.add(plumb[1:], plumb[1:], _MARK, np.array([*rgb(PRESENT), 1.0]))
         strokes.draw(painter)
 
@@ -121,17 +121,21 @@ class _Strokes:
         self._view, self._world, self._scale = view, world_in(view.space, instance), scale
         self._rows: list[Floats] = []
 
-    def add(self, heads: Floats, tails: Floats, widths: tuple[float, float], colours: Floats) -> None:
+    def add(self, heads: Floats, tails: Floats, radius: float, colours: Floats) -> None:
         view = self._view
         head, tail = (view.project(transform_points(ends.reshape(-1, 3), self._world)) for ends in (heads, tails))
         colours = np.broadcast_to(colours, (*heads.shape[:-1], 4)).reshape(-1, 4)
-        sizes = np.full((len(head), 2), widths) * self._scale
+        sizes = np.full((len(head), 1), radius * self._scale)
         rows = np.concatenate([head[:, :2], tail[:, :2], sizes, colours], axis=1)
         self._rows.append(rows[np.minimum(head[:, 2], tail[:, 2]) > view.near])
 
     def draw(self, painter: "Painter") -> None:
-        columns = np.split(np.concatenate(self._rows), [2, 4, 6], axis=1)
-        named = dict(zip(("head", "tail", "widths", "colour"), columns, strict=True))
+        rows = np.concatenate(self._rows)
+        rims = rows.copy()  # all under the colours, or close dots would blacken each other
+        rims[:, 4] += _RIM * self._scale
+        rims[:, 5:] *= _RIM_SHADE
+        columns = np.split(np.concatenate([rims, rows]), [2, 4, 5], axis=1)
+        named = dict(zip(("head", "tail", "radius", "colour"), columns, strict=True))
         draw_shape(painter, "stroke", TRIANGLE_STRIP, 4, {"size": self._view.size}, named)
 
 
