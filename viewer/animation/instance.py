@@ -264,7 +264,7 @@ class ModelInstance:
 
     @property
     def influence_cap(self) -> int | None:
-        """From 1 to 4: each vertex keeps so many of its strongest weights, rescaled, as in an engine with that limit."""
+        """From 1 to 4: each vertex keeps so many of its strongest weights, rescaled, as in a game engine."""
         return self._influence_cap
 
     @influence_cap.setter
