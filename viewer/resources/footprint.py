@@ -56,7 +56,8 @@ _read: ContextVar[set[Path] | None] = ContextVar("files read", default=None)
 @contextmanager
 def files_read() -> Iterator[set[Path]]:
     """Fills with the files that this thread reads meanwhile."""
-    token = _read.set(paths := set())
+    paths: set[Path] = set()
+    token = _read.set(paths)
     try:
         yield paths
     finally:
