@@ -54,10 +54,14 @@ def mix_layers(
 
 def _swings(model: RenderModel, clip: Clip) -> Floats:
     """(samples + 1, 3 * bones): how each bone strays from its mean place in the body, wherever the body goes."""
-    places = sample(model, clip, np.linspace(0, clip.duration, _SAMPLES + 1))[:, model.bones, 3, :3]
-    places -= np.median(places - places[0], axis=1, keepdims=True)  # the median ignores a root that is left behind
+    places = sample(model, clip, np.linspace(0, clip.duration, _SAMPLES + 1))[..., 3, :3]
+    parents = [(model.nodes[bone].parent or model.nodes[bone]).index for bone in model.bones.tolist()]
+    places, above = places[:, model.bones], places[:, parents]
+    # A joint counts for the length of its link, or forty finger joints would outvote two feet.
+    lengths = np.linalg.norm(places - above, axis=-1).min(axis=0)
+    places -= (lengths @ places)[:, None] / (lengths.sum() or 1)
     places[:, np.ptp(places, axis=0).max(axis=1) < 1e-6 * np.abs(places).max()] = 0  # rounding is no motion
-    swings: Floats = (places - places[:-1].mean(axis=0)).reshape(len(places), -1)
+    swings: Floats = ((places - places[:-1].mean(axis=0)) * np.sqrt(lengths)[:, None]).reshape(len(places), -1)
     return swings
 
 
