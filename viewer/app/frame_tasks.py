@@ -3,6 +3,7 @@
 from typing import Protocol
 
 from viewer.app.mixing import Attaching, Fading
+from viewer.app.poser import Poser
 from viewer.app.state import State
 from viewer.app.swaying import Swaying
 
@@ -21,5 +22,6 @@ class FrameTask(Protocol):
 FRAME_TASKS: dict[str, type[FrameTask]] = {
     "cross-fade": Fading,
     "attaching": Attaching,
+    "posing": Poser,
     "sway": Swaying,
 }

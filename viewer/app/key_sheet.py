@@ -22,7 +22,7 @@ MOUSE: tuple[Row, ...] = (
     ("Loop range, on the ruler", ("Right drag",)),
 )
 
-_COLUMNS = (("Playback", "Tools"), ("View", "Help"), ("File", "Mouse"))
+_COLUMNS = (("Playback", "Tools"), ("View", "Help"), ("File", "Mouse"), ("Pose",))
 _COLUMN_WIDTH = 264.0
 _GAP = 32.0
 _ROW_HEIGHT = 20.0

@@ -31,6 +31,7 @@ _KEPT: dict[str, dict[str, Check]] = {
         "onion_count": lambda value: type(value) is int and 1 <= value <= MOST_ONION_SKINS,
     },
     "graph": {"quaternion": _flag, "height": _LENGTH},
+    "posing": dict.fromkeys(("names", "axes"), _flag),
     "display": {
         **dict.fromkeys(("bones", "grid", "shadow", "orthographic", "side_columns", "scene_lights"), _flag),
         "sway": _flag,

@@ -45,7 +45,8 @@ class Stage:
     def draw(self, renderer: Renderer, clip: Clip | None, time: float) -> Pixels:
         """The pose; its bones if it has neither a mesh nor an emitter."""
         instance = self._instance
-        self._mixer.pose(instance, clip, time)
+        if self._shot.pose == "clip":
+            self._mixer.pose(instance, clip, time)
         has_mesh = any(instance.pose.visible[placed.node] and placed.mesh.parts for placed in instance.model.placements)
         bones = self._bones(wanted=self._shot.bones or not (has_mesh or instance.model.emitters))
         motion, bounds = motion_overlays(instance, self._shot, self._trailed, scene_bounds(self._things()))

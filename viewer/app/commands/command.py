@@ -9,7 +9,7 @@ from viewer.app.state import State, WindowRequest
 Action = Callable[[State], None]
 Test = Callable[[State], bool]
 
-MENUS = ("File", "View", "Playback", "Tools", "Help")
+MENUS = ("File", "View", "Playback", "Pose", "Tools", "Help")
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,14 @@
 """The gizmo that moves, turns and scales the selected bone along its own axes."""
 
+import ctypes
 from dataclasses import dataclass
 
 import numpy as np
 from imgui_bundle import imgui
 from imgui_bundle.imguizmo import im_guizmo
 
-from viewer.app import widgets
+from viewer.animation import ModelInstance
+from viewer.app import theme, widgets
 from viewer.app.posing import Channel, about_pivots, local_values
 from viewer.app.viewport.stage import Projection, Stage
 from viewer.gpu.camera import View
@@ -19,6 +21,7 @@ _OPERATIONS = {
 }
 _SNAPS = {"rotation": 15.0, "scale": 0.1}  # with Ctrl held
 _SIZE = 80.0  # logical pixels from its middle to its rim
+_OWN_COLOURS = (0x0000AA, 0x00AA00, 0xAA0000)  # ImGuizmo's for X, Y and Z, as BGR
 _NEAR, _FAR = 0.1, 10.0
 
 
@@ -50,9 +53,9 @@ class Grip:
         return quaternions.multiply(before, quaternions.from_matrices(turn))
 
 
-def _grip(stage: Stage, view: View, node: int, channel: Channel) -> Grip | None:
+def grip_of(instance: ModelInstance, view: View, node: int, channel: Channel) -> Grip | None:
     """None if the bone is behind the eye."""
-    instance, parent = stage.document.instance, stage.document.model.nodes[node].parent
+    parent = instance.model.nodes[node].parent
     seen, values = instance.pose.world[node] @ view.view, local_values(instance, node)
     unit = 1 / abs(view.projection[1, 1]) if view.orthographic else -seen[3, 2]
     if not unit > 0:
@@ -91,14 +94,27 @@ class Manipulator:
             im_guizmo.enable(False)  # which ends the drag
         if node is None or posing.tool is None or stage.thing is not stage.document.instance:
             return
-        if (grip := self._held or _grip(stage, projection.view, node, posing.tool)) is None:
+        if (grip := self._held or grip_of(stage.document.instance, projection.view, node, posing.tool)) is None:
             return
-        if _manipulate(grip, stage.area, projection.view.orthographic):
+        first = len(imgui.get_window_draw_list().vtx_buffer)
+        moved = _manipulate(grip, stage.area, projection.view.orthographic)
+        _recolour(first)
+        if moved:
             changes = about_pivots(grip.values, grip.channel, grip.value(), stage.document.model.nodes[node].authoring)
             before = posing.edits
             posing.hold(node, changes, same_step=grip.changed)
             grip.changed |= posing.edits is not before
         self._held = grip if im_guizmo.is_using() else None
+
+
+def _recolour(first: int) -> None:
+    """Give what was drawn from vertex `first` on the theme's colours, which ImGuizmo's binding cannot set."""
+    vertices = imgui.get_window_draw_list().vtx_buffer
+    words = imgui.VERTEX_SIZE // 4
+    memory = (ctypes.c_uint32 * (len(vertices) * words)).from_address(vertices.data_address())
+    colours = np.frombuffer(memory, np.uint32)[first * words + imgui.VERTEX_BUFFER_COL_OFFSET // 4 :: words]
+    for own, wanted in zip(_OWN_COLOURS, theme.AXES, strict=True):
+        colours[colours & 0xFFFFFF == own] ^= own ^ (wanted & 0xFFFFFF)
 
 
 def _manipulate(grip: Grip, area: widgets.Rectangle, orthographic: bool) -> bool:
@@ -116,8 +132,7 @@ def _manipulate(grip: Grip, area: widgets.Rectangle, orthographic: bool) -> bool
     # ImGuizmo takes no press over an item, and the camera's covers the viewport; so that one is set aside.
     context = imgui.get_current_context()
     scene = imgui.get_id("scene")
-    pressed = context.active_id == scene and imgui.is_mouse_clicked(0) and im_guizmo.is_over()
-    if pressed:
+    if context.active_id == scene and imgui.is_mouse_clicked(0) and im_guizmo.is_over():
         imgui.internal.clear_active_id()
         context.hovered_id = context.hovered_id_previous_frame = 0
     return im_guizmo.manipulate(

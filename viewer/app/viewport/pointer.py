@@ -47,6 +47,8 @@ class Pointer:
         if imgui.is_item_activated():
             self._button = next((button for button in range(3) if imgui.is_mouse_down(button)), None)
             self._last = place
+        elif self._button == _LEFT and imgui.is_mouse_down(_LEFT) and not imgui.is_item_active():
+            self._button, self._dragging = None, False  # a handle took the press over
         elif self._button is not None:
             if imgui.is_mouse_pos_valid():
                 self._drag(navigator, display, place, height)

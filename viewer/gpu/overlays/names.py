@@ -42,8 +42,9 @@ def place_names(
         text = instance.model.nodes[node].name.rpartition(":")[2][-_LONGEST:] or str(node)
         (x, y), size = places[node].tolist(), round(width(text)) + 2 * MARGIN
         left, top = round(x - _GAP - size if x < middle else x + _GAP), round(y - HEIGHT / 2)
+        left = max(min(left, int(area[2]) - size), int(area[0]))
         row, column = top - int(area[1]) + HEIGHT, left - int(area[0])
-        cells = taken[row : row + HEIGHT, max(column, 0) : max(column + size, 0)]
+        cells = taken[row : row + HEIGHT, column : column + size]
         if not cells.any():
             cells[:] = True
             yield Label(text, (left, top, left + size, top + HEIGHT))
