@@ -21,7 +21,7 @@ def red_places(window):
 
 def test_from_a_heat_map_to_a_vertex_to_its_bones_and_the_cap(tmp_path):
     with Window(tmp_path, banner(tmp_path), size=(1280, 720)) as window:
-        window.key("Right", "1", "shift+w")
+        window.key("Right", "Home", "1", "shift+w")
         assert window.state["display"]["mode"] == "weights"
         assert not len(red_places(window))
         window.click("bone:1")

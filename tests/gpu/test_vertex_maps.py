@@ -4,9 +4,10 @@ import pytest
 import viewer
 from tests.support.banner import banner
 from tests.support.rigs import scattered_rig
+from tests.support.scenes import FRONT
 from viewer import Camera, Look
 from viewer.gpu.heat import COLD, COUNTS, HEAT
-from viewer.gpu.look import Tint
+from viewer.gpu.look import WEIGHT_MODES, Tint
 from viewer.gpu.vertex_maps import bone_colours
 
 CORNERS = [(-1, -1), (1, -1), (1, 1), (-1, 1)]
@@ -55,3 +56,11 @@ def test_the_shader_caps_as_the_cpu_does(renderer, cap):
     instance.influence_cap = cap
     np.testing.assert_allclose(renderer.triangles(instance), instance.triangles(), atol=1e-4)
     assert np.abs(instance.triangles() - whole).max() > 0.1
+
+
+@pytest.mark.parametrize("mode", WEIGHT_MODES)
+def test_a_crowd_member_looks_like_an_instance(renderer, cloth, mode):
+    look, crowd = Look(mode, bones=(1,)), viewer.Crowd(cloth.model, 1)
+    crowd.seek(None)
+    alone, member = (renderer.render(thing, FRONT, look=look).astype(int) for thing in (cloth, crowd))
+    assert np.abs(alone - member).max() <= 2
