@@ -29,7 +29,7 @@ def held(model, clip, time):
 def test_a_path_has_a_point_for_each_frame():
     model = stick_figure()
     times = motion.frame_times(model, "walk")
-    assert len(times) == model.clips["walk"].frame_count
+    assert np.allclose(times, TIMES)
     foot, head = motion.paths(model, "walk", ["left foot", "head"])
     assert np.allclose(foot, np.outer(times, (0, 0, 20)) + np.array([0.3, 0, 0]))
     assert np.allclose(head[-1], (0, 2, 20))

@@ -14,7 +14,7 @@ from viewer.loading import load
 
 def middle(window):
     """Of the viewport."""
-    return np.asarray(window.screenshot().convert("RGB"))[110:-150, 300:-320].astype(int)
+    return np.asarray(window.screenshot().convert("RGB"))[80:-150, 284:-304].astype(int)
 
 
 def count(picture, colour):

@@ -102,7 +102,7 @@ class RootPath:
         points = self.points()
         spaced = np.concatenate([points[: -1 : len(points) // _MOST_DOTS + 1], points[-1:]])
         strokes, colour = _Strokes(view, self.instance, self.scale), rgb(ROOT)
-        strokes.add(spaced[:-1], spaced[1:], _LINE, np.array([*colour, 0.9]))
+        strokes.add(spaced[:-1], spaced[1:], _LINE, np.array([*colour, 1.0]))
         strokes.add(spaced, spaced, _SMALL_DOT, np.array([*colour, 1.0]))
         strokes.add(plumb[:1], plumb[1:], _HAIR, np.array([*colour, 0.6]))
         strokes.add(plumb[1:], plumb[1:], _MARK, np.array([*rgb(PRESENT), 1.0]))
