@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 import moderngl
 import numpy as np
 
-from viewer.maths import Ints
-from viewer.model import Part, Skin
+from viewer.maths import Bools, Ints
+from viewer.model import Part, Skin, Vertices
 from viewer.model.geometry import CORNERS
 
 if TYPE_CHECKING:
@@ -36,13 +36,18 @@ class Hiding:
         self._written.pop(part, None)
 
 
-def _collapsed(gpu_part: "GpuPart", skin: Skin, hidden: frozenset[int]) -> Ints:
-    """A triangle goes if hidden bones hold most of its weight."""
-    vertices, corners = gpu_part.vertices, gpu_part.indices.reshape(-1, CORNERS[gpu_part.part.mode])
+def follow_hidden(vertices: Vertices, corners: Ints, skin: Skin, hidden: frozenset[int]) -> Bools:
+    """For each triangle, line or point: whether hidden bones hold most of its weight."""
     if vertices.weights is None or vertices.joints is None:
-        return gpu_part.indices
+        return np.zeros(len(corners), bool)
     gone = np.isin(skin.joints, list(hidden)).take(vertices.joints[corners], mode="clip")
-    lost = (vertices.weights[corners] * gone).sum(axis=2).mean(axis=1) > 0.5
+    lost: Bools = (vertices.weights[corners] * gone).sum(axis=2).mean(axis=1) > 0.5
+    return lost
+
+
+def _collapsed(gpu_part: "GpuPart", skin: Skin, hidden: frozenset[int]) -> Ints:
+    corners = gpu_part.indices.reshape(-1, CORNERS[gpu_part.part.mode])
+    lost = follow_hidden(gpu_part.vertices, corners, skin, hidden)
     # Onto a vertex that stays, since a collapsed line or point may still light a pixel.
     collapsed: Ints = np.where(lost[:, None], corners[lost.argmin(), 0], corners)
     return collapsed

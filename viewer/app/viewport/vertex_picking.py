@@ -7,7 +7,9 @@ from viewer.animation import ModelInstance
 from viewer.animation.deform import posed_vertices
 from viewer.app.viewport.stage import Projection
 from viewer.app.weighting import Vertex
-from viewer.maths import Floats
+from viewer.gpu.hiding import follow_hidden
+from viewer.maths import Floats, Ints
+from viewer.model import Placement, VertexBlock
 
 
 def vertex_at(instance: ModelInstance, projection: Projection, pointer: tuple[float, float]) -> Vertex | None:
@@ -15,10 +17,7 @@ def vertex_at(instance: ModelInstance, projection: Projection, pointer: tuple[fl
     model, best, found = instance.model, np.inf, None
     for placement in model.placements:
         for block, rows in block_rows(placement) if instance.pose.visible[placement.node] else ():
-            parts = [part for part in placement.mesh.parts if part.block is block and part.mode == "triangles"]
-            if not parts:
-                continue
-            triangles = np.concatenate([model.indices[part.rows] for part in parts]).reshape(-1, 3) - block.start
+            triangles = _shown_triangles(instance, placement, block) - block.start
             numbers = rows.start + np.concatenate([np.arange(block.source_count), block.copied])
             copies = posed_vertices(model, instance.pose, placement, block, instance.influence_cap)
             for copy, points in enumerate(copies):
@@ -29,6 +28,15 @@ def vertex_at(instance: ModelInstance, projection: Projection, pointer: tuple[fl
                     corner = triangles[front, np.linalg.norm(corners[front], axis=1).argmin()]
                     found = Vertex(placement.node, int(numbers[corner]), copy)
     return found
+
+
+def _shown_triangles(instance: ModelInstance, placement: Placement, block: VertexBlock) -> Ints:
+    model, hidden = instance.model, instance.hidden_bones
+    parts = [part for part in placement.mesh.parts if part.block is block and part.mode == "triangles"]
+    triangles: Ints = np.concatenate([np.empty(0, int), *(model.indices[part.rows] for part in parts)]).reshape(-1, 3)
+    if hidden and placement.skin is not None and block.influences:
+        return triangles[~follow_hidden(model.vertices, triangles, placement.skin, hidden)]
+    return triangles[:0] if placement.node in hidden else triangles
 
 
 def _depths(corners: Floats, depths: Floats, orthographic: bool) -> Floats:
