@@ -26,7 +26,7 @@ def _attach(state: State) -> None:
 
 
 ROWS = (
-    Command("mix", "Mix clips", "Playback/mix", (), _toggle_mix, _has_clips, lambda state: state.mix.offered),
-    switch("cross_fade", "Cross-fade", "Playback/mix", part="mix"),
-    Command("attach", "Attach a model to the bone…", "Tools/attach", (), _attach, lambda s: s.document is not None),
+    Command("mix", "Mix clips", "Tools/mix", (), _toggle_mix, _has_clips, lambda state: state.mix.offered),
+    switch("cross_fade", "Cross-fade", "Tools/mix", part="mix"),
+    Command("attach", "Attach a model to the bone…", "Tools/mix", (), _attach, lambda s: s.document is not None),
 )

@@ -1,0 +1,122 @@
+import math
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import viewer
+from tests.support.gltf import arm, triangle
+from tests.support.rigs import turn
+from tests.support.window import Window, needs_display
+from viewer.app.reloading import carry_on
+from viewer.app.state import Document, State
+
+NO_DIALOG = "import viewer.app.chooser as c; c._has_system_dialog = lambda: False"
+
+
+def slider(places):
+    """A document whose clips each hold its one node somewhere along X."""
+    builder = viewer.ModelBuilder()
+    node = builder.add_node("node")
+    for name, x in places.items():
+        builder.add_clip(name, [viewer.Track(node, "translation", [0, 1], [[x, 0, 0]] * 2)])
+    model = builder.build()
+    return Document(Path("slider.glb"), model, viewer.ModelInstance(model))
+
+
+@pytest.fixture
+def state():
+    state = State()
+    state.show(slider({"a": 0, "b": 8, "c": 20}))
+    state.choose_clip(0)
+    state.playback.play()
+    state.pose()
+    return state
+
+
+def place(state, after=0.0):
+    state.mix.advance(after, state.playback)
+    state.pose()
+    return state.document.instance.node_positions()[0, 0]
+
+
+def test_by_default_a_new_clip_cuts_in(state):
+    state.choose_clip(1)
+    assert place(state) == 8
+
+
+def test_a_fade_eases_across_and_a_second_starts_from_where_it_was(state):
+    state.mix.cross_fade, state.mix.fade_seconds = True, 1.0
+    state.choose_clip(1)
+    assert [place(state, after) for after in (0, 0.25, 0.25)] == pytest.approx([0, 1.25, 4])
+    state.choose_clip(2)
+    assert [place(state, after) for after in (0, 0.5, 0.5)] == pytest.approx([4, 12, 20])
+    assert not state.mix.fading
+
+
+def test_a_mix_outlasts_a_reload_but_not_another_file(state):
+    state.mix.set_weight(state.document.model.clips["b"], 0.25)
+    assert place(state) == 2
+    carry_on(state, state.document.model, slider({"b": 16, "a": 0}))
+    assert place(state) == 4
+    state.show(slider({"a": 0, "b": 8}))
+    assert state.mix.weights == {}
+
+
+@needs_display
+def test_mixing_fading_and_attaching_in_the_window(tmp_path):
+    rig = arm()
+    rig.clip("back", 1, "rotation", [0, 1], [list(map(float, turn([0, 0, 1], -60)))] * 2)
+    rig.clip("raise", 0, "rotation", [0, 1], [list(map(float, turn([0, 0, 1], 40)))] * 2)
+    sword = triangle().write(tmp_path / "sword.glb")
+    with Window(tmp_path, rig.write(tmp_path / "arm.glb"), setup=NO_DIALOG) as window:
+
+        def held():
+            return np.array(window.wait_until_idle()["props"]["elbow"])
+
+        def angle():
+            x, y = held()[0, :2]
+            return pytest.approx(math.degrees(math.atan2(y, x)), abs=0.01)
+
+        def attach(path):
+            window.choose("menu:Tools", "item:attach")
+            window.wait_for(lambda state: state["typing"])
+            window.key("ctrl+a")
+            window.type(str(path))
+
+        window.key("space", "End")
+        window.click(window.wait_until_idle()["joints"]["elbow"])
+        attach(sword)
+        window.wait_for(lambda state: state["props"], "the sword")
+        assert angle() == 90
+        before = np.asarray(window.screenshot().crop(window.rectangle("viewport")))
+        window.xdotool("keydown", "ctrl")
+        window.click(window.point("prop:0:translate", 0.15))
+        window.xdotool("keyup", "ctrl")
+        window.type("-0.5")
+        assert held()[3, :3] == pytest.approx([1, -0.5, 0], abs=1e-5)
+        assert (np.asarray(window.screenshot().crop(window.rectangle("viewport"))) != before).mean() > 0.005
+
+        window.click("clips:mix")
+        window.drag(window.point("mix:1", 0.8), window.point("mix:1", 0.2))
+        assert angle() == 0.8 * 90 - 0.2 * 60
+        window.click("mix:1", button=3)
+        window.xdotool("keydown", "ctrl")
+        window.click("clip:2")
+        window.xdotool("keyup", "ctrl")
+        assert angle() == 0.5 * 90 + 0.5 * 40
+        window.click("mix:subtree")
+        assert angle() == 0.5 * 90  # the shoulder is left to the current clip
+
+        window.choose("clips:mix", "menu:Tools", "item:cross_fade")
+        assert angle() == 90
+        window.key("space")
+        window.xdotool("key", "Down")
+        window.wait_for(lambda state: state["fading"], "the fade")
+        window.wait_for(lambda state: not state["fading"], "its end")
+        window.key("space")
+        assert angle() == -60
+
+        attach(tmp_path / "gone.glb")
+        assert "gone.glb" in window.wait_for(lambda state: state["banners"])["banners"][0]["text"]
+        assert window.choose("tab:props", "prop:0:detach")["props"] == {}
