@@ -22,7 +22,7 @@ def bind_pose(model: RenderModel) -> Pose:
         if node in bound:
             local[node] = bound[node] @ transforms.invert(above)
         world[node] = local[node] @ above
-    values, joints = layout.rest.copy(), list(bound)
+    values, joints = np.array(layout.rest, np.float64), list(bound)
     for name, part in zip(("translation", "rotation", "scale"), transforms.decompose(local[joints]), strict=True):
         # Where scale is not inherited by matrix product, the quotient above is not the node's own scale.
         if name != "scale" or model.inheritance is None:

@@ -22,22 +22,36 @@ MOUSE: tuple[Row, ...] = (
     ("Loop range, on the ruler", ("Right drag",)),
 )
 
-_COLUMNS = (("Playback", "Tools"), ("View", "Help"), ("File", "Mouse"), ("Pose",))
+# The sections of each column, by the number of columns that the window has room for.
+_LAYOUTS = {
+    1: (("Mouse", "Playback", "View", "Tools", "Pose", "File", "Help"),),
+    2: (("Playback", "Tools", "File"), ("Mouse", "View", "Pose", "Help")),
+    3: (("Playback", "Help"), ("View", "File"), ("Mouse", "Tools", "Pose")),
+    4: (("Playback",), ("View", "Tools"), ("Pose", "Help"), ("File", "Mouse")),
+}
 _COLUMN_WIDTH = 264.0
-_GAP = 32.0
+_GAP = 24.0
 _ROW_HEIGHT = 20.0
+_AROUND = (60.0, 100.0)  # what the card's edges, title and margins take of the window
 
 
 def draw_key_sheet(state: State) -> None:
-    width = len(_COLUMNS) * (_COLUMN_WIDTH + _GAP) - _GAP
+    """It scrolls where the window is too low for it."""
+    window, scrollbar = imgui.get_main_viewport().size, imgui.get_style().scrollbar_size
+    fitting = int((window.x - _AROUND[0] - scrollbar + _GAP) // (_COLUMN_WIDTH + _GAP))
+    columns = _LAYOUTS[min(max(fitting, 1), max(_LAYOUTS))]
+    width = len(columns) * (_COLUMN_WIDTH + _GAP) - _GAP + scrollbar + 4
     with sheet("key_sheet", "Keys", width) as state.display.key_sheet:
-        for index, titles in enumerate(_COLUMNS):
+        imgui.set_next_window_size_constraints((width, 0), (width, window.y - _AROUND[1]))
+        imgui.begin_child("keys", (width, 0), imgui.ChildFlags_.auto_resize_y, imgui.WindowFlags_.no_background)
+        for index, titles in enumerate(columns):
             if index:
                 imgui.same_line(0, _GAP)
             imgui.begin_group()
             for title in titles:
                 _draw_section(title)
             imgui.end_group()
+        imgui.end_child()
 
 
 def _draw_section(title: str) -> None:
@@ -47,6 +61,7 @@ def _draw_section(title: str) -> None:
         widgets.text(title, theme.ACCENT, _COLUMN_WIDTH)
     for label, keys in rows:
         _draw_row(label, keys)
+    widgets.mark(f"key_sheet:end:{title}")
 
 
 def _draw_row(label: str, keys: Sequence[str]) -> None:

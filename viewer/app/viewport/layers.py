@@ -47,8 +47,8 @@ def _ground_line(stage: Stage, projection: Projection) -> None:
 def _bone_names(stage: Stage, projection: Projection) -> None:
     selected, hovered = stage.state.selection.node, stage.state.selection.hovered
     nodes, world = stage.document.model.nodes, stage.document.instance.pose.world
-    plain = selected is not None and stage.state.posing.tool is None  # a gizmo takes the place of axes and name
-    if plain and np.isfinite(place := projection.places(world[[selected], 3, :3])[0]).all():
+    plain = stage.state.posing.tool is None  # a gizmo takes the place of axes and name
+    if plain and selected is not None and np.isfinite(place := projection.places(world[[selected], 3, :3])[0]).all():
         draw_axes(place, world[selected, :3, :3] @ projection.view.view[:3, :3])
         draw_label(nodes[selected].name, place, theme.SELECTION, stage.area, clear_of_axes=True)
     if hovered is not None and hovered != selected:

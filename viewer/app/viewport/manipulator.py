@@ -112,7 +112,7 @@ def _recolour(first: int) -> None:
     vertices = imgui.get_window_draw_list().vtx_buffer
     words = imgui.VERTEX_SIZE // 4
     memory = (ctypes.c_uint32 * (len(vertices) * words)).from_address(vertices.data_address())
-    colours = np.frombuffer(memory, np.uint32)[first * words + imgui.VERTEX_BUFFER_COL_OFFSET // 4 :: words]
+    colours = np.ctypeslib.as_array(memory)[first * words + imgui.VERTEX_BUFFER_COL_OFFSET // 4 :: words]
     for own, wanted in zip(_OWN_COLOURS, theme.AXES, strict=True):
         colours[colours & 0xFFFFFF == own] ^= own ^ (wanted & 0xFFFFFF)
 
