@@ -1,6 +1,5 @@
 """Every key and mouse gesture on one card. The keys come from the command table."""
 
-import math
 from collections.abc import Sequence
 
 from imgui_bundle import imgui
@@ -37,36 +36,32 @@ _AROUND = (60.0, 100.0)  # what the card's edges, title and margins take of the 
 
 
 def draw_key_sheet(state: State) -> None:
-    with sheet("key_sheet", "Keys", _COLUMNS * (_COLUMN_WIDTH + _GAP) - _GAP) as state.display.key_sheet:
-        imgui.push_style_var(imgui.StyleVar_.item_spacing, (0, 3))
-        for index, column in enumerate(_columns()):
+    """It scrolls where the window is too low for it."""
+    window, scrollbar = imgui.get_main_viewport().size, imgui.get_style().scrollbar_size
+    fitting = int((window.x - _AROUND[0] - scrollbar + _GAP) // (_COLUMN_WIDTH + _GAP))
+    columns = _LAYOUTS[min(max(fitting, 1), max(_LAYOUTS))]
+    width = len(columns) * (_COLUMN_WIDTH + _GAP) - _GAP + scrollbar + 4
+    with sheet("key_sheet", "Keys", width) as state.display.key_sheet:
+        imgui.set_next_window_size_constraints((width, 0), (width, window.y - _AROUND[1]))
+        imgui.begin_child("keys", (width, 0), imgui.ChildFlags_.auto_resize_y, imgui.WindowFlags_.no_background)
+        for index, titles in enumerate(columns):
             if index:
                 imgui.same_line(0, _GAP)
             imgui.begin_group()
-            for title, row in column:
-                if title:
-                    _draw_title(title)
-                _draw_row(*row)
+            for title in titles:
+                _draw_section(title)
             imgui.end_group()
-        imgui.pop_style_var()
+        imgui.end_child()
 
 
-def _columns() -> list[list[tuple[str, Row]]]:
-    """The rows in even columns. The first of a section, or of a column, comes with the section's title."""
-    rows = [(title, row) for title in _SECTIONS for row in _rows(title)]
-    length = math.ceil(len(rows) / _COLUMNS)
-    titled = [("" if n % length and title == rows[n - 1][0] else title, row) for n, (title, row) in enumerate(rows)]
-    return [titled[start : start + length] for start in range(0, len(rows), length)]
-
-
-def _rows(title: str) -> Sequence[Row]:
-    return MOUSE if title == "Mouse" else [(row.label, row.keys) for row in commands_in(title) if row.keys]
-
-
-def _draw_title(title: str) -> None:
+def _draw_section(title: str) -> None:
+    rows = MOUSE if title == "Mouse" else [(row.label, row.keys) for row in commands_in(title) if row.keys]
     imgui.dummy((0, 2))
     with widgets.font(theme.fonts.bold):
         widgets.text(title, theme.ACCENT, _COLUMN_WIDTH)
+    for label, keys in rows:
+        _draw_row(label, keys)
+    widgets.mark(f"key_sheet:end:{title}")
 
 
 def _draw_row(label: str, keys: Sequence[str]) -> None:
