@@ -12,6 +12,14 @@ def _next_map(state: State) -> None:
     state.display.mode = _ROUND.get(state.display.mode, "weights")
 
 
+def _shows_weights(state: State) -> bool:
+    return state.display.mode == "weights"
+
+
+def _flip_weights(state: State) -> None:
+    state.display.mode = "lit" if _shows_weights(state) else "weights"
+
+
 def _next_cap(state: State) -> None:
     caps = (None, *CAPS)
     preview_cap(state, caps[(caps.index(state.weighting.cap) + 1) % len(caps)])
@@ -27,6 +35,7 @@ def preview_cap(state: State, cap: int | None) -> None:
 
 
 ROWS = (
+    Command("bone_weights", "Weights of selected bones", "Tools/weights", (), _flip_weights, has_model, _shows_weights),
     Command("weight_maps", "Next weight map", "Tools/weights", ("Shift+W",), _next_map, has_model),
     Command("engine_preview", "Engine preview: 4, 2, 1 influences", "Tools/weights", ("Shift+E",), _next_cap, has_model,
             lambda state: state.weighting.cap is not None),

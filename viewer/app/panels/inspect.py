@@ -9,6 +9,7 @@ from imgui_bundle import imgui
 from viewer.animation import bind_matrices
 from viewer.app import theme, widgets
 from viewer.app.panels import facts, lists, wording
+from viewer.app.panels.bone_views import draw_bone_views
 from viewer.app.panels.caption import draw_caption
 from viewer.app.panels.facts import Transform
 from viewer.app.panels.per_document import per_document
@@ -69,6 +70,7 @@ class InspectPanel:
             self._draw_spaces()
             self._draw_transform(state, document, node)
             draw_tools(state)
+            draw_bone_views(state)
             draw_caption(state, document, _LABELS + 20)
             self._draw_family(state, document, node)
 

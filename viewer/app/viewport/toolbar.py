@@ -41,8 +41,11 @@ def draw_toolbar(state: State, area: Rectangle) -> None:
     clicked = widgets.icon_button("toolbar:lighting", Icon.LIGHT, "Lighting and background", size=_BUTTON)
     _popup("lighting", clicked, partial(menus.draw_lighting, state))
 
-    _plate(x, top, len(_TOOLS) * _STEP - _INSET)
-    for index, (command, icon) in enumerate(_TOOLS.items()):
+    # In a narrow window the last tools give way to the axis gizmo; the View menu has them all.
+    tools = list(_TOOLS.items())[: max(int((area[2] - _GIZMO_ROOM - x - _INSET) // _STEP), 0)]
+    if tools:
+        _plate(x, top, len(tools) * _STEP - _INSET)
+    for index, (command, icon) in enumerate(tools):
         imgui.set_cursor_screen_pos((x + _INSET + index * _STEP, top + _INSET))
         widgets.command_button(state, command, icon, size=_BUTTON)
 

@@ -1,0 +1,141 @@
+"""Take the pictures of docs/workbench.md: python scripts/make_walkthrough.py [elbow] [loop] [foot]
+
+Each is the real window, driven through a copy of the sample character with one fault planted in it.
+It needs Xvfb and xdotool.
+"""
+
+import argparse
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from sample import body, clips, glb, head
+from sample.shapes import Part
+from sample.skeleton import REST, Pose
+
+ROOT = Path(__file__).resolve().parent.parent
+sys.path.insert(0, str(ROOT))
+
+from tests.support.window import Window  # noqa: E402
+
+SIZE = (1200, 750)
+
+
+def character(parts: list[Part], clip: str, poses: list[Pose]) -> bytes:
+    return glb.encode(body=head.fur() + parts, face=head.features(), clips={clip: poses})
+
+
+def with_stray_weights(part: Part) -> Part:
+    """The few points under the right elbow, if the part has them, mostly follow the thigh."""
+    if "forearm_R" not in part.weights:
+        return part
+    distances = np.linalg.norm(part.points - REST.place("forearm_R", (0, -0.04, 0)), axis=-1)
+    stray = 0.8 * (distances <= np.sort(distances, axis=None)[2])
+    weights = {name: weight * (1 - stray) for name, weight in part.weights.items()}
+    return replace(part, weights=weights | {"thigh_R": stray})
+
+
+def spiked_elbow() -> bytes:
+    return character([with_stray_weights(part) for part in body.parts()], "wave", clips.bake_all()["wave"])
+
+
+def popping_loop() -> bytes:
+    """A stray key throws the head aside just before the walk starts again."""
+    poses = clips.bake_all()["walk"]
+    poses[27].turn("head", y=30)
+    return character(body.parts(), "walk", poses)
+
+
+def sliding_foot() -> bytes:
+    """A walk that travels, at a speed that only the right foot's stride matches."""
+    gait, poses = clips.WALK, []
+    for cycles in np.arange(2 * clips.FPS + 1) / clips.FPS:
+        pose = clips.travel(gait, cycles % 1)
+        clips.stride(pose, "L", replace(gait, front=0.02, back=-0.07), cycles % 1)
+        pose.move("hips", z=cycles * (gait.front - gait.back) / gait.stance)
+        poses.append(pose)
+    return character(body.parts(), "walk", poses)
+
+
+def go_to_frame(window: Window, frame: int) -> None:
+    window.click("timeline:frame")
+    window.type(str(frame))
+
+
+def pick(window: Window, bone: str) -> None:
+    window.wait_until_idle()
+    assert window.click(window.state["joints"][bone][:2])["selected"] == bone
+
+
+def find_the_spike(window: Window) -> None:
+    go_to_frame(window, 30)
+    window.key("1")
+    pick(window, "forearm_R")
+    window.choose("inspect:bone_weights")
+    window.key("b")
+    x, y = window.state["joints"]["forearm_R"][:2]
+    state = window.click((x + 6, y + 33))  # the spike's tip
+    assert state["vertex"] is not None
+
+
+def find_the_pop(window: Window) -> None:
+    go_to_frame(window, 27)
+    pick(window, "head")
+    window.choose("inspect:curves")
+    window.wait_until_idle()
+    window.move(window.point("curves:plot", across=0.9))
+
+
+def find_the_slide(window: Window) -> None:
+    go_to_frame(window, 40)
+    pick(window, "toe_L")
+    window.choose("inspect:trails")
+    window.key("3", "5")
+    window.wait_until_idle()
+    x, y = window.state["joints"]["toe_L"][:2]
+    window.move((x + 60, y + 30))
+    for _ in range(3):
+        window.xdotool("click", 4)  # the wheel
+    window.move((x, y + 110))  # off the bones
+
+
+WALKTHROUGHS = {
+    "elbow": (spiked_elbow, find_the_spike),
+    "loop": (popping_loop, find_the_pop),
+    "foot": (sliding_foot, find_the_slide),
+}
+
+
+def take_picture(name: str, folder: Path) -> Image.Image:
+    build, work_through = WALKTHROUGHS[name]
+    model = folder / f"{name}.glb"
+    model.write_bytes(build())
+    with Window(folder, model, size=SIZE) as window:
+        window.key("space")
+        work_through(window)
+        picture: Image.Image = window.screenshot()
+    return picture
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Take the pictures of the workbench's walk-throughs.")
+    parser.add_argument("names", nargs="*", help=f"any of {', '.join(WALKTHROUGHS)}; all by default")
+    parser.add_argument("--models", type=Path, help="a folder in which to keep the faulty models")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.names) - set(WALKTHROUGHS):
+        parser.error(f"no such walk-through: {', '.join(sorted(unknown))}")
+    for name in arguments.names or WALKTHROUGHS:
+        output = ROOT / "docs" / "images" / f"{name}.webp"
+        with tempfile.TemporaryDirectory() as scratch:
+            take_picture(name, Path(scratch)).save(output, quality=92)
+            if arguments.models:
+                arguments.models.mkdir(parents=True, exist_ok=True)
+                (arguments.models / f"{name}.glb").write_bytes((Path(scratch) / f"{name}.glb").read_bytes())
+        print(f"Wrote {output} ({output.stat().st_size // 1000} kB)")
+
+
+if __name__ == "__main__":
+    main()
