@@ -4,6 +4,9 @@ Each is the real window, driven through a copy of the sample character with one 
 It needs Xvfb and xdotool.
 """
 
+# The window driver is test code, which has no annotations.
+# mypy: allow-untyped-calls
+
 import argparse
 import sys
 import tempfile
