@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from viewer import analysis
     from viewer.animation import AnimationPlayer, Crowd, ModelInstance, sample
     from viewer.compose import Combiner, shapes
+    from viewer.export import export_glb
     from viewer.gpu import Camera, GraphicsError, Look, Renderer
     from viewer.loading import ContentManager, entries, load
     from viewer.model import (
@@ -67,13 +68,14 @@ __all__ = [
     "Track",
     "analysis",
     "entries",
+    "export_glb",
     "load",
     "sample",
     "shapes",
 ]
 
 # Lowest layer first: a name is found before any heavier package is imported.
-_PACKAGES = ("model", "animation", "loading", "compose", "gpu")
+_PACKAGES = ("model", "animation", "loading", "compose", "export", "gpu")
 _MODULES = {"analysis": "viewer.analysis", "shapes": "viewer.compose.shapes"}
 
 
