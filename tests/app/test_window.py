@@ -184,6 +184,7 @@ def test_opening_by_path_field_and_by_drop_after_a_failed_start(tmp_path):
         assert state["display"]["bones"], "a typed letter was taken for a command"
 
         window.key("F9")
+        window.click("offer:open")  # their clips fit the open character, so it asks
         state = window.wait_for(lambda state: state["file"] == "é1.glb", "the dropped folder")
         assert state["playlist"] == ["é1.glb", "é2.glb"]
 
