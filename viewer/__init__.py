@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from viewer import analysis
+    from viewer.analysis.checks import check
     from viewer.animation import AnimationPlayer, Crowd, ModelInstance, sample
     from viewer.compose import Combiner, shapes
     from viewer.export import export_glb
@@ -67,6 +68,7 @@ __all__ = [
     "Texture",
     "Track",
     "analysis",
+    "check",
     "entries",
     "export_glb",
     "load",
@@ -75,7 +77,7 @@ __all__ = [
 ]
 
 # Lowest layer first: a name is found before any heavier package is imported.
-_PACKAGES = ("model", "animation", "loading", "compose", "export", "gpu")
+_PACKAGES = ("model", "animation", "loading", "compose", "analysis.checks", "export", "gpu")
 _MODULES = {"analysis": "viewer.analysis", "shapes": "viewer.compose.shapes"}
 
 

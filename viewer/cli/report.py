@@ -87,7 +87,7 @@ def findings(report: Report) -> Iterator[str]:
         whole = finding.code.endswith("-missing") or finding.code.startswith("skin-")
         shown = finding.places if whole else finding.places[:PLACES_SHOWN]
         for place in shown:
-            yield "    " + ": ".join(filter(None, place))
+            yield "    " + ": ".join(filter(None, (place.where, place.message)))
         if finding.count > len(shown):
             yield f"    and {finding.count - len(shown):,} more"
 
@@ -224,5 +224,5 @@ def _finding_record(finding: Finding) -> dict[str, Any]:
         "where": finding.where,
         "message": finding.message,
         "count": finding.count,
-        "places": [place._asdict() for place in finding.places],
+        "places": [{"where": place.where, "message": place.message} for place in finding.places],
     }

@@ -1,6 +1,7 @@
 """What loading noticed: counters, and findings grouped by code."""
 
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
@@ -12,8 +13,16 @@ PLACES_KEPT = 100
 
 
 class Place(NamedTuple):
+    """One occurrence. Loading fills in the first two; the rig check adds those of the others that apply."""
+
     where: str
     message: str
+    node: int | None = None  # in `RenderModel.nodes`
+    part: int | None = None  # which primitive of the node's mesh
+    clip: int | None = None  # in `RenderModel.clips`
+    time: float | None = None  # seconds
+    value: float | None = None  # what was measured
+    vertices: tuple[int, ...] = ()  # rows of `ModelInstance.vertices(node)`
 
 
 @dataclass(frozen=True)
@@ -26,6 +35,12 @@ class Finding:
     message: str
     count: int
     places: tuple[Place, ...]
+    advice: str = ""  # what to do; filled in by the rig check
+
+    @classmethod
+    def of(cls, code: str, severity: Severity, places: Sequence[Place]) -> "Finding":
+        """`places` must not be empty."""
+        return cls(code, severity, places[0].where, places[0].message, len(places), tuple(places[:PLACES_KEPT]))
 
 
 class Report:
@@ -70,7 +85,7 @@ class Report:
         with self._lock:
             known = self._findings.get(code)
             if known is None:
-                self._findings[code] = Finding(code, severity, *place, count=1, places=(place,))
+                self._findings[code] = Finding.of(code, severity, [place])
             elif place not in known.places:
                 self._findings[code] = replace(
                     known,

@@ -83,7 +83,7 @@ def findings_text(findings: Sequence[Finding]) -> str:
     """For pasting into a bug report: a line for each place."""
     lines = []
     for finding in findings:
-        for where, message in finding.places:
+        for where, message, *_ in finding.places:
             lines.append(": ".join(part for part in (finding.severity, finding.code, where, message) if part))
         if unlisted := finding.count - len(finding.places):
             lines.append(f"{finding.severity}: {finding.code}: and {unlisted:,} more")

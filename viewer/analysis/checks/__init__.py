@@ -1,0 +1,23 @@
+"""The rig check: what loading noticed, and the faults that it takes a closer look to find."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from viewer.analysis.checks.advice import advice_for
+from viewer.model import Finding, RenderModel
+from viewer.model.report import SEVERITIES
+
+__all__ = ["check"]
+
+
+def check(model: RenderModel, *, max_joints: int | None = None, max_influences: int | None = None) -> list[Finding]:
+    """Every finding, most severe first. The budgets are an engine's: joints in one draw, and joints on one vertex."""
+    model.prepare()
+    # Where both know a code, the check's finding stays: it says which node and vertices.
+    found = {finding.code: finding for finding in (*model.report.findings, *_faults(model, max_joints, max_influences))}
+    advised = (replace(finding, advice=advice_for(code)) for code, finding in found.items())
+    return sorted(advised, key=lambda finding: SEVERITIES.index(finding.severity))
+
+
+def _faults(model: RenderModel, max_joints: int | None, max_influences: int | None) -> Iterator[Finding]:
+    yield from ()
