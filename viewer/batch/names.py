@@ -1,0 +1,43 @@
+"""Names for what a batch writes. Those in an archive are anyone's text, so none is used as it comes."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import count
+
+from viewer.batch.jobs import Job
+from viewer.loading import EXTENSIONS
+from viewer.resources.places import fold
+
+MAX_BYTES = 180  # of one name, leaving room for a number and an extension
+_UNSAFE = re.compile('[\x00-\x1f\x7f-\x9f<>:"|?*%#{}\u2028-\u202e\u2066-\u2069\ud800-\udfff]')
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+
+
+def output_names(jobs: Sequence[Job]) -> list[str]:
+    """A relative path for each job, without an extension. No two are alike, even where letter case is ignored."""
+    stems = [_safe_path(_without_extension(job.name)) for job in jobs]
+    uses = Counter(map(fold, stems))
+    taken = {stem for stem, times in uses.items() if times == 1}
+    names = []
+    for job, name in zip(jobs, stems, strict=True):
+        if uses[fold(name)] > 1:
+            whole = _safe_path(job.name)
+            numbered = (whole if number == 1 else f"{whole}-{number}" for number in count(1))
+            name = next(free for free in numbered if fold(free) not in taken)
+            taken.add(fold(name))
+        names.append(name)
+    return names
+
+
+def _without_extension(name: str) -> str:
+    return next((name[: -len(extension)] for extension in EXTENSIONS if name.lower().endswith(extension)), name)
+
+
+def _safe_path(name: str) -> str:
+    return "/".join(_safe_part(part) for part in re.split(r"[/\\]", name) if part) or "_"
+
+
+def _safe_part(part: str) -> str:
+    part = _UNSAFE.sub("_", part).encode()[:MAX_BYTES].decode(errors="ignore").strip(". ") or "_"
+    return f"_{part}" if _WINDOWS_DEVICE.fullmatch(part) else part

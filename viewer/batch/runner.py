@@ -1,0 +1,131 @@
+"""Running jobs side by side, so that one which fails or kills its process costs only itself."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ProcessPoolExecutor, wait
+from contextlib import contextmanager
+from dataclasses import dataclass
+from multiprocessing import get_context
+from typing import Generic, TypeVar
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+
+SUBMITTED_AT_ONCE = 1024  # to a caller's executor, whose size is unknown
+MAX_WORKERS = 60  # Windows waits on no more handles at once
+_THREAD_LIMITS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+
+
+class WorkerDied(Exception):
+    def __str__(self) -> str:
+        return "the process working on it died, by a crash or for lack of memory; try this file by itself"
+
+
+@dataclass(frozen=True)
+class Outcome(Generic[Item, Value]):
+    """What `work(job)` returned, or else what it raised."""
+
+    job: Item
+    value: Value | None = None
+    error: BaseException | None = None
+
+
+def run(
+    work: Callable[[Item], Value], jobs: Iterable[Item], *, workers: int | None = None, executor: Executor | None = None
+) -> Iterator[Outcome[Item, Value]]:
+    """An outcome for each job, as each finishes. `work`, the jobs and the results must pickle.
+
+    The work is done by `executor`, which is left open, or else in `workers` new processes: one a core by default.
+    If the executor breaks, such processes do what it left undone.
+    """
+    if workers is not None and workers < 1:
+        raise ValueError(f"workers must be at least 1, not {workers}")
+    waiting = deque(jobs)
+    if executor is not None:
+        yield from _on_executor(work, waiting, executor)
+    yield from _in_processes(work, waiting, workers or min(cores(), MAX_WORKERS))
+
+
+def cores() -> int:
+    """Those that this process may use."""
+    allowed = getattr(os, "sched_getaffinity", None)
+    return len(allowed(0)) if allowed else os.cpu_count() or 1
+
+
+def _on_executor(
+    work: Callable[[Item], Value], waiting: deque[Item], executor: Executor
+) -> Iterator[Outcome[Item, Value]]:
+    """Leaves in `waiting` the jobs that a broken executor lost."""
+    running: dict[Future[Value], Item] = {}
+    broken = False
+    try:
+        while running or (waiting and not broken):
+            try:
+                while waiting and not broken and len(running) < SUBMITTED_AT_ONCE:
+                    future = executor.submit(work, waiting[0])
+                    running[future] = waiting.popleft()
+            except BrokenExecutor:
+                broken = True
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                outcome = _outcome(running.pop(future), future)
+                if isinstance(outcome.error, WorkerDied):
+                    broken = True
+                    waiting.append(outcome.job)
+                else:
+                    yield outcome
+    finally:
+        for future in running:
+            future.cancel()
+
+
+def _in_processes(work: Callable[[Item], Value], waiting: deque[Item], workers: int) -> Iterator[Outcome[Item, Value]]:
+    # A death breaks a whole pool and does not say whose it was, so each process is a pool of its own.
+    running: dict[Future[Value], tuple[Item, Executor]] = {}
+
+    def feed(pool: Executor | None) -> None:
+        pool = pool or ProcessPoolExecutor(1, get_context("spawn"))
+        try:
+            with _one_thread_each():
+                future = pool.submit(work, waiting[0])
+        except BrokenExecutor:  # it died between two jobs
+            pool.shutdown()
+            feed(None)
+        else:
+            running[future] = waiting.popleft(), pool
+
+    try:
+        for _ in range(min(workers, len(waiting))):
+            feed(None)
+        while running:
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                job, pool = running.pop(future)
+                if waiting:
+                    feed(pool)
+                else:
+                    pool.shutdown()
+                yield _outcome(job, future)
+    finally:
+        for _, pool in running.values():
+            pool.shutdown(cancel_futures=True)
+
+
+def _outcome(job: Item, future: Future[Value]) -> Outcome[Item, Value]:
+    try:
+        return Outcome(job, future.result())
+    except BrokenExecutor:
+        return Outcome(job, error=WorkerDied())
+    except (Exception, SystemExit) as error:
+        return Outcome(job, error=error)
+
+
+@contextmanager
+def _one_thread_each() -> Iterator[None]:
+    """For processes started meanwhile. numpy reads these as it is imported, before any code of ours runs there."""
+    added = [name for name in _THREAD_LIMITS if name not in os.environ]
+    os.environ.update(dict.fromkeys(added, "1"))
+    try:
+        yield
+    finally:
+        for name in added:
+            os.environ.pop(name, None)

@@ -1,0 +1,122 @@
+"""What `check`, `render` and `export` share when they are given many models."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+from viewer.cli import failures, options, terminal
+from viewer.cli.batch_progress import Progress
+from viewer.cli.failures import CommandError
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from viewer.batch import Job
+
+Value = TypeVar("Value")
+
+CONNECT_SECONDS = 10
+
+
+class Failure(NamedTuple):
+    message: str
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("folders and archives").add_mutually_exclusive_group()
+    group.add_argument("--jobs", metavar="N", type=positive, help="how many models at once; the default is one a core")
+    group.add_argument("--scheduler", metavar="ADDRESS", help="work on a Dask cluster that sees the same files")
+
+
+def positive(text: str) -> int:
+    if not (text.isdecimal() and len(text) < 10 and int(text) > 0):
+        raise argparse.ArgumentTypeError(f"expected a whole number above 0, not {text!r}")
+    return int(text)
+
+
+def find(paths: Sequence[Path], args: argparse.Namespace, skip: Sequence[Path] = ()) -> list[Job]:
+    from viewer.batch import Job, find_jobs
+
+    if args.entry is not None:
+        return [Job(path, args.entry, args.entry) for path in dict.fromkeys(paths)]
+    if jobs := find_jobs(paths, search_paths=options.search_paths(args), skip=skip):
+        return jobs
+    raise CommandError(f"no models in {', '.join(map(str, paths))}; `rigscope formats` lists what opens")
+
+
+def narrowed(args: argparse.Namespace, job: Job, **changes: object) -> argparse.Namespace:
+    """The arguments as if this one model had been named."""
+    return argparse.Namespace(**vars(args) | {"model": job.path, "entry": job.entry, "paths": None} | changes)
+
+
+def each(
+    work: Callable[[argparse.Namespace], Value], tasks: dict[Job, argparse.Namespace], args: argparse.Namespace
+) -> dict[Job, Value | Failure]:
+    """The result of each task, in their order. Progress goes to standard error."""
+    from viewer.batch import run
+
+    if len(tasks) == 1 and not args.scheduler:
+        return {job: _attempt(work, (job, task)) for job, task in tasks.items()}
+    # The largest go first, so that no core is left alone with one at the end.
+    queue = [(job, _anchored(tasks[job]) if args.scheduler else tasks[job]) for job in sorted(tasks, key=_size)[::-1]]
+    results: dict[Job, Value | Failure] = {}
+    with _cluster(args.scheduler) as executor, Progress(len(tasks), sys.stderr) as progress:
+        for outcome in run(partial(_attempt, work), queue, workers=args.jobs, executor=executor):
+            job = outcome.job[0]
+            results[job] = Failure(f"{job}: {outcome.error}") if outcome.error else outcome.value  # type: ignore[assignment]
+            progress.advance(str(job))
+    return {job: results[job] for job in tasks}
+
+
+def _attempt(work: Callable[[argparse.Namespace], Value], task: tuple[Job, argparse.Namespace]) -> Value | Failure:
+    """Errors come back as text: not every exception survives pickling."""
+    job, args = task
+    try:
+        return work(args)
+    except Exception as error:
+        if os.environ.get("RIGSCOPE_DEBUG"):
+            failures.show(error)
+        message = failures.describe(error).removeprefix(f"{args.model}: ")
+        return Failure(f"{job}: {message}")
+
+
+def _size(job: Job) -> int:
+    with suppress(OSError, ValueError):
+        return job.path.stat().st_size if job.entry is None else 0
+    return 0
+
+
+def _anchored(args: argparse.Namespace) -> argparse.Namespace:
+    """With absolute paths, for workers that have another working folder."""
+
+    def anchor(value: object) -> object:
+        if type(value) in (list, tuple):
+            return type(value)(map(anchor, value))  # type: ignore[call-arg, call-overload]
+        is_bare_name = isinstance(value, Path) and str(value) == value.stem and not value.exists()
+        return value.absolute() if isinstance(value, Path) and not is_bare_name else value
+
+    return argparse.Namespace(**{name: anchor(value) for name, value in vars(args).items()})
+
+
+@contextmanager
+def _cluster(address: str | None) -> Iterator[Executor | None]:
+    if address is None:
+        yield None
+        return
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise CommandError("--scheduler needs Dask; install it with: pip install 'rigscope[dask]'") from error
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise CommandError(f"no Dask scheduler answers at {address} ({error}); check the address") from error
+    with client:
+        yield client.get_executor(pure=False)

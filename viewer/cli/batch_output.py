@@ -1,0 +1,82 @@
+"""A file written for each model of a folder or an archive."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+from collections.abc import Callable, Collection
+from contextlib import redirect_stderr, redirect_stdout
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from viewer.cli import batch, terminal
+from viewer.cli.failures import CommandError
+
+if TYPE_CHECKING:
+    from viewer.batch import Job
+
+NAME = "{name}"
+
+Command = Callable[[argparse.Namespace], int]
+
+
+def is_many(output: Path) -> bool:
+    """Whether `-o` names a folder or a pattern, rather than one file."""
+    return NAME in str(output) or not output.suffix or os.path.isdir(output)  # noqa: PTH112 (Path.is_dir can raise)
+
+
+def write(args: argparse.Namespace, command: Command, suffix: str) -> int:
+    """Run a command that writes `args.output` from `args.model`, for each model if many are meant.
+
+    `suffix` is that of the files written to a plain folder.
+    """
+    from viewer.batch import output_names
+    from viewer.loading import is_container
+
+    if not is_many(args.output):
+        if os.path.isdir(args.model) and not is_container(args.model):  # noqa: PTH112
+            raise CommandError(f"{args.model} is a folder, so give -o a folder, or a pattern like out/{NAME}{suffix}")
+        return command(args)
+    pattern = str(args.output if NAME in str(args.output) else args.output / (NAME + suffix))
+    jobs = batch.find([args.model], args, skip=[Path(pattern.partition(NAME)[0] + "_").parent])
+    outputs = {job: Path(pattern.replace(NAME, name)) for job, name in zip(jobs, output_names(jobs), strict=True)}
+    _refuse_inputs(outputs.values(), jobs)
+    tasks = {job: batch.narrowed(args, job, output=output) for job, output in outputs.items()}
+    return _report(batch.each(partial(_write_one, command), tasks, args), outputs, as_json=getattr(args, "json", False))
+
+
+def _refuse_inputs(outputs: Collection[Path], jobs: Collection[Job]) -> None:
+    # Any file beside a model may be its texture, and which are is not known until every model has been read.
+    folders = {Path(os.path.realpath(job.path)).parent for job in jobs if job.entry is None}
+    inputs = {Path(os.path.realpath(job.path)) for job in jobs}
+    for output in outputs:
+        target = Path(os.path.realpath(output))
+        if target in inputs or (target.parent in folders and os.path.lexists(target)):
+            raise CommandError(f"{output} is among the inputs, and is never overwritten; give -o another folder")
+
+
+def _write_one(command: Command, args: argparse.Namespace) -> list[str]:
+    """Returns the command's notes, which would garble the progress line and not say whose they are."""
+    args.output.parent.mkdir(parents=True, exist_ok=True)
+    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()) as notes:
+        command(args)
+    return [line.removeprefix("rigscope: ") for line in notes.getvalue().splitlines()]
+
+
+def _report(results: dict[Job, list[str] | batch.Failure], outputs: dict[Job, Path], *, as_json: bool) -> int:
+    rows = []
+    for job, result in results.items():
+        error, notes = (result.message, []) if isinstance(result, batch.Failure) else (None, result)
+        for line in [error] if error else (f"{job}: {note}" for note in notes):
+            terminal.note(line)
+        output = None if error else str(outputs[job])
+        rows.append({"file": str(job.path), "entry": job.entry, "output": output, "error": error})
+    failed = sum(row["error"] is not None for row in rows)
+    if as_json:
+        terminal.write_json({"files": rows})
+    else:
+        written = terminal.counted(len(rows) - failed, "model")
+        terminal.write([f"{written} written" + (f", {failed:,} failed." if failed else ".")])
+    return 1 if failed else 0
