@@ -17,7 +17,7 @@ COMMANDS = {
     "report": "print counts, clips, materials and findings",
     "entries": "list the models in an archive or install, or a file's scenes",
     "formats": "list the formats that open",
-    "render": "write a picture, with no display needed",
+    "render": "write a picture or a film, with no display needed",
     "combine": "scatter copies whose detail falls with distance",
 }
 

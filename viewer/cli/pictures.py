@@ -31,7 +31,7 @@ def picture_path(text: str) -> Path:
 
 
 def has_alpha(path: Path) -> bool:
-    return FORMATS[path.suffix.lower()] is not _JPEG
+    return path.suffix.lower() in (".png", ".webp")
 
 
 def draw(model: RenderModel, clip: Clip | None, time: float, shot: Shot) -> Pixels:
@@ -39,9 +39,10 @@ def draw(model: RenderModel, clip: Clip | None, time: float, shot: Shot) -> Pixe
     from viewer.gpu import GraphicsError, Renderer
 
     stage = Stage(model, shot)
+    stage.pose(clip, time)
     try:
         with Renderer(size=shot.size) as renderer:
-            return stage.draw(renderer, clip, time)
+            return stage.draw(renderer)
     except GraphicsError as error:
         raise CommandError(str(error)) from error
 
@@ -56,10 +57,10 @@ def save(pixels: Pixels, path: Path) -> None:
         with replacing(path) as file:
             picture.save(file, **FORMATS[path.suffix.lower()])
     except (OSError, ValueError) as error:  # the latter for a size that the format cannot hold
-        raise CommandError(f"cannot write {path}: {_cause_and_remedy(error)}") from error
+        raise CommandError(f"cannot write {path}: {cause_and_remedy(error)}") from error
 
 
-def _cause_and_remedy(error: Exception) -> str:
+def cause_and_remedy(error: Exception) -> str:
     if not isinstance(error, OSError) or error.errno is None:
         return f"{error}; try PNG"
     if error.errno == errno.ENOENT:

@@ -1,20 +1,33 @@
-"""`rigscope render`: one pose as a picture."""
+"""`rigscope render`: a pose as a picture, or a clip as a film."""
 
 from __future__ import annotations
 
 import argparse
+from contextlib import closing
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from viewer.cli import choosing, options, pictures, shot_options, terminal
+from viewer.cli import batch, batch_outputs, choosing, film_files, options, pictures, shot_options, terminal
+from viewer.cli.failures import CommandError
 
 if TYPE_CHECKING:
+    from viewer.cli.film import Film
+    from viewer.cli.shot import Shot
     from viewer.model import Clip, RenderModel
+
+FPS_RANGE = (1, 240)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_model(parser)
     parser.add_argument(
-        "-o", "--output", metavar="FILE", type=pictures.picture_path, required=True, help="a .png, .jpg or .webp file"
+        "-o",
+        "--output",
+        metavar="FILE",
+        type=_output,
+        required=True,
+        help="a .png, .jpg, .webp, .gif or .mp4 file, or numbered frames such as walk_####.png; "
+        "for many models, a folder or a pattern such as out/{name}.gif",
     )
     parser.add_argument("--clip", help="a clip's name or number; without it, the one that the window would play")
     moment = parser.add_mutually_exclusive_group()
@@ -25,20 +38,77 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="how far into the clip; the default is 0, or an effect's fullest moment",
     )
     moment.add_argument("--frame", metavar="N", type=options.number, help="a frame number, as the timeline shows it")
+    film = parser.add_argument_group("film")
+    film.add_argument("--turntable", action="store_true", help="go once round the model, in about four seconds")
+    film.add_argument("--fps", type=_fps, help="frames a second; the default is the clip's own rate, or 30")
     shot_options.add_arguments(parser)
+    batch.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    suffix = ".gif" if args.turntable or args.fps else ".png"  # for a plain folder
+    output = args.output / f"any{suffix}" if _is_folder(args.output) else args.output
+    shot_options.shot(args, output)  # options that clash are refused once, not for each model
+    if (args.turntable or args.fps) and output.suffix.lower() in (".jpg", ".jpeg"):
+        raise CommandError(f"a {output.suffix} file cannot hold a film; write a .gif, .webp, .mp4 or .png")
+    if args.turntable and args.camera is not None:
+        raise CommandError("--turntable moves the camera, so it cannot look through --camera; leave one out")
+    return batch_outputs.write(args, _render_one, suffix)
+
+
+def _render_one(args: argparse.Namespace) -> int:
     shot = shot_options.shot(args, args.output)
     model = options.load(args.model, args)
-    clip = _clip(model, args.clip)
-    unasked = args.time is None and args.frame is None
-    time = _telling_time(model, clip) if unasked else _time(clip, args.time, args.frame)
-    pictures.save(pictures.draw(model, clip, time, shot), args.output)
+    _write(model, shot, args.output, args)
     # A grey texture or a lost part should not pass unexplained.
     if codes := [finding.code for finding in model.report.findings if finding.severity != "info"]:
         terminal.note(f"drawn despite {', '.join(codes)}; `rigscope report` has the details")
     return 0
+
+
+def _write(model: RenderModel, shot: Shot, output: Path, args: argparse.Namespace) -> None:
+    from viewer.cli import film
+    from viewer.cli.stage import Stage
+
+    clip = _clip(model, args.clip)
+    if (wanted := _film(model, clip, output, args)) is None:
+        pictures.save(pictures.draw(model, clip, _moment(model, clip, args), shot), output)
+    else:
+        with closing(film.frames(Stage(model, shot), wanted, shot.size)) as frames:
+            film_files.save(frames, wanted.fps, output)
+
+
+def _film(model: RenderModel, clip: Clip | None, output: Path, args: argparse.Namespace) -> Film | None:
+    """None if a picture is wanted. A WebP can be either, and is a film when there is a clip to play."""
+    from viewer.cli import film
+    from viewer.resources.films import GIF_MAX_FPS
+
+    unasked = args.time is None and args.frame is None
+    plays = unasked and clip is not None and clip.duration > 0 and args.pose in (None, "clip")
+    if not (args.turntable or args.fps or film_files.is_film(output) or (plays and output.suffix.lower() == ".webp")):
+        return None
+    fps = args.fps or film.natural_fps(clip)
+    if fps > GIF_MAX_FPS and output.suffix.lower() == ".gif":
+        terminal.note(f"a GIF plays at most {GIF_MAX_FPS} frames a second, so that rate is used")
+        fps = GIF_MAX_FPS
+    if plays and clip is not None:
+        return film.playing(model, clip, fps, turntable=args.turntable)
+    turntable = args.turntable or (unasked and args.camera is None)  # nothing else would move
+    return film.held(clip, _moment(model, clip, args), fps, turntable=turntable)
+
+
+def _output(text: str) -> Path:
+    return Path(text) if _is_folder(Path(text)) else film_files.output_path(text)
+
+
+def _is_folder(output: Path) -> bool:
+    return batch_outputs.is_many(output) and batch_outputs.NAME not in str(output)
+
+
+def _fps(text: str) -> float:
+    if not FPS_RANGE[0] <= (fps := options.number(text)) <= FPS_RANGE[1]:
+        raise argparse.ArgumentTypeError(f"expected a rate from {FPS_RANGE[0]} to {FPS_RANGE[1]}, not {text!r}")
+    return fps
 
 
 def _clip(model: RenderModel, wanted: str | None) -> Clip | None:
@@ -47,10 +117,11 @@ def _clip(model: RenderModel, wanted: str | None) -> Clip | None:
     return model.clips[choosing.position("clip", wanted, [clip.name for clip in model.clips])]
 
 
-def _telling_time(model: RenderModel, clip: Clip | None) -> float:
+def _moment(model: RenderModel, clip: Clip | None, args: argparse.Namespace) -> float:
     from viewer.animation import telling_time
 
-    return telling_time(model, clip)
+    unasked = args.time is None and args.frame is None
+    return telling_time(model, clip) if unasked else _time(clip, args.time, args.frame)
 
 
 def _time(clip: Clip | None, time: float | None, frame: float | None) -> float:

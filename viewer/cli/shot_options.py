@@ -27,7 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def shot(args: argparse.Namespace, output: Path) -> Shot:
     """The options as a shot. The background defaults to transparent if `output` can hold that."""
-    given = {field.name: getattr(args, field.name) for field in fields(Shot)}
+    given = {field.name: getattr(args, field.name) for field in fields(Shot) if field.name != "search_paths"}
+    given["search_paths"] = tuple(options.search_paths(args)) if args.attachments else ()
     given["morphs"] = tuple(args.morphs)
     given["trails"] = tuple(args.trails)
     given |= {name: tuple(given[name] or ()) for name in ("blends", "blend_from", "attachments")}
@@ -35,7 +36,8 @@ def shot(args: argparse.Namespace, output: Path) -> Shot:
     wanted = Shot(**{name: value for name, value in given.items() if value is not None})
     if pictures.has_alpha(output):
         return replace(wanted, background=TRANSPARENT) if wanted.background is None else wanted
-    if wanted.background == TRANSPARENT:
+    # A GIF can be transparent, but with ragged edges, so only on request.
+    if wanted.background == TRANSPARENT and output.suffix.lower() != ".gif":
         raise CommandError(f"a {output.suffix} file cannot be transparent; write a .png, or choose another background")
     return wanted
 

@@ -1,10 +1,14 @@
 """A model set up for a `Shot`, ready to be drawn at any moment of any clip."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from viewer.analysis.motion import in_place
 from viewer.animation import ModelInstance
+from viewer.animation.sway import Swayer
 from viewer.cli import choosing
 from viewer.cli.mixing import Mixer
 from viewer.cli.motion import motion_overlays
@@ -40,18 +44,43 @@ class Stage:
             scene_lights=shot.scene_lights,
             bones=tuple(choosing.position("bone", name, [node.name for node in model.nodes]) for name in shot.weights),
         )
-        self._scenery = [*self._background(), *self._ground()]
+        self._grid = Grid.under(model) if shot.grid or shot.shadow else None
+        self._swayer = Swayer(self._instance) if Swayer.wanted(model) else None
+        self._held: Floats | None = None  # the box that a steady camera shows
+        self._turning = False
 
-    def draw(self, renderer: Renderer, clip: Clip | None, time: float) -> Pixels:
-        """The pose; its bones if it has neither a mesh nor an emitter."""
-        instance = self._instance
+    @property
+    def sways(self) -> bool:
+        return self._swayer is not None
+
+    def hold(self, clip: Clip | None, times: Sequence[float], *, turning: bool) -> None:
+        """Keep the camera steady from now on, showing all these moments, from any side if `turning`."""
+        corners = []
+        for time in times:
+            self.pose(clip, time)
+            corners.extend(self._motion()[1])
+        self._held, self._turning = np.array([np.min(corners, axis=0), np.max(corners, axis=0)]), turning
+
+    def pose(self, clip: Clip | None, time: float, elapsed: float = 0.0) -> None:
+        """Springs swing on for `elapsed` seconds."""
         if self._shot.pose == "clip":
-            self._mixer.pose(instance, clip, time)
+            self._mixer.pose(self._instance, clip, time)
+        if elapsed and self._swayer is not None:
+            self._swayer.advance(elapsed)
+
+    def draw(self, renderer: Renderer, turn: float = 0.0) -> Pixels:
+        """The pose; its bones if it has neither a mesh nor an emitter. Camera and light go `turn` degrees round."""
+        instance = self._instance
         has_mesh = any(instance.pose.visible[placed.node] and placed.mesh.parts for placed in instance.model.placements)
         bones = self._bones(wanted=self._shot.bones or not (has_mesh or instance.model.emitters))
-        motion, bounds = motion_overlays(instance, self._shot, self._trailed, scene_bounds(self._things()))
-        camera = self._camera(renderer.size[0] / renderer.size[1], bounds)
-        return renderer.render(self._things(), camera, look=self._look, overlays=[*self._scenery, *motion, *bones])
+        motion, bounds = self._motion()
+        camera = self._camera(renderer.size[0] / renderer.size[1], bounds if self._held is None else self._held, turn)
+        look = replace(self._look, light_turn=self._look.light_turn + turn)
+        overlays = [*self._background(look), *self._ground(look), *motion, *bones]
+        return renderer.render(self._things(), camera, look=look, overlays=overlays)
+
+    def _motion(self) -> tuple[list[Overlay], Floats]:
+        return motion_overlays(self._instance, self._shot, self._trailed, scene_bounds(self._things()))
 
     def _things(self) -> list[ModelInstance]:
         return [self._instance, *self._mixer.carried(self._instance)]
@@ -61,29 +90,39 @@ class Stage:
         bones = Bones(instance, axes=shot.bone_axes)
         return [bones, BoneNames(instance)] if shot.bone_names else [bones] if wanted or shot.bone_axes else []
 
-    def _camera(self, aspect: float, bounds: Floats) -> Camera:
+    def _camera(self, aspect: float, bounds: Floats, turn: float) -> Camera:
         if self._camera_node is not None:
             return Camera.from_node(self._instance, self._camera_node)
         yaw, pitch = self._shot.view or (DEFAULT_YAW, DEFAULT_PITCH)
-        return Camera.framing(bounds, self._instance.model.space, aspect, yaw=yaw, pitch=pitch)
 
-    def _background(self) -> list[Overlay]:
+        def framing(angle: float) -> Camera:
+            return Camera.framing(bounds, self._instance.model.space, aspect, yaw=yaw + angle, pitch=pitch)
+
+        def distance(camera: Camera) -> float:
+            return math.dist(camera.position, camera.target)
+
+        camera = framing(turn)
+        if self._turning:  # as far off as the widest side needs, or the model would seem to breathe
+            scale = max(distance(framing(angle)) for angle in range(0, 360, 10)) / distance(camera)
+            camera.position = camera.target + np.subtract(camera.position, camera.target) * scale
+        return camera
+
+    def _background(self, look: Look) -> list[Overlay]:
         background = self._shot.background
         if background is None:
             return [Backdrop()]
         if isinstance(background, int):
             return [Backdrop(background, background)]
         if background == ENVIRONMENT:
-            return [Sky(look=self._look, space=self._instance.model.space)]
+            return [Sky(look=look, space=self._instance.model.space)]
         return [] if background == TRANSPARENT else [BACKGROUNDS[background]]
 
-    def _ground(self) -> list[Overlay]:
-        if not (self._shot.grid or self._shot.shadow):
+    def _ground(self, look: Look) -> list[Overlay]:
+        if (ground := self._grid) is None:
             return []
-        ground = Grid.under(self._instance.model)
         overlays: list[Overlay] = [ground] if self._shot.grid else []
         if self._shot.shadow:
-            overlays.append(GroundShadow(self._things(), ground, self._shot.light_turn))
+            overlays.append(GroundShadow(self._things(), ground, look.light_turn))
         return overlays
 
 
