@@ -41,3 +41,11 @@ def test_an_attached_model_is_drawn_and_framed(draw, tmp_path):
 )
 def test_a_wrong_name_is_explained(rigscope, gltf, words, cause):
     assert cause in rigscope("render", gltf(), "-o", "out.png", *words).error()
+
+
+def test_an_attached_model_is_sought_in_the_search_paths(draw, tmp_path):
+    (tmp_path / "props").mkdir()
+    prop = triangle().write(tmp_path / "props" / "sword.glb")
+    assert np.array_equal(
+        draw("--attach", "Spine=sword.glb", "--search", prop.parent), draw("--attach", f"Spine={prop}")
+    )

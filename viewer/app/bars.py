@@ -1,14 +1,19 @@
 """The menu bar and the status bar."""
 
 from collections import Counter
+from collections.abc import Iterable
 from itertools import groupby
 
+import numpy as np
 from imgui_bundle import ImVec2, imgui
 
 from viewer.app import menus, theme, widgets
-from viewer.app.commands import MENUS, commands_in
+from viewer.app.commands import MENUS, Command, commands_in
+from viewer.app.panels.per_document import per_document
 from viewer.app.state import Document, State
 from viewer.app.theme import Icon
+from viewer.maths import Ints
+from viewer.model import RenderModel
 
 _HINTS = (
     ("Drag", "orbit"),
@@ -24,6 +29,13 @@ _TIME_HINTS = (
     ("Right drag", "loop range"),
     ("K", "curves"),
 )
+# Groups of commands that fold away, so that every menu fits the smallest window.
+_SUBMENUS = {
+    "View/side": "Look from",
+    "Playback/keys": "Keys and curves",
+    "Playback/range": "Loop range",
+    "Playback/motion": "Motion in space",
+}
 _STATUS_FONT_SIZE = theme.FONT_SIZE - 1
 
 
@@ -46,16 +58,26 @@ def draw_menu_bar(state: State, height: float) -> None:
 
 
 def _draw_menu(state: State, menu: str) -> None:
-    for index, (_, group) in enumerate(groupby(commands_in(menu), lambda command: command.menu)):
-        if index:
+    previous = None
+    for group, commands in groupby(commands_in(menu), lambda command: command.menu):
+        if previous is not None and not (previous in _SUBMENUS and group in _SUBMENUS):
             imgui.separator()
-        for command in group:
-            menus.command_item(state, command.name)
-            if command.name == "open_folder":
-                menus.draw_recent_submenu(state)
+        previous = group
+        if group in _SUBMENUS:
+            with menus.submenu(group, _SUBMENUS[group]) as opened:
+                _draw_commands(state, commands if opened else ())
+        else:
+            _draw_commands(state, commands)
     if menu == "View":
         imgui.separator()
         menus.draw_view_submenus(state)
+
+
+def _draw_commands(state: State, commands: Iterable[Command]) -> None:
+    for command in commands:
+        menus.command_item(state, command.name)
+        if command.name == "open_folder":
+            menus.draw_recent_submenu(state)
 
 
 def _draw_file_name(state: State, document: Document, height: float) -> None:
@@ -91,20 +113,30 @@ def draw_status_bar(state: State) -> None:
             x += widgets.text_width(gesture) + 5
             widgets.paint_text(x, y, effect, theme.DIM)
             x += widgets.text_width(effect) + 18
-        right = _draw_finding_counts(state, state.document, right - theme.PADDING, y)
-        summary = _summary(state.document)
+        right = _draw_finding_counts(state, right - theme.PADDING, y)
+        summary = status_summary(state, state.document)
         widgets.paint_text(right - widgets.text_width(summary), y, summary, theme.DIM)
 
 
-def _summary(document: Document) -> str:
-    model = document.model
-    counts = {"triangle": model.triangle_count, "bone": len(model.bones), "clip": len(model.clips)}
+@per_document
+def _node_triangles(model: RenderModel) -> Ints:
+    counts = np.zeros(len(model.nodes), np.int64)
+    for placed in model.placements:
+        counts[placed.node] += placed.mesh.triangle_count * placed.copy_count
+    return counts
+
+
+def status_summary(state: State, document: Document) -> str:
+    """The triangles are those on show."""
+    model, alone = document.model, state.many.kind == "one"
+    triangles = int(_node_triangles(document) @ document.instance.pose.visible) if alone else state.many.triangles
+    counts = {"triangle": triangles, "bone": len(model.bones), "clip": len(model.clips)}
     return "  ·  ".join(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items() if count)
 
 
-def _draw_finding_counts(state: State, document: Document, right: float, y: float) -> float:
+def _draw_finding_counts(state: State, right: float, y: float) -> float:
     """Buttons that lead to the findings, laid out leftwards. Returns where they end."""
-    counts = Counter(finding.severity for finding in document.model.report.findings)
+    counts = Counter(finding.severity for finding in state.findings)
     for severity in ("warning", "error"):
         if not counts[severity]:
             continue

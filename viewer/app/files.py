@@ -9,6 +9,7 @@ from pathlib import Path
 from viewer.app.catalogue import Catalogue
 from viewer.app.chooser import TITLES, Chooser
 from viewer.app.errors import describe
+from viewer.app.exporting import Exporter, suggested_path
 from viewer.app.guard import Guard
 from viewer.app.host import Host
 from viewer.app.lending import Offer
@@ -21,6 +22,7 @@ from viewer.app.state import Banner, Document, Open, Reopen, Request, StandUp, S
 from viewer.app.system_fonts import SystemFonts, names_in
 from viewer.app.viewport import Viewport
 from viewer.app.watcher import Watcher
+from viewer.compose.combiner import Combiner
 from viewer.loading.parts import fits
 from viewer.model.scene import Axis
 from viewer.resources.footprint import Footprint
@@ -34,6 +36,7 @@ class Files:
         self._panorama_opener = Opener(host.wake)  # its own, so that neither kind of file cancels the other
         self._opened_by_name = False  # files that are merely stepped past would flood the recent ones
         self._chooser = Chooser()
+        self._exporter = Exporter(host.wake)
         self._system_fonts = SystemFonts()
         self._adding_from_sheet = False
         self._watcher = Watcher(host.wake)
@@ -56,6 +59,8 @@ class Files:
         self._take_choice(self._chooser.take_choice())
         self._take_dropped(self._host.input.take_dropped())
         self._take_change()
+        if self._exporter.collect(self._state) or self._chooser.asking_again:
+            self._pacer.changed()
 
     def draw(self) -> None:
         self._chooser.draw()
@@ -63,6 +68,7 @@ class Files:
     def close(self) -> None:
         self.cancel()
         self._chooser.close()
+        self._exporter.close()
         self._watcher.stop()
 
     def carry_out(self, request: Request) -> None:
@@ -83,6 +89,9 @@ class Files:
                 self._stand_up(up)
             case WindowRequest.CHOOSE_ENVIRONMENT:
                 self._chooser.ask(_folder_of(state.surroundings or state.document), WindowRequest.CHOOSE_ENVIRONMENT)
+            case WindowRequest.EXPORT if state.document is not None:
+                target = suggested_path(state.document)
+                self._chooser.ask(target.parent, WindowRequest.EXPORT, target.name)
             case WindowRequest() if request in TITLES:
                 # The path field lies where the sheet does.
                 self._adding_from_sheet, state.display.search_sheet = state.display.search_sheet, False
@@ -94,13 +103,17 @@ class Files:
         self._state.loading, self._opened_by_name, self._unprompted = path, by_name, False
 
     def _answer_offer(self, *, adding: bool) -> None:
-        offer, document, self._state.offer = self._state.offer, self._state.document, None
-        if offer is None or document is None:
-            return
-        if adding:
-            self.carry_out(replace(document.request, borrowed=document.borrowed.adding(offer.paths)))
-        else:
-            self._open(offer.paths)
+        offer, self._state.offer = self._state.offer, None
+        if offer is not None:
+            (self._borrow if adding else self._open)(offer.paths)
+
+    def _borrow(self, paths: Sequence[Path]) -> None:
+        self._pacer.changed()
+        if absent := [path for path in paths if not is_there(path)]:
+            self._state.announce(Banner("error", f"{absent[0]}: there is no such file or folder; check the path"))
+        elif (document := self._state.document) is not None:
+            borrowed = document.borrowed.adding(tuple(path.absolute() for path in paths))
+            self.carry_out(replace(document.request, borrowed=borrowed))
 
     def _watch(self, request: Reopen, footprint: Footprint) -> None:
         self._watched = request
@@ -123,6 +136,12 @@ class Files:
         if paths and self._chooser.request is WindowRequest.CHOOSE_PROP:
             state.props.wanted = paths[0]
             self._pacer.changed()
+        elif paths and self._chooser.request is WindowRequest.EXPORT:
+            shown = self._viewport.multitude.thing
+            self._exporter.start(state, shown if isinstance(shown, Combiner) else None, paths[0].absolute())
+            self._pacer.changed()
+        elif paths and self._chooser.request in (WindowRequest.CHOOSE_CLIPS, WindowRequest.CHOOSE_CLIP_FOLDER):
+            self._borrow(paths)
         elif self._chooser.request not in (WindowRequest.ADD_SEARCH_FOLDER, WindowRequest.ADD_SEARCH_FILE):
             self._open(paths)
         elif paths:

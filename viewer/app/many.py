@@ -5,6 +5,7 @@ from typing import Literal
 
 from viewer.compose.levels import Stages
 from viewer.compose.scatter import Scatter
+from viewer.resources.footprint import Footprint
 
 Kind = Literal["one", "scatter", "crowd"]
 
@@ -17,6 +18,7 @@ class Many:
     tint: bool = False
     flying: bool = False
     given: Stages | None = None  # in place of the model's own levels
+    footprint: Footprint = field(default_factory=Footprint)  # of the given stages
 
     # Measured by the viewport.
     stages: Stages | None = None

@@ -25,11 +25,12 @@ from viewer.app.viewport.figure import Figure
 from viewer.app.weighting import Weighting
 from viewer.gpu.look import Look, Mode
 from viewer.gpu.overlays import BACKGROUNDS, Grid
+from viewer.model.report import SEVERITIES
 from viewer.resources.footprint import Footprint
 
 if TYPE_CHECKING:
     from viewer.gpu.environment import Environment
-    from viewer.model import RenderModel, Space
+    from viewer.model import Finding, RenderModel, Space
     from viewer.model.scene import Axis
 
 MAX_BANNERS = 3
@@ -186,6 +187,9 @@ class WindowRequest(Enum):
     CHOOSE_FOLDER = auto()
     CHOOSE_ENVIRONMENT = auto()
     CHOOSE_PROP = auto()
+    CHOOSE_CLIPS = auto()
+    CHOOSE_CLIP_FOLDER = auto()
+    EXPORT = auto()
     OPEN_BY_NAME = auto()
     ADD_OFFERED = auto()
     OPEN_OFFERED = auto()
@@ -233,6 +237,7 @@ class Banner:
 class State:
     document: Document | None = None
     previous: Document | None = None  # the reading of the same file that the last reload replaced
+    checked: list[Finding] | None = None  # what the rig check says of the document, once it has run
     offer: Offer | None = None
     playback: Playback = field(default_factory=Playback)
     graph: Graph = field(default_factory=Graph)
@@ -268,6 +273,17 @@ class State:
     def awaited(self) -> Path | None:
         """A file that is being read, of whatever kind."""
         return self.loading or self.loading_surroundings
+
+    @property
+    def checking(self) -> bool:
+        return self.document is not None and self.checked is None
+
+    @property
+    def findings(self) -> list[Finding]:
+        """The rig check's, and any that the document's report has gained since. Most severe first."""
+        reported = self.document.model.report.findings if self.document else []
+        found = {finding.code: finding for finding in (*reported, *(self.checked or ()))}
+        return sorted(found.values(), key=lambda finding: SEVERITIES.index(finding.severity))
 
     @property
     def look(self) -> Look:
@@ -306,7 +322,7 @@ class State:
             self.many.start_over()
         self.mix.start_over()
         self.props = Props()
-        self.document, self.level = document, 0
+        self.document, self.level, self.checked = document, 0, None
         self.selection = Selection()
         self.weighting.forget_vertices()
         self.camera = self.previous = self.offer = None

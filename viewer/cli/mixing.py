@@ -21,7 +21,9 @@ class Mixer:
         }
         self._mask = [choosing.position("bone", name, nodes) for name in shot.blend_from] or None
         bones = [(choosing.position("bone", name, nodes), path) for name, path in shot.attachments]
-        self._attachments = [Attachment(load(path, dress=True), model, bone) for bone, path in bones]
+        self._attachments = [
+            Attachment(load(path, search_paths=shot.search_paths, dress=True), model, bone) for bone, path in bones
+        ]
 
     def pose(self, instance: ModelInstance, clip: Clip | None, time: float) -> None:
         if self._weights:

@@ -27,6 +27,7 @@ class Shot:
     blends: tuple[tuple[str, float], ...] = ()  # clips mixed into the one drawn, with their weights
     blend_from: tuple[str, ...] = ()  # the tops of the subtrees that are mixed
     attachments: tuple[tuple[str, Path], ...] = ()  # bones, and the models that they carry
+    search_paths: tuple[Path, ...] = ()  # for those models and their textures
     mode: Mode = "lit"
     weights: Sequence[str] = ()  # the bones of the heat map
     max_influences: int | None = None

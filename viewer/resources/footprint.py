@@ -3,7 +3,7 @@
 import os
 import stat
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -40,6 +40,14 @@ class Footprint:
             yield
         finally:
             _current.reset(token)
+
+    def includes(self, path: Path) -> bool:
+        """Whether `path` is one of its files, by any name or link."""
+        for file in list(self._files):
+            with suppress(OSError, ValueError):
+                if path.samefile(file):
+                    return True
+        return False
 
     def then(self) -> Sighting:
         """Each file as it was before it was read, so that a write during the load counts as a change."""

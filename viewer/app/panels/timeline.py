@@ -43,7 +43,7 @@ class TimelinePanel:
             return
         model = state.document.model
         with widgets.font(theme.fonts.bold):
-            label = clip_label(model, state.playback.clip)
+            label = "Bind pose" if state.posing.bind else clip_label(model, state.playback.clip)
             _menu_button("timeline:clip", label, min(widgets.text_width(label) + 31, max(room, 48)))
         widgets.tooltip(label, "Up, Down")
         left, top, right, _ = widgets.rectangles["timeline:clip"]
