@@ -18,6 +18,7 @@ COMMANDS = {
     "entries": "list the models in an archive or install, or a file's scenes",
     "formats": "list the formats that open",
     "render": "write a picture or a film, with no display needed",
+    "export": "write any model as binary glTF",
     "combine": "scatter copies whose detail falls with distance",
 }
 

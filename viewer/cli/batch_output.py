@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import argparse
 import io
+import json
 import os
 from collections.abc import Callable, Collection
 from contextlib import redirect_stderr, redirect_stdout
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from viewer.cli import batch, terminal
 from viewer.cli.failures import CommandError
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 NAME = "{name}"
 
 Command = Callable[[argparse.Namespace], int]
+Written = tuple[list[str], dict[str, Any]]  # a command's notes, and what it printed for --json
 
 
 def is_many(output: Path) -> bool:
@@ -57,22 +59,23 @@ def _refuse_inputs(outputs: Collection[Path], jobs: Collection[Job]) -> None:
             raise CommandError(f"{output} is among the inputs, and is never overwritten; give -o another folder")
 
 
-def _write_one(command: Command, args: argparse.Namespace) -> list[str]:
-    """Returns the command's notes, which would garble the progress line and not say whose they are."""
+def _write_one(command: Command, args: argparse.Namespace) -> Written:
+    """Holds back what the command prints, which would garble the progress line and not say whose it is."""
     args.output.parent.mkdir(parents=True, exist_ok=True)
-    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()) as notes:
+    with redirect_stdout(io.StringIO()) as printed, redirect_stderr(io.StringIO()) as notes:
         command(args)
-    return [line.removeprefix("rigscope: ") for line in notes.getvalue().splitlines()]
+    record = json.loads(printed.getvalue()) if getattr(args, "json", False) else {}
+    return [line.removeprefix("rigscope: ") for line in notes.getvalue().splitlines()], record
 
 
-def _report(results: dict[Job, list[str] | batch.Failure], outputs: dict[Job, Path], *, as_json: bool) -> int:
+def _report(results: dict[Job, Written | batch.Failure], outputs: dict[Job, Path], *, as_json: bool) -> int:
     rows = []
     for job, result in results.items():
-        error, notes = (result.message, []) if isinstance(result, batch.Failure) else (None, result)
+        error, (notes, record) = (result.message, ([], {})) if isinstance(result, batch.Failure) else (None, result)
         for line in [error] if error else (f"{job}: {note}" for note in notes):
             terminal.note(line)
         output = None if error else str(outputs[job])
-        rows.append({"file": str(job.path), "entry": job.entry, "output": output, "error": error})
+        rows.append({"file": str(job.path), "entry": job.entry, "output": output, "error": error} | record)
     failed = sum(row["error"] is not None for row in rows)
     if as_json:
         terminal.write_json({"files": rows})

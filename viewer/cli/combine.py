@@ -1,4 +1,4 @@
-"""`rigscope combine`: a field of copies whose detail falls with distance, in the window or as a picture."""
+"""`rigscope combine`: a field of copies whose detail falls with distance, in the window, a picture or a GLB."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from viewer.cli import options, pictures, shot_options, terminal
+from viewer.cli import export, options, pictures, shot_options, terminal
 from viewer.cli.failures import CommandError
 from viewer.cli.shot import Shot
 
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from viewer.compose.combiner import Combiner
     from viewer.compose.levels import Stages
     from viewer.compose.scatter import Scatter
+    from viewer.gpu import Camera
+    from viewer.resources.footprint import Footprint
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,26 +29,41 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seed", metavar="N", type=int, help="another random layout; implies --random")
     add("--tint", action="store_true", help="colour each copy by its stage")
     options.add_loading(parser)
-    picture = parser.add_argument_group("picture").add_argument
-    picture("-o", "--output", metavar="FILE", type=pictures.picture_path, help="render it instead of opening a window")
+    picture = parser.add_argument_group("output").add_argument
+    picture(
+        "-o", "--output", metavar="FILE", type=_output, help="write a picture or a .glb instead of opening a window"
+    )
     picture("--resolution", metavar="W,H", type=shot_options.resolution, default=Shot.size, help="in pixels")
     picture("--view", metavar="YAW,PITCH", type=shot_options.angles, default=(30, 25), help="in degrees")
 
 
 def run(args: argparse.Namespace) -> int:
     from viewer.compose.scatter import Scatter
+    from viewer.resources.footprint import Footprint
 
+    inputs = Footprint()
     try:
         scatter = Scatter(args.count, args.spacing, args.random or args.seed is not None, args.seed or 0)
-        stages = _stages(args)
+        with inputs.recording():
+            stages = _stages(args)
+            for instance in stages.instances:
+                instance.model.prepare()
         field = scatter.combined(stages)  # also for the window, so that a mistake is answered here
     except ValueError as error:
         raise CommandError(str(error)) from error
-    if args.output is not None:
-        _render(field, stages.viewing_distance, args)
-        return 0
-    del field
-    return _open(stages, scatter, args)
+    if args.output is None:
+        del field
+        return _open(stages, scatter, inputs, args)
+    export.refuse_input(args.output, inputs)
+    camera = _viewpoint(field, stages.viewing_distance, args)
+    field.tint = args.tint
+    field.update(camera.position)
+    if export.is_glb(args.output):
+        export.note_losses(export.save(field, args.output))
+        _print_stages(field)
+    else:
+        _print_stages(field, f"draws: {_render(field, camera, args)}")
+    return 0
 
 
 def _stages(args: argparse.Namespace) -> Stages:
@@ -64,11 +81,11 @@ def _stages(args: argparse.Namespace) -> Stages:
     return Stages(own.instances, distances, own.hide_distance if args.hide_distance is None else args.hide_distance)
 
 
-def _open(stages: Stages, scatter: Scatter, args: argparse.Namespace) -> int:
+def _open(stages: Stages, scatter: Scatter, inputs: Footprint, args: argparse.Namespace) -> int:
     from viewer import app
     from viewer.app.many import Many
 
-    many = Many(offered=True, kind="scatter", scatter=scatter, tint=args.tint, given=stages)
+    many = Many(offered=True, kind="scatter", scatter=scatter, tint=args.tint, given=stages, footprint=inputs)
     places = options.named_search_paths(args)
     try:
         return app.run(
@@ -84,19 +101,24 @@ def _open(stages: Stages, scatter: Scatter, args: argparse.Namespace) -> int:
         raise CommandError(f"no window: {error}; add -o FILE for a picture") from error
 
 
-def _render(field: Combiner, furthest: float, args: argparse.Namespace) -> None:
-    """The stages are those seen from where the picture is taken."""
+def _viewpoint(field: Combiner, furthest: float, args: argparse.Namespace) -> Camera:
+    """Where the picture is taken from. It decides the stages of a GLB too."""
     import numpy as np
 
-    from viewer.gpu import Camera, GraphicsError, Renderer
-    from viewer.gpu.overlays import Backdrop
+    from viewer.gpu import Camera
 
     (width, height), (yaw, pitch) = args.resolution, args.view
     camera = Camera.framing(field.bounds(), field.space, width / height, yaw=yaw, pitch=pitch, fill=0.95)
     back = np.subtract(camera.position, camera.target)
     camera.position = camera.target + back * min(1.0, furthest / float(np.linalg.norm(back)))
-    field.tint = args.tint
-    field.update(np.array(camera.position))
+    return camera
+
+
+def _render(field: Combiner, camera: Camera, args: argparse.Namespace) -> int:
+    """Returns how many draws it took."""
+    from viewer.gpu import GraphicsError, Renderer
+    from viewer.gpu.overlays import Backdrop
+
     try:
         with Renderer(size=args.resolution) as renderer:
             pixels = renderer.render(field, camera, overlays=[] if pictures.has_alpha(args.output) else [Backdrop()])
@@ -104,11 +126,23 @@ def _render(field: Combiner, furthest: float, args: argparse.Namespace) -> None:
     except GraphicsError as error:
         raise CommandError(str(error)) from error
     pictures.save(pixels, args.output)
+    return draws
+
+
+def _print_stages(field: Combiner, *more: str) -> None:
+    import numpy as np
+
     hidden, *shown = np.bincount(np.maximum(field.stages, -1) + 1).tolist()
     lines = [f"stage {stage}: {copies:,}" for stage, copies in enumerate(shown)]
-    terminal.write([*lines, f"hidden: {hidden:,}", f"draws: {draws}"])
+    terminal.write([*lines, f"hidden: {hidden:,}", *more])
     if not shown:
         terminal.note("every copy lies beyond the hide distance; raise --hide-distance")
+
+
+def _output(text: str) -> Path:
+    if export.is_glb(path := Path(text)) or path.suffix.lower() in pictures.FORMATS:
+        return path
+    raise argparse.ArgumentTypeError(f"{text!r} must end in one of {', '.join((*pictures.FORMATS, export.SUFFIX))}")
 
 
 def _numbers(text: str) -> tuple[float, ...]:

@@ -59,7 +59,7 @@ def _run_definitions(args: argparse.Namespace) -> int:
     report = Report()
     definitions = load_definitions(args.model, args.entry, options.search_paths(args), report)
     if args.json:
-        noticed = [_finding_record(finding) for finding in report.findings]
+        noticed = [finding_record(finding) for finding in report.findings]
         terminal.write_json({"file": str(args.model), **definitions_record(definitions), "findings": noticed})
     else:
         terminal.write([str(args.model), *definition_lines(definitions), *findings(report)])
@@ -181,7 +181,7 @@ def _record(path: Path, model: RenderModel) -> dict[str, Any]:
         "variants": [variant.name for variant in model.variants],
         "materials": [material_record(material) for material in model.materials],
         "counters": model.report.counters,
-        "findings": [_finding_record(finding) for finding in model.report.findings],
+        "findings": [finding_record(finding) for finding in model.report.findings],
     }
 
 
@@ -217,7 +217,7 @@ def _light_record(node: Node, light: Light) -> dict[str, Any]:
     }
 
 
-def _finding_record(finding: Finding) -> dict[str, Any]:
+def finding_record(finding: Finding) -> dict[str, Any]:
     return {
         "code": finding.code,
         "severity": finding.severity,
