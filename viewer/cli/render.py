@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from viewer.cli import batch, batch_outputs, choosing, film_files, options, pictures, shot_options, terminal
+from viewer.cli import batch, batch_output, choosing, film_files, options, pictures, shot_options, terminal
 from viewer.cli.failures import CommandError
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
         raise CommandError(f"a {output.suffix} file cannot hold a film; write a .gif, .webp, .mp4 or .png")
     if args.turntable and args.camera is not None:
         raise CommandError("--turntable moves the camera, so it cannot look through --camera; leave one out")
-    return batch_outputs.write(args, _render_one, suffix)
+    return batch_output.write(args, _render_one, suffix)
 
 
 def _render_one(args: argparse.Namespace) -> int:
@@ -102,7 +102,7 @@ def _output(text: str) -> Path:
 
 
 def _is_folder(output: Path) -> bool:
-    return batch_outputs.is_many(output) and batch_outputs.NAME not in str(output)
+    return batch_output.is_many(output) and batch_output.NAME not in str(output)
 
 
 def _fps(text: str) -> float:
