@@ -24,6 +24,7 @@ class Inheritance:
         for parent, mode in zip(hierarchy.parents.tolist(), modes, strict=True):
             sources.append(-1 if parent < 0 or mode == "full" else parent if mode == "aligned" else sources[parent])
         self._sources = Hierarchy(np.array(sources, np.intp))
+        self.modes = tuple(modes)
         self._children = np.flatnonzero(hierarchy.parents >= 0)
         self._apart = np.flatnonzero([modes[child] != "full" for child in self._children])
 

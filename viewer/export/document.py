@@ -1,0 +1,76 @@
+"""A glTF document being written: its JSON, its one buffer, and what it could not hold."""
+
+import json
+import struct
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from viewer.maths import Floats, Ints
+from viewer.model import ModelError, Report
+
+Json = dict[str, Any]
+
+VERTICES, INDICES = 34962, 34963
+_COMPONENTS = {"uint8": 5121, "uint16": 5123, "uint32": 5125, "float32": 5126}
+_KINDS = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
+
+
+class Document:
+    def __init__(self) -> None:
+        self.json: Json = {"asset": {"version": "2.0", "generator": "rigscope"}}
+        self.report = Report()
+        self._binary = bytearray()
+
+    def add(self, table: str, item: Json) -> int:
+        items = self.json.setdefault(table, [])
+        items.append(item)
+        return len(items) - 1
+
+    def extension(self, owner: Json, name: str) -> Json:
+        """An object's extension, made and declared if need be."""
+        if name not in (used := self.json.setdefault("extensionsUsed", [])):
+            used.append(name)
+        extension: Json = owner.setdefault("extensions", {}).setdefault(name, {})
+        return extension
+
+    def view(self, data: bytes, target: int | None = None) -> int:
+        view = {"buffer": 0, "byteOffset": len(self._binary), "byteLength": len(data)}
+        self._binary += data + bytes(-len(data) % 4)
+        return self.add("bufferViews", view | ({"target": target} if target else {}))
+
+    def accessor(self, rows: "Floats | Ints", target: int | None = None, *, bounded: bool = False) -> int:
+        """Of (n,) or (n, ...) values. Floats are stored in 32 bits."""
+        stored = rows.astype(np.float32) if rows.dtype.kind == "f" else rows
+        return self.add("accessors", _described(stored, bounded) | {"bufferView": self.view(stored.tobytes(), target)})
+
+    def sparse_accessor(self, rows: Floats, *, bounded: bool = False) -> int:
+        """Of (n, width) vertex values, leaving out the rows of zeros if that is smaller."""
+        rows = rows.astype(np.float32)
+        # An accessor with no data at all is valid, but some importers refuse it.
+        kept = np.flatnonzero(rows.any(axis=1)) if rows.any() else np.zeros(1, np.intp)
+        if len(kept) > len(rows) / 2:
+            return self.accessor(rows, VERTICES, bounded=bounded)
+        indices = {"bufferView": self.view(kept.astype(np.uint32).tobytes()), "componentType": _COMPONENTS["uint32"]}
+        sparse = {"count": len(kept), "indices": indices, "values": {"bufferView": self.view(rows[kept].tobytes())}}
+        return self.add("accessors", _described(rows, bounded) | {"sparse": sparse})
+
+    def write(self, file: BinaryIO) -> None:
+        buffers = {"buffers": [{"byteLength": len(self._binary)}]} if self._binary else {}
+        text = json.dumps(self.json | buffers, separators=(",", ":"), allow_nan=False).encode()
+        chunks: list[tuple[bytes, bytes | bytearray]] = [(b"JSON", text + b" " * (-len(text) % 4))]
+        if self._binary:
+            chunks.append((b"BIN\0", self._binary))
+        size = 12 + sum(8 + len(data) for _, data in chunks)
+        if size >= 1 << 32:
+            raise ModelError(f"it would take {size:,} bytes, and a GLB file holds at most 4 GiB")
+        file.write(struct.pack("<4sII", b"glTF", 2, size))
+        for kind, data in chunks:
+            file.write(struct.pack("<I4s", len(data), kind))
+            file.write(data)
+
+
+def _described(rows: "Floats | Ints", bounded: bool) -> Json:
+    rows = rows.reshape(len(rows), -1)
+    accessor = {"componentType": _COMPONENTS[rows.dtype.name], "count": len(rows), "type": _KINDS[rows.shape[1]]}
+    return accessor | ({"min": rows.min(axis=0).tolist(), "max": rows.max(axis=0).tolist()} if bounded else {})

@@ -1,0 +1,178 @@
+"""Materials, textures and images."""
+
+import io
+import math
+from typing import Any
+
+import numpy as np
+
+from viewer.export.document import Document, Json
+from viewer.maths import Pixels
+from viewer.model import Image, Material, RenderModel, Texture
+from viewer.model.dyes import DyedImage
+
+_PBR = "pbrMetallicRoughness"
+_SPECULAR = "extensions/KHR_materials_specular"
+_TRANSMISSION = "extensions/KHR_materials_transmission"
+_TRANSFORM = "extensions/KHR_texture_transform"
+
+# For each field of `Material`: its JSON pointer, glTF's default, and the most that glTF allows.
+_FACTORS: dict[str, tuple[str, float, float]] = {
+    "base_color": (f"{_PBR}/baseColorFactor", 1, 1),
+    "metallic": (f"{_PBR}/metallicFactor", 1, 1),
+    "roughness": (f"{_PBR}/roughnessFactor", 1, 1),
+    "emissive": ("emissiveFactor", 0, 1),
+    "emissive_strength": ("extensions/KHR_materials_emissive_strength/emissiveStrength", 1, math.inf),
+    "specular": (f"{_SPECULAR}/specularFactor", 1, 1),
+    "specular_color": (f"{_SPECULAR}/specularColorFactor", 1, math.inf),
+    "ior": ("extensions/KHR_materials_ior/ior", 1.5, math.inf),
+    "transmission": (f"{_TRANSMISSION}/transmissionFactor", 0, 1),
+    "normal_scale": ("normalTexture/scale", 1, math.inf),
+    "occlusion_strength": ("occlusionTexture/strength", 1, 1),
+    "alpha_cutoff": ("alphaCutoff", 0.5, math.inf),
+}
+_SLOTS = {
+    "base_color": f"{_PBR}/baseColorTexture",
+    "metallic_roughness": f"{_PBR}/metallicRoughnessTexture",
+    "normal": "normalTexture",
+    "occlusion": "occlusionTexture",
+    "emissive": "emissiveTexture",
+    "specular": f"{_SPECULAR}/specularTexture",
+    "specular_color": f"{_SPECULAR}/specularColorTexture",
+    "transmission": f"{_TRANSMISSION}/transmissionTexture",
+}
+_NEEDS = {"normal_scale": "normal", "occlusion_strength": "occlusion"}
+_WRAPS = {"repeat": 10497, "clamp": 33071, "mirror": 33648}
+_NEAREST, _LINEAR, _TRILINEAR = 9728, 9729, 9987
+
+
+class Materials:
+    """Writes each material when it is first asked for."""
+
+    def __init__(self, document: Document, model: RenderModel) -> None:
+        self._document, self._model = document, model
+        self._written: dict[int, int] = {}
+        self._slots: dict[int, set[str]] = {}
+        self._images: dict[tuple[Image, bool], int | None] = {}
+        self._shared: dict[str, int] = {}
+
+    def index(self, material: int) -> int:
+        if material not in self._written:
+            self._written[material] = self._document.add("materials", self._material(material))
+        return self._written[material]
+
+    def pointer(self, material: int, name: str) -> str | None:
+        """Where a track finds a property of a material in use; None if the file has no place for it."""
+        path = self._path(material, name)
+        if path is None:
+            return None
+        written = self._document.json["materials"][self._written[material]]
+        self._holder(written, path.rpartition("/")[0])
+        return f"/materials/{self._written[material]}/{path}"
+
+    def __contains__(self, material: int) -> bool:
+        return material in self._written
+
+    def _path(self, material: int, name: str) -> str | None:
+        slot, _, field = name.rpartition(".")
+        if (needed := slot or _NEEDS.get(name)) and needed not in self._slots[material]:
+            return None
+        if name == "alpha_cutoff" and self._model.materials[material].alpha_mode != "mask":
+            return None
+        if slot:
+            return f"{_SLOTS[slot]}/{_TRANSFORM}/{field}"
+        return _FACTORS[name][0] if name in _FACTORS else None
+
+    def _material(self, index: int) -> Json:
+        material = self._model.materials[index]
+        written: Json = {"name": material.name, "alphaMode": material.alpha_mode.upper()}
+        written["doubleSided"] = bool(material.double_sided)
+        if material.unlit:
+            self._document.extension(written, "KHR_materials_unlit")
+        self._slots[index] = set()
+        for slot, texture in material.textures.items():
+            glows = slot == "base_color" and (material.alpha_mode, material.blend) == ("blend", "add")
+            if slot in _SLOTS and (use := self._texture(texture, glows)):
+                self._put(written, _SLOTS[slot], use)
+                self._slots[index].add(slot)
+        for name, value in _factors(material).items():
+            if (path := self._path(index, name)) and np.any(np.not_equal(value, _FACTORS[name][1])):
+                self._put(written, path, value)
+        self._report_losses(material)
+        return written
+
+    def _report_losses(self, material: Material) -> None:
+        report = self._document.report
+        if material.alpha_mode == "blend" and material.blend != "normal":
+            report.warn("export-material-changed", material.name, f"blends normally, not by {material.blend!r}")
+        if "shine" in material.textures:
+            report.warn("export-material-changed", material.name, "has lost its sphere-mapped shine")
+        if not material.writes_depth and material.alpha_mode != "blend":
+            report.warn("export-material-changed", material.name, "now hides what is behind it")
+
+    def _holder(self, owner: Json, path: str) -> Json:
+        keys = filter(None, path.split("/"))
+        for key in keys:
+            owner = self._document.extension(owner, next(keys)) if key == "extensions" else owner.setdefault(key, {})
+        return owner
+
+    def _put(self, owner: Json, path: str, value: Any) -> None:
+        holder, _, key = path.rpartition("/")
+        self._holder(owner, holder)[key] = value
+
+    def _texture(self, texture: Texture, glows: bool) -> Json | None:
+        if (texture.image, glows) not in self._images:
+            self._images[texture.image, glows] = self._image(texture.image, glows)
+        if (source := self._images[texture.image, glows]) is None:
+            return None
+        near = _LINEAR if texture.smooth else _NEAREST
+        sampler = {"magFilter": near, "minFilter": _TRILINEAR if texture.mipmaps else near}
+        sampler |= {"wrapS": _WRAPS[texture.wrap[0]], "wrapT": _WRAPS[texture.wrap[1]]}
+        index = self._once("textures", {"source": source, "sampler": self._once("samplers", sampler)})
+        use = {"index": index, "texCoord": int(texture.uv_set)}
+        for field in ("offset", "rotation", "scale"):
+            if not np.array_equal(value := getattr(texture, field), getattr(Texture, field)):
+                self._put(use, f"{_TRANSFORM}/{field}", np.asarray(value, float).tolist())
+        return use
+
+    def _once(self, table: str, item: Json) -> int:
+        if (key := f"{table} {item}") not in self._shared:
+            self._shared[key] = self._document.add(table, item)
+        return self._shared[key]
+
+    def _image(self, image: Image, glows: bool) -> int | None:
+        pixels = image.pixels(self._model.report)
+        if pixels is None:
+            self._document.report.warn("export-texture-absent", image.name, "is missing or unreadable, so is left out")
+            return None
+        if isinstance(image, DyedImage):
+            self._document.report.info("export-dyes-baked", image.name, "is painted in its default colours")
+        view = self._document.view(_png(_dark_as_clear(pixels) if glows else pixels))
+        return self._document.add("images", {"name": image.name, "mimeType": "image/png", "bufferView": view})
+
+
+def _factors(material: Material) -> Json:
+    """Each within glTF's range."""
+    values = {name: np.asarray(getattr(material, name), float) for name in _FACTORS}
+    peak = max(*material.emissive, 1.0)
+    values["emissive"] = values["emissive"] / peak
+    values["emissive_strength"] = values["emissive_strength"] * peak
+    values["ior"] = np.maximum(values["ior"], 1.0 if material.ior else 0.0)
+    least = {"normal_scale": -math.inf}
+    return {name: np.clip(value, least.get(name, 0), _FACTORS[name][2]).tolist() for name, value in values.items()}
+
+
+def _dark_as_clear(pixels: Pixels) -> Pixels:
+    """Blended normally over black, the result looks as `pixels` do when added to it."""
+    peak = pixels[..., :3].max(axis=-1, keepdims=True) / np.float32(255)
+    levels = np.concatenate([pixels[..., :3] / peak.clip(min=1 / 255), pixels[..., 3:] * peak], axis=-1)
+    clear: Pixels = levels.round().astype(np.uint8)
+    return clear
+
+
+def _png(pixels: Pixels) -> bytes:
+    from PIL.Image import fromarray
+
+    file = io.BytesIO()
+    fromarray(pixels[..., :3] if pixels[..., 3].min() == 255 else pixels).save(file, "PNG", compress_level=2)
+    return file.getvalue()
