@@ -55,6 +55,7 @@ class Image:
         self.name = name
         self.origin = origin
         self.sought = sought
+        self.missing = source is None
         self._decode = source if callable(source) else None
         self._pixels = None if callable(source) else source
         self._failure = ""

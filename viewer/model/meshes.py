@@ -29,6 +29,14 @@ class Vertices:
 
 
 @dataclass(frozen=True, eq=False)
+class GivenWeights:
+    """A block's weights as they were before any repair: a row for each of the file's vertices."""
+
+    sums: Floats  # float32
+    influences: Ints  # uint16
+
+
+@dataclass(frozen=True, eq=False)
 class VertexBlock:
     """A run of `Vertices`: one `Geometry` in the file's order, then copies made to fit the palette."""
 
@@ -40,6 +48,7 @@ class VertexBlock:
     influences: int  # lanes in use: 0, 4, 8, 12 or 16
     morphs: tuple[MorphTarget, ...]  # float32, copies included; `vertices` is always set and counts from `start`
     sway: Sway | None  # only without weights
+    given_weights: GivenWeights | None
 
     @property
     def source_count(self) -> int:

@@ -4,6 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from viewer.analysis.checks.advice import advice_for
+from viewer.analysis.checks.binds import bind_faults
+from viewer.analysis.checks.clips import clip_findings
+from viewer.analysis.checks.nodes import node_faults
+from viewer.analysis.checks.surfaces import surface_faults
+from viewer.analysis.checks.weights import weight_faults
 from viewer.model import Finding, RenderModel
 from viewer.model.report import SEVERITIES
 
@@ -20,4 +25,8 @@ def check(model: RenderModel, *, max_joints: int | None = None, max_influences: 
 
 
 def _faults(model: RenderModel, max_joints: int | None, max_influences: int | None) -> Iterator[Finding]:
-    yield from ()
+    yield from weight_faults(model, max_joints, max_influences)
+    yield from bind_faults(model)
+    yield from node_faults(model)
+    yield from surface_faults(model)
+    yield from clip_findings(model)

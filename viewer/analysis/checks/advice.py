@@ -12,6 +12,10 @@ def advice_for(code: str) -> str:
     return _table().get(code, "")
 
 
+def known_codes() -> list[str]:
+    return list(_table())
+
+
 @cache
 def _table() -> dict[str, str]:
     page = (bundled("docs") / "findings.md").read_text("utf-8")

@@ -49,7 +49,7 @@ def read_shape(document: Document, element: Element, report: Report) -> Shape:
             if skin is None:
                 morph = _morph(document, body)
             else:
-                binding = _binding(document, skin, name(element), report)
+                binding = _binding(document, skin, name(element))
         except ModelError as error:
             report.error("morph-dropped" if skin is None else "skin-dropped", name(element), str(error))
         element = document.follow(body, "source", "geometry", "controller")
@@ -67,7 +67,7 @@ def _morph(document: Document, morph: Element) -> Morph:
     return Morph(targets, weights, source, morph.get("method") == "RELATIVE")
 
 
-def _binding(document: Document, skin: Element, label: str, report: Report) -> Binding:
+def _binding(document: Document, skin: Element, label: str) -> Binding:
     inputs = child(skin, "joints")
     names = words(document.source(inputs, "JOINT"))
     values = document.rows(document.source(inputs, "INV_BIND_MATRIX"))
@@ -78,9 +78,7 @@ def _binding(document: Document, skin: Element, label: str, report: Report) -> B
     matrices = np.concatenate([values.reshape(-1, 4, 4), np.eye(4)[None]]) @ bind_shape
     joints, weights = _influences(document, child(skin, "vertex_weights"))
     joints[joints == -1] = len(names)
-    if (loose := ~(weights > 0).any(axis=1)).any():
-        report.warn("vertex-unweighted", label, f"{loose.sum():,} vertices have no weight, and stay in the bind shape")
-        joints[loose, 0], weights[loose, 0] = len(names), 1
+    joints[~(weights > 0).any(axis=1), 0] = len(names)  # the builder reports these, and they stay in the bind shape
     return Binding(label, names, matrices.swapaxes(1, 2), joints, weights)
 
 

@@ -58,9 +58,7 @@ def read_binding(geometry: Object, used: Ints, count: int, report: Report) -> Bi
 
     joints, weights = _lanes(count, *(np.concatenate(column) for column in zip(*pulls, strict=True)))
     loose = used[weights[used, 0] == 0]
-    if len(loose):
-        report.warn("vertex-unweighted", where, f"{len(loose)} vertices have no weight; they follow the mesh's node")
-        joints[loose, 0], weights[loose, 0] = len(bones), 1
+    joints[loose, 0] = len(bones)  # with no weight, so the builder reports them, and they follow the mesh's node
     return Binding(skin.name or where, bones, binds, joints, weights)
 
 

@@ -176,6 +176,7 @@ class MeshPacker:
             influences,
             tuple(morphs),
             checked.sway,
+            checked.given_weights,
         )
         self.blocks.append(block)
         self._streams.append(streams)

@@ -11,6 +11,7 @@ from viewer.model.checks.arrays import MalformedError, floats, frozen, integers,
 from viewer.model.checks.materials import UV_SETS, check_numbers
 from viewer.model.checks.weights import check_weights
 from viewer.model.geometry import Geometry, MorphTarget, Sway
+from viewer.model.meshes import GivenWeights
 from viewer.model.report import Report
 
 MORPH_WIDTHS = {"positions": 3, "normals": 3, "uvs": 2}
@@ -22,6 +23,7 @@ class CheckedVertices:
     lost: "Bools | None"  # vertices whose position was not finite
     morphs: list[MorphTarget] = field(default_factory=list)
     sway: Sway | None = None
+    given_weights: GivenWeights | None = None
 
     def __len__(self) -> int:
         return len(self.streams["positions"])
@@ -49,7 +51,7 @@ def check_vertices(geometry: Geometry, joint_count: int, where: str, report: Rep
                 report.error("attribute-dropped", where, str(error))
 
     if joint_count and geometry.weights is not None and count:
-        joints, weights = check_weights(geometry, count, joint_count, where, report)
+        joints, weights, checked.given_weights = check_weights(geometry, count, joint_count, where, report)
         checked.streams |= {"joints": joints, "weights": weights}
     for index, target in enumerate(geometry.morphs):
         try:

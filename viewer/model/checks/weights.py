@@ -3,16 +3,18 @@
 import numpy as np
 
 from viewer.maths import Floats, Ints
-from viewer.model.checks.arrays import LARGEST, floats, integers
+from viewer.model.checks.arrays import LARGEST, floats, frozen, integers
 from viewer.model.geometry import Geometry
-from viewer.model.meshes import MAX_INFLUENCES
+from viewer.model.meshes import MAX_INFLUENCES, GivenWeights
 from viewer.model.report import Report
 
 # Wider than the rounding of four 8-bit weights.
 SUM_TOLERANCE = 0.01
 
 
-def check_weights(geometry: Geometry, count: int, joint_count: int, where: str, report: Report) -> tuple[Ints, Floats]:
+def check_weights(
+    geometry: Geometry, count: int, joint_count: int, where: str, report: Report
+) -> tuple[Ints, Floats, GivenWeights]:
     """Joints and weights in lanes of four, strongest first. An unused lane repeats the first lane's joint."""
     weights = floats(geometry.weights, (count, None), "weights")
     joints = integers(geometry.joints, weights.shape, "joints")
@@ -27,6 +29,7 @@ def check_weights(geometry: Geometry, count: int, joint_count: int, where: str, 
     weights[broken | (weights < 0)] = 0
     joints[~known] = 0
     sums = np.einsum("ij->i", weights)
+    given = GivenWeights(frozen(sums), frozen(np.einsum("ij->i", (weights > 0).astype(np.uint16))))
 
     if (weights[:, 1:] > weights[:, :-1]).any():
         order = np.argsort(-weights, axis=1, kind="stable")
@@ -41,7 +44,7 @@ def check_weights(geometry: Geometry, count: int, joint_count: int, where: str, 
 
     if geometry.normalize_weights:
         _normalize(weights, sums, where, report)
-    return np.where(weights > 0, joints, joints[:, :1]).astype(np.int32), weights
+    return np.where(weights > 0, joints, joints[:, :1]).astype(np.int32), weights, given
 
 
 def _normalize(weights: Floats, given_sums: Floats, where: str, report: Report) -> None:

@@ -1,0 +1,51 @@
+"""Faults in the hierarchy. They harm a skeleton; among props they are common, and only worth knowing."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from viewer.analysis.checks.places import graded
+from viewer.maths import Bools
+from viewer.model import IDENTITY_JOINT, Finding, Node, RenderModel
+from viewer.model.report import Place
+
+
+def node_faults(model: RenderModel) -> Iterator[Finding]:
+    joints = np.zeros(len(model.nodes), bool)
+    for skin in model.skins:
+        joints[skin.joints[skin.joints != IDENTITY_JOINT]] = True
+    yield from _mirrored(model, joints)
+    driven = joints.copy()
+    for clip in model.clips:
+        driven[list(clip.moved_nodes)] = True
+    yield from _duplicates(model, driven)
+
+
+def _mirrored(model: RenderModel, joints: Bools) -> Iterator[Finding]:
+    carries_joints = model.hierarchy.with_ancestors(joints)
+    volumes = model.rest.scales.prod(axis=1)
+    harmful: list[Place] = []
+    harmless: list[Place] = []
+    for index in np.flatnonzero(volumes < 0).tolist():
+        scale = ", ".join(f"{factor:.4g}" for factor in model.rest.scales[index])
+        message = f"its scale ({scale}) mirrors it and all below it"
+        place = Place(model.nodes[index].name, message, index, value=float(volumes[index]))
+        (harmful if carries_joints[index] else harmless).append(place)
+    return graded("scale-mirrored", harmful, harmless)
+
+
+def _duplicates(model: RenderModel, driven: Bools) -> Iterator[Finding]:
+    namesakes: dict[object, list[Node]] = {}
+    for node in model.nodes:
+        # Detail levels and variants repeat names on purpose, and nodes that loading added are not the file's.
+        if node.name and node.source_index is not None:
+            namesakes.setdefault((node.name, node.level, node.only_in), []).append(node)
+    harmful: list[Place] = []
+    harmless: list[Place] = []
+    for nodes in namesakes.values():
+        bones = [node for node in nodes if driven[node.index]]
+        for node in (bones if len(bones) > 1 else nodes)[1:]:
+            under = f"under {node.parent.name!r}" if node.parent else "a root"
+            place = Place(node.name, f"{len(nodes):,} nodes have this name; this one is {under}", node.index)
+            (harmful if len(bones) > 1 else harmless).append(place._replace(value=len(nodes)))
+    return graded("node-name-duplicate", harmful, harmless)

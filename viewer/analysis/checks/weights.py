@@ -1,0 +1,52 @@
+"""Faults in skin weights, judged as the file gave them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from viewer.analysis.checks.places import Piece, counted, graded, pieces
+from viewer.model import Finding, RenderModel
+from viewer.model.checks.weights import SUM_TOLERANCE
+from viewer.model.meshes import GivenWeights
+from viewer.model.report import Place
+
+
+def weight_faults(model: RenderModel, max_joints: int | None, max_influences: int | None) -> Iterator[Finding]:
+    skinned = [
+        (piece, given) for piece in pieces(model) if piece.placement.skin and (given := piece.block.given_weights)
+    ]
+    yield from graded("vertex-unweighted", [place for pair in skinned for place in _unweighted(*pair)])
+    yield from graded("weights-not-normalized", [place for pair in skinned for place in _unnormalized(*pair)])
+    # A budget is the caller's own limit, so passing it fails the check.
+    if max_joints is not None and (over := [p for piece, _ in skinned for p in _many_joints(piece, max_joints)]):
+        yield Finding.of("joints-over-budget", "error", over)
+    if max_influences is not None and (over := [p for pair in skinned for p in _crowded(*pair, max_influences)]):
+        yield Finding.of("influences-over-budget", "error", over)
+
+
+def _unweighted(piece: Piece, given: GivenWeights) -> Iterator[Place]:
+    if len(vertices := piece.drawn(given.sums == 0)):
+        yield piece.place(f"{_have(len(vertices))} no weight", len(vertices), vertices)
+
+
+def _unnormalized(piece: Piece, given: GivenWeights) -> Iterator[Place]:
+    errors = np.abs(given.sums - 1)
+    if len(vertices := piece.drawn((given.sums > 0) & (errors > SUM_TOLERANCE))):
+        worst = float(given.sums[vertices[errors[vertices].argmax()]])
+        yield piece.place(f"{_have(len(vertices))} weights that do not sum to 1 (worst: {worst:.4g})", worst, vertices)
+
+
+def _many_joints(piece: Piece, budget: int) -> Iterator[Place]:
+    used = len(np.unique(np.concatenate([part.joints for part in piece.parts])))
+    if used > budget:
+        yield piece.place(f"it uses {counted(used, 'joint', 'joints')}, and the budget is {budget}", used)
+
+
+def _crowded(piece: Piece, given: GivenWeights, budget: int) -> Iterator[Place]:
+    if len(vertices := piece.drawn(given.influences > budget)):
+        most = int(given.influences[vertices].max())
+        yield piece.place(f"{_have(len(vertices))} up to {most} influences, and the budget is {budget}", most, vertices)
+
+
+def _have(vertices: int) -> str:
+    return counted(vertices, "vertex has", "vertices have")
