@@ -7,8 +7,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from viewer import analysis
+    from viewer import analysis, batch
     from viewer.analysis.checks import check
+    from viewer.analysis.diff import diff
     from viewer.animation import AnimationPlayer, Crowd, ModelInstance, sample
     from viewer.compose import Combiner, shapes
     from viewer.export import export_glb
@@ -68,7 +69,9 @@ __all__ = [
     "Texture",
     "Track",
     "analysis",
+    "batch",
     "check",
+    "diff",
     "entries",
     "export_glb",
     "load",
@@ -77,8 +80,8 @@ __all__ = [
 ]
 
 # Lowest layer first: a name is found before any heavier package is imported.
-_PACKAGES = ("model", "animation", "loading", "compose", "analysis.checks", "export", "gpu")
-_MODULES = {"analysis": "viewer.analysis", "shapes": "viewer.compose.shapes"}
+_PACKAGES = ("model", "animation", "loading", "compose", "analysis.checks", "analysis.diff", "export", "gpu")
+_MODULES = {"analysis": "viewer.analysis", "batch": "viewer.batch", "shapes": "viewer.compose.shapes"}
 
 
 def __getattr__(name: str) -> Any:

@@ -19,6 +19,8 @@ COMMANDS = {
     "formats": "list the formats that open",
     "render": "write a picture or a film, with no display needed",
     "export": "write any model as binary glTF",
+    "check": "find rig and animation faults in models, folders and archives",
+    "diff": "print what changed between two models",
     "combine": "scatter copies whose detail falls with distance",
 }
 

@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
@@ -68,9 +68,11 @@ def each(
     queue = [(job, _anchored(tasks[job]) if args.scheduler else tasks[job]) for job in sorted(tasks, key=_size)[::-1]]
     results: dict[Job, Value | Failure] = {}
     with _cluster(args.scheduler) as executor, Progress(len(tasks), sys.stderr) as progress:
-        for outcome in run(partial(_attempt, work), queue, workers=args.jobs, executor=executor):
+        for outcome in run(
+            partial(_attempt_in_turn if executor else _attempt, work), queue, workers=args.jobs, executor=executor
+        ):
             job = outcome.job[0]
-            results[job] = Failure(f"{job}: {outcome.error}") if outcome.error else outcome.value  # type: ignore[assignment]
+            results[job] = Failure(f"{job}: {outcome.error}") if outcome.value is None else outcome.value
             progress.advance(str(job))
     return {job: results[job] for job in tasks}
 
@@ -87,6 +89,20 @@ def _attempt(work: Callable[[argparse.Namespace], Value], task: tuple[Job, argpa
         return Failure(f"{job}: {message}")
 
 
+def _attempt_in_turn(
+    work: Callable[[argparse.Namespace], Value], task: tuple[Job, argparse.Namespace]
+) -> Value | Failure:
+    """A cluster's worker may have many threads, but a process has one GL context, which belongs to one of them."""
+    return _only_thread().submit(_attempt, work, task).result()
+
+
+@cache
+def _only_thread() -> Executor:
+    from concurrent.futures import ThreadPoolExecutor
+
+    return ThreadPoolExecutor(1)
+
+
 def _size(job: Job) -> int:
     with suppress(OSError, ValueError):
         return job.path.stat().st_size if job.entry is None else 0
@@ -97,8 +113,8 @@ def _anchored(args: argparse.Namespace) -> argparse.Namespace:
     """With absolute paths, for workers that have another working folder."""
 
     def anchor(value: object) -> object:
-        if type(value) in (list, tuple):
-            return type(value)(map(anchor, value))  # type: ignore[call-arg, call-overload]
+        if isinstance(value, list | tuple):
+            return type(value)(map(anchor, value))
         is_bare_name = isinstance(value, Path) and str(value) == value.stem and not value.exists()
         return value.absolute() if isinstance(value, Path) and not is_bare_name else value
 
