@@ -17,6 +17,7 @@ DISPUTED = {
     "blender/24_animation_pointer/24_animation_pointer.gltf": "its poses leave out the channel on /meshes/33/weights",
 }
 # Poses whose expected area is the signed one of quads that have folded over, which triangles do not have.
+# The expected centroid is weighted by those areas.
 FOLDED = {("wiggle", 0.375), ("deform", 0.625)}
 
 
@@ -68,7 +69,7 @@ def poses(instance, case):
     for pose in case.get("poses", []):
         instance.seek(pose.get("clip"), pose.get("time", 0))
         if "maya_game_sausage" in case["file"] and (pose["clip"], pose["time"]) in FOLDED:
-            pose = {key: value for key, value in pose.items() if key != "area"}
+            pose = {key: value for key, value in pose.items() if key not in ("area", "centroid")}
         yield pose, case.get("tolerance", TOLERANCE)
 
 

@@ -26,7 +26,7 @@ class Inheritance:
         self._sources = Hierarchy(np.array(sources, np.intp))
         self.modes = tuple(modes)
         self._children = np.flatnonzero(hierarchy.parents >= 0)
-        self._apart = np.flatnonzero([modes[child] != "full" for child in self._children])
+        self._apart = np.flatnonzero([modes[child] != "full" for child in self._children.tolist()])
 
     def accumulate(self, unscaled: Floats, scales: Floats) -> Floats:
         """Model-space matrices, from (..., nodes, 4, 4) local ones that lack their (..., nodes, 3) scales."""

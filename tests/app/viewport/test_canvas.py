@@ -21,9 +21,8 @@ def canvas():
 
 def shot_of(instance):
     orbit = Orbit((0, 1, 0), 5)
-    return Shot(
-        instance, instance.pose, instance, 0, orbit, None, False, (64, 48), True, Look(), (Backdrop(),), Bones(instance)
-    )
+    subject = instance, instance.pose, instance, 0, ()
+    return Shot(*subject, orbit, None, False, (64, 48), True, Look(), (Backdrop(),), Bones(instance))
 
 
 def show(canvas, shot, now):
