@@ -21,6 +21,7 @@ TITLES = {
     WindowRequest.CHOOSE_CLIPS: "Add clips from other files",
     WindowRequest.CHOOSE_CLIP_FOLDER: "Add a folder of clips",
     WindowRequest.EXPORT: "Export as GLB",
+    WindowRequest.CHOOSE_COMPARED: "Compare with another version",
     WindowRequest.OPEN_BY_NAME: "Open a model by name",
     WindowRequest.ADD_SEARCH_FOLDER: "Add a folder to search",
     WindowRequest.ADD_SEARCH_FILE: "Locate a file, or an archive to search",

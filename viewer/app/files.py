@@ -8,6 +8,7 @@ from pathlib import Path
 
 from viewer.app.catalogue import Catalogue
 from viewer.app.chooser import TITLES, Chooser
+from viewer.app.comparison import Comparison
 from viewer.app.errors import describe
 from viewer.app.exporting import Exporter, suggested_path
 from viewer.app.guard import Guard
@@ -142,6 +143,9 @@ class Files:
             self._pacer.changed()
         elif paths and self._chooser.request in (WindowRequest.CHOOSE_CLIPS, WindowRequest.CHOOSE_CLIP_FOLDER):
             self._borrow(paths)
+        elif paths and self._chooser.request is WindowRequest.CHOOSE_COMPARED:
+            state.comparison.wanted = paths[0]
+            self._pacer.changed()
         elif self._chooser.request not in (WindowRequest.ADD_SEARCH_FOLDER, WindowRequest.ADD_SEARCH_FILE):
             self._open(paths)
         elif paths:
@@ -270,6 +274,7 @@ class Files:
                 play_added(self._state, shown.model, document.model)
         else:
             self._state.show(document)
+            self._state.comparison = Comparison()
         self._watch(document.request, document.footprint)
         self._pacer.restart_clock(time.monotonic())
         self._guard.forget()

@@ -5,6 +5,7 @@ from typing import Protocol
 from imgui_bundle import imgui
 
 from viewer.app import theme, widgets
+from viewer.app.panels.compare import ComparePanel
 from viewer.app.panels.findings import FindingsPanel
 from viewer.app.panels.inspect import InspectPanel
 from viewer.app.panels.many import ManyPanel
@@ -33,6 +34,7 @@ TABS: dict[str, type[TabPanel]] = {
     "scene": ScenePanel,
     "morphs": MorphsPanel,
     "findings": FindingsPanel,
+    "compare": ComparePanel,
     "mix": MixPanel,
     "props": PropsPanel,
     "many": ManyPanel,

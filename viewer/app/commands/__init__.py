@@ -1,6 +1,6 @@
 """The one table of commands, a module to a menu. Keys, menus, buttons and the key sheet are all made from it."""
 
-from viewer.app.commands import curves, file, mixing, motion, playback, pose, tools, view, weights
+from viewer.app.commands import comparing, curves, file, mixing, motion, playback, pose, tools, view, weights
 from viewer.app.commands.command import MENUS, Command, chord_label
 from viewer.app.state import State
 
@@ -16,6 +16,7 @@ _TABLE = (
     *weights.ROWS,
     *pose.ROWS,
     *tools.ROWS,
+    *comparing.ROWS,
 )
 COMMANDS = {command.name: command for command in _TABLE}
 BY_CHORD = {chord: command for command in _TABLE for chord in command.keys}

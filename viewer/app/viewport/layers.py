@@ -7,7 +7,7 @@ import numpy as np
 
 from viewer.app import theme
 from viewer.app.state import SKY
-from viewer.app.viewport import motion
+from viewer.app.viewport import compared, motion
 from viewer.app.viewport.annotations import draw_axes, draw_ground_line, draw_label
 from viewer.app.viewport.gizmo import draw_gizmo
 from viewer.app.viewport.manipulator import Manipulator
@@ -65,6 +65,7 @@ OVERLAYS: tuple[Callable[[Stage], Overlay | None], ...] = (
     _grid,
     _shadow,
     motion.onion_skins,
+    compared.ghost,
     motion.root_path,
     motion.trails,
 )

@@ -1,0 +1,22 @@
+"""The other version, as a ghost in step with the timeline."""
+
+from viewer.app.viewport.stage import Stage
+from viewer.gpu.overlays import Ghost
+
+_COLOUR = 0xE879F9  # unlike the onion skins, the bones and the selection
+_OPACITY = 0.35
+
+
+def ghost(stage: Stage) -> Ghost | None:
+    comparison, shown = stage.state.comparison, stage.document.instance
+    if comparison.other is None or not comparison.ghost or stage.thing is not shown:
+        return None
+    from viewer.analysis.diff import conversion, pair_clips
+
+    other = comparison.other.instance
+    clip = next((old for old, new in pair_clips(other.model, shown.model) if new and new is shown.clip), None)
+    other.adjustment = shown.adjustment
+    other.seek(clip, shown.time)
+    # Drawing reconciles the axes, which leaves the unit.
+    other.world = shown.space.upright() @ other.space.upright().T @ conversion(other.space, shown.space)
+    return Ghost(other, _COLOUR, _OPACITY, "over", stage.scale)
