@@ -114,6 +114,8 @@ def test_two_negative_scales_are_a_turn(rig):
 
 def test_a_repeated_name_is_a_warning_among_bones(rig):
     rig.nodes[BODY]["name"] = "root"
+    assert viewer.check(rig.build()) == []
+    rig.nodes[BODY]["name"] = "upper"
     assert only(rig.build(), "node-name-duplicate", "info").node == BODY
     rig.nodes[TIP]["name"] = "lower"
     place = only(rig.build(), "node-name-duplicate")

@@ -43,7 +43,7 @@ def _misfits(model: RenderModel, skin: Skin, matrices: Floats) -> Iterator[tuple
     # A point and three more around it show any difference between two matrices.
     probes = np.vstack([np.zeros(3), np.eye(3) * size / 2]) + boxes.mean(axis=0)
     landed = transforms.transform_points(probes, matrices)
-    usual = np.linalg.norm(landed - np.median(landed, axis=0), axis=2).sum(axis=1).argmin()
+    usual = _usual(landed, probes, _TOLERANCE * size)
     allowed = _TOLERANCE * size * np.linalg.norm(matrices[usual, :3, :3], ord=2)
 
     parents = _parents(model, nodes)
@@ -62,6 +62,14 @@ def _misfits(model: RenderModel, skin: Skin, matrices: Floats) -> Iterator[tuple
         else:
             message = f"it rests in another pose than skin {skin.name!r} was bound in"
         yield Place(node.name, message, node.index, value=value), tears
+
+
+def _usual(landed: Floats, probes: Floats, tolerance: float) -> int:
+    """The joint to judge the others by: one that leaves the mesh in place, or else the most typical."""
+    shifts = np.linalg.norm(landed - probes, axis=2).max(axis=1)
+    if shifts.min() > tolerance:
+        shifts = np.linalg.norm(landed - np.median(landed, axis=0), axis=2).sum(axis=1)
+    return int(shifts.argmin())
 
 
 def _parents(model: RenderModel, nodes: Ints) -> Ints:

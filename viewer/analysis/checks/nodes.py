@@ -44,8 +44,13 @@ def _duplicates(model: RenderModel, driven: Bools) -> Iterator[Finding]:
     harmless: list[Place] = []
     for nodes in namesakes.values():
         bones = [node for node in nodes if driven[node.index]]
-        for node in (bones if len(bones) > 1 else nodes)[1:]:
+        for node in bones[1:] or [node for node in nodes[1:] if not _named_after_holder(node)]:
             under = f"under {node.parent.name!r}" if node.parent else "a root"
             place = Place(node.name, f"{len(nodes):,} nodes have this name; this one is {under}", node.index)
             (harmful if len(bones) > 1 else harmless).append(place._replace(value=len(nodes)))
     return graded("node-name-duplicate", harmful, harmless)
+
+
+def _named_after_holder(node: Node) -> bool:
+    """Exporters often hang a mesh under an empty node of the same name."""
+    return bool(node.mesh and node.parent and not node.parent.mesh and node.parent.name == node.name)
