@@ -1,11 +1,16 @@
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
+from tests.support.swaying import hanging
+from viewer.cli import film
+from viewer.cli.shot import Shot
 from viewer.cli.stage import Stage
+from viewer.model import Sway
 
 
 @pytest.fixture
@@ -18,8 +23,8 @@ def render(rigscope, gltf):
 
 def read(path):
     """The frames, and the milliseconds of all."""
-    with Image.open(path) as film:
-        shown = [(np.asarray(one.convert("RGBA")), one.info["duration"]) for one in ImageSequence.Iterator(film)]
+    with Image.open(path) as opened:
+        shown = [(np.asarray(one.convert("RGBA")), one.info["duration"]) for one in ImageSequence.Iterator(opened)]
     return np.array([frame for frame, _ in shown]), sum(duration for _, duration in shown)
 
 
@@ -131,3 +136,22 @@ def test_a_plain_folder_gets_pictures(render, gltf):
     gltf("models/good.gltf")
     assert render("out", model="models").status == 0
     assert red(numbered("out/good.png")).any()
+
+
+def test_a_texture_is_never_overwritten(render, textured):
+    skin = textured.with_name("skin.png")
+    Image.new("RGB", (2, 2)).save(skin)
+    assert "among the inputs" in render(skin, model=textured).error()
+    assert Image.open(skin).size == (2, 2)
+
+
+def test_springs_swing_and_loop_seamlessly():
+    def drawn(reach, repeats):
+        swing = ("translation", [0, 0.5, 1], [(0, 0, 0), (0.8, 0, 0), (0, 0, 0)])
+        model = hanging(Sway([0, 0, 128, 128], displacement=reach, tightness=1, period=6), swing)
+        once = film.playing(model, model.clips[0], 6, turntable=False)
+        return np.array(list(film.frames(Stage(model, Shot()), replace(once, times=once.times * repeats), (64, 64))))
+
+    first, second = np.split(drawn(0.5, 2).astype(int), 2)
+    assert np.abs(first - second).mean() < 0.01
+    assert np.abs(first[0] - drawn(0, 1)[0]).mean() > 0.2

@@ -38,6 +38,11 @@ def frame_path(path: Path, number: int) -> Path:
     return path.with_stem(f"{path.stem[: place.start()]}{number:0{digits}}{path.stem[place.end() :]}")
 
 
+def paths(path: Path, count: int) -> list[Path]:
+    """The files that a film of `count` frames is written to."""
+    return [frame_path(path, number) for number in range(count)] if path.suffix.lower() == ".png" else [path]
+
+
 def save(frames: Iterable[Pixels], fps: float, path: Path) -> None:
     from viewer.resources import films
 

@@ -12,7 +12,6 @@ from viewer.cli.failures import CommandError
 
 if TYPE_CHECKING:
     from viewer.cli.film import Film
-    from viewer.cli.shot import Shot
     from viewer.model import Clip, RenderModel
 
 FPS_RANGE = (1, 240)
@@ -46,6 +45,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.output.suffix.lower() in film_files.SUFFIXES and _is_folder(args.output):
+        raise CommandError(f"cannot write {args.output}: it is a folder; choose another name")
     suffix = ".gif" if args.turntable or args.fps else ".png"  # for a plain folder
     output = args.output / f"any{suffix}" if _is_folder(args.output) else args.output
     shot_options.shot(args, output)  # options that clash are refused once, not for each model
@@ -57,25 +58,29 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _render_one(args: argparse.Namespace) -> int:
-    shot = shot_options.shot(args, args.output)
-    model = options.load(args.model, args)
-    _write(model, shot, args.output, args)
+    from viewer.cli import film
+    from viewer.cli.export import refuse_input
+    from viewer.cli.stage import Stage
+    from viewer.resources.footprint import Footprint
+
+    shot, inputs = shot_options.shot(args, args.output), Footprint()
+    with inputs.recording():
+        model = options.load(args.model, args)
+        stage = Stage(model, shot)
+    clip = _clip(model, args.clip)
+    reel = _film(model, clip, args.output, args)
+    for path in [args.output] if reel is None else film_files.paths(args.output, len(reel.times)):
+        refuse_input(path, inputs)
+    moments = reel or film.held(clip, _moment(model, clip, args), 1, turntable=False)
+    with closing(film.frames(stage, moments, shot.size)) as frames:
+        if reel is None:
+            pictures.save(next(frames), args.output)
+        else:
+            film_files.save(frames, reel.fps, args.output)
     # A grey texture or a lost part should not pass unexplained.
     if codes := [finding.code for finding in model.report.findings if finding.severity != "info"]:
         terminal.note(f"drawn despite {', '.join(codes)}; `rigscope report` has the details")
     return 0
-
-
-def _write(model: RenderModel, shot: Shot, output: Path, args: argparse.Namespace) -> None:
-    from viewer.cli import film
-    from viewer.cli.stage import Stage
-
-    clip = _clip(model, args.clip)
-    if (wanted := _film(model, clip, output, args)) is None:
-        pictures.save(pictures.draw(model, clip, _moment(model, clip, args), shot), output)
-    else:
-        with closing(film.frames(Stage(model, shot), wanted, shot.size)) as frames:
-            film_files.save(frames, wanted.fps, output)
 
 
 def _film(model: RenderModel, clip: Clip | None, output: Path, args: argparse.Namespace) -> Film | None:

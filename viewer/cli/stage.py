@@ -44,7 +44,7 @@ class Stage:
             scene_lights=shot.scene_lights,
             bones=tuple(choosing.position("bone", name, [node.name for node in model.nodes]) for name in shot.weights),
         )
-        self._grid = Grid.under(model) if shot.grid or shot.shadow else None
+        self._scenery = [*self._background(), *self._ground()]
         self._swayer = Swayer(self._instance) if Swayer.wanted(model) else None
         self._held: Floats | None = None  # the box that a steady camera shows
         self._turning = False
@@ -69,15 +69,13 @@ class Stage:
             self._swayer.advance(elapsed)
 
     def draw(self, renderer: Renderer, turn: float = 0.0) -> Pixels:
-        """The pose; its bones if it has neither a mesh nor an emitter. Camera and light go `turn` degrees round."""
+        """The pose; its bones if it has neither a mesh nor an emitter. The camera goes `turn` degrees round."""
         instance = self._instance
         has_mesh = any(instance.pose.visible[placed.node] and placed.mesh.parts for placed in instance.model.placements)
         bones = self._bones(wanted=self._shot.bones or not (has_mesh or instance.model.emitters))
         motion, bounds = self._motion()
         camera = self._camera(renderer.size[0] / renderer.size[1], bounds if self._held is None else self._held, turn)
-        look = replace(self._look, light_turn=self._look.light_turn + turn)
-        overlays = [*self._background(look), *self._ground(look), *motion, *bones]
-        return renderer.render(self._things(), camera, look=look, overlays=overlays)
+        return renderer.render(self._things(), camera, look=self._look, overlays=[*self._scenery, *motion, *bones])
 
     def _motion(self) -> tuple[list[Overlay], Floats]:
         return motion_overlays(self._instance, self._shot, self._trailed, scene_bounds(self._things()))
@@ -107,22 +105,23 @@ class Stage:
             camera.position = camera.target + np.subtract(camera.position, camera.target) * scale
         return camera
 
-    def _background(self, look: Look) -> list[Overlay]:
+    def _background(self) -> list[Overlay]:
         background = self._shot.background
         if background is None:
             return [Backdrop()]
         if isinstance(background, int):
             return [Backdrop(background, background)]
         if background == ENVIRONMENT:
-            return [Sky(look=look, space=self._instance.model.space)]
+            return [Sky(look=self._look, space=self._instance.model.space)]
         return [] if background == TRANSPARENT else [BACKGROUNDS[background]]
 
-    def _ground(self, look: Look) -> list[Overlay]:
-        if (ground := self._grid) is None:
+    def _ground(self) -> list[Overlay]:
+        if not (self._shot.grid or self._shot.shadow):
             return []
+        ground = Grid.under(self._instance.model)
         overlays: list[Overlay] = [ground] if self._shot.grid else []
         if self._shot.shadow:
-            overlays.append(GroundShadow(self._things(), ground, look.light_turn))
+            overlays.append(GroundShadow(self._things(), ground, self._shot.light_turn))
         return overlays
 
 
