@@ -112,7 +112,7 @@ class Application:
         if self.state.redraw or self.state.playback.moving:
             self.pacer.changed()
         self.state.redraw = False
-        if self.state.awaited is not None:
+        if self.state.awaited is not None or self.state.checking:
             self.pacer.set_alarm("progress", now + PROGRESS_INTERVAL)
 
     def _obey_key(self) -> None:

@@ -2,6 +2,8 @@
 
 from typing import Protocol
 
+from viewer.app.checking import Checking
+from viewer.app.comparing import Comparing
 from viewer.app.mixing import Attaching, Fading
 from viewer.app.poser import Poser
 from viewer.app.state import State
@@ -22,6 +24,8 @@ class FrameTask(Protocol):
 FRAME_TASKS: dict[str, type[FrameTask]] = {
     "cross-fade": Fading,
     "attaching": Attaching,
+    "comparing": Comparing,
     "posing": Poser,
     "sway": Swaying,
+    "rig check": Checking,
 }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING, Literal
 from viewer.analysis.motion import in_place
 from viewer.animation import ModelInstance
 from viewer.app.catalogue import Catalogue
+from viewer.app.comparison import Comparison
 from viewer.app.graph import Graph
 from viewer.app.lending import Borrowed, Offer
 from viewer.app.many import Many
@@ -55,6 +57,7 @@ class Document:
     reloaded: bool = False  # it replaces an earlier reading of itself, so the view stays
     up: Axis | None = None  # the user's, in place of the file's
     _own_space: Space | None = None
+    checked: Future[list[Finding]] = field(default_factory=Future, init=False)  # by the rig check, once shown
 
     @property
     def own_space(self) -> Space:
@@ -187,6 +190,7 @@ class WindowRequest(Enum):
     CHOOSE_FOLDER = auto()
     CHOOSE_ENVIRONMENT = auto()
     CHOOSE_PROP = auto()
+    CHOOSE_COMPARED = auto()
     CHOOSE_CLIPS = auto()
     CHOOSE_CLIP_FOLDER = auto()
     EXPORT = auto()
@@ -237,7 +241,7 @@ class Banner:
 class State:
     document: Document | None = None
     previous: Document | None = None  # the reading of the same file that the last reload replaced
-    checked: list[Finding] | None = None  # what the rig check says of the document, once it has run
+    comparison: Comparison = field(default_factory=Comparison)
     offer: Offer | None = None
     playback: Playback = field(default_factory=Playback)
     graph: Graph = field(default_factory=Graph)
@@ -276,13 +280,15 @@ class State:
 
     @property
     def checking(self) -> bool:
-        return self.document is not None and self.checked is None
+        return self.document is not None and not self.document.checked.done()
 
     @property
     def findings(self) -> list[Finding]:
         """The rig check's, and any that the document's report has gained since. Most severe first."""
-        reported = self.document.model.report.findings if self.document else []
-        found = {finding.code: finding for finding in (*reported, *(self.checked or ()))}
+        if self.document is None:
+            return []
+        reported, checked = self.document.model.report.findings, self.document.checked
+        found = {finding.code: finding for finding in (*reported, *(checked.result() if checked.done() else ()))}
         return sorted(found.values(), key=lambda finding: SEVERITIES.index(finding.severity))
 
     @property
@@ -322,7 +328,7 @@ class State:
             self.many.start_over()
         self.mix.start_over()
         self.props = Props()
-        self.document, self.level, self.checked = document, 0, None
+        self.document, self.level = document, 0
         self.selection = Selection()
         self.weighting.forget_vertices()
         self.camera = self.previous = self.offer = None

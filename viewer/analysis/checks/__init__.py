@@ -18,6 +18,13 @@ __all__ = ["check"]
 def check(model: RenderModel, *, max_joints: int | None = None, max_influences: int | None = None) -> list[Finding]:
     """Every finding, most severe first. The budgets are an engine's: joints in one draw, and joints on one vertex."""
     model.prepare()
+    return check_as_read(model, max_joints, max_influences)
+
+
+def check_as_read(
+    model: RenderModel, max_joints: int | None = None, max_influences: int | None = None
+) -> list[Finding]:
+    """`check`, decoding no image: for a model whose pixels went to the GPU and were let go."""
     # Where both know a code, the check's finding stays: it says which node and vertices.
     found = {finding.code: finding for finding in (*model.report.findings, *_faults(model, max_joints, max_influences))}
     advised = (replace(finding, advice=advice_for(code)) for code, finding in found.items())

@@ -15,8 +15,9 @@ def _dismiss(state: State) -> None:
         state.offer = None
     elif state.weighting.vertex is not None and state.display.mode in WEIGHT_MODES:
         state.weighting.vertex = None
-    elif state.selection.node is not None:
+    elif state.selection.node is not None or state.weighting.tints:
         state.select(None)
+        state.weighting.tints = ()
     else:
         state.banners.clear()
 

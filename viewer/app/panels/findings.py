@@ -1,19 +1,17 @@
-"""What loading noticed about the model."""
+"""What loading and the rig check noticed. A click on a place goes there."""
 
 from imgui_bundle import imgui
 
 from viewer.app import theme, widgets
+from viewer.app.checking import go_to, leads_somewhere
 from viewer.app.panels import facts, lists, wording
 from viewer.app.panels.per_document import per_document
 from viewer.app.state import State
 from viewer.app.theme import Icon
 from viewer.model import Finding
+from viewer.model.report import Place
 
 _INDENT = 22.0  # past the severity's icon
-
-
-def _findings(state: State) -> list[Finding]:
-    return [] if state.document is None else state.document.model.report.findings
 
 
 class FindingsPanel:
@@ -21,15 +19,15 @@ class FindingsPanel:
         self._unfolded = per_document(lambda model: set[str]())  # codes
 
     def title(self, state: State) -> str:
-        return f"Findings {len(_findings(state))}"
+        return f"Findings {len(state.findings)}"
 
     def visible(self, state: State) -> bool:
-        return bool(_findings(state))
+        return bool(state.findings)
 
     def draw(self, state: State) -> None:
         if state.document is None:
             return
-        findings = _findings(state)
+        findings = state.findings
         widgets.section_header(wording.counted(len(findings), "finding"))
         _copy_button("findings:copy", "Copy all findings", findings)
         imgui.begin_child("findings:list")
@@ -64,34 +62,51 @@ def _draw_finding(state: State, finding: Finding, unfolded: set[str]) -> None:
     _copy_button(f"finding:{finding.code}:copy", "Copy this finding", [finding])
 
     imgui.indent(_INDENT)
-    _draw_place(finding.where, finding.message)
+    _draw_place(state, f"finding:{finding.code}:0", finding.places[0])
     if finding.count > 1:
-        _draw_other_places(finding, unfolded)
+        _draw_other_places(state, finding, unfolded)
+    if finding.advice:
+        widgets.wrapped(finding.advice, theme.TEXT)
     if facts.names_a_missing_file(finding):
         widgets.locate_button(state, f"finding:{finding.code}:locate")
     imgui.unindent(_INDENT)
 
 
-def _draw_place(where: str, message: str) -> None:
+def _draw_place(state: State, name: str, place: Place) -> None:
     width = max(imgui.get_content_region_avail().x, 1)
-    height = imgui.calc_text_size(widgets.printable(message), wrap_width=width).y
-    height += (theme.FONT_SIZE + 2) * bool(where)
+    height = imgui.calc_text_size(widgets.printable(place.message), wrap_width=width).y
+    height += (theme.FONT_SIZE + 2) * bool(place.where)
     if not imgui.is_rect_visible((width, height)):
         imgui.dummy((width, height))
         return
-    if where:
+    if linked := leads_somewhere(place):
+        _link(state, name, place, (width, height))
+    if place.where:
         imgui.push_style_var_y(imgui.StyleVar_.item_spacing, 2)
-        widgets.text(where)
+        widgets.text(place.where, theme.ACCENT if linked else theme.TEXT)
         imgui.pop_style_var()
-    widgets.wrapped(message, theme.DIM)
+    widgets.wrapped(place.message, theme.DIM)
 
 
-def _draw_other_places(finding: Finding, unfolded: set[str]) -> None:
+def _link(state: State, name: str, place: Place, size: tuple[float, float]) -> None:
+    """Lies under the text that is drawn next."""
+    start = imgui.get_cursor_pos()
+    if imgui.selectable(f"##{name}", False, size=size)[0]:
+        go_to(state, place)
+    widgets.mark(name)
+    if imgui.is_item_hovered():
+        imgui.set_mouse_cursor(imgui.MouseCursor_.hand)
+        if place.node is not None:
+            state.selection.hover(place.node)
+    imgui.set_cursor_pos(start)
+
+
+def _draw_other_places(state: State, finding: Finding, unfolded: set[str]) -> None:
     label = wording.counted(finding.count - 1, "more place")
     if lists.disclosure(f"finding:{finding.code}:more", label, finding.code in unfolded):
         unfolded ^= {finding.code}
     if finding.code in unfolded:
-        for place in finding.places[1:]:
-            _draw_place(*place)
+        for number, place in enumerate(finding.places[1:], 1):
+            _draw_place(state, f"finding:{finding.code}:{number}", place)
         if unlisted := finding.count - len(finding.places):
             widgets.text(f"and {unlisted:,} more", theme.DIM)

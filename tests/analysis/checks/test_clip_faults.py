@@ -1,0 +1,88 @@
+import numpy as np
+import pytest
+
+import viewer
+from tests.support.faults import UPPER, CleanRig
+from tests.support.strider import write_strider
+from tests.support.walker import HEAD, LEFT_FOOT, RIGHT_FOOT, TIMES, nod, walker
+from viewer.analysis.checks import check
+from viewer.analysis.checks.clips import clip_findings, clip_summaries
+from viewer.resources.bundled import bundled
+
+
+def only_place(model, code):
+    (finding,) = check(model)
+    assert (finding.code, finding.severity, finding.count) == (code, "warning", 1)
+    assert finding.advice
+    return finding.places[0]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"speed": 0}, {"frames": 30}, {"head": 90 * TIMES}, {"speed": 0, "left": 0, "right": 0, "heading": 10}],
+    ids=["travelling", "in place", "no repeated frame", "not a loop", "turning"],
+)
+def test_sound_walks_are_quiet(options):
+    assert list(clip_findings(walker(**options))) == []
+
+
+def test_the_sample_is_quiet():
+    assert list(clip_findings(viewer.load(bundled("assets") / "sample.glb"))) == []
+
+
+@pytest.mark.parametrize("frame", [1, 12, 29])
+def test_a_stray_key_is_a_jump(frame):
+    head = nod()
+    head[frame] += 60
+    place = only_place(walker(head=head), "rotation-jump")
+    assert (place.node, place.clip, place.time) == (HEAD, 0, pytest.approx(frame / 30))
+    assert place.value == pytest.approx(60, abs=5)
+
+
+def test_a_negated_quaternion_is_no_jump():
+    rig = CleanRig()
+    rig.rotations[7] *= -1
+    assert check(rig.build()) == []
+
+
+def test_a_drift_pops_at_the_end_though_the_root_travels():
+    place = only_place(walker(head=nod() + 15 * TIMES), "loop-pop")
+    assert (place.node, place.time, place.value) == (HEAD, 1, pytest.approx(15, abs=0.01))
+
+
+def test_a_wrong_last_key_pops():
+    rig = CleanRig()
+    rig.rotations[-1] = 0, 0, np.sin(np.radians(10)), np.cos(np.radians(10))
+    place = only_place(rig.build(), "loop-pop")
+    assert (place.node, place.value) == (UPPER, pytest.approx(20, abs=0.01))
+
+
+@pytest.mark.parametrize("scale", [1, 100])
+def test_a_short_stride_slides(scale):
+    place = only_place(walker(left=0.4, scale=scale), "foot-slide")
+    assert (place.node, place.value) == (LEFT_FOOT, pytest.approx(0.3 * scale, rel=0.01))
+    assert 0 < place.time < 0.5
+
+
+def test_a_root_that_outruns_the_stride_slides_both_feet():
+    (finding,) = check(walker(speed=2))
+    assert {place.node: round(place.value, 2) for place in finding.places} == {LEFT_FOOT: 0.5, RIGHT_FOOT: 0.5}
+
+
+def test_feet_that_disagree_slide_in_place_too():
+    assert [finding.code for finding in check(walker(speed=0, left=0.2, right=1.4))] == ["foot-slide"]
+
+
+def test_a_clip_is_summed_up():
+    (row,) = clip_summaries(walker(head=nod() + 15 * TIMES))
+    assert (row.name, row.file, row.frames, row.fps, row.findings) == ("walk", "", 31, 30, {"loop-pop": 1})
+    assert (row.root_travel, row.loop_error) == pytest.approx((1, 15), abs=0.01)
+
+
+def test_a_borrowed_clip_names_its_file_and_unmatched_bones(tmp_path):
+    own = write_strider(tmp_path)
+    other = tmp_path / "other.bvh"
+    other.write_text(own.read_text().replace("Foot", "Paw"))
+    first, second = clip_summaries(viewer.load(own, clips_from=[other]))
+    assert (first.unmatched_bones, second.file) == ((), "other.bvh")
+    assert "Paw" in second.unmatched_bones

@@ -1,0 +1,111 @@
+"""Feet that move over the ground while they stand on it.
+
+A foot is the end of a limb that comes down to the floor and lifts off it again, whatever its name.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from viewer.analysis.checks.clips.sampling import Fault, Frames
+from viewer.maths import Bools, Floats
+from viewer.model import RenderModel
+
+# Lengths are fractions of the figure's height.
+_LOW = 0.1  # a foot's bones come this near the floor
+_PLANTED = 0.006  # above a bone's own lowest
+_LIFT = 0.02
+_FROZEN = 1e-5
+_SLIDE = 0.06  # of its whole size, since some figures are long and low
+_UPRIGHT = 0.75  # a figure that sinks below this is falling or lying down, and drags its feet
+_FALL = 0.25  # and so is one whose root changes height by this much
+_BRIEFEST = 0.15  # seconds on the ground that make a stance
+
+
+class Stance(NamedTuple):
+    column: int
+    start: int  # frames
+    end: int
+    velocities: Floats  # (steps, 2) over the ground
+
+
+def foot_slides(model: RenderModel, frames: Frames) -> Iterator[Fault]:
+    """The worst stance of each foot. The value is the distance slid, in the model's units."""
+    heights = frames.positions[..., 1]
+    heights = heights - heights.min()
+    tall = float(heights.max())
+    hips = heights[:, frames.root]
+    if heights.max(axis=1).min() <= _UPRIGHT * tall or np.ptp(hips) > _FALL * tall:
+        return
+    feet = [stances for foot in _feet(model, frames, heights / tall) if (stances := _stances(frames, foot, tall))]
+    if len(feet) < 2:
+        return
+    # Under a clip that plays in place the ground may run backwards, as fast as most planted feet do.
+    grounds = [np.zeros(2)]
+    if not frames.travels:
+        grounds.append(np.median(np.concatenate([stance.velocities for foot in feet for stance in foot]), axis=0))
+    readings = ([_worst(frames, foot, ground) for foot in feet] for ground in grounds)
+    for distance, stance in min(readings, key=lambda slides: sum(distance for distance, _ in slides)):
+        if distance > _SLIDE * max(tall, frames.size):
+            start, end = frames.times[[stance.start, stance.end]]
+            message = f"slides {distance:.3g} units in {end - start:.2f} s on the ground"
+            middle = float(frames.times[(stance.start + stance.end) // 2])
+            yield Fault(int(model.bones[stance.column]), middle, distance, message)
+
+
+def _feet(model: RenderModel, frames: Frames, heights: Floats) -> list[list[int]]:
+    """The columns of each foot's bones: those that get low, under one leg that does not."""
+    lowest, parents = heights.min(axis=0), model.hierarchy.parents
+    columns = {int(node): column for column, node in enumerate(model.bones)}
+    lifted = (lowest < _LOW) & (np.ptp(heights, axis=0) > _LIFT) & _seen(model)[model.bones]
+    feet = defaultdict(list)
+    for column in np.flatnonzero(lifted).tolist():
+        top = int(model.bones[column])
+        while (parent := columns.get(int(parents[top]))) is not None and lowest[parent] < _LOW:
+            top = int(parents[top])
+        if parent is not None:
+            feet[top].append(column)
+    return list(feet.values())
+
+
+def _seen(model: RenderModel) -> Bools:
+    """For each node, whether it moves anything drawn; a rig's controls do not. In a bare skeleton, all count."""
+    seen = np.full(len(model.nodes), not model.placements)
+    seen[[placement.node for placement in model.placements]] = True
+    for skin in model.skins:
+        seen[skin.joints[skin.joints >= 0]] = True
+    return model.hierarchy.with_ancestors(seen)
+
+
+def _stances(frames: Frames, foot: list[int], tall: float) -> list[Stance]:
+    """A foot rolls from heel to toe, so at each step its stillest planted bone speaks for it."""
+    positions = frames.positions[:, foot]
+    heights = positions[..., 1]
+    down = heights < heights.min(axis=0) + _PLANTED * tall
+    # While the whole figure holds still, so does the ground under a clip that plays in place.
+    going = np.abs(np.diff(frames.positions, axis=0)).max(axis=(1, 2)) > _FROZEN * tall
+    planted = down[:-1] & down[1:] & going[:, None]
+    velocities = np.diff(positions[..., ::2], axis=0) / np.diff(frames.times)[:, None, None]
+    stillest = np.where(planted, np.linalg.norm(velocities, axis=-1), np.inf).argmin(axis=1)
+    chosen = velocities[np.arange(len(stillest)), stillest]
+    return [
+        Stance(foot[int(np.bincount(stillest[start:end]).argmax())], start, end, chosen[start:end])
+        for start, end in _runs(np.asarray(planted.any(axis=1)))
+        if frames.times[end] - frames.times[start] >= _BRIEFEST
+    ]
+
+
+def _runs(mask: Bools) -> list[list[int]]:
+    runs: list[list[int]] = np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2).tolist()
+    return runs
+
+
+def _worst(frames: Frames, stances: list[Stance], ground: Floats) -> tuple[float, Stance]:
+    def slid(stance: Stance) -> float:
+        seconds = np.diff(frames.times[stance.start : stance.end + 1])
+        return float(np.linalg.norm(seconds @ (stance.velocities - ground)))
+
+    worst = max(stances, key=slid)
+    return slid(worst), worst

@@ -1,0 +1,97 @@
+"""How well a clip's end meets its start. The ground that the root covers, and its turning, do not count."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from viewer.analysis.checks.clips.sampling import Fault, Frames, degrees_between
+from viewer.maths import Floats
+from viewer.model import RenderModel
+
+_LEAST_DEGREES = 5.0
+_LEAST_SHIFT = 0.02  # of the figure's size
+_NEARLY = 0.3  # of how far the bones get from their start; a clip that ends further off is not a loop
+_OTHER_POSE = 15.0  # degrees; a clip that leaves more than a few bones this far off ends in another pose
+_STRAGGLERS = 2
+_CUT = 120.0  # degrees; a part this far off is a wheel, or is put back on purpose
+_STEPS = 1.5  # many loops leave out the repeated frame, so the seam may be as wide as a frame's motion
+
+
+class Seam(NamedTuple):
+    """For each bone, in one unit."""
+
+    gaps: Floats  # between the last frame and the first
+    misses: Floats  # the same, but forgiving one wrong frame at either end
+    reaches: Floats  # the furthest it gets from the first frame
+    paces: Floats  # its motion in one frame, near the seam
+
+    @property
+    def excess(self) -> Floats:
+        return self.gaps - _STEPS * self.paces
+
+
+def loop_error(model: RenderModel, frames: Frames) -> float:
+    """Degrees between the last frame and the first, for the bone that differs most."""
+    return float(_turns(model, frames).gaps.max())
+
+
+def loop_pops(model: RenderModel, frames: Frames) -> Iterator[Fault]:
+    """The bone that pops most. The value is in degrees, or for a bone that only shifts, in the model's units."""
+    turns, shifts = _turns(model, frames), _shifts(model, frames)
+    per_unit = np.degrees(2 / frames.size) if frames.size else 0.0  # as if swung on half the figure
+    gaps, reaches = turns.gaps + per_unit * shifts.gaps, turns.reaches + per_unit * shifts.reaches
+    missed = (turns.misses + per_unit * shifts.misses).sum()
+    if missed >= _NEARLY * reaches.sum() or (gaps > _OTHER_POSE).sum() > _STRAGGLERS:
+        return
+    for seam, least, amount in (
+        (turns, _LEAST_DEGREES, "{:.0f}°"),
+        (shifts, _LEAST_SHIFT * frames.size, "{:.3g} units"),
+    ):
+        worst = int(seam.excess.argmax())
+        if seam.excess[worst] > least > 0 and gaps[worst] < _CUT:
+            gap = float(seam.gaps[worst])
+            message = f"the clip nearly loops, but this bone ends {amount.format(gap)} from where it starts"
+            yield Fault(int(model.bones[worst]), float(frames.times[-1]), gap, message)
+            return
+
+
+def _turns(model: RenderModel, frames: Frames) -> Seam:
+    tilts = _seam(frames.root_ups[:, None], _degrees_apart)
+    return _with_root(model, frames, _seam(frames.rotations, degrees_between), tilts)
+
+
+def _shifts(model: RenderModel, frames: Frames) -> Seam:
+    heights = _seam(frames.positions[:, frames.root, None, 1:2], _distance)
+    return _with_root(model, frames, _seam(frames.offsets, _distance), heights)
+
+
+def _with_root(model: RenderModel, frames: Frames, seam: Seam, root: Seam) -> Seam:
+    """The root's own measure takes in all that is above it."""
+    above = model.hierarchy.with_ancestors(np.arange(len(model.nodes)) == model.bones[frames.root])
+    for values, own in zip(seam, root, strict=True):
+        values[above[model.bones]] = 0
+        values[frames.root] = own[0]
+    return seam
+
+
+def _seam(values: Floats, apart: Callable[[Floats, Floats], Floats]) -> Seam:
+    from_start = apart(values, values[:1])
+    steps = apart(values[:-1], values[1:])
+    # The outermost steps do not count, since a wrong first or last key makes a fast one.
+    paces, fastest = np.maximum(steps[1], steps[-2]), steps[1:-1].max(axis=0)
+    moving = fastest > 0.1 * fastest.max()
+    if moving.sum() > _STRAGGLERS and np.median(from_start[-1, moving] / fastest[moving]) > 0.1:
+        paces = fastest  # most bones take a step at the seam, and it may be their fastest
+    misses = np.min([from_start[-1], from_start[-2], apart(values[1], values[-1])], axis=0)
+    return Seam(from_start[-1], misses, from_start.max(axis=0), paces)
+
+
+def _distance(a: Floats, b: Floats) -> Floats:
+    distance: Floats = np.linalg.norm(a - b, axis=-1)
+    return distance
+
+
+def _degrees_apart(a: Floats, b: Floats) -> Floats:
+    degrees: Floats = np.degrees(np.arctan2(np.linalg.norm(np.cross(a, b), axis=-1), (a * b).sum(axis=-1)))
+    return degrees

@@ -1,0 +1,57 @@
+"""What the clip checks share: a clip posed at every frame, and the record of a fault."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from viewer.analysis.motion import frame_times, root_motion
+from viewer.animation.rig import pose_at
+from viewer.maths import Floats
+from viewer.model import Clip, RenderModel
+
+_BATCH = 20_000  # matrices posed at once
+
+
+class Fault(NamedTuple):
+    node: int
+    time: float
+    value: float
+    message: str
+
+
+class Frames(NamedTuple):
+    """Arrays have a row for each frame. Those of `bones` have a column for each of the model's bones."""
+
+    times: Floats
+    rotations: Floats  # of bones, local
+    positions: Floats  # of bones, in model space stood upright: Y is height
+    offsets: Floats  # of bones from their parents, in the model's units, along the parent's axes
+    root: int  # the column of the bone that carries the figure
+    root_ups: Floats  # which way is up, along the root's own axes
+    travels: bool
+    size: float  # the diagonal of the box round the bones at the first frame
+
+
+def sample(model: RenderModel, clip: Clip) -> Frames | None:
+    """None for a clip that moves no bone, or is too short to show a motion."""
+    times = frame_times(model, clip)
+    if len(times) < 5 or not clip.moved_nodes or (motion := root_motion(model, clip)) is None:
+        return None
+    bones, upright = model.bones, model.space.upright()[:3, :3]
+    parents = model.hierarchy.parents[bones]
+    step, batches = max(_BATCH // len(model.nodes), 1), []
+    for start in range(0, len(times), step):
+        pose = pose_at(model, clip, times[start : start + step])
+        scales = np.where(parents[:, None] < 0, 1, np.linalg.norm(pose.world[0, parents, :3, :3], axis=-1))
+        positions = pose.world[:, :, 3, :3][:, bones] @ upright
+        ups = pose.world[:, motion.node, :3, :3] @ upright[:, 1]
+        batches.append((pose.rotations[:, bones], positions, pose.translations[:, bones] * scales, ups))
+    rotations, positions, offsets, ups = (np.concatenate(arrays) for arrays in zip(*batches, strict=True))
+    root, size = int(np.searchsorted(bones, motion.node)), float(np.linalg.norm(np.ptp(positions[0], axis=0)))
+    return Frames(times, rotations, positions, offsets, root, ups, motion.travels, size)
+
+
+def degrees_between(a: Floats, b: Floats) -> Floats:
+    """The turn from one unit quaternion to another, the short way round."""
+    degrees: Floats = np.degrees(2 * np.arccos(np.abs(np.einsum("...i,...i", a, b)).clip(max=1)))
+    return degrees
