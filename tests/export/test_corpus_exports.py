@@ -5,7 +5,7 @@ from tests.support.round_trip import assert_same_poses
 from tests.test_corpus import cases, load
 
 
-@pytest.mark.parametrize(("family", "case"), [pytest.param(*one.values, id=one.id) for one in cases("load")])
+@pytest.mark.parametrize(("family", "case"), [pytest.param(*one.values, id=one.id) for one in cases("loads")])
 def test_it_loads_back_with_the_same_poses(corpus, tmp_path, family, case):
     model = load(corpus / family, case)
     codes = {finding.code for finding in viewer.export_glb(model, tmp_path / "out.glb")}

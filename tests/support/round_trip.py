@@ -16,9 +16,7 @@ def shown(instance):
 
 
 def assert_same_poses(model, back, *, shares=(0, 0.313, 0.771, 1), clips=None, tolerance=1e-3, surfaces=True):
-    assert [clip.name for clip in back.clips] == [
-        clip.name or other.name for clip, other in zip(model.clips, back.clips)
-    ]
+    assert [clip.name for clip in back.clips] == [clip.name for clip in model.clips]
     ours, theirs = viewer.ModelInstance(model), viewer.ModelInstance(back)
     by_source = {node.source_index: node.index for node in back.nodes}
     twins = [by_source[node.index] for node in model.nodes]

@@ -45,7 +45,8 @@ class Meshes:
         part, block = parts[0], parts[0].block
         sources = np.concatenate([np.arange(block.source_count), block.copied])
         corners = sources[np.concatenate([self._model.indices[share.rows] for share in parts]) - block.start]
-        indices = self._document.accessor(corners.astype(np.uint16 if corners.max() < 0xFFFF else np.uint32), INDICES)
+        packed = corners.astype(np.uint16) if corners.max() < 0xFFFF else corners.astype(np.uint32)
+        indices = self._document.accessor(packed, INDICES)
         written: Json = {"mode": _MODES[part.mode], "indices": indices}
         written["material"] = self._materials.index(part.material)
         written["attributes"] = self._attributes(part) | (self._skinning(block, mesh.name) if skinned else {})
