@@ -107,7 +107,7 @@ def _worst(pairing: Pairing, old: Pose, new: Pose, times: Floats) -> _Worst:
     scores = moved if moved.any() else turned
     # Among equals the first is the cause: parents come before the children that they carry.
     at, row = np.unravel_index((scores >= scores.max() * (1 - 1e-6)).argmax(), scores.shape)
-    return _Worst((moved[at, row], turned[at, row]), int(row), float(times[at]), found[at, row])
+    return _Worst((float(moved[at, row]), float(turned[at, row])), int(row), float(times[at]), found[at, row])
 
 
 def _other_changes(pairing: Pairing, old: Pose, new: Pose) -> Iterator[str]:
