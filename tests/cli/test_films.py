@@ -154,4 +154,4 @@ def test_springs_swing_and_loop_seamlessly():
 
     first, second = np.split(drawn(0.5, 2).astype(int), 2)
     assert np.abs(first - second).mean() < 0.01
-    assert np.abs(first[0] - drawn(0, 1)[0]).mean() > 0.2
+    assert np.abs(first - drawn(0, 1)).mean() > 0.2

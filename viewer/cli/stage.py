@@ -55,7 +55,7 @@ class Stage:
 
     def hold(self, clip: Clip | None, times: Sequence[float], *, turning: bool) -> None:
         """Keep the camera steady from now on, showing all these moments, from any side if `turning`."""
-        corners = []
+        corners: list[Floats] = []
         for time in times:
             self.pose(clip, time)
             corners.extend(self._motion()[1])

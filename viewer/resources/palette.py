@@ -53,7 +53,8 @@ def _chosen(colors: Floats, counts: Ints) -> Floats:
         np.add.at(sums, owners, colors)
         members = np.bincount(owners, minlength=CLEAR)[:, None]
         chosen = np.where(members > 0, sums / members.clip(1), chosen)
-    return chosen.round()
+    rounded: Floats = chosen.round()
+    return rounded
 
 
 def _nearest(colors: Floats, palette: Floats) -> Ints:
