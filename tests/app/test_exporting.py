@@ -25,34 +25,31 @@ def shown(model, path=Path("arm.glb")):
     return state
 
 
-def export(window, path):
-    window.key("ctrl+e")
-    return window.type(str(path))
-
-
 @needs_display
 def test_added_clips_and_a_field_are_exported_and_nothing_is_replaced_unasked(tmp_path):
     model, clip = arm().write(tmp_path / "arm.glb"), arm_clip(tmp_path / "clips" / "reach.glb")
-    target, before = tmp_path / "out.glb", clip.read_bytes()
+    target, before = tmp_path / "out.glb", model.read_bytes()
     with Window(tmp_path, model, setup=f"{NO_DIALOGS}\n{FEW}") as window:
         window.key("space")
         window.choose("menu:File", "item:add_clips")
-        window.type(str(clip))
+        window.type("clips/reach.glb")
         window.wait_for(lambda state: state["clips"] == ["bend", "reach"], "the clip")
         window.key("space")
-        export(window, tmp_path / "out")
+        window.key("ctrl+e")
+        window.type("out")
         window.wait_for(says("Exported"))
         assert [clip.name for clip in viewer.load(target).clips] == ["bend", "reach"]
 
         window.choose("menu:Tools", "item:many", "many:scatter")
-        for path, answer in ((clip, "the open model is read from that file"), (target, "Exported")):
+        for path, answer in (("arm", "the open model is read from that file"), ("out", "Exported")):
             window.key("Escape", "ctrl+e")
             window.wait_for(lambda state: state["typing"])
-            window.xdotool("type", "--delay", 2, "--", f"{path}\n")
-            assert window.wait_until_idle()["banners"] == []
-            window.type(str(path))
+            window.xdotool("key", *path, "Return")
+            asked = window.wait_for(lambda state: state["last_release"] == "Enter" and state["typing"], "the question")
+            assert asked["banners"] == []
+            window.xdotool("key", "Return")
             window.wait_for(says(answer))
-    assert clip.read_bytes() == before
+    assert model.read_bytes() == before
     assert viewer.load(target).triangle_count == 4 * viewer.load(model).triangle_count
 
 
