@@ -16,6 +16,7 @@ def library(gltf, tmp_path):
     with zipfile.ZipFile(tmp_path / "library/pack.zip", "w") as pack:
         pack.write(tmp_path / "library/a.gltf", "models/b.gltf")
     (tmp_path / "library/broken.glb").write_bytes(b"glTF")
+    (tmp_path / "library/clip.cnj").write_text('{"cnjVersion": 1, "type": "AnimationClip"}')
     return "library"
 
 
@@ -51,13 +52,14 @@ def test_a_folder_goes_on_past_a_broken_file(rigscope, library):
     assert (result.status, codes(result)) == (1, IN_LIBRARY)
 
 
-@pytest.mark.parametrize("paths", [["library/broken.glb"], ["empty"], ["library/a.gltf", "absent.glb"]])
+@pytest.mark.parametrize(
+    "paths", [["library/broken.glb"], ["library/clip.cnj"], ["empty"], ["library/a.gltf", "absent.glb"]]
+)
 def test_it_could_not_run(rigscope, library, paths):
     Path("empty").mkdir()
     result = rigscope("check", *paths)
     assert result.status == 2
-    (line,) = result.err.splitlines()
-    assert paths[-1] in line
+    assert paths[-1] in result.err.splitlines()[-1]
 
 
 def test_borrowed_clips_get_a_row_each(rigscope, gltf):
@@ -85,7 +87,7 @@ def test_a_dask_cluster_finds_the_same(rigscope, library):
     quiet = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
     with distributed.LocalCluster(n_workers=1, threads_per_worker=2, **quiet) as cluster:
         result = rigscope("check", library, "--json", "--scheduler", cluster.scheduler_address)
-        assert cluster.scheduler.n_tasks == 3
+        assert cluster.scheduler.n_tasks == 4
     assert (result.status, codes(result)) == (1, IN_LIBRARY)
 
 
@@ -106,7 +108,8 @@ def test_without_dask_the_extra_is_named(rigscope, gltf, monkeypatch):
 )
 def test_a_file_is_written_for_each_model(rigscope, library, words, suffix):
     result = rigscope(*words, library)
-    assert "broken.glb" in result.error()
+    assert (result.status, result.out) == (1, "2 models written, 1 failed.\n")
+    assert "broken.glb: the file is cut off" in result.err
     written = {path.as_posix() for path in Path("out").rglob("*.*")}
     assert written == {f"out/a{suffix}", f"out/pack/models/b{suffix}"}
 

@@ -11,7 +11,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from viewer.cli import failures, options, terminal
+from viewer.cli import failures, options
 from viewer.cli.batch_progress import Progress
 from viewer.cli.failures import CommandError
 
@@ -27,6 +27,7 @@ CONNECT_SECONDS = 10
 
 class Failure(NamedTuple):
     message: str
+    holds_no_model: bool = False
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -77,8 +78,19 @@ def each(
     return {job: results[job] for job in tasks}
 
 
+def of_models(results: dict[Job, Value | Failure], named: Sequence[Path]) -> dict[Job, Value | Failure]:
+    """Without the textures and clips that a folder holds under a model's extension, unless there is nothing else."""
+
+    def is_stray(job: Job, result: Value | Failure) -> bool:
+        return isinstance(result, Failure) and result.holds_no_model and (job.path not in named or bool(job.entry))
+
+    return {job: result for job, result in results.items() if not is_stray(job, result)} or results
+
+
 def _attempt(work: Callable[[argparse.Namespace], Value], task: tuple[Job, argparse.Namespace]) -> Value | Failure:
     """Errors come back as text: not every exception survives pickling."""
+    from viewer.model.errors import NotAModel
+
     job, args = task
     try:
         return work(args)
@@ -86,7 +98,7 @@ def _attempt(work: Callable[[argparse.Namespace], Value], task: tuple[Job, argpa
         if os.environ.get("RIGSCOPE_DEBUG"):
             failures.show(error)
         message = failures.describe(error).removeprefix(f"{args.model}: ")
-        return Failure(f"{job}: {message}")
+        return Failure(f"{job}: {message}", isinstance(error, NotAModel))
 
 
 def _attempt_in_turn(

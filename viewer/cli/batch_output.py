@@ -46,7 +46,8 @@ def write(args: argparse.Namespace, command: Command, suffix: str) -> int:
     outputs = {job: Path(pattern.replace(NAME, name)) for job, name in zip(jobs, output_names(jobs), strict=True)}
     _refuse_inputs(outputs.values(), jobs)
     tasks = {job: batch.narrowed(args, job, output=output) for job, output in outputs.items()}
-    return _report(batch.each(partial(_write_one, command), tasks, args), outputs, as_json=getattr(args, "json", False))
+    results = batch.of_models(batch.each(partial(_write_one, command), tasks, args), [args.model])
+    return _report(results, outputs, as_json=getattr(args, "json", False))
 
 
 def _refuse_inputs(outputs: Collection[Path], jobs: Collection[Job]) -> None:

@@ -43,18 +43,19 @@ def _check(args: argparse.Namespace) -> int:
     if args.html and args.html.exists() and any(job.path.exists() and job.path.samefile(args.html) for job in jobs):
         raise CommandError(f"{args.html} is among the inputs, and is never overwritten; give --html another name")
     results = batch.each(check_records.examine, {job: batch.narrowed(args, job) for job in jobs}, args)
+    results = batch.of_models(results, args.paths)
     files = [check_records.file_record(job, result, args.ignore) for job, result in results.items()]
     failed = {job: result for job, result in results.items() if isinstance(result, batch.Failure)}
 
     if args.json:
         terminal.write_json({"files": [{k: v for k, v in file.items() if k != "thumbnail"} for file in files]})
-    elif len(jobs) > 1 or not failed:
+    elif len(results) > 1 or not failed:
         terminal.write(check_text.lines(files))
     if args.html:
         html_page.save(files, args.html)
 
     # A mistyped path among good ones must not pass for a model with faults.
-    fatal = [failure for job, failure in failed.items() if len(failed) == len(jobs) or not job.path.exists()]
+    fatal = [failure for job, failure in failed.items() if len(failed) == len(results) or not job.path.exists()]
     if fatal:
         terminal.note(fatal[0].message)
         return COULD_NOT_RUN

@@ -17,6 +17,10 @@ class ModelError(Exception):
         return ": ".join(part for part in (self.file, self.where, self.message) if part)
 
 
+class NotAModel(ModelError):
+    """A sound file with a model's extension holds something else, such as a texture. A batch passes over it."""
+
+
 class UnknownNameError(KeyError):
     """A name matches nothing. The message gives the nearest ones."""
 

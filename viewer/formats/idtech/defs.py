@@ -16,7 +16,7 @@ from viewer.formats.idtech.md5_clips import Animation, Rig, add_clip
 from viewer.formats.idtech.md5_text import MeshFile, parse_mesh
 from viewer.maths import quaternions
 from viewer.model import ModelError, Primitive, Report
-from viewer.model.errors import unknown_name
+from viewer.model.errors import NotAModel, unknown_name
 from viewer.model.scene import DetailLevel
 from viewer.resources.places import Resource
 from viewer.resources.text import decode_text
@@ -28,7 +28,7 @@ def load(request: Request) -> None:
     declarations = Declarations(request)
     shown = _showable(request, declarations)
     if not shown:
-        raise ModelError("it declares no model, nor an entity that has one; to inherit from it, use --search")
+        raise NotAModel("it declares no model, nor an entity that has one; to inherit from it, use --search")
     position = request.chosen(list(shown), "definition")
     if position is None:
         at_hand = (at for at, found in enumerate(shown.values()) if _is_at_hand(request, declarations, found))

@@ -8,6 +8,7 @@ from viewer.formats.cursor import Cursor
 from viewer.formats.xna.container import Container
 from viewer.maths import Floats
 from viewer.model import ModelError, limits
+from viewer.model.errors import NotAModel
 
 
 class TypeName(NamedTuple):
@@ -80,7 +81,8 @@ class Stream(Cursor):
         reader = self.type()
         if reader is None or reader.kind != kind:
             holds = f"a {reader.kind[:80]}" if reader else "nothing"
-            raise ModelError(f"this XNB file holds {holds}, not a {kind}; {remedy}")
+            error = NotAModel if kind == "Model" else ModelError
+            raise error(f"this XNB file holds {holds}, not a {kind}; {remedy}")
         return reader
 
     def peek_type(self) -> TypeName | None:

@@ -11,6 +11,7 @@ from viewer.formats.doomsday.ded.records import Definitions
 from viewer.formats.doomsday.ded.states import DEFAULT_TICS, State, shown_states
 from viewer.formats.frames import QUAKE_SPACE
 from viewer.model import ModelError, Report
+from viewer.model.errors import NotAModel
 from viewer.resources.resolver import Resolver
 
 __all__ = ["entries", "load"]
@@ -19,7 +20,7 @@ __all__ = ["entries", "load"]
 def load(request: Request) -> None:
     pack, builder = _Pack(request), request.builder
     if not pack.actors:
-        raise ModelError("it has no Model definition with a State or an ID; open the .ded file that has the models")
+        raise NotAModel("it has no Model definition with a State or an ID; open the .ded file that has the models")
     names = list(pack.actors)
     chosen = request.chosen(names, "actor")
     name = pack.first_showable() if chosen is None else names[chosen]

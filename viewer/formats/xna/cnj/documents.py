@@ -3,12 +3,14 @@
 from viewer.formats.cursor import Cursor
 from viewer.formats.fields import Fields, parse_json
 from viewer.model import ModelError
+from viewer.model.errors import NotAModel
 from viewer.resources.resolver import Resolver
 
 
 def check_envelope(root: Fields, kind: str, versions: tuple[int, ...]) -> None:
     if (found := root.text("type")) != kind:
-        raise ModelError(f"this CNJ file holds {found!r}, not {kind!r}; open the model that uses it")
+        error = NotAModel if kind == "Model" and isinstance(found, str) and found else ModelError
+        raise error(f"this CNJ file holds {found!r}, not {kind!r}; open the model that uses it")
     if (version := root.integer("cnjVersion")) not in versions:
         raise ModelError(f"CNJ version {version} is not supported; convert it to version {versions[-1]}")
     if "sourceFile" in root:
