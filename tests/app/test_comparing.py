@@ -11,6 +11,7 @@ def test_a_difference_leads_to_its_bone_and_time(tmp_path):
     shown = write_strider(tmp_path)
     (tmp_path / "old.bvh").write_text(shown.read_text().replace("\n10 2 0", "\n10 2.5 0"))
     with Window(tmp_path, shown, setup=NO_DIALOG) as window:
+        window.key("space")
         window.choose("menu:Tools", "item:compare")
         window.wait_for(lambda state: state["typing"])
         window.key("ctrl+a")
