@@ -27,7 +27,8 @@ def shown(model, path=Path("arm.glb")):
 
 @needs_display
 def test_added_clips_and_a_field_are_exported_and_nothing_is_replaced_unasked(tmp_path):
-    model, clip = arm().write(tmp_path / "arm.glb"), arm_clip(tmp_path / "clips" / "reach.glb")
+    model = arm().write(tmp_path / "arm.glb")
+    arm_clip(tmp_path / "clips" / "reach.glb")
     target, before = tmp_path / "out.glb", model.read_bytes()
     with Window(tmp_path, model, setup=f"{NO_DIALOGS}\n{FEW}") as window:
         window.key("space")

@@ -56,7 +56,7 @@ ROWS = (
     Command("open_name", "Open by name…", "File", ("Ctrl+L",), asking(WindowRequest.OPEN_BY_NAME)),
     Command("open_folder", "Open folder…", "File", ("Ctrl+Shift+O",), asking(WindowRequest.CHOOSE_FOLDER)),
     Command("reload", "Reload", "File", ("Ctrl+R", "F5"), _reload, has_model),
-    switch("auto_reload", "Reload on export", "File"),
+    switch("auto_reload", "Reload on change", "File"),
     Command("add_clips", "Add clips…", "File/clips", (), asking(WindowRequest.CHOOSE_CLIPS), has_model),
     Command("add_clip_folder", "Add a folder of clips…", "File/clips", (),
             asking(WindowRequest.CHOOSE_CLIP_FOLDER), has_model),
