@@ -13,8 +13,9 @@ from tests.support.lending import arm_clip
 from tests.support.window import Window, needs_display
 from viewer.app.bars import status_summary
 from viewer.app.commands import MENUS, commands_in
+from viewer.app.document import Document
 from viewer.app.exporting import Exporter, suggested_path
-from viewer.app.state import Document, State
+from viewer.app.state import State
 
 NO_DIALOGS = "import viewer.app.chooser as c; c._has_system_dialog = lambda: False"
 

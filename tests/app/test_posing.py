@@ -9,9 +9,10 @@ from tests.support.rigs import turn
 from tests.support.window import Window, needs_display
 from viewer import ModelInstance
 from viewer.app.commands import issue
+from viewer.app.document import Document
 from viewer.app.poser import Poser
 from viewer.app.posing import about_pivots, from_degrees
-from viewer.app.state import Document, State
+from viewer.app.state import State
 from viewer.model import Authoring
 
 

@@ -5,7 +5,8 @@ import pytest
 from tests.support.swaying import hanging
 from viewer.animation import ModelInstance
 from viewer.app.commands import issue
-from viewer.app.state import Document, State
+from viewer.app.document import Document
+from viewer.app.state import State
 from viewer.app.swaying import Swaying
 from viewer.model import Sway
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from imgui_bundle import imgui
 
+from viewer.app.banner import Banner
 from viewer.app.commands import issue
 from viewer.app.files import Files
 from viewer.app.frame_tasks import FRAME_TASKS
@@ -15,8 +16,9 @@ from viewer.app.layout import Layout
 from viewer.app.opener import LoadOptions
 from viewer.app.pacer import Pacer
 from viewer.app.preferences import Preferences
+from viewer.app.requests import WindowRequest
 from viewer.app.screenshot import save_screenshot, screenshot_folder, screenshot_stem
-from viewer.app.state import Banner, State, WindowRequest
+from viewer.app.state import State
 from viewer.app.viewport import Viewport
 
 # All in seconds.

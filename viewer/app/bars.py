@@ -9,8 +9,9 @@ from imgui_bundle import ImVec2, imgui
 
 from viewer.app import menus, theme, widgets
 from viewer.app.commands import MENUS, Command, commands_in
+from viewer.app.document import Document
 from viewer.app.panels.per_document import per_document
-from viewer.app.state import Document, State
+from viewer.app.state import State
 from viewer.app.theme import Icon
 from viewer.maths import Ints
 from viewer.model import RenderModel

@@ -4,7 +4,8 @@ import threading
 from concurrent.futures import Future
 
 from viewer.analysis.checks import check_as_read
-from viewer.app.state import Document, State
+from viewer.app.document import Document
+from viewer.app.state import State
 from viewer.gpu.look import Tint
 from viewer.model import Finding
 from viewer.model.report import Place

@@ -10,8 +10,8 @@ from imgui_bundle import imgui
 from imgui_bundle import portable_file_dialogs as dialogs
 
 from viewer.app import theme, widgets
+from viewer.app.requests import WindowRequest
 from viewer.app.sheet import sheet
-from viewer.app.state import WindowRequest
 
 TITLES = {
     WindowRequest.CHOOSE_FILE: "Open a model or an archive",

@@ -4,9 +4,11 @@ from concurrent.futures import Future
 from threading import Thread
 from typing import TYPE_CHECKING
 
+from viewer.app.banner import Banner
 from viewer.app.catalogue import Catalogue
+from viewer.app.document import Document
 from viewer.app.opener import Failure, Opener, is_there
-from viewer.app.state import Banner, Document, State
+from viewer.app.state import State
 from viewer.model import RenderModel
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from viewer.analysis.diff import Diff
-    from viewer.app.state import Document
+    from viewer.app.document import Document
 
 
 @dataclass

@@ -5,8 +5,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from viewer.app.banner import Banner
+from viewer.app.document import Document
 from viewer.app.errors import describe
-from viewer.app.state import Banner, Document, State
+from viewer.app.state import State
 from viewer.compose.combiner import Combiner
 from viewer.compose.levels import Stages
 from viewer.compose.scatter import Scatter

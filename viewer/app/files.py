@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from viewer.app.banner import Banner
 from viewer.app.catalogue import Catalogue
 from viewer.app.chooser import TITLES, Chooser
 from viewer.app.comparison import Comparison
+from viewer.app.document import Document, Surroundings
 from viewer.app.errors import describe
 from viewer.app.exporting import Exporter, suggested_path
 from viewer.app.guard import Guard
@@ -19,7 +21,8 @@ from viewer.app.opener import Failure, LoadOptions, Opener, catalogue_of, is_pan
 from viewer.app.pacer import Pacer
 from viewer.app.playlist import Playlist
 from viewer.app.reloading import carry_on, fresh_damage, play_added
-from viewer.app.state import Banner, Document, Open, Reopen, Request, StandUp, State, Surroundings, WindowRequest
+from viewer.app.requests import Open, Reopen, Request, StandUp, WindowRequest
+from viewer.app.state import State
 from viewer.app.system_fonts import SystemFonts, names_in
 from viewer.app.viewport import Viewport
 from viewer.app.watcher import Watcher

@@ -6,8 +6,9 @@ from contextlib import contextmanager
 
 from imgui_bundle import imgui
 
+from viewer.app.banner import Banner
 from viewer.app.errors import describe
-from viewer.app.state import Banner, State
+from viewer.app.state import State
 
 
 class Guard:

@@ -8,9 +8,9 @@ from imgui_bundle import ImVec2, imgui
 from moderngl_window.context.glfw.window import Window
 
 from viewer.app import theme
+from viewer.app.display import WindowSize
 from viewer.app.errors import NoDisplayError
 from viewer.app.input_feed import InputFeed
-from viewer.app.state import WindowSize
 from viewer.app.ui_renderer import UiRenderer
 from viewer.app.widgets import printable
 

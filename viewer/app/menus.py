@@ -9,18 +9,12 @@ from imgui_bundle import ImVec2, imgui
 
 from viewer.app import theme, widgets
 from viewer.app.commands import COMMANDS, issue
+from viewer.app.display import BACKGROUND_NAMES, EXPOSURE_RANGE, LIGHT_TURN_RANGE
+from viewer.app.document import Document
 from viewer.app.panels.per_document import per_document
 from viewer.app.panels.wording import counted
-from viewer.app.state import (
-    BACKGROUND_NAMES,
-    EXPOSURE_RANGE,
-    LIGHT_TURN_RANGE,
-    Document,
-    Open,
-    StandUp,
-    State,
-    WindowRequest,
-)
+from viewer.app.requests import Open, StandUp, WindowRequest
+from viewer.app.state import State
 from viewer.app.theme import Icon
 from viewer.compose.levels import level_triangles
 from viewer.gpu.look import MODES, Mode

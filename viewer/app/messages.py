@@ -5,9 +5,12 @@ from pathlib import Path
 from imgui_bundle import imgui
 
 from viewer.app import theme, widgets
+from viewer.app.banner import Banner
 from viewer.app.commands import COMMANDS, issue
+from viewer.app.document import Document
 from viewer.app.regions import region
-from viewer.app.state import Banner, Document, State, WindowRequest
+from viewer.app.requests import WindowRequest
+from viewer.app.state import State
 from viewer.app.theme import Icon
 from viewer.app.widgets import Rectangle
 

@@ -3,11 +3,13 @@
 from pathlib import Path
 
 from viewer.animation.attachment import Attachment
+from viewer.app.banner import Banner
 from viewer.app.catalogue import Catalogue
+from viewer.app.document import Document
 from viewer.app.mix import namesake
 from viewer.app.opener import Failure, Opener, is_there
 from viewer.app.props import Prop
-from viewer.app.state import Banner, Document, State
+from viewer.app.state import State
 
 _LONGEST_STEP = 0.1  # seconds; the first frame after a sleep must not swallow a fade
 

@@ -10,10 +10,11 @@ from typing import Any
 
 from viewer.animation import ModelInstance
 from viewer.app.catalogue import Catalogue
+from viewer.app.document import Document, Surroundings
 from viewer.app.errors import describe
 from viewer.app.lending import Borrowed, Offer
 from viewer.app.playlist import Playlist
-from viewer.app.state import Document, Reopen, Surroundings
+from viewer.app.requests import Reopen
 from viewer.gpu.environment import Environment
 from viewer.loading import ARCHIVE_EXTENSIONS, EntryNeeded, is_container, load, models_in
 from viewer.model import ModelError, RenderModel, Report

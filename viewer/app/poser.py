@@ -3,8 +3,9 @@
 from imgui_bundle import imgui
 
 from viewer.app import widgets
+from viewer.app.document import Document
 from viewer.app.posing import Edits
-from viewer.app.state import Document, State
+from viewer.app.state import State
 
 
 class Poser:

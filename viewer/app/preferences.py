@@ -1,8 +1,9 @@
 """Which parts of the state last from one run to the next."""
 
+from viewer.app.display import BACKGROUND_NAMES, EXPOSURE_RANGE, LIGHT_TURN_RANGE
 from viewer.app.mix import FADE_RANGE
 from viewer.app.motion import MOST_ONION_SKINS
-from viewer.app.state import BACKGROUND_NAMES, EXPOSURE_RANGE, LIGHT_TURN_RANGE, MAX_RECENT, State
+from viewer.app.state import MAX_RECENT, State
 from viewer.gpu.look import MODES
 from viewer.settings import Check, Settings
 

@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 
-from viewer.app.state import Banner, Document, Selection, State
+from viewer.app.banner import Banner
+from viewer.app.document import Document
+from viewer.app.selection import Selection
+from viewer.app.state import State
 from viewer.model import RenderModel
 
 _MISFITS = {

@@ -7,8 +7,9 @@ from imgui_bundle import imgui
 from viewer.app import theme, widgets
 from viewer.app.opener import is_there
 from viewer.app.panels import lists
+from viewer.app.requests import WindowRequest
 from viewer.app.sheet import sheet
-from viewer.app.state import State, WindowRequest
+from viewer.app.state import State
 from viewer.app.theme import Icon
 
 _WIDTH = 620.0

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from concurrent.futures import Future
-from dataclasses import dataclass, field, replace
-from enum import Enum, auto
-from functools import cached_property
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from viewer.analysis.motion import in_place
-from viewer.animation import ModelInstance
+from viewer.app.banner import Banner
 from viewer.app.catalogue import Catalogue
 from viewer.app.comparison import Comparison
+from viewer.app.display import Display, PanelSizes, WindowSize
+from viewer.app.document import Document, Surroundings
 from viewer.app.graph import Graph
-from viewer.app.lending import Borrowed, Offer
+from viewer.app.lending import Offer
 from viewer.app.many import Many
 from viewer.app.mix import Mix
 from viewer.app.motion import Motion
@@ -23,218 +22,17 @@ from viewer.app.playback import Playback
 from viewer.app.playlist import Playlist
 from viewer.app.posing import Posing
 from viewer.app.props import Props
-from viewer.app.viewport.figure import Figure
+from viewer.app.requests import CameraRequest, Reopen, Request
+from viewer.app.selection import Selection
 from viewer.app.weighting import Weighting
-from viewer.gpu.look import Look, Mode
-from viewer.gpu.overlays import BACKGROUNDS, Grid
+from viewer.gpu.look import Look
 from viewer.model.report import SEVERITIES
-from viewer.resources.footprint import Footprint
 
 if TYPE_CHECKING:
-    from viewer.gpu.environment import Environment
-    from viewer.model import Finding, RenderModel, Space
-    from viewer.model.scene import Axis
+    from viewer.model import Finding
 
 MAX_BANNERS = 3
 MAX_RECENT = 12
-EXPOSURE_RANGE = (-5.0, 5.0)  # stops
-LIGHT_TURN_RANGE = (-180.0, 180.0)  # degrees
-SKY = "environment"  # the background that shows the surroundings
-BACKGROUND_NAMES = (*BACKGROUNDS, SKY)
-
-
-@dataclass(frozen=True, eq=False)
-class Document:
-    """One opened file. Each opening makes a new one, so a panel can key its caches on identity."""
-
-    path: Path
-    model: RenderModel
-    instance: ModelInstance  # already posed at the playhead when panels draw
-    entry: str | None = None  # the one asked for; None is the file's default
-    parts: tuple[Path, ...] = ()  # files dropped on it, to be worn
-    borrowed: Borrowed = field(default_factory=Borrowed)
-    footprint: Footprint = field(default_factory=Footprint)
-    reloaded: bool = False  # it replaces an earlier reading of itself, so the view stays
-    up: Axis | None = None  # the user's, in place of the file's
-    _own_space: Space | None = None
-    checked: Future[list[Finding]] = field(default_factory=Future, init=False)  # by the rig check, once shown
-
-    @property
-    def own_space(self) -> Space:
-        return self._own_space or self.model.space
-
-    @property
-    def title(self) -> str:
-        return self.path.name if self.entry is None else f"{self.model.entry or self.entry} · {self.path.name}"
-
-    @property
-    def request(self) -> Reopen:
-        """What reads it again."""
-        return Reopen(self.path, self.entry, self.parts, self.borrowed)
-
-    @cached_property
-    def figure(self) -> Figure:
-        return Figure(self.instance)
-
-    @cached_property
-    def ground(self) -> Grid:
-        return Grid.under(self.model)
-
-    def measured(self) -> Document:
-        """Itself, with the slow part of framing done, which any thread may do before it is shown."""
-        self.figure.measure(self.model.default_clip)
-        _ = self.ground
-        return self
-
-    @cached_property
-    def hidden_meshes(self) -> list[int]:
-        """The nodes whose mesh the file hides at rest."""
-        return [placed.node for placed in self.model.placements if not self.model.rest.visible[placed.node]]
-
-    @cached_property
-    def cameras(self) -> list[int]:
-        """The nodes that carry one."""
-        return [node.index for node in self.model.nodes if node.camera is not None]
-
-    def stood_up(self, up: Axis | None) -> Document:
-        """The same file with another axis pointing up, or with its own again."""
-        model = replace(self.model, space=self.own_space if up is None else self.own_space.with_up(up))
-        instance = ModelInstance(model)
-        instance.variant = self.instance.variant
-        return replace(self, model=model, instance=instance, up=up, reloaded=False, _own_space=self.own_space)
-
-
-@dataclass(frozen=True)
-class Surroundings:
-    """A panorama that lights the model in place of the studio."""
-
-    path: Path
-    environment: Environment
-
-
-@dataclass
-class Selection:
-    """The one selection that viewport, tree, inspector and timeline share. Values are node indices."""
-
-    node: int | None = None  # the active one
-    reveal: bool = False  # the tree should unfold and scroll to `node`, and then clear this
-    hovered: int | None = None
-    others: tuple[int, ...] = ()  # selected besides the active one, the earliest first
-    _hovered_now: int | None = None
-
-    @property
-    def nodes(self) -> tuple[int, ...]:
-        """All that are selected, the active one last."""
-        return () if self.node is None else (*self.others, self.node)
-
-    def hover(self, node: int) -> None:
-        """Call on every frame that the pointer is over a bone; `hovered` follows for all panels alike."""
-        self._hovered_now = node
-
-    def end_frame(self) -> None:
-        self.hovered, self._hovered_now = self._hovered_now, None
-
-
-@dataclass
-class Display:
-    mesh: bool = True
-    bones: bool = True
-    grid: bool = True
-    orthographic: bool = False
-    follow: bool = False  # the camera travels with the figure; the viewport sets it when a model opens
-    side_columns: bool = True
-    key_sheet: bool = False
-    search_sheet: bool = False
-    sway: bool = True
-    auto_reload: bool = True
-    tab: str = "inspect"  # the right column's
-    mode: Mode = "lit"
-    exposure: float = 0.0
-    light_turn: float = 0.0
-    scene_lights: bool = True
-    shadow: bool = True
-    background: str = BACKGROUND_NAMES[0]
-
-    def turn_light(self, degrees: float) -> None:
-        self.light_turn = round((self.light_turn + degrees + 180) % 360 - 180, 2)
-
-
-@dataclass
-class WindowSize:
-    """In logical pixels, when not maximised. None until there is a window, unless one was remembered."""
-
-    width: int | None = None
-    height: int | None = None
-
-
-@dataclass
-class PanelSizes:
-    left: float = 280.0
-    right: float = 300.0
-    clips: float | None = None  # fits the list until its splitter is dragged
-    entries: float | None = None  # likewise
-
-
-class CameraRequest(Enum):
-    FRAME_SELECTION = auto()  # the whole model when nothing is selected
-    RESET = auto()
-    FRONT = auto()
-    RIGHT = auto()
-    TOP = auto()
-
-
-class WindowRequest(Enum):
-    """What a command wants of the world outside the state."""
-
-    CHOOSE_FILE = auto()
-    CHOOSE_FOLDER = auto()
-    CHOOSE_ENVIRONMENT = auto()
-    CHOOSE_PROP = auto()
-    CHOOSE_COMPARED = auto()
-    CHOOSE_CLIPS = auto()
-    CHOOSE_CLIP_FOLDER = auto()
-    EXPORT = auto()
-    OPEN_BY_NAME = auto()
-    ADD_OFFERED = auto()
-    OPEN_OFFERED = auto()
-    ADD_SEARCH_FOLDER = auto()
-    ADD_SEARCH_FILE = auto()  # an archive, or a file whose folder is meant
-    CANCEL_LOAD = auto()
-    SCREENSHOT = auto()
-    QUIT = auto()
-
-
-@dataclass(frozen=True)
-class Open:
-    """Open a file as if it had been dropped."""
-
-    path: Path
-
-
-@dataclass(frozen=True)
-class Reopen:
-    """Read a file again, and show one of its entries."""
-
-    path: Path
-    entry: str | None
-    parts: tuple[Path, ...] = ()
-    borrowed: Borrowed | None = None  # None is what the command line gave
-
-
-@dataclass(frozen=True)
-class StandUp:
-    up: Axis | None
-
-
-Request = WindowRequest | Open | Reopen | StandUp | Path  # a path is a step to that file of the playlist
-
-
-@dataclass(frozen=True)
-class Banner:
-    severity: Literal["info", "warning", "error"]
-    text: str
-    about_model: bool = True  # and so outdated by the next one
-    retry: Reopen | None = None  # a load that another search path might mend
 
 
 @dataclass

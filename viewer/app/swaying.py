@@ -1,7 +1,8 @@
 """When the open model sways: while it plays on undisturbed, and at no other time."""
 
 from viewer.animation import Swayer
-from viewer.app.state import Document, State
+from viewer.app.document import Document
+from viewer.app.state import State
 
 
 class Swaying:

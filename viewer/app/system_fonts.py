@@ -7,7 +7,7 @@ from pathlib import Path
 from imgui_bundle import imgui
 
 from viewer.app import theme
-from viewer.app.state import Document
+from viewer.app.document import Document
 
 _BEYOND_OUR_FONTS = re.compile("[^\x00-\u052f]")  # they reach as far as Cyrillic
 

@@ -13,7 +13,8 @@ from imgui_bundle import ImVec2, imgui
 
 from viewer.app import theme
 from viewer.app.commands import COMMANDS, issue
-from viewer.app.state import State, WindowRequest
+from viewer.app.requests import WindowRequest
+from viewer.app.state import State
 from viewer.app.theme import Icon
 
 Rectangle = tuple[float, float, float, float]  # left, top, right, bottom

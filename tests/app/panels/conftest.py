@@ -9,8 +9,9 @@ from imgui_bundle import imgui
 
 from viewer.animation import ModelInstance
 from viewer.app import theme, widgets
+from viewer.app.document import Document
 from viewer.app.layout import Layout
-from viewer.app.state import Document, State
+from viewer.app.state import State
 
 
 class Panels:

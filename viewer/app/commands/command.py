@@ -4,7 +4,8 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from viewer.app.state import State, WindowRequest
+from viewer.app.requests import WindowRequest
+from viewer.app.state import State
 
 Action = Callable[[State], None]
 Test = Callable[[State], bool]

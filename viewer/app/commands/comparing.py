@@ -2,7 +2,8 @@
 
 from viewer.app.commands.command import Command, asking, has_model
 from viewer.app.comparison import Comparison
-from viewer.app.state import State, WindowRequest
+from viewer.app.requests import WindowRequest
+from viewer.app.state import State
 
 
 def _flip_previous(state: State) -> None:

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from viewer.app.commands.command import Action, Command, asking, has_model, switch
 from viewer.app.lending import Borrowed
-from viewer.app.state import State, WindowRequest
+from viewer.app.requests import WindowRequest
+from viewer.app.state import State
 
 
 def _has_files(state: State) -> bool:

@@ -1,7 +1,9 @@
 """The commands that mix clips and attach models."""
 
+from viewer.app.banner import Banner
 from viewer.app.commands.command import Command, switch
-from viewer.app.state import Banner, State, WindowRequest
+from viewer.app.requests import WindowRequest
+from viewer.app.state import State
 
 
 def _has_clips(state: State) -> bool:

@@ -1,7 +1,8 @@
 """The commands of the Tools and Help menus."""
 
 from viewer.app.commands.command import Command, asking, has_model, switch
-from viewer.app.state import State, WindowRequest
+from viewer.app.requests import WindowRequest
+from viewer.app.state import State
 from viewer.gpu.look import WEIGHT_MODES
 
 

@@ -1,7 +1,8 @@
 """The View menu's commands."""
 
 from viewer.app.commands.command import Action, Command, has_model, switch
-from viewer.app.state import CameraRequest, State
+from viewer.app.requests import CameraRequest
+from viewer.app.state import State
 from viewer.gpu.look import MODES
 
 

@@ -3,7 +3,8 @@
 from imgui_bundle import imgui
 
 from viewer.app import theme, widgets
-from viewer.app.state import Document, State
+from viewer.app.document import Document
+from viewer.app.state import State
 
 
 def draw_caption(state: State, document: Document, labels: float) -> None:

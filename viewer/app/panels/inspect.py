@@ -8,6 +8,7 @@ from imgui_bundle import imgui
 
 from viewer.animation import bind_matrices
 from viewer.app import theme, widgets
+from viewer.app.document import Document
 from viewer.app.panels import facts, lists, wording
 from viewer.app.panels.bone_views import draw_bone_views
 from viewer.app.panels.caption import draw_caption
@@ -15,7 +16,7 @@ from viewer.app.panels.facts import Transform
 from viewer.app.panels.per_document import per_document
 from viewer.app.panels.pose_fields import Typing, draw_tools
 from viewer.app.posing import Channel
-from viewer.app.state import Document, State
+from viewer.app.state import State
 from viewer.app.theme import Icon
 from viewer.app.widgets import Rectangle
 from viewer.maths import quaternions

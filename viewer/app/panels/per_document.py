@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
-from viewer.app.state import Document
+from viewer.app.document import Document
 from viewer.model import RenderModel
 
 Value = TypeVar("Value")

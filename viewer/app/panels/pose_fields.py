@@ -7,9 +7,11 @@ import numpy as np
 from imgui_bundle import imgui
 
 from viewer.app import theme, widgets
+from viewer.app.banner import Banner
+from viewer.app.document import Document
 from viewer.app.panels.facts import Transform
 from viewer.app.posing import Channel, about_pivots, from_degrees, local_values
-from viewer.app.state import Banner, Document, State
+from viewer.app.state import State
 from viewer.app.theme import Icon
 from viewer.maths import Floats, transforms
 from viewer.model import Authoring, Node

@@ -3,9 +3,10 @@
 from imgui_bundle import imgui
 
 from viewer.app import theme, widgets
+from viewer.app.document import Document
 from viewer.app.panels import lists
 from viewer.app.props import Prop
-from viewer.app.state import Document, State
+from viewer.app.state import State
 from viewer.app.theme import Icon
 
 _LABELS = 70.0

@@ -4,11 +4,12 @@ from imgui_bundle import imgui
 
 from viewer.animation import ModelInstance
 from viewer.app import theme, widgets
+from viewer.app.document import Document
 from viewer.app.panels import details, lists, swatches
 from viewer.app.panels.detail_list import draw_lines
 from viewer.app.panels.outline import Outline, Row
 from viewer.app.panels.per_document import per_document
-from viewer.app.state import Document, State
+from viewer.app.state import State
 from viewer.app.theme import Icon
 from viewer.app.thumbnails import Thumbnails
 

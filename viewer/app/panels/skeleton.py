@@ -4,11 +4,13 @@ import numpy as np
 from imgui_bundle import imgui
 
 from viewer.app import theme, widgets
+from viewer.app.document import Document
 from viewer.app.menus import SPACING, command_item
 from viewer.app.panels import lists
 from viewer.app.panels.per_document import per_document
 from viewer.app.panels.tree import Indentation, Row, Tree, guides
-from viewer.app.state import CameraRequest, Document, State
+from viewer.app.requests import CameraRequest
+from viewer.app.state import State
 from viewer.app.theme import Icon
 from viewer.model import RenderModel
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from viewer.app import theme
-from viewer.app.state import SKY
+from viewer.app.display import SKY
 from viewer.app.viewport import compared, motion
 from viewer.app.viewport.annotations import draw_axes, draw_ground_line, draw_label
 from viewer.app.viewport.gizmo import draw_gizmo

@@ -6,8 +6,9 @@ import time
 import numpy as np
 
 from viewer.animation import Crowd, ModelInstance
+from viewer.app.document import Document
 from viewer.app.many import Kind, Many
-from viewer.app.state import Document, State
+from viewer.app.state import State
 from viewer.app.viewport.orbit import Orbit
 from viewer.compose.combiner import Combiner
 from viewer.compose.levels import level_triangles, stages_of

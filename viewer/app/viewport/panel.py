@@ -8,7 +8,9 @@ import moderngl
 import numpy as np
 from imgui_bundle import imgui
 
-from viewer.app.state import CameraRequest, Document, State
+from viewer.app.document import Document
+from viewer.app.requests import CameraRequest
+from viewer.app.state import State
 from viewer.app.viewport.canvas import Canvas, Shot
 from viewer.app.viewport.layers import ANNOTATIONS, OVERLAYS
 from viewer.app.viewport.multitude import Multitude, flown

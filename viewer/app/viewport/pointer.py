@@ -4,7 +4,7 @@ import math
 
 from imgui_bundle import imgui
 
-from viewer.app.state import Display
+from viewer.app.display import Display
 from viewer.app.viewport.navigator import Navigator
 from viewer.app.viewport.picking import CLICK_TRAVEL
 from viewer.app.widgets import Rectangle

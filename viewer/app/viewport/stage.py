@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from viewer.animation import ModelInstance
-from viewer.app.state import Document, State
+from viewer.app.document import Document
+from viewer.app.state import State
 from viewer.app.viewport.navigator import Navigator
 from viewer.app.widgets import Rectangle
 from viewer.gpu.camera import View
