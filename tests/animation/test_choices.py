@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 import viewer
 from tests.support.rigs import TRIANGLE, codes, one_mesh
 from viewer import Geometry, Lens, Light, Material, ModelInstance, MorphChannel, MorphTarget, Primitive, Track
+from viewer.animation.instance import overrides_of
 
 
 def test_a_held_morph_and_a_hidden_mesh_outlast_a_seek_and_can_be_handed_back():
@@ -18,7 +19,7 @@ def test_a_held_morph_and_a_hidden_mesh_outlast_a_seek_and_can_be_handed_back():
     instance.set_morph("face", "smile", -2)
     instance.set_visible("face", False)
     instance.seek("grin", 0.5)
-    assert (instance.vertices(0)[0, 2], instance.morph_override(0, 0), len(instance.triangles())) == (-2, -2, 0)
+    assert (instance.vertices(0)[0, 2], overrides_of(instance).weights()[0], len(instance.triangles())) == (-2, -2, 0)
     instance.set_morph("face", "smile", None)
     instance.set_visible("face", None)
     assert instance.triangles()[0, 0, 2] == 0.5

@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 import viewer
 from tests.support.rigs import TRIANGLE, codes, one_mesh, turn
 from viewer import AnimationPlayer, Geometry, ModelError, ModelInstance, Primitive, Track
+from viewer.animation.instance import overrides_of
 
 
 def tank():
@@ -66,7 +67,7 @@ def test_an_override_holds_only_what_it_names_and_outlasts_a_seek():
     instance.seek("drive", 1)
     assert_allclose(instance.node_positions(), [[3, 0, 0], [-2, 0, 0]], atol=1e-12)
     instance.clear_overrides("hull")
-    assert instance.overridden_nodes() == [1]
+    assert overrides_of(instance).moved_nodes() == [1]
     assert_allclose(instance.node_positions()[1], [3, 5, 0])
     with pytest.raises(ValueError, match="3 finite numbers"):
         instance.override("hull", scale=(1, np.nan, 1))

@@ -10,13 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.animation import ModelInstance
+from viewer.animation.blending import NodeKey
 from viewer.animation.deform import checked_cap, posed_vertices
 from viewer.maths import Floats, Ints
 from viewer.model import Node, Placement, RenderModel, VertexBlock
 
 __all__ = ["Influences", "bone_weights", "cap_displacement", "influence_counts", "influences", "vertex_influences"]
-
-NodeKey = Node | str | int
 
 
 class Influences(NamedTuple):

@@ -5,49 +5,44 @@ import math
 import weakref
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import replace
-from typing import TypeVar, get_args
+from typing import TypeVar
 
 import numpy as np
 
+from viewer.animation.appearance import Appearance
 from viewer.animation.binding import bind_pose
-from viewer.animation.blending import Blend, Mask
-from viewer.animation.deform import checked_cap, posed_triangles, posed_vertices
+from viewer.animation.blending import Blend, Mask, NodeKey
+from viewer.animation.deform import posed_triangles, posed_vertices
+from viewer.animation.overrides import Overrides
 from viewer.animation.particles import Particles, particles_at
 from viewer.animation.pose import Pose
 from viewer.animation.rig import ClipKey, bounds_of, find_clip, layout_of, pose_at
-from viewer.maths import Floats, quaternions, transforms
-from viewer.model import Clip, Collection, Emitter, Lens, Light, Material, Node, RenderModel, Skin, Space
+from viewer.maths import Floats
+from viewer.model import Clip, Collection, Emitter, Lens, Light, Material, RenderModel, Skin, Space
 from viewer.model.clips import Owner
 from viewer.model.geometry import ArrayLike
-from viewer.model.materials import AlphaMode
 from viewer.model.properties import with_values
 
 Animated = TypeVar("Animated", Material, Light, Lens, Emitter)
 Adjustment = Callable[[RenderModel, Clip | None, Pose], Pose]
 
 
-class ModelInstance:
+class ModelInstance(Appearance):
     """A model with a clip and a time. Instances share the model and its GPU buffers, and never affect each other.
 
     Methods return copies; `pose` gives the same numbers read-only, without copying.
     """
 
     def __init__(self, model: RenderModel) -> None:
-        self.model = model
+        super().__init__(model)
         self.world: Floats = np.eye(4)  # places the model in a picture; no other result includes it
         self._clip: Clip | None = None
         self._time = 0.0
         self._blend: Blend | None = None
-        self._variant: int | None = None
-        self._level = 0
-        self._influence_cap: int | None = None
-        self._overrides: dict[int, float] = {}  # by column of the pose
+        self._overrides = Overrides(model)
         self._sway_offsets: Mapping[tuple[int, int], Floats] = {}
         self._bind: Pose | None = None
         self._hidden_bones: frozenset[int] = frozenset()
-        self._dyes: dict[str, int] = {}
-        self._alpha_modes: dict[int, AlphaMode] = {}
-        self._sheared: dict[int, Floats] = {}
         self._adjustment: Adjustment | None = None
         self._pose: Pose | None = None
         self._particles: tuple[Pose, tuple[Particles, ...]] | None = None
@@ -59,7 +54,7 @@ class ModelInstance:
 
     @property
     def shadow_key(self) -> Hashable:
-        """Equal for as long as it casts the same shadow, `world` apart."""
+        """For the painter: equal for as long as it casts the same shadow, `world` apart."""
         return weakref.ref(self.pose)
 
     @property
@@ -102,8 +97,8 @@ class ModelInstance:
             absent = {
                 layout.column(node, "visible"): 0.0 for node in self.model.absent_nodes(self._variant, self._level)
             }
-            if self._overrides or absent:
-                self._pose = self._pose.overridden(self._overrides | absent, self._sheared)
+            if self._overrides.columns or absent:
+                self._pose = self._pose.overridden(self._overrides.columns | absent, self._overrides.sheared)
         return self._pose
 
     @property
@@ -142,59 +137,43 @@ class ModelInstance:
         return self._hidden_bones
 
     @hidden_bones.setter
-    def hidden_bones(self, nodes: Iterable[Node | str | int]) -> None:
+    def hidden_bones(self, nodes: Iterable[NodeKey]) -> None:
         self._hidden_bones = frozenset(map(self.model.nodes.index, nodes))
         self._pose = copy.copy(self._pose)
 
     def override(
         self,
-        node: Node | str | int,
+        node: NodeKey,
         translation: ArrayLike | None = None,
         rotation: ArrayLike | None = None,
         scale: ArrayLike | None = None,
     ) -> None:
         """Hold local values of a node over any clip, until `clear_overrides`. Those left out stay as they were."""
-        index, layout = self.model.nodes.index(node), layout_of(self.model)
-        changes: dict[int, float] = {}
-        for name, given, width in (("translation", translation, 3), ("rotation", rotation, 4), ("scale", scale, 3)):
-            if given is not None:
-                values: Floats = np.asarray(given, np.float64)
-                if values.shape != (width,) or not np.isfinite(values).all():
-                    raise ValueError(f"a {name} is {width} finite numbers, not {given!r}")
-                values = quaternions.normalize(values) if name == "rotation" else values
-                changes.update(enumerate(values.tolist(), layout.column(index, name)))
-        self._overrides |= changes
-        self._sheared.pop(index, None)
+        self._overrides.hold_transform(self.model.nodes.index(node), translation, rotation, scale)
         self._pose = None
 
     def set_local_matrices(self, matrices: ArrayLike) -> None:
         """Override every node. `matrices` is (nodes, 4, 4), as from `local_matrices`; further rows are ignored."""
-        count, layout = len(self.model.nodes), layout_of(self.model)
-        given = np.array(matrices, np.float64, ndmin=1)[:count]
-        if given.shape != (count, 4, 4) or not np.isfinite(given).all():
-            raise ValueError(f"expected {count} finite 4x4 matrices, one for each node; found shape {given.shape}")
-        parts = transforms.decompose(given)
-        self._overrides.update(enumerate(np.concatenate(parts, axis=None).tolist(), layout.column(0, "translation")))
-        exact = np.isclose(transforms.compose(*parts), given, atol=1e-12, rtol=1e-9).all(axis=(1, 2))
-        self._sheared = {node: given[node] for node in np.flatnonzero(~exact).tolist()}
+        self._overrides.hold_matrices(matrices)
         self._pose = None
 
-    def clear_overrides(self, node: Node | str | int | None = None) -> None:
+    def clear_overrides(self, node: NodeKey | None = None) -> None:
         """Hand one node's transform, or every node's, back to the clip."""
-        layout = layout_of(self.model)
-        for index in self.overridden_nodes() if node is None else [self.model.nodes.index(node)]:
-            self._sheared.pop(index, None)
-            for column in layout.transform_columns(index):
-                self._overrides.pop(column, None)
+        for index in self._overrides.moved_nodes() if node is None else [self.model.nodes.index(node)]:
+            self._overrides.release_transform(index)
         self._pose = None
 
-    def overridden_nodes(self) -> list[int]:
-        """The indices of the nodes with a held translation, rotation or scale."""
-        layout = layout_of(self.model)
-        held = np.zeros(len(layout.rest))
-        held[list(self._overrides)] = 1
-        parts = [layout.per_node(held, name) for name in ("translation", "rotation", "scale")]
-        return list(np.flatnonzero(np.concatenate(parts, axis=1).any(axis=1)).tolist())
+    def set_visible(self, node: NodeKey, visible: bool | None) -> None:
+        """Show or hide a node's own mesh, whatever the clip says. None hands it back to the clip."""
+        self._overrides.hold(layout_of(self.model).column(self.model.nodes.index(node), "visible"), visible)
+        self._pose = None
+
+    def set_morph(self, node: NodeKey, channel: str | int, weight: float | None) -> None:
+        """Hold one morph channel of a node's mesh, whatever the clip says. None hands it back to the clip."""
+        found = self.model.nodes[self.model.nodes.index(node)]
+        number = Collection("morph channel", found.mesh.channels if found.mesh else ()).index(channel)
+        self._overrides.hold(layout_of(self.model).column(found.index, "weights") + number, weight)
+        self._pose = None
 
     def local_matrices(self) -> Floats:
         """(nodes, 4, 4), each relative to its parent."""
@@ -213,7 +192,7 @@ class ModelInstance:
         """(nodes, 3) in model space."""
         return self.pose.world[:, 3, :3].copy()
 
-    def vertices(self, node: Node | str | int) -> Floats:
+    def vertices(self, node: NodeKey) -> Floats:
         """(n, 3): the node's mesh, posed, in the file's vertex order, copy after copy. Empty if it has none."""
         index = self.model.nodes.index(node)
         pieces = [
@@ -241,116 +220,11 @@ class ModelInstance:
             self._bounds = self.pose, bounds_of(self.model, self.pose, [batch.extremes() for batch in self.particles])
         return self._bounds[1].copy()
 
-    @property
-    def variant(self) -> int | None:
-        """The set of materials in use. Set it by name or index; None is the default set."""
-        return self._variant
-
-    @variant.setter
-    def variant(self, variant: str | int | None) -> None:
-        self._variant = None if variant is None else self.model.variants.index(variant)
-        self._pose = None  # pictures are cached by the pose's identity
-
-    @property
-    def level(self) -> int:
-        """The detail level in use, 0 being the fullest. Set it by name or index."""
-        return self._level
-
-    @level.setter
-    def level(self, level: str | int) -> None:
-        index = 0 if level == 0 else self.model.levels.index(level)
-        if index != self._level:
-            self._level, self._pose = index, None
-
-    @property
-    def influence_cap(self) -> int | None:
-        """From 1 to 4: each vertex keeps so many of its strongest weights, rescaled, as in a game engine."""
-        return self._influence_cap
-
-    @influence_cap.setter
-    def influence_cap(self, cap: int | None) -> None:
-        if cap != self._influence_cap:
-            self._influence_cap, self._pose = None if cap is None else checked_cap(cap), None
-
-    def set_visible(self, node: Node | str | int, visible: bool | None) -> None:
-        """Show or hide a node's own mesh, whatever the clip says. None hands it back to the clip."""
-        self._override(layout_of(self.model).column(self.model.nodes.index(node), "visible"), visible)
-
-    def set_morph(self, node: Node | str | int, channel: str | int, weight: float | None) -> None:
-        """Hold one morph channel of a node's mesh, whatever the clip says. None hands it back to the clip."""
-        self._override(self._morph_column(node, channel), weight)
-
-    def morph_override(self, node: Node | str | int, channel: str | int) -> float | None:
-        """The weight that `set_morph` holds a channel at, if any."""
-        return self._overrides.get(self._morph_column(node, channel))
-
-    def visibility_overrides(self) -> dict[int, bool]:
-        """What `set_visible` holds, by node."""
-        layout = layout_of(self.model)
-        first, count = layout.column(0, "visible"), layout.node_count
-        return {column - first: bool(held) for column, held in self._overrides.items() if 0 <= column - first < count}
-
-    def weight_overrides(self) -> dict[int, float]:
-        """What `set_morph` holds, by place in `pose.weights`."""
-        first = len(layout_of(self.model).rest) - len(self.model.rest.weights)
-        return {column - first: held for column, held in self._overrides.items() if column >= first}
-
-    def _morph_column(self, node: Node | str | int, channel: str | int) -> int:
-        found = self.model.nodes[self.model.nodes.index(node)]
-        number = Collection("morph channel", found.mesh.channels if found.mesh else ()).index(channel)
-        return layout_of(self.model).column(found.index, "weights") + number
-
-    def _override(self, column: int, value: float | None) -> None:
-        if value is None:
-            self._overrides.pop(column, None)
-        elif math.isfinite(value):
-            self._overrides[column] = float(value)
-        else:
-            raise ValueError(f"the value must be finite, not {value}")
-        self._pose = None
-
     def material(self, material: str | int) -> Material:
         """The material as the clip and `set_alpha_mode` have it; the model's own object if they leave it alone."""
         animated = self._animated("material", self.model.materials, material)
         mode = self._alpha_modes.get(self.model.materials.index(material))
         return animated if mode is None else replace(animated, alpha_mode=mode)
-
-    @property
-    def changes_materials(self) -> bool:
-        """Whether `material` may differ from the model's own now."""
-        return bool(self._alpha_modes or self.pose.properties)
-
-    def set_alpha_mode(self, material: str | int, mode: AlphaMode | None) -> None:
-        """Draw a material as "opaque", "mask" or "blend", whatever the file says. None hands it back to the file."""
-        index = self.model.materials.index(material)
-        if mode is None:
-            self._alpha_modes.pop(index, None)
-        elif mode in get_args(AlphaMode):
-            self._alpha_modes[index] = mode
-        else:
-            raise ValueError(f"the alpha mode must be one of {', '.join(get_args(AlphaMode))}, not {mode!r}")
-        self._pose = None
-
-    @property
-    def dyes(self) -> dict[str, int]:
-        """The choices that `set_dye` has made, by name."""
-        return dict(self._dyes)
-
-    def dye(self, dye: str | int) -> int:
-        """The number of the colour that one of `model.dyes` has."""
-        found = self.model.dyes[dye]
-        return self._dyes.get(found.name, found.default)
-
-    def set_dye(self, dye: str | int, choice: int | None) -> None:
-        """Give one of `model.dyes` a colour by its number, in every texture. None is the default colour."""
-        found = self.model.dyes[dye]
-        if choice is None:
-            self._dyes.pop(found.name, None)
-        elif choice in range(len(found.ramps)):
-            self._dyes[found.name] = int(choice)
-        else:
-            raise ValueError(f"{found.name} has colours 0 to {len(found.ramps) - 1}, not {choice}")
-        self._pose = None
 
     def light(self, light: str | int) -> Light:
         return self._animated("light", self.model.lights, light)
@@ -365,3 +239,19 @@ class ModelInstance:
         index = records.index(key)
         values = {target.name: value for target, value in self.pose.properties.items() if target[:2] == (owner, index)}
         return with_values(records[index], values)
+
+    def _appearance_changed(self) -> None:
+        self._pose = None  # pictures are cached by the pose's identity
+
+
+# For the window and the painter, and so not methods: those are the public interface.
+
+
+def overrides_of(instance: ModelInstance) -> Overrides:
+    """To read only, since a change would not renew the pose."""
+    return instance._overrides
+
+
+def changes_materials(instance: ModelInstance) -> bool:
+    """Whether `instance.material` may differ from the model's own now."""
+    return bool(instance._alpha_modes or instance.pose.properties)

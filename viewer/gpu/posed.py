@@ -4,6 +4,7 @@ import moderngl
 import numpy as np
 
 from viewer.animation import ModelInstance
+from viewer.animation.instance import changes_materials
 from viewer.gpu import features
 from viewer.gpu.blending import BLEND_MODES
 from viewer.gpu.features import Style
@@ -22,7 +23,7 @@ class Posed:
         self.origin = tuple(to_eye[3, :3].tolist())
         self.matrices = gpu_model.palettes.matrices(instance.pose, to_eye)
         self.windings = gpu_model.palettes.windings(self.matrices)
-        self._materials: dict[int, Material] | None = {} if instance.changes_materials else None
+        self._materials: dict[int, Material] | None = {} if changes_materials(instance) else None
         visible = self._shown_nodes()
         if casting and gpu_model.shadow_nodes:
             for node in gpu_model.shadow_nodes.difference(

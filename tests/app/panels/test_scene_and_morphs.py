@@ -4,6 +4,7 @@ import threading
 import numpy as np
 import pytest
 
+from viewer.animation.instance import overrides_of
 from viewer.app import thumbnails
 from viewer.app.panels import details
 from viewer.model import Geometry, Image, Material, ModelBuilder, MorphChannel, MorphTarget, Primitive, Texture
@@ -93,7 +94,7 @@ def test_morphs_of_one_name_are_held_and_reset_together(panels):
     panels.click("morph:1:reset")
     assert instance.pose.weights == pytest.approx([0.5, 0.25, 0.25], abs=0.011)
     panels.click("morphs:reset")
-    assert instance.morph_override("face", "blink") is None
+    assert overrides_of(instance).weights() == {}
 
 
 def test_only_the_morphs_in_view_are_drawn_and_the_filter_finds_the_rest(panels):
@@ -125,7 +126,7 @@ def test_the_panels_hand_back_what_was_held_elsewhere(panels):
     instance = opened(panels, faces(), "scene")
     instance.set_visible("teeth", True)
     instance.set_morph("face", "blink", 1.0)
-    assert (instance.visibility_overrides(), instance.weight_overrides()) == ({1: True}, {0: 1.0})
+    assert (overrides_of(instance).visibility(), overrides_of(instance).weights()) == ({1: True}, {0: 1.0})
     for name in ("scene:reset", "tab:morphs", "morph:0:reset"):
         panels.click(name)
     assert instance.pose.visible.tolist() == [True, False]

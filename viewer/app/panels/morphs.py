@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from imgui_bundle import imgui
 
 from viewer.animation import ModelInstance
+from viewer.animation.instance import overrides_of
 from viewer.app import theme, widgets
 from viewer.app.panels import lists, wording
 from viewer.app.panels.per_document import per_document
@@ -54,7 +55,7 @@ class Sliders:
             self.shown = [slider for slider, passes in zip(self.all, passed, strict=True) if passes]
 
     def held(self, instance: ModelInstance) -> set[Slider]:
-        return {self._by_row[row] for row in instance.weight_overrides() if row in self._by_row}
+        return {self._by_row[row] for row in overrides_of(instance).weights() if row in self._by_row}
 
     def hold(self, instance: ModelInstance, slider: Slider, weight: float | None) -> None:
         """None hands it back to the clip."""

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Literal, NamedTuple
 
 from viewer.animation import ModelInstance
+from viewer.animation.instance import overrides_of
 from viewer.app.panels.wording import counted, matches, name_or_number
 from viewer.model import Placement, RenderModel
 
@@ -63,7 +64,7 @@ class Outline:
                     self.focus = self.material_row(worn.material_in(variant))
 
     def is_isolated(self, instance: ModelInstance, node: int) -> bool:
-        held = instance.visibility_overrides()
+        held = overrides_of(instance).visibility()
         return all(held.get(other) == (other == node) for other in self._by_node)
 
     def isolate(self, instance: ModelInstance, node: int) -> None:

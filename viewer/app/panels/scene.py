@@ -3,6 +3,7 @@
 from imgui_bundle import imgui
 
 from viewer.animation import ModelInstance
+from viewer.animation.instance import overrides_of
 from viewer.app import theme, widgets
 from viewer.app.document import Document
 from viewer.app.panels import details, lists, swatches
@@ -92,7 +93,7 @@ def _draw_header(state: State, instance: ModelInstance, outline: Outline) -> Non
     imgui.same_line(0, 4)
     tip = "Show and hide meshes as the file does"
     if widgets.icon_button(
-        "scene:reset", Icon.RESET, tip, enabled=bool(instance.visibility_overrides()), size=theme.ROW
+        "scene:reset", Icon.RESET, tip, enabled=bool(overrides_of(instance).visibility()), size=theme.ROW
     ):
         outline.set_all(instance, None)
         state.redraw = True
