@@ -9,6 +9,10 @@ from viewer.model.errors import unknown_name
 from viewer.resources.places import Resource
 from viewer.resources.resolver import Resolver
 
+# The endings that every format gives its errors.
+DAMAGED = "the file is cut short or damaged"
+REMEDY = "export or copy the file again"
+
 
 @dataclass(frozen=True)
 class Request:

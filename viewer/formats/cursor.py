@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
+from viewer.formats.contract import DAMAGED
 from viewer.model import ModelError
-
-_DAMAGED = "the file is cut short or damaged"
 
 
 class Cursor:
@@ -30,7 +29,7 @@ class Cursor:
 
     def take(self, size: int) -> memoryview:
         if not 0 <= size <= self.left:
-            raise self.error(f"{size:,} bytes are needed, but {self.left:,} are left; {_DAMAGED}")
+            raise self.error(f"{size:,} bytes are needed, but {self.left:,} are left; {DAMAGED}")
         self.position += size
         return self._data[self.position - size : self.position]
 
@@ -44,7 +43,7 @@ class Cursor:
         """A u32 that says how many things follow."""
         count: int = self.value("I")
         if count * least_bytes_each > self.left:
-            raise self.error(f"{count:,} items cannot fit in the {self.left:,} bytes left; {_DAMAGED}")
+            raise self.error(f"{count:,} items cannot fit in the {self.left:,} bytes left; {DAMAGED}")
         return count
 
     def array(self, layout: DTypeLike, count: int) -> Any:
@@ -54,5 +53,5 @@ class Cursor:
     def rest(self, layout: DTypeLike, what: str) -> Any:
         size = np.dtype(layout).itemsize
         if self.left % size:
-            raise self.error(f"{self.left:,} bytes are not a whole number of {size}-byte {what}; {_DAMAGED}")
+            raise self.error(f"{self.left:,} bytes are not a whole number of {size}-byte {what}; {DAMAGED}")
         return self.array(layout, self.left // size)

@@ -4,12 +4,12 @@ import json
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
+from viewer.formats.contract import REMEDY
 from viewer.model import ModelError
 from viewer.resources.text import decode_text
 
 Choice = TypeVar("Choice")
 
-REMEDY = "export or copy the file again"
 _LARGEST = 2**53  # JSON's whole numbers are exact up to here
 
 

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from viewer.formats.contract import REMEDY
 from viewer.maths import Floats
 from viewer.model import Geometry, ModelError, MorphChannel, MorphTarget, Space, Track, limits
 
 QUAKE_SPACE = Space(up="+z", front="+x")
 FPS = 10.0  # the files hold no timing; this is Quake's
-REMEDY = "export or copy the file again"
 
 
 def table(data: bytes, layout: DTypeLike, count: int, offset: int, what: str) -> NDArray[Any]:

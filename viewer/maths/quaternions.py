@@ -1,6 +1,7 @@
 """Quaternions as (..., 4) arrays, xyzw."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from viewer.maths import Floats
 
@@ -34,6 +35,11 @@ def multiply(a: Floats, b: Floats) -> Floats:
     a_vector, a_scalar, b_vector, b_scalar = a[..., :3], a[..., 3:], b[..., :3], b[..., 3:]
     vector = a_scalar * b_vector + b_scalar * a_vector + np.cross(a_vector, b_vector)
     return np.concatenate([vector, a_scalar * b_scalar - np.vecdot(a_vector, b_vector)[..., None]], axis=-1)
+
+
+def conjugate(q: ArrayLike) -> Floats:
+    """The rotation that undoes a unit quaternion."""
+    return np.asarray(q, np.float64) * (-1, -1, -1, 1)
 
 
 def slerp(a: Floats, b: Floats, fraction: Floats) -> Floats:

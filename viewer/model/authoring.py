@@ -12,7 +12,6 @@ Vector = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]
 
 _ZERO = (0.0, 0.0, 0.0)
-_INVERSE = np.array([-1.0, -1.0, -1.0, 1.0])
 
 
 @dataclass(frozen=True)
@@ -41,8 +40,8 @@ class Authoring:
 
     def artist_degrees(self, rotation: Floats, near: "Floats | None" = None) -> Floats:
         """About X, Y and Z, from (..., 4) rotations. Of the angles that give each, those nearest `near` or the rest."""
-        own = quaternions.multiply(_INVERSE * self.pre_rotation, rotation)
-        own = quaternions.multiply(own, _INVERSE * self.post_rotation)
+        own = quaternions.multiply(quaternions.conjugate(self.pre_rotation), rotation)
+        own = quaternions.multiply(own, quaternions.conjugate(self.post_rotation))
         axes, rest = ["xyz".index(letter) for letter in self.order], np.array(self.degrees if near is None else near)
         # Renaming the axes makes any order XYZ. An odd renaming is a mirror, which reverses every turn.
         sign = 1 if self.order in "xyzxy" else -1

@@ -134,7 +134,7 @@ class Resolver:
     def _find_image(self, name: str, asked_by: str, literal: str) -> Image:
         for resource, exact in self._matches(name, literal, _TEXTURE_FOLDERS, images.EXTENSIONS):
             self._note(name, resource, exact, asked_by)
-            return Image(name, partial(_decode, resource), origin=resource.where)
+            return Image(name, partial(decode_file, resource), origin=resource.where)
         self.miss("texture-missing", name, asked_by)
         return Image(name, None, sought=self.sought)
 
@@ -184,5 +184,6 @@ def _guesses(name: str, folders: Sequence[str], extensions: Sequence[str]) -> It
             yield [*path[:-1], stem + extension]
 
 
-def _decode(resource: Resource) -> Pixels:
+def decode_file(resource: Resource) -> Pixels:
+    """The picture in a file of an ordinary image format."""
     return images.decode_image(resource.read())

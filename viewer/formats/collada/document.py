@@ -5,12 +5,11 @@ from urllib.parse import unquote
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
+from viewer.formats.contract import REMEDY
 from viewer.maths import Floats, Ints
 from viewer.model import ModelError, limits
 from viewer.resources.number_text import parse_integers, parse_numbers
 from viewer.resources.text import decode_text
-
-REMEDY = "export or copy the file again"
 
 
 class Document:

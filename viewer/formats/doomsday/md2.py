@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from viewer.formats.frames import REMEDY, fixed_name, frame_geometry, table
+from viewer.formats.contract import REMEDY
+from viewer.formats.frames import fixed_name, frame_geometry, table
 from viewer.maths import Floats, Ints
 from viewer.maths.surfaces import smooth_normals
 from viewer.model import Geometry, ModelError, limits

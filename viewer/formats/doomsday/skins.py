@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import PureWindowsPath
 
 from viewer.model import Image
-from viewer.resources.images import EXTENSIONS, decode_image
+from viewer.resources.images import EXTENSIONS
 from viewer.resources.places import Resource
-from viewer.resources.resolver import Resolver
+from viewer.resources.resolver import Resolver, decode_file
 
 # Packs replace a PCX with a better picture of the same name, so PCX is not first.
 _EXTENSIONS = tuple(dict.fromkeys((".png", ".tga", ".jpg", ".pcx", *EXTENSIONS)))
@@ -46,7 +46,7 @@ def _namesake(resolver: Resolver, model_name: str, folder: str) -> Image | None:
 
 
 def _image(resource: Resource) -> Image:
-    return Image(resource.name, lambda: decode_image(resource.read()), origin=resource.where)
+    return Image(resource.name, lambda: decode_file(resource), origin=resource.where)
 
 
 def _missing(resolver: Resolver, name: str, asked_by: str) -> Image:

@@ -6,6 +6,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from viewer.formats.contract import DAMAGED
 from viewer.formats.fbx.records import Record, Value
 from viewer.model import ModelError, limits
 from viewer.resources.number_text import parse_integers, parse_numbers, parse_word
@@ -26,7 +27,6 @@ _COMMENT = re.compile(r";[^\r\n]*")
 _ESCAPES = {"&quot;": '"', "&cr;": "\r", "&lf;": "\n"}
 _VERSION = re.compile(r"; FBX (\d)\.(\d)\.(\d)")
 _USUAL_VERSION = 7400
-_DAMAGED = "the file is cut short or damaged"
 
 
 def parse(text: str) -> tuple[Record, int]:
@@ -117,4 +117,4 @@ def _line(text: str, position: int) -> str:
 
 
 def _error(text: str, position: int, message: str) -> ModelError:
-    return ModelError(f"{message}; {_DAMAGED}", where=_line(text, position))
+    return ModelError(f"{message}; {DAMAGED}", where=_line(text, position))

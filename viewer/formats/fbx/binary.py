@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from viewer.formats.contract import DAMAGED
 from viewer.formats.fbx.records import Record, Value
 from viewer.model import ModelError, limits
 
@@ -20,7 +21,6 @@ _ARRAYS = {ord("f"): "f4", ord("d"): "f8", ord("i"): "i4", ord("l"): "i8", ord("
 _STRING, _RAW, _CHARACTER = b"SRC"
 _LONG_RUN = 16  # values
 _SHORT_RECORD = 128  # bytes
-_DAMAGED = "the file is cut short or damaged"
 
 
 def parse(data: bytes) -> tuple[Record, int]:
@@ -165,4 +165,4 @@ def _unpack(stored: memoryview, dtype: np.dtype[Any], count: int, deflated: bool
 
 
 def _error(position: int, message: str) -> ModelError:
-    return ModelError(f"{message}; {_DAMAGED}", where=f"byte {position:,}")
+    return ModelError(f"{message}; {DAMAGED}", where=f"byte {position:,}")

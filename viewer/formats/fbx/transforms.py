@@ -17,7 +17,6 @@ PROPERTIES = (TRANSLATION, ROTATION, SCALING, *_PIVOTS, *_TURNS)
 
 _ORDERS: Mapping[int, RotationOrder] = dict(enumerate(get_args(RotationOrder)))
 _INHERITANCES: Mapping[int, ScaleInheritance] = {0: "aligned", 1: "full", 2: "compensated"}
-_INVERSE = np.array([-1.0, -1.0, -1.0, 1.0])
 
 
 class Chain:
@@ -37,7 +36,7 @@ class Chain:
         if pre.any():
             rotation = quaternions.multiply(from_degrees(pre), rotation)
         if post.any():
-            rotation = quaternions.multiply(rotation, from_degrees(post) * _INVERSE)
+            rotation = quaternions.multiply(rotation, quaternions.conjugate(from_degrees(post)))
 
         pivot, offset, scale_pivot, scale_offset = pivots = [values[name] for name in _PIVOTS]
         translation = values[TRANSLATION]
@@ -49,7 +48,7 @@ class Chain:
 
     def authoring(self) -> Authoring:
         pre, post = (from_degrees(self.rest[name]) for name in _TURNS)
-        turns = (cast(Quaternion, tuple(turn.tolist())) for turn in (pre, post * _INVERSE))
+        turns = (cast(Quaternion, tuple(turn.tolist())) for turn in (pre, quaternions.conjugate(post)))
         degrees, *pivots = (cast(Vector, tuple(self.rest[name].tolist())) for name in (ROTATION, *_PIVOTS))
         return Authoring(self.order, degrees, next(turns), next(turns), *pivots)
 

@@ -4,7 +4,8 @@ import re
 import struct
 from typing import Literal
 
-from viewer.formats.fields import REMEDY, Fields, parse_json
+from viewer.formats.contract import REMEDY
+from viewer.formats.fields import Fields, parse_json
 from viewer.model import ModelError
 
 Table = Literal[

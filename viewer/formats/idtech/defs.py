@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from viewer.formats.contract import Request
+from viewer.formats.frames import QUAKE_SPACE
 from viewer.formats.idtech import md5, props
 from viewer.formats.idtech.declarations import Declaration, Declarations, canonical, parse_declarations
 from viewer.formats.idtech.entities import Anim, ModelDef, model_def, spawnargs_of
@@ -35,7 +36,7 @@ def load(request: Request) -> None:
         position = next(at_hand, 0)
     declaration = list(shown.values())[position]
     request.builder.name = request.builder.entry = declaration.name
-    request.builder.space = md5.SPACE
+    request.builder.space = QUAKE_SPACE
     with np.errstate(all="ignore"):  # the builder reports damaged numbers
         _Assembly(request, declarations).add(declaration)
 
@@ -196,7 +197,7 @@ class _Assembly:
             if joint_name.lower() not in names:
                 raise ModelError(unknown_name("joint", joint_name, body.rig.skeleton.names), where="head_joint")
             joint = names.index(joint_name.lower())
-            upright = quaternions.normalize(body.file.rotations[joint] * (-1, -1, -1, 1))
+            upright = quaternions.normalize(quaternions.conjugate(body.file.rotations[joint]))
             body.mount = self._builder.add_node("def_head", body.rig.nodes[joint], rotation=upright)
         return body.mount
 

@@ -15,6 +15,7 @@ from viewer.maths import Pixels
 from viewer.model.materials import DEFAULT_MATERIAL, Blend, Image, Material, Slot, Texture
 from viewer.resources import images
 from viewer.resources.places import Resource
+from viewer.resources.resolver import decode_file
 
 Fallback = Material | Callable[[], Material] | None
 
@@ -160,7 +161,7 @@ class MaterialLibrary:
     def _image(self, name: str, asked_by: str, *, bump: bool = False) -> Image:
         key = canonical(name), bump
         if key not in self._images:
-            decode = _decode_bump if bump else _decode
+            decode = _decode_bump if bump else decode_file
             if resource := self._at_home(name):
                 self._images[key] = Image(name, partial(decode, resource), origin=resource.where)
             else:
@@ -193,12 +194,8 @@ def _linear(stage: Stage) -> tuple[float, float, float]:
     return red, green, blue
 
 
-def _decode(resource: Resource) -> Pixels:
-    return images.decode_image(resource.read())
-
-
 def _decode_bump(resource: Resource) -> Pixels:
-    pixels = _decode(resource).copy()
+    pixels = decode_file(resource).copy()
     pixels[..., 1] = 255 - pixels[..., 1]  # the game's green points down the image, and ours up
     if not pixels[..., 2].any():  # compressed to two channels
         across = pixels[..., :2].astype(np.float32) / 127.5 - 1

@@ -6,6 +6,7 @@ from pathlib import PurePath
 import numpy as np
 
 from viewer.formats.contract import Request
+from viewer.formats.frames import QUAKE_SPACE
 from viewer.formats.idtech.declarations import Declarations
 from viewer.formats.idtech.materials import MaterialLibrary
 from viewer.formats.idtech.md5_clips import Animation, Rig, add_clip
@@ -17,13 +18,11 @@ from viewer.model.scene import Space
 from viewer.resources.places import Folder, Resource, fold
 from viewer.resources.text import decode_text
 
-SPACE = Space(up="+z", front="+x")
-
 
 def load(request: Request) -> None:
     request.chosen([], "entry")
     builder, text = request.builder, decode_text(request.data)
-    builder.space = SPACE
+    builder.space = QUAKE_SPACE
     # Damaged numbers pass through to the builder, which reports them.
     with np.errstate(all="ignore"):
         if is_animation(text):
@@ -46,7 +45,7 @@ def entries(request: Request) -> list[str]:
 def add_bind_pose(builder: ModelBuilder, file: MeshFile, parent: int | None) -> Rig:
     parents = np.array(file.skeleton.parents)
     is_root = parents[:, None] < 0
-    undo = np.where(is_root, quaternions.IDENTITY, file.rotations[parents] * (-1, -1, -1, 1))
+    undo = np.where(is_root, quaternions.IDENTITY, quaternions.conjugate(file.rotations[parents]))
     positions = _rotated(file.positions - np.where(is_root, 0, file.positions[parents]), undo)
     return _add_joints(builder, file.skeleton, positions, quaternions.multiply(undo, file.rotations), parent)
 

@@ -90,7 +90,7 @@ def tracks(index: int, node: Node, rest: Node) -> list[Track]:
     for key, controller in keyed.items():
         times, values = controller.times, controller.values
         if key in _COLORS:
-            found.append(Track(index, _COLORS[key], times, _linear(values), owner="emitter"))
+            found.append(Track(index, _COLORS[key], times, srgb_to_linear(values), owner="emitter"))
         elif key in _SCALARS and _applies(key, rest):
             found.append(Track(index, _SCALARS[key][0], times, values * _SCALARS[key][1], owner="emitter"))
         elif key == "detonate":
@@ -108,7 +108,7 @@ def _numbers(node: Node) -> dict[str, Any]:
         default = 0.0 if key == "birthrate" else getattr(Emitter, field)
         numbers[field] = node.number(key, default) * factor if _applies(key, node) else default
     for key, field in _COLORS.items():
-        numbers[field] = _linear(np.array(node.numbers(key, (1.0, 1.0, 1.0))))
+        numbers[field] = srgb_to_linear(np.array(node.numbers(key, (1.0, 1.0, 1.0))))
     return numbers
 
 
@@ -139,10 +139,6 @@ def _follow(node: Node) -> Follow:
 
 def _whole(node: Node, key: str) -> int:
     return int(value) if np.isfinite(value := node.number(key)) else 0
-
-
-def _linear(colors: Numbers) -> Floats:
-    return srgb_to_linear(colors.clip(0, 1))
 
 
 def _sampled(controller: Controller | None, rest: float, times: Numbers) -> Floats:

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from viewer.formats.frames import REMEDY, fixed_name, frame_geometry, table
+from viewer.formats.contract import REMEDY
+from viewer.formats.frames import fixed_name, frame_geometry, table
 from viewer.maths import Floats, Ints
 from viewer.model import Geometry, ModelError, limits
 

@@ -9,8 +9,8 @@ from viewer.formats.idtech.md3.parser import Surface
 from viewer.formats.idtech.md3.shaders import Shader, blocks, parse_shader, shader_key
 from viewer.model import Material, ModelError, Primitive, Texture
 from viewer.model.materials import Wrap
-from viewer.resources.images import decode_image
 from viewer.resources.places import Resource, fold
+from viewer.resources.resolver import decode_file
 from viewer.resources.text import decode_text
 
 _DEFAULT = "default"
@@ -56,7 +56,7 @@ class Wardrobe:
     def _lower(self, name: str, shader: Shader, asked_by: str) -> Material:
         stem = shader_key(shader.image)
         suffixes = _PICTURES if stem == shader.image.lower() else (shader.image[len(stem) :], *_PICTURES)
-        image = self._resolver.asset_image(stem, asked_by, suffixes, lambda file: decode_image(file.read()))
+        image = self._resolver.asset_image(stem, asked_by, suffixes, decode_file)
         wrap: Wrap = "clamp" if shader.clamped else "repeat"
         return Material(
             name,
