@@ -10,6 +10,7 @@ import numpy as np
 from viewer.animation import Pose
 from viewer.animation.rig import ClipKey, bounds_of, find_clip, layout_of, pose_at
 from viewer.maths import Floats, Ints
+from viewer.maths.arrays import frozen
 from viewer.model import Clip, Node, RenderModel
 
 __all__ = ["RootMotion", "frame_times", "in_place", "paths", "root_motion"]
@@ -104,9 +105,7 @@ def _measure(model: RenderModel, clip: Clip) -> RootMotion:
         heading = ground[reaches.argmax()] / reaches.max()
         along = np.outer(heading, heading)
         travel = along if np.linalg.norm(ground - ground @ along, axis=1).max() <= _STRAIGHT * size else level
-    for array in (times, positions, speeds):
-        array.flags.writeable = False
-    return RootMotion(node, times, positions, speeds, float(steps.sum()), travels, travel)
+    return RootMotion(node, frozen(times), frozen(positions), frozen(speeds), float(steps.sum()), travels, travel)
 
 
 def _root(model: RenderModel, clip: Clip) -> int:

@@ -11,6 +11,7 @@ from viewer.animation.deform import posed_triangles
 from viewer.animation.instance import ModelInstance
 from viewer.animation.rig import ClipKey, find_clip, layout_of, sampler_of
 from viewer.maths import Bools, Floats, Ints, quaternions, transforms
+from viewer.maths.arrays import frozen
 from viewer.model import Clip, RenderModel, Space, limits
 from viewer.model.geometry import ArrayLike
 
@@ -48,7 +49,7 @@ class Crowd:
             quaternions.normalize(_rows("rotations", rotations, count, quaternions.IDENTITY)),
             _rows("scales", scales, count, (1, 1, 1)),
         )
-        self.placements.flags.writeable = False
+        frozen(self.placements)
         self.shadow_key = object()  # replaced whenever the pose changes
         self._clips: Ints = np.full(count, _REST)
         self._times: Floats = np.zeros(count)

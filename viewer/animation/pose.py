@@ -7,6 +7,7 @@ from types import MappingProxyType
 import numpy as np
 
 from viewer.maths import Bools, Floats, transforms
+from viewer.maths.arrays import frozen
 from viewer.model import IDENTITY_JOINT, RenderModel, Target
 
 
@@ -68,7 +69,7 @@ class Pose:
     ) -> None:
         self._layout = layout
         self._sheared = sheared  # local matrices that translation, rotation and scale cannot express
-        self.values = _read_only(values)
+        self.values = frozen(values)
         self.properties = properties  # animated values of things other than nodes
 
     def overridden(self, columns: Mapping[int, float], sheared: Mapping[int, Floats]) -> "Pose":
@@ -103,18 +104,18 @@ class Pose:
         local = transforms.compose(self.translations, self.rotations, self.scales)
         if self._sheared:
             local[..., list(self._sheared), :, :] = list(self._sheared.values())
-        return _read_only(local)
+        return frozen(local)
 
     @cached_property
     def world(self) -> Floats:
         """(nodes, 4, 4) in model space."""
         if self._layout.inheritance is None:
-            return _read_only(self._layout.hierarchy.accumulate(self.local))
+            return frozen(self._layout.hierarchy.accumulate(self.local))
         unscaled = transforms.compose(self.translations, self.rotations, np.ones(3))
         for node, matrix in self._sheared.items():
             scale = self.scales[..., node, :, None]
             unscaled[..., node, :3, :3] = matrix[:3, :3] / np.where(scale == 0, 1, scale)
-        return _read_only(self._layout.inheritance.accumulate(unscaled, self.scales))
+        return frozen(self._layout.inheritance.accumulate(unscaled, self.scales))
 
     @cached_property
     def palette(self) -> Floats:
@@ -123,9 +124,4 @@ class Pose:
         joints = self.world.take(layout.joints, axis=-3)
         if len(layout.identity_joints):
             joints[..., layout.identity_joints, :, :] = np.eye(4)
-        return _read_only(layout.inverse_binds @ joints)
-
-
-def _read_only(array: Floats) -> Floats:
-    array.flags.writeable = False
-    return array
+        return frozen(layout.inverse_binds @ joints)

@@ -6,6 +6,7 @@ import numpy as np
 
 from viewer.animation.instance import ModelInstance
 from viewer.maths import Floats
+from viewer.maths.arrays import frozen
 from viewer.model import RenderModel
 
 STEP = 1 / 60  # seconds
@@ -88,8 +89,7 @@ class Swayer:
                 before = self._frames
         still = jumped[self._owners] | ~np.isfinite(self._offsets + self._velocities).all(axis=1)
         self._offsets[still] = self._velocities[still] = 0
-        offsets = self._offsets.astype(np.float32)
-        offsets.flags.writeable = False
+        offsets = frozen(self._offsets.astype(np.float32))
         self.instance.sway_offsets = {key: offsets[span] for key, span in self._spans.items()}
 
     def _carry(self, before: Floats, after: Floats) -> None:

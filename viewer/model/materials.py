@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from viewer.maths import Pixels
+from viewer.maths.arrays import frozen
 from viewer.model.errors import ModelError
 from viewer.model.report import Report
 
@@ -72,11 +73,7 @@ class Image:
             pixels = self._pixels
         if self._failure and report is not None:
             report.warn("texture-unreadable", self.name, self._failure)
-        if pixels is None:
-            return None
-        view = pixels.view()
-        view.flags.writeable = False
-        return view
+        return None if pixels is None else frozen(pixels.view())
 
     def forget(self) -> None:
         """Let go of the pixels, if they can be decoded again. A model's upload to the GPU does this."""

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from viewer.maths import Ints
+from viewer.maths.arrays import frozen
 from viewer.maths.hierarchy import Hierarchy
 from viewer.maths.inheritance import Inheritance
 from viewer.model.clips import Clip
@@ -93,9 +94,7 @@ class RenderModel:
             marked = self.hierarchy.with_descendants(marked) & self.hierarchy.with_ancestors(marked)
         else:
             marked[:] = True
-        bones = np.flatnonzero(marked & ~np.array([node.synthetic for node in self.nodes], bool))
-        bones.flags.writeable = False
-        return bones
+        return frozen(np.flatnonzero(marked & ~np.array([node.synthetic for node in self.nodes], bool)))
 
     def absent_nodes(self, variant: int | None, level: int = 0) -> list[int]:
         """The nodes whose meshes belong to other variants or detail levels only."""

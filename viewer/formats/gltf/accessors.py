@@ -8,6 +8,7 @@ from viewer.formats.fields import Fields
 from viewer.formats.gltf.buffers import Buffers
 from viewer.formats.gltf.document import Document
 from viewer.maths import Floats, Ints
+from viewer.maths.arrays import frozen
 from viewer.model import limits
 
 Array: TypeAlias = "np.ndarray[Any, Any]"
@@ -64,8 +65,7 @@ class Accessors:
         array = values.astype(dtype, copy="sparse" in accessor)
         if "sparse" in accessor:
             self._substitute(array, accessor.child("sparse"))
-        array.flags.writeable = False
-        self._arrays[index] = array
+        self._arrays[index] = frozen(array)
 
     def _read(self, owner: Fields, key: str, types: tuple[str, ...], limit: limits.Limit) -> tuple[Fields, Array]:
         index = self._document.index(owner, key, "accessors")
@@ -88,8 +88,7 @@ class Accessors:
         array = np.zeros(shape, dtype) if stored is None else stored.copy()
         if "sparse" in accessor:
             self._substitute(array, accessor.child("sparse"))
-        array.flags.writeable = False
-        return array
+        return frozen(array)
 
     def _substitute(self, array: Array, sparse: Fields) -> None:
         count, indices = sparse.integer("count"), sparse.child("indices")

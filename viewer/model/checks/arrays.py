@@ -1,6 +1,6 @@
 """Turning whatever was given into arrays of a known shape."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -9,8 +9,6 @@ from viewer.model.geometry import ArrayLike
 
 # Anything larger is damage, and its square would overflow the shader's 32-bit floats.
 LARGEST = 1e18
-
-Array = TypeVar("Array", bound="np.ndarray[Any, Any]")
 
 
 class MalformedError(Exception):
@@ -58,8 +56,3 @@ def unsound_rows(array: Floats) -> Bools:
 
 def is_index(value: Any, count: int) -> bool:
     return isinstance(value, int | np.integer) and bool(0 <= value < count)
-
-
-def frozen(array: Array) -> Array:
-    array.flags.writeable = False
-    return array

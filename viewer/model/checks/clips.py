@@ -7,8 +7,9 @@ from typing import Any, get_args
 import numpy as np
 
 from viewer.maths import Floats, Ints, quaternions
+from viewer.maths.arrays import frozen
 from viewer.model import limits
-from viewer.model.checks.arrays import MalformedError, floats, frozen, is_index, sound, unsound_rows
+from viewer.model.checks.arrays import MalformedError, floats, is_index, sound, unsound_rows
 from viewer.model.clips import Clip, Event, Interpolation, Owner, Target, Track
 from viewer.model.drafts import ClipDraft
 from viewer.model.errors import ModelError

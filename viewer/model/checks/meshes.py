@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from viewer.maths import Floats, Ints
+from viewer.maths.arrays import frozen
 from viewer.maths.topology import vertices_used
 from viewer.model import limits
-from viewer.model.checks.arrays import LARGEST, MalformedError, frozen, integers, is_index
+from viewer.model.checks.arrays import LARGEST, MalformedError, integers, is_index
 from viewer.model.checks.palettes import Draw, Fit, fit_palettes
 from viewer.model.checks.vertices import (
     MORPH_WIDTHS,

@@ -7,9 +7,10 @@ from typing import get_args
 import numpy as np
 
 from viewer.maths import Floats, Ints, quaternions, transforms
+from viewer.maths.arrays import frozen
 from viewer.maths.hierarchy import Hierarchy, parents_first
 from viewer.maths.inheritance import Inheritance, ScaleInheritance
-from viewer.model.checks.arrays import MalformedError, floats, frozen, is_index, sound, unsound_rows
+from viewer.model.checks.arrays import MalformedError, floats, is_index, sound, unsound_rows
 from viewer.model.drafts import NodeDraft
 from viewer.model.errors import ModelError
 from viewer.model.report import Report

@@ -6,8 +6,9 @@ from typing import get_args
 import numpy as np
 
 from viewer.maths import Floats
+from viewer.maths.arrays import frozen
 from viewer.model.authoring import Authoring, RotationOrder
-from viewer.model.checks.arrays import LARGEST, MalformedError, floats, frozen, is_index, sound
+from viewer.model.checks.arrays import LARGEST, MalformedError, floats, is_index, sound
 from viewer.model.checks.nodes import Tree
 from viewer.model.drafts import MeshDraft, NodeDraft
 from viewer.model.errors import ModelError

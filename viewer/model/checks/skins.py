@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from viewer.maths import Floats, transforms
-from viewer.model.checks.arrays import MalformedError, floats, frozen, integers, is_index, unsound_rows
+from viewer.maths.arrays import frozen
+from viewer.model.checks.arrays import MalformedError, floats, integers, is_index, unsound_rows
 from viewer.model.checks.nodes import Tree
 from viewer.model.drafts import SkinDraft
 from viewer.model.errors import ModelError

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from viewer.maths import Bools, Floats, Ints, surfaces
-from viewer.model.checks.arrays import MalformedError, floats, frozen, integers, sound, unsound_rows
+from viewer.maths.arrays import frozen
+from viewer.model.checks.arrays import MalformedError, floats, integers, sound, unsound_rows
 from viewer.model.checks.materials import UV_SETS, check_numbers
 from viewer.model.checks.weights import check_weights
 from viewer.model.geometry import Geometry, MorphTarget, Sway

@@ -3,7 +3,8 @@
 import numpy as np
 
 from viewer.maths import Floats, Ints
-from viewer.model.checks.arrays import LARGEST, floats, frozen, integers
+from viewer.maths.arrays import frozen
+from viewer.model.checks.arrays import LARGEST, floats, integers
 from viewer.model.geometry import Geometry
 from viewer.model.meshes import MAX_INFLUENCES, GivenWeights
 from viewer.model.report import Report
