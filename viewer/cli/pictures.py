@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import argparse
 import errno
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,12 +21,6 @@ FORMATS: dict[str, dict[str, Any]] = {
     ".jpeg": _JPEG,
     ".webp": {"format": "WEBP", "quality": 92},
 }
-
-
-def picture_path(text: str) -> Path:
-    if Path(text).suffix.lower() not in FORMATS:
-        raise argparse.ArgumentTypeError(f"{text!r} must end in one of {', '.join(FORMATS)}")
-    return Path(text)
 
 
 def has_alpha(path: Path) -> bool:
