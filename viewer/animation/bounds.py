@@ -7,6 +7,7 @@ import numpy as np
 
 from viewer.animation.pose import Pose
 from viewer.maths import Floats, Ints
+from viewer.maths.arrays import box_around
 from viewer.maths.topology import vertices_used
 from viewer.maths.transforms import transform_points
 from viewer.model import Mesh, Part, Placement, RenderModel, VertexBlock
@@ -83,7 +84,7 @@ def _mesh_boxes(model: RenderModel, mesh: Mesh, skinned: bool) -> _Boxes:
         found.append(_joint_boxes(model, _vertices(model, weighted)))
     if rigid := [part for part in mesh.parts if not part.block.influences]:
         positions = model.vertices.positions[_vertices(model, rigid)]
-        found.append(_rigid(np.array([positions.min(axis=0), positions.max(axis=0)])))
+        found.append(_rigid(box_around(positions)))
     return _Boxes(*(np.concatenate(pieces) for pieces in zip(*found, strict=True)))
 
 

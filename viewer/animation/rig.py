@@ -9,6 +9,7 @@ from viewer.animation.bounds import BoundsTable
 from viewer.animation.pose import Pose, PoseLayout
 from viewer.animation.sampler import ClipSampler
 from viewer.maths import Floats
+from viewer.maths.arrays import box_around
 from viewer.model import Clip, RenderModel
 
 ClipKey = Clip | str | int | None
@@ -53,4 +54,4 @@ def bounds_of(model: RenderModel, pose: Pose, extras: Sequence[Floats] = ()) -> 
     positions = np.concatenate([np.empty((0, 3)) if bounds is None else bounds, *extras])
     if not len(positions):
         positions = pose.world[model.bones, 3, :3]
-    return np.array([positions.min(axis=0), positions.max(axis=0)])
+    return box_around(positions)

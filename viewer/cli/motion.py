@@ -7,6 +7,7 @@ from viewer.cli.shot import Shot
 from viewer.gpu.overlay import Overlay
 from viewer.gpu.overlays import Grid, OnionSkins, RootPath, Trails
 from viewer.maths import Floats
+from viewer.maths.arrays import box_around
 
 
 def motion_overlays(
@@ -24,5 +25,4 @@ def motion_overlays(
     if trailed:
         overlays.append(trails := Trails(instance, trailed))
         points.append(trails.points()[1].reshape(-1, 3))
-    every = np.concatenate(points)
-    return overlays, np.array([every.min(axis=0), every.max(axis=0)])
+    return overlays, box_around(np.concatenate(points))

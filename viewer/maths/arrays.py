@@ -1,8 +1,10 @@
-"""Arrays that are shared."""
+"""Small jobs on any array."""
 
 from typing import Any, TypeVar
 
 import numpy as np
+
+from viewer.maths import Floats, Ints
 
 Array = TypeVar("Array", bound="np.ndarray[Any, Any]")
 
@@ -11,3 +13,15 @@ def frozen(array: Array) -> Array:
     """The same array, now read-only."""
     array.flags.writeable = False
     return array
+
+
+def box_around(points: Floats) -> Floats:
+    """(2, 3): the lowest and highest corners."""
+    return np.array([points.min(axis=0), points.max(axis=0)])
+
+
+def partition(labels: Ints) -> list[tuple[int, Ints]]:
+    """Each label from the lowest up, and the rows that have it, in order."""
+    order = labels.argsort(kind="stable")
+    runs = np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
+    return [(int(labels[rows[0]]), rows) for rows in runs if len(rows)]

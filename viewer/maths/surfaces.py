@@ -45,6 +45,11 @@ def tangents(positions: Floats, normals: Floats, uvs: Floats, triangles: Ints) -
     return np.column_stack([tangent, handedness])
 
 
+def v_from_top(uvs: Floats) -> Floats:
+    """(n, 2) texture coordinates as models hold them, from a file that counts V up from the image's bottom."""
+    return np.stack([uvs[:, 0], 1 - uvs[:, 1]], axis=1)
+
+
 def _sum_at_vertices(per_face: Floats, triangles: Ints, count: int, weights: "Floats | None" = None) -> Floats:
     weights = np.ones(triangles.shape) if weights is None else weights
     corners = triangles.ravel().astype(np.intp)

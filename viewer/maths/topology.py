@@ -14,6 +14,12 @@ def triangle_strip(indices: Ints) -> Ints:
     return triangles
 
 
+def strip_corners(last: Ints, along: Ints) -> Ints:
+    """(n, 3) places in many strips laid end to end, from each triangle's last and how far along its strip that is."""
+    odd = along % 2
+    return np.stack([last - 2 + odd, last - 1 - odd, last], axis=1)
+
+
 def triangle_fan(indices: Ints) -> Ints:
     return np.stack([np.repeat(indices[:1], len(indices[2:])), indices[1:-1], indices[2:]], axis=1)
 

@@ -9,7 +9,7 @@ from viewer.formats.collada.materials import Materials
 from viewer.formats.collada.primitives import KINDS, Faces, Stream, read_faces
 from viewer.formats.contract import Request
 from viewer.maths import Floats
-from viewer.maths.surfaces import unit
+from viewer.maths.surfaces import unit, v_from_top
 from viewer.model import Geometry, ModelError, MorphChannel, MorphTarget, Primitive
 
 
@@ -77,7 +77,7 @@ class Meshes:
         return Geometry(
             self._values(points)[:, :3],
             normals[0][:, :3] if normals else None,
-            uvs=[uv[:, :2] * (1, -1) + (0, 1) for uv in uvs[:2]],
+            uvs=[v_from_top(uv) for uv in uvs[:2]],
             colors=colors[0][:, :4] if colors else None,
             joints=binding.joints[points.picks] if binding else None,
             weights=binding.weights[points.picks] if binding else None,

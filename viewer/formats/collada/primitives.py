@@ -9,6 +9,7 @@ from viewer.formats.collada.document import Document, child, counts, damaged, in
 from viewer.maths import Floats, Ints
 from viewer.maths.corners import weld
 from viewer.maths.polygons import triangulate
+from viewer.maths.topology import strip_corners
 from viewer.model import Report, limits
 from viewer.model.geometry import Mode
 
@@ -100,5 +101,4 @@ def _assemble(element: Element, points: Floats, sizes: Ints) -> Ints:
     ends = corners[corners > first + 1]
     if element.tag == "trifans":
         return np.stack([first[ends], ends - 1, ends], axis=1)
-    odd = (ends - first[ends]) % 2
-    return np.stack([ends - 2 + odd, ends - 1 - odd, ends], axis=1)
+    return strip_corners(ends, ends - first[ends])

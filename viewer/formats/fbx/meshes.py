@@ -13,6 +13,7 @@ from viewer.formats.fbx.records import Record
 from viewer.formats.fbx.shapes import Channel, Shape, read_channels, read_target
 from viewer.formats.fbx.skins import Binding, read_binding
 from viewer.maths import Floats, Ints, colors, corners, polygons, transforms
+from viewer.maths.surfaces import v_from_top
 from viewer.model import Geometry, ModelBuilder, ModelError, MorphTarget, Primitive, Report
 from viewer.model.geometry import Mode
 
@@ -114,7 +115,7 @@ class _SurfaceReader:
             transforms.transform_points(outline.points[points], self._geometric),
             normals=streams["normals"] @ self._normal_matrix if "normals" in streams else None,
             tangents=self._placed_tangents(streams["tangents"]) if "tangents" in streams else None,
-            uvs=[streams[name] * (1, -1) + (0, 1) for name in ("uv0", "uv1") if name in streams],
+            uvs=[v_from_top(streams[name]) for name in ("uv0", "uv1") if name in streams],
             colors=None if tint is None else np.column_stack([colors.srgb_to_linear(tint[:, :3]), tint[:, 3]]),
             joints=binding.joints[points] if binding else None,
             weights=binding.weights[points] if binding else None,

@@ -12,6 +12,7 @@ from viewer.maths import Bools, Floats, Ints
 from viewer.maths.colors import srgb_to_linear
 from viewer.maths.corners import normals_by_angle
 from viewer.maths.polygons import polygon_normals, triangulate
+from viewer.maths.surfaces import v_from_top
 from viewer.model import ModelError, Report
 
 _MAP_WIDTHS = {"TXUV": 2, "RGB ": 3, "RGBA": 4}
@@ -153,8 +154,7 @@ def _uvs(layer: _Layer, corners: Ints, owner: Ints, surfaces: list[Surface], tag
         for name in names:
             wanted = np.array([surface.uv_map == name for surface in surfaces])[tags]
             _fill(uvs, [found for found in maps if found.name == name], corners, owner, wanted)
-    uvs[:, 1] = 1 - uvs[:, 1]
-    return uvs
+    return v_from_top(uvs)
 
 
 def _colors(layer: _Layer, corners: Ints, owner: Ints) -> "Floats | None":

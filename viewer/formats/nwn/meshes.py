@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from viewer.formats.nwn.records import Integers, Mesh, Node, Numbers
 from viewer.formats.nwn.skins import Binding
 from viewer.maths.corners import normals_by_groups, weld
+from viewer.maths.surfaces import v_from_top
 from viewer.model import Geometry, MorphTarget, Report, Sway
 
 
@@ -30,10 +31,7 @@ class Surface:
         return stream[self.position_rows] if len(stream) >= len(self.mesh.positions) else stream[:0]
 
     def uvs(self, given: "Numbers | None") -> Numbers:
-        """With V counted from the top, as everywhere after the loaders."""
-        uvs = np.vstack([np.empty((0, 2)) if given is None else given, (0, 0)])[self.uv_rows]
-        uvs[:, 1] = 1 - uvs[:, 1]
-        return uvs
+        return v_from_top(np.vstack([np.empty((0, 2)) if given is None else given, (0, 0)])[self.uv_rows])
 
 
 def surface(mesh: Mesh, where: str, report: Report) -> Surface | None:

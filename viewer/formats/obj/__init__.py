@@ -10,6 +10,7 @@ from viewer.formats.obj.materials import Library
 from viewer.formats.obj.meshes import primitives
 from viewer.formats.obj.statements import Statements
 from viewer.maths import Ints
+from viewer.maths.arrays import partition
 from viewer.model import Geometry, ModelError, Primitive
 
 
@@ -54,18 +55,11 @@ def _groups(
         names, group = elements.under(headings, ("", ""))
         materials, material = elements.under(statements.texts("usemtl"), "")
         _, smooth = elements.under(smoothing, "")
-        for number, rows in _partition(group):
-            uses = [(library.index(materials[used]), chosen) for used, chosen in _partition(material[rows])]
+        for number, rows in partition(group):
+            uses = [(library.index(materials[used]), chosen) for used, chosen in partition(material[rows])]
             made = primitives(pools, elements.only(rows), smooth[rows], uses)
             groups.setdefault(names[number], []).extend(made)
     return groups
-
-
-def _partition(labels: Ints) -> list[tuple[int, Ints]]:
-    """Each label, and the rows that have it."""
-    order = labels.argsort(kind="stable")
-    runs = np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
-    return [(int(labels[rows[0]]), rows) for rows in runs if len(rows)]
 
 
 def _place(request: Request, stem: str, groups: dict[tuple[str, str], list[Primitive]]) -> None:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from viewer.formats.obj.statements import Statements
 from viewer.maths import Floats, Ints
 from viewer.maths.colors import srgb_to_linear
+from viewer.maths.surfaces import v_from_top
 from viewer.model import Report, limits
 from viewer.model.geometry import CORNERS, Mode
 
@@ -58,7 +59,7 @@ def read_pools(statements: Statements) -> Pools:
     lines = tuple(statements.lines(keyword) for keyword in _POOLS)
     limits.check("vertices", max(map(len, lines)))
     vertices, sizes = _rows(statements, "v", lines[0], 6, np.nan)
-    uvs = _rows(statements, "vt", lines[1], 2, 0.0)[0] * (1, -1) + (0, 1)
+    uvs = v_from_top(_rows(statements, "vt", lines[1], 2, 0.0)[0])
     normals = _rows(statements, "vn", lines[2], 3, 0.0)[0]
     colors = None
     if (sizes >= 6).any():

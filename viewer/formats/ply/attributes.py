@@ -5,6 +5,7 @@ import numpy as np
 from viewer.formats.ply.elements import Table
 from viewer.maths import Floats
 from viewer.maths.colors import srgb_to_linear
+from viewer.maths.surfaces import v_from_top
 
 _COLOR_NAMES = ("red green blue", "diffuse_red diffuse_green diffuse_blue", "r g b")
 _HARMONIC = 0.28209479  # the constant term, in which a Gaussian splat keeps its colour
@@ -20,11 +21,7 @@ def take(table: Table, *spellings: str) -> "Floats | None":
 
 def take_uvs(table: Table) -> "Floats | None":
     uvs = take(table, "s t", "u v", "texture_u texture_v", "texture_s texture_t")
-    return None if uvs is None else from_top(uvs)
-
-
-def from_top(uvs: Floats) -> Floats:
-    return np.stack([uvs[:, 0], 1 - uvs[:, 1]], axis=1)
+    return None if uvs is None else v_from_top(uvs)
 
 
 def take_colors(table: Table) -> "Floats | None":

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from viewer.formats.ply.elements import Table
 from viewer.maths import Floats, Ints
 from viewer.maths.polygons import triangulate
+from viewer.maths.topology import strip_corners
 from viewer.model import Report, limits
 
 
@@ -54,5 +55,4 @@ def strip_faces(indices: Ints, sizes: Ints) -> Faces:
     places = np.arange(len(indices))
     along = places - np.maximum.accumulate(np.where(indices < 0, places, -1)) - 1
     last = np.flatnonzero(along >= 2)
-    odd = along[last] % 2
-    return Faces(indices[np.stack([last - 2 + odd, last - 1 - odd, last], axis=1).ravel()])
+    return Faces(indices[strip_corners(last, along[last]).ravel()])

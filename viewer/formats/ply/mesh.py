@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from viewer.formats.contract import Request
-from viewer.formats.ply.attributes import from_top, take, take_colors, take_uvs
+from viewer.formats.ply.attributes import take, take_colors, take_uvs
 from viewer.formats.ply.elements import Table
 from viewer.formats.ply.faces import Faces, polygon_faces, strip_faces, take_lists, whole
 from viewer.maths import Ints
+from viewer.maths.surfaces import v_from_top
 from viewer.model import Geometry, Material, ModelError, Primitive, Report, Texture, limits
 from viewer.model.materials import DEFAULT_MATERIAL
 
@@ -88,7 +89,7 @@ def _with_face_attributes(geometry: Geometry, faces: Faces, table: Table, corner
     if colors is not None:
         split = replace(split, colors=faces.of_polygons(colors).repeat(3, axis=0))
     if has_uvs:
-        split = replace(split, uvs=[from_top(faces.of_corners(table.pop("texcoord").values.reshape(-1, 2)))])
+        split = replace(split, uvs=[v_from_top(faces.of_corners(table.pop("texcoord").values.reshape(-1, 2)))])
     return split, np.where(sound, np.arange(len(source)), -1)
 
 

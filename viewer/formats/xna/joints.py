@@ -5,6 +5,7 @@ import numpy as np
 from viewer.formats.xna.skinning import KeyedClip, Keys, Skinning
 from viewer.formats.xna.xnb import Bone
 from viewer.maths import transforms
+from viewer.maths.arrays import partition
 from viewer.model import ModelBuilder, Track
 
 
@@ -76,10 +77,9 @@ def _tracks(keys: Keys, data: Skinning, nodes: list[int]) -> list[Track]:
     if not len(joints):
         return []
     channels = transforms.decompose(np.concatenate([data.bind_pose[late], keys.matrices]))
-    order = np.argsort(joints, kind="stable")
     tracks = []
-    for rows in np.split(order, np.flatnonzero(np.diff(joints[order])) + 1):
-        node, own_times = nodes[joints[rows[0]]], times[rows]
+    for joint, rows in partition(joints):
+        node, own_times = nodes[joint], times[rows]
         for name, values in zip(("translation", "rotation", "scale"), channels, strict=True):
             tracks.append(Track(node, name, own_times, values[rows], "step"))
     return tracks
