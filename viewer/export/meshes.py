@@ -43,7 +43,7 @@ class Meshes:
 
     def _primitive(self, mesh: Mesh, parts: Sequence[Part], skinned: bool) -> Json:
         part, block = parts[0], parts[0].block
-        sources = np.concatenate([np.arange(block.source_count), block.copied])
+        sources = block.source_rows()
         corners = sources[np.concatenate([self._model.indices[share.rows] for share in parts]) - block.start]
         packed = corners.astype(np.uint16) if corners.max() < 0xFFFF else corners.astype(np.uint32)
         indices = self._document.accessor(packed, INDICES)

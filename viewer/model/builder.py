@@ -197,13 +197,7 @@ class ModelBuilder:
         packer = MeshPacker(materials, report)
         meshes, vertices, indices = packer.pack(self._meshes, joint_counts(self._nodes, skins))
         nodes, placements, rest = place_meshes(tree, meshes, skins, counts, report)
-
-        checker = ClipChecker(nodes, tree.index_of_draft, records, report)
-        clips: dict[int | None, Clip] = {}
-        for source, draft in enumerate(self._clips):
-            if clip := checker.check(draft, len(clips)):
-                clips[source] = clip
-
+        clips = self._checked_clips(ClipChecker(nodes, tree.index_of_draft, records, report))
         return RenderModel(
             name=self.name,
             format=self.format,
@@ -233,6 +227,14 @@ class ModelBuilder:
             root=nodes[tree.index_of_draft[self.root]],
             preferred_clip=clips[self.default_clip].index if self.default_clip in clips else None,
         )
+
+    def _checked_clips(self, checker: ClipChecker) -> dict[int | None, Clip]:
+        """Those that can be kept, by the index that `add_clip` gave."""
+        clips: dict[int | None, Clip] = {}
+        for source, draft in enumerate(self._clips):
+            if clip := checker.check(draft, len(clips)):
+                clips[source] = clip
+        return clips
 
     def _animated_nodes(self) -> set[int]:
         tracks = (track for clip in self._clips if not callable(clip.tracks) for track in clip.tracks)

@@ -54,6 +54,10 @@ class VertexBlock:
     def source_count(self) -> int:
         return self.count - len(self.copied)
 
+    def source_rows(self) -> Ints:
+        """For each of its vertices, copies included, that vertex's number in the file's order."""
+        return np.concatenate([np.arange(self.source_count), self.copied])
+
     @property
     def rows(self) -> slice:
         return slice(self.start, self.start + self.count)

@@ -22,7 +22,7 @@ class Piece:
     def corners(self) -> Ints:
         """Its indices, counted in the block's vertices as the file has them."""
         stored = np.concatenate([self._model.indices[part.rows] for part in self.parts]) - self.block.start
-        corners: Ints = np.concatenate([np.arange(self.block.source_count), self.block.copied])[stored]
+        corners: Ints = self.block.source_rows()[stored]
         return corners
 
     def drawn(self, marked: Bools) -> Ints:

@@ -18,7 +18,7 @@ def vertex_at(instance: ModelInstance, projection: Projection, pointer: tuple[fl
     for placement in model.placements:
         for block, rows in block_rows(placement) if instance.pose.visible[placement.node] else ():
             triangles = _shown_triangles(instance, placement, block) - block.start
-            numbers = rows.start + np.concatenate([np.arange(block.source_count), block.copied])
+            numbers = rows.start + block.source_rows()
             copies = posed_vertices(model, instance.pose, placement, block, instance.influence_cap)
             for copy, points in enumerate(copies):
                 corners = (projection.places(points) - pointer)[triangles]
