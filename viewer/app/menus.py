@@ -12,7 +12,6 @@ from viewer.app.commands import COMMANDS, issue
 from viewer.app.display import BACKGROUND_NAMES, EXPOSURE_RANGE, LIGHT_TURN_RANGE
 from viewer.app.document import Document
 from viewer.app.panels.per_document import per_document
-from viewer.app.panels.wording import counted
 from viewer.app.requests import Open, StandUp, WindowRequest
 from viewer.app.state import State
 from viewer.app.theme import Icon
@@ -20,6 +19,7 @@ from viewer.compose.levels import level_triangles
 from viewer.gpu.look import MODES, Mode
 from viewer.model import RenderModel
 from viewer.model.scene import Axis
+from viewer.words import counted
 
 SPACING = ImVec2(10, 9)
 KEY_GAP = " " * 6

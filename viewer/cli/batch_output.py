@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from viewer.cli import batch, terminal
 from viewer.cli.failures import CommandError
+from viewer.words import counted
 
 if TYPE_CHECKING:
     from viewer.batch import Job
@@ -81,6 +82,6 @@ def _report(results: dict[Job, Written | batch.Failure], outputs: dict[Job, Path
     if as_json:
         terminal.write_json({"files": rows})
     else:
-        written = terminal.counted(len(rows) - failed, "model")
+        written = counted(len(rows) - failed, "model")
         terminal.write([f"{written} written" + (f", {failed:,} failed." if failed else ".")])
     return 1 if failed else 0

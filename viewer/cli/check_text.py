@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from viewer.cli import terminal
+from viewer.words import counted
 
 PLACES_SHOWN = 5
 CLIP_HEADINGS = ("clip", "file", "frames", "rate", "root travel", "loop error", "unmatched", "findings")
@@ -64,10 +65,10 @@ def clip_cells(clip: dict[str, Any]) -> tuple[str, ...]:
 
 def summary(files: Sequence[dict[str, Any]]) -> str:
     tally = Counter(finding["severity"] for file in files for finding in file["findings"])
-    counts = ", ".join(terminal.counted(tally[severity], severity) for severity in ("error", "warning"))
+    counts = ", ".join(counted(tally[severity], severity) for severity in ("error", "warning"))
     faulty = sum(bool(faults(file)) for file in files)
     unread = sum(file["format"] is None for file in files)
-    text = f"{terminal.counted(len(files), 'file')}: {counts}"
+    text = f"{counted(len(files), 'file')}: {counts}"
     if faulty and len(files) > 1:
         text += f", in {faulty:,} of them"
     return text + (f"; {unread:,} could not be checked." if unread else ".")

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from viewer.cli import choosing, failures, options, terminal
+from viewer.words import counted
 
 if TYPE_CHECKING:
     from viewer.analysis.diff import Diff
@@ -56,7 +57,7 @@ def _lines(found: Diff) -> list[str]:
     within = f"{found.tolerance:.3g} {found.unit}"
     if not found.changes:
         return [f"No differences beyond {within}."]
-    lines = [f"{terminal.counted(len(found.changes), 'difference')} beyond {within}:"]
+    lines = [f"{counted(len(found.changes), 'difference')} beyond {within}:"]
     lines += terminal.table([(change.kind, change.name, change.detail) for change in found.changes], "<<<")
     if gap := found.largest:
         lines.append(f"Largest difference in pose: {gap.distance:.4g} {found.unit} and {gap.degrees:.1f}°, {gap}")

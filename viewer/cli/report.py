@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from viewer.cli import choosing, options, terminal
 from viewer.cli.report_materials import image_row, material_lines, material_record, material_row, numbers, plain
-from viewer.cli.terminal import counted, table
+from viewer.cli.terminal import table
+from viewer.words import counted
 
 if TYPE_CHECKING:
     from viewer.model import Clip, Finding, Lens, Light, Node, RenderModel, Report

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import fields
 from typing import Any
 
-from viewer.cli.terminal import counted, table
+from viewer.cli.terminal import table
 from viewer.formats.doomsday.ded import labels
 from viewer.formats.doomsday.ded.flags import flag_names
 from viewer.formats.doomsday.ded.records import Definitions, ModelDefinition, StateDefinition, Submodel
+from viewer.words import counted
 
 
 def definitions_record(definitions: Definitions) -> dict[str, Any]:

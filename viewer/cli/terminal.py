@@ -81,7 +81,3 @@ def _width(text: str) -> int:
     from unicodedata import combining, east_asian_width
 
     return sum(2 if east_asian_width(letter) in "WF" else not combining(letter) for letter in text)
-
-
-def counted(amount: int, singular: str, plural: str = "") -> str:
-    return f"{amount:,} {singular if amount == 1 else plural or singular + 's'}"

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from viewer.cli import options, terminal
+from viewer.words import counted
 
 if TYPE_CHECKING:
     from viewer.model import Node, RenderModel
@@ -85,9 +86,9 @@ def _tags(node: Node, *, is_joint: bool) -> Iterator[str]:
     if node.mesh is not None:
         yield ("mesh" if node.skin is None else "skinned mesh") + f" {node.mesh.name}".rstrip()
         if node.mesh.triangle_count:
-            yield terminal.counted(node.mesh.triangle_count, "triangle")
+            yield counted(node.mesh.triangle_count, "triangle")
         if node.mesh.channels:
-            yield terminal.counted(len(node.mesh.channels), "morph")
+            yield counted(len(node.mesh.channels), "morph")
 
 
 def _records(model: RenderModel, *, bones_only: bool) -> list[dict[str, Any]]:

@@ -60,7 +60,3 @@ def graded(code: str, harmful: Sequence[Place], harmless: Sequence[Place] = ()) 
         yield Finding.of(code, "warning", harmful)
     elif harmless:
         yield Finding.of(code, "info", harmless)
-
-
-def counted(count: int, one: str, many: str) -> str:
-    return f"{count:,} {one if count == 1 else many}"

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from viewer.analysis.checks.places import Piece, counted, graded, pieces
+from viewer.analysis.checks.places import Piece, graded, pieces
 from viewer.model import Finding, RenderModel
 from viewer.model.checks.weights import SUM_TOLERANCE
 from viewer.model.meshes import GivenWeights
 from viewer.model.report import Place
+from viewer.words import counted
 
 
 def weight_faults(model: RenderModel, max_joints: int | None, max_influences: int | None) -> Iterator[Finding]:

@@ -10,6 +10,7 @@ from viewer.app.state import State
 from viewer.app.theme import Icon
 from viewer.app.widgets import Rectangle
 from viewer.model import RenderModel
+from viewer.words import counted
 
 _FRAMES_WIDTH = 44.0  # of the column at the right
 _MIX_TIP = "Mix clips. Ctrl+click a clip to mix it in, or take it out."
@@ -95,7 +96,7 @@ class ClipsPanel:
             lists.paint_row(place, label, colour, detail, icon=icon)
             _paint_lender(place, label, clip.lender)
             if hovered:
-                frames = wording.counted(clip.frame_count, "frame")
+                frames = counted(clip.frame_count, "frame")
                 lent = f" · from {clip.lender}" if clip.lender else ""
                 widgets.tooltip(label, f"{frames} · {clip.duration:.2f} s · {clip.fps:.4g} fps{lent}")
         if clicked and widgets.extending() and index is not None and not current:

@@ -9,9 +9,9 @@ from imgui_bundle import imgui
 from viewer.app import theme, widgets
 from viewer.app.commands import issue
 from viewer.app.panels import lists
-from viewer.app.panels.wording import counted
 from viewer.app.state import State
 from viewer.app.theme import Icon
+from viewer.words import counted
 
 if TYPE_CHECKING:
     from viewer.analysis.diff import Change

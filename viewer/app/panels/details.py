@@ -9,13 +9,14 @@ import numpy as np
 
 from viewer.animation import ModelInstance
 from viewer.app.panels.outline import Row
-from viewer.app.panels.wording import counted, name_or_number
+from viewer.app.panels.wording import name_or_number
 from viewer.maths import Pixels
 from viewer.maths.colors import srgb_to_linear
 from viewer.model import Emitter, Image, Lens, Light, Material, Mesh, Placement, RenderModel, Texture
 from viewer.model.dyes import Dye, DyedImage
 from viewer.model.geometry import CORNERS
 from viewer.model.materials import AlphaMode
+from viewer.words import counted
 
 _STREAMS = {
     "normals": "normals",

@@ -4,12 +4,13 @@ from imgui_bundle import imgui
 
 from viewer.app import theme, widgets
 from viewer.app.checking import go_to, leads_somewhere
-from viewer.app.panels import facts, lists, wording
+from viewer.app.panels import facts, lists
 from viewer.app.panels.per_document import per_document
 from viewer.app.state import State
 from viewer.app.theme import Icon
 from viewer.model import Finding
 from viewer.model.report import Place
+from viewer.words import counted
 
 _INDENT = 22.0  # past the severity's icon
 
@@ -28,7 +29,7 @@ class FindingsPanel:
         if state.document is None:
             return
         findings = state.findings
-        widgets.section_header(wording.counted(len(findings), "finding"))
+        widgets.section_header(counted(len(findings), "finding"))
         _copy_button("findings:copy", "Copy all findings", findings)
         imgui.begin_child("findings:list")
         try:
@@ -102,7 +103,7 @@ def _link(state: State, name: str, place: Place, size: tuple[float, float]) -> N
 
 
 def _draw_other_places(state: State, finding: Finding, unfolded: set[str]) -> None:
-    label = wording.counted(finding.count - 1, "more place")
+    label = counted(finding.count - 1, "more place")
     if lists.disclosure(f"finding:{finding.code}:more", label, finding.code in unfolded):
         unfolded ^= {finding.code}
     if finding.code in unfolded:

@@ -14,6 +14,7 @@ from viewer.app.panels.per_document import per_document
 from viewer.app.state import State
 from viewer.app.theme import Icon
 from viewer.model import RenderModel
+from viewer.words import counted
 
 _NUMBER = 52.0
 
@@ -104,7 +105,7 @@ def _draw_header(state: State, instance: ModelInstance, sliders: Sliders) -> Non
     left, width = imgui.get_cursor_pos_x(), imgui.get_content_region_avail().x
     sliders.filter(widgets.filter_field("morphs:filter", sliders.query))
     imgui.align_text_to_frame_padding()
-    widgets.text(wording.counted(len(sliders.shown), "morph"), theme.DIM)
+    widgets.text(counted(len(sliders.shown), "morph"), theme.DIM)
     if held := sliders.held(instance):
         imgui.same_line()
         widgets.text(f"{len(held):,} held", theme.ACCENT)
@@ -132,7 +133,7 @@ def _draw_slider(slider: Slider, weight: float, held: bool) -> float | None:
     if held:
         x = min(max(end, left + 1), right - 1)
         lists.highlight((x - 1, top + 1, x + 1, bottom - 1), theme.ACCENT)
-    meshes = wording.counted(len(slider.channels), "mesh", "meshes") if len(slider.channels) > 1 else ""
+    meshes = counted(len(slider.channels), "mesh", "meshes") if len(slider.channels) > 1 else ""
     if lists.paint_row((left, top, right, bottom), slider.name, theme.TEXT, meshes):
         widgets.tooltip(slider.name)
     imgui.same_line(0, 0)

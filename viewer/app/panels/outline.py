@@ -5,8 +5,9 @@ from typing import Literal, NamedTuple
 
 from viewer.animation import ModelInstance
 from viewer.animation.instance import overrides_of
-from viewer.app.panels.wording import counted, matches, name_or_number
+from viewer.app.panels.wording import matches, name_or_number
 from viewer.model import Placement, RenderModel
+from viewer.words import counted
 
 Kind = Literal["heading", "mesh", "unplaced", "material", "skin", "light", "camera", "emitter"]
 

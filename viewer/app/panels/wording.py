@@ -22,10 +22,6 @@ def precise(values: Sequence[float]) -> str:
     return ", ".join(f"{round(value, 12):z.7g}" for value in values)
 
 
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
-
-
 def unit_name(metres_per_unit: float | None) -> str:
     if metres_per_unit is None:
         return "not stated"

@@ -5,10 +5,10 @@ from imgui_bundle import imgui
 from viewer.app import theme, widgets
 from viewer.app.commands import COMMANDS, issue
 from viewer.app.panels import lists
-from viewer.app.panels.wording import counted
 from viewer.app.viewport.annotations import PLATE
 from viewer.app.viewport.stage import Projection, Stage
 from viewer.gpu.overlays import names
+from viewer.words import counted
 
 
 def draw_names(stage: Stage, projection: Projection) -> None:
