@@ -45,7 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(words: list[str]) -> int:
     if words and words[0] in COMMANDS:
         name = words.pop(0)
-        parser = _parser(f"rigscope {name}", f"{COMMANDS[name].capitalize()}.")
+        parser = _parser(f"rigscope {name}", f"{COMMANDS[name][0].upper()}{COMMANDS[name][1:]}.")
     else:
         name = "view"
         parser = _parser("rigscope", "Open a rigged model, scrub its clips and inspect every bone.")
