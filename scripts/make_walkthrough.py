@@ -1,6 +1,6 @@
-"""Take the pictures of docs/workbench.md: python scripts/make_walkthrough.py [elbow] [loop] [foot]
+"""Take the manual's pictures: python scripts/make_walkthrough.py [tour] [elbow] [loop] [foot]
 
-Each is the real window, driven through a copy of the sample character with one fault planted in it.
+Each is the real window, driven through the sample character or a copy with one fault planted in it.
 It needs Xvfb and xdotool.
 """
 
@@ -73,6 +73,12 @@ def pick(window: Window, bone: str) -> None:
     assert window.click(window.state["joints"][bone][:2])["selected"] == bone
 
 
+def show_the_panels(window: Window) -> None:
+    go_to_frame(window, 20)
+    pick(window, "forearm_R")
+    window.move(window.point("tab:inspect"))  # off the bones
+
+
 def find_the_spike(window: Window) -> None:
     go_to_frame(window, 30)
     window.key("1")
@@ -106,6 +112,7 @@ def find_the_slide(window: Window) -> None:
 
 
 WALKTHROUGHS = {
+    "tour": ((ROOT / "assets" / "sample.glb").read_bytes, show_the_panels),
     "elbow": (spiked_elbow, find_the_spike),
     "loop": (popping_loop, find_the_pop),
     "foot": (sliding_foot, find_the_slide),
@@ -124,7 +131,7 @@ def take_picture(name: str, folder: Path) -> Image.Image:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Take the pictures of the workbench's walk-throughs.")
+    parser = argparse.ArgumentParser(description="Take the pictures of the manual's tour and walk-throughs.")
     parser.add_argument("names", nargs="*", help=f"any of {', '.join(WALKTHROUGHS)}; all by default")
     parser.add_argument("--models", type=Path, help="a folder in which to keep the faulty models")
     arguments = parser.parse_args()
