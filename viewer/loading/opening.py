@@ -8,6 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
+import numpy as np
+
 from viewer.formats.contract import Loader, Request
 from viewer.loading.registry import Format, identify
 from viewer.loading.sources import Source, contained_models, is_bare_name, locate, no_file
@@ -41,7 +43,7 @@ def load(
     keeps its own bone lengths below the top joint that moves.
     """
     searched = unique_paths(search_paths)
-    with blaming(path), files_read() as used:
+    with blaming(path), _trusting_no_number(), files_read() as used:
         builder = ModelBuilder()
         source = locate(Path(path), entry, searched, builder.report, entries_in)
         inner = source.inner if source.entries or entry is None else entry
@@ -83,6 +85,16 @@ def blaming(path: PathName) -> Iterator[None]:
     except ModelError as error:
         error.file = error.file or os.fspath(path)
         raise
+
+
+@contextmanager
+def _trusting_no_number() -> Iterator[None]:
+    """A file's numbers may overflow, which the builder reports, or ask for more memory than there is."""
+    try:
+        with np.errstate(all="ignore"):
+            yield
+    except MemoryError as error:
+        raise ModelError("needs more memory than is free; close other programs, or export less of it") from error
 
 
 def unique_paths(names: Iterable[PathName]) -> list[Path]:

@@ -10,6 +10,7 @@ from viewer.formats.fields import Fields
 _ANY_SIZE = range(4, 257, 4)
 _MODES = {"ATTRIBUTES": _ANY_SIZE, "TRIANGLES": (2, 4), "INDICES": (2, 4)}
 _FILTERS = {"NONE": range(257), "OCTAHEDRAL": (4, 8), "QUATERNION": (8,), "EXPONENTIAL": _ANY_SIZE, "COLOR": (4, 8)}
+_BEST_RATIO = 1024  # a block of 256 elements takes at least two bits for each byte of an element
 
 
 def unpacked_size(packing: Fields) -> int:
@@ -27,6 +28,8 @@ def unpack(packing: Fields, data: memoryview) -> memoryview:
     after: Any = packing.text("filter", "NONE")
     if mode == "TRIANGLES" and count % 3:
         raise packing.error(f"{count:,} indices do not make whole triangles", "count")
+    if count * size > len(data) * _BEST_RATIO:
+        raise packing.error(f"{len(data):,} bytes of meshopt data cannot hold {count:,} elements", "count")
     if count == 0:
         return memoryview(b"")
     try:
