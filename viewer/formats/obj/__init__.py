@@ -2,14 +2,11 @@
 
 from pathlib import PurePath
 
-import numpy as np
-
 from viewer.formats.contract import Request
 from viewer.formats.obj.elements import Elements, Pools, read_elements, read_pools
 from viewer.formats.obj.materials import Library
 from viewer.formats.obj.meshes import primitives
 from viewer.formats.obj.statements import Statements
-from viewer.maths import Ints
 from viewer.maths.arrays import partition
 from viewer.model import Geometry, ModelError, Primitive
 
