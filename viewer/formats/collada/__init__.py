@@ -1,7 +1,5 @@
 """COLLADA 1.4 and 1.5."""
 
-import numpy as np
-
 from viewer.formats.collada.animation import add_clips
 from viewer.formats.collada.document import Document, number, text
 from viewer.formats.collada.scene import Scene
@@ -23,11 +21,9 @@ def load(request: Request) -> None:
         chosen = 0 if default is None else scenes.index(default)
         if len(scenes) > 1:
             builder.report.info("other-scenes", "scenes", f"there are {len(scenes)} scenes; pick one with --entry")
-    # The builder reports damaged numbers.
-    with np.errstate(all="ignore"):
-        scene = Scene(document, request)
-        scene.add(scenes[chosen] if scenes else None)
-        add_clips(document, scene, builder)
+    scene = Scene(document, request)
+    scene.add(scenes[chosen] if scenes else None)
+    add_clips(document, scene, builder)
     for kind in ("physics_scene", "kinematics_scene"):
         if document.root.find(f"library_{kind}s/{kind}/*[@url]") is not None:
             builder.report.info("extension-ignored", kind, "physics and kinematics are not simulated")

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from pathlib import PureWindowsPath
 
-import numpy as np
-
 from viewer.formats.contract import Request
 from viewer.formats.doomsday.md2 import LEVEL_STEP, Md2, parse
 from viewer.formats.doomsday.runs import frame_runs
@@ -21,9 +19,7 @@ def load(request: Request) -> None:
     builder = request.builder
     builder.space = QUAKE_SPACE
     model = parse(request.data)
-    # Damaged numbers pass through to the builder, which reports them.
-    with np.errstate(all="ignore"):
-        nodes = _add_levels(builder, model, _add_skins(request, model))
+    nodes = _add_levels(builder, model, _add_skins(request, model))
     if len(model.frame_names) > 1:
         for name, frames in frame_runs(model.frame_names):
             builder.add_clip(name, [frame_track(node, frames, FPS) for node in nodes], fps=FPS)

@@ -1,7 +1,5 @@
 """Autodesk FBX, binary or text, versions 6.1 to 7.7."""
 
-import numpy as np
-
 from viewer.formats.contract import Request
 from viewer.formats.fbx.animation import add_clips
 from viewer.formats.fbx.document import read
@@ -15,9 +13,7 @@ def load(request: Request) -> None:
     document, builder = read(request.data), request.builder
     builder.space = space(document.settings)
     report_omissions(document, builder.report)
-    # Damaged numbers are passed on for the builder to report.
-    with np.errstate(all="ignore"):
-        add_clips(document, add_scene(document, request), builder)
+    add_clips(document, add_scene(document, request), builder)
 
 
 def entries(request: Request) -> list[str]:

@@ -37,8 +37,7 @@ def load(request: Request) -> None:
     declaration = list(shown.values())[position]
     request.builder.name = request.builder.entry = declaration.name
     request.builder.space = QUAKE_SPACE
-    with np.errstate(all="ignore"):  # the builder reports damaged numbers
-        _Assembly(request, declarations).add(declaration)
+    _Assembly(request, declarations).add(declaration)
 
 
 def entries(request: Request) -> list[str]:

@@ -23,17 +23,15 @@ def load(request: Request) -> None:
     request.chosen([], "entry")
     builder, text = request.builder, decode_text(request.data)
     builder.space = QUAKE_SPACE
-    # Damaged numbers pass through to the builder, which reports them.
-    with np.errstate(all="ignore"):
-        if is_animation(text):
-            _load_animation(request)
-            return
-        file = parse_mesh(text)
-        if _faces_minus_y(file):
-            builder.space = Space(up="+z", front="-y")
-        beside = list(_animations_beside(request, file.skeleton))
-        rig = add_bind_pose(builder, file, None)
-        add_meshes(builder, file, rig, MaterialLibrary(request, Declarations(request)), None)
+    if is_animation(text):
+        _load_animation(request)
+        return
+    file = parse_mesh(text)
+    if _faces_minus_y(file):
+        builder.space = Space(up="+z", front="-y")
+    beside = list(_animations_beside(request, file.skeleton))
+    rig = add_bind_pose(builder, file, None)
+    add_meshes(builder, file, rig, MaterialLibrary(request, Declarations(request)), None)
     for animation in beside:
         add_clip(builder, PurePath(animation.resource.name).stem, [(animation, rig)])
 

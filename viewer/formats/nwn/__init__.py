@@ -1,7 +1,5 @@
 """Neverwinter Nights MDL, binary and ASCII."""
 
-import numpy as np
-
 from viewer.formats.contract import Request
 from viewer.formats.nwn import clips, players
 from viewer.formats.nwn.importer import Importer
@@ -13,12 +11,10 @@ __all__ = ["entries", "load"]
 
 def load(request: Request) -> None:
     request.builder.space = Space(up="+z", front="+y", metres_per_unit=1.0)
-    # Damaged numbers pass through to the builder, which reports them.
-    with np.errstate(all="ignore"):
-        model = players.dressed(parse(request.data), request, parse)
-        importer = Importer(request, clips.gather(model, request))
-        rig = importer.lower(model, request.resource.name)
-        clips.add(importer.clips, [rig], request.builder)
+    model = players.dressed(parse(request.data), request, parse)
+    importer = Importer(request, clips.gather(model, request))
+    rig = importer.lower(model, request.resource.name)
+    clips.add(importer.clips, [rig], request.builder)
 
 
 def entries(request: Request) -> list[str]:

@@ -1,7 +1,5 @@
 """The XNA family: compiled XNB content, and CNA's JSON models."""
 
-import numpy as np
-
 from viewer.formats.contract import Request
 from viewer.formats.xna import cnj, container, xnb_importer
 
@@ -10,10 +8,8 @@ __all__ = ["entries", "load"]
 
 def load(request: Request) -> None:
     request.chosen([], "entry")
-    # Damaged numbers pass through to the builder, which reports them.
-    with np.errstate(all="ignore"):
-        reader = xnb_importer if request.data.startswith(container.SIGNATURE) else cnj
-        reader.load(request)
+    reader = xnb_importer if request.data.startswith(container.SIGNATURE) else cnj
+    reader.load(request)
 
 
 def entries(request: Request) -> list[str]:

@@ -1,7 +1,5 @@
 """Doomsday's DED definitions. Each actor of a pack is an entry, and its runs of states are clips."""
 
-import numpy as np
-
 from viewer.formats.contract import Request
 from viewer.formats.doomsday.ded.actors import actors_of, first_definition
 from viewer.formats.doomsday.ded.files import STATES_FILE, PackFiles, game_of
@@ -28,9 +26,7 @@ def load(request: Request) -> None:
     if len(names) > 1:
         builder.name = builder.entry = name
     pack.report_guesses(pack.actors[name])
-    # Damaged numbers pass through to the builder, which reports them.
-    with np.errstate(all="ignore"):
-        ActorLowering(builder, pack.definitions, pack.files, pack.actors[name]).lower()
+    ActorLowering(builder, pack.definitions, pack.files, pack.actors[name]).lower()
 
 
 def entries(request: Request) -> list[str]:

@@ -2,8 +2,6 @@
 
 from pathlib import PurePath
 
-import numpy as np
-
 from viewer.formats.contract import Request
 from viewer.formats.frames import FPS, QUAKE_SPACE
 from viewer.formats.idtech.md3 import players
@@ -23,13 +21,11 @@ def load(request: Request) -> None:
     builder = request.builder
     builder.space = QUAKE_SPACE
     request.resolver.widen(game_places(request.resource, builder.report))
-    # Damaged numbers pass through to the builder, which reports them.
-    with np.errstate(all="ignore"):
-        parts = _add_parts(request, _files(request))
-        if len(parts) > 1 and (runs := players.read_config(request)):
-            players.add_clips(builder, runs, parts[0], parts[1])
-        elif (frames := parts[0].frame_count) > 1:
-            builder.add_clip("frames", parts[0].tracks(range(frames), FPS), fps=FPS)
+    parts = _add_parts(request, _files(request))
+    if len(parts) > 1 and (runs := players.read_config(request)):
+        players.add_clips(builder, runs, parts[0], parts[1])
+    elif (frames := parts[0].frame_count) > 1:
+        builder.add_clip("frames", parts[0].tracks(range(frames), FPS), fps=FPS)
 
 
 def entries(request: Request) -> list[str]:
