@@ -79,21 +79,27 @@ __all__ = [
     "shapes",
 ]
 
-# Lowest layer first: a name is found before any heavier package is imported.
-_PACKAGES = ("model", "animation", "loading", "compose", "analysis.checks", "analysis.diff", "export", "gpu")
+# Where each name lives, so that using one imports no other's package. The rest are in `model`.
+_PACKAGES = {
+    "analysis.checks": ("check",),
+    "analysis.diff": ("diff",),
+    "animation": ("AnimationPlayer", "Crowd", "ModelInstance", "sample"),
+    "compose": ("Combiner",),
+    "export": ("export_glb",),
+    "gpu": ("Camera", "GraphicsError", "Look", "Renderer"),
+    "loading": ("ContentManager", "entries", "load"),
+}
 _MODULES = {"analysis": "viewer.analysis", "batch": "viewer.batch", "shapes": "viewer.compose.shapes"}
 
 
 def __getattr__(name: str) -> Any:
     if name in _MODULES:
         return import_module(_MODULES[name])
-    if name in __all__:
-        for package in _PACKAGES:
-            module = import_module(f"viewer.{package}")
-            if name in module.__all__:
-                globals()[name] = getattr(module, name)
-                return globals()[name]
-    raise AttributeError(f"module 'viewer' has no attribute {name!r}")
+    if name not in __all__:
+        raise AttributeError(f"module 'viewer' has no attribute {name!r}")
+    package = next((package for package, names in _PACKAGES.items() if name in names), "model")
+    globals()[name] = getattr(import_module(f"viewer.{package}"), name)
+    return globals()[name]
 
 
 def __dir__() -> list[str]:
