@@ -9,7 +9,7 @@ import numpy as np
 
 from viewer.gpu import features
 from viewer.gpu.blending import BLEND_DEFINES
-from viewer.gpu.context import GraphicsError
+from viewer.gpu.context import GraphicsError, is_software
 from viewer.gpu.data_textures import row_length
 from viewer.gpu.features import Features, Style
 from viewer.gpu.heat import HEAT_DEFINES
@@ -18,6 +18,7 @@ from viewer.gpu.members import Members, MemberTexture
 from viewer.gpu.morphs import MorphOffsets
 from viewer.gpu.palettes import PaletteLayout, is_skinned
 from viewer.gpu.programs import Programs
+from viewer.gpu.software import sorted_parts
 from viewer.gpu.studio import studio_defines
 from viewer.gpu.textures import Textures
 from viewer.maths import Floats, Ints
@@ -145,6 +146,9 @@ class GpuModel:
             self.draws = {variant: [] for variant in (None, *range(len(model.variants)))}
             return
         self._buffers["indices"] = self._ctx.buffer(model.indices.data)
+        if is_software(self._ctx):
+            for part, indices in sorted_parts(model):
+                self._buffers["indices"].write(indices.data, part.first * indices.itemsize)
         for name in _STREAMS:
             if (stream := getattr(model.vertices, name)) is not None:
                 self._buffers[name] = self._ctx.buffer(stream.data)
