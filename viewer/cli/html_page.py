@@ -23,16 +23,23 @@ _HEAD = f"""<!doctype html>
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
 <title>rigscope check</title>
 <style>
+html {{ color-scheme: dark }}
 body {{ max-width: 64rem; margin: 2rem auto; padding: 0 1rem; background: #1c1e22; color: #e3e5e8;
        font: 15px/1.45 system-ui, sans-serif; overflow-wrap: anywhere }}
 article {{ display: flex; gap: 1rem; margin: .75rem 0; padding: .75rem; border-radius: 8px; background: #26292f }}
 img, .blank {{ flex: none; width: {THUMBNAIL}px; height: {THUMBNAIL}px; border-radius: 6px; background: #3a3f48 }}
 .blank {{ line-height: {THUMBNAIL}px; text-align: center }}
-h2, h3, p, ul {{ margin: 0; font-size: inherit }}
-h3 {{ margin-top: .6rem }}
+article > div {{ flex: 1; min-width: 0; overflow-x: auto }}
+h1, h2, h3, p, ul {{ margin: 0 }}
+h2 {{ display: inline; margin-right: .6rem; font-size: 1.15rem }}
+h3 {{ margin-top: .7rem; font-size: inherit }}
+ul, .advice {{ padding-left: 1.25rem }}
+.advice:not(:empty)::before {{ content: "What to do: " }}
 small, th, .blank, .advice, .info {{ color: #a3aab5 }}
 .error {{ color: #ff8a80 }} .warning {{ color: #f2c15c }} .sound {{ color: #7fd69a }}
-table {{ margin-top: .6rem }} th, td {{ padding-right: 1rem; text-align: left }}
+table {{ margin-top: .7rem; border-collapse: collapse; overflow-wrap: normal; font-variant-numeric: tabular-nums }}
+th, td {{ padding: .2rem 1rem .2rem 0; border-top: 1px solid #3a3f48; text-align: left; vertical-align: top }}
+@media (max-width: 40rem) {{ article {{ flex-direction: column }} .blank {{ display: none }} }}
 </style>
 <h1>rigscope check</h1>"""
 
@@ -55,8 +62,11 @@ def thumbnail(model: RenderModel) -> str | None:
 def save(files: Sequence[dict[str, Any]], path: Path) -> None:
     articles = (line for file in sorted(files, key=_worst) for line in _article(file))
     page = "\n".join([_HEAD, _tag("p", check_text.summary(files)), *articles, "</html>\n"])
-    with replacing(path) as output:
-        output.write(page.encode())
+    try:
+        with replacing(path) as output:
+            output.write(page.encode())
+    except OSError as error:
+        raise CommandError(f"cannot write {path}: {pictures.cause_and_remedy(error)}") from error
 
 
 def _worst(file: dict[str, Any]) -> int:
