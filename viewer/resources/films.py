@@ -9,7 +9,7 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 
@@ -70,12 +70,14 @@ def write_mp4(path: Path, frames: Iterable[Pixels], fps: float) -> None:
             "-vf scale=out_color_matrix=bt709 -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 "
             "-c:v libx264 -crf 18 -pix_fmt yuv420p -movflags +faststart"
         )
-        with (
-            suppress(BrokenPipeError),  # the log says why
-            subprocess.Popen([program, *command.split(), str(draft)], stdin=subprocess.PIPE, stderr=log) as encoder,
-        ):
-            assert encoder.stdin is not None
-            encoder.stdin.writelines(frame.tobytes() for frame in chain([first], even))
+        encoder = subprocess.Popen([program, *command.split(), str(draft)], stdin=subprocess.PIPE, stderr=log)
+        try:
+            with encoder:
+                assert encoder.stdin is not None
+                encoder.stdin.writelines(frame.tobytes() for frame in chain([first], even))
+        except OSError:  # on Windows a closed pipe need not be a BrokenPipeError
+            if not encoder.returncode:
+                raise
         if encoder.returncode:
             log.seek(0)
             cause = log.readline().decode(errors="replace").strip() or f"status {encoder.returncode}"
