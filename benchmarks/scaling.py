@@ -1,0 +1,123 @@
+"""Load each format at one size and at ten times that, and compare time and memory. See docs/performance.md.
+
+The exit status is 1 if either grows more than twelve times.
+"""
+
+import argparse
+import gc
+import sys
+import tempfile
+import time
+import tracemalloc
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+sys.path.append(str(Path(__file__).parents[1]))  # the files are written with the tests' builders
+
+import formats
+import sized_meshes
+import sized_rigs
+from sized_rigs import Size
+
+import viewer
+from tests.support import mdl, quake
+
+MOST_GROWTH = 12
+SMALL = {"vertices": 2000, "joints": 100, "keys": 500, "clips": 30}
+SMALLER = {("md3", "keys"): 50}  # its writer stops at 512 frames
+EVERY = tuple(SMALL)
+
+# For each format: what can grow in it, and its files by name, the model first.
+FORMATS: dict[str, tuple[tuple[str, ...], Callable[[Size], dict[str, Any]]]] = {
+    "glb": (EVERY, lambda size: {"m.glb": sized_rigs.glb(size)}),
+    "fbx": (EVERY, lambda size: {"m.fbx": sized_rigs.fbx_scene(size).binary()}),
+    "fbx-text": (EVERY, lambda size: {"m.fbx": sized_rigs.fbx_scene(size).text()}),
+    "dae": (EVERY, lambda size: {"m.dae": sized_rigs.dae(size)}),
+    "md5": (EVERY, sized_rigs.md5),
+    "mdl": (EVERY, lambda size: {"m.mdl": mdl.as_binary(sized_rigs.nwn_model(size))}),
+    "mdl-text": (EVERY, lambda size: {"m.mdl": mdl.as_ascii(sized_rigs.nwn_model(size))}),
+    "xnb": (EVERY, lambda size: {"m.xnb": sized_rigs.xnb_model(size)}),
+    "cnj": (EVERY, sized_rigs.cnj),
+    "bvh": (("joints", "keys"), lambda size: {"m.bvh": sized_rigs.bvh(size)}),
+    "md2": (("keys", "clips"), lambda size: {"m.md2": sized_meshes.md2(size)}),
+    "md3": (("joints", "keys"), lambda size: {"m.md3": sized_meshes.md3(size)}),
+    "obj": (("vertices",), lambda size: {"m.obj": formats.full_obj(size.mesh())}),
+    "stl": (("vertices",), lambda size: {"m.stl": formats.stl(size.mesh())}),
+    "stl-text": (("vertices",), lambda size: {"m.stl": sized_meshes.ascii_stl(size.mesh())}),
+    "ply": (("vertices",), lambda size: {"m.ply": formats.ply(size.mesh())}),
+    "ply-text": (("vertices",), lambda size: {"m.ply": sized_meshes.ascii_ply(size.mesh())}),
+    "ase": (("vertices",), lambda size: {"m.ase": sized_meshes.ase(size.mesh())}),
+    "lwo": (("vertices",), lambda size: {"m.lwo": sized_meshes.lwo(size.mesh())}),
+}
+
+
+def opened(path: Path) -> viewer.RenderModel:
+    """Everything short of drawing: loading, what loading puts off, and a first pose."""
+    model = viewer.load(path)
+    model.prepare()
+    instance = viewer.ModelInstance(model)
+    if model.clips:
+        instance.seek(0, model.clips[0].duration / 2)
+    instance.bounds()
+    return model
+
+
+def size_of(model: viewer.RenderModel) -> Size:
+    return Size(
+        sum(block.count for mesh in model.meshes for block in mesh.blocks),
+        len(model.nodes),
+        max((len(track.times) for clip in model.clips for track in clip.tracks), default=0),
+        len(model.clips),
+    )
+
+
+def cpu_seconds(path: Path) -> float:
+    gc.collect()
+    start = time.process_time()
+    opened(path)
+    return time.process_time() - start
+
+
+def peak_bytes(path: Path) -> int:
+    gc.collect()
+    tracemalloc.start()
+    opened(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
+def growth(name: str, grown: str, amount: int, repeats: int) -> tuple[float, float, float]:
+    """The large file's seconds, and its time and memory as multiples of the small one's."""
+    with tempfile.TemporaryDirectory() as folder:
+        paths = []
+        for count in (amount, 10 * amount):
+            paths.append(quake.write(Path(folder, str(count), "models"), FORMATS[name][1](Size(**{grown: count}))))
+            if (found := getattr(size_of(opened(paths[-1])), grown)) < count:
+                raise ValueError(f"{name}: {count} {grown} were written, but {found} were loaded")
+        gc.freeze()  # so that collecting between runs does not walk every imported module
+        rounds = [[cpu_seconds(path) for path in paths] for _ in range(repeats)]
+        small, large = map(min, zip(*rounds, strict=True))
+        return large, large / small, peak_bytes(paths[1]) / peak_bytes(paths[0])
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("formats", nargs="*", default=list(FORMATS), help=", ".join(FORMATS))
+    parser.add_argument("--grow", choices=EVERY, help="only this")
+    parser.add_argument("--times", type=int, default=1, help="multiply both sizes")
+    parser.add_argument("--repeats", type=int, default=3)
+    arguments = parser.parse_args()
+    worst = 0.0
+    for name in arguments.formats:
+        for grown in (one for one in FORMATS[name][0] if arguments.grow in (None, one)):
+            amount = SMALLER.get((name, grown), SMALL[grown]) * arguments.times
+            seconds, slower, larger = growth(name, grown, amount, arguments.repeats)
+            print(f"{name:9}{10 * amount:7} {grown:9}{seconds:7.3f} s   time x{slower:4.1f}   memory x{larger:4.1f}")
+            worst = max(worst, slower, larger)
+    return int(worst > MOST_GROWTH)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
