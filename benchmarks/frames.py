@@ -4,7 +4,7 @@ import numpy as np
 from peers import FULL, TINY, median_ms
 
 import viewer
-from viewer.formats.frames import FPS, frame_channels, frame_geometry, frame_track
+from viewer.formats.frames import FPS, frame_channels, frame_geometry, frame_tracks
 
 VERTICES = 2046  # about the most that Quake II allows
 
@@ -18,7 +18,7 @@ def model_of(frames: int) -> viewer.RenderModel:
     builder = viewer.ModelBuilder()
     primitive = viewer.Primitive(frame_geometry(positions, normals, None))
     mesh = builder.add_mesh("mesh", [primitive], frame_channels([str(frame) for frame in range(frames)]))
-    builder.add_clip("all", [frame_track(builder.add_node("node", mesh=mesh), range(frames), FPS)])
+    builder.add_clip("all", frame_tracks(builder.add_node("node", mesh=mesh), range(frames), np.arange(frames) / FPS))
     return builder.build()
 
 

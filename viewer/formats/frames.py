@@ -12,6 +12,7 @@ from viewer.model import Geometry, ModelError, MorphChannel, MorphTarget, Space,
 
 QUAKE_SPACE = Space(up="+z", front="+x")
 FPS = 10.0  # the files hold no timing; this is Quake's
+_BAND = 64  # frames to a track
 
 
 def table(data: bytes, layout: DTypeLike, count: int, offset: int, what: str) -> NDArray[Any]:
@@ -46,12 +47,19 @@ def frame_channels(names: Sequence[str]) -> list[MorphChannel]:
     return [MorphChannel(name, frame=True) for name in names] if len(names) > 1 else []
 
 
-def frame_track(node: int, frames: Sequence[int], fps: float) -> Track:
-    """Blends a node's mesh through `frames` in turn."""
-    first = min(frames)
-    width = max(frames) - first + 1
-    limits.check("keys", len(frames) * width)
-    keys = np.arange(len(frames))
-    weights = np.zeros((len(frames), width), np.float32)
-    weights[keys, np.asarray(frames) - first] = 1
-    return Track(node, "weights", keys / fps, weights, first_channel=first)
+def frame_tracks(node: int, frames: Sequence[int], times: Floats) -> list[Track]:
+    """They blend a node's mesh through `frames` in turn, one at each of `times`.
+
+    One track would hold a weight for every frame at every key, so each takes a band of frames and the keys near them.
+    """
+    limits.check("keys", len(frames) * _BAND)
+    shown, end = np.asarray(frames), max(frames) + 1
+    tracks = []
+    for first in range(min(frames), end, _BAND):
+        channels = np.arange(first, min(first + _BAND, end))
+        inside = np.pad((shown >= first) & (shown < first + _BAND), 1)
+        keys = np.flatnonzero(inside[:-2] | inside[1:-1] | inside[2:])
+        if len(keys):
+            weights = (shown[keys, None] == channels).astype(np.float32)
+            tracks.append(Track(node, "weights", times[keys], weights, first_channel=first))
+    return tracks

@@ -32,6 +32,9 @@ class Collection(Generic[Item]):
                 raise UnknownNameError(unknown_name(self._kind, key, self._first))
             return self._first[key]
         if not hasattr(key, "__index__"):
+            own = getattr(key, "index", None)  # most records know their place, which saves a search
+            if isinstance(own, int) and 0 <= own < len(self._items) and self._items[own] is key:
+                return own
             if key not in self._items:
                 raise UnknownNameError(f"{key!r} is not a {self._kind} of this model")
             return self._items.index(key)

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from pathlib import PureWindowsPath
 
+import numpy as np
+
 from viewer.formats.contract import Request
 from viewer.formats.doomsday.md2 import LEVEL_STEP, Md2, parse
 from viewer.formats.doomsday.runs import frame_runs
 from viewer.formats.doomsday.skins import skin_images
-from viewer.formats.frames import FPS, QUAKE_SPACE, frame_channels, frame_track
+from viewer.formats.frames import FPS, QUAKE_SPACE, frame_channels, frame_tracks
 from viewer.model import Material, ModelBuilder, Primitive, Texture
 from viewer.model.scene import DetailLevel
 
@@ -22,7 +24,8 @@ def load(request: Request) -> None:
     nodes = _add_levels(builder, model, _add_skins(request, model))
     if len(model.frame_names) > 1:
         for name, frames in frame_runs(model.frame_names):
-            builder.add_clip(name, [frame_track(node, frames, FPS) for node in nodes], fps=FPS)
+            times = np.arange(len(frames)) / FPS
+            builder.add_clip(name, [track for node in nodes for track in frame_tracks(node, frames, times)], fps=FPS)
 
 
 def entries(request: Request) -> list[str]:

@@ -41,7 +41,7 @@ class Handle:
 
     node: int  # in the builder
     drivers: list[Driver] = field(default_factory=list)  # of its material, light or emitter
-    frames: dict[Clip, Track] = field(default_factory=dict)  # an animmesh's samples
+    frames: dict[Clip, list[Track]] = field(default_factory=dict)  # an animmesh's samples
 
 
 Rig: TypeAlias = dict[str, Handle]  # by lower-case name: the first node that has it
@@ -141,5 +141,4 @@ def _node_tracks(clip: Clip, handle: Handle, keyed: Node) -> Iterator[Track]:
         yield track(handle.node, "scale", keys, factor=np.ones(3))
     for driver in handle.drivers:
         yield from driver(replace(keyed, controllers={name: straightened(keys) for name, keys in controllers.items()}))
-    if clip in handle.frames:
-        yield handle.frames[clip]
+    yield from handle.frames.get(clip, ())

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from viewer.formats.contract import Request
+from viewer.formats.frames import frame_tracks
 from viewer.formats.nwn import emitters, lights, materials, meshes, skins
 from viewer.formats.nwn.clips import Clip, Handle, Rig
 from viewer.formats.nwn.reading import parse
 from viewer.formats.nwn.records import Model, Node
 from viewer.maths import Floats, quaternions, transforms
 from viewer.maths.hierarchy import Hierarchy
-from viewer.model import Material, ModelError, MorphChannel, MorphTarget, Primitive, Track, limits
+from viewer.model import Material, ModelError, MorphChannel, MorphTarget, Primitive
 
 _MOST_REFERENCES = 256  # models can refer to each other many times over
 _DEEPEST_REFERENCE = 16
@@ -163,9 +164,7 @@ class _Lowering:
             elif targets:
                 period = twin.number("sampleperiod", node.number("sampleperiod"))
                 times = np.arange(len(targets)) * period if 0 < period < np.inf else np.zeros(1)
-                limits.check("keys", len(times) ** 2, where)
-                weights = np.eye(len(times))
-                handle.frames[clip] = Track(handle.node, "weights", times, weights, first_channel=len(morphs))
+                handle.frames[clip] = frame_tracks(handle.node, range(len(morphs), len(morphs) + len(times)), times)
                 morphs += targets[: len(times)]
                 channels += [MorphChannel(f"{clip.animation.name} {k}", frame=True) for k in range(len(times))]
         return morphs, channels

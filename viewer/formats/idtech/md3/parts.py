@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewer.formats.contract import Request
-from viewer.formats.frames import frame_channels, frame_track
+from viewer.formats.frames import frame_channels, frame_tracks
 from viewer.formats.idtech.md3.parser import Md3, Tag, parse
 from viewer.formats.idtech.md3.wardrobe import Wardrobe
 from viewer.maths import Floats, quaternions
@@ -27,7 +27,8 @@ class Part:
         """Those that take it through `frames` in turn."""
         if self.frame_count == 1:
             return []
-        tracks, times = [frame_track(node, frames, fps) for node in self.meshes], np.arange(len(frames)) / fps
+        times = np.arange(len(frames)) / fps
+        tracks = [track for node in self.meshes for track in frame_tracks(node, frames, times)]
         for node, tag in self.tags:
             tracks.append(Track(node, "translation", times, tag.origins[list(frames)]))
             tracks.append(Track(node, "rotation", times, _rotations(tag.axes[list(frames)])))
