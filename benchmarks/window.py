@@ -1,0 +1,172 @@
+"""What a frame of the real window costs, on given models or on five generated extremes.
+
+    python benchmarks/window.py [MODEL ...] [--only CASE,...] [--profile]
+
+Needs a display; `xvfb-run -s "-screen 0 1600x1000x24"` will do. Fails if the panels take more than 3 ms.
+"""
+
+import argparse
+import cProfile
+import math
+import os
+import pstats
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import glfw  # noqa: F401 (before imgui_bundle, as in the product)
+import numpy as np
+
+from viewer.app.application import Application
+from viewer.app.host import Host
+from viewer.app.opener import LoadOptions
+from viewer.app.preferences import Preferences
+from viewer.app.state import State
+from viewer.settings import FOLDER_VARIABLE, Settings
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+from tests.support.gltf import Gltf, arm
+
+BUDGET_MS = 3.0
+SECONDS = 0.5  # for each view, and three frames at least
+
+
+def _swing(keys: int) -> tuple[Any, Any]:
+    times = np.arange(keys) / 30
+    half = 0.2 * np.sin(times * 3)
+    return times, np.stack([0 * half, 0 * half, np.sin(half), np.cos(half)], axis=1)
+
+
+def triangles(count: int) -> Gltf:
+    side, gltf = math.isqrt(count // 2) + 2, Gltf()
+    y, x = np.mgrid[:side, :side] / side
+    corners = np.arange(side * side).reshape(side, side)[:-1, :-1].reshape(-1, 1)
+    indices = (corners + np.array([0, 1, side, 1, side + 1, side])).ravel()
+    positions = np.stack([x, y, np.sin(20 * x) / 30], axis=-1).reshape(-1, 3)
+    normals = {"NORMAL": gltf.accessor(np.broadcast_to([0, 0, 1], positions.shape))}
+    gltf.add("nodes", mesh=gltf.mesh(positions, normals, indices=gltf.accessor(indices, "u4")))
+    gltf.clip("swing", 0, "rotation", *_swing(60))
+    return gltf
+
+
+def nodes(count: int, branches: int) -> Gltf:
+    """Every node is an animated bone."""
+    gltf = Gltf()
+    for node in range(count):
+        children = [*range(node * branches + 1, min((node + 1) * branches + 1, count))]
+        offset = [(node % branches - (branches - 1) / 2) / 10, 0.1, 0]
+        gltf.add("nodes", name=f"bone {node}", translation=offset, **({"children": children} if children else {}))
+    gltf.json["nodes"][0]["mesh"] = gltf.mesh()
+    gltf.clip("swing", 0, "rotation", *_swing(60))
+    channels = [{"sampler": 0, "target": {"node": node, "path": "rotation"}} for node in range(count)]
+    gltf.json["animations"][0]["channels"] = channels
+    return gltf
+
+
+def clips(count: int, keys: int) -> Gltf:
+    gltf = arm()
+    gltf.json["animations"] = []
+    for number in range(count):
+        gltf.clip(f"swing {number}", 1, "rotation", *_swing(keys))
+    return gltf
+
+
+CASES: dict[str, Callable[[], Gltf]] = {
+    "triangles": partial(triangles, 5_000_000),
+    "nodes": partial(nodes, 10_000, 4),
+    "chain": partial(nodes, 2_000, 1),
+    "clips": partial(clips, 1_000, 30),
+    "keys": partial(clips, 1, 100_000),
+}
+
+
+class Stopwatch:
+    """Adds up this thread's processor time in some `draw` methods."""
+
+    def __init__(self, *parts: Any) -> None:
+        self.seconds = 0.0
+        for part in parts:
+            part.draw = partial(self._timed, part.draw)
+
+    def _timed(self, draw: Callable[[State], None], state: State) -> None:
+        start = time.thread_time()
+        draw(state)
+        self.seconds += time.thread_time() - start
+
+
+def measure(path: Path, profile: cProfile.Profile | None) -> dict[str, float]:
+    """Milliseconds of processor time during playback: the medians of the dearest view."""
+    state = State()
+    with Host(state.window) as host:
+        app = Application(host, state, Preferences(Settings(), state))
+        layout, viewport = Stopwatch(app.layout), Stopwatch(app.viewport)
+        start = time.process_time()
+        app._files.start([path], LoadOptions())
+        while state.loading:
+            time.sleep(0.01)
+            app._files.collect()
+        if state.document is None:
+            raise SystemExit(f"{path} did not open")
+        app.draw_frame(time.monotonic())
+        opened = time.process_time() - start
+        state.document.checked.result()
+
+        def view() -> tuple[float, float]:
+            panels, frames, end = [], [], time.process_time() + SECONDS
+            while len(frames) < 3 or time.process_time() < end:
+                layout.seconds = viewport.seconds = 0.0
+                start = time.process_time()
+                app.draw_frame(time.monotonic())
+                frames.append(time.process_time() - start)
+                panels.append(layout.seconds - viewport.seconds)
+            return statistics.median(panels), statistics.median(frames)
+
+        if profile:
+            profile.enable()
+        views = {"as opened": view()}
+        model = state.document.model
+        state.select(int(model.bones[-1]))
+        for tab in ("inspect", "scene", "findings"):
+            state.display.tab = tab
+            views[tab] = view()
+        state.display.tab, state.graph.curves = "inspect", True
+        views["curves"] = view()
+        if profile:
+            profile.disable()
+            print({name: round(1000 * panels, 1) for name, (panels, _) in views.items()})
+        app._files.close()
+        app.viewport.close()
+    if failures := [banner.text for banner in state.banners if banner.severity == "error"]:
+        raise SystemExit(failures[0])
+    panels, frame = (1000 * max(column) for column in zip(*views.values(), strict=True))
+    return {"open": 1000 * opened, "panels": panels, "frame": frame}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("models", nargs="*", type=Path)
+    parser.add_argument("--only", help=f"some of {','.join(CASES)}")
+    parser.add_argument("--profile", action="store_true", help="print where the time goes, which slows it")
+    args = parser.parse_args()
+    names = args.only.split(",") if args.only else [] if args.models else [*CASES]
+    dearest = 0.0
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ[FOLDER_VARIABLE] = folder
+        print(f"{'ms':24}{'open':>8}{'panels':>8}{'frame':>8}")
+        for path in [*args.models, *(CASES[name]().write(Path(folder, f"{name}.glb")) for name in names)]:
+            profile = cProfile.Profile() if args.profile else None
+            figures = measure(path, profile)
+            print(f"{path.stem:24}{figures['open']:8.0f}{figures['panels']:8.1f}{figures['frame']:8.0f}", flush=True)
+            if profile:
+                pstats.Stats(profile).sort_stats("cumulative").print_stats(60)
+            dearest = max(dearest, figures["panels"])
+    return int(dearest > BUDGET_MS)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
