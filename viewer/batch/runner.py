@@ -1,6 +1,7 @@
 """Running jobs side by side, so that one which fails or kills its process costs only itself."""
 
 import os
+import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ProcessPoolExecutor, wait
@@ -86,13 +87,13 @@ def _in_processes(work: Callable[[Item], Value], waiting: deque[Item], workers: 
     def feed(pool: Executor | None) -> None:
         pool = pool or ProcessPoolExecutor(1, get_context("spawn"))
         try:
-            with _one_thread_each():
-                future = pool.submit(work, waiting[0])
+            with _one_thread_each(), _interrupts(held=True):
+                running[pool.submit(_interruptible, work, waiting[0])] = waiting[0], pool
         except BrokenExecutor:  # it died between two jobs
             pool.shutdown()
             feed(None)
         else:
-            running[future] = waiting.popleft(), pool
+            waiting.popleft()
 
     try:
         for _ in range(min(workers, len(waiting))):
@@ -117,6 +118,28 @@ def _outcome(job: Item, future: Future[Value]) -> Outcome[Item, Value]:
         return Outcome(job, error=WorkerDied())
     except (Exception, SystemExit) as error:
         return Outcome(job, error=error)
+
+
+def _interruptible(work: Callable[[Item], Value], job: Item) -> Value:
+    with _interrupts(held=False):
+        return work(job)
+
+
+@contextmanager
+def _interrupts(*, held: bool) -> Iterator[None]:
+    """Ctrl+C reaches the workers too, and one that is starting or idle would answer with a traceback.
+
+    So where the system can, they are started with it held back, and let it in only while they work.
+    """
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [])
+    try:
+        signal.pthread_sigmask(signal.SIG_BLOCK if held else signal.SIG_UNBLOCK, [signal.SIGINT])
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 @contextmanager

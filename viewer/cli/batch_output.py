@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from viewer.cli import batch, terminal
+from viewer.cli import batch, pictures, terminal
 from viewer.cli.failures import CommandError
 from viewer.words import counted
 
@@ -63,7 +63,10 @@ def _refuse_inputs(outputs: Collection[Path], jobs: Collection[Job]) -> None:
 
 def _write_one(command: Command, args: argparse.Namespace) -> Written:
     """Holds back what the command prints, which would garble the progress line and not say whose it is."""
-    args.output.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        args.output.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise CommandError(f"cannot write {args.output}: {pictures.cause_and_remedy(error)}") from error
     with redirect_stdout(io.StringIO()) as printed, redirect_stderr(io.StringIO()) as notes:
         command(args)
     record = json.loads(printed.getvalue()) if getattr(args, "json", False) else {}

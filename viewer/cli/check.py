@@ -51,6 +51,7 @@ def _check(args: argparse.Namespace) -> int:
         terminal.write_json({"files": [{k: v for k, v in file.items() if k != "thumbnail"} for file in files]})
     elif len(results) > 1 or not failed:
         terminal.write(check_text.lines(files))
+    terminal.flush()  # a failure to print must not pass for a model with faults
     if args.html:
         html_page.save(files, args.html)
 

@@ -35,6 +35,7 @@ def run(args: argparse.Namespace) -> int:
             terminal.write_json({"a": str(args.a), "b": str(args.b), "same": not found.changes, **asdict(found)})
         else:
             terminal.write(_lines(found))
+        terminal.flush()  # a failure to print must not pass for a difference
     except BrokenPipeError:
         raise
     except Exception as error:

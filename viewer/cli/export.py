@@ -6,7 +6,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from viewer.cli import batch, batch_output, options, report, terminal
+from viewer.cli import batch, batch_output, options, pictures, report, terminal
 from viewer.cli.failures import CommandError
 
 if TYPE_CHECKING:
@@ -51,8 +51,7 @@ def save(thing: RenderModel | Combiner, path: Path) -> list[Finding]:
     try:
         return export_glb(thing, path)
     except OSError as error:
-        cause = str(error.strerror).lower() if path.parent.is_dir() else "its folder does not exist; make it first"
-        raise CommandError(f"cannot write {path}: {cause}") from error
+        raise CommandError(f"cannot write {path}: {pictures.cause_and_remedy(error)}") from error
 
 
 def note_losses(losses: list[Finding]) -> None:

@@ -1,5 +1,6 @@
 """All that the commands print goes through here, so that a name out of a model is only ever text."""
 
+import errno
 import io
 import json
 import os
@@ -7,7 +8,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TextIO
 
 # Control characters, line separators, the marks that reorder text, and surrogates, which have no UTF-8.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -46,7 +47,10 @@ def note(message: str) -> None:
     """One line on standard error, after whatever has been printed so far."""
     flush()
     if sys.stderr is not None:
-        print(f"rigscope: {escape(message)}", file=sys.stderr)
+        try:
+            print(f"rigscope: {escape(message)}", file=sys.stderr)
+        except OSError:  # there is nowhere left to say so, and the exit status still tells how the work went
+            _discard(sys.stderr)
 
 
 def flush() -> None:
@@ -60,9 +64,15 @@ def _writing() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        # Python flushes again as it exits, and would report the same failure with a traceback.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        raise OSError(error.errno, error.strerror, "cannot write to standard output") from error
+        _discard(sys.stdout)
+        closed = os.name == "nt" and error.errno == errno.EINVAL  # Windows' word for a closed pipe
+        cause = errno.EPIPE if closed else error.errno
+        raise OSError(cause, error.strerror, "cannot write to standard output") from error
+
+
+def _discard(stream: TextIO) -> None:
+    """Python flushes again as it exits, and would report the same failure with a traceback."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def table(rows: Sequence[Sequence[str]], align: str) -> list[str]:
