@@ -18,6 +18,14 @@ layout(std140) uniform Lighting {
     Lamp lamps[32];
 };
 
+#if PLAIN_STUDIO  // neither turned nor brightened, so there is nothing to read
+#define TO_KEY KEY_DIRECTION
+#define EXPOSURE 1.0
+#else
+#define TO_KEY key_direction
+#define EXPOSURE exposure
+#endif
+
 struct Surface {
     vec3 diffuse;
     vec3 head_on;  // reflectance
@@ -30,7 +38,9 @@ struct Surface {
 };
 
 vec3 in_environment(vec3 direction) {
-#if STUDIO
+#if PLAIN_STUDIO
+    return direction;
+#elif STUDIO
     // It travels with the camera, so it only ever turns about Y.
     float cosine = eye_to_environment[0].x, sine = eye_to_environment[0].z;
     return vec3(cosine * direction.x - sine * direction.z, direction.y, sine * direction.x + cosine * direction.z);
@@ -68,7 +78,7 @@ vec3 shade(Surface surface, vec3 position, vec3 to_eye) {
     float facing = clamp(dot(surface.normal, to_eye), 1e-3, 1.0);
     vec3 light = ambient(surface, to_eye, facing);
 #if STUDIO
-    light = STUDIO_STRENGTH * light + KEY_COLOR * direct(surface, to_eye, facing, key_direction);
+    light = STUDIO_STRENGTH * light + KEY_COLOR * direct(surface, to_eye, facing, TO_KEY);
 #endif
 #if PUNCTUAL
     for (int index = 0; index < int(lamp_count); index++) {

@@ -44,7 +44,7 @@ vec4 shaded(vec3 color) {
     Surface surface = PHYSICAL != 0 ? material_surface(color) : matt_surface(color);
     vec3 to_eye = normalize(mix(vec3(0.0, 0.0, 1.0), -eye_position, perspective));
     vec3 light = shade(surface, eye_position, to_eye) + surface.emissive;
-    return vec4(encode_srgb(tone_map(light * exposure)), surface.clearness);
+    return vec4(encode_srgb(tone_map(light * EXPOSURE)), surface.clearness);
 #else
     return vec4(encode_srgb(color), 0.0);
 #endif

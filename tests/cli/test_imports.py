@@ -28,6 +28,13 @@ def test_loading_and_posing(imported, gltf):
     assert not modules & (GRAPHICS | {"PIL"})
 
 
+def test_the_first_picture(imported, gltf):
+    code = "import viewer; viewer.Renderer((8, 8)).render(viewer.ModelInstance(viewer.load(sys.argv[1])))"
+    modules = imported(code, gltf())
+    assert not modules & {"viewer.analysis.checks", "viewer.analysis.diff", "viewer.export", "viewer.compose"}
+    assert len({name.split(".")[2] for name in modules if name.count(".") > 2 and "viewer.formats." in name}) == 1
+
+
 @pytest.mark.parametrize("words", [["--version"], ["tree", "-h"], ["report", "-h"], ["render", "-h"]])
 def test_help(imported, words):
     assert not imported(COMMAND, *words) & (GRAPHICS | {"numpy", "PIL"})

@@ -1,5 +1,6 @@
 """The process's one headless OpenGL context."""
 
+import ctypes
 import os
 import sys
 import threading
@@ -20,6 +21,13 @@ class GraphicsError(RuntimeError):
 def is_software(ctx: moderngl.Context) -> bool:
     """Whether the CPU does the drawing."""
     return any(name in ctx.info["GL_RENDERER"].lower() for name in _SOFTWARE_DRIVERS)
+
+
+def gl_function(ctx: moderngl.Context, name: str, *arguments: Any) -> Callable[..., None] | None:
+    """A call that moderngl does not wrap, given its ctypes argument types; None if it cannot be looked up."""
+    loader = getattr(getattr(ctx.mglo, "_context", None), "load_opengl_function", None)
+    address = loader(name) if loader else None
+    return ctypes.CFUNCTYPE(None, *arguments)(address) if address else None
 
 
 class HeadlessContext:

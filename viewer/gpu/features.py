@@ -50,6 +50,7 @@ class Style(NamedTuple):
     crowd: bool = False  # whether the instances drawn are members of a crowd
     tinted: bool = False
     cap: int | None = None  # the most influences that a vertex may use
+    adjusted: bool = True  # whether the light may be turned, or the exposure changed
 
 
 def deformation_features(vertices: Vertices, block: VertexBlock, skinned: bool) -> Features:
@@ -107,6 +108,7 @@ def surface_features(part: Part, material: Material, style: Style) -> Features:
         "PHYSICAL": physical,
         "GLOSSY": physical and _is_glossy(material),
         "STUDIO": lit and style.studio,
+        "PLAIN_STUDIO": lit and style.studio and not style.adjusted,
         "EMITS": (physical or mode == "emissive") and any(material.emissive),
         "OWN_SPECULAR": physical and (material.ior, material.specular, *material.specular_color) != (1.5, 1, 1, 1, 1),
         "PUNCTUAL": physical and style.punctual,

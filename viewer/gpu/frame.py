@@ -11,6 +11,7 @@ from viewer.gpu.features import Style
 from viewer.gpu.gpu_model import Draw, GpuPart, Pipeline
 from viewer.gpu.palettes import ALIGNMENT, PALETTE_BYTES
 from viewer.gpu.posed import Posed
+from viewer.gpu.software import Batches
 from viewer.gpu.vertex_maps import VertexMaps
 from viewer.maths import Floats, Ints
 from viewer.model import Material
@@ -28,6 +29,7 @@ class Frame:
         self._uniforms = ctx.buffer(reserve=ALIGNMENT + PALETTE_BYTES, dynamic=True)
         self._morph_targets = DataTexture(ctx, np.int32)
         self._sway_offsets = DataTexture(ctx, np.float32)
+        self._batches = Batches(ctx)
         self.maps = VertexMaps(ctx)
         self.draw_calls = 0
         self.style = Style()  # of the draws that follow
@@ -102,6 +104,7 @@ class Frame:
             if draw.members and pipeline.member_span is not None:
                 pipeline.member_span.value = (draw.members.first, winding)
             posed.render(draw, pipeline)
+            self._batches.add(gpu_part.part.count * draw.instances)
             self.draw_calls += 1
 
     def _bind_surface(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import moderngl
 import numpy as np
 
+from viewer.gpu.context import gl_function
 from viewer.maths import Pixels
 
 if TYPE_CHECKING:
@@ -56,12 +57,10 @@ def _shrunk(band: "Image", sizes: Sequence[tuple[int, int]]) -> Iterator["Image"
 def add_mipmaps(texture: moderngl.Texture, pixels: Pixels, srgb: bool, *, on_cpu: bool) -> None:
     """Software drivers should leave this to the CPU: they spend 0.2 s compiling before their first mipmap."""
     # moderngl cannot allocate a level without having the driver fill it, so this goes to GL itself.
-    loader = getattr(getattr(texture.ctx.mglo, "_context", None), "load_opengl_function", None)
-    address = loader("glTexImage2D") if on_cpu and loader else None
-    if not address:
+    upload = gl_function(texture.ctx, "glTexImage2D", *[ctypes.c_int] * 8, ctypes.c_void_p) if on_cpu else None
+    if upload is None:
         texture.build_mipmaps()
         return
-    upload = ctypes.CFUNCTYPE(None, *[ctypes.c_int] * 8, ctypes.c_void_p)(address)
     width, height = texture.size
     steps = range(1, max(width, height).bit_length())
     sizes = [(max(width >> step, 1), max(height >> step, 1)) for step in steps]

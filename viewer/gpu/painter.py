@@ -9,10 +9,8 @@ import moderngl
 import numpy as np
 
 from viewer.animation import Crowd, ModelInstance
-from viewer.compose import Combiner
 from viewer.gpu.blending import BLEND_MODES
 from viewer.gpu.camera import SURROUNDINGS, View, world_in
-from viewer.gpu.combined import GpuCombiner, PosedCombiner
 from viewer.gpu.context import is_software
 from viewer.gpu.crowds import GpuCrowd, PosedCrowd
 from viewer.gpu.environment import Environment
@@ -93,6 +91,9 @@ class Painter:
         if isinstance(thing, Crowd):
             gpu_crowd = self.attached(thing, lambda: GpuCrowd(self.ctx))
             return PosedCrowd(self.upload(thing.model), gpu_crowd, thing, to_eye, casting=casting)
+        from viewer.compose import Combiner
+        from viewer.gpu.combined import GpuCombiner, PosedCombiner
+
         if isinstance(thing, Combiner):
             uploaded = self.attached(thing, lambda: GpuCombiner(self.ctx, thing))
             return PosedCombiner(self.upload(thing.model), uploaded, thing, to_eye, casting=casting)
@@ -131,7 +132,8 @@ class Painter:
         environment = self._lighting.environment
         self._frame.irradiance = environment.irradiance.astype(np.float32).tobytes()
         mode = "lit" if look.mode == "wireframe" else look.mode
-        self._frame.style = Style(mode, punctual, environment is Environment.studio(), tinted=bool(look.tints))
+        studio, adjusted = environment is Environment.studio(), bool(look.light_turn or look.exposure)
+        self._frame.style = Style(mode, punctual, studio, tinted=bool(look.tints), adjusted=adjusted)
         self._frame.maps.load(posed, look)
         opaque: list[tuple[Posed, Draw]] = []
         blended: list[tuple[Posed, Draw]] = []

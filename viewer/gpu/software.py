@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
+import moderngl
 import numpy as np
 
+from viewer.gpu.context import gl_function, is_software
 from viewer.gpu.features import is_blended
 from viewer.maths import Ints
 from viewer.model import Part, RenderModel
@@ -11,6 +13,22 @@ from viewer.model import Part, RenderModel
 _KEPT_BYTES = 20 << 20  # glibc keeps twice this, which holds llvmpipe's largest batch of triangles
 # Fewer indices are shaded in one run anyway; more would take long enough to sort to delay the first picture.
 _WORTH_SORTING = range(1024, 300_000)
+_BATCH_INDICES = 24_000  # about a millisecond of vertex work, which dwarfs a flush
+
+
+class Batches:
+    """llvmpipe's threads fill no pixel until a flush. Flushing as we go has them work while vertices are shaded."""
+
+    def __init__(self, ctx: moderngl.Context) -> None:
+        self._flush = gl_function(ctx, "glFlush") if is_software(ctx) else None
+        self._waiting = 0
+
+    def add(self, indices: int) -> None:
+        """Call after each draw."""
+        self._waiting += indices
+        if self._flush is not None and self._waiting >= _BATCH_INDICES:
+            self._flush()
+            self._waiting = 0
 
 
 def keep_freed_memory() -> None:
@@ -29,10 +47,13 @@ def neighbours_together(indices: Ints) -> Ints:
     one that lies flat on another still shows.
     """
     local = indices - indices.min()
-    first_use = np.full(int(local.max()) + 1, len(indices))
+    if (span := int(local.max()) + 1) > 16 * len(indices):  # many small parts of one huge block would add up
+        return indices
+    first_use = np.full(span, len(indices))
     np.minimum.at(first_use, local, np.arange(len(indices)))
     a, b, c = first_use.take(local).reshape(-1, 3).T
-    return indices.reshape(-1, 3).take(np.minimum(np.minimum(a, b), c).argsort(kind="stable"), 0).ravel()
+    order: Ints = np.minimum(np.minimum(a, b), c).argsort(kind="stable")
+    return indices.reshape(-1, 3).take(order, 0).ravel()
 
 
 def sorted_parts(model: RenderModel) -> Iterator[tuple[Part, Ints]]:

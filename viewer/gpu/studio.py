@@ -19,6 +19,7 @@ def studio_defines() -> dict[str, str]:
     return {
         "STUDIO_SH": ", ".join(map(_vec3, Environment.studio().irradiance)),
         "STUDIO_STRENGTH": str(_STRENGTH),
+        "KEY_DIRECTION": _vec3(KEY_DIRECTION),
         "KEY_COLOR": _vec3(_KEY_COLOR),
     }
 
