@@ -35,7 +35,8 @@ def _codes(pixels: Pixels) -> Ints:
 
 
 def _colors(codes: Ints) -> Floats:
-    return (codes[:, None] >> np.array([0, 8, 16]) & 255).astype(np.float64)
+    colors: Floats = (codes[:, None] >> np.array([0, 8, 16]) & 255).astype(np.float64)
+    return colors
 
 
 def _chosen(colors: Floats, counts: Ints) -> Floats:
