@@ -25,7 +25,8 @@ def test_a_shot_hides_isolates_names_and_shows_axes():
 
         def draw(time=0.0, **options):
             stage = Stage(model, Shot(background="transparent", view=(0, 0), **options))
-            return stage.draw(renderer, model.clips[0], time).astype(int)
+            stage.pose(model.clips[0], time)
+            return stage.draw(renderer).astype(int)
 
         upper, lower = draw(hide=["elbow"]), draw(isolate=["elbow"])
         assert upper.any()
