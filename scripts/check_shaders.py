@@ -25,7 +25,7 @@ from viewer.gpu.look import MODES
 from viewer.gpu.programs import shader_source
 from viewer.gpu.studio import studio_defines
 from viewer.model import Part
-from viewer.model.materials import AlphaMode
+from viewer.model.materials import AlphaMode, Wrap
 from viewer.resources.bundled import bundled
 
 VALIDATOR = "glslangValidator"
@@ -55,10 +55,15 @@ def variants(samples: int) -> Iterator[Variant]:
 
 
 def _parts() -> list[Part]:
-    """Triangles and points, with more and more vertex streams."""
+    """Triangles and points, from bare positions to every vertex stream."""
     uvs = np.eye(3)[:, :2]
-    extras = {"normals": np.eye(3), "uvs": [uvs, uvs], "colors": np.ones((3, 4)), "tangents": np.eye(4)[:3] + 0.5}
-    geometries = [Geometry(np.eye(3), **dict(list(extras.items())[:count])) for count in (0, 1, 2, 3, 4, 4)]
+    geometries = [
+        Geometry(np.eye(3)),
+        Geometry(np.eye(3), np.eye(3)),
+        Geometry(np.eye(3), uvs=[uvs]),
+        Geometry(np.eye(3), np.eye(3), uvs=[uvs]),
+        Geometry(np.eye(3), np.eye(3), uvs=[uvs, uvs], colors=np.ones((3, 4)), tangents=np.ones((3, 4))),
+    ]
     builder = ModelBuilder()
     primitives = [Primitive(one, None, mode=mode) for one in geometries for mode in ("triangles", "points")]
     builder.add_node("all", mesh=builder.add_mesh("all", primitives))
@@ -67,7 +72,7 @@ def _parts() -> list[Part]:
 
 def _material(chance: random.Random) -> Material:
     pick, image = chance.choice, Image("any", None)
-    wraps = ("repeat", "mirror")
+    wraps = get_args(Wrap)
     return Material(
         unlit=chance.random() < 0.2,
         metallic=pick((0, 1)),
@@ -89,7 +94,7 @@ def _material(chance: random.Random) -> Material:
 def _model_defines(part: Part, chance: random.Random) -> Defines:
     pick, either = chance.choice, (False, True)
     mode = pick((pick(MODES), "lit"))  # "lit" has most of the switches
-    style = features.Style(mode, punctual=pick(either), studio=pick(either), tinted=pick(either))
+    style = features.Style(mode, punctual=pick(either), studio=pick(either), tinted=pick(either), adjusted=pick(either))
     influences = pick((0, 0, 0, 1, 2, 3, 4, 8, 12, 16))
     used = {
         "INFLUENCES": influences,
@@ -102,8 +107,8 @@ def _model_defines(part: Part, chance: random.Random) -> Defines:
     }
     if not influences and chance.random() < 0.3:
         used = {"COMBINED": 1} | {name: 0 for name in used if name not in ("CAP", "CROWD")}
-    constants = {**features.MODE_NUMBERS, **BLEND_DEFINES, **studio_defines(), **HEAT_DEFINES, "DATA_ROW": 8192}
-    return {**used, **features.surface_features(part, _material(chance), style), **constants}
+    constants: Defines = {**features.MODE_NUMBERS, **BLEND_DEFINES, **studio_defines(), **HEAT_DEFINES}
+    return {**used, **features.surface_features(part, _material(chance), style), **constants, "DATA_ROW": 8192}
 
 
 def preprocessor_faults(source: str) -> list[str]:
