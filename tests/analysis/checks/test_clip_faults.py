@@ -4,10 +4,12 @@ import pytest
 import viewer
 from tests.support.faults import UPPER, CleanRig
 from tests.support.strider import write_strider
-from tests.support.walker import HEAD, LEFT_FOOT, RIGHT_FOOT, TIMES, nod, walker
+from tests.support.walker import HEAD, LEFT_FOOT, RIGHT_FOOT, TIMES, nod, turns, walker
 from viewer.analysis.checks import check
 from viewer.analysis.checks.clips import clip_findings, clip_summaries
 from viewer.resources.bundled import bundled
+
+SWING = np.sin(np.pi * TIMES) ** 2
 
 
 def only_place(model, code):
@@ -86,3 +88,63 @@ def test_a_borrowed_clip_names_its_file_and_unmatched_bones(tmp_path):
     first, second = clip_summaries(viewer.load(own, clips_from=[other]))
     assert (first.unmatched_bones, second.file) == ((), "other.bvh")
     assert "Paw" in second.unmatched_bones
+
+
+def arm_clips(*elbows, interpolation="linear"):
+    """In each clip a shoulder swings out and comes to rest where it began, while its elbow turns as given."""
+    builder = viewer.ModelBuilder("arm")
+    for index in range(4):
+        builder.add_node(f"b{index}", parent=index - 1 if index else None, translation=(0, 1, 0))
+    for number, elbow in enumerate(elbows):
+        tracks = [
+            viewer.Track(1, "rotation", TIMES, turns(90 * SWING)),
+            viewer.Track(2, "rotation", np.linspace(0, 1, len(elbow)), turns(elbow), interpolation),
+        ]
+        builder.add_clip(f"c{number}", tracks)
+    return builder.build()
+
+
+def test_a_bone_that_falls_short_on_its_way_back_pops():
+    assert only_place(arm_clips(60 * SWING + 15 * TIMES), "loop-pop").node == 2
+
+
+def test_a_move_that_leaves_a_bone_elsewhere_is_no_loop():
+    assert check(arm_clips(20 * TIMES)) == []
+
+
+def test_a_move_from_a_shared_stance_is_no_loop():
+    assert check(arm_clips(60 * SWING + 15 * TIMES, 10 * SWING, 20 * SWING, 30 * SWING)) == []
+
+
+def test_step_keys_may_jump_at_the_seam_too():
+    assert check(arm_clips(np.array([0, 40, 80, 50, 20, 20]), interpolation="step")) == []
+
+
+def test_a_limb_held_high_at_rest_is_no_foot():
+    assert check(walker(left=0.4, left_rest=0.6)) == []
+
+
+SOUND = [
+    *(f"gltf/{name}/{name}.glb" for name in ("Fox", "Xbot", "CesiumMan", "Soldier", "RobotExpressive", "RiggedFigure")),
+    "gltf/InterpolationTest/InterpolationTest.gltf",
+    "xna/cnj2/InterpolationTest/InterpolationTest.cnj",
+    "xna/xnb/dude/dude.xnb",
+    "idtech/md5/bob/Bob.md5mesh",
+    "nwn/creatures/Badger.mdl",
+]
+
+
+@pytest.mark.parametrize("path", SOUND)
+def test_well_known_models_are_quiet(corpus, path):
+    model = viewer.load(corpus / path)
+    assert len(model.clips) > 0
+    assert list(clip_findings(model)) == []
+
+
+def test_a_creature_that_gets_up_slides_no_tentacle(corpus):
+    findings = clip_findings(viewer.load(corpus / "nwn/creatures/c_mindflayer.mdl"))
+    assert "foot-slide" not in [finding.code for finding in findings]
+
+
+def test_a_bone_that_drifts_away_in_a_gait_pops():
+    assert only_place(walker(head=15 * TIMES, twist=90 * SWING), "loop-pop").node == HEAD

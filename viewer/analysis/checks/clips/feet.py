@@ -1,15 +1,18 @@
 """Feet that move over the ground while they stand on it.
 
 A foot is the end of a limb that comes down to the floor and lifts off it again, whatever its name.
+A hand or a tentacle that the figure holds high when at rest is none, though it may touch the floor.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from viewer.analysis.checks.clips.sampling import Fault, Frames
+from viewer.animation.rig import pose_at
 from viewer.maths import Bools, Floats
 from viewer.model import RenderModel
 
@@ -21,6 +24,8 @@ _FROZEN = 1e-5
 _SLIDE = 0.06  # of its whole size, since some figures are long and low
 _UPRIGHT = 0.75  # a figure that sinks below this is falling or lying down, and drags its feet
 _FALL = 0.25  # and so is one whose root changes height by this much
+_TOPPLED = 0.7  # or tilts until the cosine is below this
+_HELD_HIGH = 0.3  # at rest
 _BRIEFEST = 0.15  # seconds on the ground that make a stance
 
 
@@ -39,6 +44,9 @@ def foot_slides(model: RenderModel, frames: Frames) -> Iterator[Fault]:
     hips = heights[:, frames.root]
     if heights.max(axis=1).min() <= _UPRIGHT * tall or np.ptp(hips) > _FALL * tall:
         return
+    ups = frames.root_ups
+    if (ups @ ups[0] < _TOPPLED * np.linalg.norm(ups, axis=1) * np.linalg.norm(ups[0])).any():
+        return
     feet = [stances for foot in _feet(model, frames, heights / tall) if (stances := _stances(frames, foot, tall))]
     if len(feet) < 2:
         return
@@ -55,11 +63,20 @@ def foot_slides(model: RenderModel, frames: Frames) -> Iterator[Fault]:
             yield Fault(int(model.bones[stance.column]), middle, distance, message)
 
 
+def takes_steps(model: RenderModel, frames: Frames) -> bool:
+    """Whether two feet lift by turns, as in a gait."""
+    heights = frames.positions[..., 1]
+    heights = (heights - heights.min()) / (np.ptp(heights) or 1)
+    lifts = [heights[:, foot].mean(axis=1) for foot in _feet(model, frames, heights)]
+    return any((a - b).max() > _LIFT and (b - a).max() > _LIFT for a, b in combinations(lifts, 2))
+
+
 def _feet(model: RenderModel, frames: Frames, heights: Floats) -> list[list[int]]:
     """The columns of each foot's bones: those that get low, under one leg that does not."""
     lowest, parents = heights.min(axis=0), model.hierarchy.parents
     columns = {int(node): column for column, node in enumerate(model.bones)}
     lifted = (lowest < _LOW) & (np.ptp(heights, axis=0) > _LIFT) & _seen(model)[model.bones]
+    lifted &= ~_held_high(model, float(np.ptp(frames.positions[..., 1])))
     feet = defaultdict(list)
     for column in np.flatnonzero(lifted).tolist():
         top = int(model.bones[column])
@@ -68,6 +85,13 @@ def _feet(model: RenderModel, frames: Frames, heights: Floats) -> list[list[int]
         if parent is not None:
             feet[top].append(column)
     return list(feet.values())
+
+
+def _held_high(model: RenderModel, tall: float) -> Bools:
+    """For each bone, at rest. None is, if the rest pose is not about as tall as the clip's, and so is no stance."""
+    heights = pose_at(model, None, np.zeros(1)).world[0, model.bones, 3, :3] @ model.space.upright()[:3, 1]
+    high: Bools = (heights - heights.min() > _HELD_HIGH * tall) & (np.ptp(heights) > _UPRIGHT * tall)
+    return high
 
 
 def _seen(model: RenderModel) -> Bools:

@@ -1,12 +1,15 @@
 """How well a clip's end meets its start. The ground that the root covers, and its turning, do not count."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
+from viewer.analysis.checks.clips.feet import takes_steps
 from viewer.analysis.checks.clips.sampling import Fault, Frames, degrees_between
-from viewer.maths import Floats
+from viewer.animation.rig import pose_at
+from viewer.maths import Floats, quaternions
 from viewer.model import RenderModel
 
 _LEAST_DEGREES = 5.0
@@ -16,6 +19,9 @@ _OTHER_POSE = 15.0  # degrees; a clip that leaves more than a few bones this far
 _STRAGGLERS = 2
 _CUT = 120.0  # degrees; a part this far off is a wheel, or is put back on purpose
 _STEPS = 1.5  # many loops leave out the repeated frame, so the seam may be as wide as a frame's motion
+_FLOWS = 0.3  # the cosine between the bones' last motion and their first, above which a clip is a cycle
+_RETURNS = 0.8  # of the furthest that a bone gets; one that ends beyond this never set off back
+_SAME_POSE = 3.0  # degrees
 
 
 class Seam(NamedTuple):
@@ -49,11 +55,37 @@ def loop_pops(model: RenderModel, frames: Frames) -> Iterator[Fault]:
         (shifts, _LEAST_SHIFT * frames.size, "{:.3g} units"),
     ):
         worst = int(seam.excess.argmax())
-        if seam.excess[worst] > least > 0 and gaps[worst] < _CUT:
+        if seam.excess[worst] > least > 0 and gaps[worst] < _CUT and _meant_to_loop(model, frames, seam, least):
             gap = float(seam.gaps[worst])
             message = f"the clip nearly loops, but this bone ends {amount.format(gap)} from where it starts"
             yield Fault(int(model.bones[worst]), float(frames.times[-1]), gap, message)
             return
+
+
+def _meant_to_loop(model: RenderModel, frames: Frames, seam: Seam, least: float) -> bool:
+    """A blow or a bow also ends near its start, but comes to rest there, and is blended into what follows."""
+    worst = int(seam.excess.argmax())
+    one_wrong_frame = seam.misses[worst] < seam.gaps[worst] / 2 and seam.excess[worst] > seam.gaps[worst] / 2
+    if one_wrong_frame or _flows(frames.rotations):
+        return True
+    falls_short = (seam.gaps > least / 2).sum() == 1 and seam.gaps[worst] < _RETURNS * seam.reaches[worst]
+    strays_in_a_gait = (seam.excess > least / 2).sum() == 1 and takes_steps(model, frames)
+    return bool(falls_short or strays_in_a_gait) and not _starts_from_a_stance(model, frames)
+
+
+def _flows(rotations: Floats) -> bool:
+    """Whether the bones end on the move, the way that they set off."""
+    back = quaternions.conjugate(rotations[[0, -2]])
+    steps = quaternions.multiply(back, rotations[[1, -1]])
+    first, last = steps[..., :3] * np.sign(steps[..., 3:])
+    return bool((first * last).sum() > _FLOWS * np.linalg.norm(first) * np.linalg.norm(last) + 1e-9)
+
+
+def _starts_from_a_stance(model: RenderModel, frames: Frames) -> bool:
+    """Whether several other clips end in the pose that this one starts from, as a figure's moves do."""
+    ends = (pose_at(model, clip, np.array([clip.duration])).rotations[0, model.bones] for clip in model.clips)
+    same = (end for end in ends if degrees_between(end, frames.rotations[0]).max() < _SAME_POSE)
+    return len(list(islice(same, _STRAGGLERS + 1))) > _STRAGGLERS
 
 
 def _turns(model: RenderModel, frames: Frames) -> Seam:
@@ -83,6 +115,9 @@ def _seam(values: Floats, apart: Callable[[Floats, Floats], Floats]) -> Seam:
     moving = fastest > 0.1 * fastest.max()
     if moving.sum() > _STRAGGLERS and np.median(from_start[-1, moving] / fastest[moving]) > 0.1:
         paces = fastest  # most bones take a step at the seam, and it may be their fastest
+    # A bone that goes by lone jumps, as under step keys, may take one more at the seam.
+    jumps = steps > 0.01 * fastest
+    paces = np.where((jumps[:-1] & jumps[1:]).any(axis=0), paces, fastest)
     misses = np.min([from_start[-1], from_start[-2], apart(values[1], values[-1])], axis=0)
     return Seam(from_start[-1], misses, from_start.max(axis=0), paces)
 
