@@ -2,7 +2,7 @@
 
 The seeds are the small models under the folders, and the files that they read. The tests leave good ones:
 
-    pytest tests/formats --basetemp seeds
+    pytest tests/formats tests/resources --basetemp seeds
     python scripts/fuzz.py seeds [FOLDER...] [--seconds 10] [--only gltf nwn] [--keep faults]
 
 An input must load and pose with finite numbers, or raise ModelError, in 1 s of CPU time and 1 GiB.
@@ -35,12 +35,13 @@ import atheris
 import numpy as np
 
 import viewer
-from viewer.loading import EXTENSIONS
+from viewer.loading import ARCHIVE_EXTENSIONS, EXTENSIONS
 from viewer.loading.registry import identify
 from viewer.resources.places import Resource, file_at
 
 LARGEST_SEED = 40_000  # bytes
-MOST_MODELS = 60  # of one parser
+MOST_MODELS = 40  # of one parser
+NO_PARSERS = ("viewer.animation", "viewer.maths", "viewer.model")  # instrumenting is slow
 PICTURES = (".png", ".jpg", ".tga", ".pcx")  # Pillow parses these
 NUMBERS = b"0 1 -1 2 255 65536 9999999 40000000 4294967296 1e38 -1e308 1e-320 nan inf 0.5".split()
 NUMBERS += [b"9" * 20, b"9" * 5000, "\N{SUPERSCRIPT TWO}".encode()]
@@ -65,10 +66,20 @@ def copy_small(folder: Path, copy: Path) -> None:
             shutil.copyfile(path, to)
 
 
+def is_archive(path: Path) -> bool:
+    return path.suffix.lower() in ARCHIVE_EXTENSIONS and path.is_file()
+
+
+def load(path: Path) -> viewer.RenderModel:
+    return viewer.load(path, entry=0 if is_archive(path) else None)
+
+
 def models_by_parser(folder: Path) -> dict[str, list[Path]]:
     found = defaultdict(list)
     for path in sorted(folder.rglob("*")):
-        if path.name.lower().endswith(EXTENSIONS) and (file := file_at(path)):
+        if is_archive(path):
+            found["archives"].append(path)
+        elif path.name.lower().endswith(EXTENSIONS) and (file := file_at(path)):
             with suppress(viewer.ModelError):
                 found[identify(file).package].append(path)
     return found
@@ -78,8 +89,8 @@ def targets_of(models: list[Path], scratch: Path) -> list[Target]:
     targets, read = [], Resource.read
     for model in random.sample(models, min(len(models), MOST_MODELS)):
         with suppress(viewer.ModelError), mock.patch.object(Resource, "read", autospec=True, side_effect=read) as spy:
-            viewer.load(model)
-            used = sorted({call.args[0].path for call in spy.call_args_list} - {None})
+            load(model)
+            used = sorted({call.args[0].path for call in spy.call_args_list} - {None} | {model})
             used = [path for path in used if path.is_relative_to(scratch)]
             targets += [Target(model, path, used) for path in used if path.suffix.lower() not in PICTURES][:4]
     return targets[:256]
@@ -104,7 +115,7 @@ def mutate(data: bytes, most: int, seed: int) -> bytes:
 
 def exercise(path: Path) -> None:
     try:
-        model = viewer.load(path)
+        model = load(path)
     except viewer.ModelError as error:
         if isinstance(error.__cause__, MemoryError):  # no small file should need so much
             raise error.__cause__ from None
@@ -155,7 +166,7 @@ def keep(target: Target, data: bytes, folder: Path) -> Path:
 def fuzz(parser: str, models: list[Path], scratch: Path, options: argparse.Namespace) -> None:
     """Ends the process, with status 1 if there was a fault."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # libFuzzer's log
-    with atheris.instrument_imports(include=["viewer"]):
+    with atheris.instrument_imports(include=["viewer"], exclude=NO_PARSERS):
         targets = targets_of(models, scratch)
     seeds = Path(tempfile.mkdtemp(dir=scratch))
     for number, target in enumerate(targets):
@@ -186,7 +197,7 @@ def main() -> int:
     arguments = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     arguments.add_argument("folders", nargs="+", type=Path)
     arguments.add_argument("--seconds", type=float, default=10, help="for each parser")
-    arguments.add_argument("--only", nargs="+", help="packages under viewer.formats")
+    arguments.add_argument("--only", nargs="+", help="packages under viewer.formats, or archives")
     arguments.add_argument("--keep", type=Path, default=Path("faults"))
     options = arguments.parse_args()
     options.keep.mkdir(parents=True, exist_ok=True)
