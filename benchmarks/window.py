@@ -2,7 +2,7 @@
 
     python benchmarks/window.py [MODEL ...] [--only CASE,...] [--profile]
 
-Needs a display; `xvfb-run -s "-screen 0 1600x1000x24"` will do. Fails if the panels take more than 3 ms.
+Needs a display; `xvfb-run -s "-noreset -screen 0 1600x1000x24"` will do. Fails if the panels take over 3 ms.
 """
 
 import argparse

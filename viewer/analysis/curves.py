@@ -50,6 +50,7 @@ def node_curves(model: RenderModel, clip: int | str, node: int | str) -> NodeCur
 
     def curve(name: str, values: Floats) -> Curve:
         keys = np.unique(tracks[name].key_times).astype(float) if name in tracks else np.empty(0)
+        values = np.asfortranarray(values)  # or `at` would copy each column on every call
         return Curve(times, values, keys[(keys >= 0) & (keys * _JUST_BEFORE <= played.duration)])
 
     translations, scales = sampled("translation", model.rest.translations), sampled("scale", model.rest.scales)

@@ -18,7 +18,7 @@ class Many:
     tint: bool = False
     flying: bool = False
     given: Stages | None = None  # in place of the model's own levels
-    footprint: Footprint = field(default_factory=Footprint)  # of the given stages
+    footprint: Footprint = field(default_factory=Footprint, compare=False)  # of the given stages
 
     # Measured by the viewport.
     stages: Stages | None = None

@@ -10,6 +10,7 @@ from viewer.app.widgets import Rectangle
 
 DIVIDER = 1.0  # the width of the line between two regions
 _GRIP = 3.0  # how far to either side of a divider it can be grabbed
+_FIXED = int(imgui.WindowFlags_.no_scrollbar | imgui.WindowFlags_.no_scroll_with_mouse)
 
 
 @contextmanager
@@ -23,7 +24,7 @@ def region(
 ) -> Iterator[None]:
     """A child window, marked as `name`. Later regions lie on top of earlier ones."""
     left, top, right, bottom = rectangle
-    flags = 0 if scrolls else imgui.WindowFlags_.no_scrollbar | imgui.WindowFlags_.no_scroll_with_mouse
+    flags = 0 if scrolls else _FIXED
     imgui.set_next_window_pos((left, top))
     imgui.push_style_color(imgui.Col_.child_bg, colour)
     imgui.push_style_var(imgui.StyleVar_.window_padding, ImVec2(*padding))

@@ -4,7 +4,6 @@ Text from a model never becomes an ImGui label or format, where `##` and `%` mea
 it is painted by `paint_text`, or laid out by `text` and `wrapped`.
 """
 
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -90,9 +89,10 @@ def ellipsised(value: str, width: float) -> str:
 
 def paint_text(x: float, y: float, value: str, colour: int = theme.TEXT, width: float | None = None) -> bool:
     """Draw a line at a screen position without making an item. Returns whether it was cut."""
-    whole = one_line(value)
-    shown = whole if width is None else ellipsised(whole, width)
-    imgui.get_window_draw_list().add_text((math.floor(x + 0.5), math.floor(y + 0.5)), colour, shown)
+    shown = whole = one_line(value)
+    if width is not None and imgui.calc_text_size(whole).x > width:
+        shown = ellipsised(whole, width)
+    imgui.get_window_draw_list().add_text(ImVec2((x + 0.5) // 1, (y + 0.5) // 1), colour, shown)
     return shown != whole
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from imgui_bundle import ImVec2, imgui
@@ -24,6 +25,8 @@ _SMALL = 12.0
 _INSET = 12.0  # above the highest value and below the lowest
 _KEY = 2.0  # half the width of a key's square
 _GRID = theme.faded(theme.HOVER, 0.55)
+
+_moving: WeakKeyDictionary[Curve, bool] = WeakKeyDictionary()
 
 
 @dataclass
@@ -95,6 +98,12 @@ def _chosen(graph: Graph, curves: NodeCurves, channel: Channel) -> Curve:
     return {"translation": curves.translation, "rotation": rotation, "scale": curves.scale}[channel]
 
 
+def _moves(curve: Curve) -> bool:
+    if curve not in _moving:
+        _moving[curve] = bool(np.ptp(curve.values, axis=0).max() > 1e-4)
+    return _moving[curve]
+
+
 def _chip(name: str, label: str, colour: int, *, on: bool = False, tip: str = "") -> bool:
     place, clicked = lists.item(f"curves:{name}", theme.ROW, widgets.text_width(label) + 16)
     if on or imgui.is_item_hovered():
@@ -109,7 +118,7 @@ def _chip(name: str, label: str, colour: int, *, on: bool = False, tip: str = ""
 def _choices(graph: Graph, curves: NodeCurves) -> None:
     """A property that does not move is faint, which saves looking at it."""
     for channel, label in _CHANNELS.items():
-        moves, on = np.ptp(_chosen(graph, curves, channel).values, axis=0).max() > 1e-4, graph.channel == channel
+        moves, on = _moves(_chosen(graph, curves, channel)), graph.channel == channel
         colour = theme.TEXT if on else theme.DIM if moves else theme.FAINT
         if _chip(channel, label, colour, on=on, tip="" if moves else "It does not change in this clip"):
             graph.channel, graph.solo = channel, None

@@ -19,7 +19,7 @@ from viewer.app.posing import Channel
 from viewer.app.state import State
 from viewer.app.theme import Icon
 from viewer.app.widgets import Rectangle
-from viewer.maths import quaternions
+from viewer.maths import Floats, quaternions
 from viewer.model import Authoring, Node, RenderModel
 
 SPACES = {
@@ -93,12 +93,7 @@ class InspectPanel:
 
     def _draw_channel(self, state: State, document: Document, node: Node, shown: Transform, channel: Channel) -> None:
         """In local space a click on a number types it, and a held row is blue."""
-        order = (shown.authoring.order if shown.authoring else "xyz").upper()
-        name, values, note = {
-            "translation": ("translate", shown.translation, ""),
-            "rotation": ("rotate", shown.degrees, f"Degrees about {', then '.join(order)}"),
-            "scale": ("scale", shown.scale, ""),
-        }[channel]
+        name, values, note = _channel_row(shown, channel)
         local = self.space == "Local"
         colour = theme.ACCENT if local and channel in state.posing.edits.get(node.index, ()) else theme.TEXT
         axis = _draw_numbers(name, values.tolist(), name.capitalize(), note, colour=colour, typed=local)
@@ -143,6 +138,14 @@ class InspectPanel:
         widgets.section_header("Children", f"{len(children):,}" if children else "")
         room = max(imgui.get_content_region_avail().y, min(max(len(children), 1), 3) * theme.ROW)
         _draw_links(state, document.model, "inspect:child", children, room)
+
+
+def _channel_row(shown: Transform, channel: Channel) -> tuple[str, Floats, str]:
+    """Its name, its numbers and a note on them."""
+    if channel == "rotation":
+        order = (shown.authoring.order if shown.authoring else "xyz").upper()
+        return "rotate", shown.degrees, f"Degrees about {', then '.join(order)}"
+    return ("translate", shown.translation, "") if channel == "translation" else ("scale", shown.scale, "")
 
 
 def _draw_summary(state: State, document: Document) -> None:
