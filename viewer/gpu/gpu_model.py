@@ -18,7 +18,7 @@ from viewer.gpu.members import Members, MemberTexture
 from viewer.gpu.morphs import MorphOffsets
 from viewer.gpu.palettes import PaletteLayout, is_skinned
 from viewer.gpu.programs import Programs
-from viewer.gpu.software import sorted_parts
+from viewer.gpu.software import keep_freed_memory, sorted_parts
 from viewer.gpu.studio import studio_defines
 from viewer.gpu.textures import Textures
 from viewer.maths import Floats, Ints
@@ -146,9 +146,6 @@ class GpuModel:
             self.draws = {variant: [] for variant in (None, *range(len(model.variants)))}
             return
         self._buffers["indices"] = self._ctx.buffer(model.indices.data)
-        if is_software(self._ctx):
-            for part, indices in sorted_parts(model):
-                self._buffers["indices"].write(indices.data, part.first * indices.itemsize)
         for name in _STREAMS:
             if (stream := getattr(model.vertices, name)) is not None:
                 self._buffers[name] = self._ctx.buffer(stream.data)
@@ -166,6 +163,10 @@ class GpuModel:
             image.forget()
         self._plan_draws(model)
         self.members.upload()
+        if is_software(self._ctx):
+            for part, indices in sorted_parts(model):
+                self._buffers["indices"].write(indices.data, part.first * indices.itemsize)
+            keep_freed_memory()
 
     def _plan_draws(self, model: RenderModel) -> None:
         deformation = cache(partial(features.deformation_features, model.vertices))

@@ -23,7 +23,6 @@ from viewer.gpu.overlay import Layer, Overlay
 from viewer.gpu.particles import ParticlePass
 from viewer.gpu.posed import Posed
 from viewer.gpu.programs import Programs
-from viewer.gpu.software import keep_freed_memory
 from viewer.gpu.things import Thing, listed
 from viewer.maths import Floats
 from viewer.model import RenderModel
@@ -55,8 +54,6 @@ class Painter:
     def __init__(self, ctx: moderngl.Context) -> None:
         self.ctx = ctx
         self.software = is_software(ctx)
-        if self.software:
-            keep_freed_memory()
         self.programs = Programs(ctx)
         self._frame = Frame(ctx)
         self._lighting = Lighting(ctx)

@@ -35,9 +35,10 @@ def keep_freed_memory() -> None:
     """Stop each frame from faulting in afresh the memory that the last one freed, which can be half its time.
 
     glibc gives freed memory back to the system only beyond twice the largest block it has seen freed. This block is
-    never touched, so it costs nothing, there or with any other allocator.
+    never touched, so it costs nothing, there or with any other allocator. Call it after an upload: before one, the
+    decoded images would be kept too.
     """
-    bytes(_KEPT_BYTES)
+    np.empty(_KEPT_BYTES, np.uint8)
 
 
 def neighbours_together(indices: Ints) -> Ints:
