@@ -148,3 +148,21 @@ def test_lwo_names_what_it_leaves_out(load):
     model = load(lwo(HINGE.replace(b"FACE", b"PTCH"), weights, chunk("SURF", string("a"), string(""), planar)))
     noted = {finding.code for finding in model.report.findings if finding.severity == "info"}
     assert noted >= {"subdivision-ignored", "attribute-ignored", "image-map-ignored"}
+
+
+def test_lwo_surface_values(load):
+    values = {"COLR": floats(1, 0, 1), "DIFF": floats(0.5), "TRAN": floats(0.25), "SIDE": words(3), "GLOS": floats(1)}
+    surface = chunk("SURF", string("a"), string(""), *(subchunk(*item) for item in values.items()))
+    model = load(lwo(HINGE, tagged("a", "a"), surface))
+    material = model.materials["a"]
+    assert material.base_color == pytest.approx((0.5, 0, 0.5, 0.75))
+    assert (material.alpha_mode, material.double_sided) == ("blend", True)
+
+
+@pytest.mark.parametrize("enabled", [0, 1])
+def test_lwo_asks_for_a_colour_map_only_if_it_is_enabled(load, enabled):
+    header = subchunk("IMAP", string("a"), subchunk("ENAB", words(enabled)))
+    blocks = subchunk("BLOK", subchunk("PROC", string("b"))), subchunk("BLOK", header, subchunk("IMAG", index(1)))
+    picture = chunk("CLIP", words(0, 1), subchunk("STIL", string("rust.png")))
+    model = load(lwo(HINGE, tagged("a", "a"), picture, chunk("SURF", string("a"), string(""), *blocks)))
+    assert ("rust" in str(model.report.findings)) == enabled
