@@ -20,6 +20,7 @@ from viewer.gpu.context import headless
 
 GL_KINDS = ("Buffer", "Texture", "VertexArray", "Framebuffer", "Renderbuffer", "Sampler", "Program", "Shader")
 HIGHEST_GL_NAME = 20_000
+WARM_UP = 40  # models; by then the allocator has taken what it will keep
 SLACK = {"resident kB": 8000, "Python objects": 200}  # allocators and bounded caches settle slowly
 
 
@@ -62,7 +63,7 @@ def main() -> int:
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, viewer.Renderer((128, 128)) as renderer:
         paths = arguments.models or list(generated(Path(folder)))
-        show(paths, 2 * len(paths), renderer)  # imports and shaders are meant to stay
+        show(paths, max(WARM_UP, len(paths)), renderer)  # imports and shaders are meant to stay
         before = census()
         show(paths, arguments.count, renderer)
         after = census()
