@@ -7,9 +7,10 @@ from itertools import groupby
 import numpy as np
 from imgui_bundle import ImVec2, imgui
 
-from viewer.app import menus, theme, widgets
+from viewer.app import menus, painting, theme, widgets
 from viewer.app.commands import MENUS, Command, commands_in
 from viewer.app.document import Document
+from viewer.app.painting import point
 from viewer.app.panels.per_document import per_document
 from viewer.app.state import State
 from viewer.app.theme import Icon
@@ -38,6 +39,8 @@ _SUBMENUS = {
     "Playback/motion": "Motion in space",
 }
 _STATUS_FONT_SIZE = theme.FONT_SIZE - 1
+
+_hints = painting.Recording()
 
 
 def draw_menu_bar(state: State, height: float) -> None:
@@ -98,7 +101,7 @@ def _draw_file_name(state: State, document: Document, height: float) -> None:
     left = right - widgets.text_width(place) - theme.PADDING
     widgets.paint_centred((left, 0, right, height), place, theme.DIM)
     for x, name, icon in ((left - button, "previous_file", Icon.LEFT), (right, "next_file", Icon.RIGHT)):
-        imgui.set_cursor_screen_pos((x, 3))
+        imgui.set_cursor_screen_pos(point(x, 3))
         widgets.command_button(state, name, icon, size=button)
 
 
@@ -108,15 +111,19 @@ def draw_status_bar(state: State) -> None:
     left, top, right, bottom = widgets.rectangles["status"]
     y = (top + bottom - _STATUS_FONT_SIZE) / 2
     with widgets.font(size=_STATUS_FONT_SIZE):
-        x = left + theme.PADDING
-        for gesture, effect in _TIME_HINTS if _over_timeline() else _HINTS:
-            widgets.paint_text(x, y, gesture, theme.faded(theme.TEXT, 0.85))
-            x += widgets.text_width(gesture) + 5
-            widgets.paint_text(x, y, effect, theme.DIM)
-            x += widgets.text_width(effect) + 18
+        hints = _TIME_HINTS if _over_timeline() else _HINTS
+        _hints.play((hints, left, y), lambda: _paint_hints(hints, left + theme.PADDING, y))
         right = _draw_finding_counts(state, right - theme.PADDING, y)
         summary = status_summary(state, state.document)
         widgets.paint_text(right - widgets.text_width(summary), y, summary, theme.DIM)
+
+
+def _paint_hints(hints: Iterable[tuple[str, str]], x: float, y: float) -> None:
+    for gesture, effect in hints:
+        widgets.paint_text(x, y, gesture, theme.faded(theme.TEXT, 0.85))
+        x += widgets.text_width(gesture) + 5
+        widgets.paint_text(x, y, effect, theme.DIM)
+        x += widgets.text_width(effect) + 18
 
 
 @per_document
@@ -144,7 +151,7 @@ def _draw_finding_counts(state: State, right: float, y: float) -> float:
         icon, colour = theme.SEVERITIES[severity]
         label = f"{icon} {counts[severity]}"
         right -= widgets.text_width(label)
-        imgui.set_cursor_screen_pos((right, y))
+        imgui.set_cursor_screen_pos(point(right, y))
         if imgui.invisible_button(severity, imgui.calc_text_size(label)):
             state.display.tab, state.display.side_columns = "findings", True
         widgets.mark(f"status:{severity}")
@@ -156,4 +163,4 @@ def _draw_finding_counts(state: State, right: float, y: float) -> float:
 
 def _over_timeline() -> bool:
     places = (widgets.rectangles[name] for name in ("timeline:ruler", "curves:plot") if name in widgets.rectangles)
-    return any(imgui.is_mouse_hovering_rect(place[:2], place[2:], clip=False) for place in places)
+    return any(imgui.is_mouse_hovering_rect(point(*place[:2]), point(*place[2:]), clip=False) for place in places)

@@ -7,7 +7,7 @@ import moderngl
 from imgui_bundle import ImVec2, imgui
 from moderngl_window.context.glfw.window import Window
 
-from viewer.app import theme
+from viewer.app import painting, theme
 from viewer.app.display import WindowSize
 from viewer.app.errors import NoDisplayError
 from viewer.app.input_feed import InputFeed
@@ -93,6 +93,8 @@ class Host:
         io = imgui.get_io()
         (width, height), scale = self.pixel_size, self.scale
         io.display_size = ImVec2(width / scale, height / scale)
+        if abs(io.display_framebuffer_scale.x - scale) > 1e-6:
+            painting.fonts_changed()
         io.display_framebuffer_scale = ImVec2(scale, scale)
         io.delta_time = max(seconds, 1e-4)
         self.input.feed(self._units_per_logical_pixel())

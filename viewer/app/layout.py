@@ -9,6 +9,7 @@ from viewer.app.bars import draw_menu_bar, draw_status_bar
 from viewer.app.guard import Guard
 from viewer.app.key_sheet import draw_key_sheet
 from viewer.app.messages import draw_messages, draw_welcome
+from viewer.app.painting import point
 from viewer.app.panels.browser import BrowserPanel
 from viewer.app.panels.clips import ClipsPanel
 from viewer.app.panels.curves import CurvesPanel
@@ -67,8 +68,8 @@ class Layout:
         width, height = round(size.x), round(size.y)
         with self._guard("menu bar"):
             draw_menu_bar(state, MENU_HEIGHT)
-        imgui.set_next_window_pos((0, 0))
-        imgui.set_next_window_size((width, height))
+        imgui.set_next_window_pos(point(0, 0))
+        imgui.set_next_window_size(point(width, height))
         imgui.push_style_var(imgui.StyleVar_.window_padding, ImVec2(0, 0))
         imgui.begin("root", None, _ROOT_FLAGS)
         imgui.pop_style_var()

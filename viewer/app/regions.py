@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from imgui_bundle import ImVec2, imgui
+from imgui_bundle import imgui
 
 from viewer.app import theme, widgets
+from viewer.app.painting import point
 from viewer.app.widgets import Rectangle
 
 DIVIDER = 1.0  # the width of the line between two regions
 _GRIP = 3.0  # how far to either side of a divider it can be grabbed
+_PADDED = int(imgui.ChildFlags_.always_use_window_padding)
 _FIXED = int(imgui.WindowFlags_.no_scrollbar | imgui.WindowFlags_.no_scroll_with_mouse)
 
 
@@ -25,11 +27,11 @@ def region(
     """A child window, marked as `name`. Later regions lie on top of earlier ones."""
     left, top, right, bottom = rectangle
     flags = 0 if scrolls else _FIXED
-    imgui.set_next_window_pos((left, top))
+    imgui.set_next_window_pos(point(left, top))
     imgui.push_style_color(imgui.Col_.child_bg, colour)
-    imgui.push_style_var(imgui.StyleVar_.window_padding, ImVec2(*padding))
-    size = (max(right - left, 1), max(bottom - top, 1))
-    imgui.begin_child(name, size, imgui.ChildFlags_.always_use_window_padding, flags)
+    imgui.push_style_var(imgui.StyleVar_.window_padding, point(*padding))
+    size = point(max(right - left, 1), max(bottom - top, 1))
+    imgui.begin_child(name, size, _PADDED, flags)
     imgui.pop_style_var()
     imgui.pop_style_color()
     widgets.mark(name, rectangle)
@@ -41,8 +43,8 @@ def draw_dividers(rectangle: Rectangle) -> None:
     """The lines just above a region and just to its left; its neighbours draw the other two."""
     left, top, right, bottom = rectangle
     canvas = imgui.get_window_draw_list()
-    canvas.add_rect_filled((left - DIVIDER, top - DIVIDER), (right, top), theme.DIVIDER)
-    canvas.add_rect_filled((left - DIVIDER, top), (left, bottom), theme.DIVIDER)
+    canvas.add_rect_filled(point(left - DIVIDER, top - DIVIDER), point(right, top), theme.DIVIDER)
+    canvas.add_rect_filled(point(left - DIVIDER, top), point(left, bottom), theme.DIVIDER)
 
 
 def splitter(name: str, divider: Rectangle) -> float | None:
@@ -55,7 +57,7 @@ def splitter(name: str, divider: Rectangle) -> float | None:
         dragged = imgui.is_item_active()
         if dragged or imgui.is_item_hovered():
             imgui.set_mouse_cursor(imgui.MouseCursor_.resize_ew if upright else imgui.MouseCursor_.resize_ns)
-            imgui.get_window_draw_list().add_rect_filled((left, top), (right, bottom), theme.ACCENT)
+            imgui.get_window_draw_list().add_rect_filled(point(left, top), point(right, bottom), theme.ACCENT)
     if not (dragged and imgui.is_mouse_pos_valid()):
         return None
     return imgui.get_mouse_pos().x if upright else imgui.get_mouse_pos().y

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from imgui_bundle import imgui
 
-from viewer.app import theme
+from viewer.app import painting, theme
 from viewer.app.document import Document
 
 _BEYOND_OUR_FONTS = re.compile("[^\x00-\u052f]")  # they reach as far as Cyrillic
@@ -40,6 +40,7 @@ class SystemFonts:
         if self._added or not _BEYOND_OUR_FONTS.search(text):
             return
         self._added = True
+        painting.fonts_changed()
         for row in CANDIDATES:
             if path := next((path for path in row if os.access(path, os.R_OK)), None):
                 for font in (theme.fonts.text, theme.fonts.bold):

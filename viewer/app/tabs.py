@@ -5,6 +5,7 @@ from typing import Protocol
 from imgui_bundle import imgui
 
 from viewer.app import theme, widgets
+from viewer.app.painting import point
 from viewer.app.panels.compare import ComparePanel
 from viewer.app.panels.findings import FindingsPanel
 from viewer.app.panels.inspect import InspectPanel
@@ -47,13 +48,13 @@ def draw_tab_strip(state: State, titles: dict[str, str], current: str) -> None:
     widths = {name: widgets.text_width(title) + 2 * _MARGIN for name, title in titles.items()}
     squeeze = min(1.0, room.x / sum(widths.values()))
     for name, title in titles.items():
-        if imgui.invisible_button(name, (widths[name] * squeeze, room.y)):
+        if imgui.invisible_button(name, point(widths[name] * squeeze, room.y)):
             state.display.tab = name
         widgets.mark(f"tab:{name}")
         left, _, right, bottom = rectangle = widgets.rectangles[f"tab:{name}"]
         if name == current:
             canvas = imgui.get_window_draw_list()
-            canvas.add_rect_filled((left + 6, bottom - 2), (right - 6, bottom), theme.ACCENT)
+            canvas.add_rect_filled(point(left + 6, bottom - 2), point(right - 6, bottom), theme.ACCENT)
         colour = theme.TEXT if name == current or imgui.is_item_hovered() else theme.DIM
         shown = widgets.ellipsised(title, right - left - 4)
         widgets.paint_centred(rectangle, shown, colour)

@@ -7,6 +7,8 @@ from pathlib import Path
 import imgui_bundle
 from imgui_bundle import ImVec2, ImVec4, imgui
 
+from viewer.app import painting
+
 
 def rgb(code: int, alpha: float = 1.0) -> int:
     """0xRRGGBB as the packed colour that draw lists and `push_style_color` take."""
@@ -125,6 +127,7 @@ _COLOURS = {
 def apply() -> None:
     """Give the current ImGui context its fonts and style."""
     global fonts
+    painting.fonts_changed()
     fonts = Fonts(
         text=_add_font("Roboto/Roboto-Regular.ttf"),
         bold=_add_font("Roboto/Roboto-Bold.ttf"),

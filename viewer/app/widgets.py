@@ -4,26 +4,25 @@ Text from a model never becomes an ImGui label or format, where `##` and `%` mea
 it is painted by `paint_text`, or laid out by `text` and `wrapped`.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import lru_cache
+from collections.abc import Callable, Iterable
 
 from imgui_bundle import ImVec2, imgui
 
-from viewer.app import theme
+from viewer.app import painting, theme
 from viewer.app.commands import COMMANDS, issue
+from viewer.app.painting import Rectangle as Rectangle
+from viewer.app.painting import one_line as one_line
+from viewer.app.painting import point
+from viewer.app.painting import printable as printable
+from viewer.app.painting import rectangles as rectangles
 from viewer.app.requests import WindowRequest
 from viewer.app.state import State
 from viewer.app.theme import Icon
 
-Rectangle = tuple[float, float, float, float]  # left, top, right, bottom
-
-# Where named things lay in the latest frame, for whatever drives the window from outside.
-rectangles: dict[str, Rectangle] = {}
-
 _TOOLTIP_WIDTH = 480.0
-_LONGEST_LINE = 1000  # characters; no screen is wider, and a file may hold a name of any length
-_CONTROL_CHARACTERS = dict.fromkeys([*range(32), 127], " ")
+_RESTING = int(imgui.HoveredFlags_.for_tooltip)
+
+font = painting.Font
 
 
 def mark(name: str, rectangle: Rectangle | None = None) -> None:
@@ -39,48 +38,24 @@ def mark_window(name: str) -> None:
     mark(name, (corner.x, corner.y, corner.x + size.x, corner.y + size.y))
 
 
-@contextmanager
-def font(face: imgui.ImFont | None = None, size: float = 0.0) -> Iterator[None]:
-    """`with font(theme.fonts.mono):`. What is left out stays as it is."""
-    imgui.push_font(face, size)
-    try:
-        yield
-    finally:
-        imgui.pop_font()
-
-
 def extending() -> bool:
     """Whether a click adds to the selection rather than replacing it."""
     return imgui.get_io().key_ctrl or imgui.get_io().key_shift
 
 
-def printable(value: str) -> str:
-    """ImGui takes valid UTF-8 only, which a file's name need not be."""
-    return value if value.isascii() else value.encode(errors="replace").decode()
-
-
-@lru_cache(maxsize=2048)  # a frame asks for the same few hundred texts as the one before
-def _cleaned(value: str) -> str:
-    return printable(value).translate(_CONTROL_CHARACTERS)
-
-
-def one_line(value: str) -> str:
-    return _cleaned(value[:_LONGEST_LINE])
-
-
 def text_width(value: str) -> float:
-    return imgui.calc_text_size(one_line(value)).x
+    return painting.lines[value][1]
 
 
 def ellipsised(value: str, width: float) -> str:
     """`value` on one line, ending in "…" if it had to be cut to fit."""
-    value = one_line(value)
-    if imgui.calc_text_size(value).x <= width:
+    value, needed = painting.lines[value]
+    if needed <= width:
         return value
     fits, too_long = 0, len(value)
     while too_long - fits > 1:
         middle = (fits + too_long) // 2
-        if imgui.calc_text_size(value[:middle] + "…").x <= width:
+        if text_width(value[:middle] + "…") <= width:
             fits = middle
         else:
             too_long = middle
@@ -89,16 +64,17 @@ def ellipsised(value: str, width: float) -> str:
 
 def paint_text(x: float, y: float, value: str, colour: int = theme.TEXT, width: float | None = None) -> bool:
     """Draw a line at a screen position without making an item. Returns whether it was cut."""
-    shown = whole = one_line(value)
-    if width is not None and imgui.calc_text_size(whole).x > width:
-        shown = ellipsised(whole, width)
-    imgui.get_window_draw_list().add_text(ImVec2((x + 0.5) // 1, (y + 0.5) // 1), colour, shown)
+    whole, needed = painting.lines[value]
+    shown = whole if width is None or needed <= width else ellipsised(whole, width)
+    painting.canvas().add_text(point((x + 0.5) // 1, (y + 0.5) // 1), colour, shown)
     return shown != whole
 
 
 def paint_centred(rectangle: Rectangle, value: str, colour: int = theme.TEXT) -> None:
     left, top, right, bottom = rectangle
-    paint_text((left + right - text_width(value)) / 2, (top + bottom - imgui.get_font_size()) / 2, value, colour)
+    line, width = painting.lines[value]
+    x, y = (left + right - width) / 2, (top + bottom - imgui.get_font_size()) / 2
+    painting.canvas().add_text(point((x + 0.5) // 1, (y + 0.5) // 1), colour, line)
 
 
 def text(value: str, colour: int = theme.TEXT, width: float | None = None) -> None:
@@ -121,7 +97,7 @@ def wrapped(value: str, colour: int = theme.TEXT, width: float | None = None) ->
 
 def tooltip(value: str, key: str = "") -> None:
     """Explain the last item when the pointer rests on it."""
-    if not imgui.is_item_hovered(imgui.HoveredFlags_.for_tooltip):
+    if not imgui.is_item_hovered(_RESTING):
         return
     imgui.push_style_var(imgui.StyleVar_.window_padding, ImVec2(8, 6))
     imgui.push_style_var(imgui.StyleVar_.item_spacing, ImVec2(10, 4))
@@ -146,13 +122,13 @@ def icon_button(
     size: float = 26.0,
 ) -> bool:
     """A flat square button, marked as `name`. `on` lights it, for switches."""
-    clicked = imgui.invisible_button(name, (size, size))
+    clicked = imgui.invisible_button(name, point(size, size))
     mark(name)
     left, top, right, bottom = rectangles[name]
     hovered = enabled and imgui.is_item_hovered()
     if on or hovered:
         fill = theme.faded(theme.ACCENT, 0.3 if hovered else 0.18) if on else theme.HOVER
-        imgui.get_window_draw_list().add_rect_filled((left, top), (right, bottom), fill, theme.RADIUS)
+        painting.canvas().add_rect_filled(point(left, top), point(right, bottom), fill, theme.RADIUS)
     colour = theme.FAINT if not enabled else theme.ACCENT if on else theme.TEXT if hovered else theme.DIM
     paint_centred(rectangles[name], icon, colour)
     tooltip(tip, key)
@@ -166,6 +142,22 @@ def command_button(state: State, name: str, icon: str, *, size: float = 26.0) ->
     enabled = command.enabled(state)
     if icon_button(f"command:{name}", icon, command.label, command.shortcut, on=on, enabled=enabled, size=size):
         issue(state, name)
+
+
+def command_row(
+    state: State, names: Iterable[str], at_rest: painting.Recording, draw: Callable[[], None], icons: object = None
+) -> None:
+    """One item for the line of command buttons that `draw` lays out, which is replayed while out of reach."""
+    start = imgui.get_cursor_screen_pos()
+    commands = [COMMANDS[name] for name in names]
+    if painting.out_of_reach():
+        looks = [(command.enabled(state), command.checked and command.checked(state)) for command in commands]
+        at_rest.play((start.x, start.y, looks, icons), draw)
+    else:
+        draw()
+    _, _, right, bottom = rectangles[f"command:{commands[-1].name}"]
+    imgui.set_cursor_screen_pos(start)
+    imgui.dummy(point(right - start.x, bottom - start.y))
 
 
 def locate_button(state: State, name: str) -> None:

@@ -10,6 +10,7 @@ from imgui_bundle import ImVec2, imgui
 from viewer.analysis.curves import Curve, NodeCurves, node_curves
 from viewer.app import theme, widgets
 from viewer.app.graph import Channel, Graph
+from viewer.app.painting import point
 from viewer.app.panels import lists, ruler, time_axis
 from viewer.app.panels.per_document import per_document
 from viewer.app.panels.plot import Plot, in_view
@@ -67,13 +68,13 @@ class CurvesPanel:
         self._gestures.take(state, place)
         scale, hovered = time_axis.scale_of(playback, place), imgui.is_item_hovered() and not imgui.is_item_active()
         widgets.mark("curves:plot", (scale.left, place[1], scale.left + scale.width, place[3]))
-        imgui.get_window_draw_list().add_rect_filled(place[:2], place[2:], theme.BAR, theme.RADIUS)
+        imgui.get_window_draw_list().add_rect_filled(point(*place[:2]), point(*place[2:]), theme.BAR, theme.RADIUS)
         if state.document is None or playback.clip is None or node is None:
             wanted = "Choose a clip" if playback.clip is None else "Select a bone"
             widgets.paint_centred(place, f"{wanted} to see its curves", theme.DIM)
             return
         curves = self._curves(state.document)(playback.clip, node)
-        imgui.set_cursor_screen_pos((left, place[3] + 4))
+        imgui.set_cursor_screen_pos(point(left, place[3] + 4))
         _choices(state.graph, curves)
         curve = _chosen(state.graph, curves, state.graph.channel)
         _legend(state.graph, curve, playback.time)
@@ -176,7 +177,7 @@ def _lay_out(drawing: _Drawing, curve: Curve, components: list[int], playback: P
 
 
 def _paint_upright(x: float, place: Rectangle, colour: int) -> None:
-    imgui.get_window_draw_list().add_rect_filled((round(x), place[1]), (round(x) + 1, place[3]), colour)
+    imgui.get_window_draw_list().add_rect_filled(point(round(x), place[1]), point(round(x) + 1, place[3]), colour)
 
 
 def _paint_pointed(curve: Curve, components: list[int], playback: Playback, scale: Scale, place: Rectangle) -> None:

@@ -3,6 +3,7 @@
 from imgui_bundle import imgui
 
 from viewer.app import theme, widgets
+from viewer.app.painting import point
 from viewer.app.panels import lists, swatches
 from viewer.app.panels.details import Line
 from viewer.app.panels.material_choices import draw_choice
@@ -24,7 +25,7 @@ def draw_lines(state: State, lines: list[Line], subject: object, thumbnails: Thu
             line = lines[number]
             if line.image is not None:
                 _draw_image(state, line.image, number, thumbnails)
-            imgui.set_cursor_pos((_THUMBNAIL + 10 if line.beside_image else 0, number * theme.ROW))
+            imgui.set_cursor_pos(point(_THUMBNAIL + 10 if line.beside_image else 0, number * theme.ROW))
             place, clicked = lists.item(f"detail:{number}")
             if (line.path or line.choice or line.material is not None) and imgui.is_item_hovered():
                 lists.highlight(place, theme.HOVER)
@@ -71,7 +72,7 @@ def _tail(path: str, width: float) -> str:
 
 
 def _draw_image(state: State, image: Image, number: int, thumbnails: Thumbnails) -> None:
-    imgui.set_cursor_pos((lists.INSET, number * theme.ROW + 4))
+    imgui.set_cursor_pos(point(lists.INSET, number * theme.ROW + 4))
     right = imgui.get_cursor_screen_pos().x + imgui.get_content_region_avail().x
     square, _ = lists.item(f"thumbnail:{number}", _THUMBNAIL, _THUMBNAIL)
     lists.highlight(square, theme.BAR)

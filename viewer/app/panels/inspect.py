@@ -1,6 +1,7 @@
 """The selected bone's family and transforms, or with no selection the model's summary."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import get_args
 
 import numpy as np
@@ -9,6 +10,7 @@ from imgui_bundle import imgui
 from viewer.animation import bind_matrices
 from viewer.app import theme, widgets
 from viewer.app.document import Document
+from viewer.app.painting import point
 from viewer.app.panels import facts, lists, wording
 from viewer.app.panels.bone_views import draw_bone_views
 from viewer.app.panels.caption import draw_caption
@@ -109,22 +111,22 @@ class InspectPanel:
 
     def _draw_transform(self, state: State, document: Document, node: Node) -> None:
         transform = transform_of(document, node, self.space)
-        imgui.push_style_var(imgui.StyleVar_.item_spacing, (8, 2))
+        imgui.push_style_var(imgui.StyleVar_.item_spacing, point(8, 2))
         _draw_axes("XYZ", _LABELS)
         for channel in get_args(Channel):
             self._draw_channel(state, document, node, transform, channel)
         if transform.authoring:
             _draw_authoring(transform.authoring)
-        imgui.dummy((0, 2))
+        imgui.dummy(point(0, 2))
         self.expanded ^= lists.disclosure("inspect:more", "Quaternion and matrix", self.expanded)
         if self.expanded:
             _draw_axes("XYZW", 0)
             _draw_numbers("quaternion", transform.quaternion.tolist(), note="Quaternion: x, y, z, w")
-            imgui.dummy((0, 6))
+            imgui.dummy(point(0, 6))
             for number, row in enumerate(transform.matrix.tolist()):
                 note = "Matrix for row vectors: the last row is the translation"
                 _draw_numbers(f"matrix{number}", row, note=note, copied=transform.matrix.ravel().tolist())
-        imgui.dummy((0, 4))
+        imgui.dummy(point(0, 4))
         imgui.pop_style_var()
 
     def _draw_family(self, state: State, document: Document, node: Node) -> None:
@@ -151,13 +153,13 @@ def _channel_row(shown: Transform, channel: Channel) -> tuple[str, Floats, str]:
 def _draw_summary(state: State, document: Document) -> None:
     with widgets.font(theme.fonts.bold, 16):
         widgets.text(document.title)
-    imgui.dummy((0, 0))
+    imgui.dummy(point(0, 0))
     for label, value in _summary(document):
         start = imgui.get_cursor_pos_x()
         widgets.text(label, theme.DIM)
         imgui.same_line(start + _LABELS + 20)
         widgets.text(value)
-    imgui.dummy((0, 0))
+    imgui.dummy(point(0, 0))
     draw_caption(state, document, _LABELS + 20)
     imgui.separator()
     widgets.wrapped("Click a bone, in the view or in the tree, to follow its transforms.", theme.DIM)
@@ -195,7 +197,8 @@ def _draw_name(node: Node) -> None:
         imgui.set_clipboard_text(widgets.printable(node.name))
 
 
-def _cells(place: Rectangle, count: int, labels: float) -> list[Rectangle]:
+@lru_cache(maxsize=64)
+def _cells(place: Rectangle, count: int, labels: float) -> Sequence[Rectangle]:
     left, top, right, bottom = place
     pitch = (right + 3 - left - labels) / count
     edges = [round(left + labels + pitch * number) for number in range(count + 1)]
@@ -229,15 +232,15 @@ def _draw_numbers(
     hovered = imgui.is_item_hovered()
     widgets.paint_text(place[0], place[1] + lists.TEXT_DROP, label, theme.DIM)
     draw_list, cells = imgui.get_window_draw_list(), _cells(place, len(values), _LABELS if label else 0)
-    passed = sum(imgui.get_mouse_pos().x >= cell[0] for cell in cells)
+    passed = sum(imgui.get_mouse_pos().x >= cell[0] for cell in cells) if hovered or clicked else 0
     aimed = passed - 1 if typed and passed else None
     with widgets.font(theme.fonts.mono):
-        digit = imgui.calc_text_size("0").x
+        digit = widgets.text_width("0")
         for number, (cell, value) in enumerate(zip(cells, values, strict=True)):
             left, top, right, _ = cell
             lists.highlight(cell, theme.HOVER if hovered and aimed in (None, number) else theme.FIELD)
             shown = wording.fixed(value, int((right - left - 5) / digit))
-            draw_list.add_text((round(right - 4 - digit * len(shown)), top + lists.TEXT_DROP), colour, shown)
+            draw_list.add_text(point(round(right - 4 - digit * len(shown)), top + lists.TEXT_DROP), colour, shown)
     if hovered:
         hint = "Click to copy" if aimed is None else "Click to type; the label copies"
         widgets.tooltip("\n".join(filter(None, (wording.precise(values), note))), hint)
@@ -249,7 +252,7 @@ def _draw_numbers(
 def _draw_links(state: State, model: RenderModel, name: str, nodes: Sequence[Node], height: float) -> None:
     with lists.scrolling(name, len(nodes), state.selection.node, height) as numbers:
         if not nodes:
-            imgui.set_cursor_pos((lists.INSET, lists.TEXT_DROP))
+            imgui.set_cursor_pos(point(lists.INSET, lists.TEXT_DROP))
             widgets.text("None", theme.DIM)
         for number in numbers:
             node = nodes[number]

@@ -6,7 +6,8 @@ from contextlib import contextmanager
 
 from imgui_bundle import imgui
 
-from viewer.app import theme, widgets
+from viewer.app import painting, theme, widgets
+from viewer.app.painting import point
 from viewer.app.widgets import Rectangle
 
 TEXT_DROP = (theme.ROW - theme.FONT_SIZE) / 2  # from a row's top to its text's
@@ -23,8 +24,8 @@ def scrolling(name: str, count: int, subject: Hashable, height: float = 0.0) -> 
     if storage.get_int(key) != digest:
         storage.set_int(key, digest)
         imgui.set_next_window_scroll((0, 0))
-    imgui.set_next_window_content_size((0, count * theme.ROW))
-    imgui.begin_child(name, (0, height))
+    imgui.set_next_window_content_size(point(0, count * theme.ROW))
+    imgui.begin_child(name, point(0, height))
     try:
         top = imgui.get_scroll_y()
         end = math.ceil((top + imgui.get_window_height()) / theme.ROW)
@@ -43,19 +44,19 @@ def scroll_to(number: int) -> None:
 
 def item(name: str, height: float = theme.ROW, width: float = 0.0) -> tuple[Rectangle, bool]:
     """A blank item to paint on, marked as `name`. Returns its place and whether it was clicked."""
-    clicked = imgui.invisible_button(name, (max(width or imgui.get_content_region_avail().x, 1), height))
+    clicked = imgui.invisible_button(name, point(max(width or imgui.get_content_region_avail().x, 1), height))
     widgets.mark(name)
     return widgets.rectangles[name], clicked
 
 
 def row(name: str, number: int) -> tuple[Rectangle, bool]:
     """An `item` for a row of the current list."""
-    imgui.set_cursor_pos((0, number * theme.ROW))
+    imgui.set_cursor_pos(point(0, number * theme.ROW))
     return item(name)
 
 
 def highlight(place: Rectangle, colour: int) -> None:
-    imgui.get_window_draw_list().add_rect_filled(place[:2], place[2:], colour, theme.RADIUS)
+    painting.canvas().add_rect_filled(point(*place[:2]), point(*place[2:]), colour, theme.RADIUS)
 
 
 def paint_row(place: Rectangle, label: str, colour: int, detail: str = "", *, icon: str = "") -> bool:
@@ -74,11 +75,11 @@ def paint_row(place: Rectangle, label: str, colour: int, detail: str = "", *, ic
 
 def paint_arrow(x: float, y: float, folded: bool, colour: int) -> None:
     """Centred on a point, it points right when folded and otherwise down."""
-    draw_list = imgui.get_window_draw_list()
+    draw_list = painting.canvas()
     if folded:
-        draw_list.add_triangle_filled((x - 2, y - 4), (x + 2.5, y), (x - 2, y + 4), colour)
+        draw_list.add_triangle_filled(point(x - 2, y - 4), point(x + 2.5, y), point(x - 2, y + 4), colour)
     else:
-        draw_list.add_triangle_filled((x - 4, y - 2), (x + 4, y - 2), (x, y + 2.5), colour)
+        draw_list.add_triangle_filled(point(x - 4, y - 2), point(x + 4, y - 2), point(x, y + 2.5), colour)
 
 
 def disclosure(name: str, label: str, unfolded: bool) -> bool:
@@ -109,4 +110,4 @@ def paint_heading(place: Rectangle, title: str, detail: str) -> None:
         left += widgets.text_width(title) + 6
     widgets.paint_text(left, top + TEXT_DROP, detail, theme.DIM)
     left, middle = left + widgets.text_width(detail) + 8, (top + bottom) // 2
-    imgui.get_window_draw_list().add_rect_filled((left, middle), (right, middle + 1), theme.FIELD)
+    painting.canvas().add_rect_filled(point(left, middle), point(right, middle + 1), theme.FIELD)

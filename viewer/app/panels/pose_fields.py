@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from imgui_bundle import imgui
 
-from viewer.app import theme, widgets
+from viewer.app import painting, theme, widgets
 from viewer.app.banner import Banner
 from viewer.app.document import Document
 from viewer.app.panels.facts import Transform
@@ -27,7 +27,14 @@ _TOOLS = {
 }
 
 
+_tools_at_rest = painting.Recording()
+
+
 def draw_tools(state: State) -> None:
+    widgets.command_row(state, _TOOLS, _tools_at_rest, lambda: _draw_buttons(state))
+
+
+def _draw_buttons(state: State) -> None:
     for number, (name, icon) in enumerate(_TOOLS.items()):
         if number:
             imgui.same_line(0, 2 if number % 4 else 14)

@@ -6,6 +6,7 @@ from viewer.animation import ModelInstance
 from viewer.animation.instance import overrides_of
 from viewer.app import theme, widgets
 from viewer.app.document import Document
+from viewer.app.painting import point
 from viewer.app.panels import details, lists, swatches
 from viewer.app.panels.detail_list import draw_lines
 from viewer.app.panels.outline import Outline, Row
@@ -101,7 +102,7 @@ def _draw_header(state: State, instance: ModelInstance, outline: Outline) -> Non
 
 def _draw_row(state: State, instance: ModelInstance, outline: Outline, number: int) -> None:
     row = outline.rows[number]
-    imgui.set_cursor_pos((0, number * theme.ROW))
+    imgui.set_cursor_pos(point(0, number * theme.ROW))
     if row.kind == "heading":
         lists.paint_heading(lists.item(f"scene:{row.label}")[0], row.label, row.detail)
         return

@@ -3,9 +3,10 @@
 import numpy as np
 from imgui_bundle import imgui
 
-from viewer.app import theme, widgets
+from viewer.app import painting, theme, widgets
 from viewer.app.document import Document
 from viewer.app.menus import SPACING, command_item
+from viewer.app.painting import point
 from viewer.app.panels import lists
 from viewer.app.panels.per_document import per_document
 from viewer.app.panels.tree import Indentation, Row, Tree, guides
@@ -34,6 +35,7 @@ def _node_tree(model: RenderModel) -> Tree:
 class SkeletonPanel:
     def __init__(self) -> None:
         self._all_nodes = False
+        self._at_rest = painting.Recording()
 
     def draw(self, state: State) -> None:
         document, selection = state.document, state.selection
@@ -53,10 +55,19 @@ class SkeletonPanel:
                 lists.scroll_to(revealed)
                 state.redraw = True
             if tree.row_count:
-                _draw_rows(state, document.model, tree, numbers)
+                self._draw_list(state, document.model, tree, numbers)
                 _draw_menu(state)
             else:
                 widgets.text("Nothing matches" if tree.size else "No bones", theme.DIM)
+
+    def _draw_list(self, state: State, model: RenderModel, tree: Tree, numbers: range) -> None:
+        if not painting.out_of_reach():
+            _draw_rows(state, model, tree, numbers)
+            return
+        origin, selection, posing = imgui.get_cursor_screen_pos(), state.selection, state.posing
+        place = (origin.x, origin.y, imgui.get_content_region_avail().x, numbers.start)
+        marked = (tuple(selection.nodes), selection.hovered, tuple(posing.hidden), tuple(posing.edits))
+        self._at_rest.play((tree.rows(numbers), place, marked), lambda: _draw_rows(state, model, tree, numbers))
 
     def _tree(self, document: Document) -> Tree:
         return (_node_tree if self._all_nodes else _bone_tree)(document)
@@ -79,7 +90,9 @@ class SkeletonPanel:
 
 
 def _draw_menu(state: State) -> None:
-    imgui.push_style_var(imgui.StyleVar_.window_padding, (theme.PADDING, theme.PADDING))
+    if not imgui.is_popup_open(_MENU):
+        return
+    imgui.push_style_var(imgui.StyleVar_.window_padding, point(theme.PADDING, theme.PADDING))
     imgui.push_style_var(imgui.StyleVar_.item_spacing, SPACING)
     if imgui.begin_popup(_MENU):
         for name in ("hide_branch", "isolate_branch", "show_branches", "reset_bone", "copy_path", "copy_transform"):
@@ -96,10 +109,10 @@ def _draw_rows(state: State, model: RenderModel, tree: Tree, numbers: range) -> 
     left, top = origin.x + _ARROW / 2, origin.y + numbers.start * theme.ROW
     # Lines closer together than this would only be a smear.
     if indentation.step >= 6:
-        draw_list = imgui.get_window_draw_list()
+        draw_list = painting.canvas()
         for level, first, end in guides(depths, indentation.skipped):
             x = left + indentation.offset(level)
-            draw_list.add_rect_filled((x, top + first * theme.ROW), (x + 1, top + end * theme.ROW), _GUIDE)
+            draw_list.add_rect_filled(point(x, top + first * theme.ROW), point(x + 1, top + end * theme.ROW), _GUIDE)
     for number, row in zip(numbers, rows, strict=True):
         _draw_row(state, model, tree, row, number, indentation)
 
@@ -120,7 +133,7 @@ def _draw_row(state: State, model: RenderModel, tree: Tree, row: Row, number: in
         widgets.mark(f"fold:{row.node}", (left, top, left + _ARROW, bottom))
         lists.paint_arrow(x, y, row.folded, theme.TEXT if on_arrow else theme.DIM)
     else:
-        imgui.get_window_draw_list().add_circle_filled((x, y), 1.75, theme.FAINT)
+        painting.canvas().add_circle_filled(point(x, y), 1.75, theme.FAINT)
     colour = theme.SELECTION if selected else theme.faded(theme.DIM, 0.7) if row.dimmed else theme.TEXT
     label_place = (left + _ARROW + 2 - lists.INSET, top, right, bottom)
     folded_away = f"+{row.descendants:,}" if row.folded and row.descendants else ""

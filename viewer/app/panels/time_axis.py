@@ -3,6 +3,7 @@
 from imgui_bundle import imgui
 
 from viewer.app import theme
+from viewer.app.painting import point
 from viewer.app.panels.ruler import Scale
 from viewer.app.playback import Playback
 from viewer.app.state import State
@@ -35,8 +36,8 @@ class TimeGestures:
     def take(self, state: State, place: Rectangle) -> None:
         left, top, right, bottom = place
         playback = state.playback
-        imgui.set_cursor_screen_pos((left, top))
-        imgui.invisible_button("time", (max(right - left, 1), max(bottom - top, 1)), _ANY_BUTTON)
+        imgui.set_cursor_screen_pos(point(left, top))
+        imgui.invisible_button("time", point(max(right - left, 1), max(bottom - top, 1)), _ANY_BUTTON)
         before = (playback.time, playback.zoom, playback.loop_range, playback.scrubbing)
         scale = scale_of(playback, place)
         if imgui.is_item_active() and playback.duration > 0:
@@ -79,8 +80,8 @@ def paint_loop_range(playback: Playback, scale: Scale, place: Rectangle) -> None
     draw_list = imgui.get_window_draw_list()
     start, end = (min(max(round(scale.x(time)), left), right) for time in playback.played)
     for low, high in ((left, start), (end, right)):
-        draw_list.add_rect_filled((low, top), (high, bottom), theme.faded(theme.PANEL, 0.65))
-    draw_list.add_rect_filled((start, top), (end, top + 2), theme.faded(theme.ACCENT, 0.7))
+        draw_list.add_rect_filled(point(low, top), point(high, bottom), theme.faded(theme.PANEL, 0.65))
+    draw_list.add_rect_filled(point(start, top), point(end, top + 2), theme.faded(theme.ACCENT, 0.7))
     for x in (start, end):
         if left < x < right:
-            draw_list.add_rect_filled((x, top), (x + 1, bottom), theme.faded(theme.ACCENT, 0.5))
+            draw_list.add_rect_filled(point(x, top), point(x + 1, bottom), theme.faded(theme.ACCENT, 0.5))

@@ -1,8 +1,11 @@
 """The transport, and the ruler beneath it."""
 
+from collections.abc import Iterable
+
 from imgui_bundle import ImVec2, imgui
 
-from viewer.app import theme, widgets
+from viewer.app import painting, theme, widgets
+from viewer.app.painting import point
 from viewer.app.panels import lists, ruler
 from viewer.app.panels.clips import ClipsPanel, clip_label
 from viewer.app.panels.track import Track
@@ -12,6 +15,7 @@ from viewer.app.theme import Icon
 
 _BUTTON = 26.0
 _GROUP_GAP = 12.0
+_FRAME_FLAGS = int(imgui.InputTextFlags_.chars_decimal | imgui.InputTextFlags_.auto_select_all)
 _CURVES_ICON = "\uf201"
 _WHOLE_CLIP_ICON = "\uf010"
 
@@ -22,19 +26,20 @@ class TimelinePanel:
     def __init__(self) -> None:
         self._track = Track()
         self._clips = ClipsPanel("timeline:clip")
+        self._buttons = painting.Recording()
         self._typed = ""
         self._editing = False
 
     def draw(self, state: State) -> None:
         origin, size = imgui.get_window_pos(), imgui.get_window_size()
         left, right, top = origin.x + theme.PADDING, origin.x + size.x - theme.PADDING, origin.y + 4
-        imgui.set_cursor_screen_pos((left, top))
-        _transport(state)
+        imgui.set_cursor_screen_pos(point(left, top))
+        _transport(state, self._buttons)
         _speed(state.playback)
-        imgui.set_cursor_screen_pos((widgets.rectangles["timeline:speed"][2] + 2, top))
+        imgui.set_cursor_screen_pos(point(widgets.rectangles["timeline:speed"][2] + 2, top))
         start = _range_and_zoom(state) + _GROUP_GAP
         end = right if state.playback.clip is None else self._readout(state.playback, right, top)
-        imgui.set_cursor_screen_pos((start, top))
+        imgui.set_cursor_screen_pos(point(start, top))
         self._clip_choice(state, end - start - _GROUP_GAP)
         self._track.draw(state, (left, top + _BUTTON + 3, right, origin.y + size.y - 1))
 
@@ -51,8 +56,7 @@ class TimelinePanel:
         if lender and (spare := room - (right - left) - 6) > 48:
             widgets.paint_text(right + 6, top + (_BUTTON - theme.FONT_SIZE) / 2, f"from {lender}", theme.DIM, spare)
         rows = min(len(model.clips) + 1, 16)
-        imgui.set_next_window_size((300, (rows + 1) * theme.ROW + 2 * theme.PADDING + 6))
-        if _begin_menu("timeline:clip"):
+        if _begin_menu("timeline:clip", (300, (rows + 1) * theme.ROW + 2 * theme.PADDING + 6)):
             try:
                 self._clips.draw(state)
             finally:
@@ -72,18 +76,17 @@ class TimelinePanel:
                 widgets.paint_text(right, top + (_BUTTON - theme.FONT_SIZE) / 2, text, colour)
             digits = max(len(str(playback.first_frame)), len(str(playback.last_frame)), 3)
             width = widgets.text_width("0" * digits) + 18
-            imgui.set_cursor_screen_pos((round(right - width), top + (_BUTTON - theme.ROW) / 2))
+            imgui.set_cursor_screen_pos(point(round(right - width), top + (_BUTTON - theme.ROW) / 2))
             self._frame_field(playback, width)
         return right - width
 
     def _frame_field(self, playback: Playback, width: float) -> None:
         imgui.set_next_item_width(width)
-        flags = imgui.InputTextFlags_.chars_decimal | imgui.InputTextFlags_.auto_select_all
         shown = str(playback.frame)
         # A field cannot align its text, but its padding can push the number to the right.
         indent = 6 if self._editing else max(width - 8 - widgets.text_width(shown), 6)
         imgui.push_style_var_x(imgui.StyleVar_.frame_padding, indent)
-        edited, text = imgui.input_text("##frame", shown, flags)
+        edited, text = imgui.input_text("##frame", shown, _FRAME_FLAGS)
         imgui.pop_style_var()
         self._editing = imgui.is_item_active()
         widgets.mark("timeline:frame")
@@ -96,7 +99,7 @@ class TimelinePanel:
         widgets.tooltip("Type a frame to go to")
 
 
-def _transport(state: State) -> None:
+def _transport(state: State, at_rest: painting.Recording) -> None:
     playing = state.playback.playing and state.playback.duration > 0
     buttons = (
         ("start", Icon.START, 0),
@@ -108,6 +111,11 @@ def _transport(state: State) -> None:
         ("reverse", Icon.REVERSE, 0),
         ("curves", _CURVES_ICON, 0),
     )
+    widgets.command_row(state, [name for name, _, _ in buttons], at_rest, lambda: _lay_out(state, buttons), playing)
+    imgui.same_line(0, 2)
+
+
+def _lay_out(state: State, buttons: Iterable[tuple[str, str, float]]) -> None:
     for name, icon, gap in buttons:
         if name == "play":
             corner = imgui.get_cursor_screen_pos()
@@ -132,7 +140,7 @@ def _range_and_zoom(state: State) -> float:
             state.playback.clear_loop_range()
         imgui.same_line(0, 2)
     right = imgui.get_cursor_screen_pos().x
-    imgui.dummy((0, 0))
+    imgui.dummy(point(0, 0))
     return right
 
 
@@ -161,10 +169,14 @@ def _menu_button(name: str, label: str, width: float, colour: int = theme.TEXT) 
     lists.paint_arrow(right - 13, (top + bottom) / 2, False, theme.DIM)
 
 
-def _begin_menu(name: str) -> bool:
+def _begin_menu(name: str, size: tuple[float, float] | None = None) -> bool:
     """The popup stands on its button, since the timeline is at the foot of the window."""
+    if not imgui.is_popup_open(name):
+        return False
     left, top, _, _ = widgets.rectangles[name]
-    imgui.set_next_window_pos((left, top - 4), pivot=ImVec2(0, 1))
+    if size is not None:
+        imgui.set_next_window_size(size)
+    imgui.set_next_window_pos(point(left, top - 4), pivot=ImVec2(0, 1))
     imgui.push_style_var(imgui.StyleVar_.window_padding, ImVec2(theme.PADDING, theme.PADDING))
     imgui.push_style_color(imgui.Col_.popup_bg, theme.PANEL)
     opened = imgui.begin_popup(name)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from imgui_bundle import ImVec2, imgui
 
 from viewer.app import theme, widgets
+from viewer.app.painting import point
 from viewer.app.panels import ruler, time_axis
 from viewer.app.panels.per_document import per_document
 from viewer.app.panels.ruler import Scale
@@ -73,7 +74,7 @@ class Track:
         scale = time_axis.scale_of(playback, place)
         widgets.mark("timeline:ruler", (scale.left, top, scale.left + scale.width, bottom))
         lane = (left, top + _BAND, right, bottom - _BAND)
-        imgui.get_window_draw_list().add_rect_filled(lane[:2], lane[2:], theme.BAR, theme.RADIUS)
+        imgui.get_window_draw_list().add_rect_filled(point(*lane[:2]), point(*lane[2:]), theme.BAR, theme.RADIUS)
         with widgets.font(size=_SMALL):
             if state.document is None or playback.clip is None:
                 widgets.paint_centred(lane, _why_empty(state), theme.DIM)
@@ -157,9 +158,11 @@ def _paint_flags(drawing: _Drawing, lane: Rectangle) -> None:
     _, top, _, bottom = lane
     draw_list, pointer = imgui.get_window_draw_list(), imgui.get_mouse_pos()
     for x, label, events in drawing.flags:
-        draw_list.add_rect_filled((x, top), (x + 1, bottom + 13), _EVENT)
-        draw_list.add_triangle_filled((x + 1, bottom + 4), (x + 8, bottom + 8.5), (x + 1, bottom + 13), _EVENT)
-        draw_list.add_text((x + 11, bottom + 3), _EVENT, label)
+        draw_list.add_rect_filled(point(x, top), point(x + 1, bottom + 13), _EVENT)
+        draw_list.add_triangle_filled(
+            point(x + 1, bottom + 4), point(x + 8, bottom + 8.5), point(x + 1, bottom + 13), _EVENT
+        )
+        draw_list.add_text(point(x + 11, bottom + 3), _EVENT, label)
         if pointer.y >= bottom and -2 <= pointer.x - x < 8 + widgets.text_width(label):
             widgets.tooltip("\n".join(f"{event.name} · {event.time:.3f} s" for event in events[:12]))
 
@@ -174,9 +177,9 @@ def _badge(x: float, frame: str, place: Rectangle) -> Rectangle:
 def _paint_playhead(x: float, frame: str, badge: Rectangle, bottom: float) -> None:
     line = (x - 1, badge[1] + 2, x + 2, bottom)
     draw_list = imgui.get_window_draw_list()
-    draw_list.add_rect_filled(line[:2], line[2:], theme.faded(theme.ACCENT, 0.4))
-    draw_list.add_rect_filled((x, line[1]), (x + 1, bottom), theme.ACCENT)
-    draw_list.add_rect_filled(badge[:2], badge[2:], theme.ACCENT, 3)
+    draw_list.add_rect_filled(point(*line[:2]), point(*line[2:]), theme.faded(theme.ACCENT, 0.4))
+    draw_list.add_rect_filled(point(x, line[1]), point(x + 1, bottom), theme.ACCENT)
+    draw_list.add_rect_filled(point(*badge[:2]), point(*badge[2:]), theme.ACCENT, 3)
     with widgets.font(theme.fonts.bold, _SMALL):
         widgets.paint_centred(badge, frame, theme.DIVIDER)
     widgets.mark("timeline:playhead", line)

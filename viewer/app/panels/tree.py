@@ -36,6 +36,7 @@ class Tree:
         self.prefix = wording.shared_prefix([names[node] for node in self._nodes])
         self._labels = [wording.name_or_number(names[n].removeprefix(self.prefix), "node", n) for n in self._nodes]
         self._folded = self._unfiltered_folds = np.zeros(len(self._nodes), bool)
+        self._latest: tuple[range, list[Row]] | None = None
         self._apply("")
 
     def __contains__(self, node: int) -> bool:
@@ -54,6 +55,11 @@ class Tree:
         return int(self._matches.sum())
 
     def rows(self, numbers: range) -> list[Row]:
+        if self._latest is None or self._latest[0] != numbers:
+            self._latest = numbers, self._make_rows(numbers)
+        return self._latest[1]
+
+    def _make_rows(self, numbers: range) -> list[Row]:
         return [
             Row(
                 self._nodes[place],
@@ -101,6 +107,7 @@ class Tree:
         return sums
 
     def _lay_out(self) -> None:
+        self._latest = None
         hidden_until = np.maximum.accumulate(np.where(self._folded, self._ends, 0))
         hidden = np.zeros(self.size, bool)
         hidden[1:] = hidden_until[:-1] > np.arange(1, self.size)

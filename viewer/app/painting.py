@@ -1,0 +1,128 @@
+"""What spares a frame from asking ImGui again: points, the widths of texts, and recorded painting."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, cast
+
+from imgui_bundle import ImVec2, imgui
+
+Rectangle = tuple[float, float, float, float]  # left, top, right, bottom
+
+# Where named things lay in the latest frame, for whatever drives the window from outside.
+rectangles: dict[str, Rectangle] = {}
+
+_LONGEST_LINE = 1000  # characters; no screen is wider, and a file may hold a name of any length
+_CONTROL_CHARACTERS = dict.fromkeys([*range(32), 127], " ")
+_REMEMBERED = 4096  # a frame asks for the same few hundred things as the one before
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def point(x: float, y: float) -> ImVec2:
+    """Shared, so never change it. ImGui takes a tuple too, but converts it slowly on every call."""
+    return ImVec2(x, y)
+
+
+def printable(value: str) -> str:
+    """ImGui takes valid UTF-8 only, which a file's name need not be."""
+    return value if value.isascii() else value.encode(errors="replace").decode()
+
+
+def one_line(value: str) -> str:
+    value = value[:_LONGEST_LINE]
+    return value if value.isprintable() else printable(value).translate(_CONTROL_CHARACTERS)
+
+
+class _Lines(dict[str, tuple[str, float]]):
+    """Texts as one line, and their widths in one font."""
+
+    def __missing__(self, value: str) -> tuple[str, float]:
+        line = one_line(value)
+        measured = line, imgui.calc_text_size(line).x
+        if len(self) >= _REMEMBERED:
+            self.clear()
+        if len(value) <= _LONGEST_LINE:
+            self[value] = measured
+        return measured
+
+
+_Face = tuple[imgui.ImFont | None, float]
+_face: _Face = (None, 0.0)
+lines = _Lines()  # in the current font
+_lines_by_face = {_face: lines}
+_font_changes = 0
+
+
+def fonts_changed() -> None:
+    """Call between frames when glyphs may have new widths."""
+    global _font_changes
+    _font_changes += 1
+    _lines_by_face.clear()
+    lines.clear()
+
+
+class Font:
+    """`with Font(theme.fonts.mono):`. What is left out stays as it is."""
+
+    def __init__(self, face: imgui.ImFont | None = None, size: float = 0.0) -> None:
+        self._wanted = face, size
+
+    def __enter__(self) -> None:
+        global _face, lines
+        face, size = self._wanted
+        imgui.push_font(face, size)
+        self._outer = _face, lines
+        _face = (face or _face[0], size or _face[1])
+        if _face not in _lines_by_face:
+            _lines_by_face[_face] = _Lines()
+        lines = _lines_by_face[_face]
+
+    def __exit__(self, *exception: object) -> None:
+        global _face, lines
+        _face, lines = self._outer
+        imgui.pop_font()
+
+
+canvas: Callable[[], imgui.ImDrawList] = imgui.get_window_draw_list  # or what stands in for it during a recording
+
+
+class _Recorder:
+    def __init__(self) -> None:
+        self.calls: list[tuple[Callable[..., None], tuple[Any, ...]]] = []
+
+    def __getattr__(self, name: str) -> Callable[..., None]:
+        return lambda *arguments: self.calls.append((getattr(imgui.ImDrawList, name), arguments))
+
+
+class Recording:
+    """What a function painted on `canvas()`, in the font it was called in, and the rectangles it marked."""
+
+    def __init__(self) -> None:
+        self._made_for: object = None
+        self._recorder = _Recorder()
+        self._marks: dict[str, Rectangle] = {}
+
+    def play(self, inputs: object, paint: Callable[[], object]) -> None:
+        """`paint` runs only when `inputs` change, so they must hold all that it depends on."""
+        if self._made_for != (made_for := (inputs, _font_changes)):
+            self._record(paint)
+            self._made_for = made_for
+        draw_list = imgui.get_window_draw_list()
+        for method, arguments in self._recorder.calls:
+            method(draw_list, *arguments)
+        rectangles.update(self._marks)
+
+    def _record(self, paint: Callable[[], object]) -> None:
+        global canvas
+        recorder, before, outer = _Recorder(), dict(rectangles), canvas
+        canvas = lambda: cast(imgui.ImDrawList, recorder)  # noqa: E731
+        try:
+            paint()
+        finally:
+            canvas = outer
+        self._recorder = recorder
+        self._marks = {name: place for name, place in rectangles.items() if before.get(name) is not place}
+
+
+def out_of_reach() -> bool:
+    """Whether no item of the current window can be hovered, pressed or released in this frame."""
+    return not (imgui.is_window_hovered() or imgui.is_any_item_active())
