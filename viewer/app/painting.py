@@ -70,6 +70,8 @@ class Font:
         global _face, lines
         face, size = self._wanted
         imgui.push_font(face, size)
+        if _recorder is not None:
+            _recorder.calls.append((lambda _: imgui.push_font(face, size), ()))
         self._outer = _face, lines
         _face = (face or _face[0], size or _face[1])
         if _face not in _lines_by_face:
@@ -80,9 +82,8 @@ class Font:
         global _face, lines
         _face, lines = self._outer
         imgui.pop_font()
-
-
-canvas: Callable[[], imgui.ImDrawList] = imgui.get_window_draw_list  # or what stands in for it during a recording
+        if _recorder is not None:
+            _recorder.calls.append((lambda _: imgui.pop_font(), ()))
 
 
 class _Recorder:
@@ -93,8 +94,16 @@ class _Recorder:
         return lambda *arguments: self.calls.append((getattr(imgui.ImDrawList, name), arguments))
 
 
+_recorder: _Recorder | None = None
+
+
+def canvas() -> imgui.ImDrawList:
+    """The current window's draw list, or what stands in for it during a recording."""
+    return imgui.get_window_draw_list() if _recorder is None else cast(imgui.ImDrawList, _recorder)
+
+
 class Recording:
-    """What a function painted on `canvas()`, in the font it was called in, and the rectangles it marked."""
+    """What a function painted on `canvas()`, and the rectangles it marked."""
 
     def __init__(self) -> None:
         self._made_for: object = None
@@ -112,13 +121,13 @@ class Recording:
         rectangles.update(self._marks)
 
     def _record(self, paint: Callable[[], object]) -> None:
-        global canvas
-        recorder, before, outer = _Recorder(), dict(rectangles), canvas
-        canvas = lambda: cast(imgui.ImDrawList, recorder)  # noqa: E731
+        global _recorder
+        _recorder = recorder = _Recorder()
+        before = dict(rectangles)
         try:
             paint()
         finally:
-            canvas = outer
+            _recorder = None
         self._recorder = recorder
         self._marks = {name: place for name, place in rectangles.items() if before.get(name) is not place}
 

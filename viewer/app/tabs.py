@@ -4,7 +4,7 @@ from typing import Protocol
 
 from imgui_bundle import imgui
 
-from viewer.app import theme, widgets
+from viewer.app import painting, theme, widgets
 from viewer.app.painting import point
 from viewer.app.panels.compare import ComparePanel
 from viewer.app.panels.findings import FindingsPanel
@@ -17,6 +17,8 @@ from viewer.app.panels.scene import ScenePanel
 from viewer.app.state import State
 
 _MARGIN = 12.0  # to either side of a title
+
+_at_rest = painting.Recording()
 
 
 class TabPanel(Protocol):
@@ -44,6 +46,15 @@ TABS: dict[str, type[TabPanel]] = {
 
 def draw_tab_strip(state: State, titles: dict[str, str], current: str) -> None:
     """Fills the current region. Each tab is marked as "tab:NAME"."""
+    if painting.out_of_reach():
+        corner, size = imgui.get_cursor_screen_pos(), imgui.get_window_size()
+        inputs = (corner.x, corner.y, size.x, size.y, tuple(titles.items()), current)
+        _at_rest.play(inputs, lambda: _draw_tabs(state, titles, current))
+    else:
+        _draw_tabs(state, titles, current)
+
+
+def _draw_tabs(state: State, titles: dict[str, str], current: str) -> None:
     room = imgui.get_window_size()
     widths = {name: widgets.text_width(title) + 2 * _MARGIN for name, title in titles.items()}
     squeeze = min(1.0, room.x / sum(widths.values()))
@@ -53,7 +64,7 @@ def draw_tab_strip(state: State, titles: dict[str, str], current: str) -> None:
         widgets.mark(f"tab:{name}")
         left, _, right, bottom = rectangle = widgets.rectangles[f"tab:{name}"]
         if name == current:
-            canvas = imgui.get_window_draw_list()
+            canvas = painting.canvas()
             canvas.add_rect_filled(point(left + 6, bottom - 2), point(right - 6, bottom), theme.ACCENT)
         colour = theme.TEXT if name == current or imgui.is_item_hovered() else theme.DIM
         shown = widgets.ellipsised(title, right - left - 4)

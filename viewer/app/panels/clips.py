@@ -2,7 +2,7 @@
 
 from imgui_bundle import imgui
 
-from viewer.app import theme, widgets
+from viewer.app import painting, theme, widgets
 from viewer.app.commands import issue
 from viewer.app.panels import lists, wording
 from viewer.app.panels.per_document import per_document
@@ -58,6 +58,7 @@ class ClipsPanel:
     def __init__(self, name: str = "clip") -> None:
         self._name = name
         self._rows = per_document(ClipRows)
+        self._at_rest = per_document(lambda model: painting.Recording())
 
     def draw(self, state: State) -> None:
         if state.document is None:
@@ -74,8 +75,9 @@ class ClipsPanel:
                 if state.playback.clip in rows.shown:
                     lists.scroll_to(rows.shown.index(state.playback.clip))
                     state.redraw = True
-            for number in numbers:
-                self._draw_row(state, model, rows.shown[number], number)
+            inputs = (rows.query, state.playback.clip, state.playback.playing, dict(state.mix.weights))
+            at_rest = self._at_rest(state.document)
+            lists.draw_rows(at_rest, numbers, inputs, lambda n: self._draw_row(state, model, rows.shown[n], n))
             if not rows.shown:
                 widgets.text("Nothing matches", theme.DIM)
 

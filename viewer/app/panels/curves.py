@@ -8,7 +8,7 @@ import numpy as np
 from imgui_bundle import ImVec2, imgui
 
 from viewer.analysis.curves import Curve, NodeCurves, node_curves
-from viewer.app import theme, widgets
+from viewer.app import painting, theme, widgets
 from viewer.app.graph import Channel, Graph
 from viewer.app.painting import point
 from viewer.app.panels import lists, ruler, time_axis
@@ -59,6 +59,7 @@ class CurvesPanel:
         self._curves = per_document(lambda model: lru_cache(32)(partial(node_curves, model)))
         self._gestures = time_axis.TimeGestures()
         self._drawing = _Drawing()
+        self._choices_at_rest = painting.Recording()
 
     def draw(self, state: State) -> None:
         origin, size = imgui.get_window_pos(), imgui.get_window_size()
@@ -75,7 +76,7 @@ class CurvesPanel:
             return
         curves = self._curves(state.document)(playback.clip, node)
         imgui.set_cursor_screen_pos(point(left, place[3] + 4))
-        _choices(state.graph, curves)
+        self._draw_choices(state.graph, curves)
         curve = _chosen(state.graph, curves, state.graph.channel)
         _legend(state.graph, curve, playback.time)
         _name(state.document.model.nodes[node].name, curve, right)
@@ -92,6 +93,18 @@ class CurvesPanel:
                 _paint_upright(scale.x(playback.time), place, theme.ACCENT)
         if hovered:
             _paint_pointed(curve, components, playback, scale, place)
+
+    def _draw_choices(self, graph: Graph, curves: NodeCurves) -> None:
+        if not painting.out_of_reach():
+            _choices(graph, curves)
+            return
+        start, moving = imgui.get_cursor_screen_pos(), [_moves(_chosen(graph, curves, name)) for name in _CHANNELS]
+        inputs = (start.x, start.y, moving, graph.channel, graph.quaternion, curves.order)
+        self._choices_at_rest.play(inputs, lambda: _choices(graph, curves))
+        right = widgets.rectangles["curves:quaternion" if graph.channel == "rotation" else "curves:scale"][2]
+        imgui.set_cursor_screen_pos(start)
+        imgui.dummy(point(right - start.x, theme.ROW))
+        imgui.same_line(0, 18)
 
 
 def _chosen(graph: Graph, curves: NodeCurves, channel: Channel) -> Curve:

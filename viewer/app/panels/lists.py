@@ -1,7 +1,7 @@
 """Rows, and scrolling lists that draw only the rows in view."""
 
 import math
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 
 from imgui_bundle import imgui
@@ -33,6 +33,20 @@ def scrolling(name: str, count: int, subject: Hashable, height: float = 0.0) -> 
     finally:
         imgui.end_child()
     widgets.mark(name)
+
+
+def draw_rows(at_rest: painting.Recording, numbers: range, inputs: object, draw: Callable[[int], None]) -> None:
+    """The rows of the current list. Out of the pointer's reach they are replayed until `inputs` change."""
+
+    def draw_all() -> None:
+        for number in numbers:
+            draw(number)
+
+    if painting.out_of_reach():
+        origin = imgui.get_cursor_screen_pos()
+        at_rest.play((inputs, numbers, origin.x, origin.y, imgui.get_content_region_avail().x), draw_all)
+    else:
+        draw_all()
 
 
 def scroll_to(number: int) -> None:

@@ -1,10 +1,12 @@
 """The model's meshes, materials, skins, lights and cameras, above an inspector for the chosen one."""
 
+from functools import partial
+
 from imgui_bundle import imgui
 
 from viewer.animation import ModelInstance
 from viewer.animation.instance import overrides_of
-from viewer.app import theme, widgets
+from viewer.app import painting, theme, widgets
 from viewer.app.document import Document
 from viewer.app.painting import point
 from viewer.app.panels import details, lists, swatches
@@ -29,6 +31,7 @@ _LIST_SHARE = 0.4  # of the height, at most, while a row is inspected
 class ScenePanel:
     def __init__(self) -> None:
         self.outline = per_document(Outline)
+        self._at_rest = per_document(lambda model: painting.Recording())
         self._thumbnails = per_document(lambda model: Thumbnails())
         self._mesh_lines = per_document(lambda model: dict[tuple[Row, int | None], list[details.Line]]())
 
@@ -52,8 +55,8 @@ class ScenePanel:
             fitting = max(int(_LIST_SHARE * imgui.get_content_region_avail().y / theme.ROW), 3)
             height = min(max(len(outline.rows), 1), fitting) * theme.ROW
         with lists.scrolling("scene:list", len(outline.rows), (document, outline.query), height) as numbers:
-            for number in numbers:
-                _draw_row(state, instance, outline, number)
+            inputs = (outline.query, focus, state.selection.node, instance.variant, instance.pose.visible.tobytes())
+            lists.draw_rows(self._at_rest(document), numbers, inputs, partial(_draw_row, state, instance, outline))
             if not outline.rows:
                 widgets.text("Nothing matches", theme.DIM)
             if outline.focus != focus and focus is None and outline.focus in outline.rows:

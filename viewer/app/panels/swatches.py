@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from imgui_bundle import imgui
 
-from viewer.app import theme, widgets
+from viewer.app import painting, theme, widgets
 from viewer.app.thumbnails import Thumbnail
 from viewer.app.widgets import Rectangle
 
@@ -15,7 +15,7 @@ _SQUARES = 8  # along a side of the chequer that shows through alpha
 def paint_colour(left: float, middle: float, linear: Sequence[float]) -> None:
     """A swatch 14 wide."""
     red, green, blue = (_encoded(min(max(value, 0.0), 1.0)) for value in linear[:3])
-    canvas, low, high = imgui.get_window_draw_list(), (left, middle - 7), (left + 14, middle + 7)
+    canvas, low, high = painting.canvas(), (left, middle - 7), (left + 14, middle + 7)
     canvas.add_rect_filled(low, high, theme.rgb(red << 16 | green << 8 | blue), 3)
     canvas.add_rect(low, high, theme.faded(theme.TEXT, 0.25), 3)
 
@@ -29,7 +29,7 @@ def paint_thumbnail(square: Rectangle, thumbnail: Thumbnail) -> None:
     left, top, right, bottom = square
     across, down = ((right - left) * (1 - side / max(thumbnail.size)) / 2 for side in thumbnail.size)
     low, high = (left + across, top + down), (right - across, bottom - down)
-    imgui.get_window_draw_list().add_image(imgui.ImTextureRef(thumbnail.id), low, high)
+    painting.canvas().add_image(imgui.ImTextureRef(thumbnail.id), low, high)
 
 
 def preview(thumbnail: Thumbnail, name: str) -> None:
@@ -42,7 +42,7 @@ def preview(thumbnail: Thumbnail, name: str) -> None:
     for row in range(_SQUARES):
         for column in range(row % 2, _SQUARES, 2):
             x, y = square[0] + column * side, square[1] + row * side
-            imgui.get_window_draw_list().add_rect_filled((x, y), (x + side, y + side), theme.HOVER)
+            painting.canvas().add_rect_filled((x, y), (x + side, y + side), theme.HOVER)
     paint_thumbnail(square, thumbnail)
     widgets.text(name, width=_PREVIEW)
     widgets.text(size_of(thumbnail), theme.DIM)
