@@ -53,7 +53,8 @@ class Appearance(ABC):
     @influence_cap.setter
     def influence_cap(self, cap: int | None) -> None:
         if cap != self._influence_cap:
-            self._influence_cap, self._appearance_changed() if cap is None else checked_cap(cap), None
+            self._influence_cap = None if cap is None else checked_cap(cap)
+            self._appearance_changed()
 
     def set_alpha_mode(self, material: str | int, mode: AlphaMode | None) -> None:
         """Draw a material as "opaque", "mask" or "blend", whatever the file says. None hands it back to the file."""
