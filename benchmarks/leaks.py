@@ -35,6 +35,7 @@ def gl_objects() -> int:
 
 def census() -> dict[str, int]:
     gc.collect()
+    ctypes.CDLL(None).malloc_trim(0)  # glibc keeps up to 40 MB that has been freed, which is no leak
     viewer.Renderer((1, 1)).close()  # releases the copies of models that have gone
     pages = int(Path("/proc/self/statm").read_text().split()[1])
     return {

@@ -67,7 +67,7 @@ def size_of(model: viewer.RenderModel) -> Size:
     return Size(
         sum(block.count for mesh in model.meshes for block in mesh.blocks),
         len(model.nodes),
-        max((len(track.times) for clip in model.clips for track in clip.tracks), default=0),
+        max((len(clip.key_times()) for clip in model.clips), default=0),
         len(model.clips),
     )
 
