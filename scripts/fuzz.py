@@ -1,223 +1,138 @@
 """Fuzz the parsers with atheris, one after another. Needs Linux and `pip install atheris`.
 
-The seeds are the small models under the folders, and the files that they read. The tests leave good ones:
+A campaign is a folder that keeps, for each parser, its seeds and every input that reached new code. Seeds are the
+small models, archives and pictures under some folders, and the files that they read. The tests leave good ones:
 
     pytest tests/formats tests/resources --basetemp seeds
-    python scripts/fuzz.py seeds [FOLDER...] [--seconds 10] [--only gltf nwn] [--keep faults]
+    python scripts/fuzz.py campaign --seeds seeds               # start one, or add to it
+    python scripts/fuzz.py campaign --seconds 60 --only 'nwn*'  # go on from where it stopped
 
-An input must load and pose with finite numbers, or raise ModelError, in 1 s of CPU time and 1 GiB.
-Each other outcome is printed once, and the input is kept beside copies of the other files that its model reads.
+An input must load and pose with finite numbers, or raise ModelError, in 2 s of CPU time and 2 GiB.
+Each other outcome is printed once, and kept under campaign/faults with its traceback and its model's other files.
 """
 
 import argparse
 import multiprocessing
 import os
-import random
-import re
 import resource
 import shutil
 import signal
 import sys
-import tempfile
 import time
 import traceback
 import warnings
-from collections import defaultdict
-from contextlib import suppress
-from itertools import islice
+from fnmatch import fnmatch
 from pathlib import Path
-from typing import NamedTuple
-from unittest import mock
+from random import Random
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # each thread reserves address space
+os.environ.setdefault("RIGSCOPE_MAX_IMAGE_PIXELS", "4000000")  # a small file can be a sound picture of any size
 
 import atheris
-import numpy as np
+from fuzzing.mutations import mutate
 
-import viewer
-from viewer.loading import ARCHIVE_EXTENSIONS, EXTENSIONS
-from viewer.loading.registry import identify
-from viewer.resources.places import Resource, file_at
-
-LARGEST_SEED = 40_000  # bytes
-MOST_MODELS = 40  # of one parser
-NO_PARSERS = ("viewer.animation", "viewer.maths", "viewer.model")  # instrumenting is slow
-PICTURES = (".png", ".jpg", ".tga", ".pcx")  # Pillow parses these
-NUMBERS = b"0 1 -1 2 255 65536 9999999 40000000 4294967296 1e38 -1e308 1e-320 nan inf 0.5".split()
-NUMBERS += [b"9" * 20, b"9" * 5000, "\N{SUPERSCRIPT TWO}".encode()]
-WORDS = (0, 1, 2, 0xFFFF, 10**7, 0x7F7FFFFF, 0x7F800000, 0x7F800001, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFF)
-
-
-class Target(NamedTuple):
-    model: Path
-    file: Path  # the one to change
-    used: list[Path]  # all that the model reads
+CPU_SECONDS = 2  # instrumented code is several times slower
+MEMORY = 2 << 30  # bytes of address space
 
 
 class TooSlow(BaseException):
     """Not an `Exception`, so that no loader takes it for damage."""
 
 
-def copy_small(folder: Path, copy: Path) -> None:
-    for path in folder.rglob("*"):
-        if path.is_file() and path.stat().st_size <= LARGEST_SEED:
-            to = copy / path.relative_to(folder)
-            to.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, to)
-
-
-def is_archive(path: Path) -> bool:
-    return path.suffix.lower() in ARCHIVE_EXTENSIONS and path.is_file()
-
-
-def load(path: Path) -> viewer.RenderModel:
-    return viewer.load(path, entry=0 if is_archive(path) else None)
-
-
-def models_by_parser(folder: Path) -> dict[str, list[Path]]:
-    found = defaultdict(list)
-    for path in sorted(folder.rglob("*")):
-        if is_archive(path):
-            found["archives"].append(path)
-        elif path.name.lower().endswith(EXTENSIONS) and (file := file_at(path)):
-            with suppress(viewer.ModelError):
-                found[identify(file).package].append(path)
-    return found
-
-
-def targets_of(models: list[Path], scratch: Path) -> list[Target]:
-    targets, read = [], Resource.read
-    for model in random.sample(models, min(len(models), MOST_MODELS)):
-        with suppress(viewer.ModelError), mock.patch.object(Resource, "read", autospec=True, side_effect=read) as spy:
-            load(model)
-            used = sorted({call.args[0].path for call in spy.call_args_list} - {None} | {model})
-            used = [path for path in used if path.is_relative_to(scratch)]
-            targets += [Target(model, path, used) for path in used if path.suffix.lower() not in PICTURES][:4]
-    return targets[:256]
-
-
-def mutate(data: bytes, most: int, seed: int) -> bytes:
-    """The first byte picks the target. Whole numbers, words and lines get further than libFuzzer's bytes alone."""
-    rng, head, body = random.Random(seed), data[:1], data[1:]
-    at = rng.randrange(len(body) + 1)
-    kind = rng.choice(("bytes", "field", "field") if b"\0" in body else ("bytes", "number", "number", "word", "line"))
-    patterns = {"number": rb"-?\d[\d.]*", "word": rb"[\w.#-]+", "line": rb"[^\n,>]+[\n,>]"}
-    if kind == "field":
-        body = body[:at] + rng.choice(WORDS).to_bytes(4, rng.choice(("little", "big"))) + body[at + 4 :]
-    elif kind in patterns and (pieces := list(re.finditer(patterns[kind], body))):
-        old, other = rng.choice(pieces), rng.choice(pieces)[0]
-        new = rng.choice(NUMBERS if kind == "number" else (b"", other, other + old[0]))
-        body = body[: old.start()] + new + body[old.end() :]
-    else:
-        body = atheris.Mutate(body, len(body) + 64)
-    return (head + body)[:most]
-
-
-def exercise(path: Path) -> None:
-    try:
-        model = load(path)
-    except viewer.ModelError as error:
-        if isinstance(error.__cause__, MemoryError):  # no small file should need so much
-            raise error.__cause__ from None
-        return
-    model.prepare()
-    instance = viewer.ModelInstance(model)
-    for clip in (None, *islice(model.clips, 2)):
-        instance.seek(clip, clip.duration / 2 if clip else 0)
-        if not np.isfinite(instance.triangles()).all():
-            raise ArithmeticError("posed vertices are not finite")
-
-
 def too_slow(*_: object) -> None:
-    raise TooSlow("took over 1 s")
+    raise TooSlow(f"took over {CPU_SECONDS} s")
 
 
-def fault_of(target: Target, data: bytes) -> BaseException | None:
-    sound = target.file.read_bytes()
-    target.file.write_bytes(data)
-    signal.setitimer(signal.ITIMER_PROF, 1)
+def fault_of(path: Path) -> BaseException | None:
+    signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
     try:
-        exercise(target.model)
+        exercise(path)
+    except ModelError as error:
+        return error.__cause__ if isinstance(error.__cause__, MemoryError) else None  # no small file needs so much
     except (Exception, TooSlow) as error:
         return error
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
-        target.file.write_bytes(sound)
     return None
 
 
-def place_of(error: BaseException) -> str:
-    frames = traceback.extract_tb(error.__traceback__)
-    ours = [frame for frame in frames if Path(frame.filename).is_relative_to(Path(viewer.__file__).parent)]
-    last = (ours or frames)[-1]
-    return f"{type(error).__name__} at {last.filename}:{last.lineno}"
+def name_of(fault: BaseException) -> str:
+    """Its kind, and our last function before it."""
+    frames = traceback.extract_tb(fault.__traceback__)
+    last = ([frame for frame in frames if "viewer" in Path(frame.filename).parts] or frames)[-1]
+    return f"{type(fault).__name__}-{Path(last.filename).stem}-{last.name.strip('<>')}"
 
 
-def keep(target: Target, data: bytes, folder: Path) -> Path:
-    """Returns the copy of the model."""
-    top = os.path.commonpath([path.parent for path in target.used])
-    for path in target.used:
-        copy = folder / path.relative_to(top)
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        copy.write_bytes(data if path == target.file else path.read_bytes())
-    return folder / target.model.relative_to(top)
+def overwrite(path: Path, data: bytes) -> None:
+    """Emptying a file first would make some file systems wait for the disk."""
+    with path.open("r+b") as file:
+        file.write(data)
+        file.truncate()
+    os.utime(path, ns=(0, time.time_ns()))  # an archive's index is remembered by a time that is otherwise coarse
 
 
-def fuzz(parser: str, models: list[Path], scratch: Path, options: argparse.Namespace) -> None:
-    """Ends the process, with status 1 if there was a fault."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # libFuzzer's log
-    with atheris.instrument_imports(include=["viewer"], exclude=NO_PARSERS):
-        targets = targets_of(models, scratch)
-    seeds = Path(tempfile.mkdtemp(dir=scratch))
-    for number, target in enumerate(targets):
-        (seeds / str(number)).write_bytes(bytes([number]) + target.file.read_bytes())
-    seen, runs, end = set(), 0, time.monotonic() + options.seconds
+def fuzz(folder: Path, seconds: float) -> None:
+    """Ends the process, with status 1 if there was a fault. An input's first byte picks its target."""
+    targets, faults = read_targets(folder), folder.parent / "faults"
+    seen, runs, end = set(), -len(os.listdir(folder / "inputs")), None  # noqa: PTH208
 
     def attempt(data: bytes) -> None:
-        nonlocal runs
-        if not targets or time.monotonic() > end:
-            print(f"{parser}: {runs:,} inputs from {len(targets)} seeds, {len(seen)} faults", flush=True)
+        nonlocal runs, end
+        if (runs := runs + 1) > 0 and time.process_time() > (end := end or time.process_time() + seconds):
+            print(f"{folder.name}: {runs:,} new inputs on {len(targets)} seeds, {len(seen)} faults", flush=True)
             os._exit(bool(seen))
-        runs += 1
-        target = targets[sum(data[:1]) % len(targets)]
-        if (error := fault_of(target, data[1:])) and (place := place_of(error)) not in seen:
-            seen.add(place)
-            copy = keep(target, data[1:], options.keep / f"{parser}-{len(seen)}")
-            print(f"{copy}: {place}: {error!s:.150}", flush=True)
+        number = sum(data[:1]) % len(targets)
+        home, target = folder / str(number), targets[number]
+        overwrite(home / target.changed, data[1:])
+        if (fault := fault_of(home / target.opened)) and (name := name_of(fault)) not in seen:
+            seen.add(name)
+            kept = faults / f"{folder.name}-{name}"
+            shutil.rmtree(kept, ignore_errors=True)
+            shutil.copytree(home, kept)
+            (kept / "traceback.txt").write_text("".join(traceback.format_exception(fault)), errors="replace")
+            print(f"{kept / target.opened}: {fault!a:.150}", flush=True)
 
+    def changed(data: bytes, most: int, seed: int) -> bytes:
+        return (data[:1] + mutate(data[1:], Random(seed)))[:most]
+
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # libFuzzer's log
     warnings.simplefilter("error", RuntimeWarning)
     signal.signal(signal.SIGPROF, too_slow)
-    resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
-    flags = [str(seeds), "-mutate_depth=2", f"-artifact_prefix={options.keep}/{parser}-"]
-    atheris.Setup([sys.argv[0], *flags], attempt, custom_mutator=mutate)
+    resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
+    flags = ["-max_len=50000", "-mutate_depth=3", "-entropic_scale_per_exec_time=1", "-timeout=60", "-reload=0"]
+    flags += [f"-artifact_prefix={faults}/{folder.name}-", str(folder / "inputs")]
+    atheris.Setup([sys.argv[0], *flags], attempt, custom_mutator=changed)
     atheris.Fuzz()
 
 
 def main() -> int:
     arguments = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    arguments.add_argument("folders", nargs="+", type=Path)
-    arguments.add_argument("--seconds", type=float, default=10, help="for each parser")
-    arguments.add_argument("--only", nargs="+", help="packages under viewer.formats, or archives")
-    arguments.add_argument("--keep", type=Path, default=Path("faults"))
+    arguments.add_argument("campaign", type=Path)
+    arguments.add_argument("--seeds", nargs="+", type=Path, default=[], metavar="FOLDER")
+    arguments.add_argument("--seconds", type=float, default=10, help="of CPU time for each parser")
+    arguments.add_argument("--only", nargs="+", default=["*"], metavar="PATTERN", help="names of a campaign's folders")
     options = arguments.parse_args()
-    options.keep.mkdir(parents=True, exist_ok=True)
+    (options.campaign / "faults").mkdir(parents=True, exist_ok=True)
+    for seeds in options.seeds:
+        plant(seeds, options.campaign)
     statuses = []
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        for number, folder in enumerate(options.folders):
-            copy_small(folder, scratch / str(number))
-        for parser, models in models_by_parser(scratch).items():
-            if parser in (options.only or [parser]):
-                child = multiprocessing.get_context("fork").Process(
-                    target=fuzz, args=(parser, models, scratch, options)
-                )
-                child.start()
-                child.join()
-                statuses.append(child.exitcode)
-                if child.exitcode not in (0, 1):
-                    print(f"{parser}: died with status {child.exitcode}; see {options.keep}", flush=True)
-    return int(any(statuses) or not statuses)
+    for folder in sorted(filter(read_targets, options.campaign.iterdir())):
+        if any(fnmatch(folder.name, pattern) for pattern in options.only):
+            child = multiprocessing.get_context("fork").Process(target=fuzz, args=(folder, options.seconds))
+            child.start()
+            child.join()
+            statuses.append(child.exitcode)
+            if child.exitcode not in (0, 1):
+                print(f"{folder.name}: died with status {child.exitcode}; see {options.campaign}/faults", flush=True)
+    if not statuses:
+        arguments.error("no such parser has seeds; name a folder of models with --seeds")
+    return int(any(statuses))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    with atheris.instrument_imports(include=["viewer"]):
+        from fuzzing.targets import exercise, plant, read_targets
+
+        from viewer import ModelError
+
+        sys.exit(main())
