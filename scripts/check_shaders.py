@@ -1,19 +1,22 @@
-"""Compile the shaders with Khronos's glslangValidator, which refuses much that Mesa lets through.
+"""Compile and link the shaders with Khronos's glslangValidator, which refuses much that Mesa lets through.
 
-The model shaders have millions of combinations of switches, so a seeded sample of those that parts can ask for is
-compiled. Every other shader is compiled in each of its variants.
+A define either is a switch, which some `#if` tests, or only stands for a number in an expression, where one value
+compiles like another. So a stage has as many texts as its switches have settings, and each of them is compiled.
+Stages meet only in what they declare, so each deformation, surface and set of streams is linked once or more.
 """
 
 import argparse
+import itertools
 import random
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple, get_args
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -24,94 +27,162 @@ from viewer.gpu.heat import HEAT_DEFINES
 from viewer.gpu.look import MODES
 from viewer.gpu.programs import shader_source
 from viewer.gpu.studio import studio_defines
-from viewer.model import Part
-from viewer.model.materials import AlphaMode, Wrap
 from viewer.resources.bundled import bundled
 
 VALIDATOR = "glslangValidator"
-_FILES_AT_ONCE = 200  # keeps a command line within what Windows takes
+_FILES_AT_ONCE = 1000  # keeps a command line within what Windows takes
 _DIRECTIVE = re.compile(r"^\s*#\s*(\w+)[ \t]*(.*?)\s*(?://.*)?$", re.MULTILINE)
+_VARYING = re.compile(r"'(?!gl_)(\w+)' \( *(smooth|flat|noperspective) (in|out) ")  # in the validator's syntax tree
+_EITHER = (False, True)
 
-Defines = Mapping[str, int | str]
+Defines = dict[str, Any]
+Item = TypeVar("Item")
 
 
 class Variant(NamedTuple):
     name: str  # under `shaders`
     defines: Defines
 
+    @property
+    def source(self) -> str:
+        constants = {**features.MODE_NUMBERS, **BLEND_DEFINES, **studio_defines(), **HEAT_DEFINES, "DATA_ROW": 8192}
+        return shader_source(self.name, self.defines | constants)
 
-def variants(samples: int) -> Iterator[Variant]:
-    """Every stage in the folder, the model's `samples` times each."""
-    folder = bundled("shaders")
-    parts, chance = _parts(), random.Random(0)
-    switched: dict[str, list[Defines]] = {
-        "model": [_model_defines(chance.choice(parts), chance) for _ in range(samples)],
-        "particles": [{"BLENDING": number, **BLEND_DEFINES} for number in BLEND_NUMBERS.values()],
-        "shadow_blur": [{"SECOND": 0}, {"SECOND": 1}],
-    }
-    for path in sorted([*folder.rglob("*.vert"), *folder.rglob("*.frag")]):
-        for defines in switched.get(path.stem, [{}]):
-            yield Variant(path.relative_to(folder).as_posix(), defines)
+    @property
+    def settings(self) -> tuple[int | None, ...]:
+        """Of its switches. Variants of a stage that agree in these have the same text."""
+        return tuple(map(self.defines.get, switches(self.name)))
+
+    def __str__(self) -> str:
+        return " ".join([self.name, *(f"{name}={int(value)}" for name, value in self.defines.items() if value)])
 
 
-def _parts() -> list[Part]:
-    """Triangles and points, from bare positions to every vertex stream."""
-    uvs = np.eye(3)[:, :2]
-    geometries = [
-        Geometry(np.eye(3)),
-        Geometry(np.eye(3), np.eye(3)),
-        Geometry(np.eye(3), uvs=[uvs]),
-        Geometry(np.eye(3), np.eye(3), uvs=[uvs]),
-        Geometry(np.eye(3), np.eye(3), uvs=[uvs, uvs], colors=np.ones((3, 4)), tangents=np.ones((3, 4))),
-    ]
+@cache
+def switches(name: str) -> list[str]:
+    directives = _DIRECTIVE.findall(shader_source(name, {}))
+    conditions = " ".join(rest for directive, rest in directives if directive in ("if", "elif", "ifdef", "ifndef"))
+    return sorted(set(re.findall(r"\b[A-Z]\w*", conditions)))
+
+
+def _combinations(**choices: Iterable[Any]) -> list[Defines]:
+    """A choice of None leaves its name out."""
+    rows = itertools.product(*choices.values())
+    return [{name: value for name, value in zip(choices, row, strict=True) if value is not None} for row in rows]
+
+
+def _distinct(name: str, settings: Iterable[Defines]) -> list[Defines]:
+    return list({Variant(name, defines).settings: defines for defines in settings}.values())
+
+
+def _deformations() -> list[Defines]:
+    """What decides where a vertex goes. Influences come in fours."""
+    shared: Defines = {"MORPH_TEXELS": (0, 1, 2), "SWAYS": _EITHER, "CROWD": (None, 1), "CAP": (None, 2)}
+    rigid = _combinations(INFLUENCES=[0], LOOSE_WEIGHTS=[0], INSTANCED=_EITHER, **shared)
+    skinned = _combinations(INFLUENCES=(4, 8, 12, 16), LOOSE_WEIGHTS=_EITHER, INSTANCED=[0], **shared)
+    return [*rigid, *skinned, rigid[0] | {"COMBINED": 1}]
+
+
+def _streams() -> list[Defines]:
+    """What passes from stage to stage."""
+    names = ("NORMALS", "TANGENTS", "TWO_SIDED", "UV0", "UV1", "COLORS", "TINTED")
+    every = _combinations(**dict.fromkeys(names, _EITHER))
+    return [one for one in every if one["NORMALS"] or not (one["TANGENTS"] or one["TWO_SIDED"])]
+
+
+@cache
+def _surfaces() -> list[Defines]:
+    """What decides a pixel's colour, streams apart: all that `surface_features` makes of any material and style."""
     builder = ModelBuilder()
-    primitives = [Primitive(one, None, mode=mode) for one in geometries for mode in ("triangles", "points")]
-    builder.add_node("all", mesh=builder.add_mesh("all", primitives))
-    return list(builder.build().placements[0].mesh.parts)
-
-
-def _material(chance: random.Random) -> Material:
-    pick, image = chance.choice, Image("any", None)
-    wraps = get_args(Wrap)
-    return Material(
-        unlit=chance.random() < 0.2,
-        metallic=pick((0, 1)),
-        emissive=(pick((0, 1)), 0, 0),
-        specular=pick((0.5, 1)),
-        transmission=pick((0, 1)),
-        alpha_mode=pick(get_args(AlphaMode)),
-        blend=pick(list(BLEND_NUMBERS)),
-        double_sided=pick((False, True)),
-        shine_added=pick((False, True)),
-        textures={
-            slot: Texture(image, uv_set=pick((0, 1)), wrap=(pick(wraps), pick(wraps)), rotation=pick((0, 1)))
-            for slot in features.SLOTS
-            if chance.random() < 0.6
-        },
+    primitives = [Primitive(Geometry(np.eye(3)), None, mode=mode) for mode in ("triangles", "points")]
+    builder.add_node("both", mesh=builder.add_mesh("both", primitives))
+    parts = builder.build().placements[0].mesh.parts
+    alphas = [*_combinations(alpha_mode=("opaque", "mask")), *_combinations(alpha_mode=["blend"], blend=BLEND_NUMBERS)]
+    textures = ({}, {"shine": Texture(Image("any", None))})
+    finishes = _combinations(
+        unlit=_EITHER, metallic=(0, 1), transmission=(0, 1), writes_depth=_EITHER, textures=textures
     )
+    materials = [Material(**alpha, **finish) for alpha in alphas for finish in finishes]
+    styles = [
+        features.Style(**one) for one in _combinations(mode=MODES, punctual=_EITHER, studio=_EITHER, adjusted=_EITHER)
+    ]
+    bare = _streams()[0]
+    surfaces = itertools.starmap(features.surface_features, itertools.product(parts, materials, styles))
+    return _distinct("model.frag", (surface | bare for surface in surfaces))
 
 
-def _model_defines(part: Part, chance: random.Random) -> Defines:
-    pick, either = chance.choice, (False, True)
-    mode = pick((pick(MODES), "lit"))  # "lit" has most of the switches
-    style = features.Style(mode, punctual=pick(either), studio=pick(either), tinted=pick(either), adjusted=pick(either))
-    influences = pick((0, 0, 0, 1, 2, 3, 4, 8, 12, 16))
-    used = {
-        "INFLUENCES": influences,
-        "LOOSE_WEIGHTS": influences > 0 and pick(either),
-        "MORPH_TEXELS": pick((0, 1, 2)),
-        "SWAYS": pick(either),
-        "INSTANCED": not influences and pick(either),
-        **pick(({}, {"CAP": chance.randint(1, 4)})),
-        **pick(({}, {"CROWD": 1})),
+def model_stages() -> list[Variant]:
+    """Every text of the model's two stages."""
+    passed = _distinct("model.vert", (one | {"WEIGHT_VIEW": shown} for one in _streams() for shown in _EITHER))
+    halves = {"model.vert": (_deformations(), passed), "model.frag": (_surfaces(), _streams())}
+    return [Variant(name, own | shared) for name, lists in halves.items() for own, shared in itertools.product(*lists)]
+
+
+def model_programs() -> list[Variant]:
+    """Each given by its vertex stage, as in `other_programs`."""
+    lists = (_deformations(), _surfaces(), _streams())
+    rows = itertools.islice(zip(*map(itertools.cycle, lists), strict=True), max(map(len, lists)))
+    return [Variant("model.vert", deformation | surface | streams) for deformation, surface, streams in rows]
+
+
+def other_programs() -> list[Variant]:
+    switched = {
+        "model": [],
+        "particles": _combinations(BLENDING=BLEND_NUMBERS.values()),
+        "shadow_blur": _combinations(SECOND=(0, 1)),
     }
-    if not influences and chance.random() < 0.3:
-        used = {"COMBINED": 1} | {name: 0 for name in used if name not in ("CAP", "CROWD")}
-    constants: Defines = {**features.MODE_NUMBERS, **BLEND_DEFINES, **studio_defines(), **HEAT_DEFINES}
-    return {**used, **features.surface_features(part, _material(chance), style), **constants, "DATA_ROW": 8192}
+    folder = bundled("shaders")
+    return [
+        Variant(path.relative_to(folder).as_posix(), defines)
+        for path in sorted(folder.rglob("*.vert"))
+        for defines in switched.get(path.stem, [{}])
+    ]
 
 
-def preprocessor_faults(source: str) -> list[str]:
+def _validate(sources: Mapping[str, str], *options: str) -> subprocess.CompletedProcess[str]:
+    """From sources by file name. The name's ending gives the stage."""
+    with tempfile.TemporaryDirectory() as folder:
+        for name, source in sources.items():
+            Path(folder, name).write_text(source, encoding="utf-8")
+        return subprocess.run([VALIDATOR, *options, *sources], cwd=folder, capture_output=True, text=True, check=False)
+
+
+def _complaints(result: subprocess.CompletedProcess[str]) -> list[str]:
+    said = [line for line in result.stdout.splitlines() if line.startswith(("ERROR", "WARNING"))]
+    return said or ([f"{VALIDATOR} failed: {result.stderr}"] if result.returncode else [])
+
+
+def compiling_faults(stages: Sequence[Variant]) -> Iterator[str]:
+    """Of each batch, only the first stage at fault: one mistake shows in thousands."""
+
+    def complaints(some: Sequence[Variant]) -> list[str]:
+        return _complaints(_validate({f"{n}{Path(one.name).suffix}": one.source for n, one in enumerate(some)}))
+
+    for first in range(0, len(stages), _FILES_AT_ONCE):
+        if complaints(batch := stages[first : first + _FILES_AT_ONCE]):
+            while half := len(batch) // 2:
+                batch = batch[:half] if complaints(batch[:half]) else batch[half:]
+            yield from (f"{batch[0]}: {complaint}" for complaint in complaints(batch))
+
+
+def linking_faults(programs: Iterable[Variant]) -> Iterator[str]:
+    for vertex in programs:
+        fragment = vertex._replace(name=vertex.name.removesuffix("vert") + "frag")
+        yield from (f"{vertex}: {fault}" for fault in program_faults(vertex.source, fragment.source))
+
+
+def program_faults(vertex: str, fragment: str) -> list[str]:
+    """The validator compares the stages' types, but not whether each input is written, or how it is interpolated."""
+    result = _validate({"program.vert": vertex, "program.frag": fragment}, "-l", "-i")
+    varyings = set(_VARYING.findall(result.stdout))
+    unmatched = [
+        f"the vertex stage has no {kind} output {name}"
+        for name, kind, way in sorted(varyings)
+        if way == "in" and (name, kind, "out") not in varyings
+    ]
+    return [*_preprocessor_faults(vertex), *_preprocessor_faults(fragment), *(_complaints(result) or unmatched)]
+
+
+def _preprocessor_faults(source: str) -> list[str]:
     """What GLSL 3.30 forbids and the validator allows, as Mesa does."""
     faults = [] if source.isascii() else ["a character is not ASCII"]
     defined: set[str] = set()
@@ -125,42 +196,19 @@ def preprocessor_faults(source: str) -> list[str]:
     return faults
 
 
-def faults(sources: Mapping[str, str]) -> list[str]:
-    """A line for each, from sources by file name. The name's ending gives the stage."""
-    found = [f"{name}: {fault}" for name, source in sources.items() for fault in preprocessor_faults(source)]
-    names = list(sources)
-    with tempfile.TemporaryDirectory() as folder:
-        for name, source in sources.items():
-            Path(folder, name).write_text(source, encoding="utf-8")
-        for first in range(0, len(names), _FILES_AT_ONCE):
-            command = [VALIDATOR, *names[first : first + _FILES_AT_ONCE]]
-            result = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-            name, said = "", []
-            for line in result.stdout.splitlines():
-                if line in sources:
-                    name = line
-                elif line.startswith(("ERROR", "WARNING")):
-                    said.append(f"{name}: {line}")
-            found += said or ([f"{VALIDATOR} failed: {result.stderr}"] if result.returncode else [])
-    return found
-
-
-def sources_of(samples: int) -> dict[str, str]:
-    return {
-        f"{number}-{Path(variant.name).name}": shader_source(*variant)
-        for number, variant in enumerate(variants(samples))
-    }
+def sample(items: list[Item], count: int | None) -> list[Item]:
+    return items if count is None else random.Random(0).sample(items, min(count, len(items)))
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--samples", type=int, default=2000, help="variants of the model shaders")
-    arguments = parser.parse_args()
+    parser.add_argument("--samples", type=int, help="take only so many of the model's stages, and of its programs")
+    samples = parser.parse_args().samples
     if shutil.which(VALIDATOR) is None:
         sys.exit(f"{VALIDATOR} is not installed (on Debian or Ubuntu: sudo apt install glslang-tools)")
-    sources = sources_of(arguments.samples)
-    found = faults(sources)
-    print(*found, f"{len(sources)} shaders compiled, {len(found)} faults", sep="\n")
+    stages, programs = sample(model_stages(), samples), other_programs() + sample(model_programs(), samples)
+    found = [*linking_faults(programs), *compiling_faults(stages)]
+    print(*found, f"{len(stages):,} stages compiled, {len(programs):,} programs linked, {len(found)} faults", sep="\n")
     return int(bool(found))
 
 

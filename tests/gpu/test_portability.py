@@ -1,61 +1,109 @@
 """What Mesa forgives and another driver need not."""
 
-import re
+import random
 import shutil
+from typing import get_args
 
 import numpy as np
 import pytest
 
 from scripts import check_shaders
+from scripts.check_shaders import Variant
 from tests.gpu.test_crowds import gathered
 from tests.gpu.test_deformation import skinned
 from tests.gpu.test_renderer import everything
-from viewer import Look, Renderer
+from viewer import Geometry, Image, Look, Material, ModelBuilder, Primitive, Renderer, Texture
 from viewer.gpu.context import headless
+from viewer.gpu.features import SLOTS, Style, surface_features
 from viewer.gpu.look import MODES
 from viewer.gpu.overlays import Grid, GroundShadow
-from viewer.resources.bundled import bundled
+from viewer.model.materials import AlphaMode, Blend, Wrap
 
 needs_validator = pytest.mark.skipif(not shutil.which(check_shaders.VALIDATOR), reason="needs glslangValidator")
 
 
 @pytest.fixture(scope="module")
-def sources():
-    return check_shaders.sources_of(300)
+def stages():
+    return check_shaders.model_stages()
 
 
 @needs_validator
-def test_the_reference_compiler_takes_every_shader(sources):
-    assert check_shaders.faults(sources) == []
+def test_the_reference_compiler_takes_the_shaders(stages):
+    programs = check_shaders.other_programs() + check_shaders.sample(check_shaders.model_programs(), 10)
+    assert list(check_shaders.linking_faults(programs)) == []
+    assert list(check_shaders.compiling_faults(check_shaders.sample(stages, 500))) == []
+
+
+@needs_validator
+def test_a_stage_at_fault_is_named(stages):
+    bad = Variant("model.vert", stages[0].defines | {"TANGENTS": 1, "NORMALS": 0})
+    found = list(check_shaders.compiling_faults([*stages[:3], bad, *stages[-3:]]))
+    assert found
+    assert all(fault.startswith("model.vert TANGENTS=1: ERROR") for fault in found)
 
 
 @needs_validator
 @pytest.mark.parametrize(
-    "body",
+    ("fragment", "cause"),
     [
-        "void main() { uint count = 1; }",  # a conversion that came with GLSL 4.00
-        "layout(binding = 0) uniform sampler2D picture;\nvoid main() {}",
-        "#if MISSPELT\n#endif\nvoid main() {}",
-        "void main() {}  // café",
+        ("void main() { uint count = 1; }", "convert"),  # a conversion that came with GLSL 4.00
+        ("layout(binding = 0) uniform sampler2D picture;\nvoid main() {}", "binding"),
+        ("#if MISSPELT\n#endif\nvoid main() {}", "MISSPELT"),
+        ("void main() {}  // café", "ASCII"),
+        ("in vec3 uv;\nvoid main() {}", "Types must match"),
+        ("flat in vec2 uv;\nvoid main() {}", "no flat output uv"),
+        ("in vec2 other;\nvoid main() {}", "no smooth output other"),
     ],
 )
-def test_what_glsl_330_lacks_is_a_fault(body):
-    found = check_shaders.faults(
-        {"good.frag": "#version 330 core\nvoid main() {}", "bad.frag": f"#version 330 core\n{body}"}
+def test_what_glsl_330_lacks_is_a_fault(fragment, cause):
+    vertex = "#version 330 core\nout vec2 uv;\nvoid main() { uv = vec2(0.0); }"
+    assert cause in check_shaders.program_faults(vertex, f"#version 330 core\n{fragment}")[0]
+
+
+def any_material(chance):
+    pick, image, wraps = chance.choice, Image("any", None), get_args(Wrap)
+    return Material(
+        unlit=chance.random() < 0.2,
+        metallic=pick((0, 1)),
+        roughness=pick((0, 1)),
+        emissive=(pick((0, 1)), 0, 0),
+        specular=pick((0.5, 1)),
+        transmission=pick((0, 1)),
+        alpha_mode=pick(get_args(AlphaMode)),
+        blend=pick(get_args(Blend)),
+        writes_depth=pick((False, True)),
+        double_sided=pick((False, True)),
+        shine_added=pick((False, True)),
+        textures={
+            slot: Texture(image, uv_set=pick((0, 1)), wrap=(pick(wraps), pick(wraps)), rotation=pick((0, 1)))
+            for slot in SLOTS
+            if chance.random() < 0.5
+        },
     )
-    assert found
-    assert all(fault.startswith("bad.frag: ") for fault in found)
 
 
-def test_the_sample_turns_every_switch(sources):
-    text = "\n".join(path.read_text(encoding="utf-8") for path in bundled("shaders").rglob("*.*"))
-    conditions = " ".join(re.findall(r"^#(?:if|elif|ifdef|ifndef) ([^/\n]*)", text, re.MULTILINE))
-    switches = {name for name in re.findall(r"\b[A-Z]\w+", conditions) if not name.startswith(("SHOW_", "BLEND_"))}
-    settings = [dict(re.findall(r"^#define (\w+) (\d+)$", source, re.MULTILINE)) for source in sources.values()]
-    model = [one for one in settings if "SHOW" in one]
-    assert {int(one["SHOW"]) for one in model} == set(range(len(MODES)))
-    for switch in switches:
-        assert len({one.get(switch) for one in (settings if switch == "SECOND" else model)}) > 1, switch
+def test_every_surface_that_a_part_asks_for_is_among_those_compiled(stages):
+    def text(defines):
+        """A map's flags are one switch, on or off."""
+        return Variant("model.frag", {name: bool(v) if "_MAP" in name else v for name, v in defines.items()}).settings
+
+    uvs, builder, chance = np.eye(3)[:, :2], ModelBuilder(), random.Random(0)
+    full = Geometry(np.eye(3), np.eye(3), uvs=[uvs, uvs], colors=np.ones((3, 4)), tangents=np.ones((3, 4)))
+    geometries = [Geometry(np.eye(3)), Geometry(np.eye(3), np.eye(3)), Geometry(np.eye(3), uvs=[uvs]), full]
+    primitives = [Primitive(one, None, mode=mode) for one in geometries for mode in ("triangles", "points")]
+    builder.add_node("all", mesh=builder.add_mesh("all", primitives))
+    parts = builder.build().placements[0].mesh.parts
+    compiled = {stage.settings for stage in stages if stage.name == "model.frag"}
+    for _ in range(3000):
+        flags = {name: chance.random() < 0.5 for name in ("punctual", "studio", "tinted", "adjusted")}
+        style = Style(chance.choice((chance.choice(MODES), "lit")), **flags)  # "lit" has most of the switches
+        assert text(surface_features(chance.choice(parts), any_material(chance), style)) in compiled
+
+
+def test_every_switch_of_the_vertex_stage_is_turned(stages):
+    columns = zip(*(stage.settings for stage in stages if stage.name == "model.vert"), strict=True)
+    for switch, values in zip(check_shaders.switches("model.vert"), columns, strict=True):
+        assert len(set(values)) > 1, switch
 
 
 @pytest.mark.parametrize("samples", [1, 4])
