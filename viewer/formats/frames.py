@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from viewer.formats.contract import REMEDY
-from viewer.maths import Floats
+from viewer.maths import Floats, Ints
 from viewer.model import Geometry, ModelError, MorphChannel, MorphTarget, Space, Track, limits
 
 QUAKE_SPACE = Space(up="+z", front="+x")
@@ -48,18 +48,24 @@ def frame_channels(names: Sequence[str]) -> list[MorphChannel]:
 
 
 def frame_tracks(node: int, frames: Sequence[int], times: Floats) -> list[Track]:
-    """They blend a node's mesh through `frames` in turn, one at each of `times`.
+    """They blend a node's mesh through `frames` in turn, one at each of `times`."""
+    return blend_tracks(node, np.asarray(frames)[:, None], np.ones((len(frames), 1)), times)
+
+
+def blend_tracks(node: int, frames: Ints, weights: Floats, times: Floats) -> list[Track]:
+    """They mix a few frames at each of `times`. `frames` and their `weights` are (keys, few).
 
     One track would hold a weight for every frame at every key, so each takes a band of frames and the keys near them.
     """
-    limits.check("keys", len(frames) * _BAND)
-    shown, end = np.asarray(frames), max(frames) + 1
+    limits.check("keys", len(times) * _BAND)
+    lowest, end = int(frames.min()), int(frames.max()) + 1
+    bands = (frames.ravel() - lowest) // _BAND
+    by_band = np.argsort(bands, kind="stable")
     tracks = []
-    for first in range(min(frames), end, _BAND):
-        channels = np.arange(first, min(first + _BAND, end))
-        inside = np.pad((shown >= first) & (shown < first + _BAND), 1)
-        keys = np.flatnonzero(inside[:-2] | inside[1:-1] | inside[2:])
-        if len(keys):
-            weights = (shown[keys, None] == channels).astype(np.float32)
-            tracks.append(Track(node, "weights", times[keys], weights, first_channel=first))
+    for cells in np.split(by_band, np.flatnonzero(np.diff(bands[by_band])) + 1):
+        first, rows = lowest + int(bands[cells[0]]) * _BAND, cells // frames.shape[1]
+        keys = np.unique(np.add.outer(rows, (-1, 0, 1)).clip(0, len(times) - 1))
+        values = np.zeros((len(keys), min(_BAND, end - first)), np.float32)
+        np.add.at(values, (keys.searchsorted(rows), frames.flat[cells] - first), weights.flat[cells])
+        tracks.append(Track(node, "weights", times[keys], values, first_channel=first))
     return tracks

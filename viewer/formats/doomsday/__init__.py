@@ -8,7 +8,7 @@ import numpy as np
 from viewer.formats.contract import Request
 from viewer.formats.doomsday.md2 import LEVEL_STEP, Md2, parse
 from viewer.formats.doomsday.runs import frame_runs
-from viewer.formats.doomsday.skins import skin_images
+from viewer.formats.doomsday.skins import Skins
 from viewer.formats.frames import FPS, QUAKE_SPACE, frame_channels, frame_tracks
 from viewer.model import Material, ModelBuilder, Primitive, Texture
 from viewer.model.scene import DetailLevel
@@ -34,7 +34,7 @@ def entries(request: Request) -> list[str]:
 
 def _add_skins(request: Request, model: Md2) -> list[tuple[str, int]]:
     """The name and material of each skin, with those that were found first."""
-    images = skin_images(request.resolver, list(dict.fromkeys(filter(None, model.skins))), request.resource.name)
+    images = Skins(request.resolver).listed(list(dict.fromkeys(filter(None, model.skins))), request.resource.name)
     skins = []
     for image in sorted(images, key=lambda image: not image.origin):
         name = PureWindowsPath(image.name).stem

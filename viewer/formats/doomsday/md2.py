@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -35,8 +36,11 @@ class Md2:
 
     def frame_index(self, name: str) -> int | None:
         """The first frame with this name, in any letter case."""
-        wanted = name.casefold()
-        return next((index for index, known in enumerate(self.frame_names) if known.casefold() == wanted), None)
+        return self._frame_indices.get(name.casefold())
+
+    @cached_property
+    def _frame_indices(self) -> dict[str, int]:
+        return {name.casefold(): index for index, name in reversed(list(enumerate(self.frame_names)))}
 
     def positions(self, frames: Sequence[int]) -> Floats:
         """(frames, points, 3)."""

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from tests.support import quake
 from viewer import ModelError, ModelInstance, load
 from viewer.loading import entries
 
@@ -150,3 +151,34 @@ def test_actors_are_entries(pack, tmp_path):
 def test_missing_files_are_named(pack):
     with pytest.raises(ModelError, match=r"pack\.ded:1.*gone\.md2"):
         pack(FIRST.replace("a.md2", "gone.md2"))
+
+
+def long_run(folder, count, own_files=False):
+    """State k shows frame k, at a height of k, for a tic. Or each has a file of its own."""
+    names = [f"f{k}" for k in range(count)]
+    text = "".join(f'State {{ ID = "A_{k}"; Tics = 1; Next state = "A_{k + 1}" }}' for k in range(count))
+    files = {f"a{k}.md2": quake.md2(names[:2]) for k in range(count)} if own_files else {"a.md2": quake.md2(names)}
+    for k in range(count):
+        file, frame = (f"a{k}", names[k % 2]) if own_files else ("a", names[k])
+        text += f'Model {{ State = "A_{k}"; Sub {{ File = "{file}.md2"; Frame = "{frame}" }} }}'
+    return load(quake.write(folder / str(count), {"m.ded": text, **files}))
+
+
+def test_a_long_run_blends_through_every_frame(tmp_path):
+    model = long_run(tmp_path, 150)
+    for tics in np.arange(0, 149, 0.5):
+        assert posed(model, tics).triangles()[..., 2] == pytest.approx(tics, abs=1e-3)
+
+
+def test_a_clip_leaves_a_rest_frame_that_it_never_shows(tmp_path):
+    subs = 'Sub {{ File = "a.md2"; Frame = "f{}" }} Sub {{ File = "a.md2"; Frame = "f{}" }}'
+    text = "".join(f'State {{ ID = "A_{k}" }} Model {{ State = "A_{k}"; {subs.format(k, k + 80)} }}' for k in range(80))
+    model = load(quake.write(tmp_path, {"m.ded": text, "a.md2": quake.md2([f"f{k}" for k in range(160)])}))
+    assert posed(model, 0, clip="A_79").triangles()[:, 0, 2] == pytest.approx([79, 159])
+
+
+@pytest.mark.parametrize(("count", "own_files"), [(64, False), (5, True)], ids=["frames", "files"])
+def test_ten_times_the_states_take_about_ten_times_the_values(tmp_path, count, own_files):
+    clips = (long_run(tmp_path, states, own_files).clips[0] for states in (count, 10 * count))
+    few, many = (sum(track.values.size for track in clip.tracks) for clip in clips)
+    assert many < 12 * few

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from viewer.formats.contract import Request
 from viewer.formats.doomsday.ded.roots import folders_above
 from viewer.formats.doomsday.md2 import Md2, parse
-from viewer.formats.doomsday.skins import find_skin, skin_images
+from viewer.formats.doomsday.skins import Skins
 from viewer.model import Image, ModelError
 from viewer.resources.places import Resource
 from viewer.resources.resolver import Resolver
@@ -32,6 +32,7 @@ class PackFiles:
         resource, places = request.resource, request.resolver.places
         self._named = request.resolver  # messages leave out the folders that are only guessed at
         self._resolver = Resolver([*places, *folders_above(resource)], self._report)
+        self._pictures = Skins(self._resolver)
         roots = [f"{place.where}/" for place in places if place.holds(resource) and not resource.path]
         member = resource.where.removeprefix(min(roots, key=len)) if roots else ""
         self._own_folders = [".", *map(str, PurePosixPath(member).parents[:-1])]
@@ -58,14 +59,14 @@ class PackFiles:
     def skins(self, file: ModelFile) -> list[Image]:
         """Those that the file lists."""
         if file not in self._skins:
-            images = skin_images(self._resolver, file.model.skins, file.name, file.folder)
+            images = self._pictures.listed(file.model.skins, file.name, file.folder)
             self._skins[file] = [self._images.setdefault(image.origin or image.name, image) for image in images]
         return self._skins[file]
 
     def image(self, name: str, file: ModelFile, asked_by: str) -> Image:
         path = _without_scheme(name)
         listed = self._find(self._model_folders, _spellings(path, (".png", ".tga", ".jpg", ".pcx")))
-        image = find_skin(self._resolver, path, listed[1] if listed else file.folder)
+        image = self._pictures.find(path, listed[1] if listed else file.folder)
         if image is None:
             self._named.miss("texture-missing", path, asked_by)
             image = Image(path, None, sought=self._named.sought)

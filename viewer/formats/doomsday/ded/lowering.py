@@ -10,9 +10,10 @@ import numpy as np
 from viewer.formats.doomsday.ded.actors import first_definition
 from viewer.formats.doomsday.ded.captions import caption_of
 from viewer.formats.doomsday.ded.files import PackFiles
+from viewer.formats.doomsday.ded.meshes import Meshes
 from viewer.formats.doomsday.ded.records import Definitions, ModelDefinition
 from viewer.formats.doomsday.ded.runtime import Figure, Figures
-from viewer.formats.doomsday.ded.slots import Key, Meshes, Slot
+from viewer.formats.doomsday.ded.slots import Key, Slot
 from viewer.formats.doomsday.ded.states import State, runs_of
 from viewer.formats.doomsday.ded.timeline import LONGEST_STATE, TICS_PER_SECOND, Timeline
 from viewer.formats.doomsday.ded.unshown import report_unshown
@@ -114,7 +115,7 @@ class ActorLowering:
             spans = Timeline(thing.selector, self._flags).spans(timed)
             figure = partial(self._figures.of, number=thing.number)
             keys[thing] = [
-                Key(time, figure(span.current), figure(span.target) if span.target else None, blend)
+                Key(time, figure(span.current), figure(span.target or span.current), blend)
                 for span in spans
                 for time, blend in zip((span.start, span.end), span.blends, strict=True)
             ]
