@@ -187,6 +187,12 @@ def test_refusals_name_the_cause(load, text, cause):
         load(text)
 
 
+def test_a_chain_may_be_as_deep_as_the_limit_allows(load, monkeypatch):
+    monkeypatch.setenv("RIGSCOPE_MAX_NESTING", "2000")
+    model = load(document("<node><translate>0 1 0</translate>" * 1500 + SHAPE + "</node>" * 1500))
+    assert_allclose(triangles(model), [np.add(TRIANGLE, (0, 1500, 0))])
+
+
 def test_a_changed_number_loads_finite_or_is_refused(load):
     text, chance = rigged(), random.Random(0)
     for found in re.finditer(r"-?\d+", text):

@@ -31,7 +31,6 @@ class Scene:
         self._builder, self._report = request.builder, request.builder.report
         self._meshes = Meshes(document, request)
         self._placed: list[_Placed] = []
-        self._sizes: dict[Element, int] = {}
         self._named: dict[tuple[str, str], list[int]] = defaultdict(list)
         self._children = cache(self._find_children)
         self._matrix = cache(lambda node: product(read_stack(node))[0])
@@ -44,7 +43,7 @@ class Scene:
             for geometry in self._document.all("geometry"):
                 scene.append(node := Element("node", name=name(geometry)))
                 node.append(Element("instance_geometry", url=geometry.get("id", "")))
-        self._measure(scene, 0)
+        self._check_size(scene)
         for node in self._children(scene):
             self._place(node, None)
         for index, placed in enumerate(self._placed):
@@ -62,17 +61,23 @@ class Scene:
                 self._report.error("part-dropped", name(node), str(error))
         return children
 
-    def _measure(self, node: Element, depth: int) -> int:
-        """How many nodes this one unfolds to, so that instances of instances are refused before any is made."""
-        limits.check("nesting", depth, name(node))
-        if node not in self._sizes:
-            self._sizes[node] = 0
-            own = max(sum(element.tag in _SHAPES for element in node), 1)
-            self._sizes[node] = own + sum(self._measure(below, depth + 1) for below in self._children(node))
-            limits.check("nodes", self._sizes[node], name(node))
-        if not self._sizes[node]:
-            raise damaged(node, "it contains itself")
-        return self._sizes[node]
+    def _check_size(self, scene: Element) -> None:
+        """Count the nodes that it unfolds to, so that instances of instances are refused before any is made."""
+        sizes: dict[Element, int] = {}
+        path = {scene: iter(self._children(scene))}  # with the children that each has left
+        while path:
+            node = next(reversed(path))
+            below = next((child for child in path[node] if child not in sizes), None)
+            if below is None:
+                path.popitem()
+                own = max(sum(element.tag in _SHAPES for element in node), 1)
+                sizes[node] = own + sum(sizes[child] for child in self._children(node))
+                limits.check("nodes", sizes[node], name(node))
+            elif below in path:
+                raise damaged(below, "it contains itself")
+            else:
+                limits.check("nesting", len(path), name(below))
+                path[below] = iter(self._children(below))
 
     def _place(self, root: Element, parent: int | None) -> None:
         waiting = [(root, parent)]
@@ -117,23 +122,28 @@ class Scene:
     def _skin(self, binding: Binding, instance: Element) -> int:
         urls = [(skeleton.text or "").strip().removeprefix("#") for skeleton in instance.findall("skeleton")]
         roots = {index for url in urls for index in self._named.get(("id", url), ())}
-        joints = [self._joint(joint, roots, binding.name) for joint in binding.joint_names]
+        within: dict[int | None, bool] = {None: False, **dict.fromkeys(roots, True)}
+        joints = [self._joint(joint, within, binding.name) for joint in binding.joint_names]
         if (binding.joints == len(joints)).any():
             joints.append(IDENTITY_JOINT)
         return self._builder.add_skin(binding.name, joints, binding.inverse_binds[: len(joints)])
 
-    def _joint(self, joint: str, roots: set[int], skin: str) -> int:
+    def _joint(self, joint: str, within: dict[int | None, bool], skin: str) -> int:
         """Two skeletons may use the same names, so one under the instance's own roots comes first."""
         matches = [index for attribute in ("sid", "id", "name") for index in self._named.get((attribute, joint), ())]
         if not matches:
             self._report.warn("weights-invalid", skin, f"the joint {joint!r} is not in the scene, so it stays still")
             return IDENTITY_JOINT
-        return next((index for index in matches if self._under(index, roots)), matches[0])
+        return next((index for index in matches if self._is_within(index, within)), matches[0])
 
-    def _under(self, index: int | None, roots: set[int]) -> bool:
-        while index is not None and index not in roots:
+    def _is_within(self, index: int | None, known: dict[int | None, bool]) -> bool:
+        """The answer of the nearest ancestor that is `known`. Those on the way are added, so a chain is walked once."""
+        passed = []
+        while index is not None and index not in known:
+            passed.append(index)
             index = self._placed[index].parent
-        return index is not None
+        known.update(dict.fromkeys(passed, known[index]))
+        return known[index]
 
     def _camera(self, node: Element) -> int | None:
         try:
