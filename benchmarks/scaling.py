@@ -5,6 +5,7 @@ The exit status is 1 if either grows more than twelve times.
 
 import argparse
 import gc
+import os
 import sys
 import tempfile
 import time
@@ -24,9 +25,9 @@ import viewer
 from tests.support import mdl, quake
 
 MOST_GROWTH = 12
-SMALL = {"vertices": 2000, "joints": 100, "keys": 500, "clips": 30}
-SMALLER = {("md3", "keys"): 50}  # its writer stops at 512 frames
+SMALL = {"vertices": 2000, "joints": 100, "keys": 500, "clips": 30, "depth": 100}  # depth: joints in one chain
 EVERY = tuple(SMALL)
+TREE = ("vertices", "joints", "keys", "clips")
 
 # For each format: what can grow in it, and its files by name, the model first.
 FORMATS: dict[str, tuple[tuple[str, ...], Callable[[Size], dict[str, Any]]]] = {
@@ -35,13 +36,17 @@ FORMATS: dict[str, tuple[tuple[str, ...], Callable[[Size], dict[str, Any]]]] = {
     "fbx-text": (EVERY, lambda size: {"m.fbx": sized_rigs.fbx_scene(size).text()}),
     "dae": (EVERY, lambda size: {"m.dae": sized_rigs.dae(size)}),
     "md5": (EVERY, sized_rigs.md5),
-    "mdl": (EVERY, lambda size: {"m.mdl": mdl.as_binary(sized_rigs.nwn_model(size))}),
-    "mdl-text": (EVERY, lambda size: {"m.mdl": mdl.as_ascii(sized_rigs.nwn_model(size))}),
+    "mdl": (TREE, lambda size: {"m.mdl": mdl.as_binary(sized_rigs.nwn_model(size))}),
+    "mdl-text": (TREE, lambda size: {"m.mdl": mdl.as_ascii(sized_rigs.nwn_model(size))}),
     "xnb": (EVERY, lambda size: {"m.xnb": sized_rigs.xnb_model(size)}),
     "cnj": (EVERY, sized_rigs.cnj),
-    "bvh": (("joints", "keys"), lambda size: {"m.bvh": sized_rigs.bvh(size)}),
-    "md2": (("keys", "clips"), lambda size: {"m.md2": sized_meshes.md2(size)}),
-    "md3": (("joints", "keys"), lambda size: {"m.md3": sized_meshes.md3(size)}),
+    "bvh": (("joints", "keys", "depth"), lambda size: {"m.bvh": sized_rigs.bvh(size)}),
+    "md2": (("vertices", "keys", "clips"), lambda size: {"m.md2": sized_meshes.md2(size)}),
+    "dmd": (("vertices", "keys", "clips"), lambda size: {"m.dmd": sized_meshes.dmd(size)}),
+    "ded": (TREE, sized_meshes.ded),
+    "ded-marks": (("keys",), sized_meshes.ded_marks),
+    "ded-files": (("keys", "clips"), sized_meshes.ded_files),
+    "md3": (("vertices", "joints", "keys"), lambda size: {"m.md3": sized_meshes.md3(size)}),
     "obj": (("vertices",), lambda size: {"m.obj": formats.full_obj(size.mesh())}),
     "stl": (("vertices",), lambda size: {"m.stl": formats.stl(size.mesh())}),
     "stl-text": (("vertices",), lambda size: {"m.stl": sized_meshes.ascii_stl(size.mesh())}),
@@ -63,13 +68,17 @@ def opened(path: Path) -> viewer.RenderModel:
     return model
 
 
-def size_of(model: viewer.RenderModel) -> Size:
-    return Size(
-        sum(block.count for mesh in model.meshes for block in mesh.blocks),
-        len(model.nodes),
-        max((len(clip.key_times()) for clip in model.clips), default=0),
-        len(model.clips),
-    )
+def amounts_in(model: viewer.RenderModel) -> dict[str, int]:
+    depths: list[int] = []
+    for node in model.nodes:
+        depths.append(depths[node.parent.index] + 1 if node.parent else 1)
+    return {
+        "vertices": sum(block.count for mesh in model.meshes for block in mesh.blocks),
+        "joints": len(model.nodes),
+        "keys": max((len(clip.key_times()) for clip in model.clips), default=0),
+        "clips": len(model.clips),
+        "depth": max(depths),
+    }
 
 
 def cpu_seconds(path: Path) -> float:
@@ -93,8 +102,9 @@ def growth(name: str, grown: str, amount: int, repeats: int) -> tuple[float, flo
     with tempfile.TemporaryDirectory() as folder:
         paths = []
         for count in (amount, 10 * amount):
-            paths.append(quake.write(Path(folder, str(count), "models"), FORMATS[name][1](Size(**{grown: count}))))
-            if (found := getattr(size_of(opened(paths[-1])), grown)) < count:
+            size = Size(joints=count, branches=1) if grown == "depth" else Size(**{grown: count})
+            paths.append(quake.write(Path(folder, str(count), "models"), FORMATS[name][1](size)))
+            if (found := amounts_in(opened(paths[-1]))[grown]) < count:
                 raise ValueError(f"{name}: {count} {grown} were written, but {found} were loaded")
         gc.freeze()  # so that collecting between runs does not walk every imported module
         rounds = [[cpu_seconds(path) for path in paths] for _ in range(repeats)]
@@ -109,12 +119,13 @@ def main() -> int:
     parser.add_argument("--times", type=int, default=1, help="multiply both sizes")
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
+    os.environ["RIGSCOPE_MAX_NESTING"] = "1000000"  # COLLADA nests its joints
     worst = 0.0
     for name in arguments.formats:
         for grown in (one for one in FORMATS[name][0] if arguments.grow in (None, one)):
-            amount = SMALLER.get((name, grown), SMALL[grown]) * arguments.times
+            amount = SMALL[grown] * arguments.times
             seconds, slower, larger = growth(name, grown, amount, arguments.repeats)
-            print(f"{name:9}{10 * amount:7} {grown:9}{seconds:7.3f} s   time x{slower:4.1f}   memory x{larger:4.1f}")
+            print(f"{name:10}{10 * amount:7} {grown:9}{seconds:7.3f} s   time x{slower:4.1f}   memory x{larger:4.1f}")
             worst = max(worst, slower, larger)
     return int(worst > MOST_GROWTH)
 

@@ -1,6 +1,7 @@
-"""Skinned, animated files of any size. The joints are a binary tree, and each clip moves every joint."""
+"""Skinned, animated files of any size. The joints are a binary tree or a chain, and each clip moves every joint."""
 
 import json
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ class Size(NamedTuple):
     joints: int = 2
     keys: int = 3
     clips: int = 1
+    branches: int = 2  # of each joint; 1 makes a chain
 
     def mesh(self) -> Torus:
         return torus(2 * self.vertices)
@@ -32,11 +34,20 @@ class Size(NamedTuple):
         return np.arange(len(mesh.positions)) % self.joints
 
     def children(self, joint: int) -> list[int]:
-        return [child for child in (2 * joint + 1, 2 * joint + 2) if child < self.joints]
+        first = self.branches * joint + 1
+        return list(range(first, min(first + self.branches, self.joints)))
 
+    def parent(self, joint: Any) -> Any:
+        return (joint - 1) // self.branches
 
-def parent(joint: int) -> int:
-    return (joint - 1) // 2
+    def nested(self, opening: Callable[[int], str], closing: str) -> str:
+        """The joints as blocks of text within one another."""
+        pieces, waiting = [], [0]
+        while waiting:
+            joint = waiting.pop()
+            pieces.append(closing if joint < 0 else opening(joint))
+            waiting += [] if joint < 0 else [-1, *reversed(self.children(joint))]
+        return "".join(pieces)
 
 
 def rows(layout: str, *columns: Any) -> str:
@@ -70,7 +81,9 @@ def fbx_scene(size: Size) -> fbx.Scene:
     skin = scene.add("Deformer", "skin", "Skin", to=shape)
     joints: list[int] = []
     for joint in range(size.joints):
-        joints.append(scene.add("Model", f"j{joint}", "LimbNode", to=joints[parent(joint)] if joint else scene.root))
+        joints.append(
+            scene.add("Model", f"j{joint}", "LimbNode", to=joints[size.parent(joint)] if joint else scene.root)
+        )
         owned = np.arange(joint, len(mesh.positions), size.joints, dtype=np.int32)
         pull = rec("Indexes", owned), rec("Weights", np.ones(len(owned))), rec("Transform", np.eye(4))
         scene.connect(joints[-1], scene.add("Deformer", f"d{joint}", "Cluster", *pull, to=skin))
@@ -95,8 +108,7 @@ def dae(size: Size) -> str:
     shape = collada.geometry(points=mesh.positions.ravel().round(5), body=f"<p>{rows('%d %d %d', mesh.triangles)}</p>")
 
     def node(joint: int) -> str:
-        inside = '<translate sid="t">0 1 0</translate>' + "".join(map(node, size.children(joint)))
-        return f'<node id="j{joint}" sid="j{joint}" type="JOINT">{inside}</node>'
+        return f'<node id="j{joint}" sid="j{joint}" type="JOINT"><translate sid="t">0 1 0</translate>'
 
     def animation(name: str, joint: int) -> str:
         arrays = source(f"{name}t", size.times()) + source(f"{name}o", size.places().ravel(), 3)
@@ -121,22 +133,22 @@ def dae(size: Size) -> str:
         f"<library_animations>{animations}</library_animations><library_animation_clips>{clips}</library_animation_clips>"
     )
     holder = '<node><instance_controller url="#skin"><skeleton>#j0</skeleton></instance_controller></node>'
-    return collada.document(node(0) + holder, library, shape)
+    return collada.document(size.nested(node, "</node>") + holder, library, shape)
 
 
 def bvh(size: Size) -> str:
     def block(joint: int) -> str:
-        inside = "".join(f"JOINT {block(child)}" for child in size.children(joint))
-        return f"j{joint}\n{{\nOFFSET 0 1 0\nCHANNELS 3 Zrotation Xrotation Yrotation\n{inside}}}\n"
+        return f"{'JOINT' if joint else 'ROOT'} j{joint}\n{{\nOFFSET 0 1 0\nCHANNELS 3 Zrotation Xrotation Yrotation\n"
 
+    hierarchy = size.nested(block, "}\n")
     motion = rows("%.4f " * 3 * size.joints, np.tile(size.places(), size.joints))
-    return f"HIERARCHY\nROOT {block(0)}MOTION\nFrames: {size.keys}\nFrame Time: 0.033333\n{motion}"
+    return f"HIERARCHY\n{hierarchy}MOTION\nFrames: {size.keys}\nFrame Time: 0.033333\n{motion}"
 
 
 def md5(size: Size) -> dict[str, str]:
     mesh, joints = size.mesh(), np.arange(size.joints)
     vertex, face = np.arange(len(mesh.positions)), np.arange(len(mesh.triangles))
-    skeleton = rows('"j%d" %d ( 0 0 1 ) ( 0 0 0 )', joints, parent(joints))
+    skeleton = rows('"j%d" %d ( 0 0 1 ) ( 0 0 0 )', joints, size.parent(joints))
     head = f'MD5Version 10\ncommandline ""\nnumJoints {size.joints}\n'
     text = (
         f'{head}numMeshes 1\njoints {{\n{skeleton}}}\nmesh {{\nshader ""\n'
@@ -144,7 +156,7 @@ def md5(size: Size) -> dict[str, str]:
         f"numtris {len(face)}\n{rows('tri %d %d %d %d', face, mesh.triangles)}"
         f"numweights {len(vertex)}\n{rows('weight %d %d 1 ( %f %f %f )', vertex, size.owners(mesh), mesh.positions)}}}"
     )
-    hierarchy = rows('"j%d" %d 7 %d', joints, parent(joints), 3 * joints)
+    hierarchy = rows('"j%d" %d 7 %d', joints, size.parent(joints), 3 * joints)
     frames = rows(
         "frame %d { " + "%.4f " * 3 * size.joints + "}", range(size.keys), np.tile(size.places(), size.joints)
     )
@@ -187,9 +199,9 @@ def xnb_model(size: Size) -> bytes:
     clip = file.obj("TimeSpan", pack("q", size.keys * 333333)) + file.items(keys, xnb.KEYFRAME)
     clips = [file.text(f"c{number}") + file.obj("AnimationClip", clip) for number in range(size.clips)]
     matrices = file.items([xnb.moved(y=1)] * size.joints, xnb.MATRIX)
-    parents = file.items([pack("i", parent(joint)) for joint in range(size.joints)], "System.Int32")
+    parents = file.items([pack("i", size.parent(joint)) for joint in range(size.joints)], "System.Int32")
     tag = file.obj("SkinningData", file.items(clips, "System.String", xnb.CLIP) + 2 * matrices + parents)
-    bones = [(f"j{joint}", parent(joint) if joint else None, xnb.moved(y=1)) for joint in range(size.joints)]
+    bones = [(f"j{joint}", size.parent(joint) if joint else None, xnb.moved(y=1)) for joint in range(size.joints)]
     return file.model(bones, tag=tag)
 
 
@@ -200,7 +212,7 @@ def cnj(size: Size) -> dict[str, str | bytes]:
     clip = {"type": "AnimationClip", "targetSpace": "SceneNode", "duration": size.keys / 30, "tracks": tracks}
     model = {
         "type": "Model",
-        "bones": [{"name": f"j{joint}", "parent": parent(joint)} for joint in range(size.joints)],
+        "bones": [{"name": f"j{joint}", "parent": size.parent(joint)} for joint in range(size.joints)],
         "meshes": [{"vertices": "v.bin", "indices": "i.bin", "vertexStride": 32}],
         "animations": [{"name": f"c{number}", "clip": f"c{number}.cnj"} for number in range(size.clips)],
     }
