@@ -61,7 +61,9 @@ def _lines(found: Diff) -> list[str]:
     lines = [f"{counted(len(found.changes), 'difference')} beyond {within}:"]
     lines += terminal.table([(change.kind, change.name, change.detail) for change in found.changes], "<<<")
     if gap := found.largest:
-        lines.append(f"Largest difference in pose: {gap.distance:.4g} {found.unit} and {gap.degrees:.1f}°, {gap}")
+        scaled = f", scaled by {gap.scale:.1%}" if gap.scale >= 0.001 else ""
+        amount = f"{gap.distance:.4g} {found.unit} and {gap.degrees:.1f}°{scaled}"
+        lines.append(f"Largest difference in pose: {amount}, {gap}")
     return lines
 
 

@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from viewer.analysis.diff.matching import pair_by
 from viewer.analysis.diff.materials import LEAST_VALUE
-from viewer.analysis.diff.pairing import Pairing, gaps, pair_by
+from viewer.analysis.diff.morphs import pair_targets
+from viewer.analysis.diff.pairing import Pairing, gaps
 from viewer.analysis.diff.records import Change, PoseGap
 from viewer.animation.pose import Pose
 from viewer.animation.rig import pose_at
 from viewer.maths import Floats
-from viewer.model import Clip, RenderModel
+from viewer.model import Clip, Placement, RenderModel
 
 ClipPair = tuple[Clip | None, Clip | None]
 
@@ -120,13 +122,26 @@ def _other_changes(pairing: Pairing, old: Pose, new: Pose) -> Iterator[str]:
         same_at_rest = pairing.a.rest.visible[placed.node] == pairing.b.rest.visible[other.node]
         if same_at_rest and (old.visible[:, placed.node] != new.visible[:, other.node]).any():
             yield f"visibility of {node.name} changed"
-        before, after = old.weights[:, placed.weight_rows], new.weights[:, other.weight_rows]
-        if before.shape == after.shape and not np.allclose(before, after, rtol=0, atol=LEAST_VALUE):
+        if _morphs_differ(pairing, placed, other, old, new):
             yield f"morph weights of {node.name} changed"
     olds, news = _properties(pairing.a, old), _properties(pairing.b, new)
     for name in olds | news:
         if not (name in olds and name in news and np.allclose(olds[name], news[name], rtol=0, atol=LEAST_VALUE)):
             yield f"{name} changed"
+
+
+def _morphs_differ(pairing: Pairing, placed: Placement, other: Placement, old: Pose, new: Pose) -> bool:
+    if not (pairs := pair_targets(placed.mesh, other.mesh)):
+        return False
+    firsts, seconds = ([target.number for target in side] for side in (pairs, pairs.values()))
+
+    def gap(before: Pose, after: Pose) -> Floats:
+        weights = placed.mesh.target_weights(before.weights[..., placed.weight_rows])[..., firsts]
+        return weights - other.mesh.target_weights(after.weights[..., other.weight_rows])[..., seconds]
+
+    # A weight that only rests otherwise is a change to the mesh, and not to every clip.
+    in_clip, at_rest = gap(old, new), gap(pairing.rest_a, pairing.rest_b)
+    return bool((np.minimum(np.abs(in_clip), np.abs(in_clip - at_rest)) > LEAST_VALUE).any())
 
 
 def _properties(model: RenderModel, pose: Pose) -> dict[str, Floats]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from viewer.analysis.diff.pairing import pair_by
+from viewer.analysis.diff.matching import pair_by
 from viewer.analysis.diff.records import Change
 from viewer.model import Image, Material, RenderModel, Texture
 

@@ -4,7 +4,8 @@ from collections.abc import Container, Iterator
 
 import numpy as np
 
-from viewer.analysis.diff.pairing import Pairing, gaps, real_parent
+from viewer.analysis.diff.matching import real_parent
+from viewer.analysis.diff.pairing import Pairing, gaps
 from viewer.analysis.diff.records import Change
 from viewer.maths import Floats
 from viewer.model import Node, RenderModel

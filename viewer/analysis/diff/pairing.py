@@ -1,17 +1,11 @@
-"""Which parts of two models correspond, and how far apart they are."""
-
-from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable
-from typing import TypeVar
+"""Two models side by side: one space, one tolerance, and how far apart their nodes are."""
 
 import numpy as np
 
-from viewer.animation.matching import match_nodes
+from viewer.analysis.diff.matching import pair_nodes
 from viewer.animation.rig import bounds_of, pose_at
 from viewer.maths import Floats
-from viewer.model import Node, RenderModel, Space
-
-Item = TypeVar("Item")
+from viewer.model import RenderModel, Space
 
 _DEFAULT_TOLERANCE = 1e-4  # of the model's size
 _ROUNDING = 1e-9  # likewise
@@ -25,26 +19,6 @@ def conversion(source: Space, target: Space) -> Floats:
     if source.metres_per_unit and target.metres_per_unit:
         matrix[:3, :3] *= source.metres_per_unit / target.metres_per_unit
     return matrix
-
-
-def pair_by(olds: Iterable[Item], news: Iterable[Item], *keys: Callable[[Item], Hashable]) -> dict[Item, Item]:
-    """Pair things of equal key, in order. Each key is tried on what those before it left."""
-    pairs: dict[Item, Item] = {}
-    olds, news = list(olds), list(news)
-    for key in keys:
-        waiting: defaultdict[Hashable, deque[Item]] = defaultdict(deque)
-        taken = set(pairs.values())
-        for new in news:
-            if new not in taken:
-                waiting[key(new)].append(new)
-        for old in olds:
-            if old not in pairs and (equals := waiting[key(old)]):
-                pairs[old] = equals.popleft()
-    return pairs
-
-
-def real_parent(node: Node) -> Node | None:
-    return node.parent.parent if node.parent and node.parent.synthetic else node.parent
 
 
 def gaps(a: Floats, b: Floats) -> Floats:
@@ -67,7 +41,8 @@ class Pairing:
         self.reach = max(self.tolerance, size * _ROUNDING)  # the tolerance, but never zero
         self.limits = self.reach / np.array([1, size * _LEVER, size * _LEVER])  # for `gaps`
         self.unit = _UNITS.get(round(a.space.metres_per_unit or 0, 6), "units")
-        self.nodes = self._pair_nodes(size * _DEFAULT_TOLERANCE)  # from A's to B's
+        places = self.rest_a.world[:, 3, :3], (self.rest_b.world[:, 3] @ self.to_a)[:, :3]
+        self.nodes = pair_nodes(a, b, *places, near=size * _DEFAULT_TOLERANCE)  # from A's to B's
         self.rows_a = np.array([node.index for node in self.nodes], np.intp)
         self.rows_b = np.array([node.index for node in self.nodes.values()], np.intp)
         self._frame = self._likeliest_frame()
@@ -79,7 +54,7 @@ class Pairing:
 
     def describe(self, gap: Floats) -> str:
         distance, radians, scale = gap
-        words = (f"moved {distance:.4g} {self.unit}", f"turned {np.degrees(radians):.3g}°", f"scaled {scale:.2%}")
+        words = (f"moved {distance:.4g} {self.unit}", f"turned {np.degrees(radians):.3g}°", f"scaled by {scale:.2%}")
         return ", ".join(word for word, counts in zip(words, gap > self.limits, strict=True) if counts)
 
     def _likeliest_frame(self) -> Floats:
@@ -90,39 +65,3 @@ class Pairing:
         old, new = self.rest_a.world[self.rows_a], self.rest_b.world[self.rows_b] @ self.to_a
         frames = (np.eye(4), back, scaling, back @ np.linalg.inv(scaling))
         return min(frames, key=lambda frame: float(gaps(old, frame @ new)[:, 1:].sum()))
-
-    def _pair_nodes(self, near: float) -> dict[Node, Node]:
-        olds, news = ([node for node in model.nodes if not node.synthetic] for model in (self.a, self.b))
-        pairs = pair_by(olds, news, lambda n: (n.name, getattr(real_parent(n), "name", None)), lambda n: n.name)
-        free = set(news) - set(pairs.values())
-        if free:
-            for first, second in match_nodes(self.a, self.b).items():
-                if (old := self.a.nodes[first]) not in pairs and not old.synthetic and self.b.nodes[second] in free:
-                    pairs[old] = self.b.nodes[second]
-                    free.remove(pairs[old])
-        self._pair_renamed(olds, pairs, free, near)
-        return {old: pairs[old] for old in olds if old in pairs}
-
-    def _pair_renamed(self, olds: list[Node], pairs: dict[Node, Node], free: set[Node], near: float) -> None:
-        """A renamed node has kept a child, or else its parent and its place."""
-        places_a, places_b = self.rest_a.world[:, 3, :3], (self.rest_b.world[:, 3] @ self.to_a)[:, :3]
-        for old in reversed(olds):
-            parent, new = real_parent(old), real_parent(pairs[old]) if old in pairs else None
-            if parent and parent not in pairs and new and new in free:
-                pairs[parent] = new
-                free.remove(new)
-        children: defaultdict[Node | None, list[Node]] = defaultdict(list)
-        for node in sorted(free, key=lambda node: node.index):
-            children[real_parent(node)].append(node)
-        for old in olds:
-            parent = real_parent(old)
-            if old in pairs or (parent and parent not in pairs):
-                continue
-            others = children[pairs[parent] if parent else None]
-            rows = [node.index for node in others]
-            offsets = np.linalg.norm(places_b[rows] - places_a[old.index], axis=1)
-            local = np.linalg.norm(self.b.rest.translations[rows] - self.a.rest.translations[old.index], axis=1)
-            close = np.flatnonzero(np.minimum(offsets, local) <= near).tolist()
-            alike = next((row for row in close if (others[row].mesh is None) == (old.mesh is None)), None)
-            if alike is not None:
-                pairs[old] = others.pop(alike)

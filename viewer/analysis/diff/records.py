@@ -1,6 +1,7 @@
 """The result of a comparison. Names are those of model A, unless only B has the thing."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,14 @@ class Change:
     clip_b: int | None = None
     time: float | None = None  # seconds
     value: float | None = None  # a distance, or a difference in weight
+
+
+class Detail(NamedTuple):
+    """A change to a mesh, before it is given its node."""
+
+    text: str
+    value: float | None = None
+    kind: str = "mesh-changed"
 
 
 @dataclass(frozen=True)

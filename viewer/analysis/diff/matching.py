@@ -1,0 +1,177 @@
+"""Which node of one model is which of another: by name, and failing that by where it is and what it carries."""
+
+import math
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import TypeVar
+
+import numpy as np
+
+from viewer.animation.matching import match_nodes
+from viewer.maths import Bools, Floats, Ints
+from viewer.model import Node, RenderModel
+
+Item = TypeVar("Item")
+
+_TELLING_BRANCH = 3  # nodes; smaller branches are alike by chance
+_ALIKE_SIZE = 0.5  # the smaller branch's nodes, over the larger's
+
+
+def pair_by(olds: Iterable[Item], news: Iterable[Item], *keys: Callable[[Item], Hashable]) -> dict[Item, Item]:
+    """Pair things of equal key, in order. Each key is tried on what those before it left."""
+    pairs: dict[Item, Item] = {}
+    olds, news = list(olds), list(news)
+    for key in keys:
+        waiting: defaultdict[Hashable, deque[Item]] = defaultdict(deque)
+        taken = set(pairs.values())
+        for new in news:
+            if new not in taken:
+                waiting[key(new)].append(new)
+        for old in olds:
+            if old not in pairs and (equals := waiting[key(old)]):
+                pairs[old] = equals.popleft()
+    return pairs
+
+
+def real_parent(node: Node) -> Node | None:
+    return node.parent.parent if node.parent and node.parent.synthetic else node.parent
+
+
+def pair_nodes(a: RenderModel, b: RenderModel, places_a: Floats, places_b: Floats, near: float) -> dict[Node, Node]:
+    """From A's nodes to B's, in A's order. Places are (nodes, 3) at rest in one space, and the same within `near`."""
+    olds, news = _Tree(a, places_a), _Tree(b, places_b)
+    matcher = _Matcher(olds, news, near)
+    matcher.by_name()
+    matcher.by_unique(lambda tree, node: (node.mesh is None, *(tree.places[node.index] / near).round().tolist()))
+    matcher.by_unique(lambda tree, node: tree.shapes[node.index] if len(tree.children[node]) > 1 else None)
+    matcher.by_kept_child()
+    matcher.among_siblings()
+    return {old: matcher.pairs[old] for old in olds.nodes if old in matcher.pairs}
+
+
+class _Tree:
+    """A model's own nodes. Arrays have a row for every node, and describe the branch that starts there."""
+
+    def __init__(self, model: RenderModel, places: Floats) -> None:
+        self.model, self.places = model, places
+        self.nodes = [node for node in model.nodes if not node.synthetic]
+        self.children: defaultdict[Node | None, list[Node]] = defaultdict(list)
+        for node in self.nodes:
+            self.children[real_parent(node)].append(node)
+        self.has_mesh = np.array([node.mesh is not None for node in model.nodes], bool)
+        self.shapes = np.zeros(len(places), np.int64)  # equal for branches that fork alike and hold like meshes
+        self.sizes, totals = np.ones(len(places)), places.copy()
+        for node in reversed(self.nodes):
+            below = sorted(int(self.shapes[child.index]) for child in self.children[node])
+            self.shapes[node.index] = hash((node.mesh.triangle_count if node.mesh else -1, *below))
+            if parent := real_parent(node):
+                self.sizes[parent.index] += self.sizes[node.index]
+                totals[parent.index] += totals[node.index]
+        self._centres = totals / self.sizes[:, None]
+
+    def headings(self, parent: Node | None, rows: Ints) -> Floats:
+        """Where sibling branches lie from their parent, whatever the size of the rig."""
+        offsets: Floats = self._centres[rows] - (self.places[parent.index] if parent else 0)
+        return offsets / (float(np.linalg.norm(offsets, axis=1).mean()) or 1.0)
+
+
+class _Matcher:
+    """Each step pairs only what those before it left."""
+
+    def __init__(self, olds: _Tree, news: _Tree, near: float) -> None:
+        self._olds, self._news, self._near = olds, news, near
+        self.pairs: dict[Node, Node] = {}
+        self._free = {*olds.nodes}, {*news.nodes}
+
+    def _pair(self, old: Node | None, new: Node | None) -> None:
+        if old and new and old in self._free[0] and new in self._free[1]:
+            self.pairs[old] = new
+            self._free[0].remove(old)
+            self._free[1].remove(new)
+
+    def by_name(self) -> None:
+        def with_parent(node: Node) -> Hashable:
+            return node.name, getattr(real_parent(node), "name", None)
+
+        for old, new in pair_by(self._olds.nodes, self._news.nodes, with_parent, lambda node: node.name).items():
+            self._pair(old, new)
+        if all(self._free):
+            a, b = self._olds.model, self._news.model
+            for first, second in match_nodes(a, b).items():
+                self._pair(a.nodes[first], b.nodes[second])
+
+    def by_unique(self, trait: Callable[[_Tree, Node], Hashable]) -> None:
+        """Nodes with a trait that no other node of either model has. None is no trait."""
+        if not all(self._free):
+            return
+        holders: defaultdict[Hashable, tuple[list[Node], list[Node]]] = defaultdict(lambda: ([], []))
+        for side, tree in enumerate((self._olds, self._news)):
+            for node in tree.nodes:
+                holders[trait(tree, node)][side].append(node)
+        for held, (olds, news) in holders.items():
+            if held is not None and len(olds) == len(news) == 1:
+                self._pair(olds[0], news[0])
+
+    def by_kept_child(self) -> None:
+        for old in reversed(self._olds.nodes):
+            if old in self.pairs:
+                self._pair(real_parent(old), real_parent(self.pairs[old]))
+
+    def among_siblings(self) -> None:
+        """From the roots down: first the children that have stayed in place, then branches of about one size."""
+        for parent, new_parent in self._families():
+            self._pair_children(parent, new_parent, self._in_place)
+            self._pair_children(parent, new_parent, self._of_a_size)
+
+    def _families(self) -> Iterator[tuple[Node | None, Node | None]]:
+        """Parents whose children may pair. None has the roots, which either model may have gathered under a node."""
+        hosts = dict.fromkeys((real_parent(old), real_parent(new)) for old, new in self.pairs.items())
+        yield from (
+            (a, b) for a, b in hosts if (a is None and b in self._free[1]) or (b is None and a in self._free[0])
+        )
+        yield None, None
+        yield from ((old, self.pairs[old]) for old in self._olds.nodes if old in self.pairs)
+
+    def _pair_children(
+        self, parent: Node | None, new_parent: Node | None, alike: Callable[[Node, Ints], Bools]
+    ) -> None:
+        olds = [node for node in self._olds.children[parent] if node in self._free[0]]
+        news = [node for node in self._news.children[new_parent] if node in self._free[1]]
+        if not (olds and news):
+            return
+        rows, free = _rows(news), np.ones(len(news), bool)
+        ours, theirs = self._olds.headings(parent, _rows(olds)), self._news.headings(new_parent, rows)
+
+        def nearest(number: int) -> tuple[float, int]:
+            """How far off the best of the free children lies, and which it is. Shape, then order, break ties."""
+            if not len(choices := np.flatnonzero(free & alike(olds[number], rows))):
+                return math.inf, -1
+            apart = np.linalg.norm(theirs[choices] - ours[number], axis=1).round(3)
+            unlike = self._news.shapes[rows[choices]] != self._olds.shapes[olds[number].index]
+            best = np.where(apart == apart.min(), unlike, 2).argmin()
+            return apart[best], choices[best]
+
+        # The surest choose first, so that a node which is gone does not take its neighbour's twin.
+        for number in sorted(range(len(olds)), key=lambda number: nearest(number)[0]):
+            if (choice := nearest(number)[1]) >= 0:
+                free[choice] = False
+                self._pair(olds[number], news[choice])
+
+    def _in_place(self, old: Node, rows: Ints) -> Bools:
+        """In the model's space, or in the parent's."""
+        olds, news = self._olds, self._news
+        moved = np.linalg.norm(news.places[rows] - olds.places[old.index], axis=1)
+        shifted = np.linalg.norm(news.model.rest.translations[rows] - olds.model.rest.translations[old.index], axis=1)
+        alike: Bools = (np.minimum(moved, shifted) <= self._near) & (news.has_mesh[rows] == olds.has_mesh[old.index])
+        return alike
+
+    def _of_a_size(self, old: Node, rows: Ints) -> Bools:
+        size, sizes, parent = self._olds.sizes[old.index], self._news.sizes[rows], real_parent(old)
+        among_renamed = parent is not None and parent.name != self.pairs.get(parent, parent).name
+        alike: Bools = np.minimum(size, sizes) >= _ALIKE_SIZE * np.maximum(size, sizes)
+        alike &= self._news.has_mesh[rows] == self._olds.has_mesh[old.index]
+        return alike & (among_renamed or size >= _TELLING_BRANCH)
+
+
+def _rows(nodes: list[Node]) -> Ints:
+    return np.array([node.index for node in nodes])
