@@ -3,6 +3,7 @@ import pytest
 
 import viewer
 from tests.support.faults import UPPER, CleanRig
+from tests.support.rigs import TRIANGLE
 from tests.support.strider import write_strider
 from tests.support.walker import HEAD, LEFT_FOOT, RIGHT_FOOT, TIMES, nod, turns, walker
 from viewer.analysis.checks import check
@@ -90,11 +91,15 @@ def test_a_borrowed_clip_names_its_file_and_unmatched_bones(tmp_path):
     assert "Paw" in second.unmatched_bones
 
 
-def arm_clips(*elbows, interpolation="linear"):
+def arm_clips(*elbows, interpolation="linear", mesh_on=None):
     """In each clip a shoulder swings out and comes to rest where it began, while its elbow turns as given."""
     builder = viewer.ModelBuilder("arm")
     for index in range(4):
         builder.add_node(f"b{index}", parent=index - 1 if index else None, translation=(0, 1, 0))
+    if mesh_on is not None:
+        builder.add_node(
+            "sleeve", mesh_on, mesh=builder.add_mesh("sleeve", [viewer.Primitive(viewer.Geometry(TRIANGLE))])
+        )
     for number, elbow in enumerate(elbows):
         tracks = [
             viewer.Track(1, "rotation", TIMES, turns(90 * SWING)),
@@ -106,6 +111,19 @@ def arm_clips(*elbows, interpolation="linear"):
 
 def test_a_bone_that_falls_short_on_its_way_back_pops():
     assert only_place(arm_clips(60 * SWING + 15 * TIMES), "loop-pop").node == 2
+
+
+def test_a_bone_pops_only_if_it_moves_something_drawn():
+    elbow = 60 * SWING + 15 * TIMES
+    assert only_place(arm_clips(elbow, mesh_on=3), "loop-pop").node == 2
+    assert check(arm_clips(elbow, mesh_on=1)) == []
+
+
+def test_a_short_move_that_passes_near_its_start_is_no_loop():
+    builder = viewer.ModelBuilder("lever")
+    builder.add_node("arm", builder.add_node("base"), translation=(0, 1, 0))
+    builder.add_clip("land", [viewer.Track(1, "rotation", TIMES[:5], turns(np.array([0, 46, 60, 52, 29])))])
+    assert check(builder.build()) == []
 
 
 def test_a_move_that_leaves_a_bone_elsewhere_is_no_loop():

@@ -75,7 +75,7 @@ def _feet(model: RenderModel, frames: Frames, heights: Floats) -> list[list[int]
     """The columns of each foot's bones: those that get low, under one leg that does not."""
     lowest, parents = heights.min(axis=0), model.hierarchy.parents
     columns = {int(node): column for column, node in enumerate(model.bones)}
-    lifted = (lowest < _LOW) & (np.ptp(heights, axis=0) > _LIFT) & _seen(model)[model.bones]
+    lifted = (lowest < _LOW) & (np.ptp(heights, axis=0) > _LIFT) & frames.seen
     lifted &= ~_held_high(model, float(np.ptp(frames.positions[..., 1])))
     feet = defaultdict(list)
     for column in np.flatnonzero(lifted).tolist():
@@ -92,15 +92,6 @@ def _held_high(model: RenderModel, tall: float) -> Bools:
     heights = pose_at(model, None, np.zeros(1)).world[0, model.bones, 3, :3] @ model.space.upright()[:3, 1]
     high: Bools = (heights - heights.min() > _HELD_HIGH * tall) & (np.ptp(heights) > _UPRIGHT * tall)
     return high
-
-
-def _seen(model: RenderModel) -> Bools:
-    """For each node, whether it moves anything drawn; a rig's controls do not. In a bare skeleton, all count."""
-    seen = np.full(len(model.nodes), not model.placements)
-    seen[[placement.node for placement in model.placements]] = True
-    for skin in model.skins:
-        seen[skin.joints[skin.joints >= 0]] = True
-    return model.hierarchy.with_ancestors(seen)
 
 
 def _stances(frames: Frames, foot: list[int], tall: float) -> list[Stance]:

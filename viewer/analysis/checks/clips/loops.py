@@ -50,25 +50,34 @@ def loop_pops(model: RenderModel, frames: Frames) -> Iterator[Fault]:
     missed = (turns.misses + per_unit * shifts.misses).sum()
     if missed >= _NEARLY * reaches.sum() or (gaps > _OTHER_POSE).sum() > _STRAGGLERS:
         return
+    returns = bool(gaps.sum() < _NEARLY * reaches.sum())
     for seam, least, amount in (
         (turns, _LEAST_DEGREES, "{:.0f}°"),
         (shifts, _LEAST_SHIFT * frames.size, "{:.3g} units"),
     ):
-        worst = int(seam.excess.argmax())
-        if seam.excess[worst] > least > 0 and gaps[worst] < _CUT and _meant_to_loop(model, frames, seam, least):
+        excess = seam.excess * frames.seen
+        worst = int(excess.argmax())
+        if not (excess[worst] > least > 0 and gaps[worst] < _CUT):
+            continue
+        # A blow or a bow also ends near its start, but comes to rest there, and is blended into what follows.
+        if (
+            _one_wrong_frame(seam, worst)
+            or _flows(frames.rotations)
+            or (returns and _one_bone_astray(model, frames, seam, worst, least))
+        ):
             gap = float(seam.gaps[worst])
             message = f"the clip nearly loops, but this bone ends {amount.format(gap)} from where it starts"
             yield Fault(int(model.bones[worst]), float(frames.times[-1]), gap, message)
             return
 
 
-def _meant_to_loop(model: RenderModel, frames: Frames, seam: Seam, least: float) -> bool:
-    """A blow or a bow also ends near its start, but comes to rest there, and is blended into what follows."""
-    worst = int(seam.excess.argmax())
-    one_wrong_frame = seam.misses[worst] < seam.gaps[worst] / 2 and seam.excess[worst] > seam.gaps[worst] / 2
-    if one_wrong_frame or _flows(frames.rotations):
-        return True
-    falls_short = (seam.gaps > least / 2).sum() == 1 and seam.gaps[worst] < _RETURNS * seam.reaches[worst]
+def _one_wrong_frame(seam: Seam, bone: int) -> bool:
+    return bool(seam.misses[bone] < seam.gaps[bone] / 2 < seam.excess[bone])
+
+
+def _one_bone_astray(model: RenderModel, frames: Frames, seam: Seam, bone: int, least: float) -> bool:
+    """Whether it alone misses its start, on its way back or in a gait."""
+    falls_short = (seam.gaps > least / 2).sum() == 1 and seam.gaps[bone] < _RETURNS * seam.reaches[bone]
     strays_in_a_gait = (seam.excess > least / 2).sum() == 1 and takes_steps(model, frames)
     return bool(falls_short or strays_in_a_gait) and not _starts_from_a_stance(model, frames)
 

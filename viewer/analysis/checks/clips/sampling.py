@@ -6,7 +6,7 @@ import numpy as np
 
 from viewer.analysis.motion import frame_times, root_motion
 from viewer.animation.rig import pose_at
-from viewer.maths import Floats
+from viewer.maths import Bools, Floats
 from viewer.model import Clip, RenderModel
 
 _BATCH = 20_000  # matrices posed at once
@@ -26,6 +26,7 @@ class Frames(NamedTuple):
     rotations: Floats  # of bones, local
     positions: Floats  # of bones, in model space stood upright: Y is height
     offsets: Floats  # of bones from their parents, in the model's units, along the parent's axes
+    seen: Bools  # (bones,) whether it moves anything drawn; a rig's controls do not
     root: int  # the column of the bone that carries the figure
     root_ups: Floats  # which way is up, along the root's own axes
     travels: bool
@@ -48,7 +49,16 @@ def sample(model: RenderModel, clip: Clip) -> Frames | None:
         batches.append((pose.rotations[:, bones], positions, pose.translations[:, bones] * scales, ups))
     rotations, positions, offsets, ups = (np.concatenate(arrays) for arrays in zip(*batches, strict=True))
     root, size = int(np.searchsorted(bones, motion.node)), float(np.linalg.norm(np.ptp(positions[0], axis=0)))
-    return Frames(times, rotations, positions, offsets, root, ups, motion.travels, size)
+    return Frames(times, rotations, positions, offsets, _seen(model)[bones], root, ups, motion.travels, size)
+
+
+def _seen(model: RenderModel) -> Bools:
+    """For each node. In a bare skeleton, all count."""
+    seen = np.array([any(one is not None for one in (n.mesh, n.camera, n.light, n.emitter)) for n in model.nodes])
+    seen |= not model.placements
+    for skin in model.skins:
+        seen[skin.joints[skin.joints >= 0]] = True
+    return model.hierarchy.with_ancestors(seen)
 
 
 def degrees_between(a: Floats, b: Floats) -> Floats:
