@@ -26,7 +26,9 @@ from pathlib import Path
 from random import Random
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # each thread reserves address space
-os.environ.setdefault("RIGSCOPE_MAX_IMAGE_PIXELS", "4000000")  # a small file can be a sound picture of any size
+# A small file can be a sound picture of any size, or place its nodes any number of times.
+os.environ.setdefault("RIGSCOPE_MAX_IMAGE_PIXELS", "4000000")
+os.environ.setdefault("RIGSCOPE_MAX_NODES", "5000")
 
 import atheris
 from fuzzing.mutations import mutate

@@ -12,7 +12,7 @@ from unittest import mock
 
 import numpy as np
 
-from viewer import ModelError, ModelInstance, RenderModel, load
+from viewer import ModelError, ModelInstance, RenderModel, entries, load
 from viewer.loading import ARCHIVE_EXTENSIONS, EXTENSIONS
 from viewer.loading.registry import identify
 from viewer.model import Report
@@ -45,6 +45,7 @@ def exercise(path: Path) -> None:
         with suppress(ModelError):  # many hold no model
             _pose(load(path, entry=0))
     else:
+        entries(path)
         _pose(load(path))
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.quake import write
 from viewer import ModelError
-from viewer.loading.registry import identify
+from viewer.loading.registry import FORMATS, identify
 from viewer.resources.places import file_at
 
 LONG = '{"name": "' + "x" * 5000 + '", '
@@ -43,3 +43,18 @@ def test_content_decides_and_the_extension_breaks_ties(tmp_path, file, text, nam
 def test_an_extension_alone_is_not_enough(tmp_path):
     with pytest.raises(ModelError, match="known format"):
         kind(tmp_path, "a.ded", "prose " * 2000)
+
+
+@pytest.mark.parametrize("text", ["model a /* b */ // c\n{", 'skin s { "x/*" } model "a" {', "/* b */ entityDef a {"])
+def test_a_declaration_is_seen_between_comments(tmp_path, text):
+    assert kind(tmp_path, "a.txt", text) == "id Tech 4 definitions"
+
+
+def test_a_declaration_inside_a_comment_is_none(tmp_path):
+    with pytest.raises(ModelError, match="known format"):
+        kind(tmp_path, "a.txt", "model a /*\n" * 1000 + "model b {")
+
+
+@pytest.mark.parametrize("row", FORMATS, ids=lambda row: row.name)
+def test_every_format_keeps_the_whole_contract(row):
+    assert callable(row.loader().load) and callable(row.loader().entries)

@@ -9,7 +9,6 @@ from typing import TypeAlias
 
 from viewer.resources.text import decode_text
 
-_SPACING = r"(?:\s|//[^\r\n]*|/\*.*?\*/)*+"  # with comments
 _ASSET = r'"asset"\s*:\s*\{'
 
 # Files that could be taken for a format that is read, by how they start.
@@ -100,7 +99,7 @@ def is_collada(sample: Sample) -> bool:
 
 
 def is_md5(sample: Sample) -> bool:
-    return re.match(rf"(?is){_SPACING}MD5Version\b", sample.text) is not None
+    return re.match(r"(?is)(?:\s|//[^\r\n]*|/\*.*?\*/)*+MD5Version\b", sample.text) is not None
 
 
 def is_obj(sample: Sample) -> bool:
@@ -111,8 +110,10 @@ def is_obj(sample: Sample) -> bool:
 
 
 def is_def(sample: Sample) -> bool:
-    opening = rf"(?ism)(?:^|}})[ \t]*(?:entityDef|model|export)\s+[^\s{{}}]+{_SPACING}{{"
-    return re.search(opening, sample.text.replace("\r", "\n")) is not None
+    """Outside comments, a named declaration opens its block."""
+    pieces = r'(?s)("[^"\n]*")|//[^\n]*|/\*.*?(?:\*/|$)'  # a quoted text holds no comment
+    text = re.sub(pieces, lambda piece: piece[1] or " ", sample.text.replace("\r", "\n"))
+    return re.search(r"(?im)(^|})[ \t]*(entityDef|model|export)\s+[^\s{}]++\s*{", text) is not None
 
 
 def is_ded(sample: Sample) -> bool:

@@ -43,7 +43,7 @@ FORMATS = (
     Format("MD5", "idtech.md5", (".md5mesh", ".md5anim"), signs.is_md5),
     Format("COLLADA", "collada", (".dae",), signs.is_collada),
     Format("glTF", "gltf", (".gltf",), signs.is_gltf, resembles=signs.is_json),
-    Format("CNJ", "xna.cnj", (".cnj", ".skinnedmodel.json", ".model.json"), signs.is_cnj, resembles=signs.is_json),
+    Format("CNJ", "xna", (".cnj", ".skinnedmodel.json", ".model.json"), signs.is_cnj, resembles=signs.is_json),
     Format("NWN binary MDL", "nwn", (".mdl",), signs.is_binary_mdl, neverwinter.default_places, wears_parts=True),
     Format("NWN ASCII MDL", "nwn", (".mdl",), signs.is_ascii_mdl, neverwinter.default_places, wears_parts=True),
     Format("OBJ", "obj", (".obj",), signs.is_obj),
