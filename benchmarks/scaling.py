@@ -26,6 +26,7 @@ from tests.support import mdl, quake
 
 MOST_GROWTH = 12
 SMALL = {"vertices": 2000, "joints": 100, "keys": 500, "clips": 30, "depth": 100}  # depth: joints in one chain
+SMALLER = {("ded-files", "keys"): 50}  # each is a file
 EVERY = tuple(SMALL)
 TREE = ("vertices", "joints", "keys", "clips")
 
@@ -123,7 +124,7 @@ def main() -> int:
     worst = 0.0
     for name in arguments.formats:
         for grown in (one for one in FORMATS[name][0] if arguments.grow in (None, one)):
-            amount = SMALL[grown] * arguments.times
+            amount = SMALLER.get((name, grown), SMALL[grown]) * arguments.times
             seconds, slower, larger = growth(name, grown, amount, arguments.repeats)
             print(f"{name:10}{10 * amount:7} {grown:9}{seconds:7.3f} s   time x{slower:4.1f}   memory x{larger:4.1f}")
             worst = max(worst, slower, larger)

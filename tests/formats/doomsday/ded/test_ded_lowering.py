@@ -97,6 +97,24 @@ def test_spin_turns_once_in_its_own_clip(pack):
     assert np.allclose(posed(model, model.clips[1].duration * 35 / 2, clip=1).triangles()[..., 0], -10)
 
 
+def test_a_later_state_spins_while_it_shows(pack):
+    model = pack(STATES + FIRST + '*Model { Sub { Frame = "f1" } } *Model { Off = 1; Flags = spin }')
+    assert model.clips[1].duration == pytest.approx(180 * TIC)  # one turn, at 2 degrees a tic
+    assert [xs(model, tics, clip=1) for tics in (45, 135)] == [[10], [0]]
+
+
+def test_a_selector_spins_by_itself(pack):
+    model = pack(STATES + FIRST + '*Model { Sub { Frame = "f1" } } *Model { Selector = 3; Flags = spin }')
+    assert [xs(model, 90, clip=1, variant=variant) for variant in (None, "selector 3")] == [[10], [-10]]
+
+
+def test_the_state_that_a_run_stays_in_spins_in_a_clip_of_its_own(pack):
+    states = STATES.replace('"A_RUN2"; Tics = 10', '"A_RUN2"; Tics = -1')
+    model = pack(states + FIRST + '*Model { Off = 1; Flags = spin; Sub { Frame = "f1" } }')
+    assert [clip.name for clip in model.clips] == ["A_RUN1", "A_RUN2 (clock)"]
+    assert xs(model, 90, clip=1) == [-10]
+
+
 def test_selectors_are_variants(pack):
     model = pack(STATES + FIRST + '*Model { Selector = 3; Sub { File = "b.md2" } }')
     assert [xs(model, 1), xs(model, 1, variant="selector 3")] == [[0], [100]]

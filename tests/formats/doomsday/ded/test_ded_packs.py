@@ -45,3 +45,17 @@ def test_what_is_not_shown_is_named(tmp_path):
     text = IMP.replace("Sub {", "Flags = movyaw; Shadow radius = 9; Sub {")
     said = messages(viewer.load(write(tmp_path, {"x.ded": text, "a.md2": md2()})), "definition-ignored")
     assert [message.partition(" is not")[0] for message in said] == ["the flag movyaw", "Shadow radius"]
+
+
+@pytest.mark.parametrize(
+    ("sub", "named"),
+    [
+        ("Flags = ptoffsub1 | noptc", "the flag ptoffsub1"),
+        ("Flags = mine", "the flag 0x40000000"),
+        ("Blending mode = mine", "a Blending mode that is not the engine's"),
+    ],
+)
+def test_rare_and_made_up_flags_are_named(tmp_path, sub, named):
+    flags = 'Flag { ID = "df_mine"; Value = 0x40000000 } Flag { ID = "bm_mine"; Value = 9 }'
+    model = viewer.load(write(tmp_path, {"x.ded": flags + IMP.replace("Sub {", f"Sub {{ {sub};"), "a.md2": md2()}))
+    assert [message.partition(" is not shown")[0] for message in messages(model, "definition-ignored")] == [named]

@@ -1,6 +1,5 @@
 """Lowering an actor's states to nodes, variants and clips. Nothing reads a definition after this."""
 
-import math
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
@@ -9,19 +8,17 @@ import numpy as np
 
 from viewer.formats.doomsday.ded.actors import first_definition
 from viewer.formats.doomsday.ded.captions import caption_of
+from viewer.formats.doomsday.ded.clock import spin_track, whole_cycles
 from viewer.formats.doomsday.ded.files import PackFiles
 from viewer.formats.doomsday.ded.meshes import Meshes
 from viewer.formats.doomsday.ded.records import Definitions, ModelDefinition
 from viewer.formats.doomsday.ded.runtime import Figure, Figures
 from viewer.formats.doomsday.ded.slots import Key, Slot
 from viewer.formats.doomsday.ded.states import State, runs_of
-from viewer.formats.doomsday.ded.timeline import LONGEST_STATE, TICS_PER_SECOND, Timeline
+from viewer.formats.doomsday.ded.timeline import TICS_PER_SECOND, Timed, Timeline
 from viewer.formats.doomsday.ded.unshown import report_unshown
-from viewer.maths import quaternions
 from viewer.model import ModelBuilder, ModelError, Track
 from viewer.model.clips import Event
-
-_SPIN_SECONDS = 360 / 70
 
 
 class _Object(NamedTuple):
@@ -88,28 +85,16 @@ class ActorLowering:
         timeline = Timeline(default.selector, self._flags)
         runs = runs_of(self._states)
         for run in runs:
-            self._add_clip(run[0].name, [(state, timeline.seconds(state)) for state in run], spinning=False)
-        # What runs on the world's clock is cut short by the states' own times, so it gets a clip of its own too.
+            self._add_clip(run[0].name, timeline.timed(run), spinning=False)
         for run in runs:
-            if timed := self._whole_cycle(run, timeline, default):
-                self._add_clip(f"{run[0].name} (clock)", timed, spinning=True)
+            for timed in whole_cycles(run, timeline, self._figures_in):
+                self._add_clip(f"{timed[0][0].name} (clock)", timed, spinning=True)
 
-    def _whole_cycle(self, run: list[State], timeline: Timeline, thing: _Object) -> list[tuple[State, float]]:
-        """States timed to show a whole period, turn or round of skins, if the run's own clip is too short for one."""
-        figure = self._figures.of(run[0].chain(thing.selector)[0], thing.number)
-        skins = max((len(draw.looks) for draw in figure.draws.values()), default=1)
-        period = timeline.period(run[0])
-        cycle = max(period or 0, skins * figure.skin_tics / TICS_PER_SECOND if skins > 1 else 0)
-        timed = [(state, timeline.seconds(state)) for state in run]
-        own = sum(seconds for _, seconds in timed)
-        if not figure.spins and cycle <= own + 1e-9:
-            return []
-        cycle = min(max(cycle, _SPIN_SECONDS if figure.spins else 0), LONGEST_STATE)
-        if period or not own:
-            return [(run[0], period * math.ceil(cycle / period - 1e-9) if period else cycle)]
-        return timed * math.ceil(cycle / own - 1e-9)
+    def _figures_in(self, state: State) -> list[Figure]:
+        """Those of every variant."""
+        return [self._figures.of(model, thing.number) for thing in self._slots for model in state.chain(thing.selector)]
 
-    def _add_clip(self, name: str, timed: list[tuple[State, float]], *, spinning: bool) -> None:
+    def _add_clip(self, name: str, timed: Timed, *, spinning: bool) -> None:
         keys, captions = {}, []
         for thing, variant in self._variants.items():
             spans = Timeline(thing.selector, self._flags).spans(timed)
@@ -136,13 +121,6 @@ def _tracks(objects: list[tuple[list[Slot], list[Key]]], spinning: bool) -> list
     for slots, keys in objects:
         for slot in slots if keys else ():
             tracks += slot.tracks(keys)
-            if spinning and keys[0].figure.spins:
-                tracks.append(_spin(slot.node, keys[-1].time))
+            if spinning and any(key.figure.spins for key in keys):
+                tracks.append(spin_track(slot.node, keys))
     return tracks
-
-
-def _spin(node: int, seconds: float) -> Track:
-    """Whole turns, at as near the engine's speed as lets the clip loop."""
-    quarters = np.arange(4 * min(max(round(seconds / _SPIN_SECONDS), 1), 100) + 1)
-    turned = [quaternions.from_axis_angle(np.array([0.0, 0.0, 1.0]), quarter * np.pi / 2) for quarter in quarters]
-    return Track(node, "rotation", quarters * seconds / quarters[-1], turned)

@@ -14,6 +14,8 @@ _FARTHEST_TARGET = 20  # states that one blend may span
 _SHORTEST_PERIOD = 1 / TICS_PER_SECOND
 LONGEST_STATE = 60.0  # seconds; bounds the keys of a cycle that repeats throughout a state
 
+Timed = list[tuple[State, float]]  # states to play in turn, each for its seconds
+
 
 class Span(NamedTuple):
     """A stretch of time over which one definition holds, and its blend changes evenly."""
@@ -50,22 +52,26 @@ class Timeline:
             return None
         return min(max(abs(first.inter_range[0]) or 1.0, _SHORTEST_PERIOD), LONGEST_STATE)
 
-    def seconds(self, state: State) -> float:
-        return (self.period(state) if state.guessed else None) or max(state.tics, 0) / TICS_PER_SECOND
+    def timed(self, states: Sequence[State]) -> Timed:
+        """Each for its own time. One whose time is only guessed lasts for its period, if it has one."""
+        return [
+            (state, (self.period(state) if state.guessed else None) or max(state.tics, 0) / TICS_PER_SECOND)
+            for state in states
+        ]
 
-    def spans(self, timed: Sequence[tuple[State, float]]) -> list[Span]:
-        """Play each state for its seconds, one after another."""
+    def spans(self, timed: Timed) -> list[Span]:
         spans: list[Span] = []
         start = 0.0
         for state, seconds in timed:
-            if not seconds:
-                spans.append(Span(start, start, state, state.chain(self._selector)[0], None, (0.0, 0.0)))
-            elif period := self.period(state):
-                spans += self._on_clock(state, period, start, start + seconds)
-            else:
+            end = start + seconds
+            if seconds and (period := self.period(state)):
+                spans += self._on_clock(state, period, start, end)
+            elif state.tics > 0:
                 for piece in self._pieces(state, cyclic=False):
-                    spans += _cut(state, piece, start, seconds, (start, start + seconds))
-            start += seconds
+                    spans += _cut(state, piece, start, seconds, (start, end))
+            else:  # one that lasts for ever gets no nearer to the next
+                spans.append(Span(start, end, state, state.chain(self._selector)[0], None, (0.0, 0.0)))
+            start = end
         return spans
 
     def _on_clock(self, state: State, period: float, start: float, end: float) -> Iterator[Span]:

@@ -2,11 +2,21 @@
 
 from collections.abc import Iterable
 
-from viewer.formats.doomsday.ded.flags import ModelFlag, flag_names
+from viewer.formats.doomsday.ded.flags import BlendMode, ModelFlag, flag_names
 from viewer.formats.doomsday.ded.records import Header, ModelDefinition
 from viewer.model import Report
 
-_TURNING = ModelFlag.MOVPITCH | ModelFlag.MOVYAW | ModelFlag.ALIGNYAW | ModelFlag.ALIGNPITCH | ModelFlag.IDANGLE
+# They need what only the game has: an object's movement and id, a viewer at eye level, a room's light, particles.
+_NEED_THE_GAME = (
+    ModelFlag.MOVPITCH
+    | ModelFlag.MOVYAW
+    | ModelFlag.ALIGNYAW
+    | ModelFlag.ALIGNPITCH
+    | ModelFlag.IDANGLE
+    | ModelFlag.LITSHINY
+    | ModelFlag.PTOFFSUB1
+)
+_UNKNOWN_FLAGS = ~sum(ModelFlag)  # a Flag definition can make up others
 
 
 def report_unshown(models: Iterable[ModelDefinition], header: Header, report: Report) -> None:
@@ -24,10 +34,11 @@ def _unshown(model: ModelDefinition, header: Header) -> list[str]:
     for sub in model.sub:
         flags |= (model.flags | header.common_flags) ^ sub.flags
     used = {
+        "a Blending mode that is not the engine's": any(sub.blend_mode not in set(BlendMode) for sub in model.sub),
         "Shiny reaction": any(sub.shiny > 0 and sub.shiny_react != 1 for sub in model.sub),
         "Shadow radius": model.shadow_radius != 0,
         "the Header's Default model scale": header.default_scale != 1,
         "the Header's Default model offset": header.default_offset != 0,
     }
-    names = flag_names(flags & int(_TURNING | ModelFlag.LITSHINY), "df_")
+    names = flag_names(flags & (int(_NEED_THE_GAME) | _UNKNOWN_FLAGS), "df_")
     return [*(f"the flag {name}" for name in names), *filter(used.get, used)]
