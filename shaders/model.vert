@@ -1,4 +1,8 @@
 // NORMALS, TANGENTS, UV0, UV1 and COLORS say which vertex streams the draw uses.
+
+// A layer that lies flat on another may be drawn by another program. A driver owes them equal depths only if asked.
+invariant gl_Position;
+
 #include "frame.glsl"
 #include "data.glsl"
 #include "crowd.glsl"
