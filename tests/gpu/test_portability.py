@@ -2,8 +2,11 @@
 
 import random
 import shutil
+import sys
 from typing import get_args
+from unittest import mock
 
+import moderngl
 import numpy as np
 import pytest
 
@@ -13,7 +16,7 @@ from tests.gpu.test_crowds import gathered
 from tests.gpu.test_deformation import skinned
 from tests.gpu.test_renderer import everything
 from viewer import Geometry, Image, Look, Material, ModelBuilder, Primitive, Renderer, Texture
-from viewer.gpu.context import headless
+from viewer.gpu.context import HeadlessContext, headless
 from viewer.gpu.features import SLOTS, Style, surface_features
 from viewer.gpu.look import MODES
 from viewer.gpu.overlays import Grid, GroundShadow
@@ -129,3 +132,16 @@ def test_a_driver_with_16_texture_units_draws_the_same(renderer):
         patch.setattr(ctx, "default_texture_unit", 15)
         assert expected.any()
         np.testing.assert_array_equal(picture(), expected)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only EGL has a choice of devices")
+def test_a_card_that_will_not_start_is_passed_over(monkeypatch):
+    def create_context(device_index, **_):
+        if device_index != 2:
+            raise Exception("eglInitialize failed (0x3001)")
+        return working
+
+    working = mock.MagicMock()
+    monkeypatch.setattr(moderngl, "create_context", create_context)
+    with HeadlessContext() as ctx:
+        assert ctx is working

@@ -12,6 +12,7 @@ import moderngl
 from viewer.gpu import window_context
 
 _SOFTWARE_DRIVERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
+_MOST_DEVICES = 32
 
 
 class GraphicsError(RuntimeError):
@@ -72,15 +73,20 @@ headless = HeadlessContext()
 
 
 def _create() -> moderngl.Context:
-    settings: dict[str, Any] = {}
+    attempts: list[dict[str, Any]] = [{}]
     remedy = "install or update the graphics driver"
     if sys.platform.startswith("linux"):
         # libEGL can look up every GL function, so libGL and the X libraries behind it are not needed.
-        settings = {"backend": "egl", "libgl": "libEGL.so.1", "libegl": "libEGL.so.1"}
+        egl = {"backend": "egl", "libgl": "libEGL.so.1", "libegl": "libEGL.so.1"}
+        # A card may lack its driver, or be closed to this user. Mesa lists its software driver after the cards.
+        attempts = [{**egl, "device_index": index} for index in range(_MOST_DEVICES)]
         remedy = "install Mesa (on Debian or Ubuntu: sudo apt install libegl1 libgl1-mesa-dri libgl1)"
         os.environ.setdefault("EGL_LOG_LEVEL", "fatal")  # Mesa would print a warning for each driver it tries
-    try:
-        return moderngl.create_context(require=330, standalone=True, **settings)
-    except Exception as error:  # glcontext raises nothing more exact
-        cause = " ".join(str(error).split())
-        raise GraphicsError(f"no OpenGL 3.3 driver could be started ({cause}); {remedy}") from error
+    errors = []
+    for settings in attempts:
+        try:
+            return moderngl.create_context(require=330, standalone=True, **settings)
+        except Exception as error:  # glcontext raises nothing more exact
+            errors.append(error)
+    cause = " ".join(str(errors[0]).split())
+    raise GraphicsError(f"no OpenGL 3.3 driver could be started ({cause}); {remedy}") from errors[0]
