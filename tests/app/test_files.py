@@ -1,18 +1,12 @@
 """Clips dropped on the window, and files exported under it."""
 
-from tests.app.test_window import DROP
+import os
+
 from tests.support.gltf import arm
 from tests.support.lending import arm_clip
 from tests.support.window import Window, needs_display
 
 pytestmark = needs_display
-
-DROP_LISTED = DROP.replace('["dröpped"]', 'open("dropped.txt").read().splitlines()')
-
-
-def drop(window, *paths):
-    (window.folder / "dropped.txt").write_text("\n".join(map(str, paths)))
-    window.key("F9")
 
 
 def says(text):
@@ -26,12 +20,12 @@ def place(state):
 def test_forty_clips_go_on_in_one_drop_and_outlast_exports(tmp_path):
     model = arm().write(tmp_path / "arm.glb")
     files = [arm_clip(tmp_path / "clips" / f"move {number}.glb", number + 1) for number in range(40)]
-    with Window(tmp_path, model, setup=DROP_LISTED) as window:
+    with Window(tmp_path, model) as window:
         window.key("space", "Home", "3")
         window.click(window.wait_until_idle()["joints"]["elbow"])
         before = place(window.wait_until_idle())
         assert before[1] == "elbow"
-        drop(window, *files, model)
+        window.drop(*files, model)
         window.choose("offer:add")
         state = window.wait_for(says("Added 40 clips"))
         assert state["clips"] == ["bend", *(file.stem for file in files)]
@@ -58,9 +52,9 @@ def test_a_misfit_is_explained_and_a_drop_can_be_opened_instead(tmp_path):
     clip = arm_clip(tmp_path / "clips" / "reach.glb", length=2, extra_bone="Thumb")
     stranger = arm()
     stranger.json["nodes"][0]["name"], stranger.json["nodes"][1]["name"] = "hip", "knee"
-    with Window(tmp_path, model, setup=DROP_LISTED) as window:
+    with Window(tmp_path, model) as window:
         window.key("space")
-        drop(window, clip.parent)
+        window.drop(clip.parent)
         window.choose("offer:add")
         state = window.wait_for(says("no such bones: Thumb"))
         assert says("elbow rests 100%")(state)
@@ -70,8 +64,17 @@ def test_a_misfit_is_explained_and_a_drop_can_be_opened_instead(tmp_path):
         window.choose("menu:File", "item:remove_clips")
         window.wait_for(lambda state: state["clips"] == ["bend"], "the clips to go")
         window.key("space")
-        drop(window, clip)
+        window.drop(clip)
         window.choose("offer:open")
         window.wait_for(lambda state: state["file"] == "reach.glb", "the clip's own file")
-        drop(window, stranger.write(tmp_path / "leg.glb"))
+        window.drop(stranger.write(tmp_path / "leg.glb"))
         window.wait_for(lambda state: state["file"] == "leg.glb", "another rig to open unasked")
+
+
+def test_dropped_names_may_hold_any_bytes(tmp_path):
+    names = ["a 100% é.glb", os.fsdecode(b"latin \xe9.glb")]
+    with Window(tmp_path) as window:
+        window.drop(*(arm().write(tmp_path / name) for name in names))
+        assert window.wait_for(lambda state: state["file"], "the first file")["playlist"] == names
+        window.key("bracketright")
+        assert window.wait_for(lambda state: state["file"] == names[1], "the second file")["banners"] == []

@@ -5,7 +5,6 @@ import struct
 
 import pytest
 
-from tests.app.test_window import DROP
 from tests.support import mdl
 from tests.support.window import Window, needs_display
 
@@ -103,8 +102,8 @@ def test_a_dropped_part_is_worn_by_the_skeleton_that_it_fits(tmp_path):
     skeleton = mdl.write(tmp_path, mdl.Model("pmh0", [mdl.Node("head_g"), mdl.Node("torso_g")]), "ascii")
     (tmp_path / "parts").mkdir()
     mdl.write(tmp_path / "parts", creature("pmh0_head007"), "ascii")
-    with Window(tmp_path, skeleton, setup=DROP.replace("dröpped", "parts/pmh0_head007.mdl")) as window:
-        window.key("F9")
+    with Window(tmp_path, skeleton) as window:
+        window.drop("parts/pmh0_head007.mdl")
         assert settled(window, lambda state: state["parts"])["file"] == "pmh0.mdl"
 
 

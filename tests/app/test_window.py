@@ -39,22 +39,6 @@ def failing_draw(self, state):
 Viewport.upload, ScenePanel.draw = failing_upload, failing_draw
 """
 
-# No tool here can drag a file, so F9 makes the call that GLFW would.
-DROP = """
-import glfw
-from viewer.app.input_feed import InputFeed
-
-set_drop_callback, on_key, callbacks = glfw.set_drop_callback, InputFeed._on_key, []
-glfw.set_drop_callback = lambda window, callback: (callbacks.append(callback), set_drop_callback(window, callback))
-
-def drop_on_f9(self, window, code, scancode, action, modifiers):
-    if (code, action) == (glfw.KEY_F9, glfw.PRESS):
-        callbacks[-1](window, ["dröpped"])
-    on_key(self, window, code, scancode, action, modifiers)
-
-InputFeed._on_key = drop_on_f9
-"""
-
 WATCH_FIRST_MODEL = """
 import weakref
 from viewer.app.state import State
@@ -175,7 +159,7 @@ def test_opening_by_path_field_and_by_drop_after_a_failed_start(tmp_path):
     (typed,) = copies(tmp_path / "my models", "b g.glb")
     copies(tmp_path / "dröpped", "é1.glb", "é2.glb")
     no_dialog = "import viewer.app.chooser as chooser; chooser._has_system_dialog = lambda: False"
-    with Window(tmp_path, tmp_path / "missing.glb", setup=DROP + no_dialog) as window:
+    with Window(tmp_path, tmp_path / "missing.glb", setup=no_dialog) as window:
         assert "missing.glb" in window.state["banners"][0]["text"]
         window.click("command:open")
         window.type(f'"{typed}"')
@@ -183,7 +167,7 @@ def test_opening_by_path_field_and_by_drop_after_a_failed_start(tmp_path):
         assert (state["file"], state["banners"]) == ("b g.glb", [])
         assert state["display"]["bones"], "a typed letter was taken for a command"
 
-        window.key("F9")
+        window.drop("dröpped")
         window.click("offer:open")  # their clips fit the open character, so it asks
         state = window.wait_for(lambda state: state["file"] == "é1.glb", "the dropped folder")
         assert state["playlist"] == ["é1.glb", "é2.glb"]

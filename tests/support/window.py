@@ -121,6 +121,11 @@ class Window:
     def title(self):
         return self.xdotool("getwindowname", self._id).strip()
 
+    @property
+    def clipboard(self):
+        """What another program would paste."""
+        return self._x_client("paste").decode()
+
     def wait_for(self, condition, what="a condition"):
         """Returns the first state that `condition` accepts."""
         deadline, state = time.monotonic() + PATIENCE, {}
@@ -137,6 +142,10 @@ class Window:
     def xdotool(self, *arguments):
         command = ["xdotool", *map(str, arguments)]
         return subprocess.check_output(command, env=self._environment, text=True, timeout=PATIENCE)
+
+    def use_layout(self, *names):
+        """A keyboard layout, and perhaps its variant, as `setxkbmap` names them."""
+        subprocess.run(["setxkbmap", *names], env=self._environment, check=True, timeout=PATIENCE)
 
     def resize(self, size):
         self.xdotool("windowsize", self._id, *(round(side * self._scale) for side in size))
@@ -183,6 +192,10 @@ class Window:
             self.move(end)
         return self.state
 
+    def drop(self, *paths):
+        """Drags files onto the window from another program."""
+        self._x_client("drop", self._id, *(self.folder / path for path in paths))
+
     def choose(self, *names):
         """Clicks through a menu, one marked row after another."""
         for name in names:
@@ -204,6 +217,10 @@ class Window:
         if path is not None:
             picture.save(path)
         return picture
+
+    def _x_client(self, *arguments):
+        command = [sys.executable, "-I", Path(__file__).with_name("x_client.py"), *arguments]
+        return subprocess.check_output(command, env=self._environment, timeout=PATIENCE)
 
     def _released(self, count, *arguments):
         """Sends input, and waits for its releases and for one frame more, in which all panels agree."""

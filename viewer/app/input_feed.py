@@ -1,5 +1,6 @@
 """GLFW's events, handed to ImGui in order and at a pace at which it misses none."""
 
+import os
 import string
 import sys
 from collections import deque
@@ -32,6 +33,7 @@ _KEY_NAMES = {
     glfw.KEY_EQUAL: "=",
     glfw.KEY_KP_ADD: "=",
 }
+_BY_LAYOUT = frozenset(string.ascii_uppercase + "[],.-=")
 
 # What text fields need; every other key belongs to the command table.
 _EDITING_KEYS = {
@@ -109,7 +111,9 @@ class InputFeed:
         glfw.set_scroll_callback(window, lambda _, x, y: add(_Scroll(x, y)))
         glfw.set_key_callback(window, self._on_key)
         glfw.set_char_callback(window, lambda _, code: add(_Character(code)))
-        glfw.set_drop_callback(window, self._on_drop)
+        # Past the bindings, which raise on a file name that is not UTF-8. The C callback must be kept alive.
+        self._drop_callback = glfw._GLFWdropfun(lambda _, count, names: self._on_drop(window, names[:count]))
+        glfw._glfw.glfwSetDropCallback(window, self._drop_callback)
         for set_callback in (
             glfw.set_window_size_callback,
             glfw.set_framebuffer_size_callback,
@@ -181,15 +185,15 @@ class InputFeed:
         elif not any(glfw.get_mouse_button(window, button) for button in range(3)):
             self._events.append(_Move(None))
 
-    def _on_drop(self, _: Any, paths: list[str]) -> None:
-        self._dropped = [Path(path) for path in paths]
+    def _on_drop(self, _: Any, paths: list[bytes]) -> None:
+        self._dropped = [Path(os.fsdecode(path)) for path in paths]
         self._events.append(_Change())
 
 
 def _key_name(code: int, scancode: int) -> str:
-    """Letters follow the keyboard's layout; other keys, and other alphabets, go by position."""
-    printed: str = glfw.get_key_name(code, scancode) or ""
-    return printed.upper() if printed.isascii() and printed.isalpha() else _KEY_NAMES.get(code, "")
+    """Latin letters and our punctuation follow the keyboard's layout. Digits and other alphabets go by position."""
+    placed, printed = _KEY_NAMES.get(code, ""), (glfw.get_key_name(code, scancode) or "").upper()
+    return printed if printed in _BY_LAYOUT and not placed.isdigit() and code < glfw.KEY_KP_0 else placed
 
 
 def _send_modifiers(modifiers: int) -> None:
