@@ -1,6 +1,7 @@
 """The system's window, with a GL context and an ImGui context in it."""
 
-from typing import Self
+from types import SimpleNamespace
+from typing import Any, Self
 
 import glfw
 import moderngl
@@ -122,7 +123,7 @@ class Host:
         if not monitor:
             return
         self.frame_interval = 1 / (glfw.get_video_mode(monitor).refresh_rate or 60)
-        left, top, *room = glfw.get_monitor_workarea(monitor)
+        left, top, *room = self._room_on(monitor)
         unit = self._units_per_logical_pixel()
         smallest = [min(round(SMALLEST_SIZE[axis] * unit), room[axis]) for axis in (0, 1)]
         wanted = [
@@ -133,6 +134,15 @@ class Host:
         glfw.set_window_size_limits(self._handle, *smallest, glfw.DONT_CARE, glfw.DONT_CARE)
         self._window.size = width, height
         self._window.position = left + (room[0] - width) // 2, top + (room[1] - height) // 2
+
+    def _room_on(self, monitor: Any) -> tuple[int, int, int, int]:
+        """Left, top, width and height, in window coordinates. GLFW places the content, so the frame is left out."""
+        left, top, width, height = glfw.get_monitor_workarea(monitor)
+        if glfw.get_platform() == glfw.PLATFORM_WAYLAND:  # which measures monitors in real pixels
+            scale = glfw.get_monitor_content_scale(monitor)[0] or 1.0
+            width, height = round(width / scale), round(height / scale)
+        before, above, after, below = glfw.get_window_frame_size(self._handle)
+        return left + before, top + above, width - before - after, height - above - below
 
     def _start_imgui(self) -> None:
         imgui.create_context()
@@ -153,10 +163,24 @@ def _clipboard_text() -> str:
     return data.decode(errors="replace")
 
 
+def _join_context() -> moderngl.Context:
+    """GLFW knows where its GL functions are. moderngl would guess, and guess GLX on Wayland."""
+    loader = SimpleNamespace(load_opengl_function=lambda name: glfw.get_proc_address(name) or 0)
+    return moderngl.create_context(require=330, context=loader)  # type: ignore[arg-type]
+
+
 def _open_window() -> Window:
     glfw.ERROR_REPORTING = "log"  # an empty clipboard, or placing a window on Wayland, is an "error" too
     try:
-        return Window(title="rigscope", size=SIZE, gl_version=(3, 3), visible=False, vsync=True, samples=0)
+        return Window(
+            title="rigscope",
+            size=SIZE,
+            gl_version=(3, 3),
+            visible=False,
+            vsync=True,
+            samples=0,
+            context_creation_func=_join_context,
+        )
     except Exception as error:  # moderngl reports a missing driver as a bare Exception
         _, reason = glfw.get_error()
         cause = reason.decode(errors="replace") if reason else error

@@ -37,7 +37,8 @@ class UiRenderer:
         ctx.enable_only(moderngl.BLEND)
         ctx.disable_direct(_GL_FRAMEBUFFER_SRGB)
         ctx.blend_equation = moderngl.FUNC_ADD  # type: ignore[assignment]
-        ctx.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
+        # Alpha stays 1: a Wayland compositor may show the desktop through anything less.
+        ctx.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA, moderngl.ZERO, moderngl.ONE  # type: ignore[assignment]
         self._program["display_size"] = (data.display_size.x, data.display_size.y)
         for draw_list in data.cmd_lists:
             self._draw_list(draw_list, data.framebuffer_scale.x, size[1])
