@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import viewer
+from tests.support.absurd import xnb_lists
 from tests.support.quake import write
 
 LOADS = {
@@ -21,3 +22,9 @@ def test_it_loads_with_a_finding_and_a_finite_pose(tmp_path, name):
         instance.seek(clip, 0.5)
         assert np.isfinite(instance.triangles()).all()
     assert model.report.findings
+
+
+def test_nesting_that_a_raised_limit_lets_past_the_stack_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setenv("RIGSCOPE_MAX_NESTING", "1000000")
+    with pytest.raises(viewer.ModelError, match="nests more deeply"):
+        viewer.load(write(tmp_path, {"a.xnb": xnb_lists(100_000)}))

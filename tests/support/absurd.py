@@ -72,6 +72,12 @@ def xnb_nest(depth):
     return b"XNBw\5" + pack("BI", 0, 10 + len(body)) + body
 
 
+def xnb_lists(depth):
+    """A model whose tag is a list that holds a list, and so on."""
+    xnb = Xnb()
+    return xnb.model(tag=xnb.obj("List", pack("I", 1), "System.Object") * depth + b"\0")
+
+
 def instancing(levels):
     """Each node holds the next one twice."""
     twice = '<node id="n{0}"><instance_node url="#n{1}"/><instance_node url="#n{1}"/></node>'
@@ -144,6 +150,7 @@ PAST_A_LIMIT = {
     "nest-text.fbx": ("; FBX 7.4.0 project file\n" + "Objects: {\n" * DEEP, "NESTING"),
     "nest-binary.fbx": (fbx_nest(DEEP), "NESTING"),
     "nest.xnb": (xnb_nest(1000), "NESTING"),
+    "lists.xnb": (xnb_lists(1000), "NESTING"),
     "nest.ase": ("*3DSMAX_ASCIIEXPORT 200\n" + "*GROUP {\n" * DEEP, "NESTING"),
 }
 REFUSED = {

@@ -39,6 +39,16 @@ class Cursor:
     def value(self, layout: str) -> Any:
         return self.values(layout)[0]
 
+    def varint(self) -> int:
+        """A number of up to 32 bits, seven to a byte and lowest first."""
+        number = 0
+        for shift in range(0, 35, 7):
+            byte = self.take(1)[0]
+            number |= (byte & 127) << shift
+            if byte < 128:
+                return number
+        raise self.error(f"a number does not end; {DAMAGED}")
+
     def count(self, least_bytes_each: int = 1) -> int:
         """A u32 that says how many things follow."""
         count: int = self.value("I")

@@ -65,7 +65,7 @@ def load(
 
 def entries(path: PathName, *, search_paths: Iterable[PathName] = ()) -> list[str]:
     """What `load` can pick with `entry`: the models of an archive or install, or the scenes of a glTF file."""
-    with blaming(path):
+    with blaming(path), _trusting_no_number():
         searched = unique_paths(search_paths)
         if (models := contained_models(Path(path), searched, entries_in)) is not None:
             return models
@@ -89,12 +89,14 @@ def blaming(path: PathName) -> Iterator[None]:
 
 @contextmanager
 def _trusting_no_number() -> Iterator[None]:
-    """A file's numbers may overflow, which the builder reports, or ask for more memory than there is."""
+    """A file's numbers may overflow, which the builder reports, or ask for more memory or stack than there is."""
     try:
         with np.errstate(all="ignore"):
             yield
     except MemoryError as error:
         raise ModelError("needs more memory than is free; close other programs, or export less of it") from error
+    except RecursionError as error:
+        raise ModelError("nests more deeply than can be read; export it again") from error
 
 
 def unique_paths(names: Iterable[PathName]) -> list[Path]:

@@ -39,7 +39,11 @@ def test_the_encoders_other_layouts_load(load, options):
 
 @pytest.mark.parametrize(
     ("data", "cause"),
-    [(b"GZIP" * 4, "does not start"), (b"DRACO\2\2", "cut off"), (b"DRACO\2\2\1\0\0\0" + b"\xff" * 9, "does not end")],
+    [
+        (b"GZIP" * 4, "does not start"),
+        (b"DRACO\2\2", "cut short"),
+        (b"DRACO\2\2\1\0\0\0" + b"\xff" * 9, "does not end"),
+    ],
 )
 def test_a_damaged_draco_header(load, data, cause):
     with pytest.raises(viewer.ModelError, match=cause):

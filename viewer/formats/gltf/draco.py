@@ -1,10 +1,11 @@
 """Primitives compressed by Draco."""
 
-import io
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from viewer.formats.contract import REMEDY
+from viewer.formats.cursor import Cursor
 from viewer.formats.fields import Fields
 from viewer.maths import Ints
 from viewer.model import limits
@@ -27,11 +28,11 @@ def unpack(packing: Fields, data: memoryview) -> DracoMesh:
     import DracoPy
 
     stream = bytes(data)
+    points, faces = _Header(stream, f"the Draco data of {packing.where}").counts()
+    limits.check("vertices", points, packing.where)
+    limits.check("indices", faces * 3, packing.where)
+    limits.check("unpacked_bytes", (points + faces) * 12, packing.where)
     try:
-        points, faces = _Header(stream).counts()
-        limits.check("vertices", points, packing.where)
-        limits.check("indices", faces * 3, packing.where)
-        limits.check("unpacked_bytes", (points + faces) * 12, packing.where)
         mesh = DracoPy.decode(stream)
         attributes = {each["unique_id"]: each["data"] for each in mesh.attributes if each["data"] is not None}
         indices = np.asarray(mesh.faces, np.uint32).ravel() if hasattr(mesh, "faces") else None
@@ -40,65 +41,44 @@ def unpack(packing: Fields, data: memoryview) -> DracoMesh:
     return DracoMesh(attributes, indices)
 
 
-class _Header:
+class _Header(Cursor):
     """The start of a Draco stream, which says how much the decoder is going to allocate."""
-
-    def __init__(self, data: bytes) -> None:
-        self._stream = io.BytesIO(data)
 
     def counts(self) -> tuple[int, int]:
         """Points and faces."""
-        if self._stream.read(5) != b"DRACO":
-            raise ValueError("it does not start with DRACO")
-        major, minor, kind, method = (self._fixed(1) for _ in range(4))
-        if self._fixed(2) & _HAS_METADATA:
+        if self.take(5) != b"DRACO":
+            raise self.error(f"it does not start with DRACO; {REMEDY}")
+        major, minor, kind, method, flags = self.values("4BH")
+        if flags & _HAS_METADATA:
             self._skip_metadata()
         if kind == _POINT_CLOUD:
-            return self._fixed(4), 0
+            return self.value("I"), 0
         if method == _SEQUENTIAL:
-            faces, points = (self._count((major, minor) >= (2, 2)) for _ in range(2))
+            faces, points = (self._number((major, minor) >= (2, 2)) for _ in range(2))
             return points, faces
-        self._fixed(1)  # the kind of traversal
+        self.take(1)  # the kind of traversal
         if (major, minor) < (2, 2):
-            self._count(major >= 2)  # vertices added at seams
-        return self._count(major >= 2), self._count(major >= 2)
+            self._number(major >= 2)  # vertices added at seams
+        return self._number(major >= 2), self._number(major >= 2)
 
     def _skip_metadata(self) -> None:
-        for _ in range(self._varint()):
-            self._varint()  # the attribute it belongs to
+        for _ in range(self.varint()):
+            self.varint()  # the attribute it belongs to
             self._skip_tree()
         self._skip_tree()
 
     def _skip_tree(self) -> None:
         pending = self._skip_entries()
         while pending:
-            self._skip(self._fixed(1))  # a branch's name
+            self.take(self.value("B"))  # a branch's name
             pending += self._skip_entries() - 1
 
     def _skip_entries(self) -> int:
         """Returns how many branches follow them."""
-        for _ in range(self._varint()):
-            self._skip(self._fixed(1))
-            self._skip(self._varint())
-        return self._varint()
+        for _ in range(self.varint()):
+            self.take(self.value("B"))
+            self.take(self.varint())
+        return self.varint()
 
-    def _skip(self, size: int) -> None:
-        self._stream.seek(size, io.SEEK_CUR)
-
-    def _count(self, variable: bool) -> int:
-        return self._varint() if variable else self._fixed(4)
-
-    def _fixed(self, size: int) -> int:
-        data = self._stream.read(size)
-        if len(data) < size:
-            raise EOFError("it is cut off")
-        return int.from_bytes(data, "little")
-
-    def _varint(self) -> int:
-        value = 0
-        for shift in range(0, 35, 7):
-            byte = self._fixed(1)
-            value |= (byte & 0x7F) << shift
-            if byte < 0x80:
-                return value
-        raise ValueError("a number does not end")
+    def _number(self, variable: bool) -> int:
+        return self.varint() if variable else int(self.value("I"))

@@ -57,15 +57,6 @@ class Stream(Cursor):
         matrices: Floats = self.array("<f4", 16 * count).reshape(count, 4, 4)
         return matrices
 
-    def varint(self) -> int:
-        number = 0
-        for shift in range(0, 35, 7):
-            byte = self.take(1)[0]
-            number |= (byte & 127) << shift
-            if byte < 128:
-                return number
-        raise self.error("a number runs past 32 bits; the file is damaged")
-
     def string(self) -> str:
         return str(self.take(self.varint()), "utf-8", "replace")
 
@@ -96,13 +87,6 @@ class Stream(Cursor):
         reader = self.type()
         if reader is None:
             return None
-        found = self.bare(reader)
-        if expected and not isinstance(found, expected):
-            raise self.error(f"expected {what}, but found {reader.kind}")
-        return found
-
-    def bare(self, reader: TypeName) -> Any:
-        """An object's data, with no reader number before it."""
         if reader.kind not in self._readers:
             raise self.error(
                 f"it holds a {reader.kind!r}, whose layout only its game knows; "
@@ -112,6 +96,8 @@ class Stream(Cursor):
         limits.check("nesting", self._depth, "the content")
         found = self._readers[reader.kind](self, reader)
         self._depth -= 1
+        if expected and not isinstance(found, expected):
+            raise self.error(f"expected {what}, but found {reader.kind}")
         return found
 
 
