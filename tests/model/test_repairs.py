@@ -76,3 +76,16 @@ def test_morph_weights_that_are_not_finite_move_nothing():
     instance = square(morphs=[MorphTarget(np.ones((4, 3)))], node={"weights": [np.nan]})
     np.testing.assert_array_equal(instance.triangles(), square().triangles())
     assert "not finite" in str(instance.model.report.findings)
+
+
+def test_a_clip_past_the_limit_on_keys_is_left_out_alone(monkeypatch):
+    monkeypatch.setenv("RIGSCOPE_MAX_KEYS", "5")
+    builder = ModelBuilder()
+    tracks = [Track(builder.add_node(name), "scale", [0, 1, 2], np.ones((3, 3))) for name in "ab"]
+    builder.add_clip("both", tracks)
+    builder.add_clip("one", tracks[:1])
+    model = builder.build()
+    (finding,) = model.report.findings
+    assert [clip.name for clip in model.clips] == ["one"]
+    assert (finding.code, finding.where) == ("clip-dropped", "both")
+    assert "RIGSCOPE_MAX_KEYS" in finding.message

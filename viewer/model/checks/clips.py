@@ -44,7 +44,11 @@ class ClipChecker:
         if callable(draft.tracks):
             lower = self._deferred(draft.name, draft.tracks)
         else:
-            tracks = self._tracks(draft.name, draft.tracks)
+            try:
+                tracks = self._tracks(draft.name, draft.tracks)
+            except ModelError as error:
+                self._report.error("clip-dropped", draft.name, error.message)
+                return None
             lower = tracks.copy
             if duration is None:
                 duration = max([0.0, *(float(track.times[-1]) for track in tracks)])
@@ -83,6 +87,7 @@ class ClipChecker:
     def _tracks(self, clip: str, given: Sequence[Track | ModelError]) -> list[Track]:
         tracks: dict[tuple[Target, int], Track] = {}
         timelines: _Timelines = {}
+        keys, most_keys = 0, limits.value("keys")
         for number, track in enumerate(given):
             where = f"{clip}, track {number}"
             try:
@@ -96,7 +101,9 @@ class ClipChecker:
                 continue
             if checked and tracks.setdefault((checked.target, checked.first_channel), checked) is not checked:
                 self._report.warn("track-duplicate", where, "two tracks drive this property; the first is used")
-        limits.check("keys", sum(len(track.times) for track in tracks.values()), clip)
+            # As they are copied, since any number of tracks may share one array of the file.
+            if checked and (keys := keys + len(checked.times)) > most_keys:
+                limits.check("keys", keys, clip)
         return list(tracks.values())
 
     def _target(self, track: Track) -> tuple[int, str, int | None]:
