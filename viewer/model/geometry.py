@@ -1,12 +1,24 @@
 """Geometry as a loader or a script hands it to `ModelBuilder`: unchecked, and of any array type."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
+
+from viewer.maths import Ints, topology
 
 ArrayLike: TypeAlias = Any
 Mode = Literal["triangles", "lines", "points"]
 CORNERS: dict[Mode, int] = {"triangles": 3, "lines": 2, "points": 1}
+# OpenGL's, in the order of their numbers: how each is drawn, and what turns its indices into a plain list.
+TOPOLOGIES: dict[str, tuple[Mode, Callable[[Ints], Ints] | None]] = {
+    "POINTS": ("points", None),
+    "LINES": ("lines", None),
+    "LINE_LOOP": ("lines", topology.line_loop),
+    "LINE_STRIP": ("lines", topology.line_strip),
+    "TRIANGLES": ("triangles", None),
+    "TRIANGLE_STRIP": ("triangles", topology.triangle_strip),
+    "TRIANGLE_FAN": ("triangles", topology.triangle_fan),
+}
 
 
 @dataclass(frozen=True, eq=False)

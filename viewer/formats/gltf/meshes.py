@@ -1,7 +1,6 @@
 """Meshes, their primitives and their morph targets."""
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
 from itertools import count, filterfalse, takewhile
 
@@ -13,20 +12,11 @@ from viewer.formats.gltf.accessors import Accessors
 from viewer.formats.gltf.buffers import Buffers
 from viewer.formats.gltf.document import Document
 from viewer.formats.gltf.materials import Materials
-from viewer.maths import Floats, Ints, topology
+from viewer.maths import Floats, Ints
 from viewer.model import Geometry, ModelBuilder, ModelError, MorphChannel, MorphTarget, Primitive
-from viewer.model.geometry import Mode
+from viewer.model.geometry import TOPOLOGIES
 
-# How each mode is drawn, and what turns its indices into a plain list.
-_MODES: dict[int, tuple[Mode, Callable[[Ints], Ints] | None]] = {
-    0: ("points", None),
-    1: ("lines", None),
-    2: ("lines", topology.line_loop),
-    3: ("lines", topology.line_strip),
-    4: ("triangles", None),
-    5: ("triangles", topology.triangle_strip),
-    6: ("triangles", topology.triangle_fan),
-}
+_MODES = dict(enumerate(TOPOLOGIES.values()))
 _KEPT_ATTRIBUTES = re.compile(r"POSITION|NORMAL|TANGENT|TEXCOORD_[01]|COLOR_0|(JOINTS|WEIGHTS)_\d+")
 
 

@@ -172,12 +172,11 @@ def _instance_matrices(attributes: Fields, accessors: Accessors, report: Report)
     if len(counts) > 1:
         raise attributes.error("the instances' attributes differ in length")
     count = counts.pop()
-    with np.errstate(all="ignore"):  # the builder reports numbers that are not finite
-        translations, rotations, scales = (
-            np.broadcast_to(given.get(key, default), (count, len(default))).astype(np.float64)
-            for key, default in _INSTANCE_DEFAULTS.items()
-        )
-        return transforms.compose(translations, quaternions.normalize(rotations), scales)
+    translations, rotations, scales = (
+        np.broadcast_to(given.get(key, default), (count, len(default))).astype(np.float64)
+        for key, default in _INSTANCE_DEFAULTS.items()
+    )
+    return transforms.compose(translations, quaternions.normalize(rotations), scales)
 
 
 def _add_node(

@@ -1,9 +1,9 @@
 """The textures of XNA models: other assets that a model names, and those stored inside it."""
 
-import json
 from collections.abc import Callable
 from functools import partial
 
+from viewer.formats.fields import parse_json
 from viewer.formats.xna.container import SIGNATURE, Container, unpack
 from viewer.formats.xna.stream import Stream, TypeName
 from viewer.formats.xna.surfaces import decode_surface
@@ -12,7 +12,6 @@ from viewer.model import Image, ModelError
 from viewer.resources.images import decode_image
 from viewer.resources.places import Resource, file_at
 from viewer.resources.resolver import Resolver
-from viewer.resources.text import decode_text
 
 _SUFFIXES = (".xnb", "", ".cnj", ".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tga", ".tif", ".tiff", ".qoi")
 
@@ -49,23 +48,15 @@ def _decode_asset(resolver: Resolver, resource: Resource) -> Pixels:
 
 def _decode_document(resolver: Resolver, resource: Resource, data: bytes) -> Pixels:
     """A CNJ Texture2D names a picture, and perhaps a colour of it that is transparent."""
-    try:
-        document = json.loads(decode_text(data))
-    except (ValueError, RecursionError) as error:
-        raise ModelError(f"{resource.name} is not valid JSON ({error}); convert it again") from error
-    if not isinstance(document, dict) or document.get("type") != "Texture2D":
+    document = parse_json(data)
+    if document.text("type", "") != "Texture2D":
         raise ModelError(f"{resource.name} is not a Texture2D document; name a texture instead")
-    source, key = document.get("sourceFile"), document.get("colorKey")
-    if not isinstance(source, str) or "\0" in source:
-        raise ModelError(f"{resource.name} has no sourceFile; name its picture there")
+    source = document.text("sourceFile")
     beside = file_at(resource.path.parent / source.replace("\\", "/").rpartition("/")[2]) if resource.path else None
     picture = resolver.asset(source, ("",)) or beside
     if picture is None:
         raise ModelError(f"{source!r} was not found; name its folder with --search")
     pixels = decode_image(picture.read())
-    if key is not None:
-        if not (isinstance(key, list) and len(key) == 3 and all(value in range(256) for value in key)):
-            raise ModelError(f"the colorKey of {resource.name} must be three whole numbers from 0 to 255")
-        pixels = pixels.copy()
-        pixels[(pixels[..., :3] == key).all(axis=-1)] = 0
+    if "colorKey" in document:
+        pixels[(pixels[..., :3] == document.numbers("colorKey", (0, 0, 0))).all(axis=-1)] = 0
     return pixels

@@ -1,6 +1,6 @@
 """Lowering a parsed XNB model into the builder."""
 
-from functools import cache
+from functools import partial
 from pathlib import PureWindowsPath
 
 import numpy as np
@@ -51,7 +51,7 @@ class _Parts:
 
     def __init__(self, model: xnb.Model, request: Request) -> None:
         self._builder = request.builder
-        self._find = cache(lambda name: textures.external(request.resolver, name, request.resource.name))
+        self._find = partial(textures.external, request.resolver, asked_by=request.resource.name)
         self._materials: dict[Effect, int] = {}
         self._geometries: dict[VertexSource, Geometry] = {}
         self._index_count = 0

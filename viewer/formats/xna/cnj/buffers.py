@@ -1,14 +1,11 @@
 """Vertex, index and morph sidecars."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from viewer.formats.fields import Fields
 from viewer.formats.xna.cnj.documents import Sidecar
-from viewer.maths import Ints, topology
 from viewer.model import Geometry, MorphTarget, Primitive, limits
-from viewer.model.geometry import Mode
+from viewer.model.geometry import TOPOLOGIES
 from viewer.resources.resolver import Resolver
 
 _FORMATS = {
@@ -39,20 +36,10 @@ _LAYOUTS = {
     layout.itemsize: layout
     for layout in (np.dtype([(name, _FORMATS[name]) for name in ("position", *order.split())]) for order in _ORDERS)
 }
-_TOPOLOGIES: dict[str, tuple[Mode, Callable[[Ints], Ints] | None]] = {
-    "POINTS": ("points", None),
-    "LINES": ("lines", None),
-    "LINE_LOOP": ("lines", topology.line_loop),
-    "LINE_STRIP": ("lines", topology.line_strip),
-    "TRIANGLES": ("triangles", None),
-    "TRIANGLE_STRIP": ("triangles", topology.triangle_strip),
-    "TRIANGLE_FAN": ("triangles", topology.triangle_fan),
-}
 
 
 def is_drawn(part: Fields) -> bool:
-    skipped = not part.text("vertices", "") or not part.text("indices", "") or part.number("vertexStride", 1) <= 0
-    return not skipped
+    return bool(part.text("vertices", "") and part.text("indices", "")) and part.number("vertexStride", 1) > 0
 
 
 class Buffers:
@@ -75,7 +62,7 @@ class Buffers:
         limits.check("indices", self._index_total, part.where)
         if len(indices) and indices.max() >= count:
             raise part.error(f"an index is {indices.max()}, but there are {count} vertices", "indices")
-        mode, unroll = part.choice("primitiveTopology", _TOPOLOGIES, "TRIANGLES")
+        mode, unroll = part.choice("primitiveTopology", TOPOLOGIES, "TRIANGLES")
         return Primitive(geometry, unroll(indices).ravel() if unroll else indices, material, mode)
 
     def _geometry(self, part: Fields) -> Geometry:

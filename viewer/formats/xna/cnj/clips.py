@@ -88,6 +88,5 @@ def _written(document: Fields) -> _Stored:
             (key.number("time", 0.0), *(key.numbers(name, value) for name, value in _IDENTITY.items()))
             for key in track.children("keys")
         ]
-        with np.errstate(over="ignore"):
-            tracks.append((track.integer("boneIndex"), np.array(rows, _KEY)))
+        tracks.append((track.integer("boneIndex"), np.array(rows, _KEY)))
     return _Stored(document.number("duration", 0.0), tracks)

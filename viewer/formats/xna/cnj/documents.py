@@ -9,7 +9,7 @@ from viewer.resources.resolver import Resolver
 
 def check_envelope(root: Fields, kind: str, versions: tuple[int, ...]) -> None:
     if (found := root.text("type")) != kind:
-        error = NotAModel if kind == "Model" and isinstance(found, str) and found else ModelError
+        error = NotAModel if kind == "Model" and found else ModelError
         raise error(f"this CNJ file holds {found!r}, not {kind!r}; open the model that uses it")
     if (version := root.integer("cnjVersion")) not in versions:
         raise ModelError(f"CNJ version {version} is not supported; convert it to version {versions[-1]}")

@@ -7,7 +7,7 @@ from viewer.formats.fields import Fields
 from viewer.formats.xna import effects, textures
 from viewer.formats.xna.cnj.documents import read_document
 from viewer.formats.xna.objects import External
-from viewer.model import Image, Material, ModelBuilder, ModelError, Texture
+from viewer.model import Material, ModelBuilder, ModelError, Texture
 from viewer.model.materials import AlphaMode, Slot, Wrap
 from viewer.resources.resolver import Resolver
 
@@ -34,7 +34,6 @@ class Materials:
     def __init__(self, resolver: Resolver, builder: ModelBuilder) -> None:
         self._resolver = resolver
         self._builder = builder
-        self._images: dict[str, Image] = {}
 
     def add(self, part: Fields) -> int:
         effect = part.text("effect", "")
@@ -79,13 +78,9 @@ class Materials:
             self._builder.report.warn("material-missing", asked_by, f"effect {name!r} is unusable: {error}")
             return material
 
-    def _image(self, name: str, asked_by: str) -> Image:
-        if name not in self._images:
-            self._images[name] = textures.external(self._resolver, name, asked_by)
-        return self._images[name]
-
     def _lowered(self, effect: effects.Effect, name: str) -> Material:
-        return effects.material(effect, name, partial(self._image, asked_by=name), self._builder.report)
+        find = partial(textures.external, self._resolver, asked_by=name)
+        return effects.material(effect, name, find, self._builder.report)
 
     def _textures(self, part: Fields) -> dict[Slot, Texture]:
         extra = len(_SLOTS) - _CORE_SLOTS
@@ -100,7 +95,7 @@ class Materials:
             u, v, width, height, rotation = transforms[5 * number : 5 * number + 5]
             sampler = f"sampler{number}"
             found[slot] = Texture(
-                self._image(name, part.name("mesh")),
+                textures.external(self._resolver, name, part.name("mesh")),
                 uv_set=int(sets[number] == 1),
                 wrap=(part.choice(f"{sampler}AddressU", _WRAPS, 0), part.choice(f"{sampler}AddressV", _WRAPS, 0)),
                 smooth=part.integer(f"{sampler}Filter", 0) not in _POINT_FILTERS,

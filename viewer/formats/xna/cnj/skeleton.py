@@ -61,13 +61,14 @@ class Skeleton:
 
     def adopt(self, bones: list[Bone]) -> list[int] | None:
         """Take as joints the bones with the same hierarchy and bind pose, which have names. None if there are none."""
-        with np.errstate(all="ignore"):
-            joints = self._match(bones) if len(bones) <= _MOST_MATCHED else None
-            for joint, index in enumerate(joints or ()):
-                bone = bones[index]
-                bone.matrix = self.binds[joint]  # the JSON's copy is rounded
-                if self.parents[joint] < 0 and not self._stands_right(bones, joint, index, joints or []):
-                    bone.parent = self._prefix(bones, joint, 0)
+        joints = self._match(bones) if len(bones) <= _MOST_MATCHED else None
+        if joints is None:
+            return None
+        for joint, index in enumerate(joints):
+            bone = bones[index]
+            bone.matrix = self.binds[joint]  # the JSON's copy is rounded
+            if self.parents[joint] < 0 and not self._stands_right(bones, joint, index, joints):
+                bone.parent = self._prefix(bones, joint, 0)
         return joints
 
     def _stands_right(self, bones: list[Bone], joint: int, index: int, joints: list[int]) -> bool:
