@@ -143,3 +143,11 @@ def test_a_real_modules_description_is_read(corpus):
     resolver, report = searching(corpus / "nwn/containers/DockerDemo.mod")
     assert resolver.find("module", [".ifo"]).read(4) == b"IFO "
     assert "archive-unreadable" not in codes(report)
+
+
+def test_patch_haks_go_by_their_number(tmp_path):
+    (tmp_path / "nwn.ini").touch()
+    (tmp_path / "userpatch.ini").write_bytes(b"[Patch]\r\nPatchFile10=late\r\n\r\n  PatchFile2 = early \r\n")
+    for name in "late", "early":
+        write_erf(tmp_path / f"patch/{name}.hak", {"a.mdl": name.encode()})
+    assert searching(tmp_path)[0].find("a", [".mdl"]).read() == b"early"

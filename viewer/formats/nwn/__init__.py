@@ -11,7 +11,7 @@ __all__ = ["entries", "load"]
 
 def load(request: Request) -> None:
     request.builder.space = Space(up="+z", front="+y", metres_per_unit=1.0)
-    model = players.dressed(parse(request.data), request, parse)
+    model = players.dressed(parse(request.data), request)
     importer = Importer(request, clips.gather(model, request))
     rig = importer.lower(model, request.resource.name)
     clips.add(importer.clips, [rig], request.builder)

@@ -1,11 +1,12 @@
 """Dressing a bare player skeleton: each body part's nodes are grafted on, and the whole is imported as one model."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import PurePath
 
 from viewer.formats.contract import Request
+from viewer.formats.nwn.reading import parse
 from viewer.formats.nwn.records import Model, Node
 from viewer.model import ModelError
 from viewer.resources.places import Resource
@@ -32,12 +33,12 @@ _BONES = {
     },
 }
 _GARMENTS = ("robe", "cloak")  # these bring a copy of the skeleton, and are worn only when asked for
-_PART = re.compile(rf"\w+_({'|'.join([*_BONES, *_GARMENTS])})_?(\d+)", re.IGNORECASE)
+_PART = re.compile(rf"\w+_({'|'.join([*_BONES, *_GARMENTS])})_?(\d{{1,9}})", re.IGNORECASE)
 _PLACEMENT = ("position", "orientation", "scale")
 _NO_NODE = 0x7FFF_FFFF
 
 
-def dressed(model: Model, request: Request, parse: Callable[[bytes], Model]) -> Model:
+def dressed(model: Model, request: Request) -> Model:
     """`model` wearing the request's parts and, if it says `dress`, the first of every other kind that is found."""
     report = request.builder.report
     bones = {node.name.lower(): index for index, node in reversed(list(enumerate(model.nodes)))}

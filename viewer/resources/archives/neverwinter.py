@@ -92,8 +92,8 @@ def _hak_names(archive: Archive, report: Report) -> list[str]:
 def _patch_haks(folder: Path) -> list[Path]:
     names: list[str] = []
     for settings in filter(None, (Folder(folder).any_case([name]) for name in ("userpatch.ini", "nwnpatch.ini"))):
-        rows = re.findall(r"(?im)^\s*PatchFile(\d+)[ \t]*=[ \t]*(\S.*?)\s*$", decode_text(settings.read()))
-        names += [name for _, name in sorted(rows)]
+        rows = re.findall(r"(?im)^[ \t]*PatchFile(\d{1,9})[ \t]*=[ \t]*(\S.*)", decode_text(settings.read()))
+        names += [name.rstrip() for _, name in sorted(rows, key=lambda row: int(row[0]))]
     return _existing(folder, (f"patch/{name}.hak" for name in names))
 
 
