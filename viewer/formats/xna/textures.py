@@ -58,5 +58,6 @@ def _decode_document(resolver: Resolver, resource: Resource, data: bytes) -> Pix
         raise ModelError(f"{source!r} was not found; name its folder with --search")
     pixels = decode_image(picture.read())
     if "colorKey" in document:
+        pixels = pixels.copy()
         pixels[(pixels[..., :3] == document.numbers("colorKey", (0, 0, 0))).all(axis=-1)] = 0
     return pixels

@@ -39,7 +39,8 @@ _LAYOUTS = {
 
 
 def is_drawn(part: Fields) -> bool:
-    return bool(part.text("vertices", "") and part.text("indices", "")) and part.number("vertexStride", 1) > 0
+    """A stride that is no number counts as drawn, so that it is refused by name."""
+    return bool(part.text("vertices", "") and part.text("indices", "")) and not part.number("vertexStride", 1) <= 0
 
 
 class Buffers:
