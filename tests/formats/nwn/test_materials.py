@@ -172,6 +172,20 @@ def test_a_txi_sets_blending_sampling_and_the_cell(load):
     assert "texture-still" in codes(model)
 
 
+@pytest.mark.parametrize("statements", ["", "selfillumcolor 1 1 1"])
+def test_a_flip_book_is_a_clip_that_shows_each_cell_in_turn(load, renderer, statements):
+    white = (255,) * 4
+    rows = [[left] * 4 + [right] * 4 for left, right in [(RED, GREEN)] * 4 + [(BLUE, white)] * 4]  # bottom first
+    model = load(statements, tex_tga=tga(*rows), tex_txi=b"proceduretype cycle\nnumx 2\nnumy 2\nfps 8\nmipmap 0")
+    assert (model.default_clip.name, model.default_clip.duration) == ("tex (flip-book)", 0.5)
+    assert "texture-still" not in codes(model)
+    instance = ModelInstance(model)
+    for cell, color in enumerate((RED, GREEN, BLUE, white)):
+        instance.seek(model.default_clip, (cell + 0.9) / 8)
+        shown = middle(renderer.render(instance, FROM_ABOVE))[:3]
+        assert [level > 0.7 * max(shown) for level in shown] == [level > 0 for level in color[:3]]
+
+
 def test_an_mtr_names_the_maps(load, renderer):
     model = load(
         "materialname fine",

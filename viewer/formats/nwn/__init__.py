@@ -14,7 +14,8 @@ def load(request: Request) -> None:
     model = players.dressed(parse(request.data), request)
     importer = Importer(request, clips.gather(model, request))
     rig = importer.lower(model, request.resource.name)
-    clips.add(importer.clips, [rig], request.builder)
+    clips.add(importer.clips, rig, request.builder)
+    importer.maker.flip_books.add_clips(request.builder)
 
 
 def entries(request: Request) -> list[str]:

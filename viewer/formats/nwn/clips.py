@@ -63,12 +63,12 @@ def gather(model: Model, request: Request) -> list[Clip]:
     return list(clips.values())
 
 
-def add(clips: Sequence[Clip], rigs: Sequence[Rig], builder: ModelBuilder) -> None:
-    """Every clip drives each of the rigs, and its keys are read when it is first played."""
+def add(clips: Sequence[Clip], rig: Rig, builder: ModelBuilder) -> None:
+    """The keys of a clip are read when it is first played."""
     indices = {
         clip.animation.name.lower(): builder.add_clip(
             clip.animation.name,
-            partial(_tracks, clip, rigs),
+            partial(_tracks, clip, rig),
             duration=clip.animation.length,
             events=[Event(*event) for event in clip.animation.events],
             lender=clip.lender,
@@ -116,19 +116,13 @@ def _fault(animation: Animation) -> str:
     return ""
 
 
-def _tracks(clip: Clip, rigs: Sequence[Rig]) -> list[Track]:
+def _tracks(clip: Clip, rig: Rig) -> list[Track]:
     # Names repeat, and then the first node to key a channel has it.
     keyed: dict[str, Node] = {}
     for node in clip.animation.nodes:
         if (first := keyed.setdefault(node.name.lower(), node)) is not node:
             keyed[node.name.lower()] = replace(first, controllers=node.controllers | first.controllers)
-    return [
-        found
-        for rig in rigs
-        for name, node in keyed.items()
-        if name in rig
-        for found in _node_tracks(clip, rig[name], node)
-    ]
+    return [found for name, node in keyed.items() if name in rig for found in _node_tracks(clip, rig[name], node)]
 
 
 def _node_tracks(clip: Clip, handle: Handle, keyed: Node) -> Iterator[Track]:

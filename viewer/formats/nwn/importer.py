@@ -143,8 +143,7 @@ class _Lowering:
     def _material(self, node: Node, handle: Handle, driven: bool) -> int:
         shaded = self._importer.shaded if driven else set()
         fades, glows = ((node.name.lower(), keyword) in shaded for keyword in ("alpha", "selfillumcolor"))
-        material = self._importer.maker.material(node, f"{self._file}, {node.name}", fades=fades, glows=glows)
-        index = self._builder.add_material(material)
+        index, material = self._importer.maker.add(node, f"{self._file}, {node.name}", fades=fades, glows=glows)
         handle.drivers.append(lambda keyed: materials.tracks(index, material, keyed.controllers))
         return index
 

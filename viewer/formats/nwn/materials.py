@@ -1,12 +1,12 @@
 """A mesh's statements, its MTR and its TXI, as one material."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
 
 from viewer.formats.contract import Request
 from viewer.formats.nwn import textures
+from viewer.formats.nwn.flip_books import FlipBooks, first_cell
 from viewer.formats.nwn.mtr import Mtr, parse_mtr
 from viewer.formats.nwn.records import Controller, Node, Numbers
 from viewer.formats.nwn.txi import Txi
@@ -30,8 +30,9 @@ class MaterialMaker:
     """One for each load, so that meshes share their images."""
 
     def __init__(self, request: Request) -> None:
+        self.flip_books = FlipBooks()
         self._finder = textures.TextureFinder(request)
-        self._report = request.builder.report
+        self._builder, self._report = request.builder, request.builder.report
         self._mtrs: dict[str, Mtr | None] = {}
 
     def texture(self, name: str, asked_by: str) -> Texture | None:
@@ -39,8 +40,8 @@ class MaterialMaker:
         texture = self._finder.texture(name, asked_by) if name else None
         return texture if texture and texture.image.origin else None
 
-    def material(self, node: Node, asked_by: str, *, fades: bool = False, glows: bool = False) -> Material:
-        """`fades` and `glows` say that a clip keys the mesh's alpha, or its self-illumination."""
+    def add(self, node: Node, asked_by: str, *, fades: bool, glows: bool) -> tuple[int, Material]:
+        """With its index in the builder. `fades` and `glows` say that a clip keys alpha, or self-illumination."""
         bitmap = node.word("bitmap")
         mtr = self._mtr(node.word("materialname")) or self._mtr(bitmap) or Mtr()
         name = mtr.textures.get("color", bitmap)
@@ -58,7 +59,7 @@ class MaterialMaker:
             if (glows or any(glow)) and maps["base_color"].image.origin:
                 maps.setdefault("emissive", maps["base_color"])
         additive = txi.blending == "additive"
-        return Material(
+        material = Material(
             name=f"{node.name} ({name})" if name else node.name,
             unlit=txi.decal or additive,
             base_color=(red, green, blue, alpha),
@@ -72,6 +73,9 @@ class MaterialMaker:
             double_sided=mtr.two_sided,
             textures=maps,
         )
+        index = self._builder.add_material(material)
+        self.flip_books.note(index, material, name, txi)
+        return index, material
 
     def _mtr(self, name: str) -> Mtr | None:
         if name.lower() not in self._mtrs:
@@ -80,13 +84,10 @@ class MaterialMaker:
         return self._mtrs[name.lower()]
 
     def _color(self, name: str, txi: Txi, asked_by: str, convert: textures.Conversion | None) -> Texture:
-        if txi.procedure:
+        if txi.procedure and not txi.fps:
             shown = "its first cell" if txi.procedure == "cycle" else "a still picture"
             self._report.info("texture-still", name, f"the game animates it ({txi.procedure}); {shown} is shown")
-        across, down = txi.cells
-        # Cells are counted from V = 0, which is the picture's bottom.
-        texture = self._finder.texture(name, asked_by, convert)
-        return replace(texture, scale=(1 / across, 1 / down), offset=(0.0, 1 - 1 / down))
+        return first_cell(self._finder.texture(name, asked_by, convert), txi)
 
     def _maps(self, node: Node, mtr: Mtr, asked_by: str) -> dict[Slot, Texture]:
         names = dict(mtr.textures)

@@ -1,10 +1,12 @@
 """TXI files: how the texture of the same name is drawn."""
 
+import math
 from dataclasses import dataclass
 
 from viewer.resources.text import decode_text
 
 _CLAMP_U, _CLAMP_V = 1, 2
+_MOST_CELLS = 256  # along a side
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,7 @@ class Txi:
     clamp: tuple[bool, bool] = (False, False)
     procedure: str = ""
     cells: tuple[int, int] = (1, 1)  # of a flip-book, across and down
+    fps: float = 0.0  # cells in a second; 0 if it does not play
 
 
 def parse_txi(data: bytes) -> Txi:
@@ -23,13 +26,16 @@ def parse_txi(data: bytes) -> Txi:
     rows = (line.partition("#")[0].split() for line in decode_text(data).replace("\0", " ").lower().splitlines())
     values = {row[0]: row[1] for row in rows if len(row) > 1}
 
-    def number(key: str, default: int) -> int:
+    def number(key: str, default: float) -> float:
         try:
-            return int(float(values.get(key, default)))
-        except (ValueError, OverflowError):
+            value = float(values.get(key, default))
+        except ValueError:
             return default
+        return value if math.isfinite(value) else default
 
-    procedure, clamp = values.get("proceduretype", ""), number("clamp", 0)
+    procedure, clamp = values.get("proceduretype", ""), int(number("clamp", 0))
+    across, down = (min(max(int(number(key, 1)), 1), _MOST_CELLS) for key in ("numx", "numy"))
+    flips = procedure == "cycle" and across * down > 1
     return Txi(
         blending=values.get("blending", "").replace("-", ""),
         decal=bool(number("decal", 0)),
@@ -37,5 +43,6 @@ def parse_txi(data: bytes) -> Txi:
         mipmaps=bool(number("mipmap", 1)),
         clamp=(bool(clamp & _CLAMP_U), bool(clamp & _CLAMP_V)),
         procedure=procedure,
-        cells=(max(number("numx", 1), 1), max(number("numy", 1), 1)) if procedure == "cycle" else (1, 1),
+        cells=(across, down) if flips else (1, 1),
+        fps=max(number("fps", 0), 0) if flips else 0,
     )
