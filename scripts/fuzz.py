@@ -12,6 +12,7 @@ Each other outcome is printed once, and kept under campaign/faults with its trac
 """
 
 import argparse
+import math
 import multiprocessing
 import os
 import resource
@@ -73,37 +74,51 @@ def overwrite(path: Path, data: bytes) -> None:
     os.utime(path, ns=(0, time.time_ns()))  # an archive's index is remembered by a time that is otherwise coarse
 
 
-def fuzz(folder: Path, seconds: float) -> None:
-    """Ends the process, with status 1 if there was a fault. An input's first byte picks its target."""
-    targets, faults = read_targets(folder), folder.parent / "faults"
-    seen, runs, end = set(), -len(os.listdir(folder / "inputs")), None  # noqa: PTH208
+class Turn:
+    """One parser's share of a run. An input's first byte picks its target, and the rest is the file."""
 
-    def attempt(data: bytes) -> None:
-        nonlocal runs, end
-        if (runs := runs + 1) > 0 and time.process_time() > (end := end or time.process_time() + seconds):
-            print(f"{folder.name}: {runs:,} new inputs on {len(targets)} seeds, {len(seen)} faults", flush=True)
-            os._exit(bool(seen))
-        number = sum(data[:1]) % len(targets)
-        home, target = folder / str(number), targets[number]
+    def __init__(self, folder: Path, seconds: float) -> None:
+        self._folder, self._targets, self._seconds = folder, read_targets(folder), seconds
+        self._old_inputs = len(list((folder / "inputs").iterdir()))  # libFuzzer tries these first, off the clock
+        self._runs, self._end = 0, math.inf
+        self._faults: set[str] = set()
+
+    def attempt(self, data: bytes) -> None:
+        """Ends the process when the time is up, with status 1 if there was a fault."""
+        if self._runs == self._old_inputs:
+            self._end = time.process_time() + self._seconds
+        if time.process_time() > self._end:
+            runs, seeds, faults = self._runs - self._old_inputs, len(self._targets), len(self._faults)
+            print(f"{self._folder.name}: {runs:,} new inputs on {seeds} seeds, {faults} faults", flush=True)
+            os._exit(bool(faults))
+        self._runs += 1
+        number = sum(data[:1]) % len(self._targets)
+        home, target = self._folder / str(number), self._targets[number]
         overwrite(home / target.changed, data[1:])
-        if (fault := fault_of(home / target.opened)) and (name := name_of(fault)) not in seen:
-            seen.add(name)
-            kept = faults / f"{folder.name}-{name}"
-            shutil.rmtree(kept, ignore_errors=True)
-            shutil.copytree(home, kept)
-            (kept / "traceback.txt").write_text("".join(traceback.format_exception(fault)), errors="replace")
-            print(f"{kept / target.opened}: {fault!a:.150}", flush=True)
+        if (fault := fault_of(home / target.opened)) and name_of(fault) not in self._faults:
+            print(f"{self._keep(fault, home) / target.opened}: {fault!a:.150}", flush=True)
 
-    def changed(data: bytes, most: int, seed: int) -> bytes:
-        return (data[:1] + mutate(data[1:], Random(seed)))[:most]
+    def _keep(self, fault: BaseException, home: Path) -> Path:
+        self._faults.add(name_of(fault))
+        kept = self._folder.parent / "faults" / f"{self._folder.name}-{name_of(fault)}"
+        shutil.rmtree(kept, ignore_errors=True)
+        shutil.copytree(home, kept)
+        (kept / "traceback.txt").write_text("".join(traceback.format_exception(fault)), errors="replace")
+        return kept
 
+
+def mutate_file(data: bytes, most: int, seed: int) -> bytes:
+    return (data[:1] + mutate(data[1:], Random(seed)))[:most]
+
+
+def fuzz(folder: Path, seconds: float) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # libFuzzer's log
     warnings.simplefilter("error", RuntimeWarning)
     signal.signal(signal.SIGPROF, too_slow)
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
     flags = ["-max_len=50000", "-mutate_depth=3", "-entropic_scale_per_exec_time=1", "-timeout=60", "-reload=0"]
-    flags += [f"-artifact_prefix={faults}/{folder.name}-", str(folder / "inputs")]
-    atheris.Setup([sys.argv[0], *flags], attempt, custom_mutator=changed)
+    flags += [f"-artifact_prefix={folder.parent}/faults/{folder.name}-", str(folder / "inputs")]
+    atheris.Setup([sys.argv[0], *flags], Turn(folder, seconds).attempt, custom_mutator=mutate_file)
     atheris.Fuzz()
 
 
@@ -132,7 +147,7 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    with atheris.instrument_imports(include=["viewer"]):
+    with atheris.instrument_imports(include=["viewer"]):  # for the whole run: a format is imported when first met
         from fuzzing.targets import exercise, plant, read_targets
 
         from viewer import ModelError
