@@ -46,7 +46,7 @@ class _Header(Cursor):
 
     def counts(self) -> tuple[int, int]:
         """Points and faces."""
-        if self.take(5) != b"DRACO":
+        if self.value("5s") != b"DRACO":
             raise self.error(f"it does not start with DRACO; {REMEDY}")
         major, minor, kind, method, flags = self.values("4BH")
         if flags & _HAS_METADATA:
