@@ -166,6 +166,14 @@ def test_actors_are_entries(pack, tmp_path):
     assert entries(tmp_path / "pack.ded") == ["a", "b (IMP)"]
 
 
+def test_each_unknown_frame_is_named_and_the_first_gets_the_nearest(pack):
+    model = pack(STATES + FIRST.replace("f0", "f2x") + '*Model { Off = 1; Sub { Frame = "f3x" } }')
+    ((first, second),) = (found.places for found in model.report.findings if found.code == "frame-unknown")
+    assert "named 'f2x'; nearest: 'f2'" in first.message
+    assert "named 'f3x'; the first is shown" in second.message
+    assert xs(model, 12) == [0]
+
+
 def test_missing_files_are_named(pack):
     with pytest.raises(ModelError, match=r"pack\.ded:1.*gone\.md2"):
         pack(FIRST.replace("a.md2", "gone.md2"))

@@ -43,6 +43,7 @@ class Figures:
         self._files, self._common_flags, self._report = files, common_flags, report
         self._lowered: dict[tuple[int, int], Figure] = {}
         self._images: dict[tuple[str, ModelFile], Image] = {}
+        self._misnamed: set[ModelFile] = set()
         self.numbers = {0}  # those that look different in the definitions lowered so far
 
     def of(self, model: ModelDefinition, number: int) -> Figure:
@@ -81,8 +82,11 @@ class Figures:
     def _frame(self, file: ModelFile, name: str, where: str) -> int:
         frame = file.model.frame_index(name)
         if frame is None and name:
-            message = f"in {file.name}, {unknown_name('frame', name, file.model.frame_names)}; the first is shown"
-            self._report.warn("frame-unknown", where, message)
+            # Finding the nearest names reads them all, and a pack with the wrong file misses in every definition.
+            known = file.model.frame_names
+            fault = f"no frame is named {name!r}" if file in self._misnamed else unknown_name("frame", name, known)
+            self._misnamed.add(file)
+            self._report.warn("frame-unknown", where, f"in {file.name}, {fault}; the first is shown")
         return frame or 0
 
     def _skins(self, file: ModelFile, sub: Submodel, flags: int, number: int, where: str) -> list[Image | None]:
