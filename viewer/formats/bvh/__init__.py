@@ -11,6 +11,7 @@ from viewer.resources.text import decode_text
 
 
 def load(request: Request) -> None:
+    request.chosen([], "entry")
     text = decode_text(request.data)
     motion = re.search(r"(?i)(?<=[\s}])MOTION\s+(?=Frames\b)", text)
     joints = read_joints(text[: motion.start()] if motion else text)

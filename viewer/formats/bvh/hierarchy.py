@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from viewer.formats.contract import REMEDY
 from viewer.model import ModelError, limits
 from viewer.resources.number_text import parse_numbers
 
@@ -71,11 +72,11 @@ def _offset(words: str, joint: str) -> tuple[float, ...]:
     where = f"the offset of {joint!r}"
     offset = tuple(parse_numbers(words.encode(), where).tolist())
     if len(offset) != 3:
-        raise ModelError("expected three numbers; export the file again", where=where)
+        raise ModelError(f"expected three numbers; {REMEDY}", where=where)
     return offset
 
 
 def _error(text: str, position: int, message: str) -> ModelError:
     start = len(text) - len(text[position:].lstrip())
     line = len(re.findall(r"\r\n?|\n", text[:start])) + 1
-    return ModelError(f"{message}; export the file again", where=f"line {line}")
+    return ModelError(f"{message}; {REMEDY}", where=f"line {line}")

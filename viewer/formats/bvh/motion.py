@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from viewer.formats.bvh.hierarchy import Joint
+from viewer.formats.contract import REMEDY
 from viewer.maths import Floats, quaternions
 from viewer.model import ModelBuilder, ModelError, Report, Track, limits
 from viewer.model.clips import DEFAULT_FPS
@@ -19,7 +20,7 @@ def add_motion(builder: ModelBuilder, joints: Sequence[Joint], text: str) -> Non
     """`text` starts at the word Frames. The clip takes the model's name."""
     header = _HEADER.match(text)
     if not header:
-        raise ModelError("expected 'Frames:' and 'Frame Time:' with a number each; export the file again", where=_WHERE)
+        raise ModelError(f"expected 'Frames:' and 'Frame Time:' with a number each; {REMEDY}", where=_WHERE)
     frames, width = int(header[1]), sum(len(joint.channels) for joint in joints)
     if not width:
         return
@@ -46,7 +47,7 @@ def _rows(text: str, frames: int, width: int, report: Report) -> Floats:
         lengths = [length for line in text.rstrip("\0\x1a").splitlines() if (length := len(line.split()))]
         for row, length in enumerate(lengths, 1):
             if length > width or (length < width and row < len(lengths)):
-                message = f"it has {length} values, but the joints have {width} channels; export the file again"
+                message = f"it has {length} values, but the joints have {width} channels; {REMEDY}"
                 raise ModelError(message, where=f"row {row:,} of {_WHERE}")
         report.warn("frame-count-wrong", _WHERE, f"{frames:,} frames are promised, but {found:,} are whole")
     return numbers[: found * width].reshape(found, width)

@@ -13,6 +13,7 @@ from viewer.formats.fbx.records import Record
 from viewer.formats.fbx.shapes import Channel, Shape, read_channels, read_target
 from viewer.formats.fbx.skins import Binding, read_binding
 from viewer.maths import Floats, Ints, colors, corners, polygons, transforms
+from viewer.maths.arrays import partition
 from viewer.maths.surfaces import v_from_top
 from viewer.model import Geometry, ModelBuilder, ModelError, MorphTarget, Primitive, Report
 from viewer.model.geometry import Mode
@@ -88,9 +89,9 @@ def _primitives(surface: _Surface, materials: Sequence[int]) -> list[Primitive]:
     for mode, indices, slots in surface.faces:
         # A slot that the model has no material for takes its first.
         slots = np.where((slots >= 0) & (slots < len(materials)), slots, 0)
-        for slot in np.flatnonzero(np.bincount(slots)).tolist():
+        for slot, rows in partition(slots):
             material = materials[slot] if materials else None
-            primitives.append(Primitive(surface.geometry, indices[slots == slot].ravel(), material, mode))
+            primitives.append(Primitive(surface.geometry, indices[rows].ravel(), material, mode))
     return primitives
 
 

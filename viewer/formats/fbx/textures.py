@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.formats.contract import Request
+from viewer.formats.contract import REMEDY, Request
 from viewer.formats.fbx.document import Document, Object
 from viewer.formats.fbx.records import Value
 from viewer.maths import Pixels
@@ -153,7 +153,7 @@ def _decode(pieces: Sequence[Value]) -> Pixels:
     try:
         chunks = [base64.b64decode(piece) if isinstance(piece, str) else piece for piece in pieces]
     except ValueError as error:
-        raise ModelError(f"the embedded picture is not base 64 ({error}); export the file again") from error
+        raise ModelError(f"the embedded picture is not base 64 ({error}); {REMEDY}") from error
     return images.decode_image(b"".join(chunk for chunk in chunks if isinstance(chunk, bytes)))
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from viewer.formats.contract import REMEDY
 from viewer.maths import Floats
 from viewer.model import ModelError, limits
 from viewer.resources.text import decode_text
@@ -71,7 +72,7 @@ def read_blocks(data: bytes) -> Block:
     if len(opened) > 1:
         block, start = opened[-1]
         line = len(text[: start + 1].splitlines())
-        raise ModelError(f"the file ends before *{block.key} is closed; export or copy it again", where=f"line {line}")
+        raise ModelError(f"the file ends before *{block.key} is closed; {REMEDY}", where=f"line {line}")
     return opened[0][0]
 
 

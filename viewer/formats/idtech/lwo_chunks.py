@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from viewer.formats.contract import REMEDY
 from viewer.formats.cursor import Cursor
 from viewer.maths import Floats, Ints
 from viewer.model import ModelError
@@ -97,7 +98,7 @@ class Chunk(Cursor):
         return np.frombuffer(self.take(self.left & ~1), ">u2").astype(np.int64)
 
     def _cut_short(self) -> ModelError:
-        return ModelError("its data is cut short; export or copy the file again", where=f"chunk {self.kind!r}")
+        return ModelError(f"its data is cut short; {REMEDY}", where=f"chunk {self.kind!r}")
 
 
 def _index_starts(words: Ints) -> Ints:

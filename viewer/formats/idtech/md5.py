@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 import numpy as np
 
-from viewer.formats.contract import Request
+from viewer.formats.contract import REMEDY, Request
 from viewer.formats.frames import QUAKE_SPACE
 from viewer.formats.idtech.declarations import Declarations
 from viewer.formats.idtech.materials import MaterialLibrary
@@ -60,7 +60,7 @@ def add_meshes(
     """A node for each mesh. `rig` may come from another file with the same joints."""
     binds = transforms.compose(file.positions, file.rotations, np.ones(3))
     if not np.isfinite(binds).all():
-        raise ModelError("a joint's position or rotation is not finite; export the mesh again")
+        raise ModelError(f"a joint's position or rotation is not finite; {REMEDY}")
     joints = builder.add_skin(rig.skeleton.names[0], rig.nodes, transforms.invert(binds))
     for number, mesh in enumerate(file.meshes):
         if isinstance(mesh, ModelError):

@@ -13,6 +13,7 @@ from viewer.formats.idtech.declarations import Declarations
 from viewer.formats.idtech.materials import MaterialLibrary, Surface
 from viewer.formats.idtech.prop_records import Faces, Paint, Piece, Prop
 from viewer.formats.idtech.skins import skins_for
+from viewer.maths.arrays import partition
 from viewer.maths.corners import weld
 from viewer.model import Geometry, Material, ModelError, Primitive, Report, Space, Texture, limits
 
@@ -118,9 +119,8 @@ def _primitives(
 ) -> dict[tuple[str, tuple[int | None, ...] | None], list[Primitive]]:
     """By role, and by the variants in which they have it, if not all: a skin can hide a surface."""
     groups = defaultdict(list)
-    for paint in np.unique(faces.paints).tolist():
+    for paint, rows in partition(faces.paints.repeat(3)):
         look = looks[paint]
-        rows = np.flatnonzero((faces.paints == paint).repeat(3))
         colors = faces.colors if look[None].vertex_colors else None
         streams = (faces.corners, faces.normals, faces.uvs, colors)
         first, indices = weld(*(stream[rows] for stream in streams if stream is not None))

@@ -2,7 +2,7 @@
 
 from pathlib import PurePath
 
-from viewer.formats.contract import Request
+from viewer.formats.contract import REMEDY, Request
 from viewer.formats.obj.elements import Elements, Pools, read_elements, read_pools
 from viewer.formats.obj.materials import Library
 from viewer.formats.obj.meshes import primitives
@@ -21,7 +21,7 @@ def load(request: Request) -> None:
     statements = Statements(request.data)
     pools = read_pools(statements)
     if not len(pools.positions):
-        raise ModelError("it has no vertices; export it again")
+        raise ModelError(f"it has no vertices; {REMEDY}")
     for keyword in ("curv", "curv2", "surf"):
         if count := len(statements.texts(keyword)):
             message = f"{count} free-form curves or surfaces are left out; export them as polygons"
@@ -30,7 +30,7 @@ def load(request: Request) -> None:
     found = read_elements(statements, pools, builder.report)
     groups = _groups(statements, pools, found, library)
     if not groups and found:
-        raise ModelError("none of its faces is whole and names vertices that exist; export or copy it again")
+        raise ModelError(f"none of its faces is whole and names vertices that exist; {REMEDY}")
     if not found:
         cloud = Geometry(pools.positions, colors=pools.colors)
         groups = {("", ""): [Primitive(cloud, material=library.index(""), mode="points")]}

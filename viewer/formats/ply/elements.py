@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from viewer.formats.contract import REMEDY
 from viewer.formats.ply.header import Element, Header, Property
 from viewer.maths import Ints
 from viewer.model import ModelError
@@ -48,7 +49,7 @@ def _as_stored(declared: Property, order: str | None) -> Property:
 
 
 def _cut_short(element: Element) -> ModelError:
-    message = f"its {element.rows:,} rows do not fit in the file, which is cut short or damaged; export it again"
+    message = f"its {element.rows:,} rows do not fit in the file, which is cut short or damaged; {REMEDY}"
     return ModelError(message, where=f"element {element.name!r}")
 
 

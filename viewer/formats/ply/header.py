@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from viewer.formats.contract import REMEDY
 from viewer.model import ModelError
 from viewer.resources.text import decode_text
 
@@ -48,7 +49,7 @@ def read_header(data: bytes) -> tuple[Header, memoryview]:
         try:
             _read_line(header, line)
         except (KeyError, IndexError, ValueError):
-            message = f"{line.strip()[:60]!r} is not a valid declaration; export the file again"
+            message = f"{line.strip()[:60]!r} is not a valid declaration; {REMEDY}"
             raise ModelError(message, where=f"line {number}") from None
     return header, memoryview(data)[end.start(1) + 1 if ending[0] == b"\r" else end.end() :]
 

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from viewer.formats.contract import Request
+from viewer.formats.contract import REMEDY, Request
 from viewer.formats.ply.attributes import take, take_colors, take_uvs
 from viewer.formats.ply.elements import Table
 from viewer.formats.ply.faces import Faces, polygon_faces, strip_faces, take_lists, whole
 from viewer.maths import Ints
+from viewer.maths.arrays import partition
 from viewer.maths.surfaces import v_from_top
 from viewer.model import Geometry, Material, ModelError, Primitive, Report, Texture, limits
 from viewer.model.materials import DEFAULT_MATERIAL
@@ -39,7 +40,7 @@ def _vertices(table: Table) -> Geometry:
         limits.check("vertices", len(table["x"].values))
     positions = take(table, "x y z")
     if positions is None:
-        raise ModelError("the file has no vertices with x, y and z; export it again")
+        raise ModelError(f"the file has no vertices with x, y and z; {REMEDY}")
     normals, uvs = take(table, "nx ny nz", "normal_x normal_y normal_z"), take_uvs(table)
     if normals is not None and not normals.any():  # a placeholder
         normals = None
@@ -66,8 +67,8 @@ def _polygons(request: Request, geometry: Geometry, table: Table, textures: Sequ
     chosen = whole(faces.of_polygons(numbers[:, 0])).clip(-1, len(textures))
     triangles = indices.reshape(-1, 3)
     return [
-        Primitive(geometry, triangles[chosen == k].ravel(), _add_material(request, geometry, textures[k : k + 1]))
-        for k in np.unique(chosen).tolist()
+        Primitive(geometry, triangles[rows].ravel(), _add_material(request, geometry, textures[k : k + 1]))
+        for k, rows in partition(chosen)
     ]
 
 

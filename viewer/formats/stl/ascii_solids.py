@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from viewer.formats.contract import REMEDY
 from viewer.maths import Floats
 from viewer.model import Geometry, ModelError, Report, limits
 from viewer.resources.number_text import parse_numbers
@@ -42,5 +43,5 @@ def _corners(body: bytes, where: str) -> Floats:
     numbers = parse_numbers(b"".join(_VERTEX.findall(body)), where)
     if len(numbers) != 9 * facets:
         message = f"{facets:,} facets need {3 * facets:,} vertices, but there are {len(numbers) // 3:,}"
-        raise ModelError(f"{message}; export the file again", where=where)
+        raise ModelError(f"{message}; {REMEDY}", where=where)
     return numbers.reshape(-1, 3)
