@@ -3,10 +3,11 @@
 import json
 import os
 from collections.abc import Callable
-from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
+
+from viewer.resources.output import replacing
 
 VERSION = 1
 FOLDER_VARIABLE = "RIGSCOPE_CONFIG_DIR"
@@ -99,15 +100,8 @@ def _parse(data: bytes) -> dict[str, Any]:
 
 def _replace_text(path: Path, text: str) -> None:
     """A reader, or a crash, finds the old file or the new one and never a part."""
-    path = Path(os.path.realpath(path))  # a link into a folder of dotfiles stays a link
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        with draft.open("w", encoding="utf-8") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+    Path(os.path.realpath(path)).parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as file:
+        file.write(text.encode())
+        file.flush()
+        os.fsync(file.fileno())

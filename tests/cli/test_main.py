@@ -91,3 +91,20 @@ def test_a_closed_pipe_ends_quietly(spawn, skeleton, nodes):
 def test_a_full_disk_is_reported(spawn, finish, gltf):
     with Path("/dev/full").open("w") as full:
         assert "cannot write to standard output" in finish(spawn("report", gltf(), stdout=full)).error()
+
+
+def test_a_usage_error_is_not_buried_under_every_option(rigscope):
+    usage, error = rigscope("render", "a.glb").err.splitlines()
+    assert usage == "usage: rigscope render [options] MODEL -o FILE"
+    assert "-o/--output" in error
+
+
+@pytest.mark.parametrize(("word", "meant"), [("chekc", "check"), ("Export", "export"), ("help", "--help")])
+def test_a_mistyped_command_is_answered_with_the_right_one(rigscope, gltf, word, meant):
+    assert f"did you mean `rigscope {meant}`?" in rigscope(word, gltf()).error()
+
+
+def test_a_model_may_be_named_almost_like_a_command(rigscope, gltf, monkeypatch):
+    monkeypatch.setattr(app, "run", lambda paths, **options: 0)
+    gltf("trees")
+    assert rigscope("trees") == (0, "", "")

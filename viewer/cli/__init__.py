@@ -8,29 +8,42 @@ import argparse
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NamedTuple
 
 from viewer import __version__
 from viewer.cli import failures, options, terminal
 
+
+class Command(NamedTuple):
+    arguments: str
+    purpose: str
+    failure_status: int = 1  # 2 where 1 is a verdict on the models
+
+
 COMMANDS = {
-    "tree": "print the hierarchy",
-    "report": "print counts, clips, materials and findings",
-    "entries": "list the models in an archive or install, or a file's scenes",
-    "formats": "list the formats that open",
-    "render": "write a picture or a film, with no display needed",
-    "export": "write any model as binary glTF",
-    "check": "find rig and animation faults in models, folders and archives",
-    "diff": "print what changed between two models",
-    "combine": "scatter copies whose detail falls with distance",
+    "tree": Command("MODEL", "print the hierarchy"),
+    "report": Command("MODEL", "print counts, clips, materials and findings"),
+    "entries": Command("PATH", "list the models in an archive or install, or a file's scenes"),
+    "formats": Command("", "list the formats that open"),
+    "render": Command("MODEL -o FILE", "write a picture or a film, with no display needed"),
+    "export": Command("MODEL -o FILE", "write any model as binary glTF"),
+    "check": Command("PATH ...", "find rig and animation faults in models, folders and archives", failure_status=2),
+    "diff": Command("A B", "print what changed between two models", failure_status=2),
+    "combine": Command("STAGE ...", "scatter copies whose detail falls with distance"),
 }
+_WINDOW = Command(
+    "[MODEL ...]\n       rigscope COMMAND [options] ...", "open a rigged model, scrub its clips and inspect every bone"
+)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command line and return its exit status. A usage error raises `SystemExit(2)`."""
     terminal.configure()
+    words = list(sys.argv[1:] if argv is None else argv)
+    name = words.pop(0) if words and words[0] in COMMANDS else ""
     try:
         try:
-            return _run(list(sys.argv[1:] if argv is None else argv))
+            return _run(name, words)
         finally:
             terminal.flush()
     except KeyboardInterrupt:
@@ -39,33 +52,26 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 141  # what a shell shows for any program whose reader has gone
     except Exception as error:
         failures.show(error)
-        return 1
+        return COMMANDS.get(name, _WINDOW).failure_status
 
 
-def _run(words: list[str]) -> int:
-    if words and words[0] in COMMANDS:
-        name = words.pop(0)
-        parser = _parser(f"rigscope {name}", f"{COMMANDS[name][0].upper()}{COMMANDS[name][1:]}.")
-    else:
-        name = "view"
-        parser = _parser("rigscope", "Open a rigged model, scrub its clips and inspect every bone.")
-        parser.usage = "rigscope [options] [MODEL ...]\n       rigscope COMMAND [options] MODEL"
-        parser.epilog = "commands, each with its own --help:\n" + "\n".join(
-            f"  {command:9}{purpose}" for command, purpose in COMMANDS.items()
-        )
-    command = import_module(f"viewer.cli.{name}")
-    command.add_arguments(parser)
-    status: int = command.run(parser.parse_intermixed_args(options.attach_signed_values(words)))
+def _run(name: str, words: list[str]) -> int:
+    parser, module = _parser(name), import_module(f"viewer.cli.{name or 'view'}")
+    module.add_arguments(parser)
+    status: int = module.run(parser.parse_intermixed_args(options.attach_signed_values(words)))
     return status
 
 
-def _parser(program: str, description: str) -> argparse.ArgumentParser:
-    # Abbreviations are off because a new option would change what an old one means.
+def _parser(name: str) -> argparse.ArgumentParser:
+    arguments, purpose, _ = COMMANDS.get(name, _WINDOW)
+    listed = (f"  {command:9}{row.purpose}" for command, row in COMMANDS.items())
     parser = argparse.ArgumentParser(
-        program,
-        description=description,
+        f"rigscope {name}".rstrip(),
+        usage=f"%(prog)s [options] {arguments}".rstrip(),
+        description=f"{purpose[0].upper()}{purpose[1:]}.",
+        epilog=None if name else "\n".join(["commands, each with its own --help:", *listed]),
         formatter_class=argparse.RawDescriptionHelpFormatter,
-        allow_abbrev=False,
+        allow_abbrev=False,  # a new option would change what an old abbreviation means
     )
     parser.add_argument("--version", action="version", version=f"rigscope {__version__}")
     return parser

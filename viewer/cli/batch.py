@@ -32,14 +32,10 @@ class Failure(NamedTuple):
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("folders and archives").add_mutually_exclusive_group()
-    group.add_argument("--jobs", metavar="N", type=positive, help="how many models at once; the default is one a core")
+    group.add_argument(
+        "--jobs", metavar="N", type=options.positive, help="how many models at once; the default is one a core"
+    )
     group.add_argument("--scheduler", metavar="ADDRESS", help="work on a Dask cluster that sees the same files")
-
-
-def positive(text: str) -> int:
-    if not (text.isdecimal() and len(text) < 10 and int(text) > 0):
-        raise argparse.ArgumentTypeError(f"expected a whole number above 0, not {text!r}")
-    return int(text)
 
 
 def find(paths: Sequence[Path], args: argparse.Namespace, skip: Sequence[Path] = ()) -> list[Job]:

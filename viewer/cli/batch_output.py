@@ -6,13 +6,13 @@ import argparse
 import io
 import json
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from viewer.cli import batch, pictures, terminal
+from viewer.cli import batch, options, outputs, terminal
 from viewer.cli.failures import CommandError
 from viewer.words import counted
 
@@ -23,6 +23,14 @@ NAME = "{name}"
 
 Command = Callable[[argparse.Namespace], int]
 Written = tuple[list[str], dict[str, Any]]  # a command's notes, and what it printed for --json
+
+
+def add_arguments(parser: argparse.ArgumentParser, output: Callable[[str], Path], kinds: str, suffix: str) -> None:
+    """`output` checks what `-o` is given. `kinds` are the files it takes, in words, and `suffix` is a usual one."""
+    options.add_model(parser)
+    meaning = f"{kinds}; for a folder or archive of models, a folder or a pattern such as out/{NAME}{suffix}"
+    parser.add_argument("-o", "--output", metavar="FILE", type=output, required=True, help=meaning)
+    batch.add_arguments(parser)
 
 
 def is_many(output: Path) -> bool:
@@ -44,42 +52,31 @@ def write(args: argparse.Namespace, command: Command, suffix: str) -> int:
         return command(args)
     pattern = str(args.output if NAME in str(args.output) else args.output / (NAME + suffix))
     jobs = batch.find([args.model], args, skip=[Path(pattern.partition(NAME)[0] + "_").parent])
-    outputs = {job: Path(pattern.replace(NAME, name)) for job, name in zip(jobs, output_names(jobs), strict=True)}
-    _refuse_inputs(outputs.values(), jobs)
-    tasks = {job: batch.narrowed(args, job, output=output) for job, output in outputs.items()}
+    paths = {job: Path(pattern.replace(NAME, name)) for job, name in zip(jobs, output_names(jobs), strict=True)}
+    loose = [job.path for job in jobs if job.entry is None]
+    outputs.refuse_neighbours(paths.values(), loose, archives={job.path for job in jobs if job.entry is not None})
+    tasks = {job: batch.narrowed(args, job, output=output) for job, output in paths.items()}
     results = batch.of_models(batch.each(partial(_write_one, command), tasks, args), [args.model])
-    return _report(results, outputs, as_json=getattr(args, "json", False))
-
-
-def _refuse_inputs(outputs: Collection[Path], jobs: Collection[Job]) -> None:
-    # Any file beside a model may be its texture, and which are is not known until every model has been read.
-    folders = {Path(os.path.realpath(job.path)).parent for job in jobs if job.entry is None}
-    inputs = {Path(os.path.realpath(job.path)) for job in jobs}
-    for output in outputs:
-        target = Path(os.path.realpath(output))
-        if target in inputs or (target.parent in folders and os.path.lexists(target)):
-            raise CommandError(f"{output} is among the inputs, and is never overwritten; give -o another folder")
+    return _report(results, paths, as_json=getattr(args, "json", False))
 
 
 def _write_one(command: Command, args: argparse.Namespace) -> Written:
     """Holds back what the command prints, which would garble the progress line and not say whose it is."""
-    try:
+    with outputs.writing(args.output):
         args.output.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise CommandError(f"cannot write {args.output}: {pictures.cause_and_remedy(error)}") from error
     with redirect_stdout(io.StringIO()) as printed, redirect_stderr(io.StringIO()) as notes:
         command(args)
     record = json.loads(printed.getvalue()) if getattr(args, "json", False) else {}
     return [line.removeprefix("rigscope: ") for line in notes.getvalue().splitlines()], record
 
 
-def _report(results: dict[Job, Written | batch.Failure], outputs: dict[Job, Path], *, as_json: bool) -> int:
+def _report(results: dict[Job, Written | batch.Failure], paths: dict[Job, Path], *, as_json: bool) -> int:
     rows = []
     for job, result in results.items():
         error, (notes, record) = (result.message, ([], {})) if isinstance(result, batch.Failure) else (None, result)
         for line in [error] if error else (f"{job}: {note}" for note in notes):
             terminal.note(line)
-        output = None if error else str(outputs[job])
+        output = None if error else str(paths[job])
         rows.append({"file": str(job.path), "entry": job.entry, "output": output, "error": error} | record)
     failed = sum(row["error"] is not None for row in rows)
     if as_json:

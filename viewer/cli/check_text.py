@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from viewer.cli import terminal
+from viewer.cli import findings, terminal
 from viewer.words import counted
 
-PLACES_SHOWN = 5
 CLIP_HEADINGS = ("clip", "file", "frames", "rate", "root travel", "loop error", "unmatched", "findings")
 
 
@@ -15,12 +14,12 @@ def lines(files: Sequence[dict[str, Any]]) -> Iterator[str]:
     """Of many files, only those with a fault or with clips to list are shown."""
     advised: set[str] = set()
     for file in files:
-        findings = file["findings"] if len(files) == 1 else faults(file)
-        if not (findings or file.get("clips")):
+        shown = file["findings"] if len(files) == 1 else faults(file)
+        if not (shown or file.get("clips")):
             continue
         yield title(file)
-        for finding in findings:
-            yield f"  {finding['severity']}: {heading(finding)}"
+        for finding in shown:
+            yield f"  {heading(finding)}"
             yield from (f"    {line}" for line in places(finding))
             if finding["advice"] and finding["severity"] != "info" and finding["code"] not in advised:
                 advised.add(finding["code"])
@@ -40,14 +39,12 @@ def title(file: dict[str, Any]) -> str:
 
 
 def heading(finding: dict[str, Any]) -> str:
-    return str(finding["code"]) + (f" ({finding['count']:,} times)" if finding["count"] > 1 else "")
+    return f"{finding['severity']}: {findings.heading(finding['code'], finding['count'])}"
 
 
 def places(finding: dict[str, Any]) -> Iterator[str]:
-    shown = finding["places"][:PLACES_SHOWN]
-    yield from (": ".join(filter(None, (place["where"], place["message"]))) for place in shown)
-    if finding["count"] > len(shown):
-        yield f"and {finding['count'] - len(shown):,} more"
+    shown = [(place["where"], place["message"]) for place in finding["places"][: findings.PLACES_SHOWN]]
+    return findings.place_lines(shown, finding["count"])
 
 
 def clip_cells(clip: dict[str, Any]) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from viewer.cli.failures import CommandError
@@ -22,6 +22,15 @@ def position(kind: str, wanted: str, names: Sequence[str]) -> int:
     if float(wanted) >= len(names):
         raise CommandError(f"there is no {kind} {wanted}; they are numbered from 0 to {len(names) - 1}")
     return int(wanted)
+
+
+def clip(model: RenderModel, wanted: str) -> int:
+    return position("clip", wanted, [known.name for known in model.clips])
+
+
+def bones(model: RenderModel, wanted: Iterable[str]) -> tuple[int, ...]:
+    names = [node.name for node in model.nodes]
+    return tuple(position("bone", name, names) for name in wanted)
 
 
 def camera_nodes(model: RenderModel) -> list[Node]:

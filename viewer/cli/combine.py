@@ -6,7 +6,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from viewer.cli import export, options, pictures, shot_options, terminal
+from viewer.cli import export, findings, options, outputs, pictures, shot_options, terminal, view
 from viewer.cli.failures import CommandError
 from viewer.cli.shot import Shot
 
@@ -39,12 +39,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from viewer.compose.scatter import Scatter
-    from viewer.resources.footprint import Footprint
 
-    inputs = Footprint()
     try:
         scatter = Scatter(args.count, args.spacing, args.random or args.seed is not None, args.seed or 0)
-        with inputs.recording():
+        with outputs.reading() as inputs:
             stages = _stages(args)
             for instance in stages.instances:
                 instance.model.prepare()
@@ -54,12 +52,12 @@ def run(args: argparse.Namespace) -> int:
     if args.output is None:
         del field
         return _open(stages, scatter, inputs, args)
-    export.refuse_input(args.output, inputs)
+    outputs.refuse_input(args.output, inputs)
     camera = _viewpoint(field, stages.viewing_distance, args)
     field.tint = args.tint
     field.update(camera.position)
     if export.is_glb(args.output):
-        export.note_losses(export.save(field, args.output))
+        findings.note_each(export.save(field, args.output))
         _print_stages(field)
     else:
         _print_stages(field, f"draws: {_render(field, camera, args)}")
@@ -86,17 +84,8 @@ def _open(stages: Stages, scatter: Scatter, inputs: Footprint, args: argparse.Na
     from viewer.app.many import Many
 
     many = Many(offered=True, kind="scatter", scatter=scatter, tint=args.tint, given=stages, footprint=inputs)
-    places = options.named_search_paths(args)
     try:
-        return app.run(
-            args.stages[:1],
-            entry=args.entry,
-            search_paths=places,
-            parts=args.part,
-            clips_from=args.clips_from,
-            own_translations=args.own_translations,
-            many=many,
-        )
+        return view.open_window(args.stages[:1], args, many)
     except app.NoDisplayError as error:
         raise CommandError(f"no window: {error}; add -o FILE for a picture") from error
 
@@ -116,15 +105,11 @@ def _viewpoint(field: Combiner, furthest: float, args: argparse.Namespace) -> Ca
 
 def _render(field: Combiner, camera: Camera, args: argparse.Namespace) -> int:
     """Returns how many draws it took."""
-    from viewer.gpu import GraphicsError, Renderer
     from viewer.gpu.overlays import Backdrop
 
-    try:
-        with Renderer(size=args.resolution) as renderer:
-            pixels = renderer.render(field, camera, overlays=[] if pictures.has_alpha(args.output) else [Backdrop()])
-            draws = renderer.stats.draw_calls
-    except GraphicsError as error:
-        raise CommandError(str(error)) from error
+    with pictures.renderer(args.resolution) as renderer:
+        pixels = renderer.render(field, camera, overlays=[] if pictures.has_alpha(args.output) else [Backdrop()])
+        draws = renderer.stats.draw_calls
     pictures.save(pixels, args.output)
     return draws
 

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from viewer.cli import choosing, failures, options, terminal
+from viewer.cli import choosing, options, terminal
 from viewer.words import counted
 
 if TYPE_CHECKING:
@@ -29,18 +29,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    try:
-        found = _compare(args)
-        if args.json:
-            terminal.write_json({"a": str(args.a), "b": str(args.b), "same": not found.changes, **asdict(found)})
-        else:
-            terminal.write(_lines(found))
-        terminal.flush()  # a failure to print must not pass for a difference
-    except BrokenPipeError:
-        raise
-    except Exception as error:
-        failures.show(error)
-        return 2
+    found = _compare(args)
+    if args.json:
+        terminal.write_json({"a": str(args.a), "b": str(args.b), "same": not found.changes, **asdict(found)})
+    else:
+        terminal.write(_lines(found))
     return int(bool(found.changes))
 
 
@@ -50,7 +43,7 @@ def _compare(args: argparse.Namespace) -> Diff:
     a, b = options.load(args.a, args), options.load(args.b, args)
     clip = args.clip
     if clip is not None and clip not in b.clips:
-        clip = choosing.position("clip", clip, [known.name for known in a.clips])
+        clip = choosing.clip(a, clip)
     return diff(a, b, tolerance=args.tolerance, clip=clip)
 
 

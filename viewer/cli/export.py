@@ -6,29 +6,18 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from viewer.cli import batch, batch_output, options, pictures, report, terminal
-from viewer.cli.failures import CommandError
+from viewer.cli import batch_output, findings, options, outputs, terminal
 
 if TYPE_CHECKING:
     from viewer.compose.combiner import Combiner
     from viewer.model import Finding, RenderModel
-    from viewer.resources.footprint import Footprint
 
 SUFFIX = ".glb"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_model(parser)
-    parser.add_argument(
-        "-o",
-        "--output",
-        metavar="FILE",
-        type=_output,
-        required=True,
-        help="a .glb file; for a folder or archive of models, a folder or a pattern such as out/{name}.glb",
-    )
+    batch_output.add_arguments(parser, _output, f"a {SUFFIX} file", SUFFIX)
     options.add_json(parser)
-    batch.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -39,48 +28,28 @@ def is_glb(path: Path) -> bool:
     return path.suffix.lower() == SUFFIX
 
 
-def refuse_input(path: Path, inputs: Footprint) -> None:
-    if inputs.includes(path):
-        raise CommandError(f"{path} is among the inputs, and is never overwritten; give -o another name")
-
-
 def save(thing: RenderModel | Combiner, path: Path) -> list[Finding]:
     """Returns what glTF could not hold."""
     from viewer.export import export_glb
 
-    try:
+    with outputs.writing(path):
         return export_glb(thing, path)
-    except OSError as error:
-        raise CommandError(f"cannot write {path}: {pictures.cause_and_remedy(error)}") from error
-
-
-def note_losses(losses: list[Finding]) -> None:
-    for loss in losses:
-        times = f" ({loss.count:,} times)" if loss.count > 1 else ""
-        terminal.note(": ".join(filter(None, (loss.code, loss.where, loss.message))) + times)
 
 
 def _export_one(args: argparse.Namespace) -> int:
-    from viewer.resources.footprint import Footprint
-
-    inputs = Footprint()
-    with inputs.recording():
+    with outputs.reading() as inputs:
         model = options.load(args.model, args)
         model.prepare()
-    refuse_input(args.output, inputs)
+    outputs.refuse_input(args.output, inputs)
     losses = save(model, args.output)
-    faults = [finding for finding in model.report.findings if finding.severity != "info"]
     if args.json:
         written = {"file": str(args.model), "entry": args.entry, "output": str(args.output)}
-        findings = {"losses": losses, "findings": model.report.findings}
-        terminal.write_json(written | {key: list(map(report.finding_record, found)) for key, found in findings.items()})
-        return 0
-    terminal.write([f"Wrote {args.output}"])
-    note_losses(losses)
-    if faults:
-        terminal.note(
-            f"exported despite {', '.join(fault.code for fault in faults)}; `rigscope report` has the details"
-        )
+        found = {"losses": findings.records(losses), "findings": findings.records(model.report.findings)}
+        terminal.write_json(written | found)
+    else:
+        terminal.write([f"Wrote {args.output}"])
+        findings.note_each(losses)
+        findings.note_faults(model.report, "exported")
     return 0
 
 

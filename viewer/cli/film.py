@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewer.animation import ModelInstance
+from viewer.cli import pictures
 from viewer.cli.failures import CommandError
 from viewer.cli.stage import Stage
-from viewer.gpu import GraphicsError, Renderer
 from viewer.maths import Pixels
 from viewer.model import Clip, RenderModel
 
@@ -53,13 +53,10 @@ def frames(stage: Stage, film: Film, size: tuple[int, int]) -> Generator[Pixels,
     if film.loops and stage.sways:
         for number in range(-math.ceil(_RUN_UP * film.fps), 0):
             stage.pose(film.clip, film.times[number % count], 1 / film.fps)
-    try:
-        with Renderer(size=size) as renderer:
-            for number, time in enumerate(film.times):
-                stage.pose(film.clip, time, 1 / film.fps)
-                yield stage.draw(renderer, 360 * number / count if film.turntable else 0)
-    except GraphicsError as error:
-        raise CommandError(str(error)) from error
+    with pictures.renderer(size) as renderer:
+        for number, time in enumerate(film.times):
+            stage.pose(film.clip, time, 1 / film.fps)
+            yield stage.draw(renderer, 360 * number / count if film.turntable else 0)
 
 
 def _frame_count(seconds: float, fps: float) -> int:

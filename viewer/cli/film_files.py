@@ -8,8 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from viewer.cli import pictures
-from viewer.cli.failures import CommandError
+from viewer.cli import outputs, pictures
 
 if TYPE_CHECKING:
     from viewer.maths import Pixels
@@ -46,12 +45,8 @@ def paths(path: Path, count: int) -> list[Path]:
 def save(frames: Iterable[Pixels], fps: float, path: Path) -> None:
     from viewer.resources import films
 
-    try:
+    with outputs.writing(path, films.FilmError):
         if path.suffix.lower() == ".png":
             films.write_pngs(lambda number: frame_path(path, number), frames)
         else:
             films.WRITERS[path.suffix.lower()](path, frames, fps)
-    except films.FilmError as error:
-        raise CommandError(f"cannot write {path}: {error}") from error
-    except OSError as error:
-        raise CommandError(f"cannot write {path}: {pictures.cause_and_remedy(error)}") from error

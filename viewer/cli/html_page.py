@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from viewer.cli import check_text, pictures, terminal
+from viewer.cli import check_text, outputs, pictures, terminal
 from viewer.cli.failures import CommandError
 from viewer.cli.shot import TRANSPARENT, Shot
 from viewer.model import RenderModel
@@ -62,11 +62,8 @@ def thumbnail(model: RenderModel) -> str | None:
 def save(files: Sequence[dict[str, Any]], path: Path) -> None:
     articles = (line for file in sorted(files, key=_worst) for line in _article(file))
     page = "\n".join([_HEAD, _tag("p", check_text.summary(files)), *articles, "</html>\n"])
-    try:
-        with replacing(path) as output:
-            output.write(page.encode())
-    except OSError as error:
-        raise CommandError(f"cannot write {path}: {pictures.cause_and_remedy(error)}") from error
+    with outputs.writing(path), replacing(path) as output:
+        output.write(page.encode())
 
 
 def _worst(file: dict[str, Any]) -> int:
@@ -81,7 +78,7 @@ def _article(file: dict[str, Any]) -> Iterator[str]:
     if file["format"] and not check_text.faults(file):
         yield _tag("h3", "No faults", "sound")
     for finding in file["findings"]:
-        yield _tag("h3", f"{finding['severity']}: {check_text.heading(finding)}", finding["severity"])
+        yield _tag("h3", check_text.heading(finding), finding["severity"])
         yield "<ul>" + "".join(_tag("li", line) for line in check_text.places(finding)) + "</ul>"
         yield _tag("p", finding["advice"], "advice")
     if file.get("clips"):

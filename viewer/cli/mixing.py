@@ -15,14 +15,12 @@ class Mixer:
     def __init__(self, model: RenderModel, shot: Shot) -> None:
         if shot.blend_from and not shot.blends:
             raise CommandError("--blend-from needs a clip to mix in; add --blend CLIP=WEIGHT")
-        clips, nodes = [clip.name for clip in model.clips], [node.name for node in model.nodes]
-        self._weights: dict[ClipKey, float] = {
-            choosing.position("clip", name, clips): weight for name, weight in shot.blends
-        }
-        self._mask = [choosing.position("bone", name, nodes) for name in shot.blend_from] or None
-        bones = [(choosing.position("bone", name, nodes), path) for name, path in shot.attachments]
+        self._weights: dict[ClipKey, float] = {choosing.clip(model, name): weight for name, weight in shot.blends}
+        self._mask = choosing.bones(model, shot.blend_from) or None
+        bones = choosing.bones(model, (name for name, _ in shot.attachments))
         self._attachments = [
-            Attachment(load(path, search_paths=shot.search_paths, dress=True), model, bone) for bone, path in bones
+            Attachment(load(path, search_paths=shot.search_paths, dress=True), model, bone)
+            for bone, (_, path) in zip(bones, shot.attachments, strict=True)
         ]
 
     def pose(self, instance: ModelInstance, clip: Clip | None, time: float) -> None:

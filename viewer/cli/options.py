@@ -113,6 +113,12 @@ def number(text: str) -> float:
     raise argparse.ArgumentTypeError(f"expected a number, not {text!r}")
 
 
+def positive(text: str) -> int:
+    if not (text.isdecimal() and len(text) < 10 and int(text) > 0):
+        raise argparse.ArgumentTypeError(f"expected a whole number above 0, not {text!r}")
+    return int(text)
+
+
 def existing_path(text: str) -> Path:
     if not os.access(text, os.F_OK):
         raise argparse.ArgumentTypeError(f"{text!r} does not exist")

@@ -1,15 +1,18 @@
-"""Drawing a pose and saving it, for `render` and for the preview."""
+"""Drawing a picture, and saving it."""
 
 from __future__ import annotations
 
-import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from viewer.cli import outputs
 from viewer.cli.failures import CommandError
 
 if TYPE_CHECKING:
     from viewer.cli.shot import Shot
+    from viewer.gpu import Renderer
     from viewer.maths import Pixels
     from viewer.model import Clip, RenderModel
 
@@ -27,17 +30,24 @@ def has_alpha(path: Path) -> bool:
     return path.suffix.lower() in (".png", ".webp")
 
 
+@contextmanager
+def renderer(size: tuple[int, int]) -> Iterator[Renderer]:
+    from viewer.gpu import GraphicsError, Renderer
+
+    try:
+        with Renderer(size=size) as opened:
+            yield opened
+    except GraphicsError as error:
+        raise CommandError(str(error)) from error
+
+
 def draw(model: RenderModel, clip: Clip | None, time: float, shot: Shot) -> Pixels:
     from viewer.cli.stage import Stage
-    from viewer.gpu import GraphicsError, Renderer
 
     stage = Stage(model, shot)
     stage.pose(clip, time)
-    try:
-        with Renderer(size=shot.size) as renderer:
-            return stage.draw(renderer)
-    except GraphicsError as error:
-        raise CommandError(str(error)) from error
+    with renderer(shot.size) as opened:
+        return stage.draw(opened)
 
 
 def save(pixels: Pixels, path: Path) -> None:
@@ -46,16 +56,6 @@ def save(pixels: Pixels, path: Path) -> None:
     from viewer.resources.output import replacing
 
     picture = Image.fromarray(pixels if has_alpha(path) else pixels[..., :3])
-    try:
-        with replacing(path) as file:
-            picture.save(file, **FORMATS[path.suffix.lower()])
-    except (OSError, ValueError) as error:  # the latter for a size that the format cannot hold
-        raise CommandError(f"cannot write {path}: {cause_and_remedy(error)}") from error
-
-
-def cause_and_remedy(error: Exception) -> str:
-    if not isinstance(error, OSError) or error.errno is None:
-        return f"{error}; try PNG"
-    if error.errno == errno.ENOENT:
-        return "its folder does not exist; make it first"
-    return f"{str(error.strerror).lower()}; choose another place"
+    # Pillow raises ValueError for a size that the format cannot hold.
+    with outputs.writing(path, ValueError, remedy="try PNG"), replacing(path) as file:
+        picture.save(file, **FORMATS[path.suffix.lower()])

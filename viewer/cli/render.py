@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from viewer.cli import batch, batch_output, choosing, film_files, options, pictures, shot_options, terminal
+from viewer.cli import batch_output, choosing, film_files, findings, options, outputs, pictures, shot_options, terminal
 from viewer.cli.failures import CommandError
 
 if TYPE_CHECKING:
@@ -18,16 +18,8 @@ FPS_RANGE = (1, 240)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_model(parser)
-    parser.add_argument(
-        "-o",
-        "--output",
-        metavar="FILE",
-        type=_output,
-        required=True,
-        help="a .png, .jpg, .webp, .gif or .mp4 file, or numbered frames such as walk_####.png; "
-        "for many models, a folder or a pattern such as out/{name}.gif",
-    )
+    kinds = "a .png, .jpg, .webp, .gif or .mp4 file, or numbered frames such as walk_####.png"
+    batch_output.add_arguments(parser, _output, kinds, ".gif")
     parser.add_argument("--clip", help="a clip's name or number; without it, the one that the window would play")
     moment = parser.add_mutually_exclusive_group()
     moment.add_argument(
@@ -41,7 +33,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     film.add_argument("--turntable", action="store_true", help="go once round the model, in about four seconds")
     film.add_argument("--fps", type=_fps, help="frames a second; the default is the clip's own rate, or 30")
     shot_options.add_arguments(parser)
-    batch.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -59,27 +50,23 @@ def run(args: argparse.Namespace) -> int:
 
 def _render_one(args: argparse.Namespace) -> int:
     from viewer.cli import film
-    from viewer.cli.export import refuse_input
     from viewer.cli.stage import Stage
-    from viewer.resources.footprint import Footprint
 
-    shot, inputs = shot_options.shot(args, args.output), Footprint()
-    with inputs.recording():
+    shot = shot_options.shot(args, args.output)
+    with outputs.reading() as inputs:
         model = options.load(args.model, args)
         stage = Stage(model, shot)
     clip = _clip(model, args.clip)
     reel = _film(model, clip, args.output, args)
     for path in [args.output] if reel is None else film_files.paths(args.output, len(reel.times)):
-        refuse_input(path, inputs)
+        outputs.refuse_input(path, inputs)
     moments = reel or film.held(clip, _moment(model, clip, args), 1, turntable=False)
     with closing(film.frames(stage, moments, shot.size)) as frames:
         if reel is None:
             pictures.save(next(frames), args.output)
         else:
             film_files.save(frames, reel.fps, args.output)
-    # A grey texture or a lost part should not pass unexplained.
-    if codes := [finding.code for finding in model.report.findings if finding.severity != "info"]:
-        terminal.note(f"drawn despite {', '.join(codes)}; `rigscope report` has the details")
+    findings.note_faults(model.report, "drawn")
     return 0
 
 
@@ -119,7 +106,7 @@ def _fps(text: str) -> float:
 def _clip(model: RenderModel, wanted: str | None) -> Clip | None:
     if wanted is None:
         return model.default_clip or next(iter(model.clips), None)
-    return model.clips[choosing.position("clip", wanted, [clip.name for clip in model.clips])]
+    return model.clips[choosing.clip(model, wanted)]
 
 
 def _moment(model: RenderModel, clip: Clip | None, args: argparse.Namespace) -> float:

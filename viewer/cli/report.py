@@ -8,15 +8,15 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from viewer.cli import choosing, options, terminal
+from viewer.cli import choosing, findings, options, terminal
 from viewer.cli.report_materials import image_row, material_lines, material_record, material_row, numbers, plain
 from viewer.cli.terminal import table
 from viewer.words import counted
 
 if TYPE_CHECKING:
-    from viewer.model import Clip, Finding, Lens, Light, Node, RenderModel, Report
+    from viewer.model import Clip, Lens, Light, Node, RenderModel
 
-PLACES_SHOWN = 5
+_SINGULAR = {"meshes": "mesh", "vertices": "vertex"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
     terminal.write(_section("Images", [image_row(image) for image in model.images], "<<"))
     counters = [(name, f"{amount:,}") for name, amount in sorted(model.report.counters.items())]
     terminal.write(_section("Counters", counters, "<>"))
-    terminal.write(findings(model.report))
+    terminal.write(findings.lines(model.report))
     return 0
 
 
@@ -60,10 +60,10 @@ def _run_definitions(args: argparse.Namespace) -> int:
     report = Report()
     definitions = load_definitions(args.model, args.entry, options.search_paths(args), report)
     if args.json:
-        noticed = [finding_record(finding) for finding in report.findings]
+        noticed = findings.records(report.findings)
         terminal.write_json({"file": str(args.model), **definitions_record(definitions), "findings": noticed})
     else:
-        terminal.write([str(args.model), *definition_lines(definitions), *findings(report)])
+        terminal.write([str(args.model), *definition_lines(definitions), *findings.lines(report)])
     return 0
 
 
@@ -77,23 +77,6 @@ def summary(path: Path, model: RenderModel) -> Iterator[str]:
     ):
         yield "  " + ", ".join(counted(counts[key], _SINGULAR.get(key, key[:-1]), key) for key in keys)
     yield from _section("Clips", [_clip_row(model, clip) for clip in model.clips], "><>>><")
-
-
-def findings(report: Report) -> Iterator[str]:
-    yield ""
-    yield "Findings" if report.findings else "No findings."
-    for finding in report.findings:
-        yield f"  {finding.severity}: {finding.code}" + (f" ({finding.count:,} times)" if finding.count > 1 else "")
-        # Whoever traces a missing part needs every file and every skin.
-        whole = finding.code.endswith("-missing") or finding.code.startswith("skin-")
-        shown = finding.places if whole else finding.places[:PLACES_SHOWN]
-        for place in shown:
-            yield "    " + ": ".join(filter(None, (place.where, place.message)))
-        if finding.count > len(shown):
-            yield f"    and {finding.count - len(shown):,} more"
-
-
-_SINGULAR = {"meshes": "mesh", "vertices": "vertex"}
 
 
 def _counts(model: RenderModel) -> dict[str, int]:
@@ -182,7 +165,7 @@ def _record(path: Path, model: RenderModel) -> dict[str, Any]:
         "variants": [variant.name for variant in model.variants],
         "materials": [material_record(material) for material in model.materials],
         "counters": model.report.counters,
-        "findings": [finding_record(finding) for finding in model.report.findings],
+        "findings": findings.records(model.report.findings),
     }
 
 
@@ -215,15 +198,4 @@ def _light_record(node: Node, light: Light) -> dict[str, Any]:
         "color": plain(light.color),
         "intensity": float(light.intensity),
         "range": float(light.range) or None,
-    }
-
-
-def finding_record(finding: Finding) -> dict[str, Any]:
-    return {
-        "code": finding.code,
-        "severity": finding.severity,
-        "where": finding.where,
-        "message": finding.message,
-        "count": finding.count,
-        "places": [{"where": place.where, "message": place.message} for place in finding.places],
     }

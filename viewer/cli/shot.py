@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -29,7 +28,7 @@ class Shot:
     attachments: tuple[tuple[str, Path], ...] = ()  # bones, and the models that they carry
     search_paths: tuple[Path, ...] = ()  # for those models and their textures
     mode: Mode = "lit"
-    weights: Sequence[str] = ()  # the bones of the heat map
+    weights: tuple[str, ...] = ()  # the bones of the heat map
     max_influences: int | None = None
     exposure: float = 0.0
     light_turn: float = 0.0
@@ -42,8 +41,8 @@ class Shot:
     bone_names: bool = False
     bone_axes: bool = False
     pose: str = "clip"  # or "rest" or "bind", whatever the clip
-    hide: Sequence[str] = ()  # bones, each with all below it
-    isolate: Sequence[str] = ()
+    hide: tuple[str, ...] = ()  # bones, each with all below it
+    isolate: tuple[str, ...] = ()
     trails: tuple[str, ...] = ()  # nodes, by name or number
     onion: int = 0  # skins on each side
     onion_step: int | None = None  # frames

@@ -7,6 +7,7 @@ import re
 from collections.abc import Collection
 from dataclasses import fields, replace
 from pathlib import Path
+from typing import Any
 
 from viewer.cli import options, pictures
 from viewer.cli.failures import CommandError
@@ -27,13 +28,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def shot(args: argparse.Namespace, output: Path) -> Shot:
     """The options as a shot. The background defaults to transparent if `output` can hold that."""
-    given = {field.name: getattr(args, field.name) for field in fields(Shot) if field.name != "search_paths"}
-    given["search_paths"] = tuple(options.search_paths(args)) if args.attachments else ()
-    given["morphs"] = tuple(args.morphs)
-    given["trails"] = tuple(args.trails)
-    given |= {name: tuple(given[name] or ()) for name in ("blends", "blend_from", "attachments")}
+    given: dict[str, Any] = {
+        name: tuple(value) if isinstance(value, list) else value for name, value in vars(args).items()
+    }
     given["mode"] = _shown_mode(args)
-    wanted = Shot(**{name: value for name, value in given.items() if value is not None})
+    given["search_paths"] = tuple(options.search_paths(args)) if args.attachments else ()
+    wanted = Shot(**{field.name: given[field.name] for field in fields(Shot) if given[field.name] is not None})
     if pictures.has_alpha(output):
         return replace(wanted, background=TRANSPARENT) if wanted.background is None else wanted
     # A GIF can be transparent, but with ragged edges, so only on request.
@@ -77,7 +77,6 @@ def _add_model(group: argparse._ArgumentGroup) -> None:
         metavar="NAME=WEIGHT",
         type=_morph,
         action="append",
-        default=[],
         help="hold a morph at a weight, whatever the clip says; may be repeated",
     )
 
@@ -134,9 +133,7 @@ def _add_stage(group: argparse._ArgumentGroup) -> None:
 
 
 def _add_motion(group: argparse._ArgumentGroup) -> None:
-    group.add_argument(
-        "--trail", dest="trails", metavar="BONE", action="append", default=[], help="draw its path; may be repeated"
-    )
+    group.add_argument("--trail", dest="trails", metavar="BONE", action="append", help="draw its path; may be repeated")
     group.add_argument("--onion", metavar="COUNT", type=_onion_number, help="draw this many ghosts before and after")
     group.add_argument(
         "--onion-step", metavar="FRAMES", type=_onion_number, help="between ghosts; about 0.1 s if left out"

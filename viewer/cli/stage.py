@@ -34,15 +34,14 @@ class Stage:
         self._instance = _dressed(model, shot)
         self._mixer = Mixer(model, shot)
         self._camera_node = None if shot.camera is None else choosing.camera_node(model, shot.camera)
-        names = [node.name for node in model.nodes]
-        self._trailed = tuple(choosing.position("bone", wanted, names) for wanted in shot.trails)
+        self._trailed = choosing.bones(model, shot.trails)
         self._look = Look(
             mode=shot.mode,
             exposure=shot.exposure,
             light_turn=shot.light_turn,
             environment=None if shot.environment is None else Environment.from_hdr(shot.environment),
             scene_lights=shot.scene_lights,
-            bones=tuple(choosing.position("bone", name, [node.name for node in model.nodes]) for name in shot.weights),
+            bones=choosing.bones(model, shot.weights),
         )
         self._scenery = [*self._background(), *self._ground()]
         self._swayer = Swayer(self._instance) if Swayer.wanted(model) else None
@@ -126,8 +125,7 @@ class Stage:
 
 
 def _branches(model: RenderModel, bones: Sequence[str]) -> frozenset[int]:
-    names = [node.name for node in model.nodes]
-    return model.hierarchy.branches(choosing.position("bone", bone, names) for bone in bones)
+    return model.hierarchy.branches(choosing.bones(model, bones))
 
 
 def _dressed(model: RenderModel, shot: Shot) -> ModelInstance:

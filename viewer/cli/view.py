@@ -7,11 +7,12 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from viewer.cli import failures, options, pictures, terminal
+from viewer.cli import COMMANDS, failures, findings, options, pictures, terminal
 from viewer.cli.failures import CommandError
 from viewer.cli.shot import Shot
 
 if TYPE_CHECKING:
+    from viewer.app.many import Many
     from viewer.model import RenderModel
 
 
@@ -31,26 +32,43 @@ def run(args: argparse.Namespace) -> int:
     from viewer.resources.bundled import bundled
 
     paths = args.models or [bundled("assets") / "sample.glb"]
+    if meant := _mistyped_command(paths[0], args):
+        raise CommandError(f"{paths[0]} is neither a model nor a command; did you mean `rigscope {meant}`?")
     # With nothing that could open, a mistyped name is better answered here than by an empty window.
-    if any(os.access(path, os.F_OK) or _is_known_name(path, args) for path in paths):
+    if any(_can_find(path, args) for path in paths):
         try:
-            return app.run(
-                paths,
-                entry=args.entry,
-                search_paths=options.named_search_paths(args),
-                parts=args.part,
-                clips_from=args.clips_from,
-                own_translations=args.own_translations,
-            )
+            return open_window(paths, args)
         except app.NoDisplayError as error:
             return _describe_all(paths, args, why=f"no window: {error}")
     return _describe_all(paths, args, why="")
 
 
-def _is_known_name(path: Path, args: argparse.Namespace) -> bool:
+def open_window(paths: list[Path], args: argparse.Namespace, many: Many | None = None) -> int:
+    from viewer import app
+
+    return app.run(
+        paths,
+        entry=args.entry,
+        search_paths=options.named_search_paths(args),
+        parts=args.part,
+        clips_from=args.clips_from,
+        own_translations=args.own_translations,
+        many=many,
+    )
+
+
+def _can_find(path: Path, args: argparse.Namespace) -> bool:
     from viewer.loading import can_find
 
-    return can_find(path, options.search_paths(args))
+    return os.access(path, os.F_OK) or can_find(path, options.search_paths(args))
+
+
+def _mistyped_command(path: Path, args: argparse.Namespace) -> str | None:
+    from difflib import get_close_matches
+
+    if str(path) != path.stem or _can_find(path, args):
+        return None
+    return next(iter(get_close_matches(path.stem.lower(), [*COMMANDS, "--help", "--version"], cutoff=0.75)), None)
 
 
 def _describe_all(paths: list[Path], args: argparse.Namespace, why: str) -> int:
@@ -93,7 +111,7 @@ def _describe(path: Path, model: RenderModel) -> None:
     terminal.write(report.summary(path, model))
     terminal.write(["", "Bones"])
     terminal.write(f"  {line}" for line in tree.lines(model, bones_only=True))
-    terminal.write(report.findings(model.report))
+    terminal.write(findings.lines(model.report))
     terminal.flush()
 
 

@@ -83,7 +83,7 @@ class Scene:
             if node.index in absent:
                 report.info("export-mesh-omitted", node.name, "belongs to another variant or detail level")
             elif not self._shown[node.index] and node.index not in self._switched:
-                report.info("export-mesh-omitted", node.name, f"is a {node.role or 'mesh'} that is never shown")
+                report.info("export-mesh-omitted", node.name, "is never shown" + (node.role and f" ({node.role})"))
             else:
                 self._place(node, placement, skinned=True)
                 self._place(node, placement, skinned=False)

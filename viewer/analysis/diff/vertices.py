@@ -75,7 +75,7 @@ class VertexPairs:
         )
         self.unmoved = self.stored_alike or (same_count and bool(self.moves().max() <= pairing.reach))
         self.in_old: Ints = np.arange(len(old.rows))
-        self.in_new = self.in_old
+        self.in_new: Ints = self.in_old
         self.by_position = False
         if not self.unmoved:
             found = twins(old.points, new.points, pairing.reach)

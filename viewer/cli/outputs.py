@@ -1,0 +1,69 @@
+"""What every command that writes a file keeps to: it spares its inputs, and a failure is one line with a remedy."""
+
+from __future__ import annotations
+
+import errno
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from viewer.cli.failures import CommandError
+
+if TYPE_CHECKING:
+    from viewer.resources.footprint import Footprint
+
+
+@contextmanager
+def writing(path: Path, *refusals: type[Exception], remedy: str = "") -> Iterator[None]:
+    """`refusals` are how an encoder turns down what it is given, and `remedy` is what to do then."""
+    caught: tuple[type[Exception], ...] = (OSError, *refusals)
+    try:
+        yield
+    except caught as error:
+        if not isinstance(error, OSError) or error.errno is None:
+            why = "; ".join(filter(None, (str(error), remedy)))
+        elif error.errno == errno.ENOENT:
+            why = "its folder does not exist; make it first"
+        else:
+            why = f"{str(error.strerror).lower()}; choose another place"
+        raise CommandError(f"cannot write {path}: {why}") from error
+
+
+@contextmanager
+def reading() -> Iterator[Footprint]:
+    """The files that are read meanwhile, for `refuse_input`."""
+    from viewer.resources.footprint import Footprint
+
+    inputs = Footprint()
+    with inputs.recording():
+        yield inputs
+
+
+def refuse_input(path: Path, inputs: Footprint) -> None:
+    if inputs.includes(path):
+        raise _among_inputs(path, "-o another name")
+
+
+def refuse_model(path: Path, models: Iterable[Path], option: str) -> None:
+    if path.exists() and any(model.exists() and model.samefile(path) for model in models):
+        raise _among_inputs(path, f"{option} another name")
+
+
+def refuse_neighbours(paths: Iterable[Path], models: Iterable[Path], archives: Iterable[Path]) -> None:
+    """Any file beside a model may be its texture, and which are is not known until every model has been read."""
+    inputs = {_real(model) for model in models}
+    folders = {model.parent for model in inputs}
+    inputs.update(map(_real, archives))
+    for path in paths:
+        if (target := _real(path)) in inputs or (target.parent in folders and os.path.lexists(target)):
+            raise _among_inputs(path, "-o another folder")
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def _among_inputs(path: Path, instead: str) -> CommandError:
+    return CommandError(f"{path} is among the inputs, and is never overwritten; give {instead}")
