@@ -120,6 +120,21 @@ def test_selectors_are_variants(pack):
     assert [xs(model, 1), xs(model, 1, variant="selector 3")] == [[0], [100]]
 
 
+@pytest.mark.parametrize(
+    "model", ["Sub { Skin range = 2 }", "Flags = worldtime; Interpolate { 0.07 0.3 }"], ids=["skins", "clock"]
+)
+def test_rounding_puts_no_keys_out_of_order(pack, model):
+    """Every other state passes at once, and shows the other file."""
+    text = "".join(
+        f'State {{ ID = "A_{k}"; Tics = {k % 2 * 5}; Next state = "A_{k + 1}" }}'
+        f'Model {{ State = "A_{k}"; Sub {{ File = "{"ba"[k % 2]}.md2" }} }} *Model {{ {model} }}'
+        for k in range(60)
+    )
+    loaded = pack(text)
+    assert [xs(loaded, tics + 0.5) for tics in range(0, 150, 5)] == [[0]] * 30
+    assert "keys-out-of-order" not in {found.code for found in loaded.report.findings}
+
+
 def test_a_skin_range_cycles(pack):
     model = pack(STATES + FIRST + "*Model { Skin tics = 3; Sub { Skin range = 2 } }")
     assert [skin(model, tics) for tics in (1, 4, 7)] == ["red", "blue", "red"]

@@ -139,4 +139,4 @@ class Slot:
             first = math.floor(start.time / step + 1e-6)
             last = math.ceil(min(end.time, start.time + LONGEST_STATE) / step - 1e-6)
             for turn in range(first, max(last, first + 1)):
-                yield max(turn * step, start.time), (draw.file, draw.looks[turn % len(draw.looks)])
+                yield min(max(turn * step, start.time), end.time), (draw.file, draw.looks[turn % len(draw.looks)])

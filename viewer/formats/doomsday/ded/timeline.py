@@ -78,9 +78,12 @@ class Timeline:
         phase = state.chain(self._selector)[0].inter_range[1] % 1  # so -1, "from the object's id", is that of id 0
         pieces = list(self._pieces(state, cyclic=True))
         last = min(end, start + LONGEST_STATE)
+        reached = start  # or rounding could start a turn before the last has ended
         for turn in range(math.floor(start / period + phase), math.ceil(last / period + phase)):
             for piece in pieces:
-                yield from _cut(state, piece, (turn - phase) * period, period, (start, end))
+                for span in _cut(state, piece, (turn - phase) * period, period, (reached, end)):
+                    reached = span.end
+                    yield span
 
     def _pieces(self, state: State, *, cyclic: bool) -> Iterator[_Piece]:
         chain = state.chain(self._selector)
