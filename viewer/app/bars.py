@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 import numpy as np
-from imgui_bundle import ImVec2, imgui
+from imgui_bundle import imgui
 
 from viewer.app import menus, painting, theme, widgets
 from viewer.app.commands import MENUS, Command, commands_in
@@ -40,11 +40,12 @@ _SUBMENUS = {
 }
 _STATUS_FONT_SIZE = theme.FONT_SIZE - 1
 
-_hints = painting.Recording()
+_file_name = per_document(lambda model: painting.Recording())
+_status = per_document(lambda model: painting.Recording())
 
 
 def draw_menu_bar(state: State, height: float) -> None:
-    imgui.push_style_var(imgui.StyleVar_.frame_padding, ImVec2(8, (height - theme.FONT_SIZE) / 2))
+    imgui.push_style_var(imgui.StyleVar_.frame_padding, point(8, (height - theme.FONT_SIZE) / 2))
     shown = imgui.begin_main_menu_bar()
     imgui.pop_style_var()
     if not shown:
@@ -56,8 +57,10 @@ def draw_menu_bar(state: State, height: float) -> None:
             imgui.end_menu()
         widgets.mark(f"menu:{menu}")
     imgui.pop_style_var()
-    if state.document is not None:
-        _draw_file_name(state, state.document, height)
+    if (document := state.document) is not None:
+        catalogue, playlist = state.stepped_catalogue, state.playlist
+        place = (catalogue.place, len(catalogue.shown)) if catalogue else (playlist.index, len(playlist.paths))
+        _file_name(document).play_items(place, lambda: _draw_file_name(state, document, *place, height))
     imgui.end_main_menu_bar()
 
 
@@ -84,15 +87,13 @@ def _draw_commands(state: State, commands: Iterable[Command]) -> None:
             menus.draw_recent_submenu(state)
 
 
-def _draw_file_name(state: State, document: Document, height: float) -> None:
+def _draw_file_name(state: State, document: Document, index: int | None, count: int, height: float) -> None:
     """The name in the middle; at the right, the way to the files beside it."""
     width = imgui.get_window_width()
     room = width - 2 * (imgui.get_cursor_pos_x() + theme.PADDING)
     imgui.set_cursor_pos_x(round((width - min(widgets.text_width(document.title), room)) / 2))
     widgets.text(widgets.ellipsised(document.title, room), width=width)
     widgets.tooltip(str(document.path))
-    catalogue, playlist = state.stepped_catalogue, state.playlist
-    index, count = (catalogue.place, len(catalogue.shown)) if catalogue else (playlist.index, len(playlist.paths))
     if count < 2:
         return
     place = f"{'-' if index is None else format(index + 1, ',')} of {count:,}"
@@ -106,15 +107,21 @@ def _draw_file_name(state: State, document: Document, height: float) -> None:
 
 
 def draw_status_bar(state: State) -> None:
-    if state.document is None:
+    if (document := state.document) is None:
         return
+    hints = _TIME_HINTS if _over_timeline() else _HINTS
+    on_show = document.instance.pose.visible.tobytes() if state.many.kind == "one" else state.many.triangles
+    inputs = (hints, on_show, [finding.severity for finding in state.findings])
+    _status(document).play_items(inputs, lambda: _draw_status(state, document, hints))
+
+
+def _draw_status(state: State, document: Document, hints: Iterable[tuple[str, str]]) -> None:
     left, top, right, bottom = widgets.rectangles["status"]
     y = (top + bottom - _STATUS_FONT_SIZE) / 2
     with widgets.font(size=_STATUS_FONT_SIZE):
-        hints = _TIME_HINTS if _over_timeline() else _HINTS
-        _hints.play((hints, left, y), lambda: _paint_hints(hints, left + theme.PADDING, y))
+        _paint_hints(hints, left + theme.PADDING, y)
         right = _draw_finding_counts(state, right - theme.PADDING, y)
-        summary = status_summary(state, state.document)
+        summary = status_summary(state, document)
         widgets.paint_text(right - widgets.text_width(summary), y, summary, theme.DIM)
 
 
@@ -162,5 +169,8 @@ def _draw_finding_counts(state: State, right: float, y: float) -> float:
 
 
 def _over_timeline() -> bool:
-    places = (widgets.rectangles[name] for name in ("timeline:ruler", "curves:plot") if name in widgets.rectangles)
-    return any(imgui.is_mouse_hovering_rect(point(*place[:2]), point(*place[2:]), clip=False) for place in places)
+    for name in ("timeline:ruler", "curves:plot"):
+        place = widgets.rectangles.get(name)
+        if place and imgui.is_mouse_hovering_rect(point(*place[:2]), point(*place[2:]), clip=False):
+            return True
+    return False

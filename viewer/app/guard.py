@@ -1,8 +1,6 @@
 """Keeps the window alive when one part of it fails."""
 
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from imgui_bundle import imgui
 
@@ -16,22 +14,34 @@ class Guard:
 
     def __init__(self, state: State) -> None:
         self._state = state
-        self._told: set[tuple[str, type]] = set()
+        self._parts: dict[str, _Part] = {}
 
     def forget(self) -> None:
-        self._told.clear()
+        self._parts.clear()
 
-    @contextmanager
-    def __call__(self, part: str) -> Iterator[None]:
-        """Use within a frame: whatever the part began or pushed in ImGui is ended for it."""
-        stacks = imgui.internal.ErrorRecoveryState()
-        imgui.internal.error_recovery_store_state(stacks)
-        try:
-            yield
-        except Exception as error:
-            imgui.internal.error_recovery_try_to_recover_state(stacks)
-            if (part, type(error)) not in self._told:
-                self._told.add((part, type(error)))
-                traceback.print_exception(error)
-                self._state.announce(Banner("error", f"The {part} failed. {describe(error)}"))
-                self._state.redraw = True
+    def __call__(self, part: str) -> "_Part":
+        """Use with `with`, within a frame: whatever the part began or pushed in ImGui is ended for it."""
+        if part not in self._parts:
+            self._parts[part] = _Part(part, self._state)
+        return self._parts[part]
+
+
+class _Part:
+    def __init__(self, name: str, state: State) -> None:
+        self._name, self._state = name, state
+        self._stacks = imgui.internal.ErrorRecoveryState()
+        self._told: set[type] = set()
+
+    def __enter__(self) -> None:
+        imgui.internal.error_recovery_store_state(self._stacks)
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> bool:
+        if not isinstance(error, Exception):
+            return False
+        imgui.internal.error_recovery_try_to_recover_state(self._stacks)
+        if type(error) not in self._told:
+            self._told.add(type(error))
+            traceback.print_exception(error)
+            self._state.announce(Banner("error", f"The {self._name} failed. {describe(error)}"))
+            self._state.redraw = True
+        return True

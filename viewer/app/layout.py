@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from imgui_bundle import ImVec2, imgui
+from imgui_bundle import imgui
 
 from viewer.app import theme, widgets
 from viewer.app.bars import draw_menu_bar, draw_status_bar
@@ -15,7 +15,7 @@ from viewer.app.panels.clips import ClipsPanel
 from viewer.app.panels.curves import CurvesPanel
 from viewer.app.panels.skeleton import SkeletonPanel
 from viewer.app.panels.timeline import TimelinePanel
-from viewer.app.regions import DIVIDER, draw_dividers, region, splitter
+from viewer.app.regions import DIVIDER, Region, draw_dividers, splitter
 from viewer.app.search_sheet import draw_search_sheet
 from viewer.app.state import State
 from viewer.app.tabs import TABS, draw_tab_strip
@@ -70,14 +70,14 @@ class Layout:
             draw_menu_bar(state, MENU_HEIGHT)
         imgui.set_next_window_pos(point(0, 0))
         imgui.set_next_window_size(point(width, height))
-        imgui.push_style_var(imgui.StyleVar_.window_padding, ImVec2(0, 0))
+        imgui.push_style_var(imgui.StyleVar_.window_padding, point(0, 0))
         imgui.begin("root", None, _ROOT_FLAGS)
         imgui.pop_style_var()
         with self._guard("layout"):
             self._draw_body(state, (0, MENU_HEIGHT + DIVIDER, width, height - STATUS_HEIGHT - DIVIDER))
         status = (0, height - STATUS_HEIGHT, width, height)
         draw_dividers(status)
-        with region("status", status, theme.BAR), self._guard("status bar"):
+        with Region("status", status, theme.BAR), self._guard("status bar"):
             draw_status_bar(state)
         imgui.end()
         if state.display.key_sheet:
@@ -93,13 +93,15 @@ class Layout:
                 self._draw_panel(state, "entries", (left, top, edge, bottom))
                 view = (edge + DIVIDER, top, right, bottom)
             draw_dividers(view)
-            with region("welcome", view):
+            with Region("welcome", view):
                 draw_welcome(state)
         else:
             # First, so that every other panel shows the frame that a drag has just chosen.
+            posed = state.playback.clip, state.playback.time
             split = self._draw_foot(state, body)
-            with self._guard("playback"):
-                state.pose()
+            if posed != (state.playback.clip, state.playback.time):
+                with self._guard("playback"):
+                    state.pose()
             view = self._draw_middle(state, (left, top, right, split - DIVIDER))
             if state.graph.curves and (y := splitter("curves", (left, split - DIVIDER, right, split))) is not None:
                 state.graph.height = _curves_height(bottom - TIMELINE_HEIGHT - y, bottom)
@@ -175,7 +177,7 @@ class Layout:
         current = state.display.tab if state.display.tab in titles else next(iter(titles))
         strip = (left, top, right, top + TAB_HEIGHT)
         draw_dividers(strip)
-        with region("tabs", strip, padding=(0, 0)):
+        with Region("tabs", strip, padding=(0, 0)):
             draw_tab_strip(state, titles, current)
         self._draw_panel(state, current, (left, top + TAB_HEIGHT + DIVIDER, right, bottom))
 
@@ -187,10 +189,7 @@ class Layout:
         padding: tuple[float, float] = (theme.PADDING, theme.PADDING),
     ) -> None:
         draw_dividers(rectangle)
-        with (
-            region(name, rectangle, padding=padding, scrolls=name in self.tabs),
-            self._guard(f"{name} panel"),
-        ):
+        with Region(name, rectangle, padding=padding, scrolls=name in self.tabs), self._guard(f"{name} panel"):
             self.panels[name].draw(state)
 
 

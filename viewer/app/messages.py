@@ -8,7 +8,7 @@ from viewer.app import theme, widgets
 from viewer.app.banner import Banner
 from viewer.app.commands import COMMANDS, issue
 from viewer.app.document import Document
-from viewer.app.regions import region
+from viewer.app.regions import Region
 from viewer.app.requests import WindowRequest
 from viewer.app.state import State
 from viewer.app.theme import Icon
@@ -35,6 +35,8 @@ def losses(document: Document) -> list[Banner]:
 
 def draw_messages(state: State, view: Rectangle) -> None:
     """Cards stacked upwards from the foot of the view, clear of its toolbar."""
+    if not (state.banners or state.offer or state.awaited):
+        return
     centre, half = (view[0] + view[2]) / 2, min(_WIDEST, view[2] - view[0] - 2 * theme.PADDING) / 2
     left, right, bottom = round(centre - half), round(centre + half), view[3] - theme.PADDING
     imgui.push_style_var(imgui.StyleVar_.child_rounding, theme.RADIUS)
@@ -59,7 +61,7 @@ def _draw_banner(state: State, name: str, banner: Banner, left: float, right: fl
     text_width = buttons - locate - left - _TEXT_LEFT - 6
     margin = (_LINE_HEIGHT - theme.FONT_SIZE) / 2
     top = bottom - imgui.calc_text_size(text, wrap_width=text_width).y - 2 * margin
-    with region(name, (left, top, right, bottom), theme.BAR, (0, 0)):
+    with Region(name, (left, top, right, bottom), theme.BAR, (0, 0)):
         canvas = imgui.get_window_draw_list()
         canvas.add_rect_filled((left, top), (right, bottom), theme.faded(colour, 0.1), theme.RADIUS)
         canvas.add_rect((left, top), (right, bottom), theme.faded(colour, 0.5), theme.RADIUS)
@@ -82,7 +84,7 @@ def _draw_offer(state: State, text: str, card: Rectangle) -> None:
     left, top, right, bottom = card
     answers = (("add", "Add as clips", WindowRequest.ADD_OFFERED), ("open", "Open", WindowRequest.OPEN_OFFERED))
     buttons = right - _BUTTON - 5 - sum(widgets.text_width(label) + 30 for _, label, _ in answers)
-    with region("offer", card, theme.BAR, (0, 0)):
+    with Region("offer", card, theme.BAR, (0, 0)):
         imgui.get_window_draw_list().add_rect((left, top), (right, bottom), theme.ACCENT, theme.RADIUS)
         widgets.paint_text(left + 12, (top + bottom - theme.FONT_SIZE) / 2 - 1, text, width=buttons - left - 20)
         imgui.set_cursor_screen_pos((buttons, (top + bottom - _BUTTON) / 2))
@@ -98,7 +100,7 @@ def _draw_offer(state: State, text: str, card: Rectangle) -> None:
 def _draw_progress(state: State, path: Path, card: Rectangle) -> None:
     """Loaders cannot tell how far along they are, so the bar sweeps."""
     left, top, right, bottom = card
-    with region("progress", card, theme.BAR, (0, 0)):
+    with Region("progress", card, theme.BAR, (0, 0)):
         cancel_width = widgets.text_width("Cancel") + 16
         y = (top + bottom - theme.FONT_SIZE) / 2 - 1
         widgets.paint_text(left + 12, y, f"Opening {path.name}", width=right - left - cancel_width - 30)

@@ -1,7 +1,7 @@
 """What spares a frame from asking ImGui again: points, the widths of texts, and recorded painting."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, cast
 
 from imgui_bundle import ImVec2, imgui
@@ -13,6 +13,7 @@ rectangles: dict[str, Rectangle] = {}
 
 _LONGEST_LINE = 1000  # characters; no screen is wider, and a file may hold a name of any length
 _CONTROL_CHARACTERS = dict.fromkeys([*range(32), 127], " ")
+_ANY_POPUP = int(imgui.PopupFlags_.any_popup)
 _REMEMBERED = 4096  # a frame asks for the same few hundred things as the one before
 
 
@@ -87,11 +88,18 @@ class Font:
 
 
 class _Recorder:
+    """Paints as the current window's draw list does, and keeps each call."""
+
     def __init__(self) -> None:
         self.calls: list[tuple[Callable[..., None], tuple[Any, ...]]] = []
 
     def __getattr__(self, name: str) -> Callable[..., None]:
-        return lambda *arguments: self.calls.append((getattr(imgui.ImDrawList, name), arguments))
+        def paint(*arguments: object, **options: object) -> None:
+            method = getattr(imgui.ImDrawList, name)
+            method(imgui.get_window_draw_list(), *arguments, **options)
+            self.calls.append((partial(method, **options) if options else method, arguments))
+
+        return paint
 
 
 _recorder: _Recorder | None = None
@@ -102,36 +110,68 @@ def canvas() -> imgui.ImDrawList:
     return imgui.get_window_draw_list() if _recorder is None else cast(imgui.ImDrawList, _recorder)
 
 
+def box(left: float, top: float, right: float, bottom: float, colour: int, radius: float = 0.0) -> None:
+    canvas().add_rect_filled(point(left, top), point(right, bottom), colour, radius)
+
+
+def text_item(line: str, colour: int) -> None:
+    """ImGui's own text item, in a way that a recording sees."""
+    imgui.push_style_color(imgui.Col_.text, colour)
+    imgui.text_unformatted(line)
+    imgui.pop_style_color()
+    if _recorder is not None:
+        _recorder.calls.append((imgui.ImDrawList.add_text, (imgui.get_item_rect_min(), colour, line)))
+
+
 class Recording:
-    """What a function painted on `canvas()`, and the rectangles it marked."""
+    """What a function painted through `canvas`, `text_item` and `Font`, and the rectangles it marked.
+
+    ImGui's other widgets and child windows go unrecorded. The function runs only when `inputs` change, so they must
+    hold all that it reads, and nothing that is changed in place.
+    """
 
     def __init__(self) -> None:
         self._made_for: object = None
-        self._recorder = _Recorder()
+        self._calls = _Recorder().calls
         self._marks: dict[str, Rectangle] = {}
+        self._height = 0.0
 
-    def play(self, inputs: object, paint: Callable[[], object]) -> None:
-        """`paint` runs only when `inputs` change, so they must hold all that it depends on."""
+    def play(self, inputs: object, paint: Callable[[], object]) -> bool:
+        """Returns whether `paint` had to run."""
         if self._made_for != (made_for := (inputs, _font_changes)):
             self._record(paint)
             self._made_for = made_for
+            return True
         draw_list = imgui.get_window_draw_list()
-        for method, arguments in self._recorder.calls:
+        for method, arguments in self._calls:
             method(draw_list, *arguments)
         rectangles.update(self._marks)
+        return False
+
+    def play_items(self, inputs: object, draw: Callable[[], object]) -> None:
+        """For items laid out from the cursor. They are real whenever the user could be acting on one."""
+        if imgui.is_window_hovered() or in_use():
+            draw()
+            return
+        start, room = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail()
+        if self.play((inputs, start.x, start.y, room.x, room.y), draw):
+            self._height = max(imgui.get_cursor_screen_pos().y - start.y - imgui.get_style().item_spacing.y, 0)
+        else:
+            imgui.dummy(point(0, self._height))
 
     def _record(self, paint: Callable[[], object]) -> None:
         global _recorder
+        assert _recorder is None, "recordings do not nest"
         _recorder = recorder = _Recorder()
         before = dict(rectangles)
         try:
             paint()
         finally:
             _recorder = None
-        self._recorder = recorder
+        self._calls = recorder.calls
         self._marks = {name: place for name, place in rectangles.items() if before.get(name) is not place}
 
 
-def out_of_reach() -> bool:
-    """Whether no item of the current window can be hovered, pressed or released in this frame."""
-    return not (imgui.is_window_hovered() or imgui.is_any_item_active())
+def in_use() -> bool:
+    """Whether an item of the current window is held, or may be keeping a popup open."""
+    return (imgui.is_any_item_active() and imgui.is_window_focused()) or imgui.is_popup_open("", _ANY_POPUP)

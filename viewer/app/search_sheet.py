@@ -27,7 +27,7 @@ def draw_search_sheet(state: State) -> None:
         given, saved = state.given_search_paths, state.search_paths
         count = len(given) + len(saved)
         height = min(max(count, 1), _MOST_ROWS) * theme.ROW
-        with lists.scrolling("search:list", count, None, height) as numbers:
+        with lists.Scrolling("search:list", count, None, height) as numbers:
             for number in numbers:
                 imgui.set_cursor_pos((0, number * theme.ROW))
                 if number < len(given):

@@ -46,12 +46,7 @@ TABS: dict[str, type[TabPanel]] = {
 
 def draw_tab_strip(state: State, titles: dict[str, str], current: str) -> None:
     """Fills the current region. Each tab is marked as "tab:NAME"."""
-    if painting.out_of_reach():
-        corner, size = imgui.get_cursor_screen_pos(), imgui.get_window_size()
-        inputs = (corner.x, corner.y, size.x, size.y, tuple(titles.items()), current)
-        _at_rest.play(inputs, lambda: _draw_tabs(state, titles, current))
-    else:
-        _draw_tabs(state, titles, current)
+    _at_rest.play_items((titles, current), lambda: _draw_tabs(state, titles, current))
 
 
 def _draw_tabs(state: State, titles: dict[str, str], current: str) -> None:
@@ -64,8 +59,7 @@ def _draw_tabs(state: State, titles: dict[str, str], current: str) -> None:
         widgets.mark(f"tab:{name}")
         left, _, right, bottom = rectangle = widgets.rectangles[f"tab:{name}"]
         if name == current:
-            canvas = painting.canvas()
-            canvas.add_rect_filled(point(left + 6, bottom - 2), point(right - 6, bottom), theme.ACCENT)
+            painting.box(left + 6, bottom - 2, right - 6, bottom, theme.ACCENT)
         colour = theme.TEXT if name == current or imgui.is_item_hovered() else theme.DIM
         shown = widgets.ellipsised(title, right - left - 4)
         widgets.paint_centred(rectangle, shown, colour)

@@ -56,6 +56,8 @@ class Icon(StrEnum):
     NEXT_FRAME = "\uf051"
     LOOP = "\uf363"
     REVERSE = "\uf04a"
+    CURVES = "\uf201"
+    ZOOM_OUT = "\uf010"
     BONE = "\uf5d7"
     MESH = "\uf1b2"
     GRID = "\uf84c"

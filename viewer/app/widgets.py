@@ -4,7 +4,7 @@ Text from a model never becomes an ImGui label or format, where `##` and `%` mea
 it is painted by `paint_text`, or laid out by `text` and `wrapped`.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from imgui_bundle import ImVec2, imgui
 
@@ -80,10 +80,8 @@ def paint_centred(rectangle: Rectangle, value: str, colour: int = theme.TEXT) ->
 def text(value: str, colour: int = theme.TEXT, width: float | None = None) -> None:
     """One line, cut to `width` or to the room left, and shown whole on hover."""
     shown = ellipsised(value, imgui.get_content_region_avail().x if width is None else width)
-    imgui.push_style_color(imgui.Col_.text, colour)
-    imgui.text_unformatted(shown)
-    imgui.pop_style_color()
-    if shown != one_line(value):
+    painting.text_item(shown, colour)
+    if shown != painting.lines[value][0]:
         tooltip(value)
 
 
@@ -128,7 +126,7 @@ def icon_button(
     hovered = enabled and imgui.is_item_hovered()
     if on or hovered:
         fill = theme.faded(theme.ACCENT, 0.3 if hovered else 0.18) if on else theme.HOVER
-        painting.canvas().add_rect_filled(point(left, top), point(right, bottom), fill, theme.RADIUS)
+        painting.box(left, top, right, bottom, fill, theme.RADIUS)
     colour = theme.FAINT if not enabled else theme.ACCENT if on else theme.TEXT if hovered else theme.DIM
     paint_centred(rectangles[name], icon, colour)
     tooltip(tip, key)
@@ -144,20 +142,10 @@ def command_button(state: State, name: str, icon: str, *, size: float = 26.0) ->
         issue(state, name)
 
 
-def command_row(
-    state: State, names: Iterable[str], at_rest: painting.Recording, draw: Callable[[], None], icons: object = None
-) -> None:
-    """One item for the line of command buttons that `draw` lays out, which is replayed while out of reach."""
-    start = imgui.get_cursor_screen_pos()
-    commands = [COMMANDS[name] for name in names]
-    if painting.out_of_reach():
-        looks = [(command.enabled(state), command.checked and command.checked(state)) for command in commands]
-        at_rest.play((start.x, start.y, looks, icons), draw)
-    else:
-        draw()
-    _, _, right, bottom = rectangles[f"command:{commands[-1].name}"]
-    imgui.set_cursor_screen_pos(start)
-    imgui.dummy(point(right - start.x, bottom - start.y))
+def command_looks(state: State, names: Iterable[str]) -> list[object]:
+    """All that the commands' buttons show, as the inputs of a recording."""
+    commands = map(COMMANDS.__getitem__, names)
+    return [(command.enabled(state), command.checked and command.checked(state)) for command in commands]
 
 
 def locate_button(state: State, name: str) -> None:

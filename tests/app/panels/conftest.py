@@ -1,79 +1,9 @@
-"""The real layout and panels under an ImGui context that draws nowhere, so no display is needed."""
-
-from contextlib import nullcontext
-from pathlib import Path
-from types import SimpleNamespace
-
 import pytest
-from imgui_bundle import imgui
 
-from viewer.animation import ModelInstance
-from viewer.app import theme, widgets
-from viewer.app.document import Document
-from viewer.app.layout import Layout
-from viewer.app.state import State
-
-
-class Panels:
-    def __init__(self):
-        self.state = State()
-        self.layout = Layout(SimpleNamespace(draw=lambda state: None), lambda name: nullcontext())
-        self.clipboard = ""
-        self.io = imgui.get_io()
-        self.io.set_ini_filename("")
-        self.io.display_size = (1280, 720)
-        self.io.backend_flags |= imgui.BackendFlags_.renderer_has_textures
-        self.io.config_mac_osx_behaviors = False
-        imgui.get_platform_io().platform_set_clipboard_text_fn = lambda _, text: setattr(self, "clipboard", text)
-        theme.apply()
-
-    def show(self, model):
-        self.state.show(Document(Path("model.glb"), model, ModelInstance(model)))
-        self.draw()
-
-    def draw(self, frames=3):
-        for _ in range(frames):
-            self.io.delta_time = 0.2  # too slow for two clicks to be a double one
-            imgui.new_frame()
-            self.layout.draw(self.state)
-            self.state.selection.end_frame()
-            imgui.render()
-
-    def shown(self, prefix):
-        return [name.removeprefix(prefix) for name in widgets.rectangles if name.startswith(prefix)]
-
-    def move(self, name, across=0.5):
-        left, top, right, bottom = widgets.rectangles[name]
-        self.io.add_mouse_pos_event(left + (right - left) * across, (top + bottom) / 2)
-        self.draw()
-
-    def button(self, down):
-        self.io.add_mouse_button_event(0, down)
-        self.draw()
-
-    def click(self, name, across=0.5):
-        self.move(name, across)
-        self.button(True)
-        self.button(False)
-
-    def key(self, key, down):
-        self.io.add_key_event(key, down)
-        self.draw()
-
-    def type(self, name, text, end=imgui.Key.enter):
-        self.click(name, 0.2)
-        self.io.add_input_characters_utf8(text)
-        self.draw()
-        self.key(end, True)
-        self.key(end, False)
-
-    def copied(self, name):
-        self.click(name, 0.1)
-        return self.clipboard
+from tests.app.panels.driver import Panels
 
 
 @pytest.fixture
 def panels():
-    context = imgui.create_context()
-    yield Panels()
-    imgui.destroy_context(context)
+    with Panels() as driver:
+        yield driver

@@ -2,11 +2,13 @@ import numpy as np
 import pytest
 from imgui_bundle import imgui
 
+from tests.app.panels.driver import vertices
 from tests.support.stick_figure import HIPS, stick_figure
-from viewer.app import widgets
+from viewer.analysis.curves import Curve
+from viewer.app import theme, widgets
 from viewer.app.commands import issue
 from viewer.app.panels import ruler
-from viewer.app.panels.plot import Plot
+from viewer.app.panels.plot import Plot, values_at
 from viewer.app.panels.ruler import Scale
 from viewer.app.playback import Playback
 from viewer.model import ModelBuilder, Track
@@ -34,9 +36,12 @@ def test_the_chosen_component_fills_the_height(shown):
     assert "W" in shown.shown("curves:")
     shown.click("curves:translation")
     shown.click("curves:Z")
-    [(points, _)] = shown.layout.panels["curves"]._drawing.lines
     left, top, right, bottom = widgets.rectangles["curves:plot"]
-    assert [*points[0], *points[-1]] == pytest.approx([left, bottom - 12, right, top + 14])
+    x, y = vertices()["position"].T
+    red, green, blue = ((vertices()["colour"] == colour) & (top + 1 < y) & (y < bottom - 1) for colour in theme.AXES)
+    assert not (red | green).any()
+    corners = [x[blue].min(), y[blue].max(), x[blue].max(), y[blue].min()]
+    assert corners == pytest.approx([left, bottom - 12, right, top + 14], abs=3.5)  # a key's square is 5 wide
 
 
 def test_zooming_keeps_the_time_under_the_pointer_and_a_step_brings_the_playhead_back(shown):
@@ -84,6 +89,17 @@ def test_a_spike_of_one_key_survives_thinning():
     line = Plot.fitting(values, Scale(0, 500, 1.0), 0, 100).line(times, values)
     assert len(line) <= 1002
     assert line[line[:, 1].argmin()] == pytest.approx((271.6, 0), abs=0.1)
+
+
+def test_a_level_stretch_keeps_only_its_ends():
+    times, values = np.arange(6) / 5, np.array([0, 0, 0, 1, 1, 1.0])
+    line = Plot.fitting(values, Scale(0, 500, 1.0), 0, 100).line(times, values)
+    assert line.round().tolist() == [[0, 100], [200, 100], [300, 0], [500, 0]]
+
+
+def test_values_lie_between_samples_and_hold_past_the_ends():
+    curve = Curve(np.array([1, 2, 4.0]), np.array([[0, 5], [10, 5], [30, 1.0]]), np.empty(0))
+    assert [values_at(curve, time) for time in (0, 1.5, 2, 3, 9)] == [[0, 5], [5, 5], [10, 5], [20, 3], [30, 1]]
 
 
 def test_a_zoomed_ruler_labels_what_it_shows():

@@ -23,7 +23,7 @@ class BrowserPanel:
             return
         self._draw_filter(state, catalogue)
         subject = (id(catalogue), catalogue.query)
-        with lists.scrolling("entries:list", len(catalogue.shown), subject) as numbers:
+        with lists.Scrolling("entries:list", len(catalogue.shown), subject) as numbers:
             if self._followed != (followed := (subject, catalogue.chosen, imgui.get_window_height())):
                 self._followed = followed
                 if (place := catalogue.place) is not None:

@@ -69,7 +69,7 @@ class ClipsPanel:
         imgui.same_line(0, 4)
         if widgets.icon_button(f"{self._name}s:mix", Icon.MIX, _MIX_TIP, on=state.mix.offered, size=theme.ROW):
             issue(state, "mix")
-        with lists.scrolling(f"{self._name}s:list", len(rows.shown), (state.document, rows.query)) as numbers:
+        with lists.Scrolling(f"{self._name}s:list", len(rows.shown), (state.document, rows.query)) as numbers:
             if rows.scrolled_to != state.playback.clip:
                 rows.scrolled_to = state.playback.clip
                 if state.playback.clip in rows.shown:

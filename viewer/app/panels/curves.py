@@ -1,8 +1,6 @@
 """The selected bone's curves, under the ruler and on its time axis."""
 
-from dataclasses import dataclass, field
 from functools import lru_cache, partial
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from imgui_bundle import ImVec2, imgui
@@ -11,9 +9,9 @@ from viewer.analysis.curves import Curve, NodeCurves, node_curves
 from viewer.app import painting, theme, widgets
 from viewer.app.graph import Channel, Graph
 from viewer.app.painting import point
-from viewer.app.panels import lists, ruler, time_axis
+from viewer.app.panels import lists, ruler, time_axis, wording
 from viewer.app.panels.per_document import per_document
-from viewer.app.panels.plot import Plot, in_view
+from viewer.app.panels.plot import Plot, in_view, values_at
 from viewer.app.panels.ruler import Scale
 from viewer.app.playback import Playback
 from viewer.app.state import State
@@ -27,84 +25,44 @@ _INSET = 12.0  # above the highest value and below the lowest
 _KEY = 2.0  # half the width of a key's square
 _GRID = theme.faded(theme.HOVER, 0.55)
 
-_moving: WeakKeyDictionary[Curve, bool] = WeakKeyDictionary()
-
-
-@dataclass
-class _Drawing:
-    """All of the plot that stays put during playback, ready for the draw list."""
-
-    made_for: object = None
-    grid: list[tuple[ImVec2, ImVec2]] = field(default_factory=list)
-    lines: list[tuple[list[ImVec2], int]] = field(default_factory=list)
-    keys: list[tuple[ImVec2, ImVec2, int]] = field(default_factory=list)
-    labels: list[tuple[ImVec2, int, str]] = field(default_factory=list)
-
-    def paint(self) -> None:
-        draw_list = imgui.get_window_draw_list()
-        for low, high in self.grid:
-            draw_list.add_rect_filled(low, high, _GRID)
-        for points, colour in self.lines:
-            draw_list.add_polyline(points, colour, flags=0, thickness=1.5)  # type: ignore[arg-type]
-        for key in self.keys:
-            draw_list.add_rect_filled(*key)
-        for label in self.labels:
-            draw_list.add_text(*label)
-
 
 class CurvesPanel:
-    """Fills its window: the plot, and a row of choices and values beneath it."""
+    """Fills the region called "curves": the plot, and a row of choices and values beneath it."""
 
     def __init__(self) -> None:
         self._curves = per_document(lambda model: lru_cache(32)(partial(node_curves, model)))
         self._gestures = time_axis.TimeGestures()
-        self._drawing = _Drawing()
-        self._choices_at_rest = painting.Recording()
+        self._plot = painting.Recording()
+        self._choices = painting.Recording()
 
     def draw(self, state: State) -> None:
-        origin, size = imgui.get_window_pos(), imgui.get_window_size()
-        left, right, foot = origin.x + theme.PADDING, origin.x + size.x - theme.PADDING, origin.y + size.y
-        place = (left, origin.y + 5, right, foot - theme.ROW - 8)
-        playback, node = state.playback, state.selection.node
-        self._gestures.take(state, place)
-        scale, hovered = time_axis.scale_of(playback, place), imgui.is_item_hovered() and not imgui.is_item_active()
+        left, top, right, bottom = widgets.rectangles["curves"]
+        place = (left + theme.PADDING, top + 5, right - theme.PADDING, bottom - theme.ROW - 8)
+        playback, node, graph = state.playback, state.selection.node, state.graph
+        scale = self._gestures.take(state, place)
+        hovered = imgui.is_item_hovered() and not imgui.is_item_active()
         widgets.mark("curves:plot", (scale.left, place[1], scale.left + scale.width, place[3]))
-        imgui.get_window_draw_list().add_rect_filled(point(*place[:2]), point(*place[2:]), theme.BAR, theme.RADIUS)
+        lists.highlight(place, theme.BAR)
         if state.document is None or playback.clip is None or node is None:
             wanted = "Choose a clip" if playback.clip is None else "Select a bone"
             widgets.paint_centred(place, f"{wanted} to see its curves", theme.DIM)
             return
-        curves = self._curves(state.document)(playback.clip, node)
-        imgui.set_cursor_screen_pos(point(left, place[3] + 4))
-        self._draw_choices(state.graph, curves)
-        curve = _chosen(state.graph, curves, state.graph.channel)
-        _legend(state.graph, curve, playback.time)
-        _name(state.document.model.nodes[node].name, curve, right)
+        curves, name = self._curves(state.document)(playback.clip, node), state.document.model.nodes[node].name
+        imgui.set_cursor_screen_pos(point(place[0], place[3] + 4))
+        inputs = (curves, graph.channel, graph.quaternion, graph.solo)
+        self._choices.play_items(inputs, lambda: _draw_choices(graph, curves, name, place[2]))
+        curve = _chosen(graph, curves, graph.channel)
+        _paint_values(graph, values_at(curve, playback.time))
         components = list(range(curve.values.shape[1]))
-        if state.graph.solo in components:
-            components = [state.graph.solo]
-        with widgets.font(size=_SMALL):
-            if self._drawing.made_for != (made_for := (curve, components, scale, place)):
-                self._drawing = _Drawing(made_for)
-                _lay_out(self._drawing, curve, components, playback, place)
-            self._drawing.paint()
-            time_axis.paint_loop_range(playback, scale, place)
-            if scale.shows(playback.time):
-                _paint_upright(scale.x(playback.time), place, theme.ACCENT)
+        if graph.solo in components:
+            components = [graph.solo]
+        paint_plot = partial(_paint_plot, curve, components, playback, scale, place)
+        self._plot.play((curve, components, scale, place), paint_plot)
+        time_axis.paint_loop_range(playback, scale, place)
+        if scale.shows(playback.time):
+            _paint_upright(scale.x(playback.time), place, theme.ACCENT)
         if hovered:
             _paint_pointed(curve, components, playback, scale, place)
-
-    def _draw_choices(self, graph: Graph, curves: NodeCurves) -> None:
-        if not painting.out_of_reach():
-            _choices(graph, curves)
-            return
-        start, moving = imgui.get_cursor_screen_pos(), [_moves(_chosen(graph, curves, name)) for name in _CHANNELS]
-        inputs = (start.x, start.y, moving, graph.channel, graph.quaternion, curves.order)
-        self._choices_at_rest.play(inputs, lambda: _choices(graph, curves))
-        right = widgets.rectangles["curves:quaternion" if graph.channel == "rotation" else "curves:scale"][2]
-        imgui.set_cursor_screen_pos(start)
-        imgui.dummy(point(right - start.x, theme.ROW))
-        imgui.same_line(0, 18)
 
 
 def _chosen(graph: Graph, curves: NodeCurves, channel: Channel) -> Curve:
@@ -112,50 +70,63 @@ def _chosen(graph: Graph, curves: NodeCurves, channel: Channel) -> Curve:
     return {"translation": curves.translation, "rotation": rotation, "scale": curves.scale}[channel]
 
 
+@lru_cache(maxsize=4)
 def _moves(curve: Curve) -> bool:
-    if curve not in _moving:
-        _moving[curve] = bool(np.ptp(curve.values, axis=0).max() > 1e-4)
-    return _moving[curve]
+    return bool(np.ptp(curve.values, axis=0).max() > 1e-4)
 
 
-def _chip(name: str, label: str, colour: int, *, on: bool = False, tip: str = "") -> bool:
-    place, clicked = lists.item(f"curves:{name}", theme.ROW, widgets.text_width(label) + 16)
+def _chip(name: str, width: float, *, on: bool, tip: str = "") -> tuple[Rectangle, bool]:
+    place, clicked = lists.item(f"curves:{name}", theme.ROW, width + 16)
     if on or imgui.is_item_hovered():
         lists.highlight(place, theme.HOVER if on else theme.FIELD)
-    widgets.paint_centred(place, label, colour)
     if tip:
         widgets.tooltip(tip)
     imgui.same_line(0, 2)
+    return place, clicked
+
+
+def _choice(name: str, label: str, colour: int, *, on: bool, tip: str = "") -> bool:
+    place, clicked = _chip(name, widgets.text_width(label), on=on, tip=tip)
+    widgets.paint_centred(place, label, colour)
     return clicked
 
 
-def _choices(graph: Graph, curves: NodeCurves) -> None:
+def _draw_choices(graph: Graph, curves: NodeCurves, bone: str, right: float) -> None:
     """A property that does not move is faint, which saves looking at it."""
     for channel, label in _CHANNELS.items():
         moves, on = _moves(_chosen(graph, curves, channel)), graph.channel == channel
         colour = theme.TEXT if on else theme.DIM if moves else theme.FAINT
-        if _chip(channel, label, colour, on=on, tip="" if moves else "It does not change in this clip"):
+        if _choice(channel, label, colour, on=on, tip="" if moves else "It does not change in this clip"):
             graph.channel, graph.solo = channel, None
     imgui.same_line(0, 18)
     if graph.channel == "rotation":
         for name, label in (("euler", f"Euler {curves.order.upper()}"), ("quaternion", "Quaternion")):
             on = graph.quaternion == (name == "quaternion")
-            if _chip(name, label, theme.TEXT if on else theme.DIM, on=on):
+            if _choice(name, label, theme.TEXT if on else theme.DIM, on=on):
                 graph.quaternion, graph.solo = name == "quaternion", None
         imgui.same_line(0, 18)
-
-
-def _number(value: float) -> str:
-    return f"{round(value, 3) + 0.0:9.3f}"  # the sum turns -0.0 into 0.0
-
-
-def _legend(graph: Graph, curve: Curve, time: float) -> None:
+    curve = _chosen(graph, curves, graph.channel)
     with widgets.font(theme.fonts.mono):
-        for index, value in enumerate(curve.at(time).tolist()):
-            letter, alone = _COMPONENTS[index], graph.solo == index
-            colour = _COLOURS[index] if alone or graph.solo is None else theme.FAINT
-            if _chip(letter, letter + _number(value), colour, on=alone, tip="Show all" if alone else "Show it alone"):
-                graph.solo = None if alone else index
+        width = widgets.text_width(_number(0, 0.0))
+    for index, letter in enumerate(_COMPONENTS[: curve.values.shape[1]]):
+        alone = graph.solo == index
+        if _chip(letter, width, on=alone, tip="Show all" if alone else "Show it alone")[1]:
+            graph.solo = None if alone else index
+    _name(bone, curve, right)
+
+
+def _number(component: int, value: float) -> str:
+    return f"{_COMPONENTS[component]}{wording.fixed(value):>9}"
+
+
+def _paint_values(graph: Graph, values: list[float]) -> None:
+    """On the components' chips."""
+    canvas = painting.canvas()
+    with widgets.font(theme.fonts.mono):
+        for index, value in enumerate(values):
+            left, top, _, _ = widgets.rectangles[f"curves:{_COMPONENTS[index]}"]
+            colour = _COLOURS[index] if graph.solo in (None, index) else theme.FAINT
+            canvas.add_text(point(round(left + 8), top + lists.TEXT_DROP), colour, _number(index, value))
 
 
 def _name(name: str, curve: Curve, right: float) -> None:
@@ -169,36 +140,38 @@ def _name(name: str, curve: Curve, right: float) -> None:
     imgui.new_line()
 
 
-def _lay_out(drawing: _Drawing, curve: Curve, components: list[int], playback: Playback, place: Rectangle) -> None:
+def _paint_plot(curve: Curve, components: list[int], playback: Playback, scale: Scale, place: Rectangle) -> None:
     left, top, right, bottom = place
-    scale = time_axis.scale_of(playback, place)
     seen = in_view(curve, scale)
     plot = Plot.fitting(seen.values[:, components], scale, top + _INSET + 2, bottom - _INSET)
     for time, label in ruler.frame_ticks(scale, playback.fps, playback.first_frame):
         if label:
-            x = round(scale.x(time))
-            drawing.grid.append((ImVec2(x, top), ImVec2(x + 1, bottom)))
-    for y, label in plot.ticks():
-        drawing.grid.append((ImVec2(left, round(y)), ImVec2(right, round(y) + 1)))
-        drawing.labels.append((ImVec2(scale.left + 6, round(y) - _SMALL - 1), theme.DIM, label))
+            _paint_upright(scale.x(time), place, _GRID)
+    ticks = [(round(y), label) for y, label in plot.ticks()]
+    for y, _ in ticks:
+        painting.box(left, y, right, y + 1, _GRID)
+    for index in components:
+        line = [ImVec2(x, y) for x, y in plot.line(seen.times, seen.values[:, index]).tolist()]
+        painting.canvas().add_polyline(line, _COLOURS[index], flags=0, thickness=1.5)  # type: ignore[arg-type]
     at_keys = curve.at(seen.key_times)
     for index in components:
-        line = plot.line(seen.times, seen.values[:, index])
-        drawing.lines.append(([ImVec2(x, y) for x, y in line.tolist()], _COLOURS[index]))
         for x, y in plot.points(seen.key_times, at_keys[:, index]).round().tolist():
-            drawing.keys.append((ImVec2(x - _KEY, y - _KEY), ImVec2(x + _KEY + 1, y + _KEY + 1), _COLOURS[index]))
+            painting.box(x - _KEY, y - _KEY, x + _KEY + 1, y + _KEY + 1, _COLOURS[index])
+    with widgets.font(size=_SMALL):
+        for y, label in ticks:
+            widgets.paint_text(scale.left + 6, y - _SMALL - 1, label, theme.DIM)
 
 
 def _paint_upright(x: float, place: Rectangle, colour: int) -> None:
-    imgui.get_window_draw_list().add_rect_filled(point(round(x), place[1]), point(round(x) + 1, place[3]), colour)
+    painting.box(round(x), place[1], round(x) + 1, place[3], colour)
 
 
 def _paint_pointed(curve: Curve, components: list[int], playback: Playback, scale: Scale, place: Rectangle) -> None:
     """The values at the frame under the pointer, in a card beside it."""
     frame = playback.nearest_frame(scale.time(imgui.get_mouse_pos().x))
     time = playback.time_of(frame)
-    x, values = scale.x(time), curve.at(time).tolist()
-    rows = [(f"Frame {frame}", theme.DIM), *((_COMPONENTS[i] + _number(values[i]), _COLOURS[i]) for i in components)]
+    x, values = scale.x(time), values_at(curve, time)
+    rows = [(f"Frame {frame}", theme.DIM), *((_number(i, values[i]), _COLOURS[i]) for i in components)]
     _paint_upright(x, place, theme.FAINT)
     with widgets.font(theme.fonts.mono, _SMALL):
         width, top = max(widgets.text_width(text) for text, _ in rows) + 16, place[1] + 4

@@ -20,7 +20,7 @@ _THUMBNAIL = 58.0
 def draw_lines(state: State, lines: list[Line], subject: object, thumbnails: Thumbnails) -> int | None:
     """Returns the material whose line was clicked, if any."""
     chosen = None
-    with lists.scrolling("scene:details", len(lines), (state.document, subject)) as numbers:
+    with lists.Scrolling("scene:details", len(lines), (state.document, subject)) as numbers:
         for number in range(max(numbers.start - 2, 0), numbers.stop):  # a thumbnail hangs from two lines above
             line = lines[number]
             if line.image is not None:

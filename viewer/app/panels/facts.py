@@ -6,8 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.animation import ModelInstance
+from viewer.app.panels.angles import artist_degrees, plain_degrees
 from viewer.app.panels.wording import length, unit_name
-from viewer.maths import Floats, quaternions, transforms
+from viewer.app.posing import Channel
+from viewer.maths import Floats, transforms
 from viewer.model import Authoring, Finding, Node, RenderModel
 
 # Past these, visiting every vertex would hold up the first picture.
@@ -29,12 +31,14 @@ class Transform(NamedTuple):
         return cls(translation[0], quaternion[0], scale[0], matrix)
 
     @property
-    def degrees(self) -> Floats:
-        """About X, Y and Z. A half turn is always +180, so that its sign does not flicker."""
-        if self.authoring:
-            return self.authoring.artist_degrees(self.quaternion)
-        degrees = np.degrees(quaternions.to_euler(self.quaternion))
-        return np.where(degrees < -179.9995, 180.0, degrees)
+    def degrees(self) -> list[float]:
+        """About X, Y and Z."""
+        quaternion = self.quaternion.tolist()
+        return artist_degrees(quaternion, self.authoring) if self.authoring else plain_degrees(quaternion)
+
+    @property
+    def numbers(self) -> dict[Channel, list[float]]:
+        return {"translation": self.translation.tolist(), "rotation": self.degrees, "scale": self.scale.tolist()}
 
 
 def parent_of(node: Node) -> Node | None:

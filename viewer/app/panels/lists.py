@@ -1,8 +1,7 @@
 """Rows, and scrolling lists that draw only the rows in view."""
 
 import math
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable
 
 from imgui_bundle import imgui
 
@@ -14,39 +13,48 @@ TEXT_DROP = (theme.ROW - theme.FONT_SIZE) / 2  # from a row's top to its text's
 INSET = 6.0  # from a row's sides to its text
 
 
-@contextmanager
-def scrolling(name: str, count: int, subject: Hashable, height: float = 0.0) -> Iterator[range]:
-    """A list, marked as `name`, that by default fills the room left. Gives the numbers of the rows in view.
+class Scrolling:
+    """A list, marked as `name`, that by default fills the room left. `with` gives the numbers of the rows in view.
 
     It goes back to its top whenever `subject` changes.
     """
-    storage, key, digest = imgui.get_state_storage(), imgui.get_id(name), hash(subject) & 0x7FFFFFFF
-    if storage.get_int(key) != digest:
-        storage.set_int(key, digest)
-        imgui.set_next_window_scroll((0, 0))
-    imgui.set_next_window_content_size(point(0, count * theme.ROW))
-    imgui.begin_child(name, point(0, height))
-    try:
+
+    def __init__(self, name: str, count: int, subject: Hashable, height: float = 0.0) -> None:
+        self._name, self._count, self._height = name, count, height
+        self._digest = hash(subject) & 0x7FFFFFFF
+
+    def __enter__(self) -> range:
+        storage, key, count = imgui.get_state_storage(), imgui.get_id(self._name), self._count
+        if storage.get_int(key) != self._digest:
+            storage.set_int(key, self._digest)
+            imgui.set_next_window_scroll(point(0, 0))
+        imgui.set_next_window_content_size(point(0, count * theme.ROW))
+        imgui.begin_child(self._name, point(0, self._height))
         top = imgui.get_scroll_y()
         end = math.ceil((top + imgui.get_window_height()) / theme.ROW)
-        yield range(min(int(top / theme.ROW), count), min(end, count))
-    finally:
+        return range(min(int(top / theme.ROW), count), min(end, count))
+
+    def __exit__(self, *exception: object) -> None:
         imgui.end_child()
-    widgets.mark(name)
+        widgets.mark(self._name)
 
 
 def draw_rows(at_rest: painting.Recording, numbers: range, inputs: object, draw: Callable[[int], None]) -> None:
-    """The rows of the current list. Out of the pointer's reach they are replayed until `inputs` change."""
+    """The rows of the current list. All but the one under the pointer are replayed until `inputs` change."""
+    origin, width = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x
+    pointed = int((imgui.get_mouse_pos().y - origin.y) // theme.ROW) if imgui.is_window_hovered() else -1
 
-    def draw_all() -> None:
+    def draw_others() -> None:
         for number in numbers:
-            draw(number)
+            if number != pointed:
+                draw(number)
 
-    if painting.out_of_reach():
-        origin = imgui.get_cursor_screen_pos()
-        at_rest.play((inputs, numbers, origin.x, origin.y, imgui.get_content_region_avail().x), draw_all)
+    if painting.in_use():
+        draw_others()
     else:
-        draw_all()
+        at_rest.play((inputs, numbers, pointed, origin.x, origin.y, width), draw_others)
+    if pointed in numbers:
+        draw(pointed)
 
 
 def scroll_to(number: int) -> None:
@@ -70,7 +78,7 @@ def row(name: str, number: int) -> tuple[Rectangle, bool]:
 
 
 def highlight(place: Rectangle, colour: int) -> None:
-    painting.canvas().add_rect_filled(point(*place[:2]), point(*place[2:]), colour, theme.RADIUS)
+    painting.box(*place, colour, theme.RADIUS)
 
 
 def paint_row(place: Rectangle, label: str, colour: int, detail: str = "", *, icon: str = "") -> bool:
@@ -124,4 +132,4 @@ def paint_heading(place: Rectangle, title: str, detail: str) -> None:
         left += widgets.text_width(title) + 6
     widgets.paint_text(left, top + TEXT_DROP, detail, theme.DIM)
     left, middle = left + widgets.text_width(detail) + 8, (top + bottom) // 2
-    painting.canvas().add_rect_filled(point(left, middle), point(right, middle + 1), theme.FIELD)
+    painting.box(left, middle, right, middle + 1, theme.FIELD)

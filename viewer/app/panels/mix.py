@@ -34,7 +34,7 @@ class MixPanel:
         _draw_subtree(state, model)
         rows.filter(lists.filter_header("mix:filter", "Weights", "", rows.query))
         shown = [current, *(index for index in rows.shown if index not in (None, current))]
-        with lists.scrolling("mix:list", len(shown), (state.document, rows.query)) as numbers:
+        with lists.Scrolling("mix:list", len(shown), (state.document, rows.query)) as numbers:
             for number in numbers:
                 _draw_weight(state, model, shown[number], number)
 

@@ -81,7 +81,7 @@ class MorphsPanel:
         weights = instance.pose.weights
         _draw_header(state, instance, sliders)
         all_held = sliders.held(instance)
-        with lists.scrolling("morphs:list", len(sliders.shown), (state.document, sliders.query)) as numbers:
+        with lists.Scrolling("morphs:list", len(sliders.shown), (state.document, sliders.query)) as numbers:
             for number in numbers:
                 slider = sliders.shown[number]
                 imgui.set_cursor_pos((0, number * theme.ROW))

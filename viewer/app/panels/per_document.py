@@ -15,8 +15,8 @@ def per_document(make: Callable[[RenderModel], Value]) -> Callable[[Document], V
     values: WeakKeyDictionary[Document, Value] = WeakKeyDictionary()
 
     def value(document: Document) -> Value:
-        if document not in values:
-            values[document] = make(document.model)
-        return values[document]
+        if (known := values.get(document)) is None:
+            known = values[document] = make(document.model)
+        return known
 
     return value

@@ -1,13 +1,14 @@
 """Where a curve's lines, keys and value ticks fall on the screen."""
 
 import math
+from bisect import bisect_right
 from typing import NamedTuple
 
 import numpy as np
 
 from viewer.analysis.curves import Curve
 from viewer.app.panels.ruler import Scale, round_step
-from viewer.maths import Floats
+from viewer.maths import Bools, Floats
 
 _TICK_GAP = 26.0
 _KEY_GAP = 6.0  # keys that are mostly closer than this would only thicken the line
@@ -37,12 +38,14 @@ class Plot(NamedTuple):
     def line(self, times: Floats, values: Floats) -> Floats:
         """At most two points to a pixel column. They are its extremes, so that a spike of one key still shows."""
         points = self.points(times, values)
-        if len(points) <= 2 * self.scale.width:
-            return points
-        columns = points[:, 0].astype(int)
-        order = np.lexsort((points[:, 1], columns))
-        firsts = np.flatnonzero(np.diff(columns, prepend=columns[0] - 1))
-        return points[np.unique(order[np.r_[firsts, firsts - 1]])]
+        if len(points) > 2 * self.scale.width:
+            columns = points[:, 0].astype(int)
+            order = np.lexsort((points[:, 1], columns))
+            firsts = np.flatnonzero(np.diff(columns, prepend=columns[0] - 1))
+            points = points[np.unique(order[np.r_[firsts, firsts - 1]])]
+        sloped = np.diff(points[:, 1].round(2)) != 0
+        needed: Bools = np.r_[True, sloped] | np.r_[sloped, True]  # of a level stretch, only its ends
+        return points[needed]
 
     def ticks(self) -> list[tuple[float, str]]:
         """Round values, as a pixel row and a label."""
@@ -59,3 +62,14 @@ def in_view(curve: Curve, scale: Scale) -> Curve:
     times = np.r_[start, curve.times[(curve.times > start) & (curve.times < end)], end]
     keys = curve.key_times[scale.shows(curve.key_times)]
     return Curve(times, curve.at(times), keys if len(keys) * _KEY_GAP <= scale.width else keys[:0])
+
+
+def values_at(curve: Curve, time: float) -> list[float]:
+    """`curve.at(time)` without numpy's overhead, which is most of the cost for one time on every frame."""
+    times = curve.times.data
+    after = min(bisect_right(times, time), len(times) - 1)
+    before = max(after - 1, 0)
+    span = times[after] - times[before]
+    share = min(max((time - times[before]) / span, 0.0), 1.0) if span else 0.0
+    pairs = zip(curve.values[before].tolist(), curve.values[after].tolist(), strict=True)
+    return [first + share * (second - first) for first, second in pairs]

@@ -1,4 +1,4 @@
-"""Typing a bone's local values, and the row of posing tools above them."""
+"""Typing a bone's local values."""
 
 import math
 from dataclasses import dataclass
@@ -6,39 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 from imgui_bundle import imgui
 
-from viewer.app import painting, theme, widgets
+from viewer.app import theme, widgets
 from viewer.app.banner import Banner
 from viewer.app.document import Document
 from viewer.app.panels.facts import Transform
 from viewer.app.posing import Channel, about_pivots, from_degrees, local_values
 from viewer.app.state import State
-from viewer.app.theme import Icon
 from viewer.maths import Floats, transforms
 from viewer.model import Authoring, Node
 
 _LARGEST = 1e9
-_TOOLS = {
-    "move_bone": Icon.MOVE,
-    "rotate_bone": Icon.ROTATE,
-    "scale_bone": Icon.SCALE,
-    "reset_bone": Icon.RESET,
-    "hide_branch": Icon.HIDDEN,
-    "isolate_branch": Icon.ISOLATE,
-}
-
-
-_tools_at_rest = painting.Recording()
-
-
-def draw_tools(state: State) -> None:
-    widgets.command_row(state, _TOOLS, _tools_at_rest, lambda: _draw_buttons(state))
-
-
-def _draw_buttons(state: State) -> None:
-    for number, (name, icon) in enumerate(_TOOLS.items()):
-        if number:
-            imgui.same_line(0, 2 if number % 4 else 14)
-        widgets.command_button(state, name, icon)
 
 
 @dataclass
@@ -53,7 +30,6 @@ class Typing:
 
     def draw(self, cell: widgets.Rectangle) -> bool | None:
         """True once a changed text is entered, False if it is given up, and None until then."""
-        after = imgui.get_cursor_screen_pos()
         imgui.set_cursor_screen_pos(cell[:2])
         imgui.set_next_item_width(cell[2] - cell[0])
         if not self.frames:
@@ -63,7 +39,6 @@ class Typing:
             _, self.text = imgui.input_text("##pose", self.text, imgui.InputTextFlags_.auto_select_all)
         ended = self.frames > 2 and not imgui.is_item_active()
         entered = imgui.is_item_deactivated_after_edit() and not imgui.is_key_down(imgui.Key.escape)
-        imgui.set_cursor_screen_pos(after)
         return entered if ended else None
 
     def enter(self, state: State, document: Document, shown: Transform) -> None:
@@ -74,7 +49,7 @@ class Typing:
         if not abs(number) <= _LARGEST:
             state.announce(Banner("warning", f"{self.text!r} is not a number that a bone can take."))
             return
-        numbers = {"translation": shown.translation, "rotation": shown.degrees, "scale": shown.scale}[self.channel]
+        numbers = shown.numbers[self.channel]
         typed = np.where(np.arange(3) == self.axis, number, numbers)
         node, before = document.model.nodes[self.node], local_values(document.instance, self.node)
         if node.parent is not None and node.parent.synthetic:

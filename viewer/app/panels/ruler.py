@@ -1,7 +1,7 @@
 """Where the timeline's ticks and key marks fall."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, overload
 
 import numpy as np
 
@@ -29,8 +29,12 @@ class Scale(NamedTuple):
     def time(self, x: float) -> float:
         return self.start + min(max((x - self.left) / self.width, 0.0), 1.0) * self.duration
 
-    def shows(self, times: "Floats | float") -> Bools:
-        return np.asarray((times >= self.start - 1e-6) & (times <= (self.start + self.duration) * (1 + 1e-6)))
+    @overload
+    def shows(self, times: float) -> bool: ...
+    @overload
+    def shows(self, times: Floats) -> Bools: ...
+    def shows(self, times: "Floats | float") -> "Bools | bool":
+        return (times >= self.start - 1e-6) & (times <= (self.start + self.duration) * (1 + 1e-6))
 
 
 class Tick(NamedTuple):

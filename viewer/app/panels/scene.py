@@ -54,7 +54,7 @@ class ScenePanel:
         if focus is not None:
             fitting = max(int(_LIST_SHARE * imgui.get_content_region_avail().y / theme.ROW), 3)
             height = min(max(len(outline.rows), 1), fitting) * theme.ROW
-        with lists.scrolling("scene:list", len(outline.rows), (document, outline.query), height) as numbers:
+        with lists.Scrolling("scene:list", len(outline.rows), (document, outline.query), height) as numbers:
             inputs = (outline.query, focus, state.selection.node, instance.variant, instance.pose.visible.tobytes())
             lists.draw_rows(self._at_rest(document), numbers, inputs, partial(_draw_row, state, instance, outline))
             if not outline.rows:

@@ -35,7 +35,8 @@ def _node_tree(model: RenderModel) -> Tree:
 class SkeletonPanel:
     def __init__(self) -> None:
         self._all_nodes = False
-        self._at_rest = painting.Recording()
+        self._guides = painting.Recording()
+        self._rows = painting.Recording()
 
     def draw(self, state: State) -> None:
         document, selection = state.document, state.selection
@@ -50,7 +51,7 @@ class SkeletonPanel:
         if selection.reveal and selection.node is not None and selection.node in tree:
             revealed = tree.reveal(selection.node)
         selection.reveal = False
-        with lists.scrolling("skeleton:list", tree.row_count, (document, tree, tree.query)) as numbers:
+        with lists.Scrolling("skeleton:list", tree.row_count, (document, tree, tree.query)) as numbers:
             if revealed is not None:
                 lists.scroll_to(revealed)
                 state.redraw = True
@@ -61,13 +62,17 @@ class SkeletonPanel:
                 widgets.text("Nothing matches" if tree.size else "No bones", theme.DIM)
 
     def _draw_list(self, state: State, model: RenderModel, tree: Tree, numbers: range) -> None:
-        if not painting.out_of_reach():
-            _draw_rows(state, model, tree, numbers)
-            return
-        origin, selection, posing = imgui.get_cursor_screen_pos(), state.selection, state.posing
-        place = (origin.x, origin.y, imgui.get_content_region_avail().x, numbers.start)
-        marked = (tuple(selection.nodes), selection.hovered, tuple(posing.hidden), tuple(posing.edits))
-        self._at_rest.play((tree.rows(numbers), place, marked), lambda: _draw_rows(state, model, tree, numbers))
+        rows, origin = tree.rows(numbers), imgui.get_cursor_screen_pos()
+        depths = [row.depth for row in rows]
+        indentation = Indentation.fitting(depths, imgui.get_content_region_avail().x - _LABEL_ROOM)
+        corner = origin.x + _ARROW / 2, origin.y + numbers.start * theme.ROW
+        self._guides.play((depths, indentation, corner), lambda: _paint_guides(depths, indentation, *corner))
+
+        def draw(number: int) -> None:
+            _draw_row(state, model, tree, rows[number - numbers.start], number, indentation)
+
+        marked = state.selection.nodes, state.selection.hovered, state.posing.hidden, tuple(state.posing.edits)
+        lists.draw_rows(self._rows, numbers, (rows, marked), draw)
 
     def _tree(self, document: Document) -> Tree:
         return (_node_tree if self._all_nodes else _bone_tree)(document)
@@ -101,20 +106,12 @@ def _draw_menu(state: State) -> None:
     imgui.pop_style_var(2)
 
 
-def _draw_rows(state: State, model: RenderModel, tree: Tree, numbers: range) -> None:
-    rows = tree.rows(numbers)
-    depths = [row.depth for row in rows]
-    indentation = Indentation.fitting(depths, imgui.get_content_region_avail().x - _LABEL_ROOM)
-    origin = imgui.get_cursor_screen_pos()
-    left, top = origin.x + _ARROW / 2, origin.y + numbers.start * theme.ROW
-    # Lines closer together than this would only be a smear.
-    if indentation.step >= 6:
-        draw_list = painting.canvas()
-        for level, first, end in guides(depths, indentation.skipped):
-            x = left + indentation.offset(level)
-            draw_list.add_rect_filled(point(x, top + first * theme.ROW), point(x + 1, top + end * theme.ROW), _GUIDE)
-    for number, row in zip(numbers, rows, strict=True):
-        _draw_row(state, model, tree, row, number, indentation)
+def _paint_guides(depths: list[int], indentation: Indentation, left: float, top: float) -> None:
+    if indentation.step < 6:  # lines closer together than this would only be a smear
+        return
+    for level, first, end in guides(depths, indentation.skipped):
+        x = left + indentation.offset(level)
+        painting.box(x, top + first * theme.ROW, x + 1, top + end * theme.ROW, _GUIDE)
 
 
 def _draw_row(state: State, model: RenderModel, tree: Tree, row: Row, number: int, indentation: Indentation) -> None:

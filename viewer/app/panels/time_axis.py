@@ -2,7 +2,7 @@
 
 from imgui_bundle import imgui
 
-from viewer.app import theme
+from viewer.app import painting, theme
 from viewer.app.painting import point
 from viewer.app.panels.ruler import Scale
 from viewer.app.playback import Playback
@@ -13,14 +13,14 @@ _MARGIN = 14.0  # room for the playhead's label at either end
 _ZOOM_PER_NOTCH = 1.25
 _PAN_PER_NOTCH = 0.1  # of the width
 _LEFT, _RIGHT, _MIDDLE = range(3)
-_ANY_BUTTON = (
+_ANY_BUTTON = int(
     imgui.ButtonFlags_.mouse_button_left
     | imgui.ButtonFlags_.mouse_button_right
     | imgui.ButtonFlags_.mouse_button_middle
 )
 
 
-def scale_of(playback: Playback, place: Rectangle) -> Scale:
+def _scale_of(playback: Playback, place: Rectangle) -> Scale:
     left, _, right, _ = place
     start, end = playback.shown
     return Scale(left + _MARGIN, max(right - left - 2 * _MARGIN, 1), end - start, start)
@@ -33,13 +33,16 @@ class TimeGestures:
         self._anchor: int | None = None  # the frame where the drag of a loop range began
         self._scrubbing = False
 
-    def take(self, state: State, place: Rectangle) -> None:
+    def take(self, state: State, place: Rectangle) -> Scale:
+        """Returns the scale as the gestures leave it."""
         left, top, right, bottom = place
         playback = state.playback
         imgui.set_cursor_screen_pos(point(left, top))
         imgui.invisible_button("time", point(max(right - left, 1), max(bottom - top, 1)), _ANY_BUTTON)
+        scale = _scale_of(playback, place)
+        if not (imgui.is_item_hovered() or imgui.is_item_active() or self._scrubbing or self._anchor is not None):
+            return scale
         before = (playback.time, playback.zoom, playback.loop_range, playback.scrubbing)
-        scale = scale_of(playback, place)
         if imgui.is_item_active() and playback.duration > 0:
             self._drag(playback, scale)
         else:
@@ -49,6 +52,7 @@ class TimeGestures:
         if imgui.is_item_hovered():
             _scroll(playback, scale)
         state.redraw |= before != (playback.time, playback.zoom, playback.loop_range, playback.scrubbing)
+        return _scale_of(playback, place)
 
     def _drag(self, playback: Playback, scale: Scale) -> None:
         io = imgui.get_io()
@@ -77,11 +81,10 @@ def paint_loop_range(playback: Playback, scale: Scale, place: Rectangle) -> None
     if playback.loop_range is None:
         return
     left, top, right, bottom = place
-    draw_list = imgui.get_window_draw_list()
     start, end = (min(max(round(scale.x(time)), left), right) for time in playback.played)
     for low, high in ((left, start), (end, right)):
-        draw_list.add_rect_filled(point(low, top), point(high, bottom), theme.faded(theme.PANEL, 0.65))
-    draw_list.add_rect_filled(point(start, top), point(end, top + 2), theme.faded(theme.ACCENT, 0.7))
+        painting.box(low, top, high, bottom, theme.faded(theme.PANEL, 0.65))
+    painting.box(start, top, end, top + 2, theme.faded(theme.ACCENT, 0.7))
     for x in (start, end):
         if left < x < right:
-            draw_list.add_rect_filled(point(x, top), point(x + 1, bottom), theme.faded(theme.ACCENT, 0.5))
+            painting.box(x, top, x + 1, bottom, theme.faded(theme.ACCENT, 0.5))

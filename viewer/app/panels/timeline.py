@@ -1,52 +1,68 @@
 """The transport, and the ruler beneath it."""
 
-from collections.abc import Iterable
-
 from imgui_bundle import ImVec2, imgui
 
 from viewer.app import painting, theme, widgets
 from viewer.app.painting import point
 from viewer.app.panels import lists, ruler
 from viewer.app.panels.clips import ClipsPanel, clip_label
+from viewer.app.panels.per_document import per_document
 from viewer.app.panels.track import Track
 from viewer.app.playback import SPEEDS, Playback
 from viewer.app.state import State
 from viewer.app.theme import Icon
+from viewer.model import RenderModel
 
 _BUTTON = 26.0
 _GROUP_GAP = 12.0
 _FRAME_FLAGS = int(imgui.InputTextFlags_.chars_decimal | imgui.InputTextFlags_.auto_select_all)
-_CURVES_ICON = "\uf201"
-_WHOLE_CLIP_ICON = "\uf010"
+_TEXT_DROP = (_BUTTON - theme.FONT_SIZE) / 2
+_TRANSPORT = {
+    "start": Icon.START,
+    "previous_frame": Icon.PREVIOUS_FRAME,
+    "play": Icon.PLAY,
+    "next_frame": Icon.NEXT_FRAME,
+    "end": Icon.END,
+    "loop": Icon.LOOP,
+    "reverse": Icon.REVERSE,
+    "curves": Icon.CURVES,
+}
 
 
 class TimelinePanel:
-    """Fills its window, whatever that window's padding."""
+    """Fills the region called "timeline", whatever its padding."""
 
     def __init__(self) -> None:
         self._track = Track()
         self._clips = ClipsPanel("timeline:clip")
-        self._buttons = painting.Recording()
+        self._controls = per_document(lambda model: painting.Recording())
         self._typed = ""
         self._editing = False
 
     def draw(self, state: State) -> None:
-        origin, size = imgui.get_window_pos(), imgui.get_window_size()
-        left, right, top = origin.x + theme.PADDING, origin.x + size.x - theme.PADDING, origin.y + 4
+        if (document := state.document) is None:
+            return
+        left, top, right, bottom = widgets.rectangles["timeline"]
+        left, top, right, playback = left + theme.PADDING, top + 4, right - theme.PADDING, state.playback
         imgui.set_cursor_screen_pos(point(left, top))
-        _transport(state, self._buttons)
+        manner = playback.playing, playback.speed, playback.zoom is None, playback.loop_range
+        inputs = (widgets.command_looks(state, _TRANSPORT), manner, playback.clip, state.posing.bind)
+        self._controls(document).play_items(inputs, lambda: self._draw_controls(state, document.model, top, right))
+        if playback.clip is not None:
+            self._fill_readout(playback)
+        self._track.draw(state, document, (left, top + _BUTTON + 3, right, bottom - 1))
+
+    def _draw_controls(self, state: State, model: RenderModel, top: float, right: float) -> None:
+        _transport(state)
         _speed(state.playback)
         imgui.set_cursor_screen_pos(point(widgets.rectangles["timeline:speed"][2] + 2, top))
         start = _range_and_zoom(state) + _GROUP_GAP
-        end = right if state.playback.clip is None else self._readout(state.playback, right, top)
-        imgui.set_cursor_screen_pos(point(start, top))
-        self._clip_choice(state, end - start - _GROUP_GAP)
-        self._track.draw(state, (left, top + _BUTTON + 3, right, origin.y + size.y - 1))
+        end = right if state.playback.clip is None else _lay_out_readout(state.playback, right, top)
+        if len(model.clips):
+            imgui.set_cursor_screen_pos(point(start, top))
+            self._clip_choice(state, model, end - start - _GROUP_GAP)
 
-    def _clip_choice(self, state: State, room: float) -> None:
-        if state.document is None or not len(state.document.model.clips):
-            return
-        model = state.document.model
+    def _clip_choice(self, state: State, model: RenderModel, room: float) -> None:
         with widgets.font(theme.fonts.bold):
             label = "Bind pose" if state.posing.bind else clip_label(model, state.playback.clip)
             _menu_button("timeline:clip", label, min(widgets.text_width(label) + 31, max(room, 48)))
@@ -54,7 +70,7 @@ class TimelinePanel:
         left, top, right, _ = widgets.rectangles["timeline:clip"]
         lender = "" if state.playback.clip is None else model.clips[state.playback.clip].lender
         if lender and (spare := room - (right - left) - 6) > 48:
-            widgets.paint_text(right + 6, top + (_BUTTON - theme.FONT_SIZE) / 2, f"from {lender}", theme.DIM, spare)
+            widgets.paint_text(right + 6, top + _TEXT_DROP, f"from {lender}", theme.DIM, spare)
         rows = min(len(model.clips) + 1, 16)
         if _begin_menu("timeline:clip", (300, (rows + 1) * theme.ROW + 2 * theme.PADDING + 6)):
             try:
@@ -62,25 +78,17 @@ class TimelinePanel:
             finally:
                 imgui.end_popup()
 
-    def _readout(self, playback: Playback, right: float, top: float) -> float:
-        """The frame, which can be typed, and the time, at fixed widths. Returns their left edge."""
-        seconds = f"{playback.duration:.2f}"
-        pieces = (
-            (f" / {playback.last_frame}   ", theme.DIM),
-            (f"{playback.time:{len(seconds)}.2f}", theme.TEXT),
-            (f" / {seconds} s   {playback.fps:.4g} fps", theme.DIM),
-        )
+    def _fill_readout(self, playback: Playback) -> None:
+        _, top, right, _ = widgets.rectangles["timeline:time"]
+        seconds = f"{playback.time:.2f}"
         with widgets.font(theme.fonts.mono):
-            for text, colour in reversed(pieces):
-                right -= widgets.text_width(text)
-                widgets.paint_text(right, top + (_BUTTON - theme.FONT_SIZE) / 2, text, colour)
-            digits = max(len(str(playback.first_frame)), len(str(playback.last_frame)), 3)
-            width = widgets.text_width("0" * digits) + 18
-            imgui.set_cursor_screen_pos(point(round(right - width), top + (_BUTTON - theme.ROW) / 2))
-            self._frame_field(playback, width)
-        return right - width
+            widgets.paint_text(right - widgets.text_width("0") * len(seconds), top + _TEXT_DROP, seconds)
+            self._frame_field(playback)
 
-    def _frame_field(self, playback: Playback, width: float) -> None:
+    def _frame_field(self, playback: Playback) -> None:
+        left, top, right, _ = widgets.rectangles["timeline:frame"]
+        width = right - left
+        imgui.set_cursor_screen_pos(point(left, top))
         imgui.set_next_item_width(width)
         shown = str(playback.frame)
         # A field cannot align its text, but its padding can push the number to the right.
@@ -89,7 +97,6 @@ class TimelinePanel:
         edited, text = imgui.input_text("##frame", shown, _FRAME_FLAGS)
         imgui.pop_style_var()
         self._editing = imgui.is_item_active()
-        widgets.mark("timeline:frame")
         if imgui.is_item_activated():
             playback.pause()
         if edited:
@@ -99,35 +106,38 @@ class TimelinePanel:
         widgets.tooltip("Type a frame to go to")
 
 
-def _transport(state: State, at_rest: painting.Recording) -> None:
+def _lay_out_readout(playback: Playback, right: float, top: float) -> float:
+    """The clip's length, and places of fixed width for the frame and the time. Returns their left edge."""
+    seconds = f"{playback.duration:.2f}"
+    before, after = f" / {playback.last_frame}   ", f" / {seconds} s   {playback.fps:.4g} fps"
+    digits = max(len(str(playback.first_frame)), len(str(playback.last_frame)), 3)
+    with widgets.font(theme.fonts.mono):
+        time_right = right - widgets.text_width(after)
+        time_left = time_right - widgets.text_width(seconds)
+        field_right = round(time_left - widgets.text_width(before))
+        field_left = field_right - round(widgets.text_width("0" * digits)) - 18
+        widgets.paint_text(time_right, top + _TEXT_DROP, after, theme.DIM)
+        widgets.paint_text(field_right, top + _TEXT_DROP, before, theme.DIM)
+    margin = (_BUTTON - theme.ROW) / 2
+    widgets.mark("timeline:time", (time_left, top, time_right, top + _BUTTON))
+    widgets.mark("timeline:frame", (field_left, top + margin, field_right, top + _BUTTON - margin))
+    return field_left
+
+
+def _transport(state: State) -> None:
     playing = state.playback.playing and state.playback.duration > 0
-    buttons = (
-        ("start", Icon.START, 0),
-        ("previous_frame", Icon.PREVIOUS_FRAME, 0),
-        ("play", Icon.PAUSE if playing else Icon.PLAY, 0),
-        ("next_frame", Icon.NEXT_FRAME, 0),
-        ("end", Icon.END, _GROUP_GAP),
-        ("loop", Icon.LOOP, 0),
-        ("reverse", Icon.REVERSE, 0),
-        ("curves", _CURVES_ICON, 0),
-    )
-    widgets.command_row(state, [name for name, _, _ in buttons], at_rest, lambda: _lay_out(state, buttons), playing)
-    imgui.same_line(0, 2)
-
-
-def _lay_out(state: State, buttons: Iterable[tuple[str, str, float]]) -> None:
-    for name, icon, gap in buttons:
+    for name, icon in _TRANSPORT.items():
         if name == "play":
             corner = imgui.get_cursor_screen_pos()
             lists.highlight((corner.x, corner.y, corner.x + _BUTTON, corner.y + _BUTTON), theme.FIELD)
-        widgets.command_button(state, name, icon, size=_BUTTON)
-        imgui.same_line(0, 2 + gap)
+        widgets.command_button(state, name, Icon.PAUSE if name == "play" and playing else icon, size=_BUTTON)
+        imgui.same_line(0, 2 + _GROUP_GAP if name == "end" else 2)
 
 
 def _range_and_zoom(state: State) -> float:
     """A way back from each, shown only while it is in force. Returns their right edge."""
     if state.playback.zoom is not None:
-        widgets.command_button(state, "whole_clip", _WHOLE_CLIP_ICON, size=_BUTTON)
+        widgets.command_button(state, "whole_clip", Icon.ZOOM_OUT, size=_BUTTON)
         imgui.same_line(0, 2)
     if state.playback.loop_range is not None:
         first, last = state.playback.loop_range
@@ -165,7 +175,7 @@ def _menu_button(name: str, label: str, width: float, colour: int = theme.TEXT) 
     if imgui.is_item_hovered() or imgui.is_popup_open(name):
         lists.highlight(place, theme.HOVER)
     start = max(left + 8, right - 23 - widgets.text_width(label))
-    widgets.paint_text(start, top + (_BUTTON - theme.FONT_SIZE) / 2, label, colour, width - 28)
+    widgets.paint_text(start, top + _TEXT_DROP, label, colour, width - 28)
     lists.paint_arrow(right - 13, (top + bottom) / 2, False, theme.DIM)
 
 

@@ -50,10 +50,6 @@ class Tree:
     def row_count(self) -> int:
         return len(self._shown)
 
-    @property
-    def match_count(self) -> int:
-        return int(self._matches.sum())
-
     def rows(self, numbers: range) -> list[Row]:
         if self._latest is None or self._latest[0] != numbers:
             self._latest = numbers, self._make_rows(numbers)
@@ -96,6 +92,7 @@ class Tree:
         # A full name pasted from elsewhere should find its row, though rows leave the prefix out.
         words = query.strip().casefold().removeprefix(self.prefix.casefold())
         self._matches = np.array(wording.matches(self._labels, words), bool)
+        self.match_count = int(self._matches.sum())
         self._folded = np.zeros(self.size, bool) if words else self._unfiltered_folds
         self._kept = self._subtree_sums(self._matches) > 0
         self._descendants = self._subtree_sums(self._kept) - 1

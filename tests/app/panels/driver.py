@@ -1,0 +1,96 @@
+"""The real layout and panels under an ImGui context that draws nowhere, so no display is needed."""
+
+import ctypes
+from contextlib import nullcontext
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+from imgui_bundle import imgui
+
+from viewer.animation import ModelInstance
+from viewer.app import theme, widgets
+from viewer.app.document import Document
+from viewer.app.layout import Layout
+from viewer.app.state import State
+
+_VERTEX = np.dtype([("position", "f4", 2), ("uv", "f4", 2), ("colour", "u4")])
+
+
+def vertices():
+    """All that the latest frame painted, in order."""
+    buffers = [draw_list.vtx_buffer for draw_list in imgui.get_draw_data().cmd_lists]
+    data = b"".join(ctypes.string_at(buffer.data_address(), buffer.size() * imgui.VERTEX_SIZE) for buffer in buffers)
+    return np.frombuffer(data, _VERTEX)
+
+
+def _top(name):
+    return widgets.rectangles[name][1]
+
+
+class Panels:
+    def __init__(self):
+        self._context = imgui.create_context()
+        self.state = State()
+        self.layout = Layout(SimpleNamespace(draw=lambda state: None), lambda name: nullcontext())
+        self.clipboard = ""
+        self.io = imgui.get_io()
+        self.io.set_ini_filename("")
+        self.io.display_size = (1280, 720)
+        self.io.backend_flags |= imgui.BackendFlags_.renderer_has_textures
+        self.io.config_mac_osx_behaviors = False
+        imgui.get_platform_io().platform_set_clipboard_text_fn = lambda _, text: setattr(self, "clipboard", text)
+        theme.apply()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        imgui.destroy_context(self._context)
+
+    def show(self, model):
+        self.state.show(Document(Path("model.glb"), model, ModelInstance(model)))
+        self.draw()
+
+    def draw(self, frames=3):
+        for _ in range(frames):
+            self.io.delta_time = 0.2  # too slow for two clicks to be a double one
+            imgui.new_frame()
+            self.state.pose()
+            self.layout.draw(self.state)
+            self.state.selection.end_frame()
+            imgui.render()
+
+    def shown(self, prefix):
+        """From the top down."""
+        names = sorted((name for name in widgets.rectangles if name.startswith(prefix)), key=_top)
+        return [name.removeprefix(prefix) for name in names]
+
+    def move(self, name, across=0.5):
+        left, top, right, bottom = widgets.rectangles[name]
+        self.io.add_mouse_pos_event(left + (right - left) * across, (top + bottom) / 2)
+        self.draw()
+
+    def button(self, down):
+        self.io.add_mouse_button_event(0, down)
+        self.draw()
+
+    def click(self, name, across=0.5):
+        self.move(name, across)
+        self.button(True)
+        self.button(False)
+
+    def key(self, key, down):
+        self.io.add_key_event(key, down)
+        self.draw()
+
+    def type(self, name, text, end=imgui.Key.enter):
+        self.click(name, 0.2)
+        self.io.add_input_characters_utf8(text)
+        self.draw()
+        self.key(end, True)
+        self.key(end, False)
+
+    def copied(self, name):
+        self.click(name, 0.1)
+        return self.clipboard

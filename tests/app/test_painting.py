@@ -1,0 +1,172 @@
+"""A replay must be what painting afresh would give, vertex for vertex."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from imgui_bundle import imgui
+
+import viewer
+from tests.app.panels.driver import Panels, vertices
+from tests.support.stick_figure import stick_figure
+from viewer.app import painting, theme, widgets
+from viewer.app.commands import COMMANDS, issue
+from viewer.app.playlist import Playlist
+from viewer.model import Authoring, ModelBuilder, Track
+
+SAMPLE = Path(__file__).parents[2] / "assets" / "sample.glb"
+
+
+@pytest.fixture
+def panels():
+    with Panels() as driver:
+        yield driver
+
+
+class Label:
+    """Recorded items in a window of their own, and a real item after them."""
+
+    def __init__(self):
+        self.recording, self.runs, self.clicks = painting.Recording(), 0, 0
+
+    def frame(self, text, corner=(20, 20)):
+        widgets.rectangles.clear()
+        imgui.new_frame()
+        imgui.set_next_window_pos(corner)
+        imgui.set_next_window_size((300, 200))
+        imgui.begin("label")
+        self.recording.play_items(text, lambda: self._draw(text))
+        widgets.text("after")
+        imgui.end()
+        imgui.render()
+        return vertices().tobytes(), dict(widgets.rectangles)
+
+    def _draw(self, text):
+        self.runs += 1
+        with widgets.font(theme.fonts.bold, 20):
+            widgets.text(text)
+        self.clicks += widgets.icon_button("button", theme.Icon.PLAY, "", on=True)
+
+
+@pytest.fixture
+def label(panels):
+    for _ in range(3):  # until the window has settled and the glyphs are made
+        Label().frame("one two")
+    return Label()
+
+
+def test_a_replay_paints_marks_and_takes_room_as_its_function_did(label):
+    first = label.frame("one")
+    assert label.frame("one") == first
+    assert "button" in first[1]
+    assert label.runs == 1
+
+
+def test_new_inputs_a_new_place_and_new_fonts_are_each_painted_afresh(label):
+    assert len({label.frame("one")[0], label.frame("two")[0], label.frame("two", (40, 20))[0]}) == 3
+    painting.fonts_changed()
+    label.frame("two", (40, 20))
+    assert label.runs == 4
+
+
+def test_a_replayed_button_takes_a_press_in_the_frame_that_the_pointer_arrives(label, panels):
+    left, top, _, _ = label.frame("one")[1]["button"]
+    panels.io.add_mouse_pos_event(left + 5, top + 5)
+    for down in (True, False):
+        panels.io.add_mouse_button_event(0, down)
+        label.frame("one")
+    assert label.clicks == 1
+
+
+def test_a_painting_that_fails_is_not_kept(panels):
+    recording, runs = painting.Recording(), []
+    imgui.new_frame()
+    with pytest.raises(ZeroDivisionError):
+        recording.play("same", lambda: 1 / 0)
+    recording.play("same", lambda: runs.append(1))
+    assert (runs, type(painting.canvas())) == ([1], imgui.ImDrawList)
+    imgui.render()
+
+
+def assert_fresh(panels, after):
+    """Voiding the recordings makes every panel paint for itself."""
+    panels.draw(4)
+    replayed, marks = vertices(), dict(widgets.rectangles)
+    painting.fonts_changed()
+    panels.draw(1)
+    assert widgets.rectangles == marks, after
+    fresh = vertices()
+    assert len(replayed) == len(fresh), after
+    assert all(np.array_equal(replayed[part], fresh[part]) for part in ("position", "colour")), after
+
+
+def leave(panels):
+    panels.io.add_mouse_pos_event(640, 200)
+
+
+@pytest.fixture
+def sample(panels):
+    panels.show(viewer.load(SAMPLE))
+    panels.state.select(int(panels.state.document.model.bones[2]))
+    panels.state.graph.curves = True
+    panels.draw()
+    return panels
+
+
+def test_no_command_leaves_a_panel_stale(sample):
+    state = sample.state
+    for name in COMMANDS:
+        state.playback.seek(state.playback.duration / 3)
+        for _ in range(2 if COMMANDS[name].checked else 1):
+            issue(state, name)
+            state.display.tab, state.display.key_sheet = "inspect", False
+            assert_fresh(sample, name)
+
+
+@pytest.mark.parametrize("tab", ["inspect", "scene"])
+def test_no_other_change_of_state_leaves_a_panel_stale(sample, tab):
+    state, document = sample.state, sample.state.document
+    model, bone = document.model, state.selection.node
+    state.display.tab = tab
+    changes = {
+        "another bone": lambda: state.select(bone + 1),
+        "two bones": lambda: state.select(bone, extend=True),
+        "a posed bone": lambda: state.posing.hold(bone, {"scale": np.full(3, 2.0)}),
+        "a mix": lambda: state.mix.set_weight(model.clips[state.playback.clip + 1], 0.5),
+        "another weight": lambda: state.mix.set_weight(model.clips[state.playback.clip + 1], 0.25),
+        "a zoom": lambda: state.playback.zoom_by(2, 0),
+        "a loop range": lambda: state.playback.set_loop_range(2, 5),
+        "a hidden mesh": lambda: document.instance.set_visible(model.placements[0].node, False),
+        "copies": lambda: setattr(state, "many", replace(state.many, kind="crowd", triangles=5)),
+        "a finding": lambda: model.report.warn("texture-missing", "skin", "not found"),
+        "more files": lambda: setattr(state, "playlist", Playlist([Path("a"), Path("b")])),
+        "a wider column": lambda: setattr(state.panels, "right", 340),
+        "a smaller window": lambda: setattr(sample.io, "display_size", (960, 600)),
+        "another model": lambda: sample.show(stick_figure()),
+    }
+    for name, change in changes.items():
+        change()
+        assert_fresh(sample, name)
+
+
+def test_no_click_or_hover_leaves_a_panel_stale(sample):
+    bone = sample.state.selection.node
+    names = ["inspect:world", "inspect:more", "curves:quaternion", "curves:W", "curves:scale", f"fold:{bone}"]
+    for name in [*names, "skeleton:all", "clip:rest", "tab:scene", "scene:material:0", "scene:eye:0"]:
+        sample.click(name)
+        assert_fresh(sample, f"pointing at {name}")
+        leave(sample)
+        assert_fresh(sample, f"leaving {name}")
+
+
+def test_the_numbers_of_a_bone_with_pivots_follow_playback(panels):
+    builder = ModelBuilder()
+    builder.add_node("joint", authoring=Authoring("zxy", pre_rotation=(0, 0, 0.6, 0.8), rotation_pivot=(1, 0, 0)))
+    builder.add_clip("turn", [Track(0, "rotation", [0, 1], [(0, 0, 0, 1), (0, 0.6, 0, 0.8)])])
+    panels.show(builder.build())
+    panels.state.select(0)
+    panels.draw()
+    panels.state.playback.seek(0.5)
+    assert_fresh(panels, "a seek")
+    assert "inspect:rotate-pivot" in widgets.rectangles
