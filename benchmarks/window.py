@@ -1,4 +1,4 @@
-"""What a frame of the real window costs, on given models or on five generated extremes.
+"""What a frame of the real window costs, on given models or on six generated extremes.
 
     python benchmarks/window.py [MODEL ...] [--only CASE,...] [--profile]
 
@@ -22,6 +22,7 @@ from typing import Any
 import glfw  # noqa: F401 (before imgui_bundle, as in the product)
 import numpy as np
 
+import viewer
 from viewer.app.application import Application
 from viewer.app.host import Host
 from viewer.app.opener import LoadOptions
@@ -31,6 +32,7 @@ from viewer.settings import FOLDER_VARIABLE, Settings
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.support.gltf import Gltf, arm
+from tests.support.sheets import sheet
 
 BUDGET_MS = 3.0
 SECONDS = 0.5  # for each view, and three frames at least
@@ -43,11 +45,8 @@ def _swing(keys: int) -> tuple[Any, Any]:
 
 
 def triangles(count: int) -> Gltf:
-    side, gltf = math.isqrt(count // 2) + 2, Gltf()
-    y, x = np.mgrid[:side, :side] / side
-    corners = np.arange(side * side).reshape(side, side)[:-1, :-1].reshape(-1, 1)
-    indices = (corners + np.array([0, 1, side, 1, side + 1, side])).ravel()
-    positions = np.stack([x, y, np.sin(20 * x) / 30], axis=-1).reshape(-1, 3)
+    gltf, (positions, indices) = Gltf(), sheet(math.isqrt(count // 2) + 1)
+    positions[:, 2] = np.sin(10 * positions[:, 0]) / 15
     normals = {"NORMAL": gltf.accessor(np.broadcast_to([0, 0, 1], positions.shape))}
     gltf.add("nodes", mesh=gltf.mesh(positions, normals, indices=gltf.accessor(indices, "u4")))
     gltf.clip("swing", 0, "rotation", *_swing(60))
@@ -68,6 +67,20 @@ def nodes(count: int, branches: int) -> Gltf:
     return gltf
 
 
+def parts(count: int) -> Gltf:
+    """Every node has a box of its own, in one of eight materials."""
+    gltf, box = Gltf(), viewer.shapes.box()
+    gltf.add("nodes", name="assembly", children=[*range(1, count + 1)])
+    for shade in np.linspace(0, 1, 8).tolist():
+        gltf.add("materials", pbrMetallicRoughness={"baseColorFactor": [shade, 0.5, 1 - shade, 1], "metallicFactor": 0})
+    for node in range(count):
+        normals, indices = {"NORMAL": gltf.accessor(box.vertices.normals)}, gltf.accessor(box.indices, "u2")
+        mesh = gltf.mesh(box.vertices.positions * 0.6, normals, indices=indices, material=node % 8)
+        gltf.add("nodes", name=f"part {node}", mesh=mesh, translation=[node % 25, node // 25 % 16, node // 400])
+    gltf.clip("swing", 0, "rotation", *_swing(60))
+    return gltf
+
+
 def clips(count: int, keys: int) -> Gltf:
     gltf = arm()
     gltf.json["animations"] = []
@@ -79,6 +92,7 @@ def clips(count: int, keys: int) -> Gltf:
 CASES: dict[str, Callable[[], Gltf]] = {
     "triangles": partial(triangles, 5_000_000),
     "nodes": partial(nodes, 10_000, 4),
+    "parts": partial(parts, 10_000),
     "chain": partial(nodes, 2_000, 1),
     "clips": partial(clips, 1_000, 30),
     "keys": partial(clips, 1, 100_000),
@@ -100,7 +114,7 @@ class Stopwatch:
 
 
 def measure(path: Path, profile: cProfile.Profile | None) -> dict[str, float]:
-    """Milliseconds of processor time during playback: the medians of the dearest view."""
+    """Milliseconds of processor time during playback, as medians of the dearest view, and then after a pause."""
     state = State()
     with Host(state.window) as host:
         app = Application(host, state, Preferences(Settings(), state))
@@ -139,12 +153,18 @@ def measure(path: Path, profile: cProfile.Profile | None) -> dict[str, float]:
         if profile:
             profile.disable()
             print({name: round(1000 * panels, 1) for name, (panels, _) in views.items()})
+        state.playback.playing, resting = False, []
+        while len(resting) < 2 or not app.viewport.canvas.settled:
+            start = time.process_time()
+            app.draw_frame(time.monotonic())
+            resting.append(time.process_time() - start)
+            time.sleep(0.2 if len(resting) == 1 else 0)
         app._files.close()
         app.viewport.close()
     if failures := [banner.text for banner in state.banners if banner.severity == "error"]:
         raise SystemExit(failures[0])
     panels, frame = (1000 * max(column) for column in zip(*views.values(), strict=True))
-    return {"open": 1000 * opened, "panels": panels, "frame": frame}
+    return {"open": 1000 * opened, "panels": panels, "frame": frame, "stall": 1000 * max(resting)}
 
 
 def main() -> int:
@@ -157,11 +177,11 @@ def main() -> int:
     dearest = 0.0
     with tempfile.TemporaryDirectory() as folder:
         os.environ[FOLDER_VARIABLE] = folder
-        print(f"{'ms':24}{'open':>8}{'panels':>8}{'frame':>8}")
+        print(f"{'ms':24}{'open':>8}{'panels':>8}{'frame':>8}{'stall':>8}")
         for path in [*args.models, *(CASES[name]().write(Path(folder, f"{name}.glb")) for name in names)]:
             profile = cProfile.Profile() if args.profile else None
             figures = measure(path, profile)
-            print(f"{path.stem:24}{figures['open']:8.0f}{figures['panels']:8.1f}{figures['frame']:8.0f}", flush=True)
+            print("{:24}{open:8.0f}{panels:8.1f}{frame:8.0f}{stall:8.0f}".format(path.stem, **figures), flush=True)
             if profile:
                 pstats.Stats(profile).sort_stats("cumulative").print_stats(60)
             dearest = max(dearest, figures["panels"])

@@ -7,10 +7,12 @@ from viewer.animation import ModelInstance
 from viewer.compose import Combiner
 from viewer.compose.surface import Surface
 from viewer.gpu import features
+from viewer.gpu.buffers import Pipeline
 from viewer.gpu.context import GraphicsError
 from viewer.gpu.data_textures import DataTexture
+from viewer.gpu.draws import Draw
 from viewer.gpu.features import Style
-from viewer.gpu.gpu_model import Draw, GpuModel, Pipeline
+from viewer.gpu.gpu_model import GpuModel
 from viewer.gpu.posed import Posed
 from viewer.maths import Floats
 from viewer.model import Material
@@ -76,11 +78,11 @@ class GpuCombiner:
         pairs = zip(self.indices, combiner.all_surfaces, strict=True)
         return sum(indices.catch_up(surface, combiner) for indices, surface in pairs)
 
-    def pipeline(self, gpu_model: GpuModel, draw: Draw, style: Style) -> Pipeline:
+    def pipeline(self, draw: Draw, style: Style) -> Pipeline:
         if (draw, style) not in self._pipelines:
             gpu_part = draw.gpu_part
             used = gpu_part.deformation | features.surface_features(gpu_part.part, gpu_part.material, style)
-            program = gpu_model.program(used | {"COMBINED": 1})
+            program = gpu_part.buffers.program(used | {"COMBINED": 1})
             vertex_array = self._ctx.vertex_array(program, [], self.indices[draw.placement.node].buffer)
             self._pipelines[draw, style] = Pipeline(program, vertex_array)
         return self._pipelines[draw, style]
@@ -124,9 +126,12 @@ class PosedCombiner(Posed):
         self._color_source = 1 if combiner.tint else 0 if combiner.colors is None else 2
 
     def pipeline(self, draw: Draw, material: Material, style: Style) -> Pipeline:
-        return self._uploaded.pipeline(self.gpu_model, draw, style)
+        return self._uploaded.pipeline(draw, style)
 
-    def render(self, draw: Draw, pipeline: Pipeline) -> None:
+    def repeats(self, draw: Draw) -> int:
+        return 0
+
+    def render(self, draw: Draw, pipeline: Pipeline, first: int, count: int) -> None:
         self._uploaded.render(draw, pipeline, self._color_source)
 
     def can_be_sorted(self, draw: Draw) -> bool:

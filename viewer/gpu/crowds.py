@@ -9,9 +9,11 @@ import numpy as np
 
 from viewer.animation import Crowd, ModelInstance
 from viewer.gpu import features
+from viewer.gpu.buffers import Pipeline
 from viewer.gpu.data_textures import DataTexture
+from viewer.gpu.draws import Draw
 from viewer.gpu.features import Style
-from viewer.gpu.gpu_model import Draw, GpuModel, Pipeline
+from viewer.gpu.gpu_model import GpuModel
 from viewer.gpu.palettes import PaletteLayout, determinant_signs
 from viewer.gpu.posed import Posed
 from viewer.maths import Floats, Ints
@@ -69,7 +71,7 @@ class PosedCrowd(Posed):
     ) -> None:
         self._crowd, self._gpu_crowd, self._visible = crowd, gpu_crowd, crowd.visible()
         super().__init__(gpu_model, ModelInstance(crowd.model), to_eye, casting=casting)
-        gpu_crowd.update(crowd, gpu_model.palettes)
+        gpu_crowd.update(crowd, self.palettes)
         self.matrices = np.broadcast_to(to_eye[:, :3], self.matrices.shape)
         self.origin, self.lamps = (0.0, 0.0, 0.0), []
         self._depths = gpu_crowd.origins @ to_eye[:3, 2] + to_eye[3, 2]
@@ -107,14 +109,17 @@ class PosedCrowd(Posed):
     def winding(self, draw: Draw) -> int:
         return self._rosters[draw].winding
 
-    def render(self, draw: Draw, pipeline: Pipeline) -> None:
-        roster, part = self._rosters[draw], draw.gpu_part.part
+    def repeats(self, draw: Draw) -> int:
+        return self._rosters[draw].number * draw.instances
+
+    def render(self, draw: Draw, pipeline: Pipeline, first: int, count: int) -> None:
+        roster = self._rosters[draw]
         if pipeline.crowd_span is not None:
-            first_joint = 1 + self.gpu_model.palettes.spans[draw.palette].start
+            first_joint = 1 + self.palettes.spans[draw.palette].start
             pipeline.crowd_span.value = (roster.first, draw.instances, self._gpu_crowd.stride, first_joint)
         self._gpu_crowd.matrices.use(features.CROWD_MATRICES_UNIT)
         self._roster_texture.use(features.CROWD_ROSTERS_UNIT)
-        pipeline.vertex_array.render(draw.gpu_part.mode, part.count, part.first, roster.number * draw.instances)
+        pipeline.vertex_array.render(draw.gpu_part.mode, count, first, self.repeats(draw))
 
     def can_be_sorted(self, draw: Draw) -> bool:
         return False

@@ -6,9 +6,10 @@ import moderngl
 import numpy as np
 
 from viewer.gpu import features
+from viewer.gpu.buffers import Pipeline
 from viewer.gpu.data_textures import DataTexture
+from viewer.gpu.draws import Draw, GpuPart
 from viewer.gpu.features import Style
-from viewer.gpu.gpu_model import Draw, GpuPart, Pipeline
 from viewer.gpu.palettes import ALIGNMENT, PALETTE_BYTES
 from viewer.gpu.posed import Posed
 from viewer.gpu.software import Batches
@@ -18,6 +19,8 @@ from viewer.model import Material
 
 _FRAME_BYTES = 80  # the block in shaders/frame.glsl
 _CAPTURED_BYTES = 12
+
+AlphaRange = tuple[float, float]  # a blended part draws only the texels within it
 
 
 class Frame:
@@ -48,11 +51,11 @@ class Frame:
         size = ALIGNMENT
         for one in posed:
             one.offset = size
-            size += one.gpu_model.palettes.size
+            size += one.palettes.size
         rows = np.zeros(((size + PALETTE_BYTES) // 16, 4), np.float32)
         rows[:4], rows[4, 0] = projection, projection[3, 3] == 0
         for one in posed:
-            one.gpu_model.palettes.pack(one.matrices, rows[one.offset // 16 :])
+            one.palettes.pack(one.matrices, rows[one.offset // 16 :])
         self._uniforms.orphan(rows.nbytes)
         self._uniforms.write(rows.data)
         self._load_morph_targets(posed)
@@ -86,8 +89,10 @@ class Frame:
                 total += len(offsets)
         self._sway_offsets.fill(runs)
 
-    def draw(self, posed: Posed, draw: Draw, alpha_range: tuple[float, float] | None = None) -> None:
+    def draw(self, posed: Posed, draw: Draw, alpha_range: AlphaRange | None = None, share: range | None = None) -> None:
+        """`share` is some of the draw's indices, counted from its first."""
         gpu_part = draw.gpu_part
+        first, count = (share.start, len(share)) if share else (0, gpu_part.part.count)
         material = posed.material(draw)
         pipeline = posed.pipeline(draw, material, self.style)
         if gpu_part.skinned:
@@ -103,9 +108,9 @@ class Frame:
                 self._set_faces(*faces)
             if draw.members and pipeline.member_span is not None:
                 pipeline.member_span.value = (draw.members.first, winding)
-            posed.render(draw, pipeline)
-            self._batches.add(gpu_part.part.count * draw.instances)
-            self.draw_calls += 1
+            posed.render(draw, pipeline, gpu_part.part.first + first, count)
+            self._batches.add(count * draw.instances)
+            self.draw_calls += first == 0
 
     def _bind_surface(
         self,
@@ -113,7 +118,7 @@ class Frame:
         gpu_part: GpuPart,
         material: Material,
         pipeline: Pipeline,
-        alpha_range: tuple[float, float] | None,
+        alpha_range: AlphaRange | None,
     ) -> None:
         if pipeline.material is not None:
             still = material is gpu_part.material
@@ -136,7 +141,7 @@ class Frame:
             self._ctx.enable(moderngl.CULL_FACE)
 
     def _bind_pose(self, posed: Posed, draw: Draw, pipeline: Pipeline) -> None:
-        if (palette := posed.offset + posed.gpu_model.palettes.offsets[draw.palette]) != self._palette:
+        if (palette := posed.offset + posed.palettes.offsets[draw.palette]) != self._palette:
             self._palette = palette
             self._uniforms.bind_to_uniform_block(features.PALETTE_BINDING, offset=palette, size=PALETTE_BYTES)
         if pipeline.model_origin is not None and (posed, pipeline) != self._surface[:2]:
@@ -168,7 +173,7 @@ class Frame:
         buffer = self._ctx.buffer(reserve=points.nbytes)
         try:
             for (posed, draw), start in zip(draws, starts, strict=True):
-                pipeline = posed.gpu_model.capture_pipeline(draw.gpu_part, posed.instance.influence_cap)
+                pipeline = draw.gpu_part.capture_pipeline(posed.instance.influence_cap)
                 self._bind_pose(posed, draw, pipeline)
                 used = draw.gpu_part.vertex_range
                 pipeline.vertex_array.transform(

@@ -1,16 +1,11 @@
 """Leaving out the triangles that follow hidden bones, by collapsing them in the model's index buffer."""
 
-from typing import TYPE_CHECKING
-
-import moderngl
 import numpy as np
 
+from viewer.gpu.draws import Draw, GpuPart
 from viewer.maths import Bools, Ints
 from viewer.model import Part, Skin, Vertices
 from viewer.model.geometry import CORNERS
-
-if TYPE_CHECKING:
-    from viewer.gpu.gpu_model import Draw, GpuPart
 
 
 class Hiding:
@@ -19,7 +14,7 @@ class Hiding:
     def __init__(self) -> None:
         self._written: dict[Part, tuple[Skin, frozenset[int]]] = {}
 
-    def prepare(self, buffer: moderngl.Buffer, draw: "Draw", hidden: frozenset[int]) -> None:
+    def prepare(self, draw: Draw, hidden: frozenset[int]) -> None:
         gpu_part, skin = draw.gpu_part, draw.placement.skin
         part, wanted = gpu_part.part, (skin, hidden) if hidden and skin and gpu_part.skinned else None
         if wanted == self._written.get(part):
@@ -29,7 +24,7 @@ class Hiding:
         else:
             self._written[part] = wanted
         indices = gpu_part.indices if wanted is None else _collapsed(gpu_part, *wanted)
-        buffer.write(indices.data, part.first * indices.itemsize)
+        gpu_part.buffers.write(part.first, indices)
 
     def forget(self, part: Part) -> None:
         """Call when something else has written all of a part's indices."""
@@ -45,9 +40,9 @@ def follow_hidden(vertices: Vertices, corners: Ints, skin: Skin, hidden: frozens
     return lost
 
 
-def _collapsed(gpu_part: "GpuPart", skin: Skin, hidden: frozenset[int]) -> Ints:
+def _collapsed(gpu_part: GpuPart, skin: Skin, hidden: frozenset[int]) -> Ints:
     corners = gpu_part.indices.reshape(-1, CORNERS[gpu_part.part.mode])
-    lost = follow_hidden(gpu_part.vertices, corners, skin, hidden)
+    lost = follow_hidden(gpu_part.buffers.vertices, corners, skin, hidden)
     # Onto a vertex that stays, since a collapsed line or point may still light a pixel.
     collapsed: Ints = np.where(lost[:, None], corners[lost.argmin(), 0], corners)
     return collapsed

@@ -1,10 +1,12 @@
 """Where each draw's joint matrices lie in the frame's one uniform buffer."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from viewer.animation import Pose
 from viewer.maths import Floats, Ints
-from viewer.model import Part, Placement, RenderModel
+from viewer.model import Part, Placement
 from viewer.model.meshes import PALETTE_SIZE
 
 ALIGNMENT = 256  # bytes: the most that a driver may ask of a uniform block's offset
@@ -12,49 +14,45 @@ JOINT_BYTES = 48  # a mat3x4
 PALETTE_BYTES = PALETTE_SIZE * JOINT_BYTES
 _ROW_BYTES = 16
 
+Sources = tuple[int, ...]  # of one palette: rows of the pose's world matrices followed by its skin matrices
+
 
 def is_skinned(placement: Placement, part: Part) -> bool:
     return placement.skin is not None and len(part.joints) > 0
 
 
+def sources_of(node_count: int, placement: Placement, part: Part) -> Sources:
+    """A part without a skin has a palette of one matrix, its node's."""
+    if placement.skin is None or not is_skinned(placement, part):
+        return (placement.node,)
+    return tuple((part.joints + (node_count + placement.skin.first_joint)).tolist())
+
+
 class PaletteLayout:
     """Palettes lie end to end, each only as long as its joints; a bound block may run on into the next.
 
-    A part without a skin has a palette of one matrix, its node's. Parts with equal palettes share one.
+    Equal palettes are stored once.
     """
 
-    def __init__(self, model: RenderModel) -> None:
-        self.offsets: list[int] = []  # of each palette, in bytes
-        self.spans: list[slice] = []  # of each palette, in what `matrices` returns
-        self.size = 0
-        self._known: dict[tuple[int, ...], int] = {}
-        for placement in model.placements:
-            for part in placement.mesh.parts:
-                self._add(self._sources(len(model.nodes), placement, part))
-        self._node_count = len(model.nodes)
+    def __init__(self, palettes: Iterable[Sources]) -> None:
+        self._known = {sources: index for index, sources in enumerate(dict.fromkeys(palettes))}
+        counts = np.array([len(sources) for sources in self._known], np.intp)
+        sizes = -(-counts * JOINT_BYTES // ALIGNMENT) * ALIGNMENT
+        offsets, self._starts = sizes.cumsum() - sizes, counts.cumsum() - counts
+        self.size = int(sizes.sum())
+        self.offsets: list[int] = offsets.tolist()  # of each palette, in bytes
+        # Of each palette, in what `matrices` returns.
+        self.spans: list[slice] = list(map(slice, self._starts.tolist(), counts.cumsum().tolist()))
         self.sources = np.array([source for sources in self._known for source in sources], np.intp)
-        self._starts = np.array([span.start for span in self.spans], np.intp)
-        self._counts = np.array([len(sources) for sources in self._known], np.intp)
-        first_rows = np.array(self.offsets, np.intp) // _ROW_BYTES - 3 * self._starts
-        self._rows = np.arange(3 * len(self.sources)).reshape(-1, 3) + first_rows.repeat(self._counts)[:, None]
+        first_rows = offsets // _ROW_BYTES - 3 * self._starts
+        self._rows = np.arange(3 * len(self.sources)).reshape(-1, 3) + first_rows.repeat(counts)[:, None]
 
-    @staticmethod
-    def _sources(node_count: int, placement: Placement, part: Part) -> tuple[int, ...]:
-        """Rows of the pose's world matrices followed by its palette."""
-        if placement.skin is None or not is_skinned(placement, part):
-            return (placement.node,)
-        return tuple((part.joints + (node_count + placement.skin.first_joint)).tolist())
+    def index(self, sources: Sources) -> int:
+        return self._known[sources]
 
-    def _add(self, sources: tuple[int, ...]) -> None:
-        if sources not in self._known:
-            self._known[sources] = len(self.offsets)
-            start = self.spans[-1].stop if self.spans else 0
-            self.spans.append(slice(start, start + len(sources)))
-            self.offsets.append(self.size)
-            self.size += -(-len(sources) * JOINT_BYTES // ALIGNMENT) * ALIGNMENT
-
-    def index(self, placement: Placement, part: Part) -> int:
-        return self._known[self._sources(self._node_count, placement, part)]
+    def extended(self, more: Iterable[Sources]) -> "PaletteLayout":
+        """Another, in which this one's palettes keep their indices."""
+        return PaletteLayout([*self._known, *more])
 
     def matrices(self, pose: Pose, to_eye: Floats) -> Floats:
         """Every palette's matrices end to end, as (n, 4, 3) from stored vertices to eye space."""

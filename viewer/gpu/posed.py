@@ -7,8 +7,10 @@ from viewer.animation import ModelInstance
 from viewer.animation.instance import changes_materials
 from viewer.gpu import features
 from viewer.gpu.blending import BLEND_MODES
+from viewer.gpu.buffers import Pipeline
+from viewer.gpu.draws import Draw, Plan
 from viewer.gpu.features import Style
-from viewer.gpu.gpu_model import Draw, GpuModel, Pipeline
+from viewer.gpu.gpu_model import GpuModel
 from viewer.maths import Floats
 from viewer.model import Material
 
@@ -16,13 +18,23 @@ from viewer.model import Material
 class Posed:
     """An instance; other things subclass it. With `casting`, its draws are those that block light."""
 
-    def __init__(self, gpu_model: GpuModel, instance: ModelInstance, to_eye: Floats, *, casting: bool = False) -> None:
+    def __init__(
+        self,
+        gpu_model: GpuModel,
+        instance: ModelInstance,
+        to_eye: Floats,
+        plan: Plan | None = None,
+        *,
+        casting: bool = False,
+    ) -> None:
+        self.plan = plan or gpu_model.plan(instance)
+        self.palettes = self.plan.palettes
         self.gpu_model = gpu_model
         self.instance = instance
         self.to_eye = to_eye
         self.origin = tuple(to_eye[3, :3].tolist())
-        self.matrices = gpu_model.palettes.matrices(instance.pose, to_eye)
-        self.windings = gpu_model.palettes.windings(self.matrices)
+        self.matrices = self.palettes.matrices(instance.pose, to_eye)
+        self.windings = self.palettes.windings(self.matrices)
         self._materials: dict[int, Material] | None = {} if changes_materials(instance) else None
         visible = self._shown_nodes()
         if casting and gpu_model.shadow_nodes:
@@ -30,7 +42,7 @@ class Posed:
                 instance.model.absent_nodes(instance.variant, instance.level)
             ):
                 visible[node] = True
-        self.draws = [draw for draw in gpu_model.draws[instance.variant] if visible[draw.placement.node]]
+        self.draws = [draw for draw in self._unbundled(visible) if visible[draw.placement.node]]
         if hidden := instance.hidden_bones:
             self.draws = [draw for draw in self.draws if draw.gpu_part.skinned or draw.placement.node not in hidden]
         if casting:
@@ -47,6 +59,19 @@ class Posed:
         shown: list[bool] = self.instance.pose.visible.tolist()
         return shown
 
+    def _unbundled(self, visible: list[bool]) -> list[Draw]:
+        """The plan's draws. A bundle that is partly hidden or partly mirrored gives way to those it stands for."""
+        draws: list[Draw] = []
+        hidden = self.instance.hidden_bones
+        for draw in self.plan.draws:
+            if draw.bundled:
+                nodes = [one.placement.node for one in draw.bundled]
+                if not (self.windings[draw.palette] and all(visible[n] for n in nodes) and hidden.isdisjoint(nodes)):
+                    draws += draw.bundled
+                    continue
+            draws.append(draw)
+        return draws
+
     def morph_weights(self, draw: Draw) -> Floats:
         """A row for each member, an instance being one."""
         return self.instance.pose.weights[None, draw.placement.weight_rows]
@@ -61,16 +86,19 @@ class Posed:
     def pipeline(self, draw: Draw, material: Material, style: Style) -> Pipeline:
         if cap := self.instance.influence_cap:
             style = style._replace(cap=cap)
-        return self.gpu_model.pipeline(draw.gpu_part, material, style)
+        return draw.gpu_part.pipeline(material, style)
 
     def winding(self, draw: Draw) -> int:
         """1, or -1 if the draw is mirrored, or 0 if only some of it is."""
         return self.windings[draw.palette]
 
-    def render(self, draw: Draw, pipeline: Pipeline) -> None:
-        """The GL call itself, once the frame has set the state."""
-        part = draw.gpu_part.part
-        pipeline.vertex_array.render(draw.gpu_part.mode, part.count, part.first, draw.instances)
+    def repeats(self, draw: Draw) -> int:
+        """How often the draw goes through its indices; 0 if it must be drawn whole."""
+        return draw.instances
+
+    def render(self, draw: Draw, pipeline: Pipeline, first: int, count: int) -> None:
+        """The GL call itself, for some of the draw's indices, once the frame has set the state."""
+        pipeline.vertex_array.render(draw.gpu_part.mode, count, first, draw.instances)
 
     def can_be_sorted(self, draw: Draw) -> bool:
         """Whether its triangles can be put in order of depth."""
@@ -78,7 +106,7 @@ class Posed:
 
     def depth(self, draw: Draw) -> float:
         """The eye-space Z of a part's middle, which rises towards the eye."""
-        joints = self.matrices[self.gpu_model.palettes.spans[draw.palette]]
+        joints = self.matrices[self.palettes.spans[draw.palette]]
         center = draw.gpu_part.center if draw.copy is None else draw.gpu_part.center @ draw.copy
         return float(np.vdot(center, joints[:, :, 2]))
 

@@ -14,7 +14,8 @@ from viewer.gpu.camera import Camera, box_corners, world_in
 from viewer.gpu.context import headless
 from viewer.gpu.look import DEFAULT_LOOK, Look
 from viewer.gpu.overlay import Overlay
-from viewer.gpu.painter import Painter, Stats
+from viewer.gpu.painter import Painter
+from viewer.gpu.picture import Picture, Stats
 from viewer.gpu.target import RenderTarget
 from viewer.gpu.things import Thing, listed
 from viewer.maths import Floats, Pixels
@@ -68,7 +69,7 @@ class Renderer:
         camera = camera or Camera.framing(bounds, space, self._size[0] / self._size[1])
         view = camera.resolve(self._size, space, bounds)
         with headless:
-            self.stats = self._painter.paint(self._target.framebuffer, things, view, overlays, look=look)
+            self.stats = Picture(self._painter, self._target.framebuffer, things, view, overlays, look=look).paint()
             see_through = self._target.samples > 1 or self.stats.blended_parts > 0 or len(overlays) > 0
             return self._target.read(straighten=see_through)
 

@@ -1,9 +1,11 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
+from tests.support.sheets import sheet
 from tests.support.stick_figure import HEAD, stick_figure
-from viewer.animation import ModelInstance
+from viewer import Geometry, ModelBuilder, ModelInstance, Primitive
 from viewer.app.viewport.canvas import Canvas, Shot
 from viewer.app.viewport.orbit import Orbit
 from viewer.gpu.context import headless
@@ -55,3 +57,57 @@ def test_a_highlight_keeps_the_finish(canvas):
     plain = show(canvas, shot, 1)
     assert show(canvas, replace(shot, bones=replace(shot.bones, selected=HEAD)), 1) != plain
     assert canvas.settled
+
+
+def test_a_highlight_comes_and_goes_as_if_painted_afresh(canvas):
+    shot = shot_of(ModelInstance(stick_figure()))
+    marked = replace(shot, bones=replace(shot.bones, selected=HEAD))
+    show(canvas, marked, 0)
+    afresh = show(canvas, marked, 1)
+    plain = show(canvas, shot, 1)
+    again = show(canvas, marked, 1)
+    assert np.abs(np.frombuffer(again, np.uint8).astype(int) - np.frombuffer(afresh, np.uint8)).mean() < 0.1
+    assert show(canvas, shot, 1) == plain != again
+
+
+@pytest.fixture(scope="module")
+def heavy():
+    builder = ModelBuilder()
+    positions, indices = sheet(400)
+    builder.add_node("sheet", mesh=builder.add_mesh("sheet", [Primitive(Geometry(positions), indices)]))
+    return ModelInstance(builder.build())
+
+
+def test_a_sketch_stays_up_while_the_fine_picture_is_made_over_several_frames(canvas, heavy):
+    if not canvas.painter.software:
+        pytest.skip("a GPU draws it whole")
+    shot = shot_of(heavy)
+    pictures = [show(canvas, shot, 0)]
+    while not canvas.settled:
+        assert canvas.sketched
+        pictures.append(show(canvas, shot, 1))
+    assert not canvas.sketched
+    assert len(pictures) > 4 and set(pictures[:-1]) == {pictures[0]} != {pictures[-1]}
+
+    moved = replace(shot, orbit=Orbit(distance=9))
+    for interrupted, now in ((moved, 2), (moved, 3), (moved, 3), (shot, 3)):
+        last = show(canvas, interrupted, now)
+    assert last == pictures[0]
+    while not canvas.settled:
+        last = show(canvas, shot, 4)
+    assert last == pictures[-1]
+
+
+def test_thousands_of_bones_are_lines_until_they_rest(canvas):
+    if not canvas.painter.software:
+        pytest.skip("a GPU draws them whole")
+    builder = ModelBuilder()
+    for bone in range(3_100):
+        builder.add_node("bone", bone - 1 if bone else None, translation=(0, 2 if bone == 1 else 0, 0))
+    shot = replace(shot_of(ModelInstance(builder.build())), scenery=())
+    widths = []
+    for now in (0, 1):
+        alpha = np.frombuffer(show(canvas, shot, now), np.uint8).reshape(48, 64, 4)[..., 3]
+        widths.append((np.count_nonzero(alpha, axis=1).max(), canvas.sketched))
+    assert widths[0] == (1, True)
+    assert widths[1][0] > 4 and not widths[1][1]

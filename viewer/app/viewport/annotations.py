@@ -11,6 +11,7 @@ _AXIS_LENGTH = 42.0
 _LABEL_OFFSET = 16.0
 _WIDEST_LABEL = 280.0
 _TOOLBAR_ROOM = 48.0
+_SKETCH_NOTE = "Simplified while moving"
 PLATE = theme.faded(theme.BAR, 0.82)
 
 
@@ -18,6 +19,14 @@ def draw_ground_line(height: float, area: Rectangle) -> None:
     """Stands in for a grid that is seen exactly edge on."""
     y = round(height)
     imgui.get_window_draw_list().add_rect_filled((area[0], y), (area[2], y + 1), theme.faded(theme.TEXT, 0.16))
+
+
+def draw_sketch_note(area: Rectangle) -> None:
+    """Under the toolbar, so that nobody takes a sketch for the model."""
+    x, y = area[0] + theme.PADDING, area[1] + _TOOLBAR_ROOM
+    widgets.rectangles["sketch note"] = plate = (x, y, x + widgets.text_width(_SKETCH_NOTE) + 14, y + theme.ROW)
+    imgui.get_window_draw_list().add_rect_filled(plate[:2], plate[2:], PLATE, theme.RADIUS)
+    widgets.paint_text(x + 7, y + (theme.ROW - theme.FONT_SIZE) / 2, _SKETCH_NOTE, theme.DIM)
 
 
 def draw_axes(place: Floats, axes: Floats) -> None:

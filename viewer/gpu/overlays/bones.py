@@ -49,6 +49,7 @@ class Bones:
     scale: float = 1.0  # real pixels to a logical one
     axes: bool = False  # every joint's own X, Y and Z, in red, green and blue
     others: tuple[int, ...] = ()  # selected too
+    as_lines: bool = False  # all but the marked ones, which is quicker
 
     @property
     def layer(self) -> Layer:
@@ -58,7 +59,9 @@ class Bones:
         skeleton = Skeleton.shown(self.instance)
         frames = self.instance.pose.world @ (world_in(view.space, self.instance) @ view.view)
         drawing = _Drawing(painter, view, frames, self.scale)
-        if self.opacity > 0:
+        if self.as_lines:
+            drawing.add_cords(skeleton.heads, skeleton.tails, (*PLAIN, self.opacity))
+        elif self.opacity > 0:
             drawing.add(skeleton, _Look((*PLAIN, self.opacity)))
         if self.axes:
             drawing.add_axes(skeleton.joints)
@@ -85,6 +88,7 @@ class _Drawing:
         widths = np.maximum(lengths * _WIDTH, np.minimum(lengths * _STUBBIEST, look.width)).clip(*_WIDTHS)
         widths[skeleton.tethers | (lengths < _SHORTEST)] = 0
         style = {"colour": look.colour, "thickness": look.outline * self._scale}
+        self.add_cords(heads, tails, look.colour)
         self._add_links(heads, tails, widths, style)
 
         radii = np.zeros(len(self._seen))  # to suit its stoutest link; a joint with none is as large as any
@@ -92,24 +96,27 @@ class _Drawing:
         radii = np.where(radii > 0, radii, np.inf).clip(max=_JOINT_RADII[1]).clip(min=look.radius)
         self._add_joints(skeleton.joints, radii, style)
 
+    def add_cords(self, heads: Ints, tails: Ints, colour: tuple[float, ...]) -> None:
+        self._add_lines(self._seen[heads], self._seen[tails], colour)
+
     def add_axes(self, joints: Ints) -> None:
         axes, heads = self._frames[joints, :3, :3], self._seen[joints]
         lengths = np.linalg.norm(axes, axis=2, keepdims=True)
         reaches = axes / np.where(lengths > 0, lengths, 1) * self._pixel[joints, None, None] * _AXIS_LENGTH
         for axis, colour in enumerate(_AXIS_COLOURS):
-            ends = {"head": heads / self._unit, "tail": (heads + reaches[:, axis]) / self._unit}
-            draw_shape(self._painter, "cord", LINES, 2, {"projection": self._projection, "colour": (*colour, 1)}, ends)
+            self._add_lines(heads, heads + reaches[:, axis], (*colour, 1))
+
+    def _add_lines(self, starts: Floats, ends: Floats, colour: tuple[float, ...]) -> None:
+        lines = {"head": starts / self._unit, "tail": ends / self._unit}
+        draw_shape(self._painter, "cord", LINES, 2, {"projection": self._projection, "colour": colour}, lines)
 
     def _add_links(self, heads: Ints, tails: Ints, widths: Floats, style: dict[str, object]) -> None:
         seen, unit, projection = self._seen, self._unit, self._projection
-        ends = {"head": seen[heads] / unit, "tail": seen[tails] / unit}
-        draw_shape(self._painter, "cord", LINES, 2, {"projection": projection, "colour": style["colour"]}, ends)
-
         order = np.argsort(seen[heads, 2] + seen[tails, 2])
         order = order[widths[order] > 0]
         reach = widths[order] * self._pixel[heads[order]] * np.sqrt(0.5) / unit
         sides = _sides(self._frames, heads[order], tails[order]) * reach[:, None]
-        links = {"head": ends["head"][order], "tail": ends["tail"][order], "side": sides}
+        links = {"head": seen[heads[order]] / unit, "tail": seen[tails[order]] / unit, "side": sides}
         draw_shape(self._painter, "link", TRIANGLES, 24, {"projection": projection, **style}, links)
 
     def _add_joints(self, joints: Ints, radii: Floats, style: dict[str, object]) -> None:

@@ -1,0 +1,77 @@
+import numpy as np
+import pytest
+
+from tests.support.scenes import CORNERS, INDICES, unlit
+from viewer import Camera, Geometry, Material, ModelBuilder, ModelInstance, Primitive
+from viewer.gpu.look import Look
+
+SIDE = 24  # tiles of 4 pixels
+COLOURS = np.array([(1, 0, 0), (0, 1, 0), (0, 0, 1)])
+ABOVE = Camera((0, 0, SIDE), (0, 0, 0), fov=90)
+
+
+def tiled(*, shared, mirrored=(), materials=None):
+    """Tile `n` is node `n`, counted from the top left, and has colour `n % 3`."""
+    builder = ModelBuilder()
+    materials = [builder.add_material(one) for one in materials or (unlit(*colour) for colour in COLOURS)]
+    meshes = [
+        builder.add_mesh("tile", [Primitive(Geometry(CORNERS), INDICES, materials[number % 3])])
+        for number in range(3 if shared else SIDE**2)
+    ]
+    for number in range(SIDE**2):
+        row, column = divmod(number, SIDE)
+        place, scale = (2 * column + 1 - SIDE, SIDE - 2 * row - 1, 0), (-1 if number in mirrored else 1, 1, 1)
+        builder.add_node(f"tile {number}", translation=place, scale=scale, mesh=meshes[number % len(meshes)])
+    return ModelInstance(builder.build())
+
+
+def tiles(picture):
+    return picture[2::4, 2::4].reshape(-1, 4)
+
+
+def all_tiles():
+    return np.column_stack([COLOURS[np.arange(SIDE**2) % 3], np.ones(SIDE**2)]) * 255
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_many_rigid_parts_take_a_draw_for_each_64_that_look_alike(renderer, shared):
+    assert (tiles(renderer.render(tiled(shared=shared), ABOVE)) == all_tiles()).all()
+    assert renderer.stats.draw_calls == 9
+
+
+def test_each_follows_its_own_node(renderer):
+    instance, expected = tiled(shared=True), all_tiles()
+    instance.override(200, translation=(1 - SIDE, SIDE - 1, 0.01))
+    expected[0], expected[200] = expected[200], 0
+    assert (tiles(renderer.render(instance, ABOVE)) == expected).all()
+
+
+@pytest.mark.parametrize("node", [0, 301])
+@pytest.mark.parametrize("as_bone", [False, True])
+def test_one_can_be_hidden_alone(renderer, node, as_bone):
+    instance, expected = tiled(shared=True), all_tiles()
+    if as_bone:
+        instance.hidden_bones = [node]
+    else:
+        instance.set_visible(node, False)
+    expected[node] = 0
+    assert (tiles(renderer.render(instance, ABOVE)) == expected).all()
+
+
+def test_mirrored_ones_show_their_front_and_no_back(renderer):
+    instance = tiled(shared=True, mirrored=range(0, 500, 7))
+    instance.override(100, scale=(1, -1, 1))
+    assert (tiles(renderer.render(instance, ABOVE)) == all_tiles()).all()
+    assert renderer.stats.draw_calls < 100
+    assert not renderer.render(instance, Camera((0, 0, -SIDE), (0, 0, 0), fov=90)).any()
+
+
+def test_see_through_ones_stay_apart(renderer):
+    renderer.render(tiled(shared=True, materials=[Material(alpha_mode="blend", base_color=(1, 1, 1, 0.5))] * 3))
+    assert renderer.stats.draw_calls == SIDE**2
+
+
+def test_a_weight_map_tells_them_apart(renderer):
+    instance = tiled(shared=True)
+    cold, hot = (tiles(renderer.render(instance, ABOVE, look=Look("weights", bones=bones))) for bones in ((1,), (301,)))
+    assert np.flatnonzero((cold != hot).any(axis=1)).tolist() == [1, 301]

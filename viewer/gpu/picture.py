@@ -1,0 +1,200 @@
+"""The passes that make one picture, in order."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+import moderngl
+import numpy as np
+
+from viewer.animation import ModelInstance
+from viewer.gpu.blending import BLEND_MODES
+from viewer.gpu.camera import SURROUNDINGS, View, world_in
+from viewer.gpu.draws import Draw
+from viewer.gpu.environment import Environment
+from viewer.gpu.features import Style, blend_of, is_blended
+from viewer.gpu.frame import AlphaRange
+from viewer.gpu.look import DEFAULT_LOOK, WEIGHT_MODES, Look
+from viewer.gpu.overlay import Overlay
+from viewer.gpu.posed import Posed
+from viewer.gpu.things import Thing, listed
+from viewer.maths import Floats, Ints
+from viewer.model.materials import Blend
+
+if TYPE_CHECKING:
+    from viewer.gpu.painter import Painter
+
+NEARLY_OPAQUE = 0.99  # from this alpha up, a blended texel hides what is behind it
+FAINTEST = 0.5 / 255
+_CALL_COST = 300  # indices that take as long as a GL call
+_BLENDING = moderngl.DEPTH_TEST | moderngl.BLEND
+
+
+@dataclass(frozen=True)
+class Stats:
+    """What the models in one picture took; overlays are not counted."""
+
+    draw_calls: int = 0
+    blended_parts: int = 0
+
+
+class _Call(NamedTuple):
+    posed: Posed
+    draw: Draw
+    alpha_range: AlphaRange | None = None
+    blend: Blend = "normal"
+    order: "Ints | None" = None  # of its triangles. Placements share indices, so it is applied just before the draw.
+
+
+class Picture:
+    """Call `paint`, or go through `steps`. The painter may begin no other picture until this one is done or dropped.
+
+    A picture of something `moving` leaves see-through triangles unsorted, and may be sketched.
+    """
+
+    def __init__(
+        self,
+        painter: "Painter",
+        framebuffer: moderngl.Framebuffer,
+        things: Thing | Sequence[Thing],
+        view: View,
+        overlays: Sequence[Overlay] = (),
+        *,
+        look: Look = DEFAULT_LOOK,
+        moving: bool = False,
+    ) -> None:
+        self._painter, self._frame, self._framebuffer = painter, painter.frame, framebuffer
+        self._view, self._overlays, self._look, self._moving = view, overlays, look, moving
+        self._step = self._work = 0.0
+        self.stats = Stats()
+
+        # Shaders work in units of about the scene's size, whatever the model's are.
+        unit = view.far / SURROUNDINGS
+        to_eye = view.view * (1 / unit, 1 / unit, 1 / unit, 1)
+        self._placed = [(thing, world_in(view.space, thing) @ to_eye) for thing in listed(things)]
+        painter.collect()
+        sketching = moving and painter.sketching
+        bundling = not look.tints and look.mode not in WEIGHT_MODES  # those look a vertex up by its number
+        posed = [painter.pose(*pair, sketching=sketching, bundling=bundling) for pair in self._placed]
+        self._posed = [one for one in posed if one.plan.draws]
+        self.sketched = any(one.plan.sketched for one in posed)
+        self._load(view.projection * np.array([[unit], [unit], [unit], [1]]))
+
+    def paint(self) -> Stats:
+        for _ in self.steps(math.inf):
+            pass
+        return self.stats
+
+    def steps(self, indices: float) -> Iterator[None]:
+        """Paint, and pause after about so many indices. The context may be used for other things during a pause."""
+        self._step, painter, framebuffer = indices, self._painter, self._framebuffer
+        opaque: list[_Call] = []
+        blended: list[_Call] = []
+        for one in self._posed:
+            for draw in one.draws:
+                (blended if is_blended(one.material(draw), self._look.mode) else opaque).append(_Call(one, draw))
+
+        framebuffer.use()
+        framebuffer.depth_mask = True
+        framebuffer.clear()
+        painter.paint_overlays(framebuffer, self._overlays, "under", self._view)
+        yield from self._pass(opaque, moderngl.DEPTH_TEST, write_depth=True)
+        solid = [call._replace(alpha_range=(NEARLY_OPAQUE, 2.0)) for call in blended if _may_be_solid(call)]
+        yield from self._pass(solid, _BLENDING, write_depth=True)
+        painter.paint_overlays(framebuffer, self._overlays, "between", self._view)
+        yield from self._pass(self._see_through(blended), _BLENDING, write_depth=False)
+        batches = self._draw_particles()
+        if self._look.mode == "wireframe":
+            self._frame.style = self._frame.style._replace(mode="wireframe")
+            faces = [call for call in opaque + blended if call.draw.gpu_part.mode == moderngl.TRIANGLES]
+            wires = [call._replace(alpha_range=(0.0, 2.0)) for call in faces]
+            yield from self._pass(wires, _BLENDING, write_depth=False, wires=True)
+        painter.paint_overlays(framebuffer, self._overlays, "over", self._view)
+        painter.set_state(framebuffer, moderngl.NOTHING, write_depth=True)
+        self.stats = Stats(self._frame.draw_calls + batches, len(blended) + batches)
+
+    def _load(self, projection: Floats) -> None:
+        frame, lighting, look = self._frame, self._painter.lighting, self._look
+        frame.load(self._posed, projection)
+        punctual = lighting.load(look, self._view, self._posed)
+        frame.irradiance = lighting.environment.irradiance.astype(np.float32).tobytes()
+        mode = "lit" if look.mode == "wireframe" else look.mode
+        studio, adjusted = lighting.environment is Environment.studio(), bool(look.light_turn or look.exposure)
+        frame.style = Style(mode, punctual, studio, tinted=bool(look.tints), adjusted=adjusted)
+        frame.maps.load(self._posed, look)
+
+    def _pass(self, calls: list[_Call], flags: int, *, write_depth: bool, wires: bool = False) -> Iterator[None]:
+        painter, ctx = self._painter, self._painter.ctx
+        for number, turn in enumerate(self._turns(calls)):
+            if number:
+                painter.set_state(self._framebuffer, moderngl.NOTHING, write_depth=True)
+                yield
+                self._framebuffer.use()
+            painter.set_state(self._framebuffer, flags, write_depth=write_depth)
+            blend: Blend = "normal"
+            if wires:
+                ctx.wireframe, ctx.polygon_offset = True, (-1.0, -2.0)
+            try:
+                for call, share in turn:
+                    if call.blend != blend:
+                        BLEND_MODES[blend := call.blend].use(ctx)
+                    if call.order is not None and not (share and share.start):
+                        call.posed.gpu_model.reorder(call.draw.gpu_part, call.order)
+                    self._frame.draw(call.posed, call.draw, call.alpha_range, share)
+            finally:
+                if wires:
+                    ctx.wireframe, ctx.polygon_offset = False, (0.0, 0.0)
+
+    def _turns(self, calls: list[_Call]) -> Iterator[list[tuple[_Call, range | None]]]:
+        """The calls, cut up where a pause is due."""
+        turn: list[tuple[_Call, range | None]] = []
+        for call in calls:
+            count, repeats = call.draw.gpu_part.part.count, call.posed.repeats(call.draw)
+            shares: Sequence[range | None] = (None,)
+            if count * repeats > self._step:
+                size = max(int(self._step) // repeats // 6, 1) * 6  # whole triangles, lines and points alike
+                shares = [range(first, min(first + size, count)) for first in range(0, count, size)]
+            for share in shares:
+                if self._work >= self._step:
+                    yield turn
+                    turn, self._work = [], 0
+                turn.append((call, share))
+                self._work += (len(share) if share else count) * repeats + _CALL_COST
+        if turn:
+            yield turn
+
+    def _see_through(self, blended: list[_Call]) -> list[_Call]:
+        """What blended parts have left to show after their solid texels, farthest first."""
+        calls = []
+        for call in blended:
+            material, solid = call.posed.material(call.draw), _may_be_solid(call)
+            if call.draw.gpu_part.alpha_varies or not solid or material.transmission > 0:
+                alpha_range = (FAINTEST, NEARLY_OPAQUE if solid else 2.0)
+                calls.append(_Call(call.posed, call.draw, alpha_range, blend_of(material)))
+        calls.sort(key=lambda call: call.posed.depth(call.draw))
+        return calls if self._moving or not calls else self._with_orders(calls)
+
+    def _with_orders(self, calls: list[_Call]) -> list[_Call]:
+        self._painter.set_state(self._framebuffer, _BLENDING, write_depth=False)
+        wanted = [(call.posed, call.draw) for call in calls if call.posed.can_be_sorted(call.draw)]
+        orders = {
+            pair: (corners[:, 0, 2] + corners[:, 1, 2] + corners[:, 2, 2]).argsort(kind="stable")
+            for pair, corners in zip(wanted, self._frame.capture(wanted), strict=True)
+        }
+        return [call._replace(order=orders.get((call.posed, call.draw))) for call in calls]
+
+    def _draw_particles(self) -> int:
+        emitting = [(one, to) for one, to in self._placed if isinstance(one, ModelInstance) and one.model.emitters]
+        if not emitting:
+            return 0
+        particles = self._painter.particles()
+        self._painter.set_state(self._framebuffer, _BLENDING, write_depth=False)
+        return particles.draw(emitting, not self._view.orthographic)
+
+
+def _may_be_solid(call: _Call) -> bool:
+    material = call.posed.material(call.draw)
+    hides = BLEND_MODES[material.blend].hides
+    opaque = material.alpha_mode != "blend" or (hides and material.base_color[3] >= NEARLY_OPAQUE)
+    return opaque and material.writes_depth
