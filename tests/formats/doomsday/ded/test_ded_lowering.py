@@ -121,13 +121,15 @@ def test_selectors_are_variants(pack):
 
 
 @pytest.mark.parametrize(
-    "model", ["Sub { Skin range = 2 }", "Flags = worldtime; Interpolate { 0.07 0.3 }"], ids=["skins", "clock"]
+    "edits",
+    [("Sub { Skin range = 2 }", ""), ("", "Flags = worldtime; Interpolate { 0.07 0.3 }")],
+    ids=["skins", "clock"],
 )
-def test_rounding_puts_no_keys_out_of_order(pack, model):
+def test_rounding_puts_no_keys_out_of_order(pack, edits):
     """Every other state passes at once, and shows the other file."""
     text = "".join(
         f'State {{ ID = "A_{k}"; Tics = {k % 2 * 5}; Next state = "A_{k + 1}" }}'
-        f'Model {{ State = "A_{k}"; Sub {{ File = "{"ba"[k % 2]}.md2" }} }} *Model {{ {model} }}'
+        f'Model {{ State = "A_{k}"; Sub {{ File = "{"ba"[k % 2]}.md2" }} }} *Model {{ {edits[k % 2]} }}'
         for k in range(60)
     )
     loaded = pack(text)
