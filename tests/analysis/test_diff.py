@@ -75,3 +75,9 @@ def test_a_last_bone_that_only_turns_is_found():
 def test_the_tolerance_is_a_distance():
     assert not changes(arm(), arm(length=2.1), tolerance=0.11)
     assert changes(arm(), arm(length=2.1), tolerance=0.09)
+
+
+def test_the_root_that_an_export_adds_is_no_change(tmp_path):
+    model = arm(to=TO_Z_UP_IN_CM, space=Z_UP_IN_CM)
+    viewer.export_glb(model, tmp_path / "arm.glb")
+    assert changes(model, viewer.load(tmp_path / "arm.glb")) == []

@@ -74,6 +74,11 @@ def test_left_stays_left_at_any_size(scale):
     assert {kind for kind, _ in others} == {"rest-changed"}
 
 
+def test_left_stays_left_in_a_rig_that_lies_on_its_side():
+    paired, _ = compare({name: (parent, (z, -x, -y)) for name, (parent, (x, y, z)) in BONES.items()})
+    assert paired == set(BONES)
+
+
 def test_a_lost_finger_does_not_take_its_neighbour():
     bones = {name: bone for name, bone in BONES.items() if name != "left thumb"} | {"hips": ("rig", (0, 1.23, 0))}
     assert compare(bones) == (set(bones), [("node-removed", "left thumb"), ("rest-changed", "hips")])

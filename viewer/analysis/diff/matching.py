@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from itertools import permutations, product
 from typing import TypeVar
 
 import numpy as np
@@ -13,6 +14,7 @@ from viewer.model import Node, RenderModel
 
 Item = TypeVar("Item")
 
+_ROUGHLY = 100  # times the distance within which two places are the same
 _TELLING_BRANCH = 3  # nodes; smaller branches are alike by chance
 _ALIKE_SIZE = 0.5  # the smaller branch's nodes, over the larger's
 
@@ -39,7 +41,7 @@ def real_parent(node: Node) -> Node | None:
 
 def pair_nodes(a: RenderModel, b: RenderModel, places_a: Floats, places_b: Floats, near: float) -> dict[Node, Node]:
     """From A's nodes to B's, in A's order. Places are (nodes, 3) at rest in one space, and the same within `near`."""
-    olds, news = _Tree(a, places_a), _Tree(b, places_b)
+    olds, news = _Tree(a, places_a), _Tree(b, _turned_to(places_a, places_b, _ROUGHLY * near))
     matcher = _Matcher(olds, news, near)
     matcher.by_name()
     matcher.by_unique(lambda tree, node: (node.mesh is None, *(tree.places[node.index] / near).round().tolist()))
@@ -47,6 +49,19 @@ def pair_nodes(a: RenderModel, b: RenderModel, places_a: Floats, places_b: Float
     matcher.by_kept_child()
     matcher.among_siblings()
     return {old: matcher.pairs[old] for old in olds.nodes if old in matcher.pairs}
+
+
+def _turned_to(fixed: Floats, places: Floats, cell: float) -> Floats:
+    """`places` after the quarter turns that lay most of them on `fixed`: an exporter may leave a rig on its side."""
+
+    def cells(points: Floats) -> set[tuple[float, ...]]:
+        return set(map(tuple, (points / cell).round().tolist()))
+
+    wanted = cells(fixed)
+    axes = (np.eye(3)[list(order)] * signs for order in permutations(range(3)) for signs in product((1, -1), repeat=3))
+    turns = (turn for turn in axes if np.linalg.det(turn) > 0)  # the first, which wins a tie, is no turn
+    best: Floats = places @ max(turns, key=lambda turn: len(wanted & cells(places @ turn)))
+    return best if 2 * len(wanted & cells(best)) > len(wanted) else places
 
 
 class _Tree:
