@@ -118,3 +118,39 @@ def test_a_batch_overwrites_no_file_beside_a_model(rigscope, library):
     Path("library/a.png").write_bytes(b"a texture")
     assert "never overwritten" in rigscope("render", library, "-o", library).error()
     assert Path("library/a.png").read_bytes() == b"a texture"
+
+
+@pytest.mark.parametrize("output", ["out.v2/", "out.v2/{name}"])
+def test_a_folder_may_have_a_dot_in_its_name(rigscope, gltf, output):
+    assert rigscope("export", gltf(), "-o", output).out == "1 model written.\n"
+    assert Path("out.v2/rig.glb").is_file()
+
+
+def test_a_folder_of_models_does_not_fit_in_one_file(rigscope, library):
+    assert "give -o a folder" in rigscope("export", library, "-o", "all.glb").error()
+
+
+def test_a_folder_that_cannot_be_made_fails_its_model(rigscope, gltf):
+    Path("out").write_text("a file")
+    result = rigscope("export", gltf(), "-o", "out")
+    assert (result.status, result.out) == (1, "0 models written, 1 failed.\n")
+    assert "cannot write out" in result.err
+
+
+def test_the_page_is_refused_before_the_work(rigscope, gltf):
+    model = gltf("model.html")
+    before = model.read_bytes()
+    for page, cause in (("model.html", "never overwritten"), ("no/page.html", "folder does not exist")):
+        status, out, err = rigscope("check", model, "--html", page)
+        assert (status, out, cause in err) == (2, "", True)
+    assert model.read_bytes() == before
+
+
+def test_the_page_lists_borrowed_clips(rigscope, gltf):
+    rigscope("check", gltf(animations=None), "--clips-from", gltf("moves.gltf"), "--html", "page.html")
+    assert "<tr><td>Tip</td><td>moves.gltf</td><td>21</td><td>10</td>" in Path("page.html").read_text("utf-8")
+
+
+def test_one_entry_of_an_archive_can_be_checked(rigscope, library):
+    result = rigscope("check", "library/pack.zip", "--entry", "models/b.gltf", "--json")
+    assert (result.status, codes(result)) == (0, {"models/b.gltf": []})

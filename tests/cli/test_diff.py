@@ -35,3 +35,14 @@ def test_a_clip_can_be_singled_out(rigscope, gltf):
 def test_it_exits_2_when_it_cannot_tell(rigscope, gltf, words):
     status, out, err = rigscope("diff", gltf(), *words)
     assert (status, out, "unexpected" in err) == (2, "", False)
+
+
+def test_the_text_gives_a_row_for_each_change_and_the_largest(rigscope, gltf):
+    nodes = json.loads(gltf().read_text())["nodes"]
+    nodes[3] |= {"translation": [0, -1.5, 0], "scale": [2, 2, 2]}
+    status, out, _ = rigscope("diff", gltf(animations=None), gltf("new.gltf", animations=None, nodes=nodes))
+    assert status == 1
+    assert out.splitlines()[1:] == [
+        "  rest-changed  Tail  moved 0.5 m, scaled by 50.00%",
+        "Largest difference in pose: 0.5 m and 0.0°, scaled by 50.0%, Tail, at rest",
+    ]

@@ -6,7 +6,7 @@ import argparse
 import io
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import redirect_stderr, redirect_stdout
 from functools import partial
 from pathlib import Path
@@ -25,17 +25,28 @@ Command = Callable[[argparse.Namespace], int]
 Written = tuple[list[str], dict[str, Any]]  # a command's notes, and what it printed for --json
 
 
-def add_arguments(parser: argparse.ArgumentParser, output: Callable[[str], Path], kinds: str, suffix: str) -> None:
-    """`output` checks what `-o` is given. `kinds` are the files it takes, in words, and `suffix` is a usual one."""
+def add_arguments(parser: argparse.ArgumentParser, suffixes: Sequence[str], kinds: str) -> None:
+    """`suffixes` are those of the files that `-o` takes, and `kinds` says so in words."""
     options.add_model(parser)
-    meaning = f"{kinds}; for a folder or archive of models, a folder or a pattern such as out/{NAME}{suffix}"
-    parser.add_argument("-o", "--output", metavar="FILE", type=output, required=True, help=meaning)
+    meaning = f"{kinds}; for a folder or archive of models, a folder or a pattern such as out/{NAME}{suffixes[0]}"
+    parser.add_argument("-o", "--output", metavar="FILE", type=partial(_output, suffixes), required=True, help=meaning)
     batch.add_arguments(parser)
 
 
-def is_many(output: Path) -> bool:
-    """Whether `-o` names a folder or a pattern, rather than one file."""
-    return NAME in str(output) or not output.suffix or os.path.isdir(output)  # noqa: PTH112 (Path.is_dir can raise)
+def _output(suffixes: Sequence[str], text: str) -> Path:
+    """A folder becomes a pattern with no extension."""
+    path = Path(text)
+    if path.name.endswith(NAME):
+        return path
+    is_folder = not path.suffix or (path.suffix.lower() not in suffixes and os.path.isdir(path))  # noqa: PTH112
+    if NAME not in text and (is_folder or text.endswith(("/", os.sep))):
+        return path / NAME
+    return outputs.path_ending(suffixes, text)
+
+
+def completed(output: Path, suffix: str) -> Path:
+    """What `-o` was given, with `suffix` if it names no kind of file."""
+    return output.with_name(output.name + suffix) if output.name.endswith(NAME) else output
 
 
 def write(args: argparse.Namespace, command: Command, suffix: str) -> int:
@@ -46,11 +57,11 @@ def write(args: argparse.Namespace, command: Command, suffix: str) -> int:
     from viewer.batch import output_names
     from viewer.loading import is_container
 
-    if not is_many(args.output):
-        if os.path.isdir(args.model) and not is_container(args.model):  # noqa: PTH112
+    pattern = str(completed(args.output, suffix))
+    if NAME not in pattern:
+        if os.path.isdir(args.model) and not is_container(args.model):  # noqa: PTH112 (Path.is_dir can raise)
             raise CommandError(f"{args.model} is a folder, so give -o a folder, or a pattern like out/{NAME}{suffix}")
         return command(args)
-    pattern = str(args.output if NAME in str(args.output) else args.output / (NAME + suffix))
     jobs = batch.find([args.model], args, skip=[Path(pattern.partition(NAME)[0] + "_").parent])
     paths = {job: Path(pattern.replace(NAME, name)) for job, name in zip(jobs, output_names(jobs), strict=True)}
     loose = [job.path for job in jobs if job.entry is None]

@@ -1,6 +1,7 @@
 """`rigscope check`: the faults of models, folders and archives. Exits 1 for faults, and 2 if it cannot run."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--max-joints", metavar="N", type=options.positive, help="an engine's most joints in one draw")
     parser.add_argument("--max-influences", metavar="N", type=options.positive, help="its most joints on one vertex")
-    parser.add_argument("--html", metavar="FILE", type=_page_path, help="also write a page with thumbnails")
+    page = partial(outputs.path_ending, (".html", ".htm"))
+    parser.add_argument("--html", metavar="FILE", type=page, help="also write a page with thumbnails")
     batch.add_arguments(parser)
 
 
@@ -63,9 +65,3 @@ def _codes(text: str) -> list[str]:
         if code not in known_codes():
             raise argparse.ArgumentTypeError(unknown_name("finding", code, known_codes()))
     return codes
-
-
-def _page_path(text: str) -> Path:
-    if Path(text).suffix.lower() not in (".html", ".htm"):
-        raise argparse.ArgumentTypeError(f"{text!r} must end in .html")
-    return Path(text)

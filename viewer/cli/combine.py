@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -30,9 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--tint", action="store_true", help="colour each copy by its stage")
     options.add_loading(parser)
     picture = parser.add_argument_group("output").add_argument
-    picture(
-        "-o", "--output", metavar="FILE", type=_output, help="write a picture or a .glb instead of opening a window"
-    )
+    output = partial(outputs.path_ending, (*pictures.FORMATS, export.SUFFIX))
+    picture("-o", "--output", metavar="FILE", type=output, help="write a picture or a .glb instead of opening a window")
     picture("--resolution", metavar="W,H", type=shot_options.resolution, default=Shot.size, help="in pixels")
     picture("--view", metavar="YAW,PITCH", type=shot_options.angles, default=(30, 25), help="in degrees")
 
@@ -122,12 +122,6 @@ def _print_stages(field: Combiner, *more: str) -> None:
     terminal.write([*lines, f"hidden: {hidden:,}", *more])
     if not shown:
         terminal.note("every copy lies beyond the hide distance; raise --hide-distance")
-
-
-def _output(text: str) -> Path:
-    if export.is_glb(path := Path(text)) or path.suffix.lower() in pictures.FORMATS:
-        return path
-    raise argparse.ArgumentTypeError(f"{text!r} must end in one of {', '.join((*pictures.FORMATS, export.SUFFIX))}")
 
 
 def _numbers(text: str) -> tuple[float, ...]:

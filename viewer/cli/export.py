@@ -16,7 +16,7 @@ SUFFIX = ".glb"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    batch_output.add_arguments(parser, _output, f"a {SUFFIX} file", SUFFIX)
+    batch_output.add_arguments(parser, [SUFFIX], f"a {SUFFIX} file")
     options.add_json(parser)
 
 
@@ -51,9 +51,3 @@ def _export_one(args: argparse.Namespace) -> int:
         findings.note_each(losses)
         findings.note_faults(model.report, "exported")
     return 0
-
-
-def _output(text: str) -> Path:
-    if is_glb(path := Path(text)) or (batch_output.is_many(path) and batch_output.NAME not in text):
-        return path
-    raise argparse.ArgumentTypeError(f"{text!r} must end in {SUFFIX}, or be a folder")

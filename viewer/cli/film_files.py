@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import argparse
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -16,12 +15,6 @@ if TYPE_CHECKING:
 FILMS_ONLY = (".gif", ".mp4")
 SUFFIXES = (*pictures.FORMATS, *FILMS_ONLY)
 _NUMBER = re.compile(r"(?P<marks>#{2,})|%(?:0(?P<digits>\d))?d")
-
-
-def output_path(text: str) -> Path:
-    if Path(text).suffix.lower() not in SUFFIXES:
-        raise argparse.ArgumentTypeError(f"{text!r} must end in one of {', '.join(SUFFIXES)}")
-    return Path(text)
 
 
 def is_film(path: Path) -> bool:

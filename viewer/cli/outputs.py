@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import argparse
 import errno
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +14,13 @@ from viewer.cli.failures import CommandError
 
 if TYPE_CHECKING:
     from viewer.resources.footprint import Footprint
+
+
+def path_ending(suffixes: Collection[str], text: str) -> Path:
+    """An argument's type, once it is given its `suffixes`."""
+    if Path(text).suffix.lower() not in suffixes:
+        raise argparse.ArgumentTypeError(f"{text!r} must end in {' or '.join(suffixes)}")
+    return Path(text)
 
 
 @contextmanager

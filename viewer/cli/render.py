@@ -19,7 +19,7 @@ FPS_RANGE = (1, 240)
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     kinds = "a .png, .jpg, .webp, .gif or .mp4 file, or numbered frames such as walk_####.png"
-    batch_output.add_arguments(parser, _output, kinds, ".gif")
+    batch_output.add_arguments(parser, film_files.SUFFIXES, kinds)
     parser.add_argument("--clip", help="a clip's name or number; without it, the one that the window would play")
     moment = parser.add_mutually_exclusive_group()
     moment.add_argument(
@@ -36,10 +36,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.output.suffix.lower() in film_files.SUFFIXES and _is_folder(args.output):
-        raise CommandError(f"cannot write {args.output}: it is a folder; choose another name")
     suffix = ".gif" if args.turntable or args.fps else ".png"  # for a plain folder
-    output = args.output / f"any{suffix}" if _is_folder(args.output) else args.output
+    output = batch_output.completed(args.output, suffix)
     shot_options.shot(args, output)  # options that clash are refused once, not for each model
     if (args.turntable or args.fps) and output.suffix.lower() in (".jpg", ".jpeg"):
         raise CommandError(f"a {output.suffix} file cannot hold a film; write a .gif, .webp, .mp4 or .png")
@@ -87,14 +85,6 @@ def _film(model: RenderModel, clip: Clip | None, output: Path, args: argparse.Na
         return film.playing(model, clip, fps, turntable=args.turntable)
     turntable = args.turntable or (unasked and args.camera is None)  # nothing else would move
     return film.held(clip, _moment(model, clip, args), fps, turntable=turntable)
-
-
-def _output(text: str) -> Path:
-    return Path(text) if _is_folder(Path(text)) else film_files.output_path(text)
-
-
-def _is_folder(output: Path) -> bool:
-    return batch_output.is_many(output) and batch_output.NAME not in str(output)
 
 
 def _fps(text: str) -> float:
