@@ -3,7 +3,19 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from viewer import Combiner, Geometry, Image, Material, ModelBuilder, ModelError, Primitive, Space, Texture
+from viewer import (
+    Combiner,
+    Geometry,
+    Image,
+    Material,
+    ModelBuilder,
+    ModelError,
+    MorphChannel,
+    MorphTarget,
+    Primitive,
+    Space,
+    Texture,
+)
 
 RED, BLUE = Material("red", base_color=(1, 0, 0, 1)), Material("blue", base_color=(0, 0, 1, 1))
 CORNERS = np.eye(3)
@@ -141,3 +153,30 @@ def test_bad_arguments_are_named(change, message):
 def test_a_result_past_the_limits_is_refused_before_it_is_allocated():
     with pytest.raises(ModelError, match="limit"):
         Combiner([red(1)], [], np.broadcast_to(0.0, (10**11, 3)))
+
+
+def test_a_mesh_without_normals_stays_flat_beside_one_with_them():
+    builder = ModelBuilder()
+    bare = Primitive(Geometry([(0, 0, 0), (1, 0, 0), (0, 1, 0)]), material=builder.add_material(RED))
+    builder.add_node("bare", mesh=builder.add_mesh("bare", [bare]))
+    field = Combiner([red(1), builder.build()], [5], LINE[:2])
+    field.update((0, 0, 0))
+    np.testing.assert_allclose(field.to_model().vertices.normals[:6], [[3**-0.5] * 3] * 3 + [(0, 0, 1)] * 3, atol=1e-6)
+
+
+def test_a_stage_keeps_its_morphed_normals_and_a_mirror_flips_its_tangents():
+    builder = ModelBuilder()
+    target = MorphTarget(np.zeros((3, 3)), normals=[(0, 1, -1)] * 3)
+    geometry = Geometry(CORNERS, [(0, 0, 1)] * 3, [(1, 0, 0, 1)] * 3, morphs=[target])
+    builder.add_node("node", mesh=builder.add_mesh("mesh", [Primitive(geometry)], [MorphChannel("tilt", 1.0)]))
+    vertices = Combiner([builder.build()], [], LINE[:1], scales=[(-2, 1, 1)]).to_model().vertices
+    np.testing.assert_allclose([*vertices.normals[0], *vertices.tangents[0]], [0, 1, 0, -1, 0, 0, -1], atol=1e-6)
+
+
+def test_a_bad_eye_or_stage_changes_nothing():
+    field = Combiner([red(2), red(1)], [5], LINE)
+    with pytest.raises(ValueError, match="3 finite numbers"):
+        field.update((0, np.nan, 0))
+    with pytest.raises(ValueError, match="whole numbers"):
+        field.set_stages([1, 1, 1, 0.5])
+    assert field.stages.tolist() == [0] * 4
