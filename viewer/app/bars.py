@@ -9,6 +9,7 @@ from imgui_bundle import imgui
 
 from viewer.app import menus, painting, theme, widgets
 from viewer.app.commands import MENUS, Command, commands_in
+from viewer.app.commands.command import show_tab
 from viewer.app.document import Document
 from viewer.app.painting import point
 from viewer.app.panels.per_document import per_document
@@ -16,6 +17,7 @@ from viewer.app.state import State
 from viewer.app.theme import Icon
 from viewer.maths import Ints
 from viewer.model import RenderModel
+from viewer.words import counted
 
 _HINTS = (
     ("Drag", "orbit"),
@@ -146,7 +148,7 @@ def status_summary(state: State, document: Document) -> str:
     model, alone = document.model, state.many.kind == "one"
     triangles = int(_node_triangles(document) @ document.instance.pose.visible) if alone else state.many.triangles
     counts = {"triangle": triangles, "bone": len(model.bones), "clip": len(model.clips)}
-    return "  ·  ".join(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items() if count)
+    return "  ·  ".join(counted(count, noun) for noun, count in counts.items() if count)
 
 
 def _draw_finding_counts(state: State, right: float, y: float) -> float:
@@ -160,7 +162,7 @@ def _draw_finding_counts(state: State, right: float, y: float) -> float:
         right -= widgets.text_width(label)
         imgui.set_cursor_screen_pos(point(right, y))
         if imgui.invisible_button(severity, imgui.calc_text_size(label)):
-            state.display.tab, state.display.side_columns = "findings", True
+            show_tab(state, "findings")
         widgets.mark(f"status:{severity}")
         widgets.tooltip("Show the findings")
         widgets.paint_text(right, y, label, colour)

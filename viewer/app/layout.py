@@ -30,6 +30,7 @@ WIDEST_COLUMN = 0.38  # of the window
 LOWEST_PANEL = 96.0
 LOWEST_CURVES = 130.0
 CURVES_SHARE = 0.45  # of the window, at most
+ABOVE_CURVES = 395.0  # what they leave to the menu bar, the viewport and the timeline
 CLIPS_SHARE = 0.38  # of the left column, at most, unless its splitter is dragged
 ENTRIES_SHARE = 0.34  # likewise
 
@@ -194,7 +195,7 @@ class Layout:
 
 
 def _curves_height(wanted: float, window_height: float) -> int:
-    return round(min(max(wanted, LOWEST_CURVES), CURVES_SHARE * window_height))
+    return round(max(min(wanted, CURVES_SHARE * window_height, window_height - ABOVE_CURVES), LOWEST_CURVES))
 
 
 def _column_width(wanted: float, window_width: float) -> int:

@@ -83,10 +83,7 @@ def _slider(name: str, label: str, value: float, limits: tuple[float, float], fo
     widgets.text(label, width=_SLIDER_LEFT)
     imgui.same_line(left + _SLIDER_LEFT)
     imgui.set_next_item_width(_WIDTH - _SLIDER_LEFT)
-    for grab in (imgui.Col_.slider_grab, imgui.Col_.slider_grab_active):
-        imgui.push_style_color(grab, theme.faded(theme.ACCENT, 0.4))  # the value is written over it
     changed, dragged = imgui.slider_float(f"##{name}", value, *limits, form, imgui.SliderFlags_.always_clamp)
-    imgui.pop_style_color(2)
     widgets.mark(f"slider:{name}")
     widgets.tooltip("Right-click to reset; Ctrl+click to type")
     if imgui.is_item_clicked(imgui.MouseButton_.right):

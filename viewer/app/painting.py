@@ -79,7 +79,7 @@ class Font:
             _lines_by_face[_face] = _Lines()
         lines = _lines_by_face[_face]
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, *_: object) -> None:
         global _face, lines
         _face, lines = self._outer
         imgui.pop_font()

@@ -1,5 +1,6 @@
 """Colours, sizes, fonts and icons. Sizes are logical pixels."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -13,6 +14,16 @@ from viewer.app import painting
 def rgb(code: int, alpha: float = 1.0) -> int:
     """0xRRGGBB as the packed colour that draw lists and `push_style_color` take."""
     return round(alpha * 255) << 24 | (code & 0xFF) << 16 | code & 0xFF00 | code >> 16
+
+
+def from_linear(values: Sequence[float]) -> int:
+    """Linear red, green and blue as an opaque colour."""
+    red, green, blue = (_encoded(min(max(value, 0.0), 1.0)) for value in values[:3])
+    return rgb(red << 16 | green << 8 | blue)
+
+
+def _encoded(linear: float) -> int:
+    return round(255 * (12.92 * linear if linear <= 0.0031308 else 1.055 * float(linear ** (1 / 2.4)) - 0.055))
 
 
 def faded(colour: int, alpha: float) -> int:
@@ -120,7 +131,8 @@ _COLOURS = {
     HOVER: "frame_bg_hovered frame_bg_active button_hovered header header_hovered border table_border_strong",
     rgb(0x434A56): "button_active header_active scrollbar_grab",
     FAINT: "scrollbar_grab_hovered tree_lines",
-    ACCENT: "check_mark slider_grab slider_grab_active text_link plot_histogram",
+    ACCENT: "check_mark text_link plot_histogram",
+    faded(ACCENT, 0.4): "slider_grab slider_grab_active",  # the value is written over it
     faded(ACCENT, 0.35): "text_selected_bg",
     CLEAR: "child_bg scrollbar_bg border_shadow nav_cursor",
 }

@@ -58,6 +58,25 @@ def test_the_tree_selects_folds_and_filters(shown):
     assert shown.shown("bone:") == ["1", "2", "3"]
 
 
+def in_view(row, frame):
+    (_, top, _, bottom), (_, first, _, last) = widgets.rectangles[row], widgets.rectangles[frame]
+    return first <= top and bottom <= last
+
+
+def test_the_selected_bone_and_the_clip_stay_in_view_when_the_curves_take_their_room(panels):
+    builder = ModelBuilder()
+    for index in range(40):
+        builder.add_node(f"bone {index}")
+        builder.add_clip(f"clip {index}", [Track(index, "translation", [0, 1], [(0, 0, 0), (1, 0, 0)])])
+    panels.show(builder.build())
+    panels.click("bone:12")
+    panels.click("clip:5")
+    panels.click("command:curves")
+    assert in_view("bone:12", "skeleton:list")
+    assert in_view("clip:5", "clips:list")
+    assert "0" not in panels.shown("bone:")
+
+
 def test_a_long_chain_draws_only_the_rows_around_the_selection(panels):
     panels.show(chain(2000))
     panels.state.select(1500)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from viewer.animation.instance import overrides_of
-from viewer.app import thumbnails
+from viewer.app import thumbnails, widgets
 from viewer.app.panels import details
 from viewer.model import Geometry, Image, Material, ModelBuilder, MorphChannel, MorphTarget, Primitive, Texture
 
@@ -44,6 +44,15 @@ def test_meshes_are_hidden_shown_isolated_and_selected(panels):
     assert panels.state.selection.node == 1
     panels.type("scene:filter", "TEE")
     assert panels.shown("scene:mesh:") == ["1"]
+
+
+def test_a_row_stays_in_view_when_its_inspector_opens(panels):
+    builder = ModelBuilder()
+    for number in range(30):
+        builder.add_node(f"mesh {number}", mesh=builder.add_mesh("", [Primitive(Geometry(TRIANGLE))]))
+    opened(panels, builder.build(), "scene")
+    panels.click("scene:mesh:18")
+    assert widgets.rectangles["scene:mesh:18"][3] <= widgets.rectangles["scene:list"][3]
 
 
 def test_the_inspected_material_follows_the_variant(panels):

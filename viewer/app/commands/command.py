@@ -37,6 +37,18 @@ def has_model(state: State) -> bool:
     return state.document is not None
 
 
+def has_clips(state: State) -> bool:
+    return state.document is not None and len(state.document.model.clips) > 0
+
+
+def has_motion(state: State) -> bool:
+    return state.playback.duration > 0
+
+
+def show_tab(state: State, name: str) -> None:
+    state.display.tab, state.display.side_columns = name, True
+
+
 def asking(request: WindowRequest) -> Action:
     return lambda state: state.window_requests.append(request)
 

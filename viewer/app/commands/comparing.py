@@ -1,6 +1,6 @@
 """The commands that compare the open model with another version."""
 
-from viewer.app.commands.command import Command, asking, has_model
+from viewer.app.commands.command import Command, asking, has_model, show_tab
 from viewer.app.comparison import Comparison
 from viewer.app.requests import WindowRequest
 from viewer.app.state import State
@@ -9,7 +9,7 @@ from viewer.app.state import State
 def _flip_previous(state: State) -> None:
     state.comparison.with_previous, state.comparison.file = not state.comparison.with_previous, None
     if state.comparison.with_previous:
-        state.display.tab, state.display.side_columns = "compare", True
+        show_tab(state, "compare")
 
 
 def _stop(state: State) -> None:

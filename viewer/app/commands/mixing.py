@@ -1,20 +1,16 @@
 """The commands that mix clips and attach models."""
 
 from viewer.app.banner import Banner
-from viewer.app.commands.command import Command, switch
+from viewer.app.commands.command import Command, has_clips, has_model, show_tab, switch
 from viewer.app.requests import WindowRequest
 from viewer.app.state import State
-
-
-def _has_clips(state: State) -> bool:
-    return state.document is not None and len(state.document.model.clips) > 0
 
 
 def _toggle_mix(state: State) -> None:
     """Closing the tab ends the mix, so that none goes on unseen."""
     state.mix.offered = not state.mix.offered
     if state.mix.offered:
-        state.display.tab, state.display.side_columns = "mix", True
+        show_tab(state, "mix")
     else:
         state.mix.start_over()
 
@@ -28,7 +24,7 @@ def _attach(state: State) -> None:
 
 
 ROWS = (
-    Command("mix", "Mix clips", "Tools/mix", (), _toggle_mix, _has_clips, lambda state: state.mix.offered),
+    Command("mix", "Mix clips", "Tools/mix", (), _toggle_mix, has_clips, lambda state: state.mix.offered),
     switch("cross_fade", "Cross-fade", "Tools/mix", part="mix"),
-    Command("attach", "Attach a model to the bone…", "Tools/mix", (), _attach, lambda s: s.document is not None),
+    Command("attach", "Attach a model to the bone…", "Tools/mix", (), _attach, has_model),
 )

@@ -1,6 +1,6 @@
 """The commands of the Tools and Help menus."""
 
-from viewer.app.commands.command import Command, asking, has_model, switch
+from viewer.app.commands.command import Command, asking, has_model, show_tab, switch
 from viewer.app.requests import WindowRequest
 from viewer.app.state import State
 from viewer.gpu.look import WEIGHT_MODES
@@ -26,7 +26,7 @@ def _dismiss(state: State) -> None:
 def _toggle_many(state: State) -> None:
     state.many.offered = not state.many.offered
     if state.many.offered:
-        state.display.tab, state.display.side_columns = "many", True
+        show_tab(state, "many")
     else:
         state.many.kind = "one"
 

@@ -2,7 +2,7 @@
 
 from imgui_bundle import imgui
 
-from viewer.app import theme, widgets
+from viewer.app import painting, theme, widgets
 from viewer.app.catalogue import Catalogue
 from viewer.app.panels import lists
 from viewer.app.state import State
@@ -17,6 +17,7 @@ class BrowserPanel:
     def __init__(self) -> None:
         self._followed: object = None  # what the list last scrolled to
         self._typed_from: object = None  # holds the choice as of the latest edit; None unless typing
+        self._rows = painting.Recording()
 
     def draw(self, state: State) -> None:
         if (catalogue := state.catalogue) is None:
@@ -29,8 +30,9 @@ class BrowserPanel:
                 if (place := catalogue.place) is not None:
                     lists.scroll_to(place)
                     state.redraw = True
-            for number in numbers:
-                _draw_row(state, catalogue, number)
+            shown = [(index, catalogue.entries[index]) for index in catalogue.shown[numbers.start : numbers.stop]]
+            inputs = (shown, catalogue.chosen, catalogue.kind)
+            lists.draw_rows(self._rows, numbers, inputs, lambda number: _draw_row(state, catalogue, number))
             if not catalogue.shown:
                 widgets.text("Nothing matches", theme.DIM)
 

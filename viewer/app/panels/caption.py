@@ -2,13 +2,14 @@
 
 from imgui_bundle import imgui
 
-from viewer.app import theme, widgets
+from viewer.app import widgets
 from viewer.app.document import Document
+from viewer.app.panels import forms
 from viewer.app.state import State
 
 
-def draw_caption(state: State, document: Document, labels: float) -> None:
-    """Draws nothing for a clip without captions. `labels` is the width of the left column."""
+def draw_caption(state: State, document: Document) -> None:
+    """Draws nothing for a clip without captions."""
     if state.playback.clip is None:
         return
     caption = document.model.clips[state.playback.clip].caption_at(state.playback.time, document.instance.variant)
@@ -18,8 +19,6 @@ def draw_caption(state: State, document: Document, labels: float) -> None:
     widgets.section_header(caption.title, "at the playhead")
     widgets.mark("inspect:caption")
     for label, value in caption.facts:
-        start = imgui.get_cursor_pos_x()
-        widgets.text(label, theme.DIM, labels - 4)
-        imgui.same_line(start + labels)
+        forms.label(label)
         widgets.wrapped(value)
     imgui.dummy((0, 0))

@@ -40,6 +40,9 @@ class ClipRows:
             self.shown = [index for index, passes in zip(self._all, passed, strict=True) if passes]
             self.scrolled_to = -1
 
+    def row_of(self, clip: int | None) -> int | None:
+        return self.shown.index(clip) if clip in self.shown else None
+
 
 def _paint_lender(place: Rectangle, label: str, lender: str) -> None:
     """In what room the clip's name leaves."""
@@ -70,10 +73,11 @@ class ClipsPanel:
         if widgets.icon_button(f"{self._name}s:mix", Icon.MIX, _MIX_TIP, on=state.mix.offered, size=theme.ROW):
             issue(state, "mix")
         with lists.Scrolling(f"{self._name}s:list", len(rows.shown), (state.document, rows.query)) as numbers:
+            lists.keep_in_view(lambda: rows.row_of(state.playback.clip))
             if rows.scrolled_to != state.playback.clip:
                 rows.scrolled_to = state.playback.clip
-                if state.playback.clip in rows.shown:
-                    lists.scroll_to(rows.shown.index(state.playback.clip))
+                if (number := rows.row_of(state.playback.clip)) is not None:
+                    lists.scroll_to(number)
                     state.redraw = True
             inputs = (rows.query, state.playback.clip, state.playback.playing, dict(state.mix.weights))
             at_rest = self._at_rest(state.document)

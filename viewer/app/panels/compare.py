@@ -8,7 +8,7 @@ from imgui_bundle import imgui
 
 from viewer.app import theme, widgets
 from viewer.app.commands import issue
-from viewer.app.panels import lists
+from viewer.app.panels import forms, lists
 from viewer.app.state import State
 from viewer.app.theme import Icon
 from viewer.words import counted
@@ -31,8 +31,7 @@ class ComparePanel:
         if comparison.other is None:
             return
         _draw_heading(state, "Before the reload" if comparison.with_previous else comparison.other.title)
-        comparison.ghost = imgui.checkbox("Show it as a ghost", comparison.ghost)[1]
-        widgets.mark("compare:ghost")
+        comparison.ghost = forms.checkbox("compare:ghost", "Show it as a ghost", comparison.ghost)
         imgui.separator()
         if (result := comparison.result) is None:
             widgets.text("Comparing…", theme.DIM)
@@ -52,12 +51,7 @@ class ComparePanel:
 
 
 def _draw_heading(state: State, title: str) -> None:
-    room = imgui.get_content_region_avail().x - theme.ROW
-    end = imgui.get_cursor_pos_x() + room
-    imgui.align_text_to_frame_padding()
-    with widgets.font(theme.fonts.bold):
-        widgets.text(title, width=room)
-    imgui.same_line(end)
+    forms.title(title, 1)
     if widgets.icon_button("compare:stop", Icon.CLOSE, "Stop comparing", size=theme.ROW):
         issue(state, "stop_comparing")
 

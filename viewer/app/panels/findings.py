@@ -67,7 +67,7 @@ def _draw_finding(state: State, finding: Finding, unfolded: set[str]) -> None:
     if finding.count > 1:
         _draw_other_places(state, finding, unfolded)
     if finding.advice:
-        widgets.wrapped(finding.advice, theme.TEXT)
+        widgets.wrapped(f"What to do: {finding.advice}")
     if facts.names_a_missing_file(finding):
         widgets.locate_button(state, f"finding:{finding.code}:locate")
     imgui.unindent(_INDENT)

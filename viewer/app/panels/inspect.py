@@ -7,7 +7,7 @@ from imgui_bundle import imgui
 from viewer.app import painting, theme, widgets
 from viewer.app.document import Document
 from viewer.app.painting import point
-from viewer.app.panels import facts, lists, wording
+from viewer.app.panels import facts, forms, lists, wording
 from viewer.app.panels.bone_tools import BONE_COMMANDS, draw_bone_tools
 from viewer.app.panels.caption import draw_caption
 from viewer.app.panels.per_document import per_document
@@ -16,14 +16,12 @@ from viewer.app.state import State
 from viewer.app.theme import Icon
 from viewer.model import Node, RenderModel
 
-_LABELS = 86.0  # the width of the left column
-
 _summary = per_document(facts.summary)
 
 
 class InspectPanel:
     def __init__(self) -> None:
-        self.table = TransformTable()
+        self._table = TransformTable()
         self._bones = per_document(_BoneView)
 
     def title(self, state: State) -> str:
@@ -38,7 +36,7 @@ class InspectPanel:
         if state.selection.node is None:
             _draw_summary(state, document)
         else:
-            self._bones(document).draw(state, document, document.model.nodes[state.selection.node], self.table)
+            self._bones(document).draw(state, document, document.model.nodes[state.selection.node], self._table)
 
 
 class _BoneView:
@@ -58,7 +56,7 @@ class _BoneView:
         below = imgui.get_cursor_screen_pos()
         table.fill(state, document, node)
         imgui.set_cursor_screen_pos(below)
-        draw_caption(state, document, _LABELS)
+        draw_caption(state, document)
         imgui.separator()
         children = self._children(node.index)
         self._parent.play_items(node.index, partial(self._draw_parent, state, node, len(children)))
@@ -100,12 +98,10 @@ def _draw_summary(state: State, document: Document) -> None:
         widgets.text(document.title)
     imgui.dummy(point(0, 0))
     for label, value in _summary(document):
-        start = imgui.get_cursor_pos_x()
-        widgets.text(label, theme.DIM)
-        imgui.same_line(start + _LABELS)
+        forms.label(label)
         widgets.text(value)
     imgui.dummy(point(0, 0))
-    draw_caption(state, document, _LABELS)
+    draw_caption(state, document)
     imgui.separator()
     widgets.wrapped("Click a bone, in the view or in the tree, to follow its transforms.", theme.DIM)
 
@@ -115,10 +111,6 @@ def _node_label(node: Node) -> str:
 
 
 def _draw_name(node: Node) -> None:
-    left, width = imgui.get_cursor_pos_x(), imgui.get_content_region_avail().x
-    imgui.align_text_to_frame_padding()
-    with widgets.font(theme.fonts.bold, 16):
-        widgets.text(_node_label(node), theme.SELECTION, width - theme.ROW - 8)
-    imgui.same_line(left + width - theme.ROW)
+    forms.title(_node_label(node), 1, theme.SELECTION, 16)
     if widgets.icon_button("inspect:copy", Icon.COPY, "Copy the name", size=theme.ROW):
         imgui.set_clipboard_text(widgets.printable(node.name))

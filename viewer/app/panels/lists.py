@@ -34,7 +34,7 @@ class Scrolling:
         end = math.ceil((top + imgui.get_window_height()) / theme.ROW)
         return range(min(int(top / theme.ROW), count), min(end, count))
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, *_: object) -> None:
         imgui.end_child()
         widgets.mark(self._name)
 
@@ -62,6 +62,17 @@ def scroll_to(number: int) -> None:
     top, height = number * theme.ROW, imgui.get_window_height()
     if not 0 <= top - imgui.get_scroll_y() <= height - theme.ROW:
         imgui.set_scroll_y(max(0, round((top - height / 2) / theme.ROW + 0.5)) * theme.ROW)
+
+
+def keep_in_view(chosen: Callable[[], int | None]) -> None:
+    """When the current list gets lower, scroll so that the row that `chosen` names is not cut off its end."""
+    storage, key, height = imgui.get_state_storage(), imgui.get_id("height"), imgui.get_window_height()
+    before = storage.get_float(key)
+    storage.set_float(key, height)
+    if height < before and (number := chosen()) is not None:
+        bottom = (number + 1) * theme.ROW
+        if height < bottom - imgui.get_scroll_y() < before + theme.ROW:
+            imgui.set_scroll_y(bottom - height)
 
 
 def item(name: str, height: float = theme.ROW, width: float = 0.0) -> tuple[Rectangle, bool]:

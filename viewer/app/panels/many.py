@@ -6,18 +6,18 @@ from imgui_bundle import imgui
 
 from viewer.app import theme, widgets
 from viewer.app.many import Kind, Many
+from viewer.app.panels import forms
 from viewer.app.panels.per_document import per_document
 from viewer.app.state import State
 from viewer.compose.levels import Stages
 from viewer.compose.scatter import fitting_spacing
 from viewer.gpu.combined import STAGE_TINTS
 
-_KINDS: dict[Kind, tuple[str, str]] = {
-    "one": ("One", "The model alone. Scatter it to try its detail levels, or make a crowd that plays its clip."),
-    "scatter": ("Scatter", "Copies at rest, merged into one model. Each shows the level that its distance calls for."),
-    "crowd": ("Crowd", "Each member plays the chosen clip from a start of its own."),
+_KINDS: dict[Kind, str] = {
+    "one": "The model alone. Scatter it to try its detail levels, or make a crowd that plays its clip.",
+    "scatter": "Copies at rest, merged into one model. Each shows the level that its distance calls for.",
+    "crowd": "Each member plays the chosen clip from a start of its own.",
 }
-_LABELS = 84.0
 _MOST = 10_000
 _SLIDER = imgui.SliderFlags_.always_clamp | imgui.SliderFlags_.logarithmic
 
@@ -37,8 +37,8 @@ class ManyPanel:
             return
         many = state.many
         before = replace(many)
-        _draw_kinds(many)
-        widgets.wrapped(_KINDS[many.kind][1], theme.DIM)
+        many.kind = forms.segments("many", _KINDS, many.kind)
+        widgets.wrapped(_KINDS[many.kind], theme.DIM)
         if many.kind != "one":
             _draw_settings(many, self._spacing(state.document))
             imgui.separator()
@@ -49,54 +49,18 @@ class ManyPanel:
         state.redraw |= many != before
 
 
-def _draw_kinds(many: Many) -> None:
-    width = (imgui.get_content_region_avail().x - 4) / len(_KINDS)
-    for kind, (label, _) in _KINDS.items():
-        imgui.push_style_color(imgui.Col_.button, theme.faded(theme.ACCENT, 0.35) if kind == many.kind else theme.FIELD)
-        imgui.push_style_color(
-            imgui.Col_.button_hovered, theme.faded(theme.ACCENT, 0.45 if kind == many.kind else 0.15)
-        )
-        if imgui.button(label, (width, 0)):
-            many.kind = kind
-        imgui.pop_style_color(2)
-        widgets.mark(f"many:{kind}")
-        imgui.same_line(0, 2)
-    imgui.new_line()
-
-
-def _label(label: str) -> None:
-    left = imgui.get_cursor_pos_x()
-    widgets.text(label, theme.DIM, _LABELS)
-    imgui.same_line(left + _LABELS)
-
-
-def _field(label: str) -> None:
-    imgui.align_text_to_frame_padding()
-    _label(label)
-    imgui.set_next_item_width(imgui.get_content_region_avail().x)
-
-
-def _switch(name: str, label: str, value: bool) -> bool:
-    value = imgui.checkbox(label, value)[1]
-    widgets.mark(f"many:{name}")
-    return value
-
-
 def _draw_settings(many: Many, fitting: float) -> None:
     scatter = many.scatter
-    for grab in (imgui.Col_.slider_grab, imgui.Col_.slider_grab_active):
-        imgui.push_style_color(grab, theme.faded(theme.ACCENT, 0.4))  # the value is written over it
-    _field("Count")
+    forms.field_label("Count")
     _, count = imgui.slider_int("##count", scatter.count, 1, _MOST, "%d", _SLIDER)
     widgets.mark("many:count")
     widgets.tooltip("Ctrl+click to type")
-    _field("Spacing")
+    forms.field_label("Spacing")
     spacing = scatter.spacing or fitting
     spaced, spacing = imgui.slider_float("##spacing", spacing, fitting / 4, fitting * 20, "%.4g", _SLIDER)
     widgets.mark("many:spacing")
     widgets.tooltip("In the model's units; Ctrl+click to type")
-    imgui.pop_style_color(2)
-    random, seed = _switch("random", "At random", scatter.random), scatter.seed
+    random, seed = forms.checkbox("many:random", "At random", scatter.random), scatter.seed
     if random:
         imgui.same_line()
         seed += imgui.button("Shuffle")
@@ -104,15 +68,15 @@ def _draw_settings(many: Many, fitting: float) -> None:
     kept = spacing if spaced and spacing > 0 else scatter.spacing
     many.scatter = replace(scatter, count=count, spacing=kept, random=random, seed=seed)
     if many.kind == "scatter":
-        many.tint = _switch("tint", "Tint by stage", many.tint)
-    many.flying = _switch("fly", "Fly through", many.flying)
+        many.tint = forms.checkbox("many:tint", "Tint by stage", many.tint)
+    many.flying = forms.checkbox("many:fly", "Fly through", many.flying)
 
 
 def _draw_costs(many: Many) -> None:
     widgets.section_header("Cost", "of the latest picture")
     update = f"{many.update_seconds * 1000:.2f} ms"
     for label, value in (("Draws", f"{many.draws:,}"), ("Triangles", f"{many.triangles:,}"), ("Update", update)):
-        _label(label)
+        forms.label(label)
         widgets.text(value)
     widgets.tooltip("Choosing stages or posing members, on the CPU")
     if many.kind == "scatter" and many.stages is not None:
@@ -124,10 +88,8 @@ def _draw_stages(many: Many, stages: Stages) -> None:
     widgets.section_header("Stages", "and their copies")
     starts = ["nearest", *(f"beyond {distance:g}" for distance in stages.distances)]
     for stage, (start, copies) in enumerate(zip(starts, many.per_stage, strict=False)):
-        red, green, blue = (round(255 * level ** (1 / 2.2)) for level in STAGE_TINTS[stage % len(STAGE_TINTS)][:3])
-        _draw_stage(
-            f"Stage {stage}", start, copies, theme.rgb(red << 16 | green << 8 | blue) if many.tint else theme.TEXT
-        )
+        colour = theme.from_linear(STAGE_TINTS[stage % len(STAGE_TINTS)]) if many.tint else theme.TEXT
+        _draw_stage(f"Stage {stage}", start, copies, colour)
     if stages.hide_distance is not None:
         hidden = max(many.scatter.count - sum(many.per_stage), 0)
         _draw_stage("Hidden", f"beyond {stages.hide_distance:g}", hidden, theme.TEXT)
@@ -135,8 +97,7 @@ def _draw_stages(many: Many, stages: Stages) -> None:
 
 def _draw_stage(name: str, start: str, copies: int, colour: int) -> None:
     left, width = imgui.get_cursor_pos_x(), imgui.get_content_region_avail().x
-    widgets.text(name, colour, _LABELS)
-    imgui.same_line(left + _LABELS)
+    forms.label(name, colour)
     widgets.text(start, theme.DIM)
     imgui.same_line(left + width - widgets.text_width(f"{copies:,}") - 1)
     widgets.text(f"{copies:,}")

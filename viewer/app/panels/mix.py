@@ -4,7 +4,7 @@ from imgui_bundle import imgui
 
 from viewer.app import theme, widgets
 from viewer.app.mix import FADE_RANGE, Mix
-from viewer.app.panels import lists
+from viewer.app.panels import forms, lists
 from viewer.app.panels.clips import ClipRows, clip_label
 from viewer.app.panels.per_document import per_document
 from viewer.app.state import State
@@ -28,8 +28,7 @@ class MixPanel:
         model, rows, current = state.document.model, self._rows(state.document), state.playback.clip
         _draw_fade(state.mix)
         imgui.separator()
-        state.mix.in_phase = imgui.checkbox("In phase", state.mix.in_phase)[1]
-        widgets.mark("mix:phase")
+        state.mix.in_phase = forms.checkbox("mix:phase", "In phase", state.mix.in_phase)
         widgets.tooltip("Fit each clip to the current one's cycle, with their steps together")
         _draw_subtree(state, model)
         rows.filter(lists.filter_header("mix:filter", "Weights", "", rows.query))
@@ -40,8 +39,7 @@ class MixPanel:
 
 
 def _draw_fade(mix: Mix) -> None:
-    mix.cross_fade = imgui.checkbox("Cross-fade", mix.cross_fade)[1]
-    widgets.mark("mix:fade")
+    mix.cross_fade = forms.checkbox("mix:fade", "Cross-fade", mix.cross_fade)
     widgets.tooltip("Ease from one clip into the next, during playback")
     if mix.cross_fade:
         imgui.same_line()

@@ -4,7 +4,7 @@ from imgui_bundle import imgui
 
 from viewer.app import theme, widgets
 from viewer.app.document import Document
-from viewer.app.panels import lists
+from viewer.app.panels import forms, lists
 from viewer.app.props import Prop
 from viewer.app.state import State
 from viewer.app.theme import Icon
@@ -33,11 +33,7 @@ class PropsPanel:
 
 
 def _draw_heading(state: State, prop: Prop, name: str) -> None:
-    end = imgui.get_cursor_pos_x() + imgui.get_content_region_avail().x
-    imgui.align_text_to_frame_padding()
-    with widgets.font(theme.fonts.bold):
-        widgets.text(prop.path.name, width=imgui.get_content_region_avail().x - 2 * theme.ROW)
-    imgui.same_line(end - 2 * theme.ROW)
+    forms.title(prop.path.name, 2)
     if widgets.icon_button(f"{name}:reset", Icon.RESET, "Reset the offset", size=theme.ROW):
         prop.set_offset(Prop.translation, Prop.rotation, Prop.scale)
     imgui.same_line(0, 0)
@@ -58,23 +54,15 @@ def _draw_bone(state: State, document: Document, prop: Prop, name: str) -> None:
 
 
 def _draw_offset(prop: Prop, name: str, size: float) -> None:
-    _label("Translate")
+    forms.field_label("Translate", _LABELS)
     moved, translation = imgui.drag_float3(f"##{name}:translate", list(prop.translation), size / 1000)
     widgets.mark(f"{name}:translate")
-    _label("Rotate")
+    forms.field_label("Rotate", _LABELS)
     turned, rotation = imgui.drag_float3(f"##{name}:rotate", list(prop.rotation), 0.5, format="%.1f°")
     widgets.mark(f"{name}:rotate")
-    _label("Scale")
+    forms.field_label("Scale", _LABELS)
     clamp = imgui.SliderFlags_.always_clamp | imgui.SliderFlags_.no_round_to_format
     scaled, scale = imgui.drag_float(f"##{name}:scale", prop.scale, prop.scale / 100, *_SCALES, "%.4g", clamp)
     widgets.mark(f"{name}:scale")
     if moved or turned or scaled:
         prop.set_offset(tuple(translation), tuple(rotation), scale)
-
-
-def _label(label: str) -> None:
-    left = imgui.get_cursor_pos_x()
-    imgui.align_text_to_frame_padding()
-    widgets.text(label, theme.DIM, _LABELS)
-    imgui.same_line(left + _LABELS)
-    imgui.set_next_item_width(imgui.get_content_region_avail().x)

@@ -22,7 +22,7 @@ _ICONS = {
     "unplaced": Icon.MESH,
     "skin": Icon.BONE,
     "light": Icon.LIGHT,
-    "camera": Icon.FOLLOW,
+    "camera": Icon.CAMERA,
     "emitter": Icon.EMITTER,
 }
 _LIST_SHARE = 0.4  # of the height, at most, while a row is inspected
@@ -59,8 +59,7 @@ class ScenePanel:
             lists.draw_rows(self._at_rest(document), numbers, inputs, partial(_draw_row, state, instance, outline))
             if not outline.rows:
                 widgets.text("Nothing matches", theme.DIM)
-            if outline.focus != focus and focus is None and outline.focus in outline.rows:
-                _keep_in_view(outline.rows.index(outline.focus))
+            lists.keep_in_view(lambda: outline.rows.index(focus) if focus in outline.rows else None)
         if focus is not None:
             _draw_title(state, instance, outline, focus)
             material = draw_lines(state, self._lines(document, focus), focus, self._thumbnails(document))
@@ -77,13 +76,6 @@ class ScenePanel:
             kept.clear()
             kept[key] = details.describe(document.instance, row)
         return kept[key]
-
-
-def _keep_in_view(number: int) -> None:
-    """The list is about to shrink, to make room for the inspector."""
-    rows = max(int(_LIST_SHARE * imgui.get_window_height() / theme.ROW), 3)
-    if (number + 1 - rows) * theme.ROW > imgui.get_scroll_y():
-        imgui.set_scroll_y((number + 1 - rows) * theme.ROW)
 
 
 def _draw_header(state: State, instance: ModelInstance, outline: Outline) -> None:

@@ -41,7 +41,6 @@ class SkeletonPanel:
     def draw(self, state: State) -> None:
         document, selection = state.document, state.selection
         if document is None:
-            widgets.section_header("Skeleton")
             return
         if selection.reveal and selection.node is not None and selection.node not in _bone_tree(document):
             self._all_nodes = True
@@ -52,6 +51,7 @@ class SkeletonPanel:
             revealed = tree.reveal(selection.node)
         selection.reveal = False
         with lists.Scrolling("skeleton:list", tree.row_count, (document, tree, tree.query)) as numbers:
+            lists.keep_in_view(lambda: tree.row_of(selection.node))
             if revealed is not None:
                 lists.scroll_to(revealed)
                 state.redraw = True

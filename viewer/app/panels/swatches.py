@@ -14,14 +14,9 @@ _SQUARES = 8  # along a side of the chequer that shows through alpha
 
 def paint_colour(left: float, middle: float, linear: Sequence[float]) -> None:
     """A swatch 14 wide."""
-    red, green, blue = (_encoded(min(max(value, 0.0), 1.0)) for value in linear[:3])
     canvas, low, high = painting.canvas(), (left, middle - 7), (left + 14, middle + 7)
-    canvas.add_rect_filled(low, high, theme.rgb(red << 16 | green << 8 | blue), 3)
+    canvas.add_rect_filled(low, high, theme.from_linear(linear), 3)
     canvas.add_rect(low, high, theme.faded(theme.TEXT, 0.25), 3)
-
-
-def _encoded(linear: float) -> int:
-    return round(255 * (12.92 * linear if linear <= 0.0031308 else 1.055 * float(linear ** (1 / 2.4)) - 0.055))
 
 
 def paint_thumbnail(square: Rectangle, thumbnail: Thumbnail) -> None:

@@ -10,7 +10,7 @@ from viewer.animation import bind_matrices
 from viewer.app import painting, theme, widgets
 from viewer.app.document import Document
 from viewer.app.painting import point
-from viewer.app.panels import lists, wording
+from viewer.app.panels import forms, lists, wording
 from viewer.app.panels.angles import plain_degrees
 from viewer.app.panels.facts import Transform
 from viewer.app.panels.per_document import per_document
@@ -20,7 +20,7 @@ from viewer.app.state import State
 from viewer.app.widgets import Rectangle
 from viewer.model import Authoring, Node
 
-SPACES = {
+_SPACES = {
     "Local": "Relative to the parent, at the playhead",
     "World": "In the model's space, at the playhead",
     "Bind": "In the model's space, where the skin was bound",
@@ -67,7 +67,7 @@ class TransformTable:
         self._typing: Typing | None = None
 
     def draw_fields(self, document: Document, node: Node) -> None:
-        self._draw_spaces()
+        self.space = forms.segments("inspect", _SPACES, self.space)
         shown = transform_of(document, node, self.space)
         imgui.push_style_var(imgui.StyleVar_.item_spacing, point(8, 2))
         _draw_axes("XYZ", _LABELS)
@@ -115,22 +115,6 @@ class TransformTable:
             name, note = _ROW_NAMES[channel], f"Degrees about {', then '.join(order)}" if channel == "rotation" else ""
             rows.append(_Row(name, values, name.capitalize(), note, channel=channel if local else None))
         return rows
-
-    def _draw_spaces(self) -> None:
-        origin, width = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x
-        lists.highlight((origin.x, origin.y, origin.x + width, origin.y + 26), theme.BAR)
-        for number, (space, meaning) in enumerate(SPACES.items()):
-            if number:
-                imgui.same_line(0, 0)
-            (left, top, right, bottom), clicked = lists.item(f"inspect:{space.lower()}", 26, width / len(SPACES))
-            if clicked:
-                self.space = space
-            if space == self.space:
-                lists.highlight((left + 2, top + 2, right - 2, bottom - 2), theme.HOVER)
-            lit = space == self.space or imgui.is_item_hovered()
-            widgets.paint_centred((left, top, right, bottom), space, theme.TEXT if lit else theme.DIM)
-            if space != self.space:  # once chosen, it would cover the numbers
-                widgets.tooltip(meaning)
 
 
 def _further_rows(shown: Transform) -> list[_Row]:

@@ -87,6 +87,11 @@ class Tree:
         self._lay_out()
         return int(np.searchsorted(self._shown, place))
 
+    def row_of(self, node: int | None) -> int | None:
+        """None if it has no row now."""
+        rows = np.flatnonzero(self._shown == self._places.get(-1 if node is None else node, -1))
+        return int(rows[0]) if len(rows) else None
+
     def _apply(self, query: str) -> None:
         self.query = query
         # A full name pasted from elsewhere should find its row, though rows leave the prefix out.
