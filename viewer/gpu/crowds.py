@@ -16,7 +16,7 @@ from viewer.gpu.features import Style
 from viewer.gpu.gpu_model import GpuModel
 from viewer.gpu.palettes import PaletteLayout, determinant_signs
 from viewer.gpu.posed import Posed
-from viewer.maths import Floats, Ints
+from viewer.maths import Bools, Floats, Ints
 from viewer.model import Material
 
 
@@ -80,8 +80,9 @@ class PosedCrowd(Posed):
         self._roster_texture.fill(self._share_out(casting))
         self.draws = list(self._rosters)
 
-    def _shown_nodes(self) -> list[bool]:
-        return list(np.logical_or.reduce(self._visible, axis=1).tolist())
+    def _shown_nodes(self) -> Bools:
+        shown: Bools = np.logical_or.reduce(self._visible, axis=1)
+        return shown
 
     def _share_out(self, casting: bool) -> list[Ints]:
         """Share the members out among draws, and return each draw's list of them."""

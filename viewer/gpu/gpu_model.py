@@ -88,6 +88,7 @@ class GpuModel:
 
     def _plan_draws(self, model: RenderModel) -> None:
         deformation = cache(partial(features.deformation_features, model.vertices))
+        uniform = cache(lambda material: features.material_uniform(model.materials[material]))
         placed = [(placement, part) for placement in model.placements for part in placement.mesh.parts]
         sources = [sources_of(len(model.nodes), *pair) for pair in placed]
         palettes = PaletteLayout(sources)
@@ -95,7 +96,7 @@ class GpuModel:
         @cache
         def gpu_part(part: Part, material: int, skinned: bool, instanced: bool) -> GpuPart:
             used = deformation(part.block, skinned) | {"INSTANCED": instanced}
-            return self._gpu_part(model, part, material, skinned, used)
+            return self._gpu_part(model, part, material, skinned, used, uniform(material))
 
         @cache
         def draws(placement: Placement, part: Part, material: int, palette: int) -> list[Draw]:
@@ -115,7 +116,9 @@ class GpuModel:
             ]
             self._plans[variant, False, False] = Plan(listed, palettes)
 
-    def _gpu_part(self, model: RenderModel, part: Part, index: int, skinned: bool, deformation: Features) -> GpuPart:
+    def _gpu_part(
+        self, model: RenderModel, part: Part, index: int, skinned: bool, deformation: Features, uniform: bytes
+    ) -> GpuPart:
         material = model.materials[index]
         textures = features.used_textures(part, material)
         return GpuPart(
@@ -128,7 +131,7 @@ class GpuModel:
             textures=[(features.SLOTS.index(slot), self._textures.get(slot, t)) for slot, t in textures.items()],
             material=material,
             material_index=index,
-            material_uniform=features.material_uniform(material),
+            material_uniform=uniform,
             alpha_varies="base_color" in textures or "colors" in part.block.streams,
         )
 

@@ -11,7 +11,7 @@ from viewer.gpu.buffers import Pipeline
 from viewer.gpu.draws import Draw, Plan
 from viewer.gpu.features import Style
 from viewer.gpu.gpu_model import GpuModel
-from viewer.maths import Floats
+from viewer.maths import Bools, Floats
 from viewer.model import Material
 
 
@@ -38,13 +38,10 @@ class Posed:
         self._materials: dict[int, Material] | None = {} if changes_materials(instance) else None
         visible = self._shown_nodes()
         if casting and gpu_model.shadow_nodes:
-            for node in gpu_model.shadow_nodes.difference(
-                instance.model.absent_nodes(instance.variant, instance.level)
-            ):
-                visible[node] = True
-        self.draws = [draw for draw in self._unbundled(visible) if visible[draw.placement.node]]
-        if hidden := instance.hidden_bones:
-            self.draws = [draw for draw in self.draws if draw.gpu_part.skinned or draw.placement.node not in hidden]
+            absent = instance.model.absent_nodes(instance.variant, instance.level)
+            visible = visible.copy()
+            visible[list(gpu_model.shadow_nodes.difference(absent))] = True
+        self.draws = self._shown_draws(visible)
         if casting:
             casts = not len(instance.model.levels) or instance.model.levels[instance.level].casts_shadow
             self.draws = [draw for draw in self.draws if casts and _blocks_light(self.material(draw))]
@@ -55,21 +52,24 @@ class Posed:
         self.dyes = instance.dyes
         self.lamps = gpu_model.lamps
 
-    def _shown_nodes(self) -> list[bool]:
-        shown: list[bool] = self.instance.pose.visible.tolist()
-        return shown
+    def _shown_nodes(self) -> Bools:
+        return self.instance.pose.visible
 
-    def _unbundled(self, visible: list[bool]) -> list[Draw]:
-        """The plan's draws. A bundle that is partly hidden or partly mirrored gives way to those it stands for."""
+    def _shown_draws(self, visible: Bools) -> list[Draw]:
+        """A bundle that is partly hidden or partly mirrored gives way to the draws that it stands for."""
+        rigid = visible  # a hidden bone takes its rigid parts along, but only some triangles of a skinned one
+        if hidden := list(self.instance.hidden_bones):
+            rigid = visible.copy()
+            rigid[hidden] = False
         draws: list[Draw] = []
-        hidden = self.instance.hidden_bones
         for draw in self.plan.draws:
-            if draw.bundled:
-                nodes = [one.placement.node for one in draw.bundled]
-                if not (self.windings[draw.palette] and all(visible[n] for n in nodes) and hidden.isdisjoint(nodes)):
-                    draws += draw.bundled
-                    continue
-            draws.append(draw)
+            if not draw.bundled:
+                if (visible if draw.gpu_part.skinned else rigid)[draw.placement.node]:
+                    draws.append(draw)
+            elif self.windings[draw.palette] and rigid[self.palettes.sources[self.palettes.spans[draw.palette]]].all():
+                draws.append(draw)
+            else:
+                draws += [one for one in draw.bundled if rigid[one.placement.node]]
         return draws
 
     def morph_weights(self, draw: Draw) -> Floats:
