@@ -87,7 +87,7 @@ def test_a_sketch_stays_up_while_the_fine_picture_is_made_over_several_frames(ca
         assert canvas.sketched
         pictures.append(show(canvas, shot, 1))
     assert not canvas.sketched
-    assert len(pictures) > 4 and set(pictures[:-1]) == {pictures[0]} != {pictures[-1]}
+    assert len(pictures) > 3 and set(pictures[:-1]) == {pictures[0]} != {pictures[-1]}
 
     moved = replace(shot, orbit=Orbit(distance=9))
     for interrupted, now in ((moved, 2), (moved, 3), (moved, 3), (shot, 3)):

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from tests.support.gltf import Gltf
+from tests.support.sheets import sheet
 from tests.support.window import ROOT, Window, needs_display
 
 pytestmark = needs_display
@@ -83,3 +85,13 @@ def test_frames_that_change_nothing_do_not_repaint_the_scene(window):
     painted = window.wait_until_idle()["paint_count"]
     window.move(window.point("viewport", 0.1, 0.8))
     assert window.wait_until_idle()["paint_count"] == painted
+
+
+def test_a_sketch_says_so_until_the_model_rests(tmp_path):
+    gltf, (positions, indices) = Gltf(), sheet(400)
+    gltf.add("nodes", mesh=gltf.mesh(positions, indices=gltf.accessor(indices, "u4")))
+    gltf.clip("slide", 0, "translation", [0, 1], [(0, 0, 0), (1, 0, 0)])
+    with Window(tmp_path, gltf.write(tmp_path / "heavy.glb")) as window:
+        window.wait_for(lambda state: "sketch note" in state["rectangles"], "the note")
+        window.key("space")
+        assert "sketch note" not in window.wait_until_idle()["rectangles"]

@@ -20,7 +20,7 @@ from viewer.gpu.things import Thing
 
 _SAMPLES = 4
 _SETTLING_SECONDS = 0.15  # stillness before the slower, finer picture; longer than a pause within a drag
-_STEP_INDICES = 200_000  # of a fine picture in one frame, on software GL: some 30 ms
+_STEP_INDICES = 300_000  # of a fine picture in one frame, on software GL: about as long as a sketch takes
 _MANY_BONES = 3_000  # from so many, shaped bones take longer on software GL than all the rest
 
 
