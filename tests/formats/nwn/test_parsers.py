@@ -128,6 +128,16 @@ def test_a_node_that_is_its_own_child_is_an_error(read):
         read(data)
 
 
+def test_blocks_that_are_shared_without_end_are_an_error(read):
+    """Else the work could grow with the square of the file's size."""
+    data = bytearray(as_binary(every_feature()))
+    (clips_at,) = struct.unpack_from("<I", data, 12 + 120)
+    struct.pack_into("<II", data, 12 + 120, len(data) - 12, 5000)
+    data += data[12 + clips_at :][:4] * 5000
+    with pytest.raises(viewer.ModelError, match="same bytes again"):
+        read(data)
+
+
 def damaged(encoding, rng):
     if encoding == "ascii":
         words = re.split(rb"(\s+)", as_ascii(every_feature()))

@@ -29,6 +29,7 @@ _NO_RAW = 0xFFFFFFFF
 _BEZIER = 0x10
 _TRIANGLES = 3
 _LONG_SKIN = 816  # the size of a skin node that has 64 slots
+_MOST_REREADS = 16  # of the whole file; a compiler stores each block for one owner
 _SKIN_POINTERS = (72, 84, 96, 120, 516, 528, 644, 652, 664, 676)
 
 _KINDS = {
@@ -84,6 +85,7 @@ class _File:
 
     def __init__(self, data: bytes) -> None:
         self._data = data
+        self._bytes_followed = 0
         model_size, raw_size = self._read(4, "II")
         self._raw_start: int = _START + model_size
         if (size := self._raw_start + raw_size) > len(data):
@@ -243,6 +245,9 @@ class _File:
         if start + size > len(self._data):
             message = f"an offset asks for {size:,} bytes at byte {start}, but the file ends at byte {len(self._data)}"
             raise _error(field, message)
+        self._bytes_followed += size
+        if self._bytes_followed > _MOST_REREADS * len(self._data):
+            raise _error(field, "its offsets lead to the same bytes again and again; compile it again")
         return start
 
     def _entries(self, field: int, size: int) -> range:

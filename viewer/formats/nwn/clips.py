@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import TypeAlias
 
 import numpy as np
@@ -24,6 +24,7 @@ class Clip:
     lender: str  # empty for the model's own
     position_scale: float
 
+    @cached_property
     def nodes_if_readable(self) -> list[Node]:
         """For looking ahead. A damaged clip is reported when it is lowered."""
         try:

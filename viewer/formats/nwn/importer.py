@@ -154,7 +154,7 @@ class _Lowering:
         morphs: list[MorphTarget] = []
         channels: list[MorphChannel] = []
         for clip in self._importer.clips:
-            twin = next((n for n in clip.nodes_if_readable() if n.name.lower() == node.name.lower()), None)
+            twin = next((n for n in clip.nodes_if_readable if n.name.lower() == node.name.lower()), None)
             if twin is None or twin.mesh is None:
                 continue
             where = f"{clip.animation.name}, {node.name}"
