@@ -89,3 +89,18 @@ def test_a_clip_past_the_limit_on_keys_is_left_out_alone(monkeypatch):
     assert [clip.name for clip in model.clips] == ["one"]
     assert (finding.code, finding.where) == ("clip-dropped", "both")
     assert "RIGSCOPE_MAX_KEYS" in finding.message
+
+
+def test_an_image_or_a_clip_that_finds_no_memory_on_first_use_is_a_finding():
+    def too_large():
+        return np.empty(1 << 60, np.uint8)
+
+    builder = ModelBuilder()
+    builder.add_node("root")
+    builder.add_material(Material(textures={"base_color": Texture(Image("paint", too_large))}))
+    builder.add_clip("walk", too_large, duration=1)
+    model = builder.build()
+    model.prepare()
+    findings = model.report.findings
+    assert [finding.code for finding in findings] == ["clip-dropped", "texture-unreadable"]
+    assert all("more memory" in finding.message for finding in findings)

@@ -14,6 +14,7 @@ from viewer.formats.contract import Loader, Request
 from viewer.loading.registry import Format, identify
 from viewer.loading.sources import Source, contained_models, is_bare_name, locate, no_file
 from viewer.model import ModelBuilder, ModelError, RenderModel, Report
+from viewer.model.errors import NO_MEMORY
 from viewer.resources.footprint import files_read
 from viewer.resources.places import Folder, Resource, file_at
 from viewer.resources.resolver import Resolver
@@ -94,7 +95,7 @@ def _trusting_no_number() -> Iterator[None]:
         with np.errstate(all="ignore"):
             yield
     except MemoryError as error:
-        raise ModelError("needs more memory than is free; close other programs, or export less of it") from error
+        raise ModelError(NO_MEMORY) from error
     except RecursionError as error:
         raise ModelError("nests more deeply than can be read; export it again") from error
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
+NO_MEMORY = "needs more memory than is free; close other programs, or export less of it"
+
 
 class ModelError(Exception):
     """A file cannot be shown. Says which file, where in it, and what was expected."""

@@ -7,7 +7,7 @@ from typing import Literal
 
 from viewer.maths import Pixels
 from viewer.maths.arrays import frozen
-from viewer.model.errors import ModelError
+from viewer.model.errors import NO_MEMORY, ModelError
 from viewer.model.report import Report
 
 Wrap = Literal["repeat", "clamp", "mirror"]
@@ -70,6 +70,8 @@ class Image:
                     self._pixels = self._decode()
                 except ModelError as error:
                     self._decode, self._failure = None, str(error)
+                except MemoryError:
+                    self._decode, self._failure = None, NO_MEMORY
             pixels = self._pixels
         if self._failure and report is not None:
             report.warn("texture-unreadable", self.name, self._failure)

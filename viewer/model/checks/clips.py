@@ -12,7 +12,7 @@ from viewer.model import limits
 from viewer.model.checks.arrays import MalformedError, floats, is_index, sound, unsound_rows
 from viewer.model.clips import Clip, Event, Interpolation, Owner, Target, Track
 from viewer.model.drafts import ClipDraft
-from viewer.model.errors import ModelError
+from viewer.model.errors import NO_MEMORY, ModelError
 from viewer.model.properties import width_of
 from viewer.model.report import Report
 from viewer.model.scene import Node
@@ -80,7 +80,9 @@ class ClipChecker:
                     return self._tracks(clip, read())
             except ModelError as error:
                 self._report.error("clip-dropped", clip, f"{error}; it shows the rest pose")
-                return []
+            except MemoryError:
+                self._report.error("clip-dropped", clip, NO_MEMORY)
+            return []
 
         return lower
 
