@@ -1,7 +1,6 @@
 """Lambert, Phong and the tools' physically based shaders, as our one material. Colours are taken as linear."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -40,9 +39,8 @@ class _Surface:
             self.channels[index] = Channel(texture, inverted, alpha=index == _OPACITY)
 
 
-def material(document: Document, obj: Object, request: Request, uv_sets: Sequence[str] | None = None) -> Material:
-    """`uv_sets` names the UV sets of the mesh; by default, those of the first mesh that wears the material."""
-    textures = Textures(document, obj, request, _uv_sets(obj) if uv_sets is None else uv_sets)
+def material(document: Document, obj: Object, request: Request) -> Material:
+    textures = Textures(document, obj, request, _uv_sets(obj))
     if shader := next((s for s in SHADERS if s.prefix + s.color.value in obj.properties), None):
         surface = _physical(obj.properties, shader, textures)
         undrawn = _undrawn_maps(obj.properties, shader, textures)
@@ -165,6 +163,7 @@ def _fraction(value: float) -> float:
 
 
 def _uv_sets(obj: Object) -> list[str]:
+    """The names of those of the first mesh that wears the material."""
     meshes = (mesh for model in obj.destinations("Model") for mesh in model.sources("Geometry"))
     mesh = next(meshes, None)
     return [layer.text("Name") for layer in mesh.record.all("LayerElementUV")] if mesh else []
