@@ -10,6 +10,7 @@ from peers import FULL, median_ms
 import viewer
 from viewer.gpu.overlay import Overlay
 from viewer.gpu.overlays import Backdrop, Bones, Grid, GroundShadow, OnionSkins, RootPath, Trails
+from viewer.gpu.overlays.names import BoneNames
 
 MOST_FOR_ALL, MOST_FOR_A_SKIN = 2.0, 1.5  # in plain frames
 SKINS = 4
@@ -39,14 +40,15 @@ def main() -> int:
         GroundShadow([instance], ground),
         RootPath(instance, ground.centre[1]),
         Trails(instance, trailed),
-        Bones(instance, selected=trailed[-1]),
+        Bones(instance, selected=trailed[-1], axes=True),
+        BoneNames(instance),
     ]
     cases = [], everything, [OnionSkins(instance, SKINS // 2, wrap=True)]
     with viewer.Renderer(FULL, samples=1) as renderer:
         plain, full, onion = np.min([[frame_ms(renderer, instance, case) for case in cases] for _ in range(3)], axis=0)
     together, each = full / plain, (onion - plain) / SKINS / plain
     print(f"plain frame: {plain:.1f} ms")
-    print(f"grid, shadow, root path, trails and bones: {together:.2f} frames (at most {MOST_FOR_ALL})")
+    print(f"grid, shadow, root path, trails, bones, axes and names: {together:.2f} frames (at most {MOST_FOR_ALL})")
     print(f"each onion skin: {each:.2f} frames more (at most {MOST_FOR_A_SKIN})")
     return int(together > MOST_FOR_ALL or each > MOST_FOR_A_SKIN)
 

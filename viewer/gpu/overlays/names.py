@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -11,9 +12,11 @@ from viewer.gpu.camera import View, world_in
 from viewer.gpu.overlay import Layer
 from viewer.gpu.overlays.shapes import TRIANGLE_STRIP, draw_shape
 from viewer.gpu.overlays.skeleton import Skeleton
-from viewer.maths import Floats
+from viewer.maths import Floats, Pixels
 
 if TYPE_CHECKING:
+    from PIL.ImageFont import FreeTypeFont, ImageFont
+
     from viewer.gpu.painter import Painter
 
 # In logical pixels.
@@ -59,21 +62,43 @@ class BoneNames:
         return "over"
 
     def draw(self, painter: "Painter", view: View) -> None:
-        texture = painter.ctx.texture(view.size, 4, self._lettering(view))
+        seen = view.project((self.instance.pose.world @ world_in(view.space, self.instance))[:, 3, :3])
+        places = np.where((seen[:, 2:] > 0) | view.orthographic, seen[:, :2], np.nan)
+        if not (labels := list(place_names(self.instance, places, (0, 0, *view.size), _width))):
+            return
+        boxes = np.array([label.box for label in labels])
+        (x, y), (right, bottom) = boxes[:, :2].min(axis=0).tolist(), boxes[:, 2:].max(axis=0).tolist()
+        sheet = np.zeros((bottom - y, right - x, 4), np.uint8)
+        for text, box in labels:
+            sheet[box[1] - y : box[3] - y, box[0] - x : box[2] - x] = _plate(text)
+        texture = painter.ctx.texture((right - x, bottom - y), 4, sheet)
         try:
             texture.use(0)
-            draw_shape(painter, "lettering", TRIANGLE_STRIP, 4, {"lettering": 0})
+            uniforms: dict[str, object] = {"lettering": 0, "box": (x, y, right, bottom), "size": view.size}
+            draw_shape(painter, "lettering", TRIANGLE_STRIP, 4, uniforms)
         finally:
             texture.release()
 
-    def _lettering(self, view: View) -> bytes:
-        from PIL import Image, ImageDraw, ImageFont
 
-        seen = view.project((self.instance.pose.world @ world_in(view.space, self.instance))[:, 3, :3])
-        places = np.where((seen[:, 2:] > 0) | view.orthographic, seen[:, :2], np.nan)
-        sheet, font = Image.new("RGBA", view.size), ImageFont.load_default(FONT_SIZE)
-        pen = ImageDraw.Draw(sheet)
-        for text, (left, top, right, bottom) in place_names(self.instance, places, (0, 0, *view.size), font.getlength):
-            pen.rounded_rectangle((left, top, right - 1, bottom - 2), 3, (25, 27, 32, 210))
-            pen.text((left + MARGIN, top), text, (227, 230, 235, 255), font)
-        return sheet.tobytes()
+@cache
+def _font() -> "FreeTypeFont | ImageFont":
+    from PIL.ImageFont import load_default
+
+    return load_default(FONT_SIZE)
+
+
+@lru_cache(_MOST_TRIED)
+def _width(text: str) -> float:
+    return _font().getlength(text)
+
+
+@lru_cache(_MOST_TRIED)
+def _plate(text: str) -> Pixels:
+    """A label, as large as its box."""
+    from PIL import Image, ImageDraw
+
+    plate = Image.new("RGBA", (round(_width(text)) + 2 * MARGIN, HEIGHT))
+    pen = ImageDraw.Draw(plate)
+    pen.rounded_rectangle((0, 0, plate.width - 1, HEIGHT - 2), 3, (25, 27, 32, 210))
+    pen.text((MARGIN, 0), text, (227, 230, 235, 255), _font())
+    return np.asarray(plate)
