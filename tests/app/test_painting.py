@@ -155,6 +155,9 @@ def test_no_click_or_hover_leaves_a_panel_stale(sample):
     names = ["inspect:world", "inspect:more", "curves:quaternion", "curves:W", "curves:scale", f"fold:{bone}"]
     for name in [*names, "skeleton:all", "clip:rest", "tab:scene", "scene:material:0", "scene:eye:0"]:
         sample.click(name)
+        leave(sample)
+        assert_fresh(sample, f"a click on {name}")
+        sample.move(name)
         assert_fresh(sample, f"pointing at {name}")
         leave(sample)
         assert_fresh(sample, f"leaving {name}")

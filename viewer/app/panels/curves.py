@@ -24,6 +24,7 @@ _SMALL = 12.0
 _INSET = 12.0  # above the highest value and below the lowest
 _KEY = 2.0  # half the width of a key's square
 _GRID = theme.faded(theme.HOVER, 0.55)
+_BEHIND_LABELS = theme.faded(theme.BAR, 0.75)  # so that a curve does not strike them through
 
 
 class CurvesPanel:
@@ -159,7 +160,9 @@ def _paint_plot(curve: Curve, components: list[int], playback: Playback, scale: 
             painting.box(x - _KEY, y - _KEY, x + _KEY + 1, y + _KEY + 1, _COLOURS[index])
     with widgets.font(size=_SMALL):
         for y, label in ticks:
-            widgets.paint_text(scale.left + 6, y - _SMALL - 1, label, theme.DIM)
+            x = round(scale.left + 6)
+            painting.box(x - 2, y - _SMALL - 1, x + widgets.text_width(label) + 2, y, _BEHIND_LABELS)
+            widgets.paint_text(x, y - _SMALL - 1, label, theme.DIM)
 
 
 def _paint_upright(x: float, place: Rectangle, colour: int) -> None:
