@@ -120,3 +120,10 @@ def test_meshes_in_one_place_pair_by_their_triangles():
 
     changes = viewer.diff(props(hat=1, coat=2), props(jacket=2, cap=1)).changes
     assert [(change.name, change.detail) for change in changes] == [("hat", "now cap"), ("coat", "now jacket")]
+
+
+@pytest.mark.parametrize("scale", [0, 1e-320, 1e-305, 1e-36])
+def test_a_rig_of_next_to_no_size_is_the_same_as_itself(scale):
+    with np.errstate(over="raise", divide="raise", invalid="raise"):
+        assert not viewer.diff(rig(scale=scale), rig(scale=scale)).changes
+        assert viewer.diff(rig(scale=scale), rig()).changes

@@ -14,6 +14,8 @@ from viewer.model import Clip, RenderModel
 
 ClipKey = Clip | str | int | None
 
+_NOTHING = 1e-37  # a coordinate nearer 0 than this is lost in single precision
+
 # No value refers to its model, or the model could never be freed.
 _layouts: WeakKeyDictionary[RenderModel, PoseLayout] = WeakKeyDictionary()
 _tables: WeakKeyDictionary[RenderModel, BoundsTable] = WeakKeyDictionary()
@@ -49,9 +51,7 @@ def bounds_of(model: RenderModel, pose: Pose, extras: Sequence[Floats] = ()) -> 
     if (table := _tables.get(model)) is None:
         table = _tables[model] = BoundsTable(model)
     bounds = table.of(pose)
-    if bounds is not None and not extras:
-        return bounds
-    positions = np.concatenate([np.empty((0, 3)) if bounds is None else bounds, *extras])
-    if not len(positions):
-        positions = pose.world[model.bones, 3, :3]
-    return box_around(positions)
+    if bounds is None or extras:
+        positions = np.concatenate([np.empty((0, 3)) if bounds is None else bounds, *extras])
+        bounds = box_around(positions if len(positions) else pose.world[model.bones, 3, :3])
+    return np.where(np.abs(bounds) < _NOTHING, 0.0, bounds)  # so that a size is 0, or safe to divide by
