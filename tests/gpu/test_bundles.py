@@ -4,10 +4,16 @@ import pytest
 from tests.support.scenes import CORNERS, INDICES, unlit
 from viewer import Camera, Geometry, Material, ModelBuilder, ModelInstance, Primitive
 from viewer.gpu.look import Look
+from viewer.model.scene import DetailLevel
 
 SIDE = 24  # tiles of 4 pixels
 COLOURS = np.array([(1, 0, 0), (0, 1, 0), (0, 0, 1)])
 ABOVE = Camera((0, 0, SIDE), (0, 0, 0), fov=90)
+
+
+def place(number):
+    row, column = divmod(number, SIDE)
+    return 2 * column + 1 - SIDE, SIDE - 2 * row - 1, 0
 
 
 def tiled(*, shared, mirrored=(), materials=None):
@@ -19,9 +25,8 @@ def tiled(*, shared, mirrored=(), materials=None):
         for number in range(3 if shared else SIDE**2)
     ]
     for number in range(SIDE**2):
-        row, column = divmod(number, SIDE)
-        place, scale = (2 * column + 1 - SIDE, SIDE - 2 * row - 1, 0), (-1 if number in mirrored else 1, 1, 1)
-        builder.add_node(f"tile {number}", translation=place, scale=scale, mesh=meshes[number % len(meshes)])
+        scale = (-1 if number in mirrored else 1, 1, 1)
+        builder.add_node(f"tile {number}", translation=place(number), scale=scale, mesh=meshes[number % len(meshes)])
     return ModelInstance(builder.build())
 
 
@@ -75,3 +80,40 @@ def test_a_weight_map_tells_them_apart(renderer):
     instance = tiled(shared=True)
     cold, hot = (tiles(renderer.render(instance, ABOVE, look=Look("weights", bones=bones))) for bones in ((1,), (301,)))
     assert np.flatnonzero((cold != hot).any(axis=1)).tolist() == [1, 301]
+
+
+def test_ones_that_an_instance_makes_see_through_come_apart(renderer):
+    instance = tiled(shared=True)
+    instance.set_alpha_mode(1, "blend")
+    assert (tiles(renderer.render(instance, ABOVE)) == all_tiles()).all()
+    assert (renderer.stats.blended_parts, renderer.stats.draw_calls) == (SIDE**2 // 3, SIDE**2 // 3 + 6)
+
+
+def test_each_detail_level_and_variant_has_its_own(renderer):
+    builder = ModelBuilder()
+    near, far = (builder.add_level(DetailLevel(name)) for name in ("near", "far"))
+    blue = builder.add_variant("blue")
+    red, other = builder.add_material(unlit(1, 0, 0)), builder.add_material(unlit(0, 0, 1))
+    mesh = builder.add_mesh("tile", [Primitive(Geometry(CORNERS), INDICES, red, variants={blue: other})])
+    for number in range(SIDE**2):
+        builder.add_node("near", translation=place(number), mesh=mesh, level=near)
+        builder.add_node("far", translation=place(number), scale=(0.5, 0.5, 1), mesh=mesh, level=far)
+    instance = ModelInstance(builder.build())
+    for instance.level, instance.variant in (near, None), (far, None), (far, blue):
+        picture = renderer.render(instance, ABOVE)
+        assert renderer.stats.draw_calls == 9
+        assert (tiles(picture) == ((255, 0, 0, 255) if instance.variant is None else (0, 0, 255, 255))).all()
+        assert np.count_nonzero(picture[..., 3]) == SIDE**2 * (16 if instance.level == near else 4)
+
+
+def test_a_layer_that_lies_flat_on_some_still_shows(renderer):
+    builder, expected = ModelBuilder(), np.full((SIDE**2, 4), 255)
+    floor, stain = (
+        builder.add_mesh("tile", [Primitive(Geometry(CORNERS), INDICES, builder.add_material(unlit(1, level, level)))])
+        for level in (1, 0)
+    )
+    for number in range(SIDE**2):
+        for mesh in (floor,) if number % 5 else (floor, stain):
+            builder.add_node("tile", translation=place(number), mesh=mesh)
+    expected[::5, 1:3] = 0
+    assert (tiles(renderer.render(ModelInstance(builder.build()), ABOVE)) == expected).all()

@@ -2,6 +2,7 @@ import numpy as np
 
 import viewer
 from tests.support.arm import arm
+from tests.support.scenes import CORNERS, FRONT, INDICES
 from viewer.cli.shot import Shot
 from viewer.cli.stage import Stage
 
@@ -17,6 +18,18 @@ def test_hidden_bones_take_their_triangles_from_one_instance_alone():
     assert not without[:, 32:].any()
     assert np.array_equal(without[:, :28], before[:, :28])
     assert np.array_equal(after, before)
+
+
+def test_a_mesh_that_is_also_placed_without_its_skin_stays_whole_there(renderer):
+    builder = viewer.ModelBuilder()
+    geometry = viewer.Geometry(CORNERS / 2, joints=np.zeros((4, 1), int), weights=np.ones((4, 1)))
+    mesh = builder.add_mesh("square", [viewer.Primitive(geometry, INDICES)])
+    skin = builder.add_skin("skin", [builder.add_node("joint", translation=(-1, 0, 0))], [np.eye(4)])
+    builder.add_node("skinned", mesh=mesh, skin=skin)
+    builder.add_node("rigid", mesh=mesh, translation=(1, 0, 0))
+    instance = viewer.ModelInstance(builder.build())
+    instance.hidden_bones = ["joint"]
+    assert renderer.render(instance, FRONT)[48, [24, 72], 3].tolist() == [0, 255]
 
 
 def test_a_shot_hides_isolates_names_and_shows_axes():

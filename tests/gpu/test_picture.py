@@ -1,12 +1,16 @@
+import gc
+import weakref
+
 import moderngl
 import numpy as np
 import pytest
 
-from tests.support.scenes import FRONT, unlit
+from tests.support.scenes import FRONT, middle, square, unlit
 from tests.support.sheets import sheet
-from viewer import Crowd, Geometry, Material, ModelBuilder, ModelInstance, Primitive
+from viewer import Crowd, Geometry, Light, Material, ModelBuilder, ModelInstance, Primitive
 from viewer.gpu.context import headless
 from viewer.gpu.look import Look
+from viewer.gpu.overlays import Ghost
 from viewer.gpu.painter import Painter
 from viewer.gpu.picture import Picture
 from viewer.gpu.target import RenderTarget
@@ -46,3 +50,38 @@ def test_a_picture_made_in_steps_is_the_same_whatever_happens_between_them(make,
         assert picture.stats == stats
         for owned in (painter, target, other):
             owned.release()
+
+
+def test_steps_keep_see_through_members_in_order():
+    builder = ModelBuilder()
+    positions, indices = sheet(10)
+    glass = builder.add_material(unlit(1, 1, 1, 0.5, alpha_mode="blend"))
+    geometry = Geometry(positions, colors=np.random.default_rng(0).random((len(positions), 3)))
+    builder.add_node("pane", mesh=builder.add_mesh("pane", [Primitive(geometry, indices, glass)]))
+    crowd = Crowd(builder.build(), 2, offsets=[(0, 0, 0), (0, -1, -1)])
+    with headless as ctx:
+        painter, target = Painter(ctx), RenderTarget(ctx, (64, 64))
+        view, pictures = FRONT.resolve(target.size, crowd.space, crowd.bounds()), []
+        for indices in (np.inf, 100):
+            list(Picture(painter, target.framebuffer, crowd, view).steps(indices))
+            pictures.append(target.read())
+        painter.release()
+        target.release()
+    assert pictures[0].any() and np.array_equal(*pictures)
+
+
+def test_nothing_that_was_drawn_is_kept_alive(renderer):
+    instance = ModelInstance(layers())
+    model = weakref.ref(instance.model)
+    renderer.render(instance, overlays=[Ghost(instance)])
+    del instance
+    gc.collect()
+    assert model() is None
+
+
+def test_a_model_of_lamps_alone_lights_another(renderer):
+    builder = ModelBuilder()
+    builder.add_node("lamp", light=builder.add_light(Light("lamp", "directional", color=(1, 0, 0), intensity=2)))
+    wall = square(Material(base_color=(0.3, 0.3, 0.3, 1), metallic=0))
+    dark, lit = (middle(renderer.render(things, FRONT)) for things in (wall, [wall, ModelInstance(builder.build())]))
+    assert lit[0] > dark[0] + 20 and lit[2] == pytest.approx(dark[2], abs=1)

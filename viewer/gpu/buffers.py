@@ -1,6 +1,10 @@
 """Vertices and indices in one context, and the model programs that are joined to them."""
 
+from collections.abc import Sequence
+from itertools import accumulate
+
 import moderngl
+import numpy as np
 
 from viewer.gpu import features
 from viewer.gpu.blending import BLEND_DEFINES
@@ -54,6 +58,8 @@ class Pipeline:
 
 
 class Buffers:
+    """`upload` comes before any pipeline. A model without indices has neither."""
+
     def __init__(self, ctx: moderngl.Context, programs: Programs, vertices: Vertices) -> None:
         self._ctx, self._programs = ctx, programs
         self.vertices = vertices
@@ -67,14 +73,14 @@ class Buffers:
             streams = {name: getattr(self.vertices, name) for name in STREAMS}
             self._streams = {name: self._buffer(array.data) for name, array in streams.items() if array is not None}
 
-    def derive(self, indices: Ints, vertices: Vertices | None = None) -> "Buffers":
-        """Other indices, for these vertices or for others. They are released with this."""
+    def derive(self, runs: Sequence[Ints], vertices: Vertices | None = None) -> tuple["Buffers", list[int]]:
+        """Other runs of indices, into these vertices or others, and where each starts. They are released with this."""
         derived = Buffers(self._ctx, self._programs, vertices or self.vertices)
         self._owned.append(derived)
         if vertices is None:
             derived._streams = self._streams
-        derived.upload(indices)
-        return derived
+        derived.upload(np.concatenate(runs, dtype=np.uint32))
+        return derived, [0, *accumulate(map(len, runs[:-1]))]
 
     def write(self, first: int, indices: Ints) -> None:
         self._indices.write(indices.data, first * indices.itemsize)

@@ -15,31 +15,35 @@ from viewer.maths import Ints
 from viewer.model import RenderModel, Vertices
 from viewer.model.meshes import PALETTE_SIZE
 
-FEWEST_DRAWS = 500  # fewer take under 10 ms as they are
+_FEWEST_DRAWS = 500  # fewer take under 10 ms as they are
 _LARGEST_PART = 3_000  # indices
 _MOST_INDICES = 4_000_000  # that are copied, which bounds the memory
+_COPIED = [name for name in STREAMS if name not in ("weights", "lanes")]
 
 
 def bundle(plan: Plan, buffers: Buffers, model: RenderModel) -> Plan:
     """A plan that makes the same picture, or the same plan if that has few small draws."""
-    if len(plan.draws) < FEWEST_DRAWS or len(small := _small_rigid(plan.draws)) < FEWEST_DRAWS:
+    if len(plan.draws) < _FEWEST_DRAWS or len(small := _small_rigid(plan.draws)) < _FEWEST_DRAWS:
         return plan
     groups = _grouped(small, model)
-    vertices, indices = _joined(buffers.vertices, groups)
-    joined = buffers.derive(indices, vertices)
+    vertices, runs = _joined(buffers.vertices, groups)
+    joined, firsts = buffers.derive(runs, vertices)
     nodes = [tuple(draw.placement.node for draw in group) for group in groups]
     palettes = plan.palettes.extended(nodes)
+    bundles = [
+        Draw(_skinned(group, joined, first, indices), group[0].placement, palettes.index(sources), bundled=tuple(group))
+        for group, sources, first, indices in zip(groups, nodes, firsts, runs, strict=True)
+    ]
+    # Of two surfaces in one plane the later shows. Small parts lie on large ones, and a later look on an earlier one.
+    bundled = set(small)
+    return Plan([draw for draw in plan.draws if draw not in bundled] + bundles, palettes)
 
-    bundles, first = {}, 0
-    for group, sources in zip(groups, nodes, strict=True):
-        count = sum(draw.gpu_part.part.count for draw in group)
-        moved = group[0].gpu_part.moved(joined, first, indices[first : first + count])
-        part, deformation = replace(moved.part, joints=np.arange(len(group))), moved.deformation | {"INFLUENCES": 4}
-        skinned = replace(moved, part=part, skinned=True, deformation=deformation)
-        bundles[group[0]] = Draw(skinned, group[0].placement, palettes.index(sources), bundled=tuple(group))
-        first += count
-    replaced = set(small) - bundles.keys()
-    return Plan([bundles.get(draw, draw) for draw in plan.draws if draw not in replaced], palettes, plan.sketched)
+
+def _skinned(group: list[Draw], buffers: Buffers, first: int, indices: Ints) -> GpuPart:
+    """One part for a whole group, with a joint for each of its draws."""
+    moved = group[0].gpu_part.moved(buffers, first, indices, sketched=any(draw.gpu_part.sketched for draw in group))
+    part = replace(moved.part, joints=np.arange(len(group)))
+    return replace(moved, part=part, skinned=True, deformation=moved.deformation | {"INFLUENCES": 4})
 
 
 def _small_rigid(draws: list[Draw]) -> list[Draw]:
@@ -67,15 +71,16 @@ def _grouped(draws: list[Draw], model: RenderModel) -> list[list[Draw]]:
     return [run[at : at + PALETTE_SIZE] for run in alike.values() for at in range(0, len(run), PALETTE_SIZE)]
 
 
-def _joined(vertices: Vertices, groups: list[list[Draw]]) -> tuple[Vertices, Ints]:
-    """Every draw's own copy of its vertices, wholly weighted to its place in its group, and the indices into them."""
+def _joined(vertices: Vertices, groups: list[list[Draw]]) -> tuple[Vertices, list[Ints]]:
+    """Every draw's own copy of its vertices, wholly weighted to its place in its group, and each group's indices."""
     compact = cache(lambda gpu_part: np.unique(gpu_part.indices, return_inverse=True))
     used, corners = zip(*(compact(draw.gpu_part) for group in groups for draw in group), strict=True)
     rows, counts = np.concatenate(used), np.array([len(one) for one in used])
     indices = np.concatenate(corners) + (counts.cumsum() - counts).repeat([len(one) for one in corners])
+    ends = np.cumsum([sum(draw.gpu_part.part.count for draw in group) for group in groups])
 
+    streams = {name: array.take(rows, 0) for name in _COPIED if (array := getattr(vertices, name)) is not None}
     weights, lanes = np.zeros((len(rows), 4), np.float32), np.zeros((len(rows), 4), np.uint8)
     weights[:, 0] = 1
     lanes[:, 0] = np.concatenate([np.arange(len(group)) for group in groups]).repeat(counts)
-    streams = {name: array.take(rows, 0) for name in STREAMS if (array := getattr(vertices, name)) is not None}
-    return replace(Vertices(**streams), weights=weights, lanes=lanes), indices.astype(np.uint32)
+    return Vertices(**streams, weights=weights, lanes=lanes), np.split(indices.astype(np.uint32), ends[:-1])

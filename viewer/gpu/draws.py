@@ -1,8 +1,8 @@
 """What is drawn in one GL call, and the list of them that shows a model."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import moderngl
 import numpy as np
@@ -31,6 +31,7 @@ class GpuPart:
     material_index: int
     material_uniform: bytes
     alpha_varies: bool
+    sketched: bool = False  # whether some of its triangles, lines or points were left out
     pipelines: dict[Style, Pipeline] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -68,9 +69,10 @@ class GpuPart:
         used = self.deformation | features.NO_STREAMS | ({"CAP": cap} if cap else {})
         return self.buffers.pipeline(used, capture=True)
 
-    def moved(self, buffers: Buffers, first: int, indices: Ints) -> "GpuPart":
+    def moved(self, buffers: Buffers, first: int, indices: Ints, *, sketched: bool) -> "GpuPart":
         """The same surface, drawn from other indices, which lie in `buffers` from `first` on."""
-        return replace(self, part=replace(self.part, first=first, count=len(indices)), buffers=buffers, indices=indices)
+        part = replace(self.part, first=first, count=len(indices))
+        return replace(self, part=part, buffers=buffers, indices=indices, sketched=sketched)
 
 
 @dataclass(eq=False, slots=True)
@@ -87,7 +89,11 @@ class Draw:
         return self.members.number if self.members else 1
 
 
-class Plan(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Plan:
     draws: list[Draw]
     palettes: PaletteLayout
-    sketched: bool = False  # whether triangles were left out
+
+    def without(self, nodes: Iterable[int]) -> "Plan":
+        gone = set(nodes)
+        return Plan([draw for draw in self.draws if draw.placement.node not in gone], self.palettes)

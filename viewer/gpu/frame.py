@@ -40,7 +40,7 @@ class Frame:
         self.forget_state()
 
     def forget_state(self) -> None:
-        """Call after anything else has used the context."""
+        """Call after anything else has used the context, and after the last draw, to let go of what it showed."""
         self._palette = -1
         self._surface: tuple[object, ...] = ()  # what the last draw set up, which the next often shares
         self._faces: tuple[int, bool] | None = None
@@ -95,7 +95,7 @@ class Frame:
         first, count = (share.start, len(share)) if share else (0, gpu_part.part.count)
         material = posed.material(draw)
         pipeline = posed.pipeline(draw, material, self.style)
-        if gpu_part.skinned:
+        if gpu_part.part.block.influences:
             posed.gpu_model.hide(draw, posed.instance.hidden_bones)
         self._bind_pose(posed, draw, pipeline)
         if (surface := (posed, pipeline, material, alpha_range)) != self._surface:

@@ -1,6 +1,6 @@
 """A model's buffers and textures in one context, and the plans by which it is drawn."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from functools import cache, partial
 
 import moderngl
@@ -36,7 +36,8 @@ class GpuModel:
         self._buffers = Buffers(ctx, programs, model.vertices)
         self._textures = Textures(ctx, model.report)
         self._hiding = Hiding()
-        self._plans: dict[tuple[int | None, bool, bool], Plan] = {}  # by variant, sketching and bundling
+        self._variants: dict[int | None, Plan] = {}  # each with every node's draws
+        self._plans: dict[Hashable, Plan] = {}  # those made of them
         self.morphs: MorphOffsets | None = None
         self.members = MemberTexture(ctx)
         self.shadow_nodes = {node.index for node in model.nodes if node.role == SHADOW_ROLE}
@@ -56,15 +57,18 @@ class GpuModel:
             raise
 
     def plan(self, instance: ModelInstance, *, sketching: bool = False, bundling: bool = False) -> Plan:
-        """With neither option, a draw for each part that is placed. An option changes only a model that needs it."""
-        key = (instance.variant, sketching, bundling)
+        """The draws of an instance's variant and detail level. An option changes only a model that needs it."""
+        model, variant, level = instance.model, instance.variant, instance.level
+        plan = self._once((variant, level), lambda: self._variants[variant].without(model.absent_nodes(variant, level)))
+        if sketching:
+            plan = self._once((sketch, plan), partial(sketch, plan, self._buffers))
+        if bundling:
+            plan = self._once((bundle, plan), partial(bundle, plan, self._buffers, model))
+        return plan
+
+    def _once(self, key: Hashable, make: Callable[[], Plan]) -> Plan:
         if key not in self._plans:
-            if not bundling:
-                self._plans[key] = sketch(self.plan(instance), self._buffers)
-            elif sketching and not self.plan(instance, sketching=True).sketched:
-                self._plans[key] = self.plan(instance, bundling=True)
-            else:
-                self._plans[key] = bundle(self.plan(instance, sketching=sketching), self._buffers, instance.model)
+            self._plans[key] = make()
         return self._plans[key]
 
     def _upload(self, model: RenderModel) -> None:
@@ -114,7 +118,7 @@ class GpuModel:
                 for (placement, part), rows in zip(placed, sources, strict=True)
                 for draw in draws(placement, part, part.material_in(variant), palettes.index(rows))
             ]
-            self._plans[variant, False, False] = Plan(listed, palettes)
+            self._variants[variant] = Plan(listed, palettes)
 
     def _gpu_part(
         self, model: RenderModel, part: Part, index: int, skinned: bool, deformation: Features, uniform: bytes
@@ -141,12 +145,12 @@ class GpuModel:
         return [(features.SLOTS.index(slot), self._textures.dyed(slot, t, choices)) for slot, t in textures.items()]
 
     def hide(self, draw: Draw, bones: frozenset[int]) -> None:
-        """Call before each draw, with the bones whose triangles it should leave out."""
+        """Call before each draw of a part with weights, with the bones whose triangles it should leave out."""
         self._hiding.prepare(draw, bones)
 
     def reorder(self, gpu_part: GpuPart, order: Ints) -> None:
         """Have a part's triangles drawn in this order from now on."""
-        self._hiding.forget(gpu_part.part)
+        self._hiding.forget(gpu_part)
         gpu_part.buffers.write(gpu_part.part.first, gpu_part.indices.reshape(-1, 3).take(order, 0))
 
     def release(self) -> None:

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from viewer.gpu.buffers import Buffers
 from viewer.gpu.draws import Draw, GpuPart
 from viewer.maths import Bools, Ints
-from viewer.model import Part, Skin, Vertices
+from viewer.model import Skin, Vertices
 from viewer.model.geometry import CORNERS
 
 
@@ -12,23 +13,24 @@ class Hiding:
     """Instances share the buffer, so each draw first asks for its own state. Only a change is written."""
 
     def __init__(self) -> None:
-        self._written: dict[Part, tuple[Skin, frozenset[int]]] = {}
+        self._written: dict[tuple[Buffers, int], tuple[Skin, frozenset[int]]] = {}  # by where the indices start
 
     def prepare(self, draw: Draw, hidden: frozenset[int]) -> None:
         gpu_part, skin = draw.gpu_part, draw.placement.skin
-        part, wanted = gpu_part.part, (skin, hidden) if hidden and skin and gpu_part.skinned else None
-        if wanted == self._written.get(part):
+        buffers, first = gpu_part.buffers, gpu_part.part.first
+        wanted = (skin, hidden) if hidden and skin and gpu_part.skinned else None
+        if wanted == self._written.get((buffers, first)):
             return
         if wanted is None:
-            del self._written[part]
+            self.forget(gpu_part)
+            buffers.write(first, gpu_part.indices)
         else:
-            self._written[part] = wanted
-        indices = gpu_part.indices if wanted is None else _collapsed(gpu_part, *wanted)
-        gpu_part.buffers.write(part.first, indices)
+            self._written[buffers, first] = wanted
+            buffers.write(first, _collapsed(gpu_part, *wanted))
 
-    def forget(self, part: Part) -> None:
-        """Call when something else has written all of a part's indices."""
-        self._written.pop(part, None)
+    def forget(self, gpu_part: GpuPart) -> None:
+        """Call when all of a part's indices are written afresh."""
+        self._written.pop((gpu_part.buffers, gpu_part.part.first), None)
 
 
 def follow_hidden(vertices: Vertices, corners: Ints, skin: Skin, hidden: frozenset[int]) -> Bools:

@@ -111,11 +111,11 @@ class Painter:
         frame = self.keep("depth frame", lambda: Frame(self.ctx, cull=False))
         frame.style = Style("unlit")  # the cheapest mode that still has the alpha of blended parts
         posed = [self.pose(*pair, casting=casting, sketching=self.sketching, bundling=True) for pair in placed]
-        posed = [one for one in posed if one.draws]
         frame.load(posed, projection)
         for one in posed:
             for draw in one.draws:
                 frame.draw(one, draw, (_BLOCKS_LIGHT if casting else FAINTEST, 2.0))
+        frame.forget_state()
         return frame.draw_calls
 
     def triangles(self, framebuffer: moderngl.Framebuffer, instance: ModelInstance) -> Floats:
@@ -124,7 +124,7 @@ class Painter:
         centered = np.eye(4)
         centered[3, :3] = -instance.bounds().mean(axis=0)
         posed = self.pose(instance, centered)
-        self.frame.load([posed] if posed.draws else [], np.eye(4), sway=False)
+        self.frame.load([posed], np.eye(4), sway=False)
         draws = [(posed, draw) for draw in posed.draws if draw.gpu_part.mode == moderngl.TRIANGLES]
         triangles: Floats = np.concatenate([np.empty((0, 3, 3)), *self.frame.capture(draws)]) - centered[3, :3]
         return triangles

@@ -1,7 +1,9 @@
 """The passes that make one picture, in order."""
 
 import math
+from collections import deque
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -28,7 +30,20 @@ if TYPE_CHECKING:
 NEARLY_OPAQUE = 0.99  # from this alpha up, a blended texel hides what is behind it
 FAINTEST = 0.5 / 255
 _CALL_COST = 300  # indices that take as long as a GL call
-_BLENDING = moderngl.DEPTH_TEST | moderngl.BLEND
+_WHOLE_SHAPES = 6  # indices: a whole number of triangles, lines and points alike
+
+
+class _Pass(NamedTuple):
+    flags: int
+    write_depth: bool
+    wires: bool = False
+
+
+_OPAQUE = _Pass(moderngl.DEPTH_TEST, write_depth=True)
+_SOLID = _Pass(moderngl.DEPTH_TEST | moderngl.BLEND, write_depth=True)  # the nearly opaque texels of blended parts
+_SEE_THROUGH = _SOLID._replace(write_depth=False)
+_WIRES = _SEE_THROUGH._replace(wires=True)
+_IDLE = _Pass(moderngl.NOTHING, write_depth=True)  # how the context is left for others
 
 
 @dataclass(frozen=True)
@@ -45,6 +60,12 @@ class _Call(NamedTuple):
     alpha_range: AlphaRange | None = None
     blend: Blend = "normal"
     order: "Ints | None" = None  # of its triangles. Placements share indices, so it is applied just before the draw.
+    share: range | None = None  # of its indices, if not all
+
+    @property
+    def work(self) -> int:
+        """The indices that it goes through."""
+        return (len(self.share) if self.share else self.draw.gpu_part.part.count) * self.posed.repeats(self.draw)
 
 
 class Picture:
@@ -66,7 +87,7 @@ class Picture:
     ) -> None:
         self._painter, self._frame, self._framebuffer = painter, painter.frame, framebuffer
         self._view, self._overlays, self._look, self._moving = view, overlays, look, moving
-        self._step = self._work = 0.0
+        self._step = self._work = 0.0  # in indices: between two pauses, and since the last
         self.stats = Stats()
 
         # Shaders work in units of about the scene's size, whatever the model's are.
@@ -76,9 +97,8 @@ class Picture:
         painter.collect()
         sketching = moving and painter.sketching
         bundling = not look.tints and look.mode not in WEIGHT_MODES  # those look a vertex up by its number
-        posed = [painter.pose(*pair, sketching=sketching, bundling=bundling) for pair in self._placed]
-        self._posed = [one for one in posed if one.plan.draws]
-        self.sketched = any(one.plan.sketched for one in posed)
+        self._posed = [painter.pose(*pair, sketching=sketching, bundling=bundling) for pair in self._placed]
+        self.sketched = sketching and any(draw.gpu_part.sketched for one in self._posed for draw in one.draws)
         self._load(view.projection * np.array([[unit], [unit], [unit], [1]]))
 
     def paint(self) -> Stats:
@@ -99,19 +119,18 @@ class Picture:
         framebuffer.depth_mask = True
         framebuffer.clear()
         painter.paint_overlays(framebuffer, self._overlays, "under", self._view)
-        yield from self._pass(opaque, moderngl.DEPTH_TEST, write_depth=True)
+        yield from self._pass(_OPAQUE, opaque)
         solid = [call._replace(alpha_range=(NEARLY_OPAQUE, 2.0)) for call in blended if _may_be_solid(call)]
-        yield from self._pass(solid, _BLENDING, write_depth=True)
+        yield from self._pass(_SOLID, solid)
         painter.paint_overlays(framebuffer, self._overlays, "between", self._view)
-        yield from self._pass(self._see_through(blended), _BLENDING, write_depth=False)
+        yield from self._pass(_SEE_THROUGH, self._see_through(blended))
         batches = self._draw_particles()
         if self._look.mode == "wireframe":
             self._frame.style = self._frame.style._replace(mode="wireframe")
             faces = [call for call in opaque + blended if call.draw.gpu_part.mode == moderngl.TRIANGLES]
-            wires = [call._replace(alpha_range=(0.0, 2.0)) for call in faces]
-            yield from self._pass(wires, _BLENDING, write_depth=False, wires=True)
+            yield from self._pass(_WIRES, [call._replace(alpha_range=(0.0, 2.0)) for call in faces])
         painter.paint_overlays(framebuffer, self._overlays, "over", self._view)
-        painter.set_state(framebuffer, moderngl.NOTHING, write_depth=True)
+        self._set_state(_IDLE)
         self.stats = Stats(self._frame.draw_calls + batches, len(blended) + batches)
 
     def _load(self, projection: Floats) -> None:
@@ -124,45 +143,43 @@ class Picture:
         frame.style = Style(mode, punctual, studio, tinted=bool(look.tints), adjusted=adjusted)
         frame.maps.load(self._posed, look)
 
-    def _pass(self, calls: list[_Call], flags: int, *, write_depth: bool, wires: bool = False) -> Iterator[None]:
-        painter, ctx = self._painter, self._painter.ctx
-        for number, turn in enumerate(self._turns(calls)):
-            if number:
-                painter.set_state(self._framebuffer, moderngl.NOTHING, write_depth=True)
-                yield
-                self._framebuffer.use()
-            painter.set_state(self._framebuffer, flags, write_depth=write_depth)
-            blend: Blend = "normal"
-            if wires:
-                ctx.wireframe, ctx.polygon_offset = True, (-1.0, -2.0)
-            try:
-                for call, share in turn:
-                    if call.blend != blend:
-                        BLEND_MODES[blend := call.blend].use(ctx)
-                    if call.order is not None and not (share and share.start):
-                        call.posed.gpu_model.reorder(call.draw.gpu_part, call.order)
-                    self._frame.draw(call.posed, call.draw, call.alpha_range, share)
-            finally:
-                if wires:
-                    ctx.wireframe, ctx.polygon_offset = False, (0.0, 0.0)
+    def _set_state(self, kind: _Pass) -> None:
+        self._painter.set_state(self._framebuffer, kind.flags, write_depth=kind.write_depth)
 
-    def _turns(self, calls: list[_Call]) -> Iterator[list[tuple[_Call, range | None]]]:
-        """The calls, cut up where a pause is due."""
-        turn: list[tuple[_Call, range | None]] = []
+    def _pass(self, kind: _Pass, calls: list[_Call]) -> Iterator[None]:
+        waiting = deque(calls if self._step == math.inf else self._cut_up(kind, calls))
+        while waiting:
+            if self._work >= self._step:
+                self._set_state(_IDLE)
+                yield
+                self._work = 0
+                self._framebuffer.use()
+            self._set_state(kind)
+            with _as_wires(self._painter.ctx) if kind.wires else nullcontext():
+                self._draw_until_pause(waiting)
+
+    def _cut_up(self, kind: _Pass, calls: list[_Call]) -> Iterator[_Call]:
+        """The same calls, with each that outlasts a step in shares."""
         for call in calls:
             count, repeats = call.draw.gpu_part.part.count, call.posed.repeats(call.draw)
-            shares: Sequence[range | None] = (None,)
-            if count * repeats > self._step:
-                size = max(int(self._step) // repeats // 6, 1) * 6  # whole triangles, lines and points alike
-                shares = [range(first, min(first + size, count)) for first in range(0, count, size)]
-            for share in shares:
-                if self._work >= self._step:
-                    yield turn
-                    turn, self._work = [], 0
-                turn.append((call, share))
-                self._work += (len(share) if share else count) * repeats + _CALL_COST
-        if turn:
-            yield turn
+            # Shares would take turns among members, and see-through ones must be drawn one after another.
+            if call.work <= self._step or (repeats > 1 and kind is _SEE_THROUGH):
+                yield call
+                continue
+            size = max(int(self._step) // repeats // _WHOLE_SHAPES, 1) * _WHOLE_SHAPES
+            for first in range(0, count, size):
+                yield call._replace(share=range(first, min(first + size, count)), order=None if first else call.order)
+
+    def _draw_until_pause(self, waiting: deque[_Call]) -> None:
+        blend: Blend = "normal"
+        while waiting and self._work < self._step:
+            call = waiting.popleft()
+            if call.blend != blend:
+                BLEND_MODES[blend := call.blend].use(self._painter.ctx)
+            if call.order is not None:
+                call.posed.gpu_model.reorder(call.draw.gpu_part, call.order)
+            self._frame.draw(call.posed, call.draw, call.alpha_range, call.share)
+            self._work += call.work + _CALL_COST
 
     def _see_through(self, blended: list[_Call]) -> list[_Call]:
         """What blended parts have left to show after their solid texels, farthest first."""
@@ -176,7 +193,7 @@ class Picture:
         return calls if self._moving or not calls else self._with_orders(calls)
 
     def _with_orders(self, calls: list[_Call]) -> list[_Call]:
-        self._painter.set_state(self._framebuffer, _BLENDING, write_depth=False)
+        self._set_state(_SEE_THROUGH)
         wanted = [(call.posed, call.draw) for call in calls if call.posed.can_be_sorted(call.draw)]
         orders = {
             pair: (corners[:, 0, 2] + corners[:, 1, 2] + corners[:, 2, 2]).argsort(kind="stable")
@@ -189,8 +206,17 @@ class Picture:
         if not emitting:
             return 0
         particles = self._painter.particles()
-        self._painter.set_state(self._framebuffer, _BLENDING, write_depth=False)
+        self._set_state(_SEE_THROUGH)
         return particles.draw(emitting, not self._view.orthographic)
+
+
+@contextmanager
+def _as_wires(ctx: moderngl.Context) -> Iterator[None]:
+    ctx.wireframe, ctx.polygon_offset = True, (-1.0, -2.0)
+    try:
+        yield
+    finally:
+        ctx.wireframe, ctx.polygon_offset = False, (0.0, 0.0)
 
 
 def _may_be_solid(call: _Call) -> bool:

@@ -27,8 +27,8 @@ class Posed:
         *,
         casting: bool = False,
     ) -> None:
-        self.plan = plan or gpu_model.plan(instance)
-        self.palettes = self.plan.palettes
+        plan = plan or gpu_model.plan(instance)
+        self.palettes = plan.palettes
         self.gpu_model = gpu_model
         self.instance = instance
         self.to_eye = to_eye
@@ -38,10 +38,9 @@ class Posed:
         self._materials: dict[int, Material] | None = {} if changes_materials(instance) else None
         visible = self._shown_nodes()
         if casting and gpu_model.shadow_nodes:
-            absent = instance.model.absent_nodes(instance.variant, instance.level)
             visible = visible.copy()
-            visible[list(gpu_model.shadow_nodes.difference(absent))] = True
-        self.draws = self._shown_draws(visible)
+            visible[list(gpu_model.shadow_nodes)] = True
+        self.draws = self._shown_draws(plan, visible)
         if casting:
             casts = not len(instance.model.levels) or instance.model.levels[instance.level].casts_shadow
             self.draws = [draw for draw in self.draws if casts and _blocks_light(self.material(draw))]
@@ -55,22 +54,27 @@ class Posed:
     def _shown_nodes(self) -> Bools:
         return self.instance.pose.visible
 
-    def _shown_draws(self, visible: Bools) -> list[Draw]:
-        """A bundle that is partly hidden or partly mirrored gives way to the draws that it stands for."""
+    def _shown_draws(self, plan: Plan, visible: Bools) -> list[Draw]:
         rigid = visible  # a hidden bone takes its rigid parts along, but only some triangles of a skinned one
         if hidden := list(self.instance.hidden_bones):
             rigid = visible.copy()
             rigid[hidden] = False
         draws: list[Draw] = []
-        for draw in self.plan.draws:
+        for draw in plan.draws:
             if not draw.bundled:
                 if (visible if draw.gpu_part.skinned else rigid)[draw.placement.node]:
                     draws.append(draw)
-            elif self.windings[draw.palette] and rigid[self.palettes.sources[self.palettes.spans[draw.palette]]].all():
+            elif self._holds_together(draw, rigid):
                 draws.append(draw)
             else:
                 draws += [one for one in draw.bundled if rigid[one.placement.node]]
         return draws
+
+    def _holds_together(self, bundle: Draw, shown: Bools) -> bool:
+        """Not if it is partly hidden or partly mirrored, or has turned see-through and so needs sorting."""
+        nodes = self.palettes.sources[self.palettes.spans[bundle.palette]]
+        alike = bool(self.windings[bundle.palette] and shown[nodes].all())
+        return alike and not features.is_blended(self.material(bundle), "lit")
 
     def morph_weights(self, draw: Draw) -> Floats:
         """A row for each member, an instance being one."""
