@@ -6,15 +6,19 @@ import pytest
 from tests.support.sheets import sheet
 from tests.support.stick_figure import HEAD, stick_figure
 from viewer import Geometry, ModelBuilder, ModelInstance, Primitive
-from viewer.app.viewport.canvas import Canvas, Shot
+from viewer.app.viewport.canvas import Canvas
 from viewer.app.viewport.orbit import Orbit
-from viewer.gpu.context import headless
+from viewer.app.viewport.shot import Shot
+from viewer.gpu.context import GraphicsError, headless
 from viewer.gpu.look import Look
 from viewer.gpu.overlays import Backdrop, Bones
 
+software_only = pytest.mark.parametrize("canvas", ["software"], indirect=True)
 
-@pytest.fixture
-def canvas():
+
+@pytest.fixture(params=["software", "graphics card"])
+def canvas(request, monkeypatch):
+    monkeypatch.setattr("viewer.gpu.painter.is_software", lambda ctx: request.param == "software")
     with headless as ctx:
         yield (made := Canvas(ctx))
         assert ctx.error == "GL_NO_ERROR"
@@ -78,9 +82,8 @@ def heavy():
     return ModelInstance(builder.build())
 
 
+@software_only
 def test_a_sketch_stays_up_while_the_fine_picture_is_made_over_several_frames(canvas, heavy):
-    if not canvas.painter.software:
-        pytest.skip("a GPU draws it whole")
     shot = shot_of(heavy)
     pictures = [show(canvas, shot, 0)]
     while not canvas.settled:
@@ -98,9 +101,33 @@ def test_a_sketch_stays_up_while_the_fine_picture_is_made_over_several_frames(ca
     assert last == pictures[-1]
 
 
+def test_a_new_size_or_model_drops_a_fine_picture_that_is_under_way(canvas, heavy):
+    def finished(shot):
+        pictures = [show(canvas, shot, 0)]
+        while not canvas.settled:
+            pictures.append(show(canvas, shot, 1))
+        return pictures[-1]
+
+    for other in replace(shot_of(heavy), size=(40, 70)), shot_of(ModelInstance(stick_figure())):
+        undisturbed = finished(other)
+        for now in (0, 1, 1):
+            show(canvas, shot_of(heavy), now)
+        assert canvas.settled != canvas.sketched == canvas.painter.software
+        assert finished(other) == undisturbed
+
+
+def test_a_picture_that_fails_is_tried_once_and_leaves_the_last_on_show(canvas):
+    shot = shot_of(ModelInstance(stick_figure()))
+    show(canvas, shot, 0)
+    last, too_wide = show(canvas, shot, 1), replace(shot, size=(1 << 20, 8))
+    with pytest.raises(GraphicsError):
+        show(canvas, too_wide, 2)
+    assert show(canvas, too_wide, 3) == last
+    assert canvas.settled
+
+
+@software_only
 def test_thousands_of_bones_are_lines_until_they_rest(canvas):
-    if not canvas.painter.software:
-        pytest.skip("a GPU draws them whole")
     builder = ModelBuilder()
     for bone in range(3_100):
         builder.add_node("bone", bone - 1 if bone else None, translation=(0, 2 if bone == 1 else 0, 0))

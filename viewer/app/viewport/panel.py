@@ -12,12 +12,13 @@ from viewer.app.document import Document
 from viewer.app.requests import CameraRequest
 from viewer.app.state import State
 from viewer.app.viewport.annotations import draw_sketch_note
-from viewer.app.viewport.canvas import Canvas, Shot
+from viewer.app.viewport.canvas import Canvas
 from viewer.app.viewport.layers import ANNOTATIONS, OVERLAYS
 from viewer.app.viewport.multitude import Multitude, flown
 from viewer.app.viewport.navigator import Navigator
 from viewer.app.viewport.picking import CLOSE_REACH, REACH, Picker, bones_near
 from viewer.app.viewport.pointer import Pointer
+from viewer.app.viewport.shot import Shot
 from viewer.app.viewport.stage import Projection, Stage
 from viewer.app.viewport.toolbar import draw_toolbar
 from viewer.app.viewport.vertex_picking import vertex_at
