@@ -116,7 +116,7 @@ def fuzz(folder: Path, seconds: float) -> None:
     warnings.simplefilter("error", RuntimeWarning)
     signal.signal(signal.SIGPROF, too_slow)
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
-    flags = ["-max_len=50000", "-mutate_depth=3", "-entropic_scale_per_exec_time=1", "-timeout=60", "-reload=0"]
+    flags = ["-max_len=130000", "-mutate_depth=3", "-entropic_scale_per_exec_time=1", "-timeout=60", "-reload=0"]
     flags += [f"-artifact_prefix={folder.parent}/faults/{folder.name}-", str(folder / "inputs")]
     atheris.Setup([sys.argv[0], *flags], Turn(folder, seconds).attempt, custom_mutator=mutate_file)
     atheris.Fuzz()

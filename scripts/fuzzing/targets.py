@@ -21,7 +21,7 @@ from viewer.resources.archives.kinds import CONTAINERS, search_places
 from viewer.resources.places import file_at
 from viewer.resources.radiance import read_radiance
 
-LARGEST_SEED = 40_000  # bytes
+LARGEST_SEED = 120_000  # bytes
 MOST_TARGETS = 256  # of one parser, since one byte picks among them
 OPENED = (*EXTENSIONS, *ARCHIVE_EXTENSIONS, *images.EXTENSIONS, ".hdr")
 PILLOWS = tuple(set(images.EXTENSIONS) - {".dds", ".ktx2"})
@@ -46,7 +46,7 @@ def exercise(path: Path) -> None:
             _pose(load(path, entry=0))
     else:
         entries(path)
-        _pose(load(path))
+        _pose(load(path, dress=True))
 
 
 def _read_members(archive: Path) -> None:
