@@ -1,6 +1,7 @@
 """Draws ImGui's output with moderngl. moderngl-window's own renderer predates ImGui's font textures."""
 
 import ctypes
+from functools import lru_cache
 
 import moderngl
 from imgui_bundle import imgui
@@ -23,6 +24,8 @@ class UiRenderer:
         self._array = ctx.vertex_array(self._program, layout, self._indices, imgui.INDEX_SIZE)
         self._atlases: dict[int, moderngl.Texture] = {}
         self._thumbnails: dict[int, moderngl.Texture] = {}
+        # moderngl never frees such a handle, so one for each frame would add up. It is only bound: its size is moot.
+        self._borrowed = lru_cache(8)(lambda name: ctx.external_texture(name, (1, 1), 4, 0, "f1"))
         imgui.get_io().backend_flags |= imgui.BackendFlags_.renderer_has_textures
 
     def draw(self, data: imgui.ImDrawData, size: tuple[int, int]) -> None:
@@ -79,7 +82,7 @@ class UiRenderer:
             texture.filter = moderngl.LINEAR_MIPMAP_LINEAR, moderngl.NEAREST
         if name in self._thumbnails:
             return self._thumbnails[name]
-        return self._ctx.external_texture(name, (1, 1), 4, 0, "f1")  # only ever bound, so its size is moot
+        return self._borrowed(name)
 
     def _update_atlases(self) -> None:
         for atlas in imgui.get_platform_io().textures:
