@@ -1,9 +1,10 @@
 """Runs the rig check beside the window, and leads to the places that it finds."""
 
-import threading
 from concurrent.futures import Future
+from functools import partial
 
 from viewer.analysis.checks import check_as_read
+from viewer.app.background import in_background
 from viewer.app.document import Document
 from viewer.app.state import State
 from viewer.gpu.look import Tint
@@ -24,18 +25,16 @@ class Checking:
 
     def after_panels(self, state: State) -> None:
         if self._running is None and state.checking and state.document is not None and state.loading is None:
-            self._running = Future()
-            threading.Thread(target=_run, args=(state.document, self._running), name="check", daemon=True).start()
+            self._running = in_background("check", partial(_check, state.document))
 
 
-def _run(document: Document, outcome: Future[None]) -> None:
+def _check(document: Document) -> None:
+    """A check that fails counts as done, or it would be started again."""
     findings: list[Finding] = []
     try:
         findings = check_as_read(document.model)
-        outcome.set_result(None)
-    except Exception as error:  # raised again on the window's thread, which reports it
-        outcome.set_exception(error)
-    document.checked.set_result(findings)
+    finally:
+        document.checked.set_result(findings)
 
 
 def leads_somewhere(place: Place) -> bool:

@@ -1,24 +1,18 @@
 """Which clips are mixed into the current one, and which are fading out of it."""
 
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 from viewer.analysis.phase import mix_layers
 from viewer.animation import ModelInstance
 from viewer.animation.rig import ClipKey, find_clip
+from viewer.app.namesakes import namesakes
 from viewer.app.playback import Playback
-from viewer.model import Clip, Collection, Node, RenderModel
+from viewer.model import Clip, Node, RenderModel
 
 FADE_RANGE = (0.05, 2.0)  # seconds
 _FAINTEST = 1e-3  # a layer that has faded below this is dropped, or quick changes would pile them up
 
 Layers = list[tuple[Clip | None, float, float]]
-Named = TypeVar("Named", Clip, Node)
-
-
-def namesake(old: Named, among: Collection[Named]) -> Named | None:
-    """What stands for a clip or a node in a later reading of its file."""
-    return min((new for new in among if new.name == old.name), key=lambda new: abs(new.index - old.index), default=None)
 
 
 @dataclass
@@ -61,7 +55,8 @@ class Mix:
         ]
 
     def pose(self, instance: ModelInstance, playback: Playback) -> None:
-        model, others = self._adopt(instance.model), self.others(playback.clip)
+        self._adopt(model := instance.model)
+        others = self.others(playback.clip)
         mask = self.subtree if others and self.subtree else None
         if not (self.cross_fade and playback.playing) or mask:  # a blend has one mask, and a fade is of the whole
             self._leaving = []
@@ -77,14 +72,12 @@ class Mix:
         else:
             instance.blend(layers, mask=mask)
 
-    def _adopt(self, model: RenderModel) -> RenderModel:
+    def _adopt(self, model: RenderModel) -> None:
         """A mix outlasts a reload."""
         if model is not self._model:
             self._model, self._shown, self._leaving = model, [], []
-            clips = ((namesake(clip, model.clips), weight) for clip, weight in self.weights.items())
-            self.weights = {clip: weight for clip, weight in clips if clip is not None}
-            self.subtree = [new for node in self.subtree if (new := namesake(node, model.nodes)) is not None]
-        return model
+            self.weights = {new: self.weights[old] for old, new in namesakes(self.weights, model.clips).items()}
+            self.subtree = list(namesakes(self.subtree, model.nodes).values())
 
 
 def _sharing(layers: Layers, share: float) -> Layers:

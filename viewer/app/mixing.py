@@ -1,13 +1,10 @@
 """The work that fades and attachments need on every frame."""
 
-from pathlib import Path
-
 from viewer.animation.attachment import Attachment
+from viewer.app.background import SecondModel
 from viewer.app.banner import Banner
-from viewer.app.catalogue import Catalogue
 from viewer.app.document import Document
-from viewer.app.mix import namesake
-from viewer.app.opener import Failure, Opener, is_there
+from viewer.app.namesakes import namesake
 from viewer.app.props import Prop
 from viewer.app.state import State
 
@@ -26,26 +23,17 @@ class Attaching:
     """Reads a chosen model off the UI thread, and gives it to the bone that was selected."""
 
     def __init__(self) -> None:
-        self._opener = Opener(wake=lambda: None)  # frames keep coming while it reads
-        self._reading: Path | None = None
+        self._carried = SecondModel()
 
     def before_input(self, state: State, seconds: float) -> None:
-        if state.props.wanted is not None:
-            self._reading, state.props.wanted = state.props.wanted, None
-            self._opener.search_in((*state.given_search_paths, *filter(is_there, state.search_paths)))
-            self._opener.load(self._reading)
-        for outcome in self._opener.outcomes():
-            match outcome:
-                case Document():
-                    _attach(state, outcome)
-                case Catalogue():
-                    state.announce(Banner("error", f"{outcome.path.name} holds many models; attach a file of one"))
-                case Failure():
-                    state.announce(Banner("error", outcome.message))
-            self._reading = None
+        if (path := state.props.wanted) is not None:
+            state.props.wanted = None
+            self._carried.read(state, path)
+        for document in self._carried.arrived(state):
+            _attach(state, document)
 
     def after_panels(self, state: State) -> None:
-        state.redraw |= self._reading is not None
+        state.redraw |= self._carried.reading
 
 
 def _attach(state: State, carried: Document) -> None:

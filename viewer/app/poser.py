@@ -4,6 +4,7 @@ from imgui_bundle import imgui
 
 from viewer.app import widgets
 from viewer.app.document import Document
+from viewer.app.namesakes import renumbered
 from viewer.app.posing import Edits
 from viewer.app.state import State
 
@@ -46,7 +47,5 @@ class Poser:
             state.posing.move_to({})
             state.posing.bind = False
             return
-        by_name = {node.name: node.index for node in document.model.nodes}
-        unmoved = {(node.index, node.name) for node in document.model.nodes}
-        kept = [(node.index, node.name) for node in old.model.nodes if node.name in by_name]
-        state.posing.move_to({index: index if (index, name) in unmoved else by_name[name] for index, name in kept})
+        touched = (*state.posing.edits, *state.posing.hidden)
+        state.posing.move_to(renumbered(touched, old.model.nodes, document.model.nodes))

@@ -7,7 +7,7 @@ import numpy as np
 
 from viewer.animation import ModelInstance
 from viewer.animation.attachment import Attachment
-from viewer.app.mix import namesake
+from viewer.app.namesakes import namesake
 from viewer.maths import quaternions, transforms
 from viewer.model import Node
 

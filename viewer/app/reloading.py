@@ -1,9 +1,8 @@
 """Keeping one's place when a model is read again."""
 
-from collections.abc import Sequence
-
 from viewer.app.banner import Banner
 from viewer.app.document import Document
+from viewer.app.namesakes import namesake, renumbered
 from viewer.app.selection import Selection
 from viewer.app.state import State
 from viewer.model import RenderModel
@@ -16,26 +15,35 @@ _MISFITS = {
 
 def carry_on(state: State, old: RenderModel, document: Document) -> None:
     """Clips and nodes are matched by name, since a file that was found may have added some."""
-    state.document, new = document, document.model
-    nodes = [node.name for node in old.nodes], [node.name for node in new.nodes]
-    node, camera = _namesake(state.selection.node, *nodes), _namesake(state.camera, *nodes)
-    others = dict.fromkeys(_namesake(other, *nodes) for other in state.selection.others)
-    kept = tuple(other for other in others if other is not None and other != node)
-    state.selection = Selection(node, reveal=node is not None, others=kept)
+    state.document = document
     state.weighting.forget_vertices()
+    _keep_nodes(state, old, document.model)
+    _keep_clip(state, old, document.model)
+
+
+def _keep_nodes(state: State, old: RenderModel, new: RenderModel) -> None:
+    selection = state.selection
+    moved = renumbered((*selection.nodes, state.camera), old.nodes, new.nodes)
+    node, camera = (None if index is None else moved.get(index) for index in (selection.node, state.camera))
+    others = dict.fromkeys(moved[other] for other in selection.others if moved.get(other, node) != node)
+    state.selection = Selection(node, reveal=node is not None, others=tuple(others))
     state.camera = camera if camera is not None and new.nodes[camera].camera is not None else None
-    clips = [clip.name for clip in old.clips], [clip.name for clip in new.clips]
-    clip, time = _namesake(state.playback.clip, *clips), state.playback.time
-    if clip is None and (state.playback.clip is not None or not len(old.clips)):
+
+
+def _keep_clip(state: State, old: RenderModel, new: RenderModel) -> None:
+    """The rest pose stays too, unless there was nothing else to choose."""
+    playback = state.playback
+    clip = None if playback.clip is None else namesake(old.clips[playback.clip], new.clips)
+    if clip is None and (playback.clip is not None or not len(old.clips)):
         state.play_default()
-    else:
-        loop_range, zoom = state.playback.loop_range, state.playback.zoom
-        state.choose_clip(clip)
-        if loop_range:
-            state.playback.set_loop_range(*loop_range)
-        if zoom:
-            state.playback.show_times(zoom[0], zoom[1] - zoom[0])
-        state.playback.seek(time)
+        return
+    time, loop_range, zoom = playback.time, playback.loop_range, playback.zoom
+    state.choose_clip(None if clip is None else clip.index)
+    if loop_range:
+        playback.set_loop_range(*loop_range)
+    if zoom:
+        playback.show_times(zoom[0], zoom[1] - zoom[0])
+    playback.seek(time)
 
 
 def play_added(state: State, old: RenderModel, new: RenderModel) -> None:
@@ -58,9 +66,3 @@ def fresh_damage(old: RenderModel, new: RenderModel) -> str | None:
         if lost and finding.count > before.get(finding.code, 0):
             return f"{finding.where}: {finding.message}"
     return None
-
-
-def _namesake(index: int | None, old: Sequence[str], new: Sequence[str]) -> int | None:
-    if index is None or old[index] not in new:
-        return None
-    return index if new[index : index + 1] == [old[index]] else new.index(old[index])
