@@ -1,4 +1,4 @@
-"""What ImGui draws over the picture, where it stays sharp: a bone's name and axes."""
+"""What ImGui draws over the picture, where it stays sharp: notes, and a bone's name and axes."""
 
 import numpy as np
 from imgui_bundle import imgui
@@ -12,6 +12,7 @@ _LABEL_OFFSET = 16.0
 _WIDEST_LABEL = 280.0
 _TOOLBAR_ROOM = 48.0
 _SKETCH_NOTE = "Simplified while moving"
+NOTE_PADDING = 7  # on each side of its text
 PLATE = theme.faded(theme.BAR, 0.82)
 
 
@@ -21,12 +22,18 @@ def draw_ground_line(height: float, area: Rectangle) -> None:
     imgui.get_window_draw_list().add_rect_filled((area[0], y), (area[2], y + 1), theme.faded(theme.TEXT, 0.16))
 
 
+def draw_note(x: float, y: float, width: float, text: str, colour: int, room: float | None = None) -> Rectangle:
+    """A line of text, cut to `room`, on a plate that is `width` wide inside its padding. Returns the plate."""
+    plate = (x, y, x + width + 2 * NOTE_PADDING, y + theme.ROW)
+    imgui.get_window_draw_list().add_rect_filled(plate[:2], plate[2:], PLATE, theme.RADIUS)
+    widgets.paint_text(x + NOTE_PADDING, y + (theme.ROW - theme.FONT_SIZE) / 2, text, colour, room)
+    return plate
+
+
 def draw_sketch_note(area: Rectangle) -> None:
     """Under the toolbar, so that nobody takes a sketch for the model."""
     x, y = area[0] + theme.PADDING, area[1] + _TOOLBAR_ROOM
-    widgets.rectangles["sketch note"] = plate = (x, y, x + widgets.text_width(_SKETCH_NOTE) + 14, y + theme.ROW)
-    imgui.get_window_draw_list().add_rect_filled(plate[:2], plate[2:], PLATE, theme.RADIUS)
-    widgets.paint_text(x + 7, y + (theme.ROW - theme.FONT_SIZE) / 2, _SKETCH_NOTE, theme.DIM)
+    widgets.rectangles["sketch note"] = draw_note(x, y, widgets.text_width(_SKETCH_NOTE), _SKETCH_NOTE, theme.DIM)
 
 
 def draw_axes(place: Floats, axes: Floats) -> None:
@@ -49,10 +56,10 @@ def draw_label(name: str, place: Floats, colour: int, area: Rectangle, *, clear_
     x, y = place.tolist()
     if not (left <= x <= right and top <= y <= bottom):
         return
-    width = min(widgets.text_width(name), _WIDEST_LABEL) + 14
+    inner = min(widgets.text_width(name), _WIDEST_LABEL)
+    width = inner + 2 * NOTE_PADDING
     offset = _AXIS_LENGTH + 8 if clear_of_axes else _LABEL_OFFSET
     x = x - offset - width if x < (left + right) / 2 - _LABEL_OFFSET else x + offset
     x = round(max(min(x, right - width - 4), left + 4))
     y = round(max(y - _LABEL_OFFSET - theme.ROW / 2, top + _TOOLBAR_ROOM))
-    imgui.get_window_draw_list().add_rect_filled((x, y), (x + width, y + theme.ROW), PLATE, theme.RADIUS)
-    widgets.paint_text(x + 7, y + (theme.ROW - theme.FONT_SIZE) / 2, name, colour, _WIDEST_LABEL)
+    draw_note(x, y, inner, name, colour, _WIDEST_LABEL)

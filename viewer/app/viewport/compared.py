@@ -9,7 +9,7 @@ _OPACITY = 0.35
 
 def ghost(stage: Stage) -> Ghost | None:
     comparison, shown = stage.state.comparison, stage.document.instance
-    if comparison.other is None or not comparison.ghost or stage.thing is not shown:
+    if comparison.other is None or not comparison.ghost or not stage.alone:
         return None
     from viewer.analysis.diff import conversion, pair_clips
 

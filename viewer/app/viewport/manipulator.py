@@ -92,7 +92,7 @@ class Manipulator:
         if self._held is not None and (self._held.node, self._held.channel) != (node, posing.tool):
             self._held = None
             im_guizmo.enable(False)  # which ends the drag
-        if node is None or posing.tool is None or stage.thing is not stage.document.instance:
+        if node is None or posing.tool is None or not stage.alone:
             return
         if (grip := self._held or grip_of(stage.document.instance, projection.view, node, posing.tool)) is None:
             return

@@ -1,10 +1,8 @@
 """Trails, onion skins and the root's path, as layers of the viewport."""
 
-from imgui_bundle import imgui
-
 from viewer.analysis.motion import RootMotion, root_motion
 from viewer.app import theme, widgets
-from viewer.app.viewport.annotations import PLATE
+from viewer.app.viewport.annotations import NOTE_PADDING, draw_note
 from viewer.app.viewport.stage import Projection, Stage
 from viewer.gpu.overlays import OnionSkins, RootPath, Trails
 from viewer.model import RenderModel
@@ -14,14 +12,14 @@ _MARGIN = 10.0
 
 def trails(stage: Stage) -> Trails | None:
     nodes = tuple(stage.state.selection.nodes)
-    if not (stage.state.motion.trails and nodes and _is_alone(stage)):
+    if not (stage.state.motion.trails and nodes and stage.alone):
         return None
     return Trails(stage.document.instance, nodes, stage.scale)
 
 
 def onion_skins(stage: Stage) -> OnionSkins | None:
     wanted, instance = stage.state.motion, stage.document.instance
-    if not (wanted.onion_skins and _is_alone(stage)):
+    if not (wanted.onion_skins and stage.alone):
         return None
     motion = root_motion(instance.model, instance.clip)
     stays = wanted.in_place or motion is None or not motion.travels
@@ -29,7 +27,7 @@ def onion_skins(stage: Stage) -> OnionSkins | None:
 
 
 def root_path(stage: Stage) -> RootPath | None:
-    if not (stage.state.motion.root_path and _is_alone(stage)):
+    if not (stage.state.motion.root_path and stage.alone):
         return None
     return RootPath(stage.document.instance, stage.document.ground.centre[1], stage.scale)
 
@@ -38,13 +36,11 @@ def draw_notes(stage: Stage, projection: Projection) -> None:
     """The root's speed, and why a switch that is on shows nothing, at the foot of the picture."""
     left, _, right, bottom = stage.area
     for name, text in _notes(stage).items():
-        room = right - left - 2 * _MARGIN - 14
+        room = right - left - 2 * (_MARGIN + NOTE_PADDING)
         # Digits are measured as zeros, so that the plate keeps still while the speed changes.
         width = min(widgets.text_width("".join("0" if one.isdigit() else one for one in text)) + 2, room)
-        x, y = round((left + right - width) / 2) - 7, bottom - _MARGIN - theme.ROW
-        widgets.rectangles[f"motion:{name}"] = plate = (x, y, x + width + 14, y + theme.ROW)
-        imgui.get_window_draw_list().add_rect_filled(plate[:2], plate[2:], PLATE, theme.RADIUS)
-        widgets.paint_text(x + 7, y + (theme.ROW - theme.FONT_SIZE) / 2, text, theme.TEXT, room)
+        x, y = round((left + right - width) / 2) - NOTE_PADDING, bottom - _MARGIN - theme.ROW
+        widgets.rectangles[f"motion:{name}"] = draw_note(x, y, width, text, theme.TEXT, room)
         bottom -= theme.ROW + 4
 
 
@@ -59,7 +55,7 @@ def speed_note(model: RenderModel, motion: RootMotion, time: float) -> str:
 
 def _notes(stage: Stage) -> dict[str, str]:
     wanted, instance, notes = stage.state.motion, stage.document.instance, {}
-    if instance.clip is None or not _is_alone(stage):
+    if instance.clip is None or not stage.alone:
         return {}
     if wanted.root_path and (motion := root_motion(instance.model, instance.clip)):
         notes["speed"] = speed_note(instance.model, motion, instance.time)
@@ -68,7 +64,3 @@ def _notes(stage: Stage) -> dict[str, str]:
     if wanted.trails and not stage.state.selection.nodes:
         notes["hint"] = "Select a bone to see its trail"
     return notes
-
-
-def _is_alone(stage: Stage) -> bool:
-    return stage.thing is stage.document.instance

@@ -139,7 +139,7 @@ class Viewport:
 
     def _point(self, stage: Stage, projection: Projection, bones_shown: bool) -> None:
         state, document = stage.state, stage.document
-        inspecting = state.display.mode in WEIGHT_MODES and stage.shows_mesh and stage.thing is document.instance
+        inspecting = state.display.mode in WEIGHT_MODES and stage.shows_mesh and stage.alone
         reach = CLOSE_REACH if inspecting else REACH
         mouse = imgui.get_mouse_pos()
         pointer = (mouse.x, mouse.y)
@@ -163,7 +163,7 @@ def _shot(stage: Stage, revision: int, size: tuple[int, int]) -> Shot:
     instance, display, navigator = stage.document.instance, stage.state.display, stage.navigator
     # With no mesh on show the bones are the model, so they cannot be hidden.
     opacity = 1.0 if not stage.shows_mesh else OVER_MESH if display.bones else 0.0
-    if stage.thing is not instance:
+    if not stage.alone:
         opacity = 0.0
     return Shot(
         instance,
@@ -178,5 +178,5 @@ def _shot(stage: Stage, revision: int, size: tuple[int, int]) -> Shot:
         stage.shows_mesh,
         stage.state.look,
         tuple(overlay for make in OVERLAYS if (overlay := make(stage)) is not None),
-        Bones(instance, opacity, scale=stage.scale, axes=stage.state.posing.axes and stage.thing is instance),
+        Bones(instance, opacity, scale=stage.scale, axes=stage.state.posing.axes and stage.alone),
     )

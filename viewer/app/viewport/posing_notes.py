@@ -13,7 +13,7 @@ from viewer.words import counted
 
 def draw_names(stage: Stage, projection: Projection) -> None:
     instance = stage.document.instance
-    if not stage.state.posing.names or stage.thing is not instance:
+    if not (stage.state.posing.names and stage.alone):
         return
     places = projection.places(instance.pose.world[:, 3, :3])
     with widgets.font(size=names.FONT_SIZE):

@@ -24,10 +24,15 @@ class Stage:
     scale: float  # real pixels to a logical one
     thing: Thing  # the document's instance, or the many that stand in for it
 
+    @property
+    def alone(self) -> bool:
+        """Whether the document's own instance is on show."""
+        return self.thing is self.document.instance
+
     @cached_property
     def props(self) -> list[ModelInstance]:
         """The attached models, each where its bone is."""
-        return self.state.props.follow(self.document.instance) if self.thing is self.document.instance else []
+        return self.state.props.follow(self.document.instance) if self.alone else []
 
     @property
     def shows_mesh(self) -> bool:
