@@ -21,7 +21,7 @@ DEFAULT_PITCH = 12.0  # degrees above the horizon
 DEFAULT_FILL = 0.75  # of the picture's height, or of its width if that is tighter
 
 # The depth range reaches this many model radii past the model, which leaves room for a ground grid.
-SURROUNDINGS = 100.0
+_SURROUNDINGS = 100.0
 
 _CORNERS = np.array([[x, y, z] for x in (0, 1) for y in (0, 1) for z in (0, 1)], bool)
 
@@ -59,6 +59,22 @@ class View:
     @cached_property
     def view_projection(self) -> Floats:
         return self.view @ self.projection
+
+    @property
+    def unit(self) -> float:
+        """About the scene's size. Model shaders measure eye space in it, to keep their numbers in range."""
+        return self.far / _SURROUNDINGS
+
+    def to_eye(self, thing: Thing) -> Floats:
+        """From a thing's model space to eye space in `unit`s."""
+        matrix: Floats = world_in(self.space, thing) @ (self.view / (self.unit, self.unit, self.unit, 1))
+        return matrix
+
+    @property
+    def unit_projection(self) -> Floats:
+        """`projection`, from eye space in `unit`s."""
+        matrix: Floats = self.projection * [[self.unit], [self.unit], [self.unit], [1]]
+        return matrix
 
     def project(self, points: Floats) -> Floats:
         """(n, 3) points as pixels from the top left and depth in front of the eye."""
@@ -140,7 +156,7 @@ class Camera:
         low, high = bounds.tolist()
         radius = math.dist(low, high) / 2 or distance
         to_center = math.dist(position, [(a + b) / 2 for a, b in zip(low, high, strict=True)])
-        far = to_center + radius * SURROUNDINGS
+        far = to_center + radius * _SURROUNDINGS
         zoom = 1 / math.tan(math.radians(self.fov) / 2)
 
         projection = np.zeros((4, 4))

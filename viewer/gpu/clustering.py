@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from viewer.maths import Floats, Ints
+from viewer.maths.surfaces import face_normals
 from viewer.model import Vertices
 
 _SLACK = 1.5  # a mesh may exceed its allowance so many times
@@ -37,7 +38,8 @@ def _typical_edges(positions: Floats, triangles: Ints, counts: Ints) -> Floats:
     """For each run of triangles, the side of a square that two of its middling ones would cover."""
     each = np.clip(_SAMPLED // len(counts), 1, 1000)
     picks = np.random.default_rng(0).integers(counts.cumsum() - counts, counts.cumsum(), (each, len(counts)))
-    doubled_areas = np.sort(np.linalg.norm(_face_normals(positions, triangles[picks]), axis=-1), axis=0)
+    normals = face_normals(positions, triangles[picks.ravel()])
+    doubled_areas = np.sort(np.linalg.norm(normals, axis=1).reshape(picks.shape), axis=0)
     middling = (each + (doubled_areas == 0).sum(axis=0) - 1) // 2  # among those that have an area
     edges = np.sqrt(doubled_areas[middling, np.arange(len(counts))])
     return np.where(edges > 0, edges, 1.0)
@@ -50,7 +52,7 @@ def _merged(vertices: Vertices, triangles: Ints, owners: Ints, edges: Floats) ->
     _, distinct = np.unique(_hashed((owners[kept], *merged[kept].T)), return_index=True)
     kept = kept[np.sort(distinct)]
     merged = merged[kept]
-    before, after = (_face_normals(vertices.positions, some) for some in (triangles[kept], merged))
+    before, after = (face_normals(vertices.positions, some) for some in (triangles[kept], merged))
     folded = (before * after).sum(axis=1) < 0  # it would show its dark side
     merged[folded] = merged[folded, ::-1]
     return merged, owners[kept]
@@ -80,12 +82,6 @@ def _cells(vertices: Vertices, used: Ints, owners: Ints, edges: Floats) -> Itera
         yield from (x + 0.3 * y + 0.2 * z > 0, y + 0.3 * z - 0.2 * x > 0, z - 0.3 * x - 0.2 * y > 0)
     if vertices.joints is not None:
         yield vertices.joints[used, 0]
-
-
-def _face_normals(positions: Floats, triangles: Ints) -> Floats:
-    """Each is twice as long as its triangle's area."""
-    a, b, c = np.moveaxis(positions[triangles].astype(np.float64), -2, 0)
-    return np.cross(b - a, c - a)
 
 
 def _floored(values: Floats) -> Ints:

@@ -7,7 +7,7 @@ import moderngl
 import numpy as np
 
 from viewer.gpu import features
-from viewer.gpu.camera import SURROUNDINGS, View
+from viewer.gpu.camera import View
 from viewer.gpu.environment import Environment, EnvironmentTexture
 from viewer.gpu.look import Look
 from viewer.gpu.posed import Posed
@@ -35,7 +35,7 @@ class Lighting:
         self.environment = look.environment or Environment.studio()
         lamps: list[Floats] = []
         for one in posed if look.scene_lights else ():
-            lamps += _lamps(one, view.far / SURROUNDINGS, MAX_LAMPS - len(lamps))
+            lamps += _lamps(one, view.unit, MAX_LAMPS - len(lamps))
         rows, turn = self._rows, eye_to_environment(self.environment, look, view, view.space)
         rows[:3, :3], rows[3:6, :3] = turn, view.view[:3, :3].T
         rows[6] = *turn @ KEY_DIRECTION, 2 ** min(max(look.exposure, -40), 40)

@@ -12,7 +12,7 @@ import numpy as np
 
 from viewer.animation import ModelInstance
 from viewer.gpu.blending import BLEND_MODES
-from viewer.gpu.camera import SURROUNDINGS, View, world_in
+from viewer.gpu.camera import View
 from viewer.gpu.draws import Draw
 from viewer.gpu.environment import Environment
 from viewer.gpu.features import Style, blend_of, is_blended
@@ -21,7 +21,7 @@ from viewer.gpu.look import DEFAULT_LOOK, WEIGHT_MODES, Look
 from viewer.gpu.overlay import Overlay
 from viewer.gpu.posed import Posed
 from viewer.gpu.things import Thing, listed
-from viewer.maths import Floats, Ints
+from viewer.maths import Ints
 from viewer.model.materials import Blend
 
 if TYPE_CHECKING:
@@ -90,16 +90,13 @@ class Picture:
         self._step = self._work = 0.0  # in indices: between two pauses, and since the last
         self.stats = Stats()
 
-        # Shaders work in units of about the scene's size, whatever the model's are.
-        unit = view.far / SURROUNDINGS
-        to_eye = view.view * (1 / unit, 1 / unit, 1 / unit, 1)
-        self._placed = [(thing, world_in(view.space, thing) @ to_eye) for thing in listed(things)]
+        self._placed = [(thing, view.to_eye(thing)) for thing in listed(things)]
         painter.collect()
         sketching = moving and painter.sketching
         bundling = not look.tints and look.mode not in WEIGHT_MODES  # those look a vertex up by its number
         self._posed = [painter.pose(*pair, sketching=sketching, bundling=bundling) for pair in self._placed]
         self.sketched = sketching and any(draw.gpu_part.sketched for one in self._posed for draw in one.draws)
-        self._load(view.projection * np.array([[unit], [unit], [unit], [1]]))
+        self._load()
 
     def paint(self) -> Stats:
         for _ in self.steps(math.inf):
@@ -133,9 +130,9 @@ class Picture:
         self._set_state(_IDLE)
         self.stats = Stats(self._frame.draw_calls + batches, len(blended) + batches)
 
-    def _load(self, projection: Floats) -> None:
+    def _load(self) -> None:
         frame, lighting, look = self._frame, self._painter.lighting, self._look
-        frame.load(self._posed, projection)
+        frame.load(self._posed, self._view.unit_projection)
         punctual = lighting.load(look, self._view, self._posed)
         frame.irradiance = lighting.environment.irradiance.astype(np.float32).tobytes()
         mode = "lit" if look.mode == "wireframe" else look.mode

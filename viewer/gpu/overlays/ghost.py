@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from viewer.animation import ModelInstance
-from viewer.gpu.camera import SURROUNDINGS, View, box_corners, world_in
+from viewer.gpu.camera import View, box_corners, world_in
 from viewer.gpu.overlay import Layer
 from viewer.gpu.overlays.bones import Bones
 from viewer.gpu.overlays.shapes import TRIANGLE_STRIP, draw_shape, rgb
@@ -40,17 +40,14 @@ class Ghost:
         if not any(instance.pose.visible[placed.node] for placed in instance.model.placements):
             Bones(instance, self.opacity, scale=self.scale).draw(painter, view)
             return
-        unit = view.far / SURROUNDINGS  # keeps the shader's numbers in range at any scale of model
-        world = world_in(view.space, instance)
-        to_eye = world @ view.view * (1 / unit, 1 / unit, 1 / unit, 1)
-        projection = view.projection * np.array([[unit], [unit], [unit], [1]])
         depths = painter.keep((_Depths, "ghost"), _Depths)
-        painter.paint_depth(depths.framebuffer(ctx, view.size), [(instance, to_eye)], projection, casting=False)
+        placed = [(instance, view.to_eye(instance))]
+        painter.paint_depth(depths.framebuffer(ctx, view.size), placed, view.unit_projection, casting=False)
         picture.use()
         ctx.enable_only(ctx.BLEND)
         depths.use()
         uniforms = {
-            "box": _box(view, transform_points(box_corners(instance.bounds()), world)),
+            "box": _box(view, transform_points(box_corners(instance.bounds()), world_in(view.space, instance))),
             "colour": (*rgb(self.colour), self.opacity),
             "pixel_depth": _pixel_depth(view),
         }
