@@ -7,7 +7,7 @@ import numpy as np
 from viewer.animation.instance import ModelInstance
 from viewer.maths import Floats
 from viewer.maths.arrays import frozen
-from viewer.model import RenderModel
+from viewer.model import RenderModel, VertexBlock
 
 STEP = 1 / 60  # seconds
 _LONGEST_ADVANCE = 0.25  # seconds; the rest of a stalled frame is dropped
@@ -23,27 +23,18 @@ class Swayer:
         self.instance = instance
         model = instance.model
         self._jump = _JUMP_METRES / (model.space.metres_per_unit or 1.0)
-        self._spans: dict[tuple[int, int], slice] = {}  # of the vertices below, by node and block
-        rows = [np.empty((0, 7))]
-        total = 0
-        for placement in model.placements:
-            for block in placement.mesh.blocks:
-                if (sway := block.sway) is None:
-                    continue
-                held = np.asarray(sway.constraints, np.float64)
-                reach = np.where(held > 0, sway.displacement * (1 - held / 255), 0)
-                damping = np.full(block.count, 1.5 * sway.period)
-                springs = (reach, 0.5 * held * sway.tightness, damping, np.full(block.count, len(self._spans)))
-                rows.append(np.column_stack([model.vertices.positions[block.rows], *springs]))
-                self._spans[placement.node, block.index] = slice(total, total + block.count)
-                total += block.count
-        table = np.concatenate(rows)
-        self._nodes = np.array([node for node, _ in self._spans], np.intp)
-        self._rest, self._reach, self._owners = table[:, :3].copy(), table[:, 3:4].copy(), table[:, 6].astype(np.intp)
+        swaying = {(p.node, block.index): block for p in model.placements for block in p.mesh.blocks if block.sway}
+        counts = np.array([block.count for block in swaying.values()], np.intp)
+        ends = counts.cumsum().tolist()
+        self._spans = dict(zip(swaying, map(slice, [0, *ends], ends), strict=True))  # of the vertices below
+        self._nodes = np.array([node for node, _ in swaying], np.intp)
+        self._owners = np.arange(len(swaying)).repeat(counts)  # for each vertex, its place in `_nodes`
+        table = np.concatenate([np.empty((0, 6)), *(_springs(model, block) for block in swaying.values())])
+        self._rest, self._reach, stiffness, damping = (part.copy() for part in np.split(table, [3, 4, 5], axis=1))
 
         # A stiff or heavily damped spring needs shorter steps. Past the shortest, it is softened instead.
         quickest = _MOST_SUBSTEPS / STEP
-        self._stiffness, self._damping = table[:, 4:5].clip(0, quickest**2), table[:, 5:6].clip(0, quickest)
+        self._stiffness, self._damping = stiffness.clip(0, quickest**2), damping.clip(0, quickest)
         rate = max(math.sqrt(self._stiffness.max(initial=0)), self._damping.max(initial=0))
         self._substeps = max(math.ceil(rate * STEP), 1)
         self._settle()
@@ -106,3 +97,13 @@ class Swayer:
         for _ in range(self._substeps):
             self._velocities -= (self._stiffness * self._offsets + self._damping * self._velocities) * seconds
             self._offsets = (self._offsets + self._velocities * seconds).clip(-self._reach, self._reach)
+
+
+def _springs(model: RenderModel, block: VertexBlock) -> Floats:
+    """(n, 6): each vertex's place at rest, how far it may stray from there, its stiffness and its damping."""
+    sway = block.sway
+    assert sway is not None
+    held = np.asarray(sway.constraints, np.float64)
+    reach = np.where(held > 0, sway.displacement * (1 - held / 255), 0)
+    stiffness, damping = 0.5 * held * sway.tightness, np.full(block.count, 1.5 * sway.period)
+    return np.column_stack([model.vertices.positions[block.rows], reach, stiffness, damping])

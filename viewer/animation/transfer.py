@@ -38,10 +38,8 @@ class Transfer:
         self._bone_axes = min(choices, key=lambda choice: float(self._offset_errors(choice).sum()))
 
     def _unit_ratio(self) -> float:
-        theirs = np.linalg.norm(self._donor.rest.translations[self._theirs], axis=1) * _size(
-            self._their_parents[self._theirs]
-        )
-        ours = np.linalg.norm(self._model.rest.translations[self._ours], axis=1) * _size(self._our_parents[self._ours])
+        theirs = _lengths(self._donor, self._their_parents, self._theirs)
+        ours = _lengths(self._model, self._our_parents, self._ours)
         measured = float(np.median(ours[both] / theirs[both])) if (both := (theirs > 0) & (ours > 0)).any() else None
         their_unit, our_unit = self._donor.space.metres_per_unit, self._model.space.metres_per_unit
         if their_unit and our_unit:
@@ -57,10 +55,9 @@ class Transfer:
     def _offset_errors(self, bone_axes: Floats) -> Floats:
         """How far each bone's rest offset is from ours, in mean bone lengths."""
         ours, size = self._model.rest.translations[self._ours], _size(self._our_parents[self._ours])
-        theirs = (
-            self._donor.rest.translations[self._theirs] @ bone_axes * self._stretch(self._theirs, self._ours)[:, None]
-        )
-        mean_length = float((np.linalg.norm(ours, axis=1) * size).sum()) / max(len(ours), 1)
+        stretch = self._stretch(self._theirs, self._ours)[:, None]
+        theirs = self._donor.rest.translations[self._theirs] @ bone_axes * stretch
+        mean_length = float(_lengths(self._model, self._our_parents, self._ours).sum()) / max(len(ours), 1)
         errors: Floats = np.linalg.norm(theirs - ours, axis=1) * size / (mean_length or 1.0)
         return errors
 
@@ -73,9 +70,8 @@ class Transfer:
         if len(moved := np.flatnonzero(self._model.hierarchy.parents[self._ours] != their_parents)):
             return names[moved[0]], f"has another parent there, {self._model.nodes[their_parents[moved[0]]].name}"
         offsets = self._offset_errors(self._bone_axes)
-        cosines = np.vecdot(
-            self._turned(self._donor.rest.rotations[self._theirs]), self._model.rest.rotations[self._ours]
-        )
+        theirs = self._turned(self._donor.rest.rotations[self._theirs])
+        cosines = np.vecdot(theirs, self._model.rest.rotations[self._ours])
         degrees = np.degrees(2 * np.arccos(np.abs(cosines).clip(max=1)))
         by_offset, by_turn = offsets.max() / _OFFSET_TOLERANCE, degrees.max() / _TURN_TOLERANCE
         if max(by_offset, by_turn) <= 1:
@@ -93,14 +89,12 @@ class Transfer:
         tracks = []
         for track in matched:
             node = self.pairs[track.item]
+            stays_ours = own_translations and track.name == "translation" and under_moving[track.item]
             if track.name == "weights" and _channels(self._donor, track.item) == _channels(self._model, node):
                 tracks.append(replace(track, item=node))
-            elif track.moves_node and not (
-                own_translations and track.name == "translation" and under_moving[track.item]
-            ):
-                tracks.append(
-                    replace(track, item=node, values=self._values(track, node, not under_turning[track.item]))
-                )
+            elif track.moves_node and not stays_ours:
+                values = self._values(track, node, topmost=not under_turning[track.item])
+                tracks.append(replace(track, item=node, values=values))
         return tracks
 
     def _below(self, tracks: list[Track]) -> Bools:
@@ -109,7 +103,7 @@ class Transfer:
         driven[[track.item for track in tracks]] = True
         return self._donor.hierarchy.nearest_ancestors(driven) >= 0
 
-    def _values(self, track: Track, node: int, topmost: bool) -> Floats:
+    def _values(self, track: Track, node: int, *, topmost: bool) -> Floats:
         values: Floats = track.values
         if track.name == "scale":
             swap = np.abs(self._bone_axes)
@@ -138,6 +132,12 @@ class Transfer:
 
 def _parent_matrices(model: RenderModel) -> Floats:
     return np.concatenate([sample(model, None, 0)[0], np.eye(4)[None]])[model.hierarchy.parents]
+
+
+def _lengths(model: RenderModel, parents: Floats, nodes: list[int]) -> Floats:
+    """Of the nodes' rest offsets, in model space."""
+    lengths: Floats = np.linalg.norm(model.rest.translations[nodes], axis=1) * _size(parents[nodes])
+    return lengths
 
 
 def _size(matrices: Floats) -> Floats:
