@@ -1,9 +1,8 @@
 """What the curves panel shows."""
 
 from dataclasses import dataclass
-from typing import Literal
 
-Channel = Literal["translation", "rotation", "scale"]
+from viewer.app.posing import Channel
 
 
 @dataclass

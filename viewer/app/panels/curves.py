@@ -7,13 +7,14 @@ from imgui_bundle import ImVec2, imgui
 
 from viewer.analysis.curves import Curve, NodeCurves, node_curves
 from viewer.app import painting, theme, widgets
-from viewer.app.graph import Channel, Graph
+from viewer.app.graph import Graph
 from viewer.app.painting import point
 from viewer.app.panels import lists, ruler, time_axis, wording
 from viewer.app.panels.per_document import per_document
 from viewer.app.panels.plot import Plot, in_view, values_at
 from viewer.app.panels.ruler import Scale
 from viewer.app.playback import Playback
+from viewer.app.posing import Channel
 from viewer.app.state import State
 from viewer.app.widgets import Rectangle
 

@@ -11,7 +11,6 @@ _AXIS_LENGTH = 42.0
 _LABEL_OFFSET = 16.0
 _WIDEST_LABEL = 280.0
 _TOOLBAR_ROOM = 48.0
-_SKETCH_NOTE = "Simplified while moving"
 NOTE_PADDING = 7  # on each side of its text
 PLATE = theme.faded(theme.BAR, 0.82)
 
@@ -28,12 +27,6 @@ def draw_note(x: float, y: float, width: float, text: str, colour: int, room: fl
     imgui.get_window_draw_list().add_rect_filled(plate[:2], plate[2:], PLATE, theme.RADIUS)
     widgets.paint_text(x + NOTE_PADDING, y + (theme.ROW - theme.FONT_SIZE) / 2, text, colour, room)
     return plate
-
-
-def draw_sketch_note(area: Rectangle) -> None:
-    """Under the toolbar, so that nobody takes a sketch for the model."""
-    x, y = area[0] + theme.PADDING, area[1] + _TOOLBAR_ROOM
-    widgets.rectangles["sketch note"] = draw_note(x, y, widgets.text_width(_SKETCH_NOTE), _SKETCH_NOTE, theme.DIM)
 
 
 def draw_axes(place: Floats, axes: Floats) -> None:

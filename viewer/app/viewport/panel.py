@@ -11,7 +11,6 @@ from imgui_bundle import imgui
 from viewer.app.document import Document
 from viewer.app.requests import CameraRequest
 from viewer.app.state import State
-from viewer.app.viewport.annotations import draw_sketch_note
 from viewer.app.viewport.canvas import Canvas
 from viewer.app.viewport.layers import ANNOTATIONS, OVERLAYS
 from viewer.app.viewport.multitude import Multitude, flown
@@ -79,13 +78,11 @@ class Viewport:
         imgui.get_window_draw_list().add_image(
             imgui.ImTextureRef(texture.glo), (left / scale, top / scale), (right / scale, bottom / scale)
         )
-        if self.canvas.sketched:
-            draw_sketch_note(area)
         for annotate in ANNOTATIONS:
             annotate(stage, projection)
         state.many.draws = self.canvas.draw_calls
         state.camera = navigator.through
-        draw_toolbar(state, area)
+        draw_toolbar(state, area, sketched=self.canvas.sketched)
         state.redraw |= navigator.gliding or not self.canvas.settled
 
     def _navigator_for(self, state: State, document: Document, aspect: float) -> Navigator:

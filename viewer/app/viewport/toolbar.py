@@ -8,7 +8,7 @@ from imgui_bundle import imgui
 from viewer.app import menus, theme, widgets
 from viewer.app.state import State
 from viewer.app.theme import Icon
-from viewer.app.viewport.annotations import PLATE
+from viewer.app.viewport.annotations import PLATE, draw_note
 from viewer.app.widgets import Rectangle
 
 _MARGIN = 10.0
@@ -19,6 +19,7 @@ _GAP = 6.0  # between plates
 _ARROW = 22.0
 _WIDEST_LABEL = 260.0
 _GIZMO_ROOM = 96.0
+_SKETCH_NOTE = "Simplified while moving"
 _TOOLS = {
     "mesh": Icon.MESH,
     "bones": Icon.BONE,
@@ -29,7 +30,7 @@ _TOOLS = {
 }
 
 
-def draw_toolbar(state: State, area: Rectangle) -> None:
+def draw_toolbar(state: State, area: Rectangle, *, sketched: bool) -> None:
     left, top = area[0] + _MARGIN, area[1] + _MARGIN
     room = area[2] - _GIZMO_ROOM - left - (len(_TOOLS) + 2) * _STEP - _ARROW - _GAP - 2 * _INSET
     mode = menus.mode_label(state.display.mode)
@@ -55,6 +56,10 @@ def draw_toolbar(state: State, area: Rectangle) -> None:
         _plate(left, top, _dropdown_width(label))
         tip = f"{choice.name.capitalize()}: {choice.current}"
         _dropdown(choice.name, choice.icon, label, tip, partial(menus.draw_choice, state, choice))
+    if sketched:  # or someone might take the sketch for the model
+        top += _STEP + _INSET + _GAP
+        width = widgets.text_width(_SKETCH_NOTE)
+        widgets.rectangles["sketch note"] = draw_note(left, top, width, _SKETCH_NOTE, theme.DIM)
 
 
 def _plate(left: float, top: float, width: float) -> float:
