@@ -1,8 +1,11 @@
 """What Mesa forgives and another driver need not."""
 
+import os
 import random
 import shutil
+import subprocess
 import sys
+from pathlib import Path
 from typing import get_args
 from unittest import mock
 
@@ -145,3 +148,15 @@ def test_a_card_that_will_not_start_is_passed_over(monkeypatch):
     monkeypatch.setattr(moderngl, "create_context", create_context)
     with HeadlessContext() as ctx:
         assert ctx is working
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Mesa can be told to offer less")
+def test_shadows_and_ghosts_need_no_more_than_opengl_33(tmp_path):
+    strict = {"MESA_GL_VERSION_OVERRIDE": "3.3", "MESA_EXTENSION_OVERRIDE": "-GL_ARB_ES2_compatibility"}
+    options = ["--clip", "walk", "--frame", "5", "--onion", "1", "--shadow", "--resolution", "64,64", "-o"]
+    pictures = []
+    for name, variables in (("usual.png", {}), ("strict.png", strict)):
+        command = [sys.executable, "-m", "viewer", "render", "assets/sample.glb", *options, tmp_path / name]
+        subprocess.run(command, cwd=Path(__file__).parents[2], env=os.environ | variables, check=True)
+        pictures.append((tmp_path / name).read_bytes())
+    assert pictures[0] == pictures[1]

@@ -10,6 +10,7 @@ from viewer.animation import ModelInstance
 from viewer.gpu.camera import View, box_corners, world_in
 from viewer.gpu.overlay import Layer
 from viewer.gpu.overlays.bones import Bones
+from viewer.gpu.overlays.depth_map import DepthMap
 from viewer.gpu.overlays.shapes import TRIANGLE_STRIP, draw_shape, rgb
 from viewer.gpu.overlays.trails import FUTURE, PAST
 from viewer.maths import Floats
@@ -40,12 +41,12 @@ class Ghost:
         if not any(instance.pose.visible[placed.node] for placed in instance.model.placements):
             Bones(instance, self.opacity, scale=self.scale).draw(painter, view)
             return
-        depths = painter.keep((_Depths, "ghost"), _Depths)
+        depths = painter.keep((_Depths, "ghost"), _Depths).sized(ctx, view.size)
         placed = [(instance, view.to_eye(instance))]
-        painter.paint_depth(depths.framebuffer(ctx, view.size), placed, view.unit_projection, casting=False)
+        painter.paint_depth(depths.framebuffer, placed, view.unit_projection, casting=False)
         picture.use()
         ctx.enable_only(ctx.BLEND)
-        depths.use()
+        depths.texture.use(0)
         uniforms = {
             "box": _box(view, transform_points(box_corners(instance.bounds()), world_in(view.space, instance))),
             "colour": (*rgb(self.colour), self.opacity),
@@ -95,24 +96,18 @@ class _Depths:
     """A depth map the size of the picture. Shading that, a ghost takes one pass and shows no inner surfaces."""
 
     def __init__(self) -> None:
-        self._target: moderngl.Framebuffer | None = None
+        self._map: DepthMap | None = None
 
-    def framebuffer(self, ctx: "moderngl.Context", size: tuple[int, int]) -> "moderngl.Framebuffer":
-        if self._target is None or self._target.size != size:
+    def sized(self, ctx: "moderngl.Context", size: tuple[int, int]) -> DepthMap:
+        if self._map is None or self._map.texture.size != size:
             self.release()
-            self._texture = ctx.depth_texture(size)
-            self._texture.compare_func, self._texture.filter = "", (ctx.NEAREST, ctx.NEAREST)
-            self._target = ctx.framebuffer(depth_attachment=self._texture)
-        return self._target
-
-    def use(self) -> None:
-        self._texture.use(0)
+            self._map = DepthMap(ctx, size)
+        return self._map
 
     def release(self) -> None:
-        if self._target is not None:
-            self._target.release()
-            self._texture.release()
-            self._target = None
+        if self._map is not None:
+            self._map.release()
+            self._map = None
 
 
 def _box(view: View, corners: Floats) -> Floats:

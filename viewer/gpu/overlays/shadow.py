@@ -9,6 +9,7 @@ import numpy as np
 
 from viewer.gpu.camera import View, box_corners, world_in
 from viewer.gpu.overlay import Layer
+from viewer.gpu.overlays.depth_map import DepthMap
 from viewer.gpu.overlays.grid import Grid
 from viewer.gpu.overlays.shapes import TRIANGLE_STRIP, TRIANGLES, draw_shape
 from viewer.gpu.things import Thing
@@ -76,17 +77,12 @@ class ShadowMap:
         self.patch: Floats | None = None  # from a square that spans -1 to 1 in X and Z, to upright space
         self.casts = 0  # how often it was drawn
         self.draw_calls = 0  # that the casters took, the last time
-        self._heights = ctx.depth_texture(size)
-        self._heights.compare_func = ""
+        self._heights = DepthMap(ctx, size)
         self._layers, self.darkness = ctx.texture(size, 4), ctx.texture(size, 4)
-        self._heights.filter = self._layers.filter = ctx.NEAREST, ctx.NEAREST
-        for texture in (self._heights, self._layers, self.darkness):
+        self._layers.filter = ctx.NEAREST, ctx.NEAREST
+        for texture in (self._layers, self.darkness):
             texture.repeat_x = texture.repeat_y = False
-        self._targets = [
-            ctx.framebuffer(depth_attachment=self._heights),
-            ctx.framebuffer(self._layers),
-            ctx.framebuffer(self.darkness),
-        ]
+        self._targets = [ctx.framebuffer(self._layers), ctx.framebuffer(self.darkness)]
 
     @staticmethod
     def of(painter: "Painter") -> "ShadowMap":
@@ -112,10 +108,10 @@ class ShadowMap:
 
         ctx, picture = painter.ctx, painter.ctx.fbo
         placed = [(one, world @ to_patch) for one, world in casters]
-        self.draw_calls = painter.paint_depth(self._targets[0], placed, _from_below(*heights))
+        self.draw_calls = painter.paint_depth(self._heights.framebuffer, placed, _from_below(*heights))
         ctx.enable_only(ctx.NOTHING)
-        for second, source in enumerate((self._heights, self._layers)):
-            self._targets[1 + second].use()
+        for second, source in enumerate((self._heights.texture, self._layers)):
+            self._targets[second].use()
             source.use(0)
             uniforms: dict[str, object] = {} if second else {"heights": heights}
             draw_shape(painter, "shadow_blur", TRIANGLES, 3, uniforms, defines={"SECOND": second})
@@ -125,10 +121,8 @@ class ShadowMap:
         self.casts += 1
 
     def release(self) -> None:
-        for target in self._targets:
-            target.release()
-        for texture in (self._heights, self._layers, self.darkness):
-            texture.release()
+        for owned in (*self._targets, self._heights, self._layers, self.darkness):
+            owned.release()
 
 
 def _slanted(ground: float, light_turn: float) -> Floats:
