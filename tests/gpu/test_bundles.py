@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tests.support.scenes import CORNERS, INDICES, unlit
+from tests.support.scenes import CORNERS, INDICES, square, unlit
 from viewer import Camera, Geometry, Material, ModelBuilder, ModelInstance, Primitive
 from viewer.gpu.look import Look
 from viewer.model.scene import DetailLevel
@@ -117,3 +117,9 @@ def test_a_layer_that_lies_flat_on_some_still_shows(renderer):
             builder.add_node("tile", translation=place(number), mesh=mesh)
     expected[::5, 1:3] = 0
     assert (tiles(renderer.render(ModelInstance(builder.build()), ABOVE)) == expected).all()
+
+
+@pytest.mark.parametrize(("height", "white"), [(0.05, 4), (-0.05, 0)])
+def test_they_lie_at_their_own_depth(renderer, height, white):
+    card = square(unlit(1, 1, 1), node={"translation": (0, 0, height), "scale": (2, 2, 2)})
+    assert (tiles(renderer.render([tiled(shared=True), card], ABOVE)) == 255).all(axis=1).sum() == white
