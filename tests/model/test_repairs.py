@@ -104,3 +104,10 @@ def test_an_image_or_a_clip_that_finds_no_memory_on_first_use_is_a_finding():
     findings = model.report.findings
     assert [finding.code for finding in findings] == ["clip-dropped", "texture-unreadable"]
     assert all("more memory" in finding.message for finding in findings)
+
+
+@pytest.mark.parametrize("scale", [1e-320, 1e-200, 1e-60])
+def test_a_joint_too_small_to_invert_gets_the_identity_as_its_bind(scale):
+    builder = ModelBuilder()
+    builder.add_skin("skin", [builder.add_node("bone", scale=(scale,) * 3)])
+    assert builder.build().skins[0].inverse_binds.tolist() == [np.eye(4).tolist()]

@@ -55,6 +55,7 @@ def _check_skin(draft: SkinDraft, index: int, first_joint: int, tree: Tree, repo
             report.warn("transform-not-finite", draft.name, message)
     if from_rest.any():
         inverse_binds[from_rest] = transforms.invert(tree.rest_world[joints[from_rest]])
+        inverse_binds[unsound_rows(inverse_binds)] = np.eye(4)  # a joint scaled almost to nothing has no inverse
     inverse_binds[:, :, 3] = (0, 0, 0, 1)
 
     root = None if draft.root is None else int(tree.index_of_draft[draft.root])
