@@ -99,11 +99,12 @@ class Clip:
         events: tuple[Event, ...],
         captions: tuple[Caption, ...],
         lender: str,
+        unmatched_bones: tuple[str, ...],
         moved_nodes: tuple[int, ...] | None,
     ) -> None:
         self._name, self._index, self._duration = name, index, duration
         self._fps, self._first_frame, self._events = fps, first_frame, events
-        self._captions, self._lender = captions, lender
+        self._captions, self._lender, self._unmatched_bones = captions, lender, unmatched_bones
         self._moved_nodes = moved_nodes
         self._tracks: tuple[Track, ...] | Callable[[], Sequence[Track]] = lower
         self._lock = threading.Lock()
@@ -139,6 +140,11 @@ class Clip:
     def lender(self) -> str:
         """The other model or file that the clip came from; empty if it is the model's own."""
         return self._lender
+
+    @property
+    def unmatched_bones(self) -> tuple[str, ...]:
+        """Those that the lending file has, and the model lacks."""
+        return self._unmatched_bones
 
     @property
     def fps(self) -> float:

@@ -61,3 +61,4 @@ class ClipDraft:
     lender: str
     captions: Sequence[Caption]
     moved_nodes: Sequence[int] | None = None
+    unmatched_bones: Sequence[str] = ()

@@ -91,6 +91,17 @@ def test_a_borrowed_clip_names_its_file_and_unmatched_bones(tmp_path):
     assert "Paw" in second.unmatched_bones
 
 
+def test_lending_files_of_one_name_keep_their_own_unmatched_bones(tmp_path):
+    own = write_strider(tmp_path)
+    lenders = [tmp_path / limb / "move.bvh" for limb in ("Paw", "Hoof")]
+    for path in lenders:
+        path.parent.mkdir()
+        path.write_text(own.read_text().replace("Foot", path.parent.name))
+    _, paws, hooves = clip_summaries(viewer.load(own, clips_from=lenders))
+    assert "Paw" in paws.unmatched_bones
+    assert "Hoof" in hooves.unmatched_bones
+
+
 def arm_clips(*elbows, interpolation="linear", mesh_on=None):
     """In each clip a shoulder swings out and comes to rest where it began, while its elbow turns as given."""
     builder = viewer.ModelBuilder("arm")

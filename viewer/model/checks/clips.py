@@ -67,6 +67,7 @@ class ClipChecker:
             events=tuple(events),
             captions=tuple(sorted(draft.captions, key=lambda caption: caption.time)),
             lender=draft.lender,
+            unmatched_bones=tuple(draft.unmatched_bones),
             moved_nodes=None if draft.moved_nodes is None else self._final_nodes(draft.moved_nodes),
         )
 

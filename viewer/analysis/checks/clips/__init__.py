@@ -1,7 +1,7 @@
 """Faults of motion, and a row of figures for each clip."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -56,14 +56,9 @@ def _summary(model: RenderModel, clip: Clip) -> ClipSummary:
         clip.fps,
         motion.distance if motion else 0.0,
         judged.loop_error,
-        _unmatched(model.report.findings, clip.lender),
+        clip.unmatched_bones,
         dict(Counter(code for code, _ in judged.faults)),
     )
-
-
-def _unmatched(findings: Sequence[Finding], lender: str) -> tuple[str, ...]:
-    places = (place for finding in findings if finding.code == "clip-bones-unmatched" for place in finding.places)
-    return next((tuple(place.message.partition(": ")[2].split(", ")) for place in places if place.where == lender), ())
 
 
 def _judge(model: RenderModel, clip: Clip) -> _Judged:
