@@ -12,10 +12,6 @@ import viewer
 FAMILIES = ("gltf", "nwn", "xna", "idtech", "interchange")
 TOLERANCE = 1e-3  # of the pose's diagonal; a case may set its own
 
-# Cases whose expected poses we hold to be wrong, and why.
-DISPUTED = {
-    "blender/24_animation_pointer/24_animation_pointer.gltf": "its poses leave out the channel on /meshes/33/weights",
-}
 # Poses whose expected area is the signed one of quads that have folded over, which triangles do not have.
 # The expected centroid is weighted by those areas.
 FOLDED = {("wiggle", 0.375), ("deform", 0.625)}
@@ -26,16 +22,11 @@ def cases(outcome):
     if not folder:
         return [pytest.param(None, None, id="no corpus")]  # the `corpus` fixture skips it
     return [
-        pytest.param(family, case, id=f"{family}/{case['file']}", marks=marks(case))
+        pytest.param(family, case, id=f"{family}/{case['file']}")
         for family in FAMILIES
         for case in json.loads(Path(folder, family, "expected.json").read_text("utf-8"))["cases"]
         if outcome == case["outcome"]
     ]
-
-
-def marks(case):
-    reason = DISPUTED.get(case["file"])
-    return [pytest.mark.xfail(reason=reason, raises=AssertionError, strict=True)] if reason else []
 
 
 def load(folder, case):

@@ -197,3 +197,22 @@ def test_a_damaged_channel_leaves_its_sibling(load, key, copies):
     model = load(gltf)
     assert len(model.clips[0].tracks) == 1
     assert "accessors[99]" in found(model)["track-dropped"].message
+
+
+@pytest.mark.parametrize(
+    ("pointer", "values", "corner"),
+    [
+        ("/nodes/0/weights", [0, 0, 2, 4], [1, 0, 2]),
+        ("/nodes/0/weights/1", [0, 4], [0, 0, 2]),
+        ("/meshes/0/weights", [0, 0, 2, 4], [0, 0, 0]),
+    ],
+)
+def test_pointers_drive_the_weights_of_a_node_and_not_of_a_mesh(load, pointer, values, corner):
+    gltf = Gltf()
+    targets = [{"POSITION": gltf.accessor([offset] * 3)} for offset in ([1, 0, 0], [0, 0, 1])]
+    gltf.add("nodes", mesh=gltf.mesh(targets=targets))
+    point(gltf, pointer, values)
+    instance = viewer.ModelInstance(load(gltf))
+    instance.seek("play", 0.5)
+    assert instance.triangles()[0, 0].tolist() == corner
+    assert ("channel-ignored" in found(instance.model)) == pointer.startswith("/meshes")

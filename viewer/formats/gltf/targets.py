@@ -40,9 +40,9 @@ _LIGHT = {
 }
 _TRANSFORM = {"offset": "VEC2", "rotation": "SCALAR", "scale": "VEC2"}
 
+# No meshes: Khronos has withdrawn the pointers to their weights from the Object Model.
 _LISTS: dict[str, tuple[Table, Owner]] = {
     "nodes": ("nodes", "node"),
-    "meshes": ("meshes", "node"),
     "materials": ("materials", "material"),
     "cameras": ("cameras", "camera"),
     f"extensions/{extensions.LIGHTS}/lights": ("lights", "light"),
@@ -80,7 +80,7 @@ class Targets:
             return None
         if properties[0].name == "visible":
             return self._driven(owner, self._shown_with(index), properties)
-        return self._driven(owner, self._wearers(index) if table == "meshes" else [index], properties)
+        return self._driven(owner, [index], properties)
 
     def _driven(self, owner: Owner, indices: list[int], properties: list[Property]) -> list[Driven]:
         added = self._added[owner]
@@ -96,18 +96,13 @@ class Targets:
                     pending.append(child)
         return sorted(found)
 
-    def _wearers(self, mesh: int) -> list[int]:
-        """The nodes that take their morph weights from this mesh."""
-        nodes = enumerate(self._document.table("nodes"))
-        return [index for index, node in nodes if node.raw("mesh") == mesh and "weights" not in node]
-
 
 def _properties(table: Table, source: Fields, path: str) -> list[Property]:
     if table == "materials":
         return _material_properties(source, path)
-    if table in ("nodes", "meshes") and (weight := _ONE_WEIGHT.fullmatch(path)):
+    if table == "nodes" and (weight := _ONE_WEIGHT.fullmatch(path)):
         return [Property("weights", "SCALAR", int(weight[1]))]
-    known = {"nodes": _NODE, "meshes": {"weights": _NODE["weights"]}, "cameras": _CAMERA, "lights": _LIGHT}[table]
+    known = {"nodes": _NODE, "cameras": _CAMERA, "lights": _LIGHT}[table]
     return [known[path]] if path in known else []
 
 
