@@ -29,7 +29,7 @@ class Transfer:
         # The bones that hang from another matched bone: their offsets show the rigs' sizes and axes.
         self._theirs = [n for n in self.pairs if n in bones and donor.hierarchy.parents[n] in bones & self.pairs.keys()]
         self._ours = [self.pairs[node] for node in self._theirs]
-        axes = donor.space.upright() @ model.space.upright().T
+        axes = donor.space.axes_to(model.space)
         self._unit = self._unit_ratio()
         self._across = np.diag([self._unit] * 3 + [1.0]) @ axes
         # Some exporters turn only the root to change the up axis; others turn every bone's own axes.

@@ -28,10 +28,7 @@ class Piece:
 
 def pieces_of(instance: ModelInstance, stage: int, space: Space) -> Iterator[Piece]:
     """Every triangle part that is drawn or casts, as the instance poses it."""
-    model, own = instance.model, instance.model.space
-    convert = own.upright()[:3, :3] @ space.upright()[:3, :3].T
-    if own.metres_per_unit and space.metres_per_unit:
-        convert = convert * (own.metres_per_unit / space.metres_per_unit)
+    model, convert = instance.model, instance.space.conversion_to(space)[:3, :3]
     absent = set(model.absent_nodes(instance.variant, instance.level))
     level_casts = not len(model.levels) or model.levels[instance.level].casts_shadow
     for placement in model.placements:

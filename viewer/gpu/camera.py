@@ -35,7 +35,7 @@ def box_corners(bounds: Floats) -> Floats:
 def world_in(space: Space, thing: Thing) -> Floats:
     """From a thing's model space to a picture's: stood upright in the picture's axes, then put by `world`."""
     own = thing.space
-    return thing.world if own == space else own.upright() @ space.upright().T @ thing.world
+    return thing.world if own == space else own.axes_to(space) @ thing.world
 
 
 @dataclass(frozen=True, eq=False)

@@ -44,6 +44,18 @@ class Space:
         """The (4, 4) matrix from these axes to right-handed ones with +Y up and the model facing +Z."""
         return _upright(self.up, self.front, self.left_handed).copy()
 
+    def axes_to(self, other: "Space") -> Floats:
+        """The (4, 4) matrix from these axes to another's."""
+        matrix: Floats = self.upright() @ other.upright().T
+        return matrix
+
+    def conversion_to(self, other: "Space") -> Floats:
+        """As `axes_to`, and to the other's unit if both units are known."""
+        matrix = self.axes_to(other)
+        if self.metres_per_unit and other.metres_per_unit:
+            matrix[:3, :3] *= self.metres_per_unit / other.metres_per_unit
+        return matrix
+
     def with_up(self, up: Axis) -> "Space":
         """Tipped over by the shortest turn: from +Y up and facing +Z, +Z up faces -Y."""
         if up[1] != self.front[1]:

@@ -4,11 +4,11 @@ from viewer.analysis.diff.clips import clip_changes, pair_clips
 from viewer.analysis.diff.materials import material_changes
 from viewer.analysis.diff.meshes import mesh_changes
 from viewer.analysis.diff.nodes import node_changes
-from viewer.analysis.diff.pairing import Pairing, conversion
+from viewer.analysis.diff.pairing import Pairing
 from viewer.analysis.diff.records import Change, Diff, PoseGap
 from viewer.model import RenderModel
 
-__all__ = ["Change", "Diff", "PoseGap", "conversion", "diff", "pair_clips"]
+__all__ = ["Change", "Diff", "PoseGap", "diff", "pair_clips"]
 
 
 def diff(a: RenderModel, b: RenderModel, *, tolerance: float | None = None, clip: str | int | None = None) -> Diff:

@@ -5,20 +5,12 @@ import numpy as np
 from viewer.analysis.diff.matching import pair_nodes
 from viewer.animation.rig import bounds_of, pose_at
 from viewer.maths import Floats
-from viewer.model import RenderModel, Space
+from viewer.model import RenderModel
 
 _DEFAULT_TOLERANCE = 1e-4  # of the model's size
 _ROUNDING = 1e-9  # likewise
 _LEVER = 0.1  # a turn or a scale counts by how far it would move a point this share of the model's size away
 _UNITS = {1.0: "m", 0.01: "cm", 0.001: "mm", 0.0254: "in"}
-
-
-def conversion(source: Space, target: Space) -> Floats:
-    """(4, 4) from one model's axes to another's, and to its unit if both units are known."""
-    matrix: Floats = source.upright() @ target.upright().T
-    if source.metres_per_unit and target.metres_per_unit:
-        matrix[:3, :3] *= source.metres_per_unit / target.metres_per_unit
-    return matrix
 
 
 def gaps(a: Floats, b: Floats) -> Floats:
@@ -34,7 +26,7 @@ def gaps(a: Floats, b: Floats) -> Floats:
 class Pairing:
     def __init__(self, a: RenderModel, b: RenderModel, tolerance: float | None) -> None:
         self.a, self.b = a, b
-        self.to_a = conversion(b.space, a.space)
+        self.to_a = b.space.conversion_to(a.space)
         self.rest_a, self.rest_b = (pose_at(model, None, np.array(0.0)) for model in (a, b))
         size = float(np.ptp(bounds_of(a, self.rest_a), axis=0).max()) or 1.0
         self.tolerance = size * _DEFAULT_TOLERANCE if tolerance is None else tolerance

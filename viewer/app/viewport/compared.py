@@ -11,12 +11,12 @@ def ghost(stage: Stage) -> Ghost | None:
     comparison, shown = stage.state.comparison, stage.document.instance
     if comparison.other is None or not comparison.ghost or not stage.alone:
         return None
-    from viewer.analysis.diff import conversion, pair_clips
+    from viewer.analysis.diff import pair_clips
 
     other = comparison.other.instance
     clip = next((old for old, new in pair_clips(other.model, shown.model) if new and new is shown.clip), None)
     other.adjustment = shown.adjustment
     other.seek(clip, shown.time)
     # Drawing reconciles the axes, which leaves the unit.
-    other.world = shown.space.upright() @ other.space.upright().T @ conversion(other.space, shown.space)
+    other.world = shown.space.axes_to(other.space) @ other.space.conversion_to(shown.space)
     return Ghost(other, _COLOUR, _OPACITY, "over", stage.scale)
