@@ -1,15 +1,13 @@
-from itertools import product
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from viewer.animation import ModelInstance
-from viewer.app.panels.angles import artist_degrees, plain_degrees
+from viewer.app.panels.facts import plain_degrees
 from viewer.app.panels.transform_table import transform_of
 from viewer.app.posing import from_degrees
-from viewer.maths import quaternions
-from viewer.model import Authoring, ModelBuilder
+from viewer.model import Authoring, ModelBuilder, Track
 
 HALF = 0.5**0.5
 
@@ -26,15 +24,17 @@ def test_local_gives_the_artists_numbers_and_world_the_whole_transform():
     assert [*world.translation, *world.degrees] == pytest.approx([2, 5, 0, 0, 0, 180], abs=1e-6)
 
 
-@pytest.mark.parametrize("order", ["xyz", "xzy", "yzx", "yxz", "zxy", "zyx"])
-def test_typed_angles_come_back_and_agree_with_the_library_even_in_gimbal_lock(order):
-    pre, post = quaternions.normalize(np.random.default_rng(1).normal(size=(2, 4))).tolist()
-    authoring = Authoring(order, (200, -30, 10), tuple(pre), tuple(post))
-    for typed in ([215, -10, 40], [170, -60, -20]):
-        assert artist_degrees(from_degrees(np.array(typed), authoring), authoring) == pytest.approx(typed)
-    for typed in product((-90, 25, 90, 143), repeat=3):
-        rotation = from_degrees(np.array(typed), authoring)
-        assert artist_degrees(rotation, authoring) == pytest.approx(authoring.artist_degrees(rotation), abs=1e-4)
+def test_local_keeps_the_whole_turns_of_a_clip_until_the_bone_is_posed_by_hand():
+    builder, typed = ModelBuilder(), np.array([(0, 0, 400.0), (0, 0, 420.0)])
+    builder.add_node("joint", authoring=Authoring())
+    keys = [from_degrees(angles, Authoring()) for angles in typed]
+    builder.add_clip("spin", [Track(0, "rotation", [0, 1], keys, authored_degrees=typed)])
+    model = builder.build()
+    document = SimpleNamespace(instance=ModelInstance(model))
+    document.instance.seek("spin", 0.5)
+    assert transform_of(document, model.nodes[0], "Local").degrees == pytest.approx([0, 0, 410], abs=1e-4)
+    document.instance.override(0, rotation=(0, 0, HALF, HALF))
+    assert transform_of(document, model.nodes[0], "Local").degrees == pytest.approx([0, 0, 90], abs=1e-4)
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ class NodeCurves:
     """Relative to the parent, in the file's axes and units. All four are sampled at the same times."""
 
     translation: Curve  # the artist's own, where the node has pivots
-    euler: Curve  # degrees about X, Y and Z, applied in `order`, without jumps of a half or a whole turn
+    euler: Curve  # degrees about X, Y and Z, applied in `order`: the artist's, or else without jumps of half a turn
     quaternion: Curve  # xyzw, without changes of sign
     scale: Curve
     order: str
@@ -56,9 +56,15 @@ def node_curves(model: RenderModel, clip: int | str, node: int | str) -> NodeCur
     translations, scales = sampled("translation", model.rest.translations), sampled("scale", model.rest.scales)
     rotations = _same_sign(quaternions.normalize(sampled("rotation", model.rest.rotations)))
     authoring = subject.authoring or Authoring()
+    typed = played.authored_degrees(subject.index, times)
+    degrees = (
+        _continuous_degrees(rotations, subject.authoring)
+        if typed is None
+        else authoring.artist_degrees(rotations, typed)
+    )
     return NodeCurves(
         curve("translation", authoring.artist_translation(translations, rotations, scales)),
-        curve("rotation", _continuous_degrees(rotations, subject.authoring)),
+        curve("rotation", degrees),
         curve("rotation", rotations),
         curve("scale", scales),
         authoring.order,

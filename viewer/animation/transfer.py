@@ -94,7 +94,7 @@ class Transfer:
                 tracks.append(replace(track, item=node))
             elif track.moves_node and not stays_ours:
                 values = self._values(track, node, topmost=not under_turning[track.item])
-                tracks.append(replace(track, item=node, values=values))
+                tracks.append(replace(track, item=node, values=values, authored_degrees=None))
         return tracks
 
     def _below(self, tracks: list[Track]) -> Bools:

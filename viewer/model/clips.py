@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -43,6 +44,7 @@ class Track:
     owner: Owner = "node"
     first_channel: int = 0  # for `weights`: the channel that the first column drives
     authored_times: "ArrayLike | None" = None  # where the artist set keys, if `times` are samples of a curve
+    authored_degrees: "ArrayLike | None" = None  # (keys, 3) for a rotation: the artist's angles, whole turns included
 
     @property
     def target(self) -> Target:
@@ -184,6 +186,17 @@ class Clip:
             variant = min(variants, key=lambda other: -1 if other is None else other, default=None)
         begun = (caption for caption in reversed(self._captions) if caption.time <= time + _SAME_TIME)
         return next((caption for caption in begun if caption.variant == variant), None)
+
+    def authored_degrees(self, node: int, times: "Floats | float") -> "Floats | None":
+        """(..., 3): the artist's angles, in straight lines between the keys; None if the file gives none."""
+        if (track := self._authored_turns.get(node)) is None:
+            return None
+        axes = np.asarray(track.authored_degrees).T
+        return np.stack([np.interp(times, track.times, axis) for axis in axes], axis=-1)
+
+    @cached_property
+    def _authored_turns(self) -> dict[int, Track]:
+        return {track.item: track for track in self.tracks if track.authored_degrees is not None}
 
     def key_times(self, node: int | None = None) -> Floats:
         """The distinct times of the authored keys of one node, or of the whole clip, in order."""

@@ -5,6 +5,7 @@ import pytest
 
 import viewer
 from tests.support.fbx import TICKS_PER_SECOND, Scene, rec
+from viewer.analysis.curves import node_curves
 from viewer.formats.fbx.transforms import from_degrees, to_degrees
 
 ORDERS = ("xyz", "xzy", "yzx", "yxz", "zxy", "zyx")
@@ -234,3 +235,15 @@ def test_blenders_second_copy_of_a_shapes_curve_is_no_finding(opened):
     animate(scene, layer, channel, "DeformPercent", {0: 0, 1: 100})
     animate(scene, layer, geometry, "smile", {0: 0, 1: 100})
     assert "channel-ignored" not in codes(opened(scene))
+
+
+@pytest.mark.parametrize("axis", "XYZ")
+def test_curves_give_the_angles_that_were_keyed_however_many_turns_they_hold(opened, axis):
+    scene = Scene()
+    joint = scene.add(
+        "Model", "joint", "LimbNode", values={"RotationActive": 1, "PreRotation": (0, 30, 0)}, to=scene.root
+    )
+    animate(scene, take(scene)[1], joint, "Lcl Rotation", {0: 400, 2: 640}, axis=axis)
+    curves = node_curves(opened(scene), "take", "joint")
+    expected = np.outer([400, 490, 640], np.array(list("XYZ")) == axis)
+    np.testing.assert_allclose(curves.euler.at(np.array([0, 0.75, 2])), expected, atol=0.01)

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.animation import ModelInstance
-from viewer.app.panels.angles import artist_degrees, plain_degrees
 from viewer.app.panels.wording import length, unit_name
 from viewer.app.posing import Channel
-from viewer.maths import Floats, transforms
+from viewer.maths import Floats, quaternions, transforms
 from viewer.model import Authoring, Finding, Node, RenderModel
+from viewer.model.geometry import ArrayLike
 
 # Past these, visiting every vertex would hold up the first picture.
 _MEASURED_TRIANGLES = 30_000
@@ -24,6 +24,7 @@ class Transform(NamedTuple):
     scale: Floats
     matrix: Floats
     authoring: Authoring | None = None  # with it, the rotation is given as the artist typed it
+    near: "Floats | None" = None  # degrees: of the angles that give the rotation, those nearest are meant
 
     @classmethod
     def of(cls, matrix: Floats) -> "Transform":
@@ -33,12 +34,19 @@ class Transform(NamedTuple):
     @property
     def degrees(self) -> list[float]:
         """About X, Y and Z."""
-        quaternion = self.quaternion.tolist()
-        return artist_degrees(quaternion, self.authoring) if self.authoring else plain_degrees(quaternion)
+        if self.authoring is None:
+            return plain_degrees(self.quaternion)
+        return list(self.authoring.artist_degrees(self.quaternion, self.near).tolist())
 
     @property
     def numbers(self) -> dict[Channel, list[float]]:
         return {"translation": self.translation.tolist(), "rotation": self.degrees, "scale": self.scale.tolist()}
+
+
+def plain_degrees(quaternion: ArrayLike) -> list[float]:
+    """About X, then Y, then Z. What rounds to a half turn is always +180, so that its sign does not flicker."""
+    angles = np.degrees(quaternions.to_euler(np.asarray(quaternion))).tolist()
+    return [180.0 if angle < -179.9995 else angle for angle in angles]
 
 
 def parent_of(node: Node) -> Node | None:

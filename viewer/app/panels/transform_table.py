@@ -7,12 +7,12 @@ from typing import NamedTuple
 from imgui_bundle import imgui
 
 from viewer.animation import bind_matrices
+from viewer.animation.instance import overrides_of
 from viewer.app import painting, theme, widgets
 from viewer.app.document import Document
 from viewer.app.painting import point
 from viewer.app.panels import forms, lists, wording
-from viewer.app.panels.angles import plain_degrees
-from viewer.app.panels.facts import Transform
+from viewer.app.panels.facts import Transform, plain_degrees
 from viewer.app.panels.per_document import per_document
 from viewer.app.panels.pose_fields import Typing
 from viewer.app.posing import Channel
@@ -32,7 +32,7 @@ _binds = per_document(bind_matrices)
 
 
 def transform_of(document: Document, node: Node, space: str) -> Transform:
-    pose, index = document.instance.pose, node.index
+    instance, pose, index = document.instance, document.instance.pose, node.index
     if space != "Local":
         return Transform.of((pose.world if space == "World" else _binds(document))[index])
     if node.parent is not None and node.parent.synthetic:
@@ -42,7 +42,10 @@ def transform_of(document: Document, node: Node, space: str) -> Transform:
     own = node.authoring
     if own and any((*own.rotation_pivot, *own.rotation_offset, *own.scale_pivot, *own.scale_offset)):
         translation = own.artist_translation(translation, rotation, scale)
-    return Transform(translation, rotation, scale, pose.local[index], node.authoring)
+    near = None
+    if own and instance.clip and index not in overrides_of(instance).moved_nodes():
+        near = instance.clip.authored_degrees(index, instance.time)
+    return Transform(translation, rotation, scale, pose.local[index], own, near)
 
 
 class _Row(NamedTuple):

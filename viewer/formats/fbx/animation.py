@@ -1,7 +1,7 @@
 """Takes as clips, whose curves are read and baked on first use."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -87,7 +87,9 @@ def _transform_tracks(baker: Baker, target: Target) -> Iterator[Track]:
     for name, values in zip(("translation", "rotation", "scale"), chain.fold(animated), strict=True):
         if values.ndim == 2:
             keys = slice(1 if (values == values[0]).all() else None)
-            yield Track(target.node, name, timeline.times[keys], values[keys], authored_times=timeline.authored)
+            track = Track(target.node, name, timeline.times[keys], values[keys], authored_times=timeline.authored)
+            degrees = animated.get(transforms.ROTATION) if name == "rotation" else None
+            yield track if degrees is None else replace(track, authored_degrees=degrees[keys])
 
 
 def _morph_tracks(baker: Baker, target: Target) -> Iterator[Track]:

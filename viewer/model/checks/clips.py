@@ -146,6 +146,11 @@ class ClipChecker:
         if track.name == "weights":
             self._check_channels(item, track.first_channel, values.shape[-1])
 
+        turns = track.owner == "node" and track.name == "rotation"
+        degrees = None
+        if turns and track.authored_degrees is not None:
+            degrees = floats(track.authored_degrees, (len(track.times), 3), "authored degrees", np.float64)
+
         if order is not None:
             values = values[order]
         if not sound(values):
@@ -154,9 +159,14 @@ class ClipChecker:
             times, values = frozen(times[kept]), values[kept]
             if not len(times):
                 return None
-        if track.owner == "node" and track.name == "rotation" and track.interpolation != "cubic":
+        if turns and track.interpolation != "cubic":
             values = quaternions.normalize(values)
-        checked = replace(track, item=item, times=times, values=frozen(values), authored_times=authored)
+        # They only say how to spell the rotations, so they are not worth mending.
+        untouched = order is None and len(times) == len(track.times)
+        degrees = frozen(degrees) if degrees is not None and untouched and sound(degrees) else None
+        checked = replace(
+            track, item=item, times=times, values=frozen(values), authored_times=authored, authored_degrees=degrees
+        )
         if track.owner == "node" and track.name == "scale" and not checked.key_values.all():
             self._report.info("scale-zero", where, "a key scales this node to nothing")
         return checked
