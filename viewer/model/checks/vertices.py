@@ -14,6 +14,7 @@ from viewer.model.checks.weights import check_weights
 from viewer.model.geometry import Geometry, MorphTarget, Sway
 from viewer.model.meshes import GivenWeights
 from viewer.model.report import Report
+from viewer.words import counted
 
 MORPH_WIDTHS = {"positions": 3, "normals": 3, "uvs": 2}
 
@@ -118,7 +119,8 @@ def repair_normals(checked: CheckedVertices, triangles: Sequence[Ints], where: s
         faces = _joined(triangles)
         normals[broken] = surfaces.smooth_normals(checked.streams["positions"], faces)[broken]
         if broken[faces].any():
-            report.warn("normals-rebuilt", where, f"{broken.sum()} normals were zero or not finite")
+            some = counted(int(broken.sum()), "normal was", "normals were")
+            report.warn("normals-rebuilt", where, f"{some} zero or not finite")
             report.count("normal_repair_count")
 
 
