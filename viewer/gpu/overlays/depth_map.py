@@ -17,5 +17,7 @@ class DepthMap:
         self.framebuffer = ctx.framebuffer(self._unread, self.texture)
 
     def release(self) -> None:
-        for owned in (self.framebuffer, self.texture, *self._unread):
-            owned.release()
+        self.framebuffer.release()
+        self.texture.release()
+        for buffer in self._unread:
+            buffer.release()

@@ -121,7 +121,9 @@ class ShadowMap:
         self.casts += 1
 
     def release(self) -> None:
-        for owned in (*self._targets, self._heights, self._layers, self.darkness):
+        for target in self._targets:
+            target.release()
+        for owned in (self._heights, self._layers, self.darkness):
             owned.release()
 
 
