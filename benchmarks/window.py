@@ -35,7 +35,7 @@ from tests.support.gltf import Gltf, arm
 from tests.support.sheets import sheet
 
 BUDGET_MS = 3.0
-SECONDS = 0.5  # for each view, and three frames at least
+SECONDS = 1.0  # for each view, and three frames at least
 
 
 def _swing(keys: int) -> tuple[Any, Any]:
@@ -114,12 +114,12 @@ class Stopwatch:
 
 
 def measure(path: Path, profile: cProfile.Profile | None) -> dict[str, float]:
-    """Milliseconds of processor time during playback, as medians of the dearest view, and then after a pause."""
+    """Milliseconds: the medians of the dearest view during playback, and the longest frame after a pause."""
     state = State()
     with Host(state.window) as host:
         app = Application(host, state, Preferences(Settings(), state))
         layout, viewport = Stopwatch(app.layout), Stopwatch(app.viewport)
-        start = time.process_time()
+        start = time.perf_counter()
         app._files.start([path], LoadOptions())
         while state.loading:
             time.sleep(0.01)
@@ -127,16 +127,19 @@ def measure(path: Path, profile: cProfile.Profile | None) -> dict[str, float]:
         if state.document is None:
             raise SystemExit(f"{path} did not open")
         app.draw_frame(time.monotonic())
-        opened = time.process_time() - start
+        opened = time.perf_counter() - start
         state.document.checked.result()
+
+        def frame() -> float:
+            start = time.perf_counter()
+            app.draw_frame(time.monotonic())
+            return time.perf_counter() - start
 
         def view() -> tuple[float, float]:
             panels, frames, end = [], [], time.process_time() + SECONDS
             while len(frames) < 3 or time.process_time() < end:
                 layout.seconds = viewport.seconds = 0.0
-                start = time.process_time()
-                app.draw_frame(time.monotonic())
-                frames.append(time.process_time() - start)
+                frames.append(frame())
                 panels.append(layout.seconds - viewport.seconds)
             return statistics.median(panels), statistics.median(frames)
 
@@ -155,16 +158,14 @@ def measure(path: Path, profile: cProfile.Profile | None) -> dict[str, float]:
             print({name: round(1000 * panels, 1) for name, (panels, _) in views.items()})
         state.playback.playing, resting = False, []
         while len(resting) < 2 or not app.viewport.canvas.settled:
-            start = time.process_time()
-            app.draw_frame(time.monotonic())
-            resting.append(time.process_time() - start)
+            resting.append(frame())
             time.sleep(0.2 if len(resting) == 1 else 0)
         app._files.close()
         app.viewport.close()
     if failures := [banner.text for banner in state.banners if banner.severity == "error"]:
         raise SystemExit(failures[0])
-    panels, frame = (1000 * max(column) for column in zip(*views.values(), strict=True))
-    return {"open": 1000 * opened, "panels": panels, "frame": frame, "stall": 1000 * max(resting)}
+    panels, playing = (1000 * max(column) for column in zip(*views.values(), strict=True))
+    return {"open": 1000 * opened, "panels": panels, "frame": playing, "stall": 1000 * max(resting)}
 
 
 def main() -> int:
