@@ -58,6 +58,7 @@ def spawn():
             stdout=stdout,
             stderr=subprocess.PIPE,
             encoding="utf-8",
+            start_new_session=True,  # so that a signal to its process group reaches nothing else
         )
 
     return start

@@ -49,7 +49,6 @@ def hook(event, args):
 CTRL_C = """
 worker = "--multiprocessing-fork" in sys.orig_argv
 if "viewer" in sys.orig_argv:
-    os.setsid()
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs inherit it ignored
 def hook(event, args):
     if ({when}) and not os.path.exists("pressed"):
