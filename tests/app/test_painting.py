@@ -8,7 +8,7 @@ import pytest
 from imgui_bundle import imgui
 
 import viewer
-from tests.app.panels.driver import Panels, vertices
+from tests.app.panels.driver import Panels, vertices, wait_for_thumbnails
 from tests.support.stick_figure import stick_figure
 from viewer.app import painting, theme, widgets
 from viewer.app.commands import COMMANDS, issue
@@ -91,7 +91,9 @@ def test_a_painting_that_fails_is_not_kept(panels):
 
 def assert_fresh(panels, after):
     """Voiding the recordings makes every panel paint for itself."""
-    panels.draw(4)
+    panels.draw(1)
+    wait_for_thumbnails()  # or one could arrive between the two frames compared
+    panels.draw(3)
     replayed, marks = vertices(), dict(widgets.rectangles)
     painting.fonts_changed()
     panels.draw(1)

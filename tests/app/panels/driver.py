@@ -1,6 +1,7 @@
 """The real layout and panels under an ImGui context that draws nowhere, so no display is needed."""
 
 import ctypes
+import threading
 from contextlib import nullcontext
 from pathlib import Path
 from types import SimpleNamespace
@@ -22,6 +23,12 @@ def vertices():
     buffers = [draw_list.vtx_buffer for draw_list in imgui.get_draw_data().cmd_lists]
     data = b"".join(ctypes.string_at(buffer.data_address(), buffer.size() * imgui.VERTEX_SIZE) for buffer in buffers)
     return np.frombuffer(data, _VERTEX)
+
+
+def wait_for_thumbnails():
+    for thread in threading.enumerate():
+        if thread.name == "thumbnail":
+            thread.join()
 
 
 def _top(name):

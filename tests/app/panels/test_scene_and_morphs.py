@@ -4,6 +4,7 @@ import threading
 import numpy as np
 import pytest
 
+from tests.app.panels.driver import wait_for_thumbnails
 from viewer.animation.instance import overrides_of
 from viewer.app import thumbnails, widgets
 from viewer.app.panels import details
@@ -83,9 +84,7 @@ def test_thumbnails_are_made_off_the_ui_thread_and_go_with_the_document(panels):
 
     opened(panels, faces(Image("skin.png", decode)), "scene")
     panels.click("scene:material:0")
-    for thread in threading.enumerate():
-        if thread.name == "thumbnail":
-            thread.join()
+    wait_for_thumbnails()
     panels.move("thumbnail:" + panels.shown("thumbnail:")[0])
     assert panels.shown("scene:preview")
     assert [thread.name for thread in threads] == ["thumbnail"]
