@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
@@ -32,6 +32,7 @@ class Settings:
         self.path = (folder or config_folder()) / FILE_NAME
         self.notice: str | None = None
         self._changes: dict[tuple[str, str], object] = {}
+        self._list_changes: list[tuple[str, Callable[[list[Path]], list[Path]]]] = []
         self._stored = self._read() or {}
 
     def get(self, section: str, key: str, default: Value, valid: Check) -> Value:
@@ -42,28 +43,31 @@ class Settings:
 
     def paths(self, key: str) -> list[Path]:
         """A list of paths in the section "files", without repeats or what cannot be a path."""
-        names: list[object] = self.get("files", key, [], lambda value: isinstance(value, list))
-        return list(dict.fromkeys(Path(name) for name in names if isinstance(name, str) and name and "\0" not in name))
+        return _paths(self._stored, key)
 
     def set(self, section: str, key: str, value: object) -> None:
         self._changes[section, key] = value
 
+    def change_paths(self, key: str, before: Sequence[Path], after: Sequence[Path], most: int | None = None) -> None:
+        """Record an edit to one of `paths`. Saving merges it with what other windows have added and removed."""
+        self._list_changes.append((key, lambda theirs: _merged(before, after, theirs)[:most]))
+
     def save(self) -> bool:
         """Lay the changes over the file as it is now, so that what others wrote stays. Returns whether that worked."""
-        if not self._changes:
+        if not self._changes and not self._list_changes:
             return True
         stored = self._read()
         if stored is None or stored["version"] > VERSION:
             return False
         for (section, key), value in self._changes.items():
-            if not isinstance(stored.get(section), dict):
-                stored[section] = {}
-            stored[section][key] = value
+            _section(stored, section)[key] = value
+        for key, change in self._list_changes:
+            _section(stored, "files")[key] = [str(path) for path in change(_paths(stored, key))]
         try:
             _replace_text(self.path, json.dumps(stored, indent=2) + "\n")
         except OSError:
             return False
-        self._stored, self._changes = stored, {}
+        self._stored, self._changes, self._list_changes = stored, {}, []
         return True
 
     def _read(self) -> dict[str, Any] | None:
@@ -89,6 +93,36 @@ class Settings:
             return False
         self.notice += f" The file was kept as {aside.name}."
         return True
+
+
+def _section(stored: dict[str, Any], name: str) -> dict[str, Any]:
+    if not isinstance(stored.get(name), dict):
+        stored[name] = {}
+    section: dict[str, Any] = stored[name]
+    return section
+
+
+def _paths(stored: dict[str, Any], key: str) -> list[Path]:
+    names = files.get(key) if isinstance(files := stored.get("files"), dict) else None
+    if not isinstance(names, list):
+        return []
+    return list(dict.fromkeys(Path(name) for name in names if isinstance(name, str) and name and "\0" not in name))
+
+
+def _merged(base: Sequence[Path], ours: Sequence[Path], theirs: Sequence[Path]) -> list[Path]:
+    """A three-way merge, in our order. What they added goes before the path that follows it in their list."""
+    from difflib import SequenceMatcher
+
+    runs = SequenceMatcher(None, base, ours, autojunk=False).get_matching_blocks()
+    untouched = {path for run in runs for path in ours[run.b : run.b + run.size]}
+    merged = [path for path in ours if path in theirs or path not in untouched]
+    at = len(merged)
+    for path in reversed(theirs):
+        if path in untouched:
+            at = merged.index(path)
+        elif path not in base and path not in merged:
+            merged.insert(at, path)
+    return merged
 
 
 def _parse(data: bytes) -> dict[str, Any]:

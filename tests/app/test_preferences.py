@@ -48,3 +48,32 @@ def test_recent_files_are_the_latest_few_each_once(tmp_path):
     preferences.save()
     recent = [path.name for path in restored(tmp_path)[0].recent]
     assert (recent[:6], len(recent)) == (["15", "19", "18", "17", "16", "14"], MAX_RECENT)
+
+
+def test_two_windows_keep_each_others_recent_files_and_search_paths(tmp_path):
+    files = {"recent": ["old"], "search_paths": ["kept", "dropped"]}
+    (tmp_path / "settings.json").write_text(json.dumps({"version": 1, "files": files}))
+    (first, first_preferences), (second, second_preferences) = restored(tmp_path), restored(tmp_path)
+    first.remember(Path("a"))
+    first.search_paths = (Path("kept"), Path("first"))
+    first_preferences.save()
+    second.remember(Path("b"))
+    second.search_paths += (Path("second"),)
+    second_preferences.save()
+    first.remember(Path("c"))
+    first_preferences.save()
+    state, _ = restored(tmp_path)
+    assert [path.name for path in state.recent] == ["c", "b", "a", "old"]
+    assert [path.name for path in state.search_paths] == ["kept", "second", "first"]
+
+
+def test_a_file_opened_again_stays_recent_though_another_window_had_crowded_it_out(tmp_path):
+    (tmp_path / "settings.json").write_text(json.dumps({"version": 1, "files": {"recent": ["x", "y", "z"]}}))
+    (busy, busy_preferences), (quiet, quiet_preferences) = restored(tmp_path), restored(tmp_path)
+    for name in range(MAX_RECENT):
+        busy.remember(Path(str(name)))
+    busy_preferences.save()
+    quiet.remember(Path("z"))
+    quiet_preferences.save()
+    recent = json.loads((tmp_path / "settings.json").read_text())["files"]["recent"]
+    assert recent == ["z", *map(str, range(MAX_RECENT - 1, 0, -1))]

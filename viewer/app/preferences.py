@@ -1,5 +1,7 @@
 """Which parts of the state last from one run to the next."""
 
+from pathlib import Path
+
 from viewer.app.display import BACKGROUND_NAMES, EXPOSURE_RANGE, LIGHT_TURN_RANGE
 from viewer.app.mix import FADE_RANGE
 from viewer.app.motion import MOST_ONION_SKINS
@@ -43,6 +45,7 @@ _KEPT: dict[str, dict[str, Check]] = {
         "light_turn": _number(*LIGHT_TURN_RANGE),
     },
 }
+_LISTS = {"recent": MAX_RECENT, "search_paths": None}  # of paths, each with the most that it holds
 
 
 class Preferences:
@@ -56,17 +59,20 @@ class Preferences:
                 setattr(part, key, settings.get(section, key, getattr(part, key), valid))
         state.recent = settings.paths("recent")[:MAX_RECENT]
         state.search_paths = tuple(settings.paths("search_paths"))
-        self._saved = self._values()
+        self._saved, self._saved_lists = self._values(), self._lists()
         self._told: str | None = None
 
     def save(self) -> None:
-        values = self._values()
-        if values != self._saved:
+        values, lists = self._values(), self._lists()
+        if (values, lists) != (self._saved, self._saved_lists):
             for place, value in values.items():
                 if value != self._saved[place]:
                     self._settings.set(*place, value)
+            for key, paths in lists.items():
+                if paths != self._saved_lists[key]:
+                    self._settings.change_paths(key, self._saved_lists[key], paths, _LISTS[key])
             self._settings.save()
-            self._saved = values
+            self._saved, self._saved_lists = values, lists
 
     def take_notice(self) -> str | None:
         """What the user has not yet been told about the file."""
@@ -78,7 +84,7 @@ class Preferences:
 
     def _values(self) -> dict[tuple[str, str], object]:
         state = self._state
-        values = {(section, key): getattr(getattr(state, section), key) for section in _KEPT for key in _KEPT[section]}
-        for key in ("recent", "search_paths"):
-            values["files", key] = [str(path) for path in getattr(state, key)]
-        return values
+        return {(section, key): getattr(getattr(state, section), key) for section in _KEPT for key in _KEPT[section]}
+
+    def _lists(self) -> dict[str, tuple[Path, ...]]:
+        return {key: tuple(getattr(self._state, key)) for key in _LISTS}
