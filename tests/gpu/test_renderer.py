@@ -201,3 +201,30 @@ def test_a_window_keeps_its_context(api, pytestconfig):
             subprocess.run(command, env=environment, cwd=pytestconfig.rootpath, check=True, timeout=60)
         finally:
             server.terminate()
+
+
+AFTER_A_FORK = """
+import os, signal, viewer
+renderer = viewer.Renderer(size=(8, 8))
+instance = viewer.ModelInstance(viewer.load("assets/sample.glb"))
+renderer.render(instance)
+if not os.fork():
+    signal.alarm(30)  # ends a child that hangs
+    for attempt in (viewer.Renderer, lambda: renderer.render(instance)):
+        try:
+            attempt()
+        except viewer.GraphicsError as error:
+            print(error, flush=True)
+    os._exit(0)
+os.wait()
+print(renderer.render(instance).shape)
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
+def test_a_forked_child_is_told_to_spawn_and_its_parent_draws_on(pytestconfig):
+    command = [sys.executable, "-c", AFTER_A_FORK]
+    run = subprocess.run(command, cwd=pytestconfig.rootpath, capture_output=True, text=True, check=True)
+    *errors, shape = run.stdout.splitlines()
+    assert ["spawn" in error for error in errors] == [True, True]
+    assert shape == "(8, 8, 4)"

@@ -39,14 +39,22 @@ class HeadlessContext:
         self._depth = 0
         self._restore: Callable[[], object] | None = None
         self._ctx: moderngl.Context | None = None
+        self._process: int | None = None  # the one that started the driver
 
     def __enter__(self) -> moderngl.Context:
+        # The driver's threads do not survive a fork, and the child would wait for them, or for the lock, for ever.
+        if self._process not in (None, os.getpid()):
+            raise GraphicsError(
+                "a forked process cannot draw once its parent has used OpenGL; "
+                'start it with multiprocessing.get_context("spawn")'
+            )
         self._lock.acquire()
         self._depth += 1
         try:
             if self._depth == 1:
                 self._restore = window_context.set_aside()
             if self._ctx is None:
+                self._process = os.getpid()
                 self._ctx = _create()
                 window_context.set_aside()  # it is born current, and would be restored on leaving
             if self._depth == 1:
