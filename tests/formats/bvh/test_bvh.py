@@ -109,3 +109,9 @@ def test_it_lends_its_clip_to_a_character(tmp_path):
     joint = [node.name for node in model.nodes].index("left hip")
     axis = instance.pose.world[joint, 0, :3]
     assert axis / np.linalg.norm(axis) == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize(("promised", "severity"), [(2000, "error"), (4, "error"), (3, "warning"), (1, "warning")])
+def test_a_take_that_was_cut_short_is_an_error_and_a_count_off_by_one_is_not(opened, promised, severity):
+    model = opened(PLAIN.replace("Frames: 2", f"Frames: {promised}"))
+    assert [(finding.code, finding.severity) for finding in model.report.findings] == [("frame-count-wrong", severity)]

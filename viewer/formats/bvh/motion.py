@@ -49,7 +49,9 @@ def _rows(text: str, frames: int, width: int, report: Report) -> Floats:
             if length > width or (length < width and row < len(lengths)):
                 message = f"it has {length} values, but the joints have {width} channels; {REMEDY}"
                 raise ModelError(message, where=f"row {row:,} of {_WHERE}")
-        report.warn("frame-count-wrong", _WHERE, f"{frames:,} frames are promised, but {found:,} are whole")
+        # Writers often count one frame too many. Any more, and part of the take is lost.
+        tell = report.error if found < frames - 1 or not found else report.warn
+        tell("frame-count-wrong", _WHERE, f"{frames:,} frames are promised, but {found:,} are whole")
     return numbers[: found * width].reshape(found, width)
 
 
