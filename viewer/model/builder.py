@@ -8,6 +8,7 @@ from viewer.maths.inheritance import ScaleInheritance
 from viewer.maths.quaternions import IDENTITY
 from viewer.model import limits
 from viewer.model.authoring import Authoring
+from viewer.model.carried import Carried
 from viewer.model.checks.clips import ClipChecker
 from viewer.model.checks.emitters import check_emitter
 from viewer.model.checks.materials import check_lens, check_light, check_material
@@ -58,6 +59,7 @@ class ModelBuilder:
         self.root = 0  # any node; it carries the meshes that no node places
         self.default_clip: int | None = None
         self.part_pattern = ""
+        self.carried = Carried()  # `held` has the indices that the `add_` methods gave
         self._nodes: list[NodeDraft] = []
         self._meshes: list[MeshDraft] = []
         self._skins: list[SkinDraft] = []
@@ -198,6 +200,11 @@ class ModelBuilder:
         meshes, vertices, indices = packer.pack(self._meshes, joint_counts(self._nodes, skins))
         nodes, placements, rest = place_meshes(tree, meshes, skins, counts, report)
         clips = self._checked_clips(ClipChecker(nodes, tree.index_of_draft, records, report))
+        renumbered = {
+            "nodes": dict(enumerate(tree.index_of_draft.tolist())),
+            "skins": {draft: skin.index for draft, skin in skins.items()},
+            "animations": {draft: clip.index for draft, clip in clips.items() if draft is not None},
+        }
         return RenderModel(
             name=self.name,
             format=self.format,
@@ -226,6 +233,7 @@ class ModelBuilder:
             part_pattern=self.part_pattern,
             root=nodes[tree.index_of_draft[self.root]],
             preferred_clip=clips[self.default_clip].index if self.default_clip in clips else None,
+            carried=self.carried.renumbered(renumbered),
         )
 
     def _checked_clips(self, checker: ClipChecker) -> dict[int | None, Clip]:

@@ -42,7 +42,8 @@ class Image:
 
     `source` is (height, width, 4) uint8 with the top row first, or a function that returns such an array or
     raises `ModelError`, or None for a file that was not found. `origin` says where the picture came from, and
-    `sought` where it was looked for.
+    `sought` where it was looked for. `original` reads the file that it was made from, or raises `ModelError`; an
+    export holds that file as it is if it decodes to these very pixels.
     """
 
     def __init__(
@@ -52,10 +53,12 @@ class Image:
         *,
         origin: str = "",
         sought: tuple[str, ...] = (),
+        original: Callable[[], bytes | memoryview] | None = None,
     ) -> None:
         self.name = name
         self.origin = origin
         self.sought = sought
+        self.original = original
         self.missing = source is None
         self._decode = source if callable(source) else None
         self._pixels = None if callable(source) else source

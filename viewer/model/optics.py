@@ -23,10 +23,13 @@ class Light:
 
 @dataclass(frozen=True, eq=False)
 class Lens:
-    """A camera stored in a file. Its clipping planes are not kept: the posed bounds give better ones."""
+    """A camera stored in a file. Its planes and aspect are for export: the posed bounds and the picture give better."""
 
     name: str = ""
     orthographic: bool = False
     fov: float = 0.7853982  # vertical, in radians
     half_height: float = 1.0  # of an orthographic view
     forward: Axis = "-z"  # the node's +Y is up
+    near: float = 0.0  # the clipping planes' distances; 0 if the file gives none
+    far: float = 0.0
+    aspect: float = 0.0  # width over height; 0 takes the picture's

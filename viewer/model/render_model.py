@@ -9,6 +9,7 @@ from viewer.maths import Ints
 from viewer.maths.arrays import frozen
 from viewer.maths.hierarchy import Hierarchy
 from viewer.maths.inheritance import Inheritance
+from viewer.model.carried import Carried
 from viewer.model.clips import Clip
 from viewer.model.collection import Collection
 from viewer.model.dyes import Dye, DyedImage
@@ -51,6 +52,7 @@ class RenderModel:
     part_pattern: str  # a regular expression for the names of files that can be put on it; "" if it takes none
     root: Node  # the one the file names, else the first; `roots` has every node without a parent
     preferred_clip: int | None  # the loader's choice
+    carried: Carried  # what only an export needs
 
     @cached_property
     def default_clip(self) -> Clip | None:

@@ -72,4 +72,4 @@ def check_lens(lens: Lens, report: Report) -> Lens:
     if 0 < lens.fov < np.pi and lens.half_height > 0:
         return lens
     report.warn("camera-repaired", lens.name, "its field of view is impossible; the default is used")
-    return Lens(lens.name, lens.orthographic, forward=lens.forward)
+    return replace(lens, fov=Lens.fov, half_height=Lens.half_height)

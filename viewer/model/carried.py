@@ -1,0 +1,121 @@
+"""Data that rigscope does not interpret, such as a licence or an avatar's springs, carried from a file to its exports.
+
+It is held as glTF's JSON. Each index in it is a `Reference` in the file's numbering, and `Carried.held` says which of
+the model's records that means: whatever renumbers a model has only that table to change.
+"""
+
+import zlib
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from viewer.model.errors import ModelError
+from viewer.model.materials import Image, Texture
+from viewer.model.scene import Axis
+
+Path = tuple[str | int, ...]
+
+
+class Reference(NamedTuple):
+    table: str  # glTF's name for it, such as "nodes"
+    item: int
+
+
+ROOT = Reference("root", 0)  # the document
+SCENE = Reference("scenes", -1)  # the scene that the model is
+
+
+class Attachment(NamedTuple):
+    """JSON that belongs at `path` within `owner`. Its leaves may also be of the classes here."""
+
+    owner: Reference
+    path: Path
+    value: Any
+
+
+@dataclass(frozen=True, eq=False)
+class Elements:
+    """An accessor."""
+
+    read: Callable[[], "np.ndarray[Any, Any]"]  # (count, width); raises `ModelError`
+    normalized: bool = False
+    per_vertex: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Channel:
+    """An animation channel that drives `path` within `owner`."""
+
+    owner: Reference
+    path: str
+    pointer: bool  # whether `path` is the end of a JSON pointer, or else one of a node's four properties
+    sampler: dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class PerMaterial:
+    """A list that has an item for each of the document's materials, in their order."""
+
+    items: dict[Reference, Any]
+    filler: dict[str, Any]  # for a material that has none
+
+
+def _no_record(reference: Reference) -> dict[str, Any]:
+    raise ModelError(f"there is no {reference.table}[{reference.item}]")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Carried:
+    attachments: tuple[Attachment, ...] = ()
+    held: Mapping[Reference, int] = field(default_factory=dict)  # the model's index for each record that it has
+    # Reads one that it has not, or raises `ModelError`. An image's has its `Image` under "image".
+    record: Callable[[Reference], dict[str, Any]] = _no_record
+    unplaced: tuple[Reference, ...] = ()  # the other scenes, and what no scene uses
+    textures: Mapping[Texture, Reference] = field(default_factory=dict)  # those whose record says more than they do
+    lost: list[tuple[str, str]] = field(default_factory=list)  # where and what; reading a record may add to it
+    front: Axis = "+z"  # the way that a file with this data is taken to face
+
+    def renumbered(self, tables: Mapping[str, Mapping[int, int]]) -> "Carried":
+        """For a model whose records have moved. `tables` gives the new index of each that is left, by its old one."""
+        held = {
+            reference: tables[reference.table][index] if reference.table in tables else index
+            for reference, index in self.held.items()
+            if reference.table not in tables or index in tables[reference.table]
+        }
+        return replace(self, held=held)
+
+    def comparable(self, identify: Callable[[str, int], Hashable]) -> dict[tuple[Hashable, Path], object]:
+        """The attachments as plain values, by owner and path. `identify` names a record by its table and index."""
+
+        def plain(value: Any) -> Any:
+            match value:
+                case Reference() if value in self.held:
+                    return value.table, identify(value.table, self.held[value])
+                case Reference("textures" | "samplers" | "images"):
+                    return readable(lambda: {k: v for k, v in self.record(value).items() if k != "name"})
+                case Reference():
+                    return value.table
+                case Image():
+                    return readable(lambda: value.original and zlib.crc32(value.original()))
+                case Elements():
+                    return readable(lambda: zlib.crc32(value.read().tobytes()))
+                case Channel():
+                    return plain(vars(value))
+                case PerMaterial():
+                    own = {key: item for key, item in value.items.items() if key in self.held}
+                    return {plain(key): plain(item) for key, item in own.items() if item != value.filler}
+                case dict():
+                    return {key: plain(item) for key, item in value.items()}
+                case list():
+                    return [plain(item) for item in value]
+            return None if value != value else value  # NaN equals nothing
+
+        def readable(read: Callable[[], Any]) -> Any:
+            try:
+                return plain(read())
+            except ModelError:
+                return None
+
+        return {(plain(owner), path): plain(value) for owner, path, value in self.attachments}
