@@ -68,7 +68,7 @@ def test_a_texture_that_slides_still_slides(export):
 def test_a_track_with_no_place_in_gltf_is_reported(export):
     builder = coated(Material("m"))
     builder.add_clip("fade", [Track(0, "shine_strength", [0, 1], [[0], [1]], owner="material")])
-    assert export(builder)[1] == {"export-feature-lost": ["no longer drives shine_strength"]}
+    assert export(builder)[1] == {"export-feature-lost": ["no longer drives shine_strength of material m"]}
 
 
 def test_cubic_keys_past_the_clips_end_are_cut_without_bending_the_curve(export):

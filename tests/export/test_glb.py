@@ -109,7 +109,7 @@ def test_hiding_a_node_spares_its_children_and_what_never_shows_is_left_out(expo
     builder.add_node("floor", mesh=mesh, visible=False, role="walkmesh")
     builder.add_clip("fire", [Track(flash, "visible", [0, 1], [[0], [1]])])
     back, _, codes = export(builder)
-    assert (len(back.placements), codes) == (2, {"export-mesh-omitted"})
+    assert (len(back.placements), codes) == (2, {"export-mesh-omitted", "export-node-added"})
 
 
 def test_materials_textures_variants_and_their_tracks(export):

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from viewer.export import keys, optics
+from viewer.export import keys, notes, optics
 from viewer.export.document import Document, Json
 from viewer.export.scene import VISIBILITY, Scene
 from viewer.maths import Floats
@@ -23,20 +23,26 @@ class Clips:
         self._document, self._model, self._scene = document, model, scene
         self._placements = {placement.node: placement for placement in model.placements}
         self._times: dict[bytes, int] = {}
+        self._any_moved = False
 
-    def write(self, clip: Clip) -> None:
+    def write(self, clip: Clip) -> int:
         found = (*self._transforms(clip), *self._weights(clip), *self._visibility(clip), *self._properties(clip))
         channels = [(target, keys.trimmed(track, clip.duration)) for target, track in found]
         # A glTF clip must drive something.
-        channels = channels or [(self._scene.root, Track(0, "translation", np.zeros(1), np.zeros((1, 3))))]
+        channels = channels or [(0, Track(0, "translation", np.zeros(1), self._model.rest.translations[:1]))]
         if max(track.times[-1] for _, track in channels) < clip.duration * (1 - 1e-6):
             channels[0] = (channels[0][0], keys.held(channels[0][1], clip.duration))
         written: Json = {"name": clip.name, "samplers": [self._sampler(clip, *channel) for channel in channels]}
         written["channels"] = [{"sampler": n, "target": self._target(*channel)} for n, channel in enumerate(channels)]
+        times = np.unique(np.concatenate([keys.rising(track)[0].times for _, track in channels])).astype(float)
+        # With no note, the first clip that moves is the default.
+        moves = clip.duration > 0 and not all(track.constant for _, track in channels)
+        is_default = clip is self._model.default_clip
+        notes.describe_clip(written, clip, times, default=is_default and (self._any_moved or not moves))
+        self._any_moved |= moves
         if clip.events:
-            written["extras"] = {"events": [{"time": float(time), "name": name} for time, name in clip.events]}
             self._document.report.info("export-events-noted", clip.name, "its events are kept only as extras")
-        self._document.add("animations", written)
+        return self._document.add("animations", written)
 
     def _target(self, target: int | str, track: Track) -> Json:
         if not isinstance(target, str):
@@ -117,16 +123,19 @@ class Clips:
 
     def _properties(self, clip: Clip) -> Iterator[Channel]:
         for track in clip.tracks:
-            unused = track.owner == "material" and track.item not in self._scene.materials
-            if unused or track.owner in ("node", "emitter"):
+            if track.owner == "node":
                 continue
             pointer, factor = self._pointer(track)
             if pointer:
                 yield pointer, replace(track, values=track.values * factor)
             else:
-                self._document.report.warn("export-feature-lost", clip.name, f"no longer drives {track.name}")
+                owner = getattr(self._model, f"{track.owner}s")[track.item]
+                lost = f"no longer drives {track.name} of {track.owner} {owner.name}"
+                self._document.report.warn("export-feature-lost", clip.name, lost)
 
     def _pointer(self, track: Track) -> tuple[str | None, float]:
+        if track.owner == "emitter" or (track.owner == "material" and track.item not in self._scene.materials):
+            return None, 1
         if track.owner == "material":
             return self._scene.materials.pointer(track.item, track.name), 1
         is_light = track.owner == "light"

@@ -1,25 +1,28 @@
 """Nodes and skins. The model's nodes keep their indices, and those that glTF makes necessary come after them."""
 
 from collections import defaultdict
-from functools import cache
+from collections.abc import Iterable
 
 import numpy as np
 
-from viewer.export import optics
+from viewer.export import notes, optics
 from viewer.export.document import Document, Json
 from viewer.export.materials import Materials
 from viewer.export.meshes import VARIANTS, Meshes
 from viewer.export.scaling import Scaling
+from viewer.export.visibility import Visibility
 from viewer.maths import Floats, quaternions, transforms
-from viewer.model import IDENTITY_JOINT, Node, Placement, RenderModel, Skin
+from viewer.model import IDENTITY_JOINT, Node, Placement, RenderModel, Skin, Space
 
 VISIBILITY = "KHR_node_visibility"
+GLTF_SPACE = Space(metres_per_unit=1.0)
+_ROUNDING = 1e-7
 
 
 class Scene:
-    """Writes the scene, and keeps where each thing went for the clips."""
+    """Writes the scene, and keeps where each thing went for the clips. `space` is the one that the file is read in."""
 
-    def __init__(self, document: Document, model: RenderModel) -> None:
+    def __init__(self, document: Document, model: RenderModel, space: Space = GLTF_SPACE) -> None:
         self._document, self._model = document, model
         self.metres = float(model.space.metres_per_unit or 1.0)
         self.materials = Materials(document, model)
@@ -27,22 +30,28 @@ class Scene:
         self.offsets: dict[int, int] = {}  # the extra parent of each node in `scaling.undone`
         self.wearers: dict[int, list[int]] = defaultdict(list)  # the glTF nodes that hold a node's mesh
         self.switches: dict[int, list[int]] = defaultdict(list)  # those that show and hide with a node
-        self._meshes = Meshes(document, model, self.materials)
-        self._skin = cache(self._write_skin)
+        self.meshes = Meshes(document, model, self.materials)
+        self._visibility = Visibility(model)
 
-        tracks = [t for clip in model.clips for t in clip.tracks if (t.owner, t.name) == ("node", "visible")]
-        self._shown = model.rest.visible.astype(bool)
-        self._switched = {t.item for t in tracks if ((t.key_values > 0.5) != self._shown[t.item]).any()}
         self._nodes: list[Json] = [{"name": node.name} for node in model.nodes]
-        self.root = len(self._nodes)
-        upright = model.space.upright() @ np.diag([*[self.metres] * 3, 1])
-        self._nodes.append({"name": f"{model.name} root", **_transform(*transforms.decompose(upright))})
-        document.json |= {"scene": 0, "scenes": [{"name": model.name, "nodes": [self.root]}], "nodes": self._nodes}
+        self._root = self._add_root(model.space.conversion_to(space))
+        roots = [node.index for node in model.roots] if self._root is None else [self._root]
+        document.json |= {"scene": 0, "scenes": [{"name": model.name, "nodes": roots}], "nodes": self._nodes}
 
         for node in model.nodes:
             self._hang(node)
+        self.skins = {skin.index: self._write_skin(skin) for skin in model.skins}
         self._place_meshes()
         self._place_optics()
+
+    def _add_root(self, conversion: Floats) -> int | None:
+        """Only to change axes or unit, or to give a skin's joints the common root that glTF demands."""
+        model = self._model
+        if np.allclose(conversion, np.eye(4), rtol=0, atol=_ROUNDING) and not _joints_lie_apart(model):
+            return None
+        root = {"name": f"{model.name} root", **_transform(*transforms.decompose(conversion))}
+        self._nodes.append(notes.synthetic(root | {"children": [node.index for node in model.roots]}))
+        return len(self._nodes) - 1
 
     def _child(self, parent: int, written: Json) -> int:
         self._nodes.append(written)
@@ -51,45 +60,72 @@ class Scene:
 
     def _hang(self, node: Node) -> None:
         rest, index = self._model.rest, node.index
-        parent = self.root if node.parent is None else node.parent.index
+        parent = None if node.parent is None else node.parent.index
         translation, scale = rest.translations[index], self.scaling.invertible(index, rest.scales[index])
-        if index in self.scaling.undone:
+        if parent is not None and index in self.scaling.undone:
             undo = 1 / self.scaling.product(parent, rest.scales.__getitem__)
             offset = {"name": f"{node.name} offset", **_transform(translation, np.array(quaternions.IDENTITY), undo)}
-            parent = self.offsets[index] = self._child(parent, offset)
+            parent = self.offsets[index] = self._child(parent, notes.synthetic(offset))
             translation, scale = np.zeros(3), self.scaling.product(index, rest.scales.__getitem__)
             self._document.report.info("export-scale-baked", node.name, "has a new parent that undoes inherited scale")
         self._nodes[index] |= _transform(translation, rest.rotations[index], scale)
-        self._nodes[parent].setdefault("children", []).append(index)
+        if parent is not None:
+            self._nodes[parent].setdefault("children", []).append(index)
+        if node.synthetic:
+            notes.synthetic(self._nodes[index])
+        elif self._visibility.hides_its_branch(index):
+            self._switch(node, index)
+
+    def _switch(self, node: Node, holder: int) -> None:
+        self._document.extension(self._nodes[holder], VISIBILITY)["visible"] = self._visibility.shown[node.index]
+        self.switches[node.index].append(holder)
 
     def _holder(self, node: Node, key: str, matrix: "Floats | None" = None) -> int:
         """The glTF node for something that a node carries: itself if it can be, else a new child."""
-        hides = node.index in self._switched or not self._shown[node.index]
+        hides_alone = self._visibility.ever_hidden(node.index) and not self._visibility.hides_its_branch(node.index)
         moved = {} if matrix is None else _transform(*transforms.decompose(matrix))
-        holder = node.index
-        # glTF hides a node's children with it, and rigscope does not.
-        if moved or hides or key in self._nodes[holder]:
-            holder = self._child(holder, {"name": f"{node.name} {key}", **moved})
-        if hides:
-            self._document.extension(self._nodes[holder], VISIBILITY)["visible"] = bool(self._shown[node.index])
-            self.switches[node.index].append(holder)
+        if not (moved or hides_alone or key in self._nodes[node.index]):
+            return node.index
+        name = f"{node.name} {key}"
+        holder = self._child(node.index, {"name": name, **moved})
+        self._document.report.info("export-node-added", node.name, f"has its {key} on a new child, {name}")
+        if hides_alone:
+            self._switch(node, holder)
         return holder
 
     def _place_meshes(self) -> None:
         model, report = self._model, self._document.report
         absent = set(model.absent_nodes(None))
+        kept = []
         for placement in model.placements:
             node = model.nodes[placement.node]
             if node.index in absent:
                 report.info("export-mesh-omitted", node.name, "belongs to another variant or detail level")
-            elif not self._shown[node.index] and node.index not in self._switched:
-                report.info("export-mesh-omitted", node.name, "is never shown" + (node.role and f" ({node.role})"))
+            elif node.role and not self._visibility.ever_shown(node.index):  # most importers would show it
+                report.info("export-mesh-omitted", node.name, f"is never shown ({node.role})")
             else:
-                self._place(node, placement, skinned=True)
-                self._place(node, placement, skinned=False)
+                kept.append(placement)
+        self._write_materials(kept)
+        for placement in kept:
+            node = model.nodes[placement.node]
+            self._place(node, placement, skinned=True)
+            self._place(node, placement, skinned=False)
+            if node.only_in is not None:
+                report.warn("export-feature-lost", node.name, "is now shown in every variant")
+        if model.levels:
+            report.info("export-levels-omitted", model.name, "is at its fullest detail level at any distance")
         if model.variants:
             names = [{"name": variant.name} for variant in model.variants]
             self._document.extension(self._document.json, VARIANTS)["variants"] = names
+
+    def _write_materials(self, placements: Iterable[Placement]) -> None:
+        """In the model's order, which tells those of one name apart."""
+        written, worn = _materials_of(placements), _materials_of(self._model.placements)
+        for index, material in enumerate(self._model.materials):
+            if index in written:
+                self.materials.index(index)
+            elif index not in worn:
+                self._document.report.info("export-material-omitted", material.name, "is on no mesh")
 
     def _place(self, node: Node, placement: Placement, *, skinned: bool) -> None:
         """A glTF mesh is skinned throughout or not at all."""
@@ -99,11 +135,11 @@ class Scene:
             return
         self.wearers[node.index].append(holder := self._holder(node, "mesh"))
         written = self._nodes[holder]
-        written["mesh"] = self._meshes.index(mesh, parts, skinned)
+        written["mesh"] = self.meshes.index(mesh, parts, skinned)
         if mesh.channels:
             written["weights"] = mesh.target_weights(self._model.rest.weights[placement.weight_rows]).tolist()
         if skin and skinned:
-            written["skin"] = self._skin(skin)
+            written["skin"] = self.skins[skin.index]
         elif placement.copies is not None:
             streams = zip(("TRANSLATION", "ROTATION", "SCALE"), transforms.decompose(placement.copies), strict=True)
             attributes = {name: self._document.accessor(rows) for name, rows in streams}
@@ -113,13 +149,16 @@ class Scene:
         joints: dict[int, None] = {}
         for joint in skin.joints.tolist():
             if joint == IDENTITY_JOINT:
-                joint = self._child(self.root, {"name": f"{skin.name} fixed"})
+                assert self._root is not None
+                joint = self._child(self._root, notes.synthetic({"name": f"{skin.name} fixed"}))
             elif joint in joints:  # a glTF skin names a node only once
-                joint = self._child(joint, {"name": f"{self._nodes[joint]['name']} again"})
+                joint = self._child(joint, notes.synthetic({"name": f"{self._nodes[joint]['name']} again"}))
             joints[joint] = None
         binds = skin.inverse_binds.copy()
         binds[:, :, 3] = 0, 0, 0, 1
         written = {"name": skin.name, "joints": list(joints), "inverseBindMatrices": self._document.accessor(binds)}
+        if skin.root is not None and self._model.hierarchy.branches([skin.root]).issuperset(skin.joints.tolist()):
+            written["skeleton"] = int(skin.root)
         return self._document.add("skins", written)
 
     def _place_optics(self) -> None:
@@ -129,6 +168,11 @@ class Scene:
         if model.lights:
             lights = [optics.light(lamp, self.metres) for lamp in model.lights]
             document.extension(document.json, optics.LIGHTS)["lights"] = lights
+        for lamp in model.lights:
+            if lamp.core:
+                document.report.warn(
+                    "export-feature-lost", lamp.name, "has lost its soft core, so is brighter close up"
+                )
         for node in model.nodes:
             if node.camera is not None:
                 aim = optics.aim(model.cameras[node.camera].forward, model.space.left_handed)
@@ -138,6 +182,20 @@ class Scene:
                 document.extension(self._nodes[holder], optics.LIGHTS)["light"] = node.light
             if node.emitter is not None:
                 document.report.warn("export-feature-lost", node.name, "no longer emits particles")
+
+
+def _materials_of(placements: Iterable[Placement]) -> set[int]:
+    parts = (part for mesh in {placed.mesh for placed in placements} for part in mesh.parts if part.count)
+    return {index for part in parts for index in (part.material, *part.variants.values())}
+
+
+def _joints_lie_apart(model: RenderModel) -> bool:
+    """Whether a skin has joints under two roots, or one that is tied to no node."""
+    tops: list[int] = []
+    for node in model.nodes:
+        tops.append(node.index if node.parent is None else tops[node.parent.index])
+    every = (skin.joints.tolist() for skin in model.skins)
+    return any(IDENTITY_JOINT in joints or len({tops[joint] for joint in joints}) > 1 for joints in every)
 
 
 def _transform(translation: Floats, rotation: Floats, scale: Floats) -> Json:
