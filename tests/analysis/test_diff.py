@@ -21,7 +21,7 @@ def arm(*, elbow="elbow", tip="tip", tip_parent=1, length=2, bend=90, share=1.0,
     weights = np.array([[1, 0]] * 3 + [[1 - share, share]] + [[0, 1]] * 2)
     geometry = viewer.Geometry((more.get("points", POINTS) @ to)[order], joints=[[0, 1]] * 6, weights=weights[order])
     material = builder.add_material(viewer.Material("skin", base_color=(red, 1.0, 1.0, 1.0)))
-    mesh = builder.add_mesh("sleeve", [viewer.Primitive(geometry, material=material)])
+    mesh = builder.add_mesh("sleeve", [viewer.Primitive(geometry, np.arange(6)[order], material)])
     builder.add_node("sleeve", mesh=mesh, skin=builder.add_skin("skin", [0, 1]))
     axis = to[2] / np.linalg.norm(to[2])
     if clip:

@@ -22,7 +22,7 @@ def mouth(*, drop=0.5, wide=0.25, names=("open", "wide"), rests=0.0, skinned=Fal
     skinning = {"joints": [[0]] * 6, "weights": [[1]] * 6} if skinned else {}
     geometry = Geometry((POINTS @ to)[order], morphs=[MorphTarget((shapes[n] @ to)[order]) for n in names], **skinning)
     channels = [MorphChannel(name, rests * (name == "wide"), frame=more.get("frames", False)) for name in names]
-    mesh = builder.add_mesh("lips", [Primitive(geometry)], channels)
+    mesh = builder.add_mesh("lips", [Primitive(geometry, np.arange(6)[order])], channels)
     builder.add_node("lips", 0, mesh=mesh, skin=builder.add_skin("skin", [0], [np.eye(4)]) if skinned else None)
     opening = Track(1, "weights", [0, 1], [[0], [more.get("peak", 1)]], first_channel=names.index("open"))
     builder.add_clip("talk", [opening])

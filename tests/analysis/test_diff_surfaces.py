@@ -22,7 +22,7 @@ def painted(level=200, name="paint.png", slot="base_color", uvs=UVS, **sampling)
         ({}, {"level": None}, ["base_color texture has another picture"]),
         ({"level": None}, {"level": None}, []),
         ({"level": None}, {"level": None, "name": "other.png"}, ["base_color texture has another picture"]),
-        ({}, {"slot": "emissive"}, ["base_color texture removed; emissive texture added"]),
+        ({}, {"slot": "occlusion"}, ["base_color texture removed; occlusion texture added"]),
         ({}, {"offset": (0.5, 0.0)}, ["base_color texture's offset (0, 0), now (0.5, 0)"]),
         ({}, {"offset": (1e-5, 0.0)}, []),
         ({}, {"uvs": UVS * (0.5, 1)}, ["the UVs of 2 vertices changed"]),

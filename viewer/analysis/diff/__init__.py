@@ -1,9 +1,11 @@
 """What changed between two models, whatever their formats."""
 
-from viewer.analysis.diff.clips import clip_changes, pair_clips
-from viewer.analysis.diff.materials import material_changes
+from viewer.analysis.diff.attachments import attachment_changes
+from viewer.analysis.diff.carried import carried_changes
+from viewer.analysis.diff.clips import clip_changes, default_clip_changes, pair_clips
+from viewer.analysis.diff.materials import variant_changes
 from viewer.analysis.diff.meshes import mesh_changes
-from viewer.analysis.diff.nodes import node_changes
+from viewer.analysis.diff.nodes import level_changes, node_changes
 from viewer.analysis.diff.pairing import Pairing
 from viewer.analysis.diff.records import Change, Diff, PoseGap
 from viewer.model import RenderModel
@@ -25,5 +27,15 @@ def diff(a: RenderModel, b: RenderModel, *, tolerance: float | None = None, clip
     elif clip is not None:
         clips = [pair for pair in clips if pair[0] is a.clips[clip]]
     in_clips, largest = clip_changes(pairing, clips)
-    changes = (*node_changes(pairing), *mesh_changes(pairing), *material_changes(a, b), *in_clips)
+    changes = (
+        *node_changes(pairing),
+        *mesh_changes(pairing),
+        *pairing.materials.changes(),
+        *variant_changes(a, b),
+        *level_changes(pairing),
+        *attachment_changes(pairing),
+        *carried_changes(pairing, clips),
+        *in_clips,
+        *(default_clip_changes(a, b, clips) if clip is None else ()),
+    )
     return Diff(changes, largest, pairing.tolerance, pairing.unit)

@@ -1,25 +1,31 @@
 """Changes to clips, judged by the poses they give rather than by their keys."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from viewer.analysis.diff.attachments import paired_records
 from viewer.analysis.diff.matching import pair_by
-from viewer.analysis.diff.materials import LEAST_VALUE
 from viewer.analysis.diff.morphs import pair_targets
 from viewer.analysis.diff.pairing import Pairing, gaps
-from viewer.analysis.diff.records import Change, PoseGap
+from viewer.analysis.diff.records import Change, PoseGap, listed
+from viewer.analysis.diff.values import LEAST_VALUE, Values, differing, effective_values, same_value
 from viewer.animation.pose import Pose
 from viewer.animation.rig import pose_at
-from viewer.maths import Floats
+from viewer.maths import Bools, Floats, transforms
 from viewer.model import Clip, Placement, RenderModel
+from viewer.model.properties import with_values
 
 ClipPair = tuple[Clip | None, Clip | None]
 
 _SAME_TIME = 1e-3  # seconds
 _MOST_STEPS = 10_000  # sampled besides the keys
 _MATRICES_AT_ONCE = 50_000
+_BETWEEN_KEYS = 0.3  # of the way: off centre, where equal changes to two tangents would cancel
+_FAINT = 0.01  # of the tolerance: a turn of less than all of it can still move a far bone by more
+_TRANSFORMS = ("translation", "rotation", "scale")  # in the order of `gaps`
 
 
 class _Worst(NamedTuple):
@@ -57,13 +63,15 @@ def clip_changes(pairing: Pairing, clips: list[ClipPair]) -> tuple[list[Change],
             continue
         if old.name != new.name:
             changes.append(Change("clip-renamed", old.name, f"now {new.name}", clip_a=old.index, clip_b=new.index))
-        worst, details = _compare(pairing, old, new)
+        worst, own, details = _compare(pairing, old, new)
         if worst and any(worst.rank):
             found.append((worst, old.name))
             first, second = nodes[worst.row]
+            bones = tuple(nodes[row][0].name for row in _changed_rows(pairing, own))
+            details[:0] = [f"the {'track' if len(bones) == 1 else 'tracks'} of {listed(bones)} changed"] * bool(bones)
             detail = "; ".join([f"{first.name} {pairing.describe(worst.gap)} at {worst.time:.3f} s", *details])
             place = first.index, second.index, old.index, new.index
-            changes.append(Change("clip-changed", old.name, detail, *place, worst.time, float(worst.gap[0])))
+            changes.append(Change("clip-changed", old.name, detail, *place, worst.time, float(worst.gap[0]), bones))
         elif details:
             changes.append(Change("clip-changed", old.name, "; ".join(details), clip_a=old.index, clip_b=new.index))
     worst, clip = max(found, key=lambda pair: pair[0].rank, default=(None, None))
@@ -73,29 +81,95 @@ def clip_changes(pairing: Pairing, clips: list[ClipPair]) -> tuple[list[Change],
     return changes, PoseGap(nodes[worst.row][0].name, clip, worst.time, distance, float(np.degrees(radians)), scale)
 
 
-def _compare(pairing: Pairing, old: Clip, new: Clip) -> tuple[_Worst | None, list[str]]:
+def default_clip_changes(a: RenderModel, b: RenderModel, clips: list[ClipPair]) -> Iterator[Change]:
+    """Only where both clips are in both models: one that came or went has its own change."""
+    old, new = a.default_clip, b.default_clip
+    pairs = {first: second for first, second in clips if first and second}
+    if old and new and old in pairs and new in pairs.values() and pairs[old] is not new:
+        detail = f"played on opening, now {new.name} does"
+        yield Change("clip-changed", old.name, detail, clip_a=old.index, clip_b=new.index)
+
+
+def _compare(pairing: Pairing, old: Clip, new: Clip) -> tuple[_Worst | None, Floats, list[str]]:
+    """The worst gap in model space, each node's largest gap in its own tracks, and other changes."""
     details = []
     if abs(old.duration - new.duration) > _SAME_TIME:
         details.append(f"lasted {old.duration:.3f} s, now {new.duration:.3f} s")
-    before, after = ([(round(event.time, 3), event.name) for event in clip.events] for clip in (old, new))
-    if before != after:
+    before, after = (sorted((event.name, event.time) for event in clip.events) for clip in (old, new))
+    if not _same_moments(before, after):
         details.append("events changed")
-    times, worsts = _times(old, new), []
+    before, after = _triggers(pairing.a, old), _triggers(pairing.b, new)
+    if pairing.a.emitters and pairing.b.emitters and not _same_moments(before, after):
+        details.append("explosions changed")
+    times, worsts, own = _times(old, new), [], np.zeros((len(pairing.nodes), 3))
     step = max(1, _MATRICES_AT_ONCE // max(len(pairing.a.nodes), len(pairing.b.nodes)))
     for start in range(0, len(times), step):
         poses = _poses(pairing, old, new, some := times[start : start + step])
         worsts += [_worst(pairing, *poses, some)] if pairing.nodes else []
-        details += _other_changes(pairing, *poses)
-    return max(worsts, key=lambda worst: worst.rank, default=None), list(dict.fromkeys(details))
+        if worsts and any(worsts[-1].rank):
+            own = np.maximum(own, _local_gaps(pairing, *poses).max(axis=0) * _driven(pairing, old, new))
+        details += [*_mesh_changes(pairing, *poses), *_value_changes(pairing, *poses, len(some))]
+    return max(worsts, key=lambda worst: worst.rank, default=None), own, list(dict.fromkeys(details))
+
+
+def _same_moments(old: list[tuple[str, float]], new: list[tuple[str, float]]) -> bool:
+    pairs = zip(old, new, strict=False)
+    return len(old) == len(new) and all(a[0] == b[0] and abs(a[1] - b[1]) <= _SAME_TIME for a, b in pairs)
+
+
+def _triggers(model: RenderModel, clip: Clip) -> list[tuple[str, float]]:
+    """Every key of such a track sets off an explosion, whatever its value."""
+    tracks = (track for track in clip.tracks if (track.owner, track.name) == ("emitter", "trigger"))
+    return sorted((model.emitters[track.item].name, time) for track in tracks for time in track.times.tolist())
+
+
+def _local_gaps(pairing: Pairing, old: Pose, new: Pose) -> Floats:
+    """(times, pairs, 3): the gaps that are left once each node's parent is put where its counterpart is."""
+    world_a, world_b = old.world[:, pairing.rows_a], pairing.in_a(new.world[:, pairing.rows_b])
+    rows = {node: row for row, node in enumerate(pairing.nodes)}
+    anchors = np.array([rows[anchor] if (anchor := pairing.anchors_a[node.index]) else -1 for node in rows])
+    carrying = transforms.invert(world_a) @ world_b
+    carrying = np.where((anchors >= 0)[:, None, None], carrying[:, anchors], np.eye(4))
+    return gaps(world_a @ carrying, world_b)
+
+
+def _driven(pairing: Pairing, old: Clip, new: Clip) -> Bools:
+    """(pairs, 3): whether either clip has a track for a node's translation, rotation and scale."""
+    driven = np.zeros((len(pairing.nodes), 3), bool)
+    for clip, model, rows in ((old, pairing.a, pairing.rows_a), (new, pairing.b, pairing.rows_b)):
+        has_track = np.zeros((len(model.nodes), 3), bool)
+        for track in clip.tracks:
+            if track.moves_node:
+                has_track[track.item, _TRANSFORMS.index(track.name)] = True
+        driven |= has_track[rows]
+    return driven
+
+
+def _changed_rows(pairing: Pairing, own: Floats) -> list[int]:
+    """The pairs whose own tracks differ by more than the tolerance, most first; else the one that comes nearest."""
+    excess = (own / pairing.limits).max(axis=1)
+    rows = np.argsort(-excess, kind="stable")[: max(1, int((excess > 1).sum()))]
+    return [row for row in rows.tolist() if excess[row] > _FAINT]
 
 
 def _times(old: Clip, new: Clip) -> Floats:
     """Every key and frame. Of times that differ by rounding the last is kept, so both clips are past any jump."""
     end = max(old.duration, new.duration)
     frames = np.arange(min(int(end * old.fps), _MOST_STEPS) + 1) / old.fps
-    times = np.unique(np.concatenate([frames, [end], *(track.times for track in (*old.tracks, *new.tracks))]).clip(0))
+    keys = (track.times for track in (*old.tracks, *new.tracks))
+    times = np.unique(np.concatenate([frames, [end], *keys, *_between_keys(old, new)]).clip(0))
     kept: Floats = times[np.diff(times, append=np.inf) > _SAME_TIME / 2]
     return kept
+
+
+def _between_keys(old: Clip, new: Clip) -> Iterator[Floats]:
+    """Times that show a change of interpolation or tangents. A curve that was resampled is judged at its keys only."""
+    for one, other in ((old, new), (new, old)):
+        keyed = {(track.name, len(track.times)) for track in other.tracks}
+        for track in one.tracks:
+            if track.interpolation != "linear" and (track.name, len(track.times)) in keyed:
+                spans = np.diff(track.times)
+                yield (track.times[:-1] + _BETWEEN_KEYS * spans)[spans > 10 * _SAME_TIME]
 
 
 def _poses(pairing: Pairing, old: Clip | None, new: Clip | None, times: Floats) -> tuple[Pose, Pose]:
@@ -112,22 +186,17 @@ def _worst(pairing: Pairing, old: Pose, new: Pose, times: Floats) -> _Worst:
     return _Worst((float(moved[at, row]), float(turned[at, row])), int(row), float(times[at]), found[at, row])
 
 
-def _other_changes(pairing: Pairing, old: Pose, new: Pose) -> Iterator[str]:
-    """In what a clip drives besides transforms."""
-    others = {placed.node: placed for placed in pairing.b.placements}
-    for placed in pairing.a.placements:
-        node = pairing.a.nodes[placed.node]
-        if node not in pairing.nodes or (other := others.get(pairing.nodes[node].index)) is None:
+def _mesh_changes(pairing: Pairing, old: Pose, new: Pose) -> Iterator[str]:
+    olds, news = ({placed.node: placed for placed in model.placements} for model in (pairing.a, pairing.b))
+    for node, first, second in pairing.holders["mesh"]:
+        if (placed := olds.get(first.index)) is None or (other := news.get(second.index)) is None:
             continue
-        same_at_rest = pairing.a.rest.visible[placed.node] == pairing.b.rest.visible[other.node]
-        if same_at_rest and (old.visible[:, placed.node] != new.visible[:, other.node]).any():
+        before, after = old.visible[:, placed.node], new.visible[:, other.node]
+        resting = (before == pairing.a.rest.visible[placed.node]) & (after == pairing.b.rest.visible[other.node])
+        if ((before != after) & ~resting).any():
             yield f"visibility of {node.name} changed"
         if _morphs_differ(pairing, placed, other, old, new):
             yield f"morph weights of {node.name} changed"
-    olds, news = _properties(pairing.a, old), _properties(pairing.b, new)
-    for name in olds | news:
-        if not (name in olds and name in news and np.allclose(olds[name], news[name], rtol=0, atol=LEAST_VALUE)):
-            yield f"{name} changed"
 
 
 def _morphs_differ(pairing: Pairing, placed: Placement, other: Placement, old: Pose, new: Pose) -> bool:
@@ -144,8 +213,36 @@ def _morphs_differ(pairing: Pairing, placed: Placement, other: Placement, old: P
     return bool((np.minimum(np.abs(in_clip), np.abs(in_clip - at_rest)) > LEAST_VALUE).any())
 
 
-def _properties(model: RenderModel, pose: Pose) -> dict[str, Floats]:
-    return {
-        f"{name} of {owner} {getattr(model, f'{owner}s')[item].name}": values
-        for (owner, item, name), values in pose.properties.items()
-    }
+def _value_changes(pairing: Pairing, old: Pose, new: Pose, count: int) -> Iterator[str]:
+    """In the materials, lights, cameras and emitters that either clip drives, over `count` times."""
+    if not (old.properties or new.properties):
+        return
+    olds, news = _by_record(old), _by_record(new)
+    for owner, first, second in paired_records(pairing):
+        before, after = olds[owner, first], news[owner, second]
+        unit = 1.0 if owner == "material" else pairing.unit_ratio
+        if before.keys() == after.keys() and (
+            not before or (unit == 1 and all(np.array_equal(before[name], after[name]) for name in before))
+        ):
+            continue
+        record_a, record_b = getattr(pairing.a, f"{owner}s")[first], getattr(pairing.b, f"{owner}s")[second]
+        rest_a, rest_b = effective_values(record_a), effective_values(record_b, unit)
+        columns = [values.reshape(count, -1) for values in (*before.values(), *after.values())]
+        for at in np.unique(np.hstack(columns), axis=0, return_index=True)[1]:
+            now_a, now_b = _values_at(record_a, before, at, 1.0), _values_at(record_b, after, at, unit)
+            for name in differing(now_a, now_b):
+                # A value that only rests otherwise is a change to its record, and not to every clip.
+                resting = ((now_a, rest_a), (now_b, rest_b))
+                if not all(same_value(name, now[name], rest.get(name)) for now, rest in resting):
+                    yield f"{name} of {owner} {record_a.name} changed"
+
+
+def _by_record(pose: Pose) -> defaultdict[tuple[str, int], dict[str, Floats]]:
+    records: defaultdict[tuple[str, int], dict[str, Floats]] = defaultdict(dict)
+    for (owner, item, name), values in pose.properties.items():
+        records[owner, item][name] = values
+    return records
+
+
+def _values_at(record: Any, properties: dict[str, Floats], at: int, unit: float) -> Values:
+    return effective_values(with_values(record, {name: values[at] for name, values in properties.items()}), unit)

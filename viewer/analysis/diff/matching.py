@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import partial
 from itertools import permutations, product
 from typing import TypeVar
 
@@ -13,9 +14,13 @@ from viewer.maths import Bools, Floats, Ints
 from viewer.model import Node, RenderModel
 
 Item = TypeVar("Item")
+_Alike = Callable[[Node, Ints], Bools]  # which of these rows of B a node of A may be
+_Headings = tuple[dict[Node, Floats], dict[Node, Floats]]
 
 _ROUGHLY = 100  # times the distance within which two places are the same
 _TELLING_BRANCH = 3  # nodes; smaller branches are alike by chance
+_MOST_RIVALS = 64  # siblings that are each tried against each
+_SAME_HEADING = 1e-3
 _ALIKE_SIZE = 0.5  # the smaller branch's nodes, over the larger's
 
 
@@ -36,7 +41,10 @@ def pair_by(olds: Iterable[Item], news: Iterable[Item], *keys: Callable[[Item], 
 
 
 def real_parent(node: Node) -> Node | None:
-    return node.parent.parent if node.parent and node.parent.synthetic else node.parent
+    parent = node.parent
+    while parent and parent.synthetic:
+        parent = parent.parent
+    return parent
 
 
 def pair_nodes(a: RenderModel, b: RenderModel, places_a: Floats, places_b: Floats, near: float) -> dict[Node, Node]:
@@ -147,15 +155,44 @@ class _Matcher:
         yield None, None
         yield from ((old, self.pairs[old]) for old in self._olds.nodes if old in self.pairs)
 
-    def _pair_children(
-        self, parent: Node | None, new_parent: Node | None, alike: Callable[[Node, Ints], Bools]
-    ) -> None:
+    def _pair_children(self, parent: Node | None, new_parent: Node | None, alike: _Alike) -> None:
         olds = [node for node in self._olds.children[parent] if node in self._free[0]]
         news = [node for node in self._news.children[new_parent] if node in self._free[1]]
         if not (olds and news):
             return
+        ours, theirs = self._olds.headings(parent, _rows(olds)), self._news.headings(new_parent, _rows(news))
+        headings = dict(zip(olds, ours, strict=True)), dict(zip(news, theirs, strict=True))
+        if max(len(olds), len(news)) > _MOST_RIVALS:
+            self._pair_by_cell(olds, news, headings, alike)
+            olds, news = [n for n in olds if n in self._free[0]], [n for n in news if n in self._free[1]]
+        for some_olds, some_news in _neighbourhoods(olds, news, headings):
+            self._pair_nearest(some_olds, some_news, headings, alike)
+
+    def _pair_by_cell(self, olds: list[Node], news: list[Node], headings: _Headings, alike: _Alike) -> None:
+        """In a large family, siblings that share a cell of a grid pair without a search."""
+        trees = self._olds, self._news
+
+        def key(place: Callable[[int, Node], Floats], shift: float, item: tuple[int, Node]) -> Hashable:
+            side, node = item
+            return trees[side].shapes[node.index], *np.floor(place(side, node) + shift).tolist()
+
+        def with_mesh(side: int, node: Node) -> Floats:
+            return np.append(trees[side].places[node.index], node.mesh.box if node.mesh else ()) / self._near
+
+        places: list[Callable[[int, Node], Floats]] = [
+            with_mesh,
+            lambda side, node: trees[side].places[node.index] / self._near,
+            lambda side, node: trees[side].model.rest.translations[node.index] / self._near,
+            lambda side, node: headings[side][node] / _SAME_HEADING,
+        ]
+        keys = (partial(key, place, shift) for place in places for shift in (0.5, 0.17, 0.83))
+        for (_, old), (_, new) in pair_by([(0, n) for n in olds], [(1, n) for n in news], *keys).items():
+            if alike(old, _rows([new]))[0]:
+                self._pair(old, new)
+
+    def _pair_nearest(self, olds: list[Node], news: list[Node], headings: _Headings, alike: _Alike) -> None:
         rows, free = _rows(news), np.ones(len(news), bool)
-        ours, theirs = self._olds.headings(parent, _rows(olds)), self._news.headings(new_parent, rows)
+        ours, theirs = (np.array([side[n] for n in nodes]) for side, nodes in zip(headings, (olds, news), strict=True))
 
         def nearest(number: int) -> tuple[float, int]:
             """How far off the best of the free children lies, and which it is. Shape, then order, break ties."""
@@ -186,6 +223,19 @@ class _Matcher:
         alike: Bools = np.minimum(size, sizes) >= _ALIKE_SIZE * np.maximum(size, sizes)
         alike &= self._news.has_mesh[rows] == self._olds.has_mesh[old.index]
         return alike & (among_renamed or size >= _TELLING_BRANCH)
+
+
+def _neighbourhoods(olds: list[Node], news: list[Node], headings: _Headings) -> Iterator[tuple[list[Node], list[Node]]]:
+    """Both families halved along their longest side, as in a k-d tree, until one side is few enough to search."""
+    if min(len(olds), len(news)) <= _MOST_RIVALS:
+        if olds and news:
+            yield olds, news
+        return
+    axis = np.ptp([headings[0][node] for node in olds], axis=0).argmax()
+    olds = sorted(olds, key=lambda node: headings[0][node][axis])
+    news = sorted(news, key=lambda node: headings[1][node][axis])
+    yield from _neighbourhoods(olds[: len(olds) // 2], news[: len(news) // 2], headings)
+    yield from _neighbourhoods(olds[len(olds) // 2 :], news[len(news) // 2 :], headings)
 
 
 def _rows(nodes: list[Node]) -> Ints:

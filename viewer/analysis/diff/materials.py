@@ -1,58 +1,85 @@
-"""Changes to materials and their textures."""
+"""Changes to materials and variants. A material that no mesh uses has no effect."""
 
-from collections.abc import Iterator
-from dataclasses import fields
-from typing import Any
-
-import numpy as np
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
 
 from viewer.analysis.diff.matching import pair_by
 from viewer.analysis.diff.records import Change
-from viewer.model import Image, Material, RenderModel, Texture
+from viewer.analysis.diff.values import differing, effective_values, value_changes
+from viewer.model import RenderModel
 
-LEAST_VALUE = 1e-3
-
-
-def material_changes(a: RenderModel, b: RenderModel) -> Iterator[Change]:
-    pairs = pair_by(a.materials, b.materials, lambda material: material.name)
-    kept = set(pairs.values())
-    for old in a.materials:
-        if old not in pairs:
-            yield Change("material-removed", old.name, "")
-        elif details := [*_field_changes(old, pairs[old]), *_texture_changes(old, pairs[old])]:
-            yield Change("material-changed", old.name, "; ".join(details))
-    yield from (Change("material-added", new.name, "") for new in b.materials if new not in kept)
+_Item = tuple["_Side", int]
 
 
-def _texture_changes(old: Material, new: Material) -> Iterator[str]:
-    for slot in {**old.textures, **new.textures}:
-        before, after = old.textures.get(slot), new.textures.get(slot)
-        if before is None or after is None:
-            yield f"{slot} texture {'removed' if before else 'added'}"
-            continue
-        if not _same_picture(before.image, after.image):
-            yield f"{slot} texture has another picture"
-        yield from (f"{slot} texture's {detail}" for detail in _field_changes(before, after))
+class _Side:
+    def __init__(self, model: RenderModel) -> None:
+        self.names = [material.name for material in model.materials]
+        self.users: dict[int, str] = {}  # the first node to use each material
+        for placed in model.placements:
+            for part in placed.mesh.parts:
+                for material in (part.material, *part.variants.values()) if part.count else ():
+                    self.users.setdefault(material, model.nodes[placed.node].name)
+        self.driven: defaultdict[int, set[str]] = defaultdict(set)
+        for track in (track for clip in model.clips for track in clip.tracks if track.owner == "material"):
+            self.driven[track.item].add(track.name)
+        self.values = [effective_values(one, driven=self.driven[row]) for row, one in enumerate(model.materials)]
+
+    def identity(self, row: int) -> Hashable:
+        return self.names[row], repr(self.values[row])
 
 
-def _same_picture(old: Image, new: Image) -> bool:
-    before, after = old.pixels(), new.pixels()
-    old.forget()
-    new.forget()
-    if before is None or after is None:
-        return before is after and old.name == new.name
-    return np.array_equal(before, after)
+class MaterialPairs:
+    """Materials pair by name; values and users tell those of one name apart, and find the renamed."""
+
+    def __init__(self, a: RenderModel, b: RenderModel) -> None:
+        self.old, self.new = _Side(a), _Side(b)
+
+        def name(item: _Item) -> Hashable:
+            return item[0].names[item[1]]
+
+        def user(item: _Item) -> Hashable:
+            return item[0].users.get(item[1])
+
+        def look(item: _Item) -> Hashable:
+            return repr(item[0].values[item[1]])
+
+        olds, news = ([(side, row) for row in range(len(side.names))] for side in (self.old, self.new))
+        pairs = pair_by(
+            olds,
+            news,
+            lambda item: (name(item), look(item), user(item)),
+            lambda item: (name(item), look(item), user(item) is None),
+            lambda item: (name(item), user(item)),
+            lambda item: (name(item), user(item) is None),
+            name,
+            lambda item: item if user(item) is None else look(item),
+        )
+        self.pairs = {old: new for (_, old), (_, new) in pairs.items()}
+        self.variants: dict[int | None, int | None] = {None: None}  # None is the default set
+        self.variants |= {row: b.variants.index(v.name) for row, v in enumerate(a.variants) if v.name in b.variants}
+
+    def same(self, old: int, new: int) -> bool:
+        """Whether a face has kept its material. Two of one name and one look are one."""
+        if self.pairs.get(old) == new:
+            return True
+        return self.old.names[old] == self.new.names[new] and not differing(self.old.values[old], self.new.values[new])
+
+    def changes(self) -> Iterator[Change]:
+        old, new = self.old, self.new
+        in_old, in_new = ({side.identity(row) for row in side.users} for side in (old, new))
+        for row in sorted(old.users):
+            if (other := self.pairs.get(row)) is None:
+                if old.identity(row) not in in_new:
+                    yield Change("material-removed", old.names[row], "")
+            elif old.names[row] != new.names[other]:
+                yield Change("material-renamed", old.names[row], f"now {new.names[other]}")
+            elif other in new.users and (details := list(value_changes(old.values[row], new.values[other]))):
+                yield Change("material-changed", old.names[row], "; ".join(details))
+        for row in sorted(new.users.keys() - self.pairs.values()):
+            if new.identity(row) not in in_old:
+                yield Change("material-added", new.names[row], "")
 
 
-def _field_changes(old: Material | Texture, new: Material | Texture) -> Iterator[str]:
-    for name in (field.name for field in fields(old) if field.name not in ("textures", "image")):
-        before, after = getattr(old, name), getattr(new, name)
-        numeric = np.asarray(before).dtype.kind == "f"
-        if not (np.allclose(before, after, rtol=0, atol=LEAST_VALUE) if numeric else before == after):
-            yield f"{name} {_shown(before)}, now {_shown(after)}"
-
-
-def _shown(value: Any) -> str:
-    if isinstance(value, tuple):
-        return f"({', '.join(map(_shown, value))})"
-    return f"{value:.4g}" if isinstance(value, float) else str(value)
+def variant_changes(a: RenderModel, b: RenderModel) -> Iterator[Change]:
+    yield from (Change("variant-removed", one.name, "") for one in a.variants if one.name not in b.variants)
+    yield from (Change("variant-added", one.name, "") for one in b.variants if one.name not in a.variants)

@@ -5,15 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from viewer.analysis.diff.faces import LEAST_TURN, LEAST_UV
 from viewer.analysis.diff.matching import pair_by
-from viewer.analysis.diff.materials import LEAST_VALUE
 from viewer.analysis.diff.pairing import Pairing
-from viewer.analysis.diff.records import Detail
-from viewer.analysis.diff.vertices import VertexPairs, twins, vertex_count
-from viewer.maths import Floats
+from viewer.analysis.diff.records import Detail, listed
+from viewer.analysis.diff.values import LEAST_VALUE
+from viewer.analysis.diff.vertices import RestingMesh, VertexPairs, twins, vertex_count
+from viewer.maths import Floats, Ints
 from viewer.model import Mesh, Placement
-
-_NAMES_SHOWN = 5
 
 
 class Target(NamedTuple):
@@ -49,11 +48,35 @@ def shape_changes(pairing: Pairing, vertices: VertexPairs) -> Iterator[Detail]:
         return
     (most, count, name), *others = sorted(changed, key=lambda change: -change[0])
     text = f"morph {name} changed: {vertex_count(count)}, by up to {most:.4g} {pairing.unit}"
-    if others:
-        text += "; also " + ", ".join(name for *_, name in others[:_NAMES_SHOWN])
-    if len(others) > _NAMES_SHOWN:
-        text += f" and {len(others) - _NAMES_SHOWN:,} more"
-    yield Detail(text, most)
+    yield Detail(text + (f"; also {listed([name for *_, name in others])}" if others else ""), most)
+
+
+def shading_changes(vertices: VertexPairs) -> Iterator[Detail]:
+    """In the normals and UVs that the targets give."""
+    pairs = pair_targets(vertices.old.placed.mesh, vertices.new.placed.mesh)
+    for noun, differ in (("normals", _normals_differ), ("UVs", _uvs_differ)):
+        if names := [first.name for first, second in pairs.items() if differ(vertices, first.number, second.number)]:
+            yield Detail(f"the {noun} of morph {listed(names)} changed")
+
+
+def _uvs_differ(vertices: VertexPairs, first: int, second: int) -> bool:
+    before, after = vertices.old.offsets(first, "uvs"), vertices.new.offsets(second, "uvs")
+    shifts = np.abs(before[vertices.in_old] - after[vertices.in_new])[vertices.old.has("uv0")[vertices.in_old]]
+    return bool((shifts > LEAST_UV).any())
+
+
+def _normals_differ(vertices: VertexPairs, first: int, second: int) -> bool:
+    old, new, in_old, in_new = vertices.old, vertices.new, vertices.in_old, vertices.in_new
+    before, after = old.offsets(first, "normals"), new.offsets(second, "normals")
+    if not (before.any() or after.any()) or (vertices.stored_alike and np.array_equal(before, after)):
+        return False
+
+    def turns(mesh: RestingMesh, offsets: Floats, rows: Ints) -> Floats:
+        normals, pose = mesh.stream("normals", (0, 0, 1))[rows], old if vertices.stored_alike else mesh
+        return pose.carried_normals(normals + offsets[rows], rows) - pose.carried_normals(normals, rows)
+
+    apart = np.linalg.norm(turns(old, before, in_old) - turns(new, after, in_new), axis=1)
+    return bool((apart[old.has("normals")[in_old] & new.has("normals")[in_new]] > LEAST_TURN).any())
 
 
 def _misses(vertices: VertexPairs, first: int, second: int, reach: float) -> Floats:

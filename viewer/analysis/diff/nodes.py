@@ -1,28 +1,32 @@
 """Changes to the hierarchy and the rest pose."""
 
-from collections.abc import Container, Iterator
+import math
+from collections.abc import Iterator
+from itertools import zip_longest
 
 import numpy as np
 
 from viewer.analysis.diff.matching import real_parent
-from viewer.analysis.diff.pairing import Pairing, gaps
+from viewer.analysis.diff.pairing import ATTACHMENTS, Pairing, gaps
 from viewer.analysis.diff.records import Change
 from viewer.maths import Floats
-from viewer.model import Node, RenderModel
+from viewer.model import Node
+from viewer.model.scene import SHADOW_ROLE
 
 
 def node_changes(pairing: Pairing) -> Iterator[Change]:
     a, b, pairs = pairing.a, pairing.b, pairing.nodes
-    kept = set(pairs.values())
+    held = [holders for of_kind in pairing.holders.values() for holders in of_kind]
+    kept = {*pairs, *pairs.values(), *(node for holders in held for node in holders)}
     for node in a.nodes:
-        if not (node in pairs or node.synthetic or _only_converts(pairing, node, pairing.rest_a.world)):
+        if not (node in kept or _only_stores(node) or _only_converts(pairing, node, pairing.rest_a.world)):
             yield Change("node-removed", node.name, f"was {_under(real_parent(node))}", node_a=node.index)
     converted = pairing.rest_b.world @ pairing.to_a
     for node in b.nodes:
-        if not (node in kept or node.synthetic or _only_converts(pairing, node, converted)):
+        if not (node in kept or _only_stores(node) or _only_converts(pairing, node, converted)):
             yield Change("node-added", node.name, _under(real_parent(node)), node_b=node.index)
 
-    anchors_a, anchors_b = _anchors(a, pairs), _anchors(b, kept)
+    anchors_a, anchors_b = pairing.anchors_a, pairing.anchors_b
     for old, new in pairs.items():
         if old.name != new.name:
             yield Change("node-renamed", old.name, f"now {new.name}", old.index, new.index)
@@ -30,10 +34,41 @@ def node_changes(pairing: Pairing) -> Iterator[Change]:
         if (pairs[anchor] if anchor else None) is not anchors_b[new.index]:
             detail = f"was {_under(real_parent(old))}, now {_under(real_parent(new))}"
             yield Change("node-reparented", old.name, detail, old.index, new.index)
-        if old.mesh and new.mesh and a.rest.visible[old.index] != b.rest.visible[new.index]:
-            detail = "now shown" if b.rest.visible[new.index] else "now hidden"
-            yield Change("rest-changed", old.name, detail, old.index, new.index)
+    for node, old, new in pairing.holders["mesh"]:
+        if old.mesh and new.mesh:
+            for kind, detail in _visibility_changes(pairing, old, new):
+                yield Change(kind, node.name, detail, old.index, new.index)
     yield from _rest_changes(pairing, anchors_a)
+
+
+def level_changes(pairing: Pairing) -> Iterator[Change]:
+    """Detail levels pair by number."""
+    for old, new in zip_longest(pairing.a.levels, pairing.b.levels):
+        if old is None or new is None:
+            yield Change("level-removed" if old else "level-added", (old or new).name, "")
+            continue
+        distance = new.distance * pairing.unit_ratio
+        if not math.isclose(old.distance, distance, rel_tol=1e-6, abs_tol=pairing.reach):
+            yield Change("level-changed", old.name, f"began at {old.distance:.4g} {pairing.unit}, now {distance:.4g}")
+        if old.casts_shadow != new.casts_shadow:
+            yield Change("level-changed", old.name, "now casts a shadow" if new.casts_shadow else "now casts no shadow")
+
+
+def _visibility_changes(pairing: Pairing, old: Node, new: Node) -> Iterator[tuple[str, str]]:
+    """In when a node's mesh is drawn."""
+    shown = pairing.b.rest.visible[new.index]
+    if pairing.a.rest.visible[old.index] != shown:
+        yield "rest-changed", "now shown" if shown else "now hidden"
+    elif not shown and (old.role == SHADOW_ROLE) != (new.role == SHADOW_ROLE):
+        yield "mesh-changed", "now casts a shadow" if new.role == SHADOW_ROLE else "now casts no shadow"
+    if old.level != new.level:
+        before, after = ("every detail level" if n.level is None else f"detail level {n.level}" for n in (old, new))
+        yield "mesh-changed", f"was in {before}, now {after}"
+    for first, second in pairing.materials.variants.items():
+        present = new.only_in is None or second in new.only_in
+        if present != (old.only_in is None or first in old.only_in):
+            variant = "the default set" if first is None else f"variant {pairing.a.variants[first].name}"
+            yield "mesh-changed", f"{'now' if present else 'no longer'} in {variant}"
 
 
 def _rest_changes(pairing: Pairing, anchors: list[Node | None]) -> Iterator[Change]:
@@ -48,16 +83,12 @@ def _rest_changes(pairing: Pairing, anchors: list[Node | None]) -> Iterator[Chan
             yield Change("rest-changed", old.name, detail, old.index, new.index, value=float(gap[0]))
 
 
-def _anchors(model: RenderModel, shared: Container[Node]) -> list[Node | None]:
-    """Each node's nearest ancestor that both models have, so that an inserted node is one change."""
-    anchors: list[Node | None] = []
-    for node in model.nodes:
-        anchors.append(node.parent if node.parent is None or node.parent in shared else anchors[node.parent.index])
-    return anchors
+def _only_stores(node: Node) -> bool:
+    return node.synthetic and all(getattr(node, kind) is None for kind in ATTACHMENTS)
 
 
 def _only_converts(pairing: Pairing, node: Node, world: Floats) -> bool:
-    """Whether it is the root that an exporter adds to change axes or unit."""
+    """Whether it is the root that another exporter adds to change axes or unit."""
     if node.parent or node.mesh or not node.child_indices or pairing.a.space == pairing.b.space:
         return False
     return any(np.allclose(world[node.index], matrix, atol=1e-5) for matrix in (np.eye(4), pairing.to_a))

@@ -1,15 +1,20 @@
 """Two models side by side: one space, one tolerance, and how far apart their nodes are."""
 
+from collections.abc import Container, Iterator
+from functools import cached_property
+
 import numpy as np
 
-from viewer.analysis.diff.matching import pair_nodes
+from viewer.analysis.diff.matching import pair_nodes, real_parent
+from viewer.analysis.diff.materials import MaterialPairs
 from viewer.animation.rig import bounds_of, pose_at
-from viewer.maths import Floats
-from viewer.model import RenderModel
+from viewer.maths import Floats, Ints
+from viewer.model import Node, RenderModel
 
 _DEFAULT_TOLERANCE = 1e-4  # of the model's size
 _ROUNDING = 1e-9  # likewise
 _LEVER = 0.1  # a turn or a scale counts by how far it would move a point this share of the model's size away
+ATTACHMENTS = ("mesh", "camera", "light", "emitter")
 _UNITS = {1.0: "m", 0.01: "cm", 0.001: "mm", 0.0254: "in"}
 
 
@@ -38,6 +43,60 @@ class Pairing:
         self.rows_a = np.array([node.index for node in self.nodes], np.intp)
         self.rows_b = np.array([node.index for node in self.nodes.values()], np.intp)
         self._frame = self._likeliest_frame()
+        self.unit_ratio = float(np.linalg.norm(self.to_a[0, :3]))  # A's units in one of B's
+        self.anchors_a, self.anchors_b = _anchors(a, self.nodes), _anchors(b, set(self.nodes.values()))
+        self.materials = MaterialPairs(a, b)
+        # For each kind of attachment and each pair of nodes, the two nodes that hold it.
+        self.holders = {kind: list(self._holders(kind)) for kind in ATTACHMENTS}
+
+    def _holders(self, kind: str) -> Iterator[tuple[Node, Node, Node]]:
+        """A's node, then the holders. A leaf that only one model has may hold what its parent holds in the other."""
+        kept = set(self.nodes.values())
+        spare = [
+            {
+                real_parent(node): node
+                for node in model.nodes
+                if node not in paired and not node.child_indices and getattr(node, kind) is not None
+            }
+            for model, paired in ((self.a, self.nodes), (self.b, kept))
+        ]
+        for old, new in self.nodes.items():
+            first = old if getattr(old, kind) is not None else spare[0].get(old, old)
+            second = new if getattr(new, kind) is not None else spare[1].get(new, new)
+            held = getattr(old, kind) is not None or getattr(new, kind) is not None
+            if held or first.synthetic or second.synthetic:
+                yield old, first, second
+
+    @cached_property
+    def bones(self) -> tuple[Ints, Ints]:
+        """A number for each node of each model, equal for counterparts: A's index, or past A's for B's own.
+
+        A synthetic node or a holder counts as its parent. -1, which is no node, stays -1.
+        """
+        in_a, in_b = np.arange(len(self.a.nodes) + 1), np.arange(len(self.b.nodes) + 1) + len(self.a.nodes)
+        in_b[self.rows_b], in_a[-1], in_b[-1] = self.rows_a, -1, -1
+        for numbers, model in ((in_a, self.a), (in_b, self.b)):
+            for node in model.nodes:
+                if node.synthetic:
+                    numbers[node.index] = numbers[node.parent.index] if node.parent else -1
+        for node, old, new in self.holders["mesh"]:
+            in_a[old.index] = in_b[new.index] = node.index
+        return in_a, in_b
+
+    @cached_property
+    def worlds_b(self) -> tuple[Floats, Floats]:
+        """From B's nodes to A's space: as B rests, and as it would in A's rest pose.
+
+        What matches in the second is only carried along by a node, which has its own change.
+        """
+        own = self.rest_b.world @ self.to_a
+        posed = own.copy()
+        posed[self.rows_b] = np.linalg.inv(self._frame) @ self.rest_a.world[self.rows_a]
+        kept = set(self.nodes.values())
+        for node in self.b.nodes:
+            if node.parent and node not in kept:
+                posed[node.index] = self.rest_b.local[node.index] @ posed[node.parent.index]
+        return own, posed
 
     def in_a(self, world_b: Floats) -> Floats:
         """Model-space matrices of B's nodes, as A would have them."""
@@ -57,3 +116,11 @@ class Pairing:
         old, new = self.rest_a.world[self.rows_a], self.rest_b.world[self.rows_b] @ self.to_a
         frames = (np.eye(4), back, scaling, back @ np.linalg.inv(scaling))
         return min(frames, key=lambda frame: float(gaps(old, frame @ new)[:, 1:].sum()))
+
+
+def _anchors(model: RenderModel, shared: Container[Node]) -> list[Node | None]:
+    """Each node's nearest ancestor that both models have, so that an inserted node is one change."""
+    anchors: list[Node | None] = []
+    for node in model.nodes:
+        anchors.append(node.parent if node.parent is None or node.parent in shared else anchors[node.parent.index])
+    return anchors

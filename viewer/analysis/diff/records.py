@@ -1,7 +1,10 @@
 """The result of a comparison. Names are those of model A, unless only B has the thing."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
+
+_NAMES_SHOWN = 5
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,7 @@ class Change:
     clip_b: int | None = None
     time: float | None = None  # seconds
     value: float | None = None  # a distance, or a difference in weight
+    changed_bones: tuple[str, ...] = ()  # in a clip, those whose own tracks changed, the most changed first
 
 
 class Detail(NamedTuple):
@@ -46,3 +50,8 @@ class Diff:
     largest: PoseGap | None  # None if no pose differs
     tolerance: float
     unit: str  # of distances, for people
+
+
+def listed(names: Sequence[str]) -> str:
+    more = len(names) - _NAMES_SHOWN
+    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")

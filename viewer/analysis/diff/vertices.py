@@ -1,85 +1,143 @@
 """Which vertex of one mesh is which of another."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from viewer.analysis.diff.pairing import Pairing
-from viewer.animation.deform import posed_vertices
-from viewer.animation.pose import Pose
-from viewer.maths import Floats, Ints, transforms
-from viewer.model import Placement, RenderModel
+from viewer.maths import Bools, Floats, Ints, surfaces
+from viewer.model import IDENTITY_JOINT, Placement, RenderModel, VertexBlock
+from viewer.model.geometry import CORNERS
 from viewer.words import counted
 
 _CELL_HASH = np.array([0x1E3779B97F4A7C15, 0x42B2AE3D27D4EB4F, 0x165667B19E3779F9])
 
 
 class RestingMesh:
-    """A placed mesh at rest, in A's axes and unit. Arrays have a row for each of the file's vertices."""
+    """A placed mesh at rest and unmorphed, in A's axes and unit. Arrays have a row for each of the file's vertices.
 
-    def __init__(self, model: RenderModel, pose: Pose, placed: Placement, to_a: Floats) -> None:
-        self.model, self.placed, self._pose, self._to_a = model, placed, pose, to_a
-        blocks = placed.mesh.blocks
-        self.rows: Ints = np.concatenate([block.start + np.arange(block.source_count) for block in blocks])
-        posed = [posed_vertices(model, pose, placed, block)[0, : block.source_count] for block in blocks]
-        self.points = transforms.transform_points(np.concatenate(posed), to_a)
+    `world` takes each node to A's space, and `to_a` the model.
+    """
 
-    def corners(self) -> Ints:
-        return np.concatenate([self.model.indices[part.rows] - part.block.start for part in self.placed.mesh.parts])
+    def __init__(self, model: RenderModel, placed: Placement, world: Floats, to_a: Floats) -> None:
+        self.model, self.placed, self.blocks = model, placed, placed.mesh.blocks
+        self.rows: Ints = np.concatenate([block.start + np.arange(block.source_count) for block in self.blocks])
+        self.stored: Floats = model.vertices.positions[self.rows]
+        # The skin's joints, then the mesh's own node, which rigid vertices follow.
+        self.nodes, self.palette = np.array([placed.node]), world[[placed.node]]
+        self.joints, self.weights = np.zeros((len(self.rows), 1), np.intp), np.ones((len(self.rows), 1))
+        vertices, skin = model.vertices, placed.skin
+        if skin is not None and vertices.joints is not None and vertices.weights is not None:
+            joints = np.where((skin.joints == IDENTITY_JOINT)[:, None, None], to_a, world[skin.joints])
+            self.nodes = np.append(skin.joints, placed.node)
+            self.palette = np.concatenate([skin.inverse_binds @ joints, self.palette])
+            self.joints = vertices.joints[self.rows].clip(0, len(skin.joints) - 1)
+            self.weights = vertices.weights[self.rows]
+            rigid = self.per_vertex([not block.influences for block in self.blocks])
+            self.joints[rigid], self.weights[rigid] = len(skin.joints), np.eye(self.weights.shape[1])[0]
 
-    def influences(self, vertices: Ints) -> tuple[Ints, Floats]:
-        """Nodes and weights. A rigid vertex follows the mesh's node."""
-        stored, rows, skin = self.model.vertices, self.rows[vertices], self.placed.skin
-        if skin is None or stored.joints is None or stored.weights is None:
-            return np.full((len(rows), 1), self.placed.node), np.ones((len(rows), 1))
-        return skin.joints.take(stored.joints[rows], mode="clip"), stored.weights[rows]
+    def per_vertex(self, of_blocks: list[Any]) -> Any:
+        return np.repeat(of_blocks, [block.source_count for block in self.blocks], axis=0)
 
-    def offsets(self, target: int) -> Floats:
-        """(n, 3): how a morph target moves the stored positions."""
+    def has(self, stream: str) -> Bools:
+        found: Bools = self.per_vertex([stream in block.streams for block in self.blocks])
+        return found
+
+    def stream(self, name: str, absent: tuple[float, ...]) -> Floats:
+        """An array of `Vertices`, with `absent` for the vertices that lack it."""
+        if (values := getattr(self.model.vertices, name)) is None:
+            return np.broadcast_to(np.float32(absent), (len(self.rows), len(absent)))
+        return np.where(self.has(name)[:, None], values[self.rows], np.float32(absent))
+
+    def through(self, joints: Ints) -> Floats:
+        """(n, 3): each vertex as one row of the palette alone would place it."""
+        matrices = self.palette[:, :, :3]
+        if len(matrices) == 1:
+            return np.asarray(self.stored @ matrices[0, :3] + matrices[0, 3])
+        return np.asarray(np.einsum("ni,nij->nj", self.stored, matrices[joints, :3]) + matrices[joints, 3])
+
+    @cached_property
+    def points(self) -> Floats:
+        lanes = zip(self.weights.T, self.joints.T, strict=True)
+        shares = (weights[:, None] * self.through(joints) for weights, joints in lanes if weights.any())
+        return sum(shares, np.zeros((len(self.rows), 3)))
+
+    @cached_property
+    def linear(self) -> Floats:
+        """(n, 3, 3): from stored directions to A's space."""
+        lanes = zip(self.weights.T, self.joints.T, strict=True)
+        shares = (weights[:, None, None] * self.palette[joints, :3, :3] for weights, joints in lanes if weights.any())
+        return sum(shares, np.zeros((len(self.rows), 3, 3)))
+
+    @cached_property
+    def handedness(self) -> Floats:
+        """(n,): -1 where the pose mirrors the mesh."""
+        return np.where(np.linalg.det(self.linear) < 0, -1.0, 1.0)
+
+    @cached_property
+    def faces(self) -> tuple[Ints, Ints]:
+        """(faces, 3) vertices, and each face's part. A line or a point repeats its last vertex."""
+        starts = np.cumsum([0, *(block.source_count for block in self.blocks)])
+        numbers: dict[VertexBlock, Ints] = {
+            block: start + block.source_rows() for block, start in zip(self.blocks, starts, strict=False)
+        }
         pieces = []
-        for block in self.placed.mesh.blocks:
-            offsets = np.zeros((block.count, 3))
-            if target < len(block.morphs) and (morph := block.morphs[target]).positions is not None:
-                offsets[morph.vertices] = morph.positions
+        for part in self.placed.mesh.parts:
+            corners = numbers[part.block][self.model.indices[part.rows] - part.block.start]
+            pieces.append(corners.reshape(-1, CORNERS[part.mode]).take(range(3), axis=1, mode="clip"))
+        return np.concatenate(pieces), np.arange(len(pieces)).repeat([len(piece) for piece in pieces])
+
+    def offsets(self, target: int, stream: str = "positions") -> Floats:
+        """How a morph target moves the stored positions, normals or UVs."""
+        pieces = []
+        for block in self.blocks:
+            offsets = np.zeros((block.count, 2 if stream == "uvs" else 3))
+            if target < len(block.morphs) and (moved := getattr(block.morphs[target], stream)) is not None:
+                offsets[block.morphs[target].vertices] = moved
             pieces.append(offsets[: block.source_count])
         return np.concatenate(pieces)
 
     def carried(self, offsets: Floats) -> Floats:
         """Offsets from the stored positions, as offsets from `points`."""
-        carried: Floats = np.einsum("ni,nij->nj", offsets, self._linear) @ self._to_a[:3, :3]
+        carried: Floats = np.einsum("ni,nij->nj", offsets, self.linear)
         return carried
 
+    def carried_normals(self, normals: Floats, vertices: Ints) -> Floats:
+        """Stored normals of these vertices in A's space: by the inverse transpose, which the cofactors give."""
+        carried = np.einsum("ni,nij->nj", normals, self._cofactors[vertices])
+        return surfaces.unit(carried)
+
     @cached_property
-    def _linear(self) -> Floats:
-        stored, skin, pieces = self.model.vertices, self.placed.skin, []
-        for block in self.placed.mesh.blocks:
-            if skin is None or not block.influences or stored.joints is None or stored.weights is None:
-                pieces.append(np.tile(self._pose.world[self.placed.node, :3, :3], (block.source_count, 1, 1)))
-            else:
-                rows = slice(block.start, block.start + block.source_count)
-                joints = self._pose.palette[skin.rows, :3, :3].take(stored.joints[rows], axis=0, mode="clip")
-                pieces.append(np.einsum("nl,nlij->nij", stored.weights[rows], joints))
-        return np.concatenate(pieces)
+    def _cofactors(self) -> Floats:
+        linear = self.linear / np.abs(self.linear).max(axis=(1, 2), keepdims=True).clip(min=1e-300)
+        cofactors: Floats = np.cross(linear[:, [1, 2, 0]], linear[:, [2, 0, 1]]) * self.handedness[:, None, None]
+        return cofactors
 
 
 class VertexPairs:
     """Vertex `in_old[i]` is `in_new[i]`. They pair by number if the order was kept, and otherwise by position."""
 
     def __init__(self, pairing: Pairing, old_placed: Placement, new_placed: Placement) -> None:
-        self.old = old = RestingMesh(pairing.a, pairing.rest_a, old_placed, np.eye(4))
-        self.new = new = RestingMesh(pairing.b, pairing.rest_b, new_placed, pairing.to_a)
-        same_count = len(old.rows) == len(new.rows)
-        # Equal stored positions move only with the rest pose, which has its own changes.
-        self.stored_alike = same_count and np.array_equal(
-            old.model.vertices.positions[old.rows], new.model.vertices.positions[new.rows]
-        )
-        self.unmoved = self.stored_alike or (same_count and bool(self.moves().max() <= pairing.reach))
+        self.old = old = RestingMesh(pairing.a, old_placed, pairing.rest_a.world, np.eye(4))
+        # B as it rests, and in A's rest pose.
+        self.posings = [RestingMesh(pairing.b, new_placed, world, pairing.to_a) for world in pairing.worlds_b]
+        self.new = self.posings[0]
         self.in_old: Ints = np.arange(len(old.rows))
         self.in_new: Ints = self.in_old
         self.by_position = False
+        self.stored_alike = np.array_equal(old.stored, self.new.stored)
+        self.unmoved = self.stored_alike
+        same_count = len(old.rows) == len(self.new.rows)
+        for new in self.posings:
+            if same_count and not self.unmoved:
+                self.new = new
+                self.unmoved = bool(self.moves().max() <= pairing.reach)
         if not self.unmoved:
-            found = twins(old.points, new.points, pairing.reach)
-            self.by_position = found.min() >= 0 or not (same_count and np.array_equal(old.corners(), new.corners()))
+            tries = ((twins(old.points, new.points, pairing.reach), new) for new in self.posings)
+            found, self.new = max(tries, key=lambda tried: np.count_nonzero(tried[0] >= 0))
+            same_faces = same_count and np.array_equal(old.faces[0], self.new.faces[0])
+            self.by_position = found.min() >= 0 or not same_faces
             if self.by_position:
                 self.in_old, self.in_new = np.flatnonzero(found >= 0), found[found >= 0]
 
