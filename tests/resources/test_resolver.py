@@ -4,10 +4,17 @@ import pytest
 
 from tests.support.gltf import encoded
 from viewer.model import ModelError, Report
+from viewer.resources.naming import Typed
 from viewer.resources.places import Folder
 from viewer.resources.resolver import Resolver
 
 RED = [[[255, 0, 0, 255]]]
+
+
+@pytest.fixture(autouse=True)
+def _typed(tmp_path):
+    with Typed.among([tmp_path]).naming():
+        yield
 
 
 def put(path, data=b"found"):
@@ -82,7 +89,6 @@ def test_a_buffer_outside_the_places_needs_a_search_path(tmp_path, route):
     [
         ("own/skin.png", "skin.tga"),
         ("own/Textures/skin.png", "skin.png"),
-        ("art/skin.png", "../art/skin.png"),
     ],
 )
 def test_images_are_sought_more_widely(tmp_path, stored, asked):

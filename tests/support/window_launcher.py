@@ -71,7 +71,10 @@ def snapshot(app):
             "hidden": sorted(model.nodes[node].name for node in state.posing.hidden if node < len(model.nodes)),
         },
         "display": dataclasses.asdict(state.display),
-        "banners": [{**vars(banner), "retry": banner.retry is not None} for banner in state.banners],
+        "banners": [
+            {**vars(banner), "retry": banner.retry is not None, "folder": banner.folder and str(banner.folder)}
+            for banner in state.banners
+        ],
         "rectangles": widgets.rectangles,
         "orbit": app.viewport.navigator and dataclasses.asdict(app.viewport.navigator.orbit),
         "paint_count": app.viewport.canvas.paint_count,

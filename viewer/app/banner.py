@@ -1,6 +1,7 @@
 """A message shown over the viewport."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from viewer.app.requests import Reopen
@@ -12,3 +13,4 @@ class Banner:
     text: str
     about_model: bool = True  # and so outdated by the next one
     retry: Reopen | None = None  # a load that another search path might mend
+    folder: Path | None = None  # one that the model may not read until the user allows it

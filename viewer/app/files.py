@@ -16,7 +16,7 @@ from viewer.app.exporting import Exporter, suggested_path
 from viewer.app.guard import Guard
 from viewer.app.host import Host
 from viewer.app.lending import Offer
-from viewer.app.messages import losses
+from viewer.app.messages import losses, refusals
 from viewer.app.opener import Failure, LoadOptions, Opener, catalogue_of, is_panorama, is_there, search_place
 from viewer.app.pacer import Pacer
 from viewer.app.playlist import Playlist
@@ -219,9 +219,11 @@ class Files:
         if request is not None and (shown is None or request == shown.request):
             self._watch(request, failure.footprint)
         if self._unprompted and shown is not None:
-            self._hold_back(f"Still showing the last good {shown.title}. {failure.message}", failure.retry)
+            self._hold_back(
+                f"Still showing the last good {shown.title}. {failure.message}", failure.retry, failure.folder
+            )
         else:
-            self._fail(failure.message, retry=failure.retry)
+            self._fail(failure.message, retry=failure.retry, folder=failure.folder)
 
     def _take_document(self, document: Document) -> None:
         shown = self._state.document
@@ -235,10 +237,10 @@ class Files:
             if self._state.document is not shown:
                 self._state.announce(Banner("info", f"Reloaded {document.title}"))
 
-    def _hold_back(self, message: str, retry: Reopen | None = None) -> None:
+    def _hold_back(self, message: str, retry: Reopen | None = None, folder: Path | None = None) -> None:
         self._system_fonts.cover(message)
         self._state.banners = [banner for banner in self._state.banners if not banner.about_model]
-        self._state.announce(Banner("warning", message, retry=retry))
+        self._state.announce(Banner("warning", message, retry=retry, folder=folder))
 
     def _upload(self, document: Document) -> bool:
         try:
@@ -268,7 +270,8 @@ class Files:
         if self._opened_by_name:
             self._state.remember(document.path)
         self._system_fonts.cover(names_in(document) + "".join(document.model.entries))
-        self._state.banners = [banner for banner in self._state.banners if not banner.about_model] + losses(document)
+        self._state.banners = [banner for banner in self._state.banners if not banner.about_model]
+        self._state.banners += losses(document) + refusals(document)
         if shown is not None and document.reloaded:
             carry_on(self._state, shown.model, document)
             if document.borrowed == shown.borrowed:
@@ -279,7 +282,7 @@ class Files:
             self._state.show(document)
             self._state.comparison = Comparison()
         self._watch(document.request, document.footprint)
-        self._pacer.restart_clock(time.monotonic())
+        self._pacer.restart_clock(time.perf_counter())
         self._guard.forget()
         self._host.name_file(document.title)
 
@@ -293,10 +296,12 @@ class Files:
         if self._state.document is None:
             self._host.name_file(catalogue.path.name)
 
-    def _fail(self, message: str, *, about_model: bool = True, retry: Reopen | None = None) -> None:
+    def _fail(
+        self, message: str, *, about_model: bool = True, retry: Reopen | None = None, folder: Path | None = None
+    ) -> None:
         self.failed = True
         self._system_fonts.cover(message)
-        self._state.announce(Banner("error", message, about_model, retry))
+        self._state.announce(Banner("error", message, about_model, retry, folder))
         print(f"rigscope: {ascii(message)[1:-1] if not message.isprintable() else message}", file=sys.stderr)
 
 

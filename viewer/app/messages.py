@@ -21,6 +21,7 @@ _LOCATE = 76.0
 _TEXT_LEFT = 36.0
 _LONGEST_TEXT = 420  # characters shown; Copy takes them all
 _SWEEP_SECONDS = 2.0
+_MOST_FOLDERS = 2  # that get a banner; Findings has them all
 
 
 def losses(document: Document) -> list[Banner]:
@@ -31,6 +32,13 @@ def losses(document: Document) -> list[Banner]:
     others = sum(finding.count for finding in errors) - 1
     text = f"Part of {document.title} was left out. {errors[0].where}: {errors[0].message}"
     return [Banner("warning", text + (f" ({others:,} more under Findings)" if others else ""))]
+
+
+def refusals(document: Document) -> list[Banner]:
+    """A banner for each folder in which the model names a file that it may not read."""
+    folders = [folder for finding in document.model.report.findings for folder in finding.folders]
+    text = f"{document.title} names files outside its own folder, which were not read. They are in"
+    return [Banner("warning", f"{text} {folder}", folder=folder) for folder in folders[:_MOST_FOLDERS]]
 
 
 def draw_messages(state: State, view: Rectangle) -> None:
@@ -57,7 +65,7 @@ def _draw_banner(state: State, name: str, banner: Banner, left: float, right: fl
     text = widgets.one_line(banner.text)
     text = text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "…"
     buttons = right - 2 * _BUTTON - 5
-    locate = _LOCATE if banner.retry else 0
+    locate = _LOCATE if banner.retry or banner.folder else 0
     text_width = buttons - locate - left - _TEXT_LEFT - 6
     margin = (_LINE_HEIGHT - theme.FONT_SIZE) / 2
     top = bottom - imgui.calc_text_size(text, wrap_width=text_width).y - 2 * margin
@@ -68,8 +76,10 @@ def _draw_banner(state: State, name: str, banner: Banner, left: float, right: fl
         widgets.paint_centred((left, top, left + _TEXT_LEFT, top + _LINE_HEIGHT), icon, colour)
         imgui.set_cursor_screen_pos((left + _TEXT_LEFT, top + margin))
         widgets.wrapped(text, width=text_width)
-        if banner.retry:
-            imgui.set_cursor_screen_pos((buttons - locate, top + (_LINE_HEIGHT - theme.ROW) / 2))
+        imgui.set_cursor_screen_pos((buttons - locate, top + (_LINE_HEIGHT - theme.ROW) / 2))
+        if banner.folder:
+            widgets.allow_button(state, f"{name}:allow", banner.folder)
+        elif banner.retry:
             widgets.locate_button(state, f"{name}:locate")
         imgui.set_cursor_screen_pos((buttons, top + (_LINE_HEIGHT - _BUTTON) / 2))
         if widgets.icon_button(f"{name}:copy", Icon.COPY, "Copy", size=_BUTTON):

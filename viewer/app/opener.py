@@ -31,6 +31,7 @@ class LoadOptions:
     parts: tuple[Path, ...] = ()
     clips_from: tuple[Path, ...] = ()
     own_translations: bool = False
+    allowed_folders: tuple[Path, ...] = ()  # those that were opened
 
     def given(self) -> dict[str, Any]:
         """Those that were set, as keyword arguments for `load`."""
@@ -43,6 +44,7 @@ class Failure:
     retry: Reopen | None = None  # if another search path might mend it
     request: Reopen | None = field(default=None, compare=False)  # what failed, if it was a model
     footprint: Footprint = field(default_factory=Footprint, compare=False)
+    folder: Path | None = None  # that would mend it, if it were allowed
 
 
 Outcome = Document | Catalogue | Playlist | Surroundings | Offer | Failure
@@ -63,7 +65,8 @@ class Opener:
 
         If they were dropped `onto` a model that they have clips for, the one outcome is an offer.
         """
-        self._options, self._named = options, [_anchored(path) for path in paths]
+        self._named = [_anchored(path) for path in paths]
+        self._options = replace(options, allowed_folders=tuple(filter(_is_folder, self._named)))
         opening = self._opening(self._named)
         self._start(opening if onto is None else _offering(self._named, onto, options, opening))
 
@@ -170,7 +173,7 @@ def _reading(path: Path, options: LoadOptions) -> Iterator[Outcome | None]:
         yield Catalogue(path, tuple(needed.entries))
     except ModelError as error:
         mendable = "--search" in str(error) or not path.is_absolute()
-        yield Failure(str(error), request if mendable else None, request, footprint)
+        yield Failure(str(error), request if mendable else None, request, footprint, error.folder)
     except Exception as error:
         yield replace(_failure(path, error), request=request, footprint=footprint)
 

@@ -5,6 +5,7 @@ it is painted by `paint_text`, or laid out by `text` and `wrapped`.
 """
 
 from collections.abc import Iterable
+from pathlib import Path
 
 from imgui_bundle import ImVec2, imgui
 
@@ -153,6 +154,13 @@ def locate_button(state: State, name: str) -> None:
         state.window_requests.append(WindowRequest.ADD_SEARCH_FILE)
     mark(name)
     tooltip("Show where the file is, or the archive that holds it. That place joins the search paths.")
+
+
+def allow_button(state: State, name: str, folder: Path) -> None:
+    if imgui.button(f"Allow##{name}"):
+        state.search_in([*state.search_paths, folder])
+    mark(name)
+    tooltip(f"Add {folder} to the search paths. From then on, any model may read what it holds.")
 
 
 def filter_field(name: str, value: str, width: float | None = None, hint: str = "Filter") -> str:

@@ -19,6 +19,7 @@ THUMBNAIL = 160  # CSS pixels
 _HEAD = f"""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
+<meta name="generator" content="rigscope">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
 <title>rigscope check</title>

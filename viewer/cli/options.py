@@ -41,6 +41,7 @@ def add_loading(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--own-translations", action="store_true", help="keep the model's own bone lengths under those clips"
     )
+    parser.set_defaults(allowed_folders=())  # those whose models are meant, once a command has taken them apart
     add_searching(parser)
 
 
@@ -72,6 +73,7 @@ def load(path: Path, args: argparse.Namespace) -> RenderModel:
         path,
         entry=args.entry,
         search_paths=search_paths(args),
+        allowed_folders=args.allowed_folders,
         clips_from=args.clips_from,
         own_translations=args.own_translations,
         parts=args.part,

@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Sequence
 from pathlib import Path
 
+from viewer.resources.naming import shown
 from viewer.resources.places import Folder
 
 # In order of preference. They are added to the whole name, since a dot in it need not start an extension.
@@ -36,6 +37,6 @@ def find_asset(name: Path, search_paths: Sequence[Path]) -> Path | None:
 
 def missing_asset(folder: Path, parts: Sequence[str]) -> str:
     if not folder.is_dir():
-        return f"the content folder {folder} does not exist; check its path"
+        return f"the content folder {shown(folder)} does not exist; check its path"
     tried = ", ".join(parts[-1] + suffix for suffix in _SUFFIXES)
-    return f"none of {tried} is in {folder.joinpath(*parts[:-1])}; check the name"
+    return f"none of {tried} is in {shown(folder.joinpath(*parts[:-1]))}; check the name"

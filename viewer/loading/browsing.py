@@ -6,6 +6,7 @@ from pathlib import Path
 
 from viewer.loading.registry import EXTENSIONS
 from viewer.resources.footprint import note_search
+from viewer.resources.naming import shown
 from viewer.resources.places import file_at, fold, unreadable
 
 
@@ -14,7 +15,7 @@ def models_in(folder: str | os.PathLike[str]) -> list[Path]:
     try:
         paths = list(Path(folder).iterdir())
     except OSError as error:
-        raise unreadable(os.fspath(folder), error) from error
+        raise unreadable(shown(folder), error) from error
     note_search(Path(folder), _is_model_name)
     return sorted(filter(file_at, (path for path in paths if _is_model_name(path.name))), key=_natural_order)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from viewer.loading.assets import asset_in, asset_parts, missing_asset
 from viewer.loading.opening import load, unique_paths
 from viewer.model import ModelError, RenderModel
+from viewer.resources.naming import Typed, shown
 from viewer.resources.places import fold
 
 _ANCHORED = re.compile(r"[\\/]|[A-Za-z]:")
@@ -21,7 +22,8 @@ class ContentManager:
 
     def __init__(self, root: str | os.PathLike[str], *, search_paths: Iterable[str | os.PathLike[str]] = ()) -> None:
         self._root = Path(root).absolute()
-        self._search_paths = [self._root, *(path.absolute() for path in unique_paths(search_paths))]
+        given = [Path(root), *unique_paths(search_paths)]
+        self._search_paths, self._typed = [path.absolute() for path in given], Typed.among(given)
         self._models: dict[str, RenderModel] = {}
 
     @property
@@ -34,10 +36,13 @@ class ContentManager:
         Letter case and the kind of slash do not matter. Until `unload`, a name gives the same model each time,
         and a renderer keeps one set of buffers for it.
         """
-        name = os.fspath(name)
+        with self._typed.naming():
+            return self._load(os.fspath(name))
+
+    def _load(self, name: str) -> RenderModel:
         parts = asset_parts(name)
         if _ANCHORED.match(name) or ".." in parts:
-            raise ModelError(f"lies outside {self._root}; give a name inside that folder", file=name)
+            raise ModelError(f"lies outside {shown(self._root)}; give a name inside that folder", file=name)
         key = fold("/".join(parts))
         if key not in self._models:
             path = asset_in(self._root, parts)

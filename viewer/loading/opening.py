@@ -16,6 +16,7 @@ from viewer.loading.sources import Source, contained_models, is_bare_name, locat
 from viewer.model import ModelBuilder, ModelError, RenderModel, Report
 from viewer.model.errors import NO_MEMORY
 from viewer.resources.footprint import files_read
+from viewer.resources.naming import Typed, shown
 from viewer.resources.places import Folder, Resource, file_at
 from viewer.resources.resolver import Resolver
 
@@ -27,6 +28,7 @@ def load(
     *,
     entry: str | int | None = None,
     search_paths: Iterable[PathName] = (),
+    allowed_folders: Iterable[PathName] = (),
     clips_from: Iterable[PathName] = (),
     own_translations: bool = False,
     parts: Iterable[PathName] = (),
@@ -37,37 +39,41 @@ def load(
     `path` is a file, an archive, a game's folder, a model's bare name in its game, or an asset name
     such as `Content/tank`. `entry` is one of `entries(path)` or its number.
     `search_paths` are folders, archives and installs to look in, after the
-    model's own, for textures and other companion files. `parts` are body parts for a skeleton to wear;
+    model's own, for textures and other companion files. A model reads nothing outside those places, except what it
+    names in `allowed_folders`, which are not searched. `parts` are body parts for a skeleton to wear;
     with `dress` it also wears those of other kinds that can be found, as it does in the window.
 
     `clips_from` are files or folders whose clips are added, bone by name. With `own_translations` the model
     keeps its own bone lengths below the top joint that moves.
     """
-    searched = unique_paths(search_paths)
-    with blaming(path), _trusting_no_number(), files_read() as used:
+    searched, allowed, lenders, worn = map(unique_paths, (search_paths, allowed_folders, clips_from, parts))
+    typed = Typed.among([Path(path), searched, allowed, lenders, worn])
+    with typed.naming(), blaming(path), _trusting_no_number(), files_read() as used:
         builder = ModelBuilder()
         source = locate(Path(path), entry, searched, builder.report, entries_in)
         inner = source.inner if source.entries or entry is None else entry
-        loader, request = _request(source, inner, unique_paths(parts), builder)
+        loader, request = _request(source, inner, worn, builder)
+        request.resolver.allow(allowed)
         with blaming(path if source.resource.path == Path(path) else source.resource.where):
             loader.load(replace(request, dress=dress))
             if source.entries:
                 builder.entries, builder.entry, builder.entry_kind = source.entries, source.entry, "model"
             model = builder.build()
-    if lenders := unique_paths(clips_from):
+    if lenders:
         from viewer.loading.borrowing import borrow_clips
 
-        read = partial(load, search_paths=searched)
-        return borrow_clips(
-            model, lenders, read, own_translations=own_translations, itself=source.resource.path, used=used
-        )
+        read = partial(load, search_paths=searched, allowed_folders=[*allowed, *lenders])
+        with typed.naming():
+            return borrow_clips(
+                model, lenders, read, own_translations=own_translations, itself=source.resource.path, used=used
+            )
     return model
 
 
 def entries(path: PathName, *, search_paths: Iterable[PathName] = ()) -> list[str]:
     """What `load` can pick with `entry`: the models of an archive or install, or the scenes of a glTF file."""
-    with blaming(path), _trusting_no_number():
-        searched = unique_paths(search_paths)
+    searched = unique_paths(search_paths)
+    with Typed.among([Path(path), searched]).naming(), blaming(path), _trusting_no_number():
         if (models := contained_models(Path(path), searched, entries_in)) is not None:
             return models
         return entries_in(locate(Path(path), None, searched, Report()))
@@ -84,7 +90,7 @@ def blaming(path: PathName) -> Iterator[None]:
     try:
         yield
     except ModelError as error:
-        error.file = error.file or os.fspath(path)
+        error.file = error.file or shown(path)
         raise
 
 
@@ -113,6 +119,9 @@ def _request(
     beside_parts = [Folder(part.parent) for part in parts if file_at(part)]
     defaults = kind.default_places(builder.report) if kind.default_places else []
     resolver = Resolver([*source.places, *beside_parts, *defaults], builder.report)
+    if resource.path:
+        for folder in (resource.path.parent, Path(os.path.realpath(resource.path)).parent):
+            resolver.allow_beside(folder)
     worn = tuple(_part(part, kind, resolver) for part in parts)
     return kind.loader(), Request(resource, resource.read(), entry, resolver, builder, worn)
 

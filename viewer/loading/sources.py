@@ -14,6 +14,7 @@ from viewer.model import ModelError, Report
 from viewer.model.errors import unknown_name
 from viewer.resources.archives import packs
 from viewer.resources.archives.kinds import Container, container_at, search_places
+from viewer.resources.naming import shown
 from viewer.resources.places import Folder, Place, Resource, file_at, fold, unreadable
 from viewer.resources.resolver import Resolver
 
@@ -185,7 +186,7 @@ def no_file(path: Path) -> ModelError:
     except (FileNotFoundError, NotADirectoryError, ValueError):
         return ModelError("there is no such file; check the path")
     except OSError as error:
-        return unreadable(str(path), error)
+        return unreadable(shown(path), error)
     if stat.S_ISDIR(mode):
         return ModelError("this is a folder; name a model file inside it")
     return ModelError("this is a pipe or a device; save the model to a file first")

@@ -1,6 +1,7 @@
 """The errors a caller is meant to catch."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 NO_MEMORY = "needs more memory than is free; close other programs, or export less of it"
@@ -9,11 +10,12 @@ NO_MEMORY = "needs more memory than is free; close other programs, or export les
 class ModelError(Exception):
     """A file cannot be shown. Says which file, where in it, and what was expected."""
 
-    def __init__(self, message: str, *, file: str = "", where: str = "") -> None:
+    def __init__(self, message: str, *, file: str = "", where: str = "", folder: Path | None = None) -> None:
         super().__init__(message)
         self.message = message
         self.file = file
         self.where = where
+        self.folder = folder  # holds a file that is needed, but may not be read until it is a search path
 
     def __str__(self) -> str:
         return ": ".join(part for part in (self.file, self.where, self.message) if part)

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 # error: something was left out of the model. warning: it was repaired or stood in for. info: worth knowing.
@@ -13,7 +14,7 @@ PLACES_KEPT = 100
 
 
 class Place(NamedTuple):
-    """One occurrence. Loading fills in the first two; the rig check adds those of the others that apply."""
+    """One occurrence. Loading fills in the first two and `folder`; the rig check adds the others that apply."""
 
     where: str
     message: str
@@ -23,6 +24,7 @@ class Place(NamedTuple):
     time: float | None = None  # seconds
     value: float | None = None  # what was measured
     vertices: tuple[int, ...] = ()  # rows of `ModelInstance.vertices(node)`
+    folder: Path | None = None  # holds a file that may not be read until it is a search path
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,11 @@ class Finding:
     def of(cls, code: str, severity: Severity, places: Sequence[Place]) -> "Finding":
         """`places` must not be empty."""
         return cls(code, severity, places[0].where, places[0].message, len(places), tuple(places[:PLACES_KEPT]))
+
+    @property
+    def folders(self) -> list[Path]:
+        """Those that its places wait to be allowed, each once."""
+        return list(dict.fromkeys(place.folder for place in self.places if place.folder))
 
 
 class Report:
@@ -75,8 +82,8 @@ class Report:
     def error(self, code: str, where: str, message: str) -> None:
         self._add("error", code, Place(where, message))
 
-    def warn(self, code: str, where: str, message: str) -> None:
-        self._add("warning", code, Place(where, message))
+    def warn(self, code: str, where: str, message: str, *, folder: Path | None = None) -> None:
+        self._add("warning", code, Place(where, message, folder=folder))
 
     def info(self, code: str, where: str, message: str) -> None:
         self._add("info", code, Place(where, message))

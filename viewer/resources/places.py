@@ -4,12 +4,13 @@ import os
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
 from viewer.model import ModelError, limits
 from viewer.resources.footprint import note_file, note_read, note_search
+from viewer.resources.naming import shown
 
 _LFS_POINTER = b"version https://git-lfs"
 
@@ -19,7 +20,8 @@ class Resource:
     """A file that exists and has not been read yet."""
 
     name: str
-    where: str  # in full, for people to read
+    where: str = field(compare=False)  # for people to read
+    location: str  # absolute, to tell files apart; never shown
     size: int
     open: Callable[[], BinaryIO] = field(compare=False, repr=False)
     path: Path | None = None  # on disk; None for a member of an archive
@@ -44,13 +46,15 @@ def unreadable(where: str, error: OSError) -> ModelError:
     return ModelError(f"cannot be read ({cause}); check its path and permissions", file=where)
 
 
-def file_at(path: Path) -> Resource | None:
+def file_at(path: Path, where: str = "") -> Resource | None:
     """The regular file at `path`. Devices and pipes do not count: reading one may never end."""
     note_file(path)
     try:
         if not path.is_file():
             return None
-        return Resource(path.name, str(path), path.stat().st_size, lambda: path.open("rb"), path)
+        return Resource(
+            path.name, where or shown(path), str(path.absolute()), path.stat().st_size, lambda: path.open("rb"), path
+        )
     except OSError:
         return None
 
@@ -59,7 +63,12 @@ class Place(Protocol):
     """Somewhere to look for files. A path is given as its parts, from the top of the place."""
 
     @property
-    def where(self) -> str: ...
+    def where(self) -> str:
+        """For people to read."""
+
+    @property
+    def location(self) -> str:
+        """Absolute, to tell places apart; never shown."""
 
     def exact(self, parts: Sequence[str]) -> Resource | None:
         """The file with exactly this path."""
@@ -77,6 +86,13 @@ class Place(Protocol):
         """The path of every file at any depth under a folder at its top, which is named in any letter case."""
 
 
+def folders_above(path: Path) -> list[Path]:
+    """Those that could be the root of a game or a pack, nearest first: never the home folder or the top of a disk."""
+    parents = Path(os.path.abspath(path)).parents[:-1]  # noqa: PTH100 (links stay)
+    home = Path(os.path.expanduser("~"))  # noqa: PTH111 (Path.home raises for a user who has none)
+    return [folder for folder in parents if not home.is_relative_to(folder)]
+
+
 def fold(name: str) -> str:
     """A name without its letter case, and with accents composed: macOS stores them apart."""
     return unicodedata.normalize("NFC", name).casefold()
@@ -91,18 +107,15 @@ class Folder:
 
     def __init__(self, path: Path) -> None:
         self._path = path.absolute()
+        self.where, self.location = shown(path), str(self._path)
         self._listings: dict[Path, dict[str, str]] = {}
 
-    @property
-    def where(self) -> str:
-        return str(self._path)
-
     def exact(self, parts: Sequence[str]) -> Resource | None:
-        return file_at(self._path.joinpath(*parts))
+        return self._file(self._path.joinpath(*parts))
 
     def any_case(self, parts: Sequence[str]) -> Resource | None:
         path = self.spelled(parts)
-        return file_at(path) if path else None
+        return self._file(path) if path else None
 
     def names(self) -> Iterable[str]:
         return (name for name in self._listing(self._path).values() if not name.startswith("."))
@@ -128,7 +141,16 @@ class Folder:
     def holds(self, resource: Resource) -> bool:
         if resource.path is None:
             return False
-        return Path(os.path.realpath(resource.path)).is_relative_to(os.path.realpath(self._path))
+        return Path(os.path.realpath(resource.path)).is_relative_to(self._real_path)
+
+    @cached_property
+    def _real_path(self) -> str:
+        return os.path.realpath(self._path)
+
+    def _file(self, path: Path) -> Resource | None:
+        if not path.is_relative_to(self._path):  # on Windows a part such as "D:" starts afresh
+            return None
+        return file_at(path, str(self.where / path.relative_to(self._path)))
 
     def _listing(self, directory: Path) -> dict[str, str]:
         """The true spelling of each name, under its folded form and under itself."""

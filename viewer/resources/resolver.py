@@ -1,20 +1,26 @@
-"""The one search for a model's companion files."""
+"""The one search for a model's companion files, and the one rule for which of them it may read."""
 
+import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 from viewer.maths import Pixels
 from viewer.model import Image, ModelError, Report
 from viewer.resources import images
+from viewer.resources.naming import shown
 from viewer.resources.places import Place, Resource, file_at, fold
+from viewer.words import without_root
 
 # A root, a drive, a network share or a URL's scheme.
 _ANCHORED = re.compile(r"[\\/]|[A-Za-z][A-Za-z0-9+.-]*:")
 _LOCAL_ROOT = re.compile(r"/(?![\\/])|[A-Za-z]:[\\/]")
 _DEEPEST = 16  # parts of a path tried as its ending
 _TEXTURE_FOLDERS = ("textures", "texture", "images", "maps")
+_SIBLING_FOLDERS = ("textures", "sourceimages")  # where projects keep pictures, beside the folder of their models
+
+_Match = tuple[Resource, bool]  # with whether it is at the very path that was named
 
 
 class Resolver:
@@ -23,10 +29,15 @@ class Resolver:
     It tries the exact path, then any letter case and either slash, then ever shorter endings of the path down
     to the bare name, then other extensions. Whatever stood in for the exact path is reported. It never uses
     the network: of a URL or a network share, only the endings are tried.
+
+    A file's bytes can end up in an export or a report, so it gives out none that `allows` refuses. Where only
+    such a file would do, every look-up reports `file-outside`, even one that is otherwise silent.
     """
 
     def __init__(self, places: Sequence[Place], report: Report) -> None:
         self._places: list[Place] = []
+        self._allowed: list[Place] = []
+        self._rules: list[Callable[[Path], bool]] = []  # each allows some files, by their real paths
         self._report = report
         self._images: dict[str, Image] = {}
         self._found: dict[tuple[str, ...], Resource | None] = {}
@@ -34,10 +45,39 @@ class Resolver:
 
     def widen(self, places: Sequence[Place]) -> None:
         """Look in these too, after the others."""
-        for place in places:
-            if place.where not in self.sought:
-                self._places.append(place)
-        self._found.clear()
+        self._look_in(places)
+        self._allowed += places
+
+    def allow(self, folders: Iterable[Path], extension: str = "") -> None:
+        """Read what a model names in these folders too, or only files with an `extension`. They are not searched."""
+        tops = [os.path.realpath(folder) for folder in folders]
+        self._rules.append(lambda file: fold(file.name).endswith(extension) and any(map(file.is_relative_to, tops)))
+
+    def allow_beside(self, folder: Path, names: Sequence[str] = _SIBLING_FOLDERS) -> None:
+        """Likewise for the folders with these names beside `folder`, unless they are links to somewhere else."""
+        top = Path(os.path.realpath(folder)).parent
+        self._rules.append(lambda file: any(one.parent == top and fold(one.name) in names for one in file.parents))
+
+    def guessing(self, places: Sequence[Place], report: Report) -> "Resolver":
+        """A resolver that also looks in `places`, and is allowed no more than this one."""
+        twin = Resolver([], report)
+        twin._look_in([*self._places, *places])
+        twin._allowed, twin._rules = [*self._allowed], [*self._rules]
+        return twin
+
+    def allows(self, resource: Resource) -> bool:
+        """Whether a file lies in one of the places or of the allowed folders, once links are resolved."""
+        if resource.path is None:  # archives are reached only as places, and hold no links
+            return True
+        if any(place.holds(resource) for place in self._allowed):
+            return True
+        real = Path(os.path.realpath(resource.path))
+        return any(rule(real) for rule in self._rules)
+
+    def first_allowed(self, candidates: Iterable[Resource | None], asked_by: str = "") -> Resource | None:
+        """The first of these files that may be read. For a loader that searches `places` in a way of its own."""
+        match = self._choose(((resource, True) for resource in candidates if resource), asked_by)
+        return match[0] if isinstance(match, tuple) else None
 
     @property
     def places(self) -> tuple[Place, ...]:
@@ -56,7 +96,7 @@ class Resolver:
         names = tuple(fold(stem) + _dotted(extension) for extension in extensions)
         if names not in self._found:
             matches = (place.any_case([name]) for place in self._places for name in names)
-            self._found[names] = next(filter(None, matches), None)
+            self._found[names] = self.first_allowed(matches)
         return self._found[names]
 
     def at(self, path: str) -> Resource | None:
@@ -64,7 +104,7 @@ class Resolver:
         parts = [part for part in re.split(r"[\\/]", path) if part not in ("", ".")]
         if not parts or ".." in parts:
             return None
-        return next(filter(None, (place.any_case(parts) for place in self._places)), None)
+        return self.first_allowed(place.any_case(parts) for place in self._places)
 
     def files(self, folder: str, extension: str) -> list[Resource]:
         """The files with an extension at any depth under a folder. Of two with one path, the first place's counts."""
@@ -72,7 +112,7 @@ class Resolver:
         for place in self._places:
             for path in sorted(place.below(folder), key=fold):
                 if fold(path).endswith(_dotted(extension)) and fold(path) not in found:
-                    found[fold(path)] = place.exact(path.split("/"))
+                    found[fold(path)] = self.first_allowed([place.exact(path.split("/"))])
         return list(filter(None, found.values()))
 
     def miss(self, code: str, name: str, asked_by: str) -> None:
@@ -88,59 +128,76 @@ class Resolver:
     def read(self, name: str, asked_by: str, *, literal: str = "") -> bytes:
         """A file the model cannot do without, such as a buffer or an include. Raises `ModelError`.
 
-        Its bytes can end up in an export, so it must lie inside one of the places.
         `literal` is the name before its escapes were undone, for writers that never meant them as escapes.
         """
-        outside: Resource | None = None
-        for resource, exact in self._matches(name, literal):
-            if any(place.holds(resource) for place in self._places):
+        match self._choose(self._matches(name, literal), asked_by):
+            case resource, exact:
                 self._note(name, resource, exact, asked_by)
                 return resource.read()
-            outside = outside or resource
-        if outside and outside.path:
-            folder = outside.path.resolve().parent
-            message = f'{name!r} lies outside the model\'s folder; allow it with --search "{folder}"'
-        else:
-            message = f"{self._miss(name)}; put it beside the model, or name its folder with --search"
-        raise ModelError(message, where=asked_by)
+            case Path() as refused:
+                message, folder = _outside(refused)
+                raise ModelError(message, where=asked_by, folder=folder)
+        advice = "put it beside the model, or name its folder with --search"
+        raise ModelError(f"{self._miss(name)}; {advice}", where=asked_by)
 
     def image(self, name: str, asked_by: str, *, literal: str = "") -> Image:
         """A picture that is read and decoded when first wanted. One that is missing is a warning."""
         if name not in self._images:
-            self._images[name] = self._find_image(name, asked_by, literal)
+            match = self._choose(self._matches(name, literal, _TEXTURE_FOLDERS, images.EXTENSIONS), asked_by)
+            self._images[name] = self._image(name, asked_by, match, decode_file)
         return self._images[name]
 
     def asset(self, name: str, suffixes: Sequence[str]) -> Resource | None:
         """A file that a game names by its path, in any letter case, less one of `suffixes`. Reports nothing."""
-        return next((resource for resource, _ in self._assets(name, suffixes)), None)
+        return self.first_allowed(resource for resource, _ in self._assets(name, suffixes))
 
     def asset_image(
         self, name: str, asked_by: str, suffixes: Sequence[str], decode: Callable[[Resource], Pixels]
     ) -> Image:
         """As `image`, for a picture that is named as an `asset` is and may be in a game's own format."""
-        if name not in self._images and (match := next(self._assets(name, suffixes), None)):
-            resource, whole = match
-            self._note(name, resource, whole, asked_by)
-            self._images[name] = Image(name, partial(decode, resource), origin=resource.where)
+        if name not in self._images and (match := self._choose(self._assets(name, suffixes), asked_by)):
+            self._images[name] = self._image(name, asked_by, match, decode)
         return self.image(name, asked_by)
 
-    def _assets(self, name: str, suffixes: Sequence[str]) -> Iterator[tuple[Resource, bool]]:
+    def _assets(self, name: str, suffixes: Sequence[str]) -> Iterator[_Match]:
         """Every file that an asset name may mean, best first, each with whether it is at the whole path."""
         for tried, parts in enumerate(_guesses(name, (), ())):
             for place in self._places:
                 found = (place.any_case([*parts[:-1], parts[-1] + suffix]) for suffix in suffixes)
                 yield from ((resource, tried == 0 and not _ANCHORED.match(name)) for resource in found if resource)
 
-    def _find_image(self, name: str, asked_by: str, literal: str) -> Image:
-        for resource, exact in self._matches(name, literal, _TEXTURE_FOLDERS, images.EXTENSIONS):
+    def _look_in(self, places: Sequence[Place]) -> None:
+        for place in places:
+            if all(place.location != known.location for known in self._places):
+                self._places.append(place)
+        self._found.clear()
+
+    def _choose(self, matches: Iterable[_Match], asked_by: str) -> _Match | Path | None:
+        """The first match that may be read. Failing that, the first that may not, which is reported."""
+        refused: Path | None = None
+        for resource, exact in matches:
+            if self.allows(resource):
+                return resource, exact
+            refused = refused or resource.path
+        if refused:
+            message, folder = _outside(refused)
+            self._report.warn("file-outside", asked_by, message, folder=folder)
+        return refused
+
+    def _image(
+        self, name: str, asked_by: str, match: _Match | Path | None, decode: Callable[[Resource], Pixels]
+    ) -> Image:
+        if isinstance(match, tuple):
+            resource, exact = match
             self._note(name, resource, exact, asked_by)
-            return Image(name, partial(decode_file, resource), origin=resource.where)
-        self.miss("texture-missing", name, asked_by)
-        return Image(name, None, sought=self.sought)
+            return Image(without_root(name), partial(decode, resource), origin=resource.where, original=resource.read)
+        if match is None:
+            self.miss("texture-missing", name, asked_by)
+        return Image(without_root(name), None, sought=self.sought)
 
     def _matches(
         self, name: str, literal: str, folders: Sequence[str] = (), extensions: Sequence[str] = ()
-    ) -> Iterator[tuple[Resource, bool]]:
+    ) -> Iterator[_Match]:
         """Every file that `name` may mean, best first, each with whether it is the exact path."""
         spellings = list(dict.fromkeys(filter(None, (name, literal))))
         for spelling in spellings:
@@ -158,12 +215,19 @@ class Resolver:
 
     def _note(self, name: str, resource: Resource, exact: bool, asked_by: str) -> None:
         if not exact:
-            self._report.warn("file-substituted", asked_by, f"used {resource.where} for {name!r}")
+            self._report.warn("file-substituted", asked_by, f"used {resource.where} for {without_root(name)!r}")
 
     def _miss(self, name: str) -> str:
         looked = ", ".join(self.sought)
-        remote = " (nothing is downloaded)" if "://" in name else ""
-        return f"{name!r} was not found in {looked}{remote}"
+        remote = " (nothing is downloaded)" if "://" in without_root(name) else ""
+        return f"{without_root(name)!r} was not found in {looked}{remote}"
+
+
+def _outside(path: Path) -> tuple[str, Path]:
+    """What to say of a file that may not be read, and the folder that would allow it."""
+    folder = Path(os.path.realpath(path)).parent
+    advice = f"to allow it, give --search the folder {shown(folder)}"
+    return f"{path.name!r} lies outside the model's folder; {advice}", folder
 
 
 def _dotted(extension: str) -> str:

@@ -57,8 +57,9 @@ def _missing_textures(model: RenderModel, every: list[Piece]) -> Iterator[Findin
             for texture in model.materials[material].textures.values():
                 if texture.image.missing:
                     wearers.setdefault(texture.image, piece)
-    if known is None:
-        places = [piece.place(f"there is no image {image.name!r}") for image, piece in wearers.items()]
+    if known is None:  # an image that says where it was sought has a finding of another code
+        unsought = ((image, piece) for image, piece in wearers.items() if not image.sought)
+        places = [piece.place(f"there is no image {image.name!r}") for image, piece in unsought]
         yield from graded("texture-missing", places)
     else:
         yield replace(known, places=tuple(_located(place, wearers) for place in known.places))

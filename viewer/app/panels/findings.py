@@ -70,6 +70,10 @@ def _draw_finding(state: State, finding: Finding, unfolded: set[str]) -> None:
         widgets.wrapped(f"What to do: {finding.advice}")
     if facts.names_a_missing_file(finding):
         widgets.locate_button(state, f"finding:{finding.code}:locate")
+    for number, folder in enumerate(finding.folders):
+        widgets.allow_button(state, f"finding:{finding.code}:allow:{number}", folder)
+        imgui.same_line()
+        widgets.text(folder.name or str(folder), theme.DIM, width=imgui.get_content_region_avail().x)
     imgui.unindent(_INDENT)
 
 

@@ -8,6 +8,7 @@ from viewer.model import Image
 from viewer.resources.images import EXTENSIONS
 from viewer.resources.places import fold
 from viewer.resources.resolver import Resolver, decode_file
+from viewer.words import without_root
 
 # Packs replace a PCX with a better picture of the same name, so PCX is not first.
 _EXTENSIONS = tuple(dict.fromkeys((".png", ".tga", ".jpg", ".pcx", *EXTENSIONS)))
@@ -59,4 +60,4 @@ class Skins:
 
     def _missing(self, name: str, asked_by: str) -> Image:
         self._resolver.miss("texture-missing", name, asked_by)
-        return Image(name, None, sought=self._resolver.sought)
+        return Image(without_root(name), None, sought=self._resolver.sought)

@@ -153,6 +153,6 @@ def _siblings(request: Request, extension: str) -> list[Resource]:
     for place in places[:1]:
         for name in set(place.names()):
             resource = place.exact(name.split("/")) if fold(name).endswith(extension) else None
-            if resource and (own.path or PurePath(resource.where).parent == PurePath(own.where).parent):
+            if resource and (own.path or PurePath(resource.location).parent == PurePath(own.location).parent):
                 found.append(resource)
-    return found
+    return [resource for resource in found if request.resolver.first_allowed([resource], own.name)]

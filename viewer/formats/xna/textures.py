@@ -12,6 +12,7 @@ from viewer.model import Image, ModelError
 from viewer.resources.images import decode_image
 from viewer.resources.places import Resource, file_at
 from viewer.resources.resolver import Resolver
+from viewer.words import without_root
 
 _SUFFIXES = (".xnb", "", ".cnj", ".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tga", ".tif", ".tiff", ".qoi")
 
@@ -53,9 +54,9 @@ def _decode_document(resolver: Resolver, resource: Resource, data: bytes) -> Pix
         raise ModelError(f"{resource.name} is not a Texture2D document; name a texture instead")
     source = document.text("sourceFile")
     beside = file_at(resource.path.parent / source.replace("\\", "/").rpartition("/")[2]) if resource.path else None
-    picture = resolver.asset(source, ("",)) or beside
+    picture = resolver.asset(source, ("",)) or resolver.first_allowed([beside], resource.name)
     if picture is None:
-        raise ModelError(f"{source!r} was not found; name its folder with --search")
+        raise ModelError(f"{without_root(source)!r} was not found; name its folder with --search")
     pixels = decode_image(picture.read())
     if "colorKey" in document:
         pixels = pixels.copy()

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 from viewer.model import ModelError, Report, limits
 from viewer.resources.footprint import note_file
+from viewer.resources.naming import shown
 from viewer.resources.places import Place, Resource, fold, unreadable
 
 # Given the archive's path, an index says how to fetch each member, under its folded path with forward slashes.
@@ -26,12 +27,9 @@ class Archive:
 
     def __init__(self, path: Path, index: Index, report: Report | None = None) -> None:
         self._path = path.absolute()
+        self.where, self.location = shown(path), str(self._path)
         self._index = index
         self._report = report
-
-    @property
-    def where(self) -> str:
-        return str(self._path)
 
     def exact(self, parts: Sequence[str]) -> Resource | None:
         """Games ignore letter case inside their archives, so any spelling is exact."""
@@ -43,12 +41,13 @@ class Archive:
         except ModelError as error:
             self._damaged(error)
             return None
-        return Resource(name.rpartition("/")[2], f"{self.where}/{name}", size, lambda: io.BytesIO(content()))
+        where, location = f"{self.where}/{name}", f"{self.location}/{name}"
+        return Resource(name.rpartition("/")[2], where, location, size, lambda: io.BytesIO(content()))
 
     any_case = exact
 
     def holds(self, resource: Resource) -> bool:
-        return resource.path is None and resource.where.startswith(f"{self.where}/")
+        return resource.path is None and resource.location.startswith(f"{self.location}/")
 
     def names(self) -> Iterable[str]:
         return self._members.keys()
@@ -64,7 +63,7 @@ class Archive:
             status = self._path.stat()
             return _remembered(self._index, self._path, status.st_mtime_ns, status.st_size)
         except OSError as error:
-            self._damaged(unreadable(self.where, error))
+            self._damaged(unreadable(shown(self._path), error))
         except ModelError as error:
             self._damaged(error)
         return {}
@@ -72,7 +71,7 @@ class Archive:
     def _damaged(self, error: ModelError) -> None:
         if self._report is None:
             raise error
-        self._report.warn("archive-unreadable", self.where, str(error).removeprefix(f"{self.where}: "))
+        self._report.warn("archive-unreadable", self.where, str(error).removeprefix(f"{shown(self._path)}: "))
 
 
 class Inside:
@@ -81,10 +80,7 @@ class Inside:
     def __init__(self, archive: Place, folder: str) -> None:
         self._archive = archive
         self._start = f"{fold(folder)}/"
-
-    @property
-    def where(self) -> str:
-        return f"{self._archive.where}/{self._start[:-1]}"
+        self.where, self.location = f"{archive.where}/{fold(folder)}", f"{archive.location}/{fold(folder)}"
 
     def exact(self, parts: Sequence[str]) -> Resource | None:
         return self._archive.exact(posixpath.normpath(self._start + "/".join(parts)).split("/"))
@@ -92,7 +88,7 @@ class Inside:
     any_case = exact
 
     def holds(self, resource: Resource) -> bool:
-        return resource.path is None and resource.where.startswith(f"{self.where}/")
+        return resource.path is None and resource.location.startswith(f"{self.location}/")
 
     def names(self) -> Iterable[str]:
         return (name.removeprefix(self._start) for name in self._archive.names() if name.startswith(self._start))
@@ -115,12 +111,12 @@ def read_span(path: Path, start: int, size: int, what: str) -> bytes:
             length = os.fstat(file.fileno()).st_size
             if size and start + size > length:
                 message = f"{what} needs {size:,} bytes, but the file ends at byte {length:,}; copy it again"
-                raise ModelError(message, file=str(path), where=f"byte {start:,}")
+                raise ModelError(message, file=shown(path), where=f"byte {start:,}")
             limits.check("file_bytes", size, what)
             file.seek(start)
             return file.read(size)
     except OSError as error:
-        raise unreadable(str(path), error) from error
+        raise unreadable(shown(path), error) from error
 
 
 def read_rows(path: Path, start: int, count: int, layout: str, what: str) -> Iterator[tuple[Any, ...]]:

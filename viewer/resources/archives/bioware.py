@@ -8,6 +8,7 @@ from pathlib import Path
 
 from viewer.model import ModelError, limits
 from viewer.resources.archives.archive import Member, read_rows, read_span, stored
+from viewer.resources.naming import shown
 from viewer.resources.places import Folder, fold
 
 ERF_SIGNATURES = (b"ERF ", b"HAK ", b"MOD ", b"NWM ")
@@ -61,21 +62,21 @@ def _name(resref: bytes, kind: int) -> str:
 def _is_extended(path: Path, version: bytes, plain: bytes, extended: bytes) -> bool:
     if version not in (plain, extended):
         found = version.decode("latin-1").strip()
-        raise ModelError(f"archive version {found!r} is not one that Neverwinter Nights 1 uses", file=str(path))
+        raise ModelError(f"archive version {found!r} is not one that Neverwinter Nights 1 uses", file=shown(path))
     return version == extended
 
 
 def _bif_member(key: Path, bifs: list[tuple[int, int]], name: str, number: int) -> tuple[int, Callable[[], bytes]]:
     which, row = number >> 20, number & 0xFFFFF
     if which >= len(bifs):
-        raise ModelError(f"{name} is said to be in BIF file {which}, but {len(bifs)} are listed", file=str(key))
+        raise ModelError(f"{name} is said to be in BIF file {which}, but {len(bifs)} are listed", file=shown(key))
     bif = _find_bif(key, read_span(key, *bifs[which], "a BIF file's name").partition(b"\0")[0].decode("latin-1"))
     signature, version, count, table_at = next(read_rows(bif, 0, 1, "<4s4sI4xI", "the header"))
     if signature != b"BIFF":
-        raise ModelError(f"not a BIF file (it starts {signature!r}); repair the install", file=str(bif))
+        raise ModelError(f"not a BIF file (it starts {signature!r}); repair the install", file=shown(bif))
     layout = "<4xII4xII" if _is_extended(bif, version, b"V1  ", b"E1  ") else "<4xII4x"
     if row >= count:
-        raise ModelError(f"{name} is said to be resource {row}, but there are {count}", file=str(bif))
+        raise ModelError(f"{name} is said to be resource {row}, but there are {count}", file=shown(bif))
     return _member(bif, name, *next(read_rows(bif, table_at + row * struct.calcsize(layout), 1, layout, name)))
 
 
@@ -85,7 +86,7 @@ def _find_bif(key: Path, name: str) -> Path:
     for folder, tried in ((key.parent, parts), (key.parent.parent, parts), (key.parent, parts[-1:])):
         if (found := Folder(folder).any_case(tried)) and found.path:
             return found.path
-    raise ModelError(f"lists {name!r}, which is missing; repair the install", file=str(key))
+    raise ModelError(f"lists {name!r}, which is missing; repair the install", file=shown(key))
 
 
 def _member(
@@ -93,7 +94,7 @@ def _member(
 ) -> tuple[int, Callable[[], bytes]]:
     if not compression:
         return stored(path, start, size, name)
-    return full_size, lambda: _unpack(read_span(path, start, size, name), f"{path}/{name}")
+    return full_size, lambda: _unpack(read_span(path, start, size, name), f"{shown(path)}/{name}")
 
 
 def _unpack(data: bytes, where: str) -> bytes:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from viewer.model import ModelError, Report
 from viewer.resources.archives import bioware, neverwinter, packs
 from viewer.resources.archives.archive import Archive
+from viewer.resources.naming import shown
 from viewer.resources.places import Folder, Place, file_at
 
 
@@ -67,5 +68,5 @@ def search_places(paths: Sequence[Path], report: Report) -> list[Place]:
             else:
                 places += packs.folder_places(path, report)
         except ModelError as error:
-            report.warn("archive-unreadable", str(path), error.message)
+            report.warn("archive-unreadable", shown(path), error.message)
     return places

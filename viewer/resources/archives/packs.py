@@ -6,12 +6,14 @@ import zlib
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from viewer.model import ModelError, Report, limits
 from viewer.resources.archives.archive import Archive, Inside, Member, read_span
-from viewer.resources.places import Folder, Place, Resource, fold, unreadable
+from viewer.resources.naming import shown
+from viewer.resources.places import Folder, Place, Resource, fold, folders_above, unreadable
 
 if TYPE_CHECKING:
     from zipfile import ZipInfo
@@ -34,14 +36,14 @@ def zip_index(path: Path) -> Mapping[str, Member]:
     for info in files:
         name = fold(_spelling(info)).replace("\\", "/").removeprefix("./")
         if _ESCAPING.search(name):
-            raise ModelError(f"the entry {info.filename!r} leads outside the archive; pack it again", file=str(path))
+            raise ModelError(f"the entry {info.filename!r} leads outside the archive; pack it again", file=shown(path))
         if not name.startswith("__macosx/"):
             members[name] = partial(_member, path, info)
     try:
         limits.check("unpacked_bytes", sum(info.file_size for info in files))
     except ModelError as error:
         largest = max(files, key=lambda info: info.file_size).filename
-        raise ModelError(error.message, file=str(path), where=f"unpacked with {largest!r}") from error
+        raise ModelError(error.message, file=shown(path), where=f"unpacked with {largest!r}") from error
     return members
 
 
@@ -61,7 +63,7 @@ def _unpack(path: Path, info: "ZipInfo") -> bytes:
     """Without `zipfile`, which would hold the pack open or else read its whole directory for each member."""
     if info.flag_bits & _ENCRYPTED or info.compress_type not in (_STORED, _DEFLATED):
         message = "is encrypted, or packed by a method other than Deflate; pack it again as a plain ZIP"
-        raise ModelError(message, file=str(path), where=info.filename)
+        raise ModelError(message, file=shown(path), where=info.filename)
     header = read_span(path, info.header_offset, _LOCAL_HEADER.size, info.filename)
     start = info.header_offset + len(header) + sum(_LOCAL_HEADER.unpack(header))
     data = read_span(path, start, info.compress_size, info.filename)
@@ -70,7 +72,9 @@ def _unpack(path: Path, info: "ZipInfo") -> bytes:
             data = zlib.decompressobj(-zlib.MAX_WBITS).decompress(data, info.file_size + 1)
         if len(data) == info.file_size and zlib.crc32(data) == info.CRC:
             return data
-    raise ModelError("does not match its size or checksum; copy the archive again", file=str(path), where=info.filename)
+    raise ModelError(
+        "does not match its size or checksum; copy the archive again", file=shown(path), where=info.filename
+    )
 
 
 def _directory(path: Path) -> list["ZipInfo"]:
@@ -80,9 +84,9 @@ def _directory(path: Path) -> list["ZipInfo"]:
         with zipfile.ZipFile(path) as archive:
             return archive.infolist()
     except (zipfile.BadZipFile, NotImplementedError, ValueError, OverflowError) as error:
-        raise ModelError(f"a damaged ZIP archive ({error}); copy it again", file=str(path)) from error
+        raise ModelError(f"a damaged ZIP archive ({error}); copy it again", file=shown(path)) from error
     except OSError as error:
-        raise unreadable(str(path), error) from error
+        raise unreadable(shown(path), error) from error
 
 
 def loads_by_itself(member: str) -> bool:
@@ -114,9 +118,9 @@ def member_places(archive: Place, member: str) -> list[Place]:
 
 def game_places(resource: Resource, report: Report) -> list[Place]:
     """The game root above a file, with its packs. For a file in a pack, the root is where the pack lies."""
-    start = Path(resource.where).absolute()
+    start = Path(resource.location)
     if resource.path is None:
         pack = next((above for above in start.parents if above.is_file()), None)
         return folder_places(pack.parent, report) if pack and pack.suffix.lower() in _PACKS else []
-    roots = (above.parent for above in start.parents if fold(above.name) in _GAME_FOLDERS)
+    roots = (root for folder, root in pairwise(folders_above(start)) if fold(folder.name) in _GAME_FOLDERS)
     return [place for root in roots for place in folder_places(root, report)]

@@ -110,7 +110,8 @@ def test_includes(read):
 @pytest.mark.parametrize("path", ["absent.ded", "../outside.ded", "../*.ded"])
 def test_an_include_that_is_not_in_the_pack(read, report, path):
     assert not read(f'\nInclude "{path}"', {"../outside.ded": "Model {}"}).models
-    assert [(finding.code, finding.where) for finding in report.findings] == [("ded-include-missing", "main.ded:2")]
+    codes = ["file-outside"] * (path == "../outside.ded") + ["ded-include-missing"]
+    assert [(finding.code, finding.where) for finding in report.findings] == [(code, "main.ded:2") for code in codes]
 
 
 def test_includes_inside_an_archive(tmp_path, report):

@@ -10,7 +10,6 @@ from viewer.formats.doomsday.ded.states import DEFAULT_TICS, State, shown_states
 from viewer.formats.frames import QUAKE_SPACE
 from viewer.model import ModelError, Report
 from viewer.model.errors import NotAModel
-from viewer.resources.resolver import Resolver
 
 __all__ = ["entries", "load"]
 
@@ -38,7 +37,8 @@ class _Pack:
         self._request, self._report = request, request.builder.report
         self.definitions: Definitions = read_definitions([request.resource], request.resolver, self._report)
         self.files = PackFiles(request, self.definitions.model_paths)
-        self._game = game_of([*self.definitions.model_paths, request.resource.where, *request.resolver.sought])
+        places = (place.location for place in request.resolver.places)
+        self._game = game_of([*self.definitions.model_paths, request.resource.location, *places])
         states = shown_states(self.definitions.models, self.definitions.states)
         if any(state.guessed for state in states):
             states = self._with_game_states() or states
@@ -69,9 +69,7 @@ class _Pack:
             return None
         aside = Report()  # the pack's own findings are in already
         try:
-            both = read_definitions(
-                [file, self._request.resource], Resolver(self._request.resolver.places, aside), aside
-            )
+            both = read_definitions([file, self._request.resource], self._request.resolver.guessing([], aside), aside)
         except ModelError as error:
             self._report.warn("states-missing", file.where, f"its states cannot be used: {error}")
             return None

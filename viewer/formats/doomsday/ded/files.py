@@ -6,12 +6,12 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from viewer.formats.contract import Request
-from viewer.formats.doomsday.ded.roots import folders_above
+from viewer.formats.doomsday.ded.roots import pack_resolver
 from viewer.formats.doomsday.md2 import Md2, parse
 from viewer.formats.doomsday.skins import Skins
 from viewer.model import Image, ModelError
 from viewer.resources.places import Resource
-from viewer.resources.resolver import Resolver
+from viewer.words import without_root
 
 STATES_FILE = "Objects.ded"
 _GAMES = ("jDoom", "jHeretic", "jHexen")
@@ -31,10 +31,10 @@ class PackFiles:
         self._report = request.builder.report
         resource, places = request.resource, request.resolver.places
         self._named = request.resolver  # messages leave out the folders that are only guessed at
-        self._resolver = Resolver([*places, *folders_above(resource)], self._report)
+        self._resolver = pack_resolver(resource, request.resolver, self._report)
         self._pictures = Skins(self._resolver)
-        roots = [f"{place.where}/" for place in places if place.holds(resource) and not resource.path]
-        member = resource.where.removeprefix(min(roots, key=len)) if roots else ""
+        roots = [f"{place.location}/" for place in places if place.holds(resource) and not resource.path]
+        member = resource.location.removeprefix(min(roots, key=len)) if roots else ""
         self._own_folders = [".", *map(str, PurePosixPath(member).parents[:-1])]
         self._model_folders = [*model_paths, *(f"Data/{game}/Models" for game in _GAMES), "Models", *self._own_folders]
         self._files: dict[str, ModelFile | None] = {}
@@ -69,13 +69,15 @@ class PackFiles:
         image = self._pictures.find(path, listed[1] if listed else file.folder)
         if image is None:
             self._named.miss("texture-missing", path, asked_by)
-            image = Image(path, None, sought=self._named.sought)
+            image = Image(without_root(path), None, sought=self._named.sought)
         return self._images.setdefault(image.origin or image.name, image)
 
     def _read(self, name: str, asked_by: str) -> ModelFile | None:
         found = self._find_model(name)
         if found is None:
-            message = f"{_without_scheme(name)!r} was not found; name the pack's Models folder with --search"
+            message = (
+                f"{without_root(_without_scheme(name))!r} was not found; name the pack's Models folder with --search"
+            )
             self._report.error("submodel-missing", asked_by, message)
             return None
         resource, folder = found
@@ -97,7 +99,7 @@ class PackFiles:
             for folder in folders:
                 for name in names:
                     parts = [part for part in f"{folder}/{name}".split("/") if part not in ("", ".", "..")]
-                    if parts and (resource := place.any_case(parts)):
+                    if parts and (resource := self._resolver.first_allowed([place.any_case(parts)])):
                         return resource, "/".join(parts[:-1])
         return None
 

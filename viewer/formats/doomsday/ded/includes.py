@@ -11,6 +11,7 @@ from viewer.formats.doomsday.ded.records import Source
 from viewer.model import ModelError, Report
 from viewer.resources.places import Folder, Place, Resource, file_at, fold
 from viewer.resources.resolver import Resolver
+from viewer.words import without_root
 
 DEEPEST = 30  # the engine's limit
 
@@ -41,11 +42,11 @@ class Includes:
             raise ModelError(f"including {path!r} goes more than {DEEPEST} files deep", where=str(source))
         parts = [part for part in path.replace("\\", "/").split("/") if part not in ("", ".")]
         found = self._matches(parts, including) if parts else []
-        allowed = [file for file in found if any(place.holds(file) for place in self._resolver.places)]
+        allowed = [file for file in found if self._resolver.first_allowed([file], str(source))]
         if not found:
             self._resolver.miss("ded-include-missing", path, str(source))
         elif len(allowed) < len(found):
-            message = f"{path!r} lies outside the pack's folder; allow its own with --search"
+            message = f"{without_root(path)!r} lies outside the pack's folder; allow its own with --search"
             self._report.warn("ded-include-missing", str(source), message)
         # A wildcard may well match the file that it stands in, and means the others.
         if allowed and not _is_pattern(parts[-1]):
@@ -64,8 +65,8 @@ class Includes:
         if including.path:
             attempts.insert(0, (Folder(including.path.parent), parts))
         elif holders := [place for place in self._resolver.places if place.holds(including)]:
-            archive = min(holders, key=lambda place: len(place.where))  # the others are folders inside it
-            folder = including.where.removeprefix(f"{archive.where}/").split("/")[:-1]
+            archive = min(holders, key=lambda place: len(place.location))  # the others are folders inside it
+            folder = including.location.removeprefix(f"{archive.location}/").split("/")[:-1]
             attempts.insert(0, (archive, [*folder, *parts]))
         return next(filter(None, (self._files(place, path) for place, path in attempts)), [])
 
@@ -81,7 +82,7 @@ class Includes:
 
     def _may_list(self, folder: Path | None) -> bool:
         """A wildcard after "../.." would otherwise walk the whole disk."""
-        roots = (os.path.realpath(place.where) for place in self._resolver.places)
+        roots = (os.path.realpath(place.location) for place in self._resolver.places)
         return folder is not None and any(map(Path(os.path.realpath(folder)).is_relative_to, roots))
 
     def _name(self, file: Resource) -> str:
@@ -107,8 +108,8 @@ def _is_pattern(name: str) -> bool:
 
 
 def _location(file: Resource) -> str:
-    return posixpath.normpath(file.path.absolute().as_posix() if file.path else file.where.replace("\\", "/"))
+    return posixpath.normpath(file.location.replace("\\", "/"))
 
 
 def _identity(file: Resource) -> str:
-    return os.path.realpath(file.path) if file.path else file.where
+    return os.path.realpath(file.path) if file.path else file.location
