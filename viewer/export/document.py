@@ -6,13 +6,14 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from viewer.export.local_paths import without_local_paths
 from viewer.maths import Floats, Ints
 from viewer.model import ModelError, Report
 
 Json = dict[str, Any]
 
 VERTICES, INDICES = 34962, 34963
-_COMPONENTS = {"uint8": 5121, "uint16": 5123, "uint32": 5125, "float32": 5126}
+_COMPONENTS = {"int8": 5120, "uint8": 5121, "int16": 5122, "uint16": 5123, "uint32": 5125, "float32": 5126}
 _KINDS = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
 
 
@@ -29,20 +30,45 @@ class Document:
 
     def extension(self, owner: Json, name: str) -> Json:
         """An object's extension, made and declared if need be."""
-        if name not in (used := self.json.setdefault("extensionsUsed", [])):
-            used.append(name)
+        self.use(name)
         extension: Json = owner.setdefault("extensions", {}).setdefault(name, {})
         return extension
+
+    def use(self, extension: str) -> None:
+        if extension not in (used := self.json.setdefault("extensionsUsed", [])):
+            used.append(extension)
+
+    def require(self, extension: str) -> None:
+        if extension not in (required := self.json.setdefault("extensionsRequired", [])):
+            required.append(extension)
+
+    def can_hold(self, value: Any, where: str, key: str) -> bool:
+        """Whether something from a file is strict JSON. If not, it is reported as lost."""
+        try:
+            json.dumps(value, allow_nan=False)
+        except (ValueError, RecursionError):
+            self.report.warn("export-data-lost", where, f"{key!r} is left out: it is not finite, or nests too deeply")
+            return False
+        return True
 
     def view(self, data: bytes, target: int | None = None) -> int:
         view = {"buffer": 0, "byteOffset": len(self._binary), "byteLength": len(data)}
         self._binary += data + bytes(-len(data) % 4)
         return self.add("bufferViews", view | ({"target": target} if target else {}))
 
-    def accessor(self, rows: "Floats | Ints", target: int | None = None, *, bounded: bool = False) -> int:
+    def accessor(
+        self, rows: "Floats | Ints", target: int | None = None, *, bounded: bool = False, normalized: bool = False
+    ) -> int:
         """Of (n,) or (n, ...) values. Floats are stored in 32 bits."""
         stored = rows.astype(np.float32) if rows.dtype.kind == "f" else rows
-        return self.add("accessors", _described(stored, bounded) | {"bufferView": self.view(stored.tobytes(), target)})
+        described = _described(stored, bounded) | ({"normalized": True} if normalized else {})
+        if target == VERTICES and (spare := -stored[:1].nbytes % 4):  # each vertex starts at a multiple of 4 bytes
+            stored = np.pad(stored.reshape(len(stored), -1), ((0, 0), (0, spare // stored.itemsize)))
+            view = self.view(stored.tobytes(), target)
+            self.json["bufferViews"][view]["byteStride"] = stored[0].nbytes
+        else:
+            view = self.view(stored.tobytes(), target)
+        return self.add("accessors", described | {"bufferView": view})
 
     def sparse_accessor(self, rows: Floats, *, bounded: bool = False) -> int:
         """Of (n, width) vertex values, leaving out the rows of zeros if that is smaller."""
@@ -57,7 +83,9 @@ class Document:
 
     def write(self, file: BinaryIO) -> None:
         buffers = {"buffers": [{"byteLength": len(self._binary)}]} if self._binary else {}
-        text = json.dumps(self.json | buffers, separators=(",", ":"), allow_nan=False).encode()
+        text = json.dumps(
+            without_local_paths(self.json, self.report) | buffers, separators=(",", ":"), allow_nan=False
+        ).encode()
         chunks: list[tuple[bytes, bytes | bytearray]] = [(b"JSON", text + b" " * (-len(text) % 4))]
         if self._binary:
             chunks.append((b"BIN\0", self._binary))

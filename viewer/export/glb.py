@@ -1,11 +1,13 @@
 """A whole model as one GLB file."""
 
 import os
+from dataclasses import replace
 from typing import Protocol
 
+from viewer.export.carried import Carrier
 from viewer.export.clips import Clips
 from viewer.export.document import Document
-from viewer.export.scene import Scene
+from viewer.export.scene import GLTF_SPACE, Scene
 from viewer.model import Finding, RenderModel
 from viewer.resources.output import replacing
 
@@ -17,13 +19,13 @@ class Composed(Protocol):
 def export_glb(model: RenderModel | Composed, path: str | os.PathLike[str]) -> list[Finding]:
     """Write a model or a `Combiner` to `path`, all or nothing. Returns what glTF could not hold.
 
-    One added root node makes it Y up, and in metres if its unit is known.
+    It is Y up, and in metres if its unit is known. A root node is added if that needs one.
     """
     whole = model if isinstance(model, RenderModel) else model.to_model()
     document = Document()
-    clips = Clips(document, whole, Scene(document, whole))
-    for clip in whole.clips:
-        clips.write(clip)
+    scene = Scene(document, whole, replace(GLTF_SPACE, front=whole.carried.front))
+    clips = Clips(document, whole, scene)
+    Carrier(document, whole, scene, {clip.index: clips.write(clip) for clip in whole.clips}).write()
     with replacing(path) as file:
         document.write(file)
     return document.report.findings

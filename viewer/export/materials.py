@@ -1,15 +1,13 @@
-"""Materials, textures and images."""
+"""Materials."""
 
-import io
 import math
 from typing import Any
 
 import numpy as np
 
 from viewer.export.document import Document, Json
-from viewer.maths import Pixels
-from viewer.model import Image, Material, RenderModel, Texture
-from viewer.model.dyes import DyedImage
+from viewer.export.textures import Textures
+from viewer.model import Material, RenderModel, Texture
 
 _PBR = "pbrMetallicRoughness"
 _SPECULAR = "extensions/KHR_materials_specular"
@@ -42,8 +40,6 @@ _SLOTS = {
     "transmission": f"{_TRANSMISSION}/transmissionTexture",
 }
 _NEEDS = {"normal_scale": "normal", "occlusion_strength": "occlusion"}
-_WRAPS = {"repeat": 10497, "clamp": 33071, "mirror": 33648}
-_NEAREST, _LINEAR, _TRILINEAR = 9728, 9729, 9987
 
 
 class Materials:
@@ -53,8 +49,7 @@ class Materials:
         self._document, self._model = document, model
         self._written: dict[int, int] = {}
         self._slots: dict[int, set[str]] = {}
-        self._images: dict[tuple[Image, bool], int | None] = {}
-        self._shared: dict[str, int] = {}
+        self.textures = Textures(document, model)
 
     def index(self, material: int) -> int:
         if material not in self._written:
@@ -109,6 +104,8 @@ class Materials:
             report.warn("export-material-changed", material.name, "has lost its sphere-mapped shine")
         if not material.writes_depth and material.alpha_mode != "blend":
             report.warn("export-material-changed", material.name, "now hides what is behind it")
+        if not material.casts_shadow:
+            report.warn("export-material-changed", material.name, "now casts a shadow")
 
     def _holder(self, owner: Json, path: str) -> Json:
         keys = filter(None, path.split("/"))
@@ -121,34 +118,13 @@ class Materials:
         self._holder(owner, holder)[key] = value
 
     def _texture(self, texture: Texture, glows: bool) -> Json | None:
-        if (texture.image, glows) not in self._images:
-            self._images[texture.image, glows] = self._image(texture.image, glows)
-        if (source := self._images[texture.image, glows]) is None:
+        if (index := self.textures.index(texture, glows)) is None:
             return None
-        near = _LINEAR if texture.smooth else _NEAREST
-        sampler = {"magFilter": near, "minFilter": _TRILINEAR if texture.mipmaps else near}
-        sampler |= {"wrapS": _WRAPS[texture.wrap[0]], "wrapT": _WRAPS[texture.wrap[1]]}
-        index = self._once("textures", {"source": source, "sampler": self._once("samplers", sampler)})
         use = {"index": index, "texCoord": int(texture.uv_set)}
         for field in ("offset", "rotation", "scale"):
             if not np.array_equal(value := getattr(texture, field), getattr(Texture, field)):
                 self._put(use, f"{_TRANSFORM}/{field}", np.asarray(value, float).tolist())
         return use
-
-    def _once(self, table: str, item: Json) -> int:
-        if (key := f"{table} {item}") not in self._shared:
-            self._shared[key] = self._document.add(table, item)
-        return self._shared[key]
-
-    def _image(self, image: Image, glows: bool) -> int | None:
-        pixels = image.pixels(self._model.report)
-        if pixels is None:
-            self._document.report.warn("export-texture-absent", image.name, "is missing or unreadable, so is left out")
-            return None
-        if isinstance(image, DyedImage):
-            self._document.report.info("export-dyes-baked", image.name, "is painted in its default colours")
-        view = self._document.view(_png(_dark_as_clear(pixels) if glows else pixels))
-        return self._document.add("images", {"name": image.name, "mimeType": "image/png", "bufferView": view})
 
 
 def _factors(material: Material) -> Json:
@@ -160,19 +136,3 @@ def _factors(material: Material) -> Json:
     values["ior"] = np.maximum(values["ior"], 1.0 if material.ior else 0.0)
     least = {"normal_scale": -math.inf}
     return {name: np.clip(value, least.get(name, 0), _FACTORS[name][2]).tolist() for name, value in values.items()}
-
-
-def _dark_as_clear(pixels: Pixels) -> Pixels:
-    """Blended normally over black, the result looks as `pixels` do when added to it."""
-    peak = pixels[..., :3].max(axis=-1, keepdims=True) / np.float32(255)
-    levels = np.concatenate([pixels[..., :3] / peak.clip(min=1 / 255), pixels[..., 3:] * peak], axis=-1)
-    clear: Pixels = levels.round().astype(np.uint8)
-    return clear
-
-
-def _png(pixels: Pixels) -> bytes:
-    from PIL.Image import fromarray
-
-    file = io.BytesIO()
-    fromarray(pixels[..., :3] if pixels[..., 3].min() == 255 else pixels).save(file, "PNG", compress_level=2)
-    return file.getvalue()

@@ -1,5 +1,6 @@
 """Meshes, with the parts that were cut to fit the palette joined again."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 
@@ -20,10 +21,19 @@ class Meshes:
 
     def __init__(self, document: Document, model: RenderModel, materials: Materials) -> None:
         self._document, self._model, self._materials = document, model, materials
+        self.written: dict[int, list[int]] = defaultdict(list)  # by mesh: one that is partly skinned becomes two
+        self.primitives: dict[tuple[int, int], list[Json]] = defaultdict(list)  # by mesh and `Part.primitive`
         self.index = cache(self._mesh)
         self._stream = cache(self._write_stream)
         self._skinning = cache(self._write_skinning)
         self._targets = cache(self._write_targets)
+
+    def whole(self, mesh: Mesh) -> int | None:
+        """A mesh for what names it without placing it. None if it has nothing to draw."""
+        parts = tuple(part for part in mesh.parts if part.count)
+        if parts and not self.written[mesh.index]:
+            self.index(mesh, parts, all(part.block.influences for part in parts))
+        return next(iter(self.written[mesh.index]), None)
 
     def _mesh(self, mesh: Mesh, parts: tuple[Part, ...], skinned: bool) -> int:
         primitives: dict[int, list[Part]] = {}
@@ -31,6 +41,8 @@ class Meshes:
             primitives.setdefault(part.primitive, []).append(part)
         written: Json = {"name": mesh.name}
         written["primitives"] = [self._primitive(mesh, shares, skinned) for shares in primitives.values()]
+        for number, primitive in zip(primitives, written["primitives"], strict=True):
+            self.primitives[mesh.index, number].append(primitive)
         if mesh.channels:
             written["weights"] = mesh.target_weights(np.array([float(c.weight) for c in mesh.channels])).tolist()
             names = [c.name if stop == 1 else f"{c.name} {stop:g}" for c in mesh.channels for stop in c.stops]
@@ -39,7 +51,8 @@ class Meshes:
             self._document.report.info("export-morphs-split", mesh.name, "each in-between is now a morph of its own")
         if any(part.block.sway for part in parts):
             self._document.report.warn("export-feature-lost", mesh.name, "no longer sways")
-        return self._document.add("meshes", written)
+        self.written[mesh.index].append(index := self._document.add("meshes", written))
+        return index
 
     def _primitive(self, mesh: Mesh, parts: Sequence[Part], skinned: bool) -> Json:
         part, block = parts[0], parts[0].block

@@ -14,11 +14,15 @@ _TINY = 1e-4
 
 
 def camera(lens: Lens, metres: float) -> Json:
+    near, far = max(float(lens.near), 0.0) * metres, float(lens.far) * metres
     if lens.orthographic:
         half = max(float(lens.half_height) * metres, _TINY)
-        view = {"xmag": half, "ymag": half, "znear": 0.0, "zfar": 1000 * half}
+        across = half * float(lens.aspect) if lens.aspect > 0 else half
+        view = {"xmag": across, "ymag": half, "znear": near, "zfar": far if far > near else near + 1000 * half}
         return {"name": lens.name, "type": "orthographic", "orthographic": view}
-    view = {"yfov": max(float(lens.fov), _TINY), "znear": 0.01}
+    view = {"yfov": max(float(lens.fov), _TINY), "znear": near or 0.01}
+    view |= {"zfar": far} if far > view["znear"] else {}
+    view |= {"aspectRatio": float(lens.aspect)} if lens.aspect > 0 else {}
     return {"name": lens.name, "type": "perspective", "perspective": view}
 
 

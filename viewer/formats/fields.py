@@ -16,27 +16,27 @@ _LARGEST = 2**53  # JSON's whole numbers are exact up to here
 class Fields:
     """A JSON object and its path. A null counts as absent; a field with no default must be there."""
 
-    __slots__ = ("_values", "where")
+    __slots__ = ("values", "where")
 
     def __init__(self, values: dict[str, Any], where: str = "") -> None:
-        self._values = values
+        self.values = values  # unchecked
         self.where = where
 
     def __contains__(self, key: str) -> bool:
-        return self._values.get(key) is not None
+        return self.values.get(key) is not None
 
     def present(self) -> list[str]:
-        return [key for key in self._values if key in self]
+        return [key for key in self.values if key in self]
 
     def raw(self, key: str) -> object:
         """The unchecked value, for free-form fields such as `extras`."""
-        return self._values.get(key)
+        return self.values.get(key)
 
     def error(self, message: str, key: str = "") -> ModelError:
         return ModelError(f"{message}; {REMEDY}", where=self._path(key) if key else self.where)
 
     def name(self, fallback: str) -> str:
-        return label(self._values.get("name"), fallback)
+        return label(self.values.get("name"), fallback)
 
     def integer(self, key: str, default: int | None = None) -> int:
         """A whole number, zero or more."""
@@ -91,7 +91,7 @@ class Fields:
         return f"{self.where}.{key}" if self.where else key
 
     def _get(self, key: str, default: object) -> Any:
-        value = self._values.get(key)
+        value = self.values.get(key)
         return default if value is None else value
 
     def _list(self, key: str) -> list[Any]:

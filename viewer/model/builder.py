@@ -94,12 +94,13 @@ class ModelBuilder:
         source_index: int | None = None,
         inherits_scale: ScaleInheritance = "full",
         authoring: Authoring | None = None,
+        synthetic: bool = False,
     ) -> int:
         """`matrix`, for row vectors, replaces the three before it. `weights` replaces the mesh's morph weights.
 
         `copies` is (n, 4, 4): the mesh is drawn once through each matrix, in the node's space. `only_in` lists the
         variants that have the mesh, with None for the default set; `level` is the detail level that has it.
-        `inherits_scale` is one of the rules in `maths.inheritance`.
+        `inherits_scale` is one of the rules in `maths.inheritance`. `synthetic` marks a node that no author made.
         """
         index = len(self._nodes)
         limits.check("nodes", index + 1)
@@ -107,7 +108,8 @@ class ModelBuilder:
         transform = (translation, rotation, scale, matrix)
         carried = (mesh, skin, weights, copies, camera, light, emitter)
         shown = (role, only_in, level, visible)
-        self._nodes.append(NodeDraft(name, parent, *transform, *carried, *shown, source, inherits_scale, authoring))
+        origin = (source, inherits_scale, authoring, synthetic)
+        self._nodes.append(NodeDraft(name, parent, *transform, *carried, *shown, *origin))
         return index
 
     def add_mesh(self, name: str, primitives: Sequence[Primitive], channels: Sequence[MorphChannel] = ()) -> int:

@@ -118,4 +118,6 @@ class Carried:
             except ModelError:
                 return None
 
-        return {(plain(owner), path): plain(value) for owner, path, value in self.attachments}
+        # An export names a scene that had no name.
+        compared = (each for each in self.attachments if each[:2] != (SCENE, ("name",)))
+        return {(plain(owner), path): plain(value) for owner, path, value in compared}

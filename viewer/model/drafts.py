@@ -33,6 +33,7 @@ class NodeDraft:
     source_index: int | None = None
     inherits_scale: ScaleInheritance = "full"
     authoring: Authoring | None = None
+    synthetic: bool = False
 
 
 @dataclass

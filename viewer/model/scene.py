@@ -93,7 +93,7 @@ class Node:
     only_in: frozenset[int | None] | None  # the variants that have its mesh (None: the default set), or None for all
     level: int | None  # the detail level that has its mesh, or None for all
     child_indices: tuple[int, ...] = field(repr=False)
-    synthetic: bool = False  # carries the part of its child's matrix that is shear; trees fold it away
+    synthetic: bool = False  # added to carry its child's shear, or by an export; trees fold it away
     authoring: Authoring | None = field(default=None, repr=False)
 
 

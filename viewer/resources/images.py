@@ -3,6 +3,7 @@
 import io
 import struct
 import zlib
+from collections.abc import Callable
 from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from viewer.maths import Pixels
-from viewer.model import ModelError, limits
+from viewer.model import Image, ModelError, limits
 
 if TYPE_CHECKING:
     from PIL.ImageFile import ImageFile
@@ -61,7 +62,7 @@ def decode_image(data: bytes | memoryview) -> Pixels:
 
     if data[: len(_KTX2_SIGNATURE)] == _KTX2_SIGNATURE:
         return _decode_ktx2(data)
-    codec = next(codec for codec in _CODECS if bytes(data[:8]).startswith(codec.signature))
+    codec = _codec(data)
     try:
         with _open(codec, data) as picture:
             limits.check("image_pixels", picture.width * picture.height)
@@ -71,6 +72,20 @@ def decode_image(data: bytes | memoryview) -> Pixels:
             raise ModelError(f"a damaged {codec.plugin.upper()} image ({error}); save it again") from error
         known = ", ".join(codec.plugin.upper() for codec in _CODECS)
         raise ModelError(f"damaged, or not an image of a known kind; save it as one of {known}") from error
+
+
+def embedded(name: str, read: Callable[[], bytes | memoryview]) -> Image:
+    """The image whose file lies inside a model's. `read` gives that file's bytes, or raises `ModelError`."""
+    return Image(name, lambda: decode_image(read()), origin="embedded", original=read)
+
+
+def media_type(data: bytes) -> str:
+    """Such as "image/jpeg", by the signature alone."""
+    return "image/ktx2" if data.startswith(_KTX2_SIGNATURE) else f"image/{_codec(data).plugin.lower()}"
+
+
+def _codec(data: bytes | memoryview) -> _Codec:
+    return next(codec for codec in _CODECS if bytes(data[:8]).startswith(codec.signature))
 
 
 def reads_ktx2() -> bool:

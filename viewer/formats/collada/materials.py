@@ -14,7 +14,7 @@ from viewer.maths import Floats
 from viewer.maths.colors import srgb_to_linear
 from viewer.model import Image, Material, ModelError, Texture
 from viewer.model.materials import Slot, Wrap
-from viewer.resources.images import decode_image
+from viewer.resources.images import embedded
 
 _SHADERS = ("phong", "blinn", "lambert", "constant")
 _WRAPS: dict[str, Wrap] = {"MIRROR": "mirror", "CLAMP": "clamp", "BORDER": "clamp", "NONE": "clamp"}
@@ -84,7 +84,7 @@ class Materials:
     def _read_image(self, image: Element, label: str) -> Image:
         if digits := text(image, "data") or text(image, "init_from/hex"):
             try:
-                return Image(name(image), partial(decode_image, bytes.fromhex(digits)), origin="embedded")
+                return embedded(name(image), partial(bytes, bytes.fromhex(digits)))
             except ValueError:
                 raise damaged(image, "its data is not hexadecimal") from None
         url = text(image, "init_from/ref") or text(image, "init_from")

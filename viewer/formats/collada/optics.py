@@ -12,13 +12,17 @@ _KINDS: dict[str, LightKind] = {"directional": "directional", "point": "point", 
 
 def read_lens(camera: Element) -> Lens:
     optics = child(camera, "optics/technique_common/*")
-    aspect = number(text(optics, "aspect_ratio"), 1.0) or 1.0
+    near, far, stated = (number(text(optics, key), 0.0) for key in ("znear", "zfar", "aspect_ratio"))
+    aspect = stated or 1.0
     if optics.tag == "orthographic":
         height = number(text(optics, "ymag"), number(text(optics, "xmag"), 1.0) / aspect)
-        return Lens(name(camera), orthographic=True, half_height=height)
+        shape = number(text(optics, "xmag"), height * aspect) / height if height else 0.0
+        return Lens(name(camera), orthographic=True, half_height=height, near=near, far=far, aspect=shape)
     across = math.radians(number(text(optics, "xfov"), 45.0))
     implied = math.degrees(2 * math.atan(math.tan(across / 2) / aspect))
-    return Lens(name(camera), fov=math.radians(number(text(optics, "yfov"), implied)))
+    return Lens(
+        name(camera), fov=math.radians(number(text(optics, "yfov"), implied)), near=near, far=far, aspect=stated
+    )
 
 
 def read_light(light: Element) -> Light | None:

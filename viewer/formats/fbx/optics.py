@@ -30,6 +30,9 @@ def add_camera(model: Object, builder: ModelBuilder) -> int | None:
         fov=2 * math.atan(slope),
         half_height=values.number("OrthoZoom", 1.0) * _ORTHO_WIDTH * shape / 2,
         forward="+x",
+        near=values.number("NearPlane"),
+        far=values.number("FarPlane"),
+        aspect=1 / shape if shape > 0 else 0.0,
     )
     return builder.add_camera(lens)
 

@@ -76,7 +76,10 @@ class Textures:
             message = "maps that share a picture here are placed differently; all are placed as the first is"
             self._report.info(APPROXIMATED, self._material.where, message)
         name = " + ".join(dict.fromkeys(source.image.name for source in sources))
-        image = Image(name, partial(_pack, picture, channels, self._report), origin=sources[0].image.origin)
+        first = sources[0].image
+        image = Image(
+            name, partial(_pack, picture, channels, self._report), origin=first.origin, original=first.original
+        )
         return replace(sources[0], image=image)
 
     def _placed(self, texture: Object) -> Texture:
@@ -112,7 +115,7 @@ class Textures:
             if content and any(content.values):
                 if video not in self._document.images:
                     name = re.split(r"[\\/]", names[0])[-1] if names else video.name
-                    self._document.images[video] = Image(name, partial(_decode, content.values), origin="embedded")
+                    self._document.images[video] = images.embedded(name, partial(_content, content.values))
                 return self._document.images[video]
         # An absolute path is the author's; the resolver tries its endings beside the model.
         return self._request.resolver.image(names[0].replace("\\", "/"), self._material.where)
@@ -148,13 +151,13 @@ def _pair(texture: Object, name: str, default: float) -> list[float]:
     return values if len(values) == 2 else [default, default]
 
 
-def _decode(pieces: Sequence[Value]) -> Pixels:
+def _content(pieces: Sequence[Value]) -> bytes:
     """Binary files embed bytes, and text files lines of base 64."""
     try:
         chunks = [base64.b64decode(piece) if isinstance(piece, str) else piece for piece in pieces]
     except ValueError as error:
         raise ModelError(f"the embedded picture is not base 64 ({error}); {REMEDY}") from error
-    return images.decode_image(b"".join(chunk for chunk in chunks if isinstance(chunk, bytes)))
+    return b"".join(chunk for chunk in chunks if isinstance(chunk, bytes))
 
 
 def _pack(base: Image | None, channels: dict[int, Channel], report: Report) -> Pixels:

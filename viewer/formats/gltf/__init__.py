@@ -5,6 +5,7 @@ from viewer.formats.gltf import extensions, vrm
 from viewer.formats.gltf.accessors import Accessors
 from viewer.formats.gltf.animations import add_clips
 from viewer.formats.gltf.buffers import Buffers
+from viewer.formats.gltf.carried import Gatherer
 from viewer.formats.gltf.document import Document
 from viewer.formats.gltf.materials import Materials
 from viewer.formats.gltf.meshes import Meshes
@@ -26,14 +27,27 @@ def load(request: Request) -> None:
     scene = request.chosen(scene_names(document), "scene")
     buffers = Buffers(document, request.resolver)
     accessors = Accessors(document, buffers)
-    materials = Materials(document, Textures(document, buffers, request.resolver, builder.report), builder)
+    textures = Textures(document, buffers, request.resolver, builder.report)
+    materials = Materials(document, textures, builder)
     meshes = Meshes(document, buffers, accessors, materials, builder)
     optics = Optics(document, builder)
-    nodes = add_scene(document, scene, accessors, meshes, optics, builder)
+    shown = add_scene(document, scene, accessors, meshes, optics, builder)
     targets = Targets(
-        document, {"node": nodes, "material": materials.added, "camera": optics.cameras, "light": optics.lights}
+        document, {"node": shown.nodes, "material": materials.added, "camera": optics.cameras, "light": optics.lights}
     )
-    add_clips(document, accessors, targets, builder)
+    unplayed = add_clips(document, accessors, targets, builder)
+    held = {
+        "nodes": shown.nodes,
+        "skins": shown.skins,
+        "meshes": meshes.added,
+        "materials": materials.added,
+        "cameras": optics.cameras,
+        "lights": optics.lights,
+        "variants": {index: index for index in range(len(meshes.variants))},
+        "animations": {index: index for index in range(len(document.table("animations")))},
+    }
+    gatherer = Gatherer(document, accessors, meshes, textures, held)
+    builder.carried = gatherer.gather(shown, unplayed, whole_file=scene is None)
 
 
 def entries(request: Request) -> list[str]:

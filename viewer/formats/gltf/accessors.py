@@ -55,6 +55,13 @@ class Accessors:
         self._buffers.reserve(array.nbytes, accessor)
         return array.astype(np.int32)
 
+    def elements(self, index: int, *, floats: bool) -> Array:
+        """An accessor of any type, as it is stored unless `floats` are asked for."""
+        owner = Fields({"accessor": index})
+        if floats:
+            return self.floats(owner, "accessor", *_WIDTHS)
+        return self._read(owner, "accessor", tuple(_WIDTHS), "indices")[1]
+
     def supply(self, owner: Fields, key: str, values: Array) -> None:
         """Give an accessor the elements that were decompressed for it. Their count overrules its own."""
         index = self._document.index(owner, key, "accessors")

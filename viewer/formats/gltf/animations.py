@@ -1,9 +1,11 @@
 """Animations as clips. A damaged channel costs a finding, not its clip."""
 
+from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from viewer.formats.fields import Fields
+from viewer.formats.gltf import notes
 from viewer.formats.gltf.accessors import Accessors
 from viewer.formats.gltf.document import Document
 from viewer.formats.gltf.targets import Driven, Targets, describe
@@ -25,31 +27,53 @@ class _Channel(NamedTuple):
     times: Floats
 
 
-def add_clips(document: Document, accessors: Accessors, targets: Targets, builder: ModelBuilder) -> None:
-    """Add every animation, with those of its channels that drive something in the scene."""
+class Unplayed(NamedTuple):
+    """A channel that drives nothing in the model."""
+
+    animation: int
+    name: str  # the animation's
+    target: dict[str, Any]
+    sampler: dict[str, Any]
+    elsewhere: bool  # what it drives is outside the scene
+
+
+def add_clips(document: Document, accessors: Accessors, targets: Targets, builder: ModelBuilder) -> list[Unplayed]:
+    """Add every animation, with those of its channels that drive something in the scene. Returns the others."""
     total = 0
+    unplayed: list[Unplayed] = []
     for index, animation in enumerate(document.table("animations")):
         name = animation.name(f"clip {index}")
-        channels = _channels(name, animation, accessors, targets, builder.report)
+        channels, others = _channels(name, animation, accessors, targets, builder.report)
+        unplayed += [Unplayed(index, name, *other) for other in others]
         total += len(channels)
         tracks = partial(_tracks, channels, accessors)
+        options = notes.clip_options(animation)
         if total > _CHANNELS_READ_AT_LOAD and (duration := _duration(channels)) is not None:
-            builder.add_clip(name, tracks, duration=duration)
+            added = builder.add_clip(name, tracks, duration=duration, **options)
         else:
-            builder.add_clip(name, tracks())
+            added = builder.add_clip(name, tracks(), **options)
+        if notes.is_default(animation):
+            builder.default_clip = added
+    return unplayed
 
 
-def _channels(name: str, animation: Fields, accessors: Accessors, targets: Targets, report: Report) -> list[_Channel]:
+def _channels(
+    name: str, animation: Fields, accessors: Accessors, targets: Targets, report: Report
+) -> tuple[list[_Channel], list[tuple[dict[str, Any], dict[str, Any], bool]]]:
+    """Those that are played, and the last three fields of an `Unplayed` for each of the others."""
     samplers = animation.children("samplers")
     timelines: dict[int, Floats] = {}  # one array for each accessor, so that the builder checks it once
-    channels = []
+    channels, others = [], []
     for number, channel in enumerate(animation.children("channels")):
         try:
             target = channel.child("target")
             driven = targets.resolve(target)
             if driven is None:
                 report.info("channel-ignored", name, f"{describe(target)!r} is not something that can be played")
-            elif driven:
+            if not driven:
+                with suppress(ModelError):  # it is not played, so its damage is no fault of the model's
+                    others.append((target.values, _sampler(channel, samplers).values, driven is not None))
+            else:
                 sampler = _sampler(channel, samplers)
                 source = sampler.integer("input")
                 if source not in timelines:
@@ -57,7 +81,7 @@ def _channels(name: str, animation: Fields, accessors: Accessors, targets: Targe
                 channels += [_Channel(each, sampler, timelines[source]) for each in driven]
         except ModelError as error:
             report.error("track-dropped", f"{name}, channel {number}", str(error))
-    return channels
+    return channels, others
 
 
 def _sampler(channel: Fields, samplers: list[Fields]) -> Fields:

@@ -90,7 +90,7 @@ class Materials:
 
     def _material(self, source: Fields, name: str) -> Material:
         factors, slots = layout(source)
-        textures = {slot: self._textures.read(_inside(source, path), name) for path, slot in slots.items()}
+        textures = {slot: self._textures.read(inside(source, path), name) for path, slot in slots.items()}
         material = Material(
             name=name,
             unlit=source.extension(extensions.UNLIT) is not None,
@@ -126,7 +126,7 @@ class Materials:
             report.info("transmission-approximated", name, "is drawn see-through, without refraction or blur")
 
 
-def _inside(owner: Fields, path: str) -> Fields:
+def inside(owner: Fields, path: str) -> Fields:
     for key in filter(None, path.split("/")):
         owner = owner.child(key)
     return owner
@@ -134,7 +134,7 @@ def _inside(owner: Fields, path: str) -> Fields:
 
 def _factor(material: Fields, path: str, default: float | tuple[float, ...]) -> float | tuple[float, ...]:
     holder, _, key = path.rpartition("/")
-    owner = _inside(material, holder)
+    owner = inside(material, holder)
     return owner.numbers(key, default) if isinstance(default, tuple) else owner.number(key, default)
 
 

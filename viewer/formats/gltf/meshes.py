@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from itertools import count, filterfalse, takewhile
+from typing import Any
 
 import numpy as np
 
@@ -17,13 +18,16 @@ from viewer.model import Geometry, ModelBuilder, ModelError, MorphChannel, Morph
 from viewer.model.geometry import TOPOLOGIES
 
 _MODES = dict(enumerate(TOPOLOGIES.values()))
-_KEPT_ATTRIBUTES = re.compile(r"POSITION|NORMAL|TANGENT|TEXCOORD_[01]|COLOR_0|(JOINTS|WEIGHTS)_\d+")
+INTERPRETED_ATTRIBUTES = re.compile(r"POSITION|NORMAL|TANGENT|TEXCOORD_[01]|COLOR_0|(JOINTS|WEIGHTS)_\d+")
+INTERPRETED_OFFSETS = frozenset({"POSITION", "NORMAL", "TEXCOORD_0"})
 
 
 class Meshes:
     def __init__(
         self, document: Document, buffers: Buffers, accessors: Accessors, materials: Materials, builder: ModelBuilder
     ) -> None:
+        self.added: dict[int, int] = {}  # the builder's index for each
+        self.drawn: dict[int, list[Fields]] = {}  # by mesh, the primitives that the builder was given
         self._document = document
         self._buffers = buffers
         self._accessors = accessors
@@ -32,38 +36,53 @@ class Meshes:
         self._geometries: dict[object, Geometry] = {}
         self._unpacked: dict[int, draco.DracoMesh] = {}
         self._drops: list[ModelError] = []
-        self._variants = document.root.child("extensions").child(extensions.VARIANTS).children("variants")
+        self.variants = document.root.child("extensions").child(extensions.VARIANTS).children("variants")
 
-    def add(self, indices: list[int]) -> dict[int, int]:
-        """Add these meshes and their materials. Returns the builder's index for each.
+    def add(self, indices: list[int]) -> None:
+        """Add these meshes and their materials.
 
         A damaged primitive is left out and reported, unless that would leave nothing to draw.
         """
         meshes = {index: self._document.table("meshes")[index] for index in indices}
-        parts = {index: self._primitives(mesh, mesh.name(f"mesh {index}")) for index, mesh in meshes.items()}
+        parts = {index: self._primitives(index, mesh) for index, mesh in meshes.items()}
         every = [part for its_parts in parts.values() for part in its_parts]
         if self._drops and not every:
             raise self._drops[0]
         used = {index for part in every for index in (part.material, *part.variants.values()) if index is not None}
         self._materials.add(sorted(used))
-        for index, variant in enumerate(self._variants):
+        for index, variant in enumerate(self.variants):
             self._builder.add_variant(variant.name(f"variant {index}"))
         expressions = vrm.morph_names(self._document)
-        added = {}
         for index, mesh in meshes.items():
             targets = max((len(part.geometry.morphs) for part in parts[index]), default=0)
             channels = _channels(mesh, [expressions.get((index, target)) for target in range(targets)])
             dressed = [_renumbered(part, self._materials.added) for part in parts[index]]
-            added[index] = self._builder.add_mesh(mesh.name(f"mesh {index}"), dressed, channels)
-        return added
+            self.added[index] = self._builder.add_mesh(mesh.name(f"mesh {index}"), dressed, channels)
 
-    def _primitives(self, mesh: Fields, name: str) -> list[Primitive]:
+    def unpacked(self, mesh: Fields) -> list[dict[str, Any]]:
+        """The JSON of the primitives of a mesh that was not added, as it would be without Draco."""
+        primitives = []
+        for source in mesh.children("primitives"):
+            values = dict(source.values)
+            if packing := source.extension(extensions.DRACO):
+                indices = self._unpack(packing, source.child("attributes"))
+                if indices is not None and "indices" in source:
+                    self._accessors.supply(source, "indices", indices[:, None])
+                    values["mode"] = 4
+                others = {name: each for name, each in values.pop("extensions").items() if name != extensions.DRACO}
+                values |= {"extensions": others} if others else {}
+            primitives.append(values)
+        return primitives
+
+    def _primitives(self, index: int, mesh: Fields) -> list[Primitive]:
         """The primitives that can be drawn, with the file's numbers for their materials."""
-        parts = []
+        parts, name = [], mesh.name(f"mesh {index}")
+        self.drawn[index] = []
         for number, source in enumerate(mesh.children("primitives")):
             try:
                 if "POSITION" in source.child("attributes"):
                     parts.append(self._primitive(source))
+                    self.drawn[index].append(source)
                 else:
                     self._builder.report.warn("positions-missing", source.where, "has no positions, so is not drawn")
             except ModelError as error:
@@ -104,7 +123,7 @@ class Meshes:
             variant: self._document.index(mapping, "material", "materials")
             for mapping in source.child("extensions").child(extensions.VARIANTS).children("mappings")
             for variant in mapping.integers("variants")
-            if variant < len(self._variants)
+            if variant < len(self.variants)
         }
 
     def _shared_geometry(self, attributes: Fields, targets: list[Fields], packing: Fields | None) -> Geometry:
@@ -118,13 +137,13 @@ class Meshes:
 
     def _report_omissions(self, attributes: Fields) -> None:
         report, where = self._builder.report, attributes.where
-        for name in filterfalse(_KEPT_ATTRIBUTES.fullmatch, attributes.present()):
+        for name in filterfalse(INTERPRETED_ATTRIBUTES.fullmatch, attributes.present()):
             if name.startswith("TEXCOORD_"):
-                report.info("uv-set-ignored", where, f"{name!r} is left out; two UV sets are kept")
+                report.info("uv-set-ignored", where, f"{name!r} is not drawn; two UV sets are")
             elif name.startswith("COLOR_"):
-                report.info("color-set-ignored", where, f"{name!r} is left out; one colour set is kept")
+                report.info("color-set-ignored", where, f"{name!r} is not drawn; one colour set is")
             else:
-                report.info("attribute-ignored", where, f"the custom attribute {name!r} is left out")
+                report.info("attribute-ignored", where, f"the custom attribute {name!r} is not drawn")
 
     def _geometry(self, attributes: Fields, targets: list[Fields]) -> Geometry:
         normals = self._optional(attributes, "NORMAL", "VEC3")

@@ -1,6 +1,7 @@
 """Cameras and punctual lights."""
 
 import math
+from dataclasses import replace
 
 from viewer.formats.fields import Fields
 from viewer.formats.gltf import extensions
@@ -51,8 +52,14 @@ class Optics:
 def _lens(source: Fields, fallback_name: str) -> Lens:
     name = source.name(fallback_name)
     if source.choice("type", {"perspective": False, "orthographic": True}):
-        return Lens(name, orthographic=True, half_height=abs(source.child("orthographic").number("ymag", 1.0)))
-    return Lens(name, fov=source.child("perspective").number("yfov", Lens.fov))
+        view = source.child("orthographic")
+        height = abs(view.number("ymag", 1.0))
+        aspect = abs(view.number("xmag", height)) / height if height else 0.0
+        lens = Lens(name, orthographic=True, half_height=height, aspect=aspect)
+    else:
+        view = source.child("perspective")
+        lens = Lens(name, fov=view.number("yfov", Lens.fov), aspect=view.number("aspectRatio", 0.0))
+    return replace(lens, near=view.number("znear", 0.0), far=view.number("zfar", 0.0))
 
 
 def _light(source: Fields, fallback_name: str) -> Light:

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
 from viewer.formats.fields import Fields
-from viewer.formats.gltf import extensions
+from viewer.formats.gltf import extensions, notes
 from viewer.formats.gltf.accessors import Accessors
 from viewer.formats.gltf.document import Document
 from viewer.formats.gltf.meshes import Meshes
@@ -18,6 +19,15 @@ _IDENTITY = tuple(np.eye(4).ravel().tolist())
 _INSTANCE_DEFAULTS = {"TRANSLATION": (0.0, 0.0, 0.0), "ROTATION": (0.0, 0.0, 0.0, 1.0), "SCALE": (1.0, 1.0, 1.0)}
 
 
+class Shown(NamedTuple):
+    """What of the file the builder was given."""
+
+    scene: int | None  # None if the file's scenes hold nothing
+    nodes: dict[int, int]  # the builder's index for each
+    skins: dict[int, int]
+    borrowed: list[int]  # the nodes from outside the scene that its skins need
+
+
 def scene_names(document: Document) -> list[str]:
     names = [scene.name(f"scene {index}") for index, scene in enumerate(document.table("scenes"))]
     uses = Counter(names)
@@ -26,16 +36,18 @@ def scene_names(document: Document) -> list[str]:
 
 def add_scene(
     document: Document, scene: int | None, accessors: Accessors, meshes: Meshes, optics: Optics, builder: ModelBuilder
-) -> dict[int, int]:
-    """Add a scene, or the default one, with all it uses. Returns the builder's index for each node added."""
+) -> Shown:
+    """Add a scene, or the default one, with all it uses."""
     sources = document.table("nodes")
     limits.check("nodes", len(sources), "nodes")
     if not sources:
         _place_every_mesh(document, meshes, builder)
-        return {}
+        return Shown(None, {}, {}, [])
     children = [document.indices(node, "children", "nodes") for node in sources]
     parents = _parents(document, children, builder.report)
-    shown = _reachable(_roots(document, scene, builder.report), children)
+    scenes = [document.indices(source, "nodes", "nodes") for source in document.table("scenes")]
+    scene = _default_scene(document, scenes, builder.report) if scene is None else scene
+    shown = _reachable(range(len(sources)) if scene is None else scenes[scene], children)
     hidden = _reachable((node for node in shown if _hides(sources[node])), children)
     mesh_of = _references(document, shown, "mesh")
     skin_of = _references(document, mesh_of, "skin")
@@ -45,14 +57,14 @@ def add_scene(
     needed = shown.union(*joints.values())
     kept = _reachable(needed, [[parents[node]] if node in parents else [] for node in range(len(sources))])
     nodes = {source: index for index, source in enumerate(sorted(kept))}
-    added_meshes = meshes.add(sorted(set(mesh_of.values())))
+    meshes.add(sorted(set(mesh_of.values())))
     added_skins = {skin: _add_skin(document, skin, joints[skin], nodes, accessors, builder) for skin in joints}
     for index in nodes:
         _add_node(
             sources[index],
             index,
             parent=nodes[parents[index]] if index in parents else None,
-            mesh=added_meshes[mesh_of[index]] if index in mesh_of else None,
+            mesh=meshes.added[mesh_of[index]] if index in mesh_of else None,
             skin=added_skins[skin_of[index]] if index in skin_of else None,
             copies=_copies(sources[index], accessors, builder.report) if index in mesh_of else None,
             camera=optics.camera(sources[index]) if index in shown else None,
@@ -60,13 +72,14 @@ def add_scene(
             visible=index not in hidden,
             builder=builder,
         )
-    return nodes
+    return Shown(scene, nodes, added_skins, sorted(kept - shown))
 
 
 def _place_every_mesh(document: Document, meshes: Meshes, builder: ModelBuilder) -> None:
     """A file with no nodes is a library of meshes, and they are what there is to see."""
     sources = document.table("meshes")
-    for index, mesh in meshes.add(list(range(len(sources)))).items():
+    meshes.add(list(range(len(sources))))
+    for index, mesh in meshes.added.items():
         builder.add_node(sources[index].name(f"mesh {index}"), mesh=mesh)
 
 
@@ -80,20 +93,17 @@ def _parents(document: Document, children: list[list[int]], report: Report) -> d
     return parents
 
 
-def _roots(document: Document, scene: int | None, report: Report) -> Iterable[int]:
-    """Where the chosen scene starts. If the file's scenes hold nothing, every node is shown."""
-    scenes = [document.indices(source, "nodes", "nodes") for source in document.table("scenes")]
-    if scene is not None:
-        return scenes[scene]
+def _default_scene(document: Document, scenes: list[list[int]], report: Report) -> int | None:
+    """None if the file's scenes hold nothing: then every node is shown."""
     if not any(scenes):
-        return range(len(document.table("nodes")))
+        return None
     scene = document.index(document.root, "scene", "scenes") if "scene" in document.root else 0
     if not scenes[scene]:
         scene = next(index for index, roots in enumerate(scenes) if roots)
     if len(scenes) > 1:
         message = f"shown as one of {len(scenes)} scenes; pick another with --entry"
         report.info("other-scenes", scene_names(document)[scene], message)
-    return scenes[scene]
+    return scene
 
 
 def _reachable(starts: Iterable[int], links: list[list[int]]) -> set[int]:
@@ -165,7 +175,7 @@ def _instance_matrices(attributes: Fields, accessors: Accessors, report: Report)
             kind = f"VEC{len(_INSTANCE_DEFAULTS[key])}"
             given[key] = accessors.floats(attributes, key, kind, limit="nodes", fractions=key == "ROTATION")
         else:
-            report.info("attribute-ignored", attributes.where, f"the custom attribute {key!r} is left out")
+            report.info("attribute-ignored", attributes.where, f"the custom attribute {key!r} is not drawn")
     counts = {len(values) for values in given.values()}
     if not counts:
         return None
@@ -208,4 +218,5 @@ def _add_node(
         light=light,
         visible=visible,
         source_index=index,
+        synthetic=notes.is_synthetic(source),
     )

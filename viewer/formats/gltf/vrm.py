@@ -12,6 +12,13 @@ from viewer.model.scene import Axis
 _MTOON = "is drawn as its plain glTF material, without MToon's shading, rim or outline"
 _SPRING = "is not simulated; its bones stay as they are posed"
 
+# What VRM 0.x lists for a material that is drawn as glTF says.
+PLAIN_MATERIAL = {
+    "shader": "VRM_USE_GLTFSHADER",
+    "renderQueue": -1,
+    **{key: {} for key in ("floatProperties", "vectorProperties", "textureProperties", "keywordMap", "tagMap")},
+}
+
 
 def front(document: Document) -> Axis:
     """VRM 0.x avatars face away from where glTF's, and VRM 1.0's, do."""

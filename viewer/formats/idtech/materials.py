@@ -163,7 +163,9 @@ class MaterialLibrary:
         if key not in self._images:
             decode = _decode_bump if bump else decode_file
             if resource := self._at_home(name):
-                self._images[key] = Image(name, partial(decode, resource), origin=resource.where)
+                self._images[key] = Image(
+                    name, partial(decode, resource), origin=resource.where, original=resource.read
+                )
             else:
                 stem = _stem(name) if self._locate(name) else name
                 self._images[key] = self._resolver.asset_image(stem, asked_by, _SUFFIXES, decode)

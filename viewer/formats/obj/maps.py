@@ -23,7 +23,9 @@ def packed(base: Image | None, channels: dict[int, Image]) -> Image:
         return result
 
     sources = [*filter(None, [base]), *channels.values()]
-    return Image(" + ".join(image.name for image in sources), decode, origin=sources[0].origin)
+    return Image(
+        " + ".join(image.name for image in sources), decode, origin=sources[0].origin, original=sources[0].original
+    )
 
 
 def bump_as_normals(image: Image) -> Image:
@@ -40,7 +42,7 @@ def bump_as_normals(image: Image) -> Image:
         result[..., :3] = np.rint(normals * 127.5 + 127.5).reshape(*heights.shape, 3)
         return result
 
-    return Image(image.name, decode, origin=image.origin) if image.origin else image
+    return Image(image.name, decode, origin=image.origin, original=image.original) if image.origin else image
 
 
 def _pixels(image: Image) -> Pixels:
