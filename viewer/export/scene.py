@@ -88,7 +88,8 @@ class Scene:
             return node.index
         name = f"{node.name} {key}"
         holder = self._child(node.index, {"name": name, **moved})
-        self._document.report.info("export-node-added", node.name, f"has its {key} on a new child, {name}")
+        held = "rigid parts" if key in self._nodes[node.index] else key
+        self._document.report.info("export-node-added", node.name, f"has its {held} on a new child, {name}")
         if hides_alone:
             self._switch(node, holder)
         return holder

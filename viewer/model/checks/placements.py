@@ -93,7 +93,7 @@ def place_meshes(
                 only_in,
                 draft.level,
                 tuple(children[index]),
-                synthetic,
+                synthetic or draft.synthetic,
                 None if synthetic else _authoring(draft),
             )
         )
