@@ -221,11 +221,9 @@ def _value_changes(pairing: Pairing, old: Pose, new: Pose, count: int) -> Iterat
     for owner, first, second in paired_records(pairing):
         before, after = olds[owner, first], news[owner, second]
         unit = 1.0 if owner == "material" else pairing.unit_ratio
-        if before.keys() == after.keys() and (
-            not before or (unit == 1 and all(np.array_equal(before[name], after[name]) for name in before))
-        ):
-            continue
         record_a, record_b = getattr(pairing.a, f"{owner}s")[first], getattr(pairing.b, f"{owner}s")[second]
+        if not (before or after) or (unit == 1 and _driven_alike(record_a, record_b, before, after)):
+            continue
         rest_a, rest_b = effective_values(record_a), effective_values(record_b, unit)
         columns = [values.reshape(count, -1) for values in (*before.values(), *after.values())]
         for at in np.unique(np.hstack(columns), axis=0, return_index=True)[1]:
@@ -235,6 +233,14 @@ def _value_changes(pairing: Pairing, old: Pose, new: Pose, count: int) -> Iterat
                 resting = ((now_a, rest_a), (now_b, rest_b))
                 if not all(same_value(name, now[name], rest.get(name)) for now, rest in resting):
                     yield f"{name} of {owner} {record_a.name} changed"
+
+
+def _driven_alike(old: Any, new: Any, before: dict[str, Floats], after: dict[str, Floats]) -> bool:
+    """Equal tracks on fields that rest alike. A field that rests otherwise may have traded a factor with another."""
+    return before.keys() == after.keys() and all(
+        np.array_equal(before[name], after[name]) and getattr(old, name, None) == getattr(new, name, None)
+        for name in before
+    )
 
 
 def _by_record(pose: Pose) -> defaultdict[tuple[str, int], dict[str, Floats]]:
