@@ -39,7 +39,7 @@ class Carrier:
         for reference in self._carried.unplaced:
             self._index(reference)
         self._write_waiting()
-        # A channel may drive what another attachment brings, and a texture may need its UV set.
+        # A channel may drive what another attachment brings.
         for attachment in sorted(attachments, key=lambda each: isinstance(each.value, Channel)):
             try:
                 self._attach(attachment)
@@ -47,10 +47,9 @@ class Carrier:
                 continue
             finally:
                 self._write_waiting()
-        count = len(self._document.json.get("materials", ()))
+        names = [material.get("name", "") for material in self._document.json.get("materials", ())]
         for written, items, filler in self._per_material:
-            names = [material.get("name", "") for material in self._document.json.get("materials", ())]
-            written += [items.get(index) or {"name": names[index], **filler} for index in range(count)]
+            written += [items.get(index) or {"name": name, **filler} for index, name in enumerate(names)]
         self._root_other_scenes()
         for where, message in self._carried.lost:
             self._lose(where, message)
@@ -74,7 +73,7 @@ class Carrier:
             return
         for written, rest in self._owners(owner, path):
             where, key = written.get("name", where), str(rest[-1])
-            holder = self._holder(written, rest[:-1], make=owner.table == "materials" or rest[0] == "extensions")
+            holder = self._holder(written, rest[:-1], make=owner.table == "materials")
             if holder is None or not self._fits(written, rest, value):
                 self._lose(where, f"{'/'.join(map(str, path))} has no place in the export")
             elif key != "extras":
@@ -104,23 +103,21 @@ class Carrier:
         elif (index := self._index(owner)) is not None:
             yield self._table(owner.table)[index], path
 
-    def _holder(self, written: Any, way: Path, *, make: bool = False) -> Json | None:
-        """The object at the end of `way`. `make` adds those that mean nothing while they are empty."""
-        for before, key in zip((None, *way), way, strict=False):
+    def _holder(self, written: Any, way: Path, *, make: bool = False) -> Any:
+        """The object at the end of `way`, or None. `make` adds those of a material that mean nothing while empty."""
+        for step, key in enumerate(map(str, way), 1):
             if isinstance(written, list):
-                written = written[int(key)] if str(key).isdecimal() and int(key) < len(written) else None
+                written = written[int(key)] if key.isdecimal() and int(key) < len(written) else None
             elif not isinstance(written, dict):
                 return None
-            elif key in written:
-                written = written[key]
-            elif (key == "extensions" and len(way) == 1) or (make and key in ("extensions", "pbrMetallicRoughness")):
+            elif (key == "extensions" and (make or step == len(way))) or (make and key == "pbrMetallicRoughness"):
                 written = written.setdefault(key, {})
-            elif make and before == "extensions" and str(key).startswith("KHR_materials_") and key != _GLOSSINESS:
-                self._document.use(str(key))
+            elif make and key.startswith("KHR_materials_") and key != _GLOSSINESS:
+                self._document.use(key)
                 written = written.setdefault(key, {})
             else:
-                return None
-        return written if isinstance(written, dict | list) else None  # type: ignore[return-value]
+                written = written.get(key)
+        return written if isinstance(written, dict | list) else None
 
     def _fits(self, primitive: Json, path: Path, value: Any) -> bool:
         """Whether a primitive can take an attribute: glTF wants a row for each vertex, and no gap in the sets."""
@@ -163,7 +160,8 @@ class Carrier:
         if isinstance(value, PerMaterial):
             items = dict(self._present(value.items, where))
             placed = {index: item for owner, item in items.items() if (index := self._index(owner)) is not None}
-            self._per_material.append((written := [], placed, value.filler))
+            written: list[Any] = []  # filled last, when no more materials can come
+            self._per_material.append((written, placed, value.filler))
             return written
         if key == "extras" or not isinstance(value, dict | list):
             if not self._document.can_hold(value, where, key):
@@ -215,7 +213,8 @@ class Carrier:
         if table == "images":
             return scene.materials.textures.carried_image(reference)
         # Its content waits, since nodes may refer to each other in rings, and in chains of any length.
-        self._waiting.append((reference, self._carried.record(reference), written := {}))
+        written: Json = {}
+        self._waiting.append((reference, self._carried.record(reference), written))
         self._table(table).append(written)
         return len(self._table(table)) - 1
 

@@ -1,6 +1,7 @@
 """A glTF document being written: its JSON, its one buffer, and what it could not hold."""
 
 import json
+import math
 import struct
 from typing import Any, BinaryIO
 
@@ -15,6 +16,7 @@ Json = dict[str, Any]
 VERTICES, INDICES = 34962, 34963
 _COMPONENTS = {"int8": 5120, "uint8": 5121, "int16": 5122, "uint16": 5123, "uint32": 5125, "float32": 5126}
 _KINDS = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
+_DEEPEST = 100  # levels of JSON
 
 
 class Document:
@@ -43,13 +45,18 @@ class Document:
             required.append(extension)
 
     def can_hold(self, value: Any, where: str, key: str) -> bool:
-        """Whether something from a file is strict JSON. If not, it is reported as lost."""
-        try:
-            json.dumps(value, allow_nan=False)
-        except (ValueError, RecursionError):
-            self.report.warn("export-data-lost", where, f"{key!r} is left out: it is not finite, or nests too deeply")
-            return False
-        return True
+        """Whether something from a file is JSON that any reader takes. If not, it is reported as lost."""
+        level = [value]
+        for _ in range(_DEEPEST):
+            if any(isinstance(item, float) and not math.isfinite(item) for item in level):
+                break
+            holders = (
+                item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list)
+            )
+            if not (level := [item for holder in holders for item in holder]):
+                return True
+        self.report.warn("export-data-lost", where, f"{key!r} is left out: it is not finite, or nests too deeply")
+        return False
 
     def view(self, data: bytes, target: int | None = None) -> int:
         view = {"buffer": 0, "byteOffset": len(self._binary), "byteLength": len(data)}
@@ -63,9 +70,9 @@ class Document:
         stored = rows.astype(np.float32) if rows.dtype.kind == "f" else rows
         described = _described(stored, bounded) | ({"normalized": True} if normalized else {})
         if target == VERTICES and (spare := -stored[:1].nbytes % 4):  # each vertex starts at a multiple of 4 bytes
-            stored = np.pad(stored.reshape(len(stored), -1), ((0, 0), (0, spare // stored.itemsize)))
-            view = self.view(stored.tobytes(), target)
-            self.json["bufferViews"][view]["byteStride"] = stored[0].nbytes
+            padded = np.pad(stored.reshape(len(stored), -1), ((0, 0), (0, spare // stored.itemsize)))
+            view = self.view(padded.tobytes(), target)
+            self.json["bufferViews"][view]["byteStride"] = padded[0].nbytes
         else:
             view = self.view(stored.tobytes(), target)
         return self.add("accessors", described | {"bufferView": view})

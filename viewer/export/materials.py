@@ -102,10 +102,14 @@ class Materials:
             report.warn("export-material-changed", material.name, f"blends normally, not by {material.blend!r}")
         if "shine" in material.textures:
             report.warn("export-material-changed", material.name, "has lost its sphere-mapped shine")
-        if not material.writes_depth and material.alpha_mode != "blend":
+        if not material.writes_depth:
             report.warn("export-material-changed", material.name, "now hides what is behind it")
         if not material.casts_shadow:
             report.warn("export-material-changed", material.name, "now casts a shadow")
+        for name, value in _factors(material).items():
+            # Emission past the range moves into its strength, and loses nothing.
+            if not name.startswith("emissive") and not np.allclose(value, getattr(material, name), rtol=0, atol=1e-6):
+                report.warn("export-material-changed", material.name, f"its {name} is now within glTF's range")
 
     def _holder(self, owner: Json, path: str) -> Json:
         keys = filter(None, path.split("/"))

@@ -51,6 +51,11 @@ class Meshes:
             self._document.report.info("export-morphs-split", mesh.name, "each in-between is now a morph of its own")
         if any(part.block.sway for part in parts):
             self._document.report.warn("export-feature-lost", mesh.name, "no longer sways")
+        tinted = {
+            p.block for p in parts if "colors" in p.block.streams and self._model.materials[p.material].vertex_colors
+        }
+        if any((np.abs(self._rows(block, "colors") - 0.5) > 0.501).any() for block in tinted):
+            self._document.report.warn("export-feature-lost", mesh.name, "its vertex colours now lie between 0 and 1")
         self.written[mesh.index].append(index := self._document.add("meshes", written))
         return index
 

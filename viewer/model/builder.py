@@ -9,6 +9,7 @@ from viewer.maths.quaternions import IDENTITY
 from viewer.model import limits
 from viewer.model.authoring import Authoring
 from viewer.model.carried import Carried
+from viewer.model.checks.attributes import carry_attributes
 from viewer.model.checks.clips import ClipChecker
 from viewer.model.checks.emitters import check_emitter
 from viewer.model.checks.materials import check_lens, check_light, check_material
@@ -235,7 +236,7 @@ class ModelBuilder:
             part_pattern=self.part_pattern,
             root=nodes[tree.index_of_draft[self.root]],
             preferred_clip=clips[self.default_clip].index if self.default_clip in clips else None,
-            carried=self.carried.renumbered(renumbered),
+            carried=carry_attributes(self.carried, self._meshes, report).renumbered(renumbered),
         )
 
     def _checked_clips(self, checker: ClipChecker) -> dict[int | None, Clip]:

@@ -94,13 +94,13 @@ class Carried:
                 case Reference() if value in self.held:
                     return value.table, identify(value.table, self.held[value])
                 case Reference("textures" | "samplers" | "images"):
-                    return readable(lambda: {k: v for k, v in self.record(value).items() if k != "name"})
+                    return readable({key: item for key, item in self.record(value).items() if key != "name"})
                 case Reference():
                     return value.table
                 case Image():
-                    return readable(lambda: value.original and zlib.crc32(value.original()))
+                    return value.original and zlib.crc32(value.original())
                 case Elements():
-                    return readable(lambda: zlib.crc32(value.read().tobytes()))
+                    return zlib.crc32(value.read().tobytes())
                 case Channel():
                     return plain(vars(value))
                 case PerMaterial():
@@ -112,12 +112,16 @@ class Carried:
                     return [plain(item) for item in value]
             return None if value != value else value  # NaN equals nothing
 
-        def readable(read: Callable[[], Any]) -> Any:
+        def readable(value: Any) -> Any:
             try:
-                return plain(read())
-            except ModelError:
+                return plain(value)
+            except (ModelError, RecursionError):
                 return None
 
-        # An export names a scene that had no name.
-        compared = (each for each in self.attachments if each[:2] != (SCENE, ("name",)))
-        return {(plain(owner), path): plain(value) for owner, path, value in compared}
+        values: dict[tuple[Hashable, Path], object] = {}
+        for owner, path, value in self.attachments:
+            if isinstance(value, Channel):  # a clip may drive one property of several owners
+                path = (*path, str(plain(value.owner)))
+            if (owner, path) != (SCENE, ("name",)):  # an export names a scene that had no name
+                values[plain(owner), path] = readable(value)
+        return values

@@ -48,13 +48,14 @@ class Geometry:
     positions: ArrayLike  # (n, 3)
     normals: ArrayLike | None = None  # (n, 3); None shades flat
     tangents: ArrayLike | None = None  # (n, 4), as in glTF; generated if a normal map needs them
-    uvs: Sequence[ArrayLike] = ()  # up to two (n, 2); (0, 0) is the image's top left
+    uvs: Sequence[ArrayLike] = ()  # each (n, 2); (0, 0) is the image's top left. Two are drawn; all are exported
     colors: ArrayLike | None = None  # (n, 3) or (n, 4), linear
     joints: ArrayLike | None = None  # (n, any), positions in the skin of the node that places the mesh
     weights: ArrayLike | None = None  # the same shape; a lane of zero or less is ignored
     normalize_weights: bool = True  # rescale each vertex's weights to sum to 1
     morphs: Sequence[MorphTarget] = ()  # one for each of the mesh's targets, or none
     sway: Sway | None = None
+    further_colors: Sequence[ArrayLike] = ()  # more sets such as `colors`, which are only exported
 
 
 @dataclass(frozen=True, eq=False)

@@ -68,17 +68,18 @@ class Meshes:
     def _read_geometry(self, shape: Shape, faces: Faces) -> Geometry:
         normals, uvs, colors = ([*map(self._values, faces.of(kind))] for kind in ("NORMAL", "TEXCOORD", "COLOR"))
         if len(uvs) > 2:
-            self._report.info("uv-set-ignored", name(shape.geometry), f"two of its {len(uvs)} UV sets are kept")
+            self._report.info("uv-set-ignored", name(shape.geometry), f"two of its {len(uvs)} UV sets are drawn")
         if len(colors) > 1:
-            self._report.info("color-set-ignored", name(shape.geometry), "only the first colour set is kept")
+            self._report.info("color-set-ignored", name(shape.geometry), "only the first colour set is drawn")
         points, binding = faces.streams[0], shape.binding
         if binding and points.picks.max() >= len(binding.joints):
             raise damaged(shape.geometry, f"its skin has weights for only {len(binding.joints):,} vertices")
         return Geometry(
             self._values(points)[:, :3],
             normals[0][:, :3] if normals else None,
-            uvs=[v_from_top(uv) for uv in uvs[:2]],
+            uvs=[v_from_top(uv) for uv in uvs],
             colors=colors[0][:, :4] if colors else None,
+            further_colors=[tint[:, :4] for tint in colors[1:]],
             joints=binding.joints[points.picks] if binding else None,
             weights=binding.weights[points.picks] if binding else None,
             morphs=[self._target(shape.morph, target, shape.geometry, faces) for target in shape.morph.targets]

@@ -18,9 +18,9 @@ from viewer.maths.surfaces import v_from_top
 from viewer.model import Geometry, ModelBuilder, ModelError, MorphTarget, Primitive, Report
 from viewer.model.geometry import Mode
 
-_KEPT_SETS = (
-    ("UV", 2, "uv-set-ignored", "two UV sets are kept"),
-    ("Color", 1, "color-set-ignored", "one colour set is kept"),
+_DRAWN_SETS = (
+    ("UV", 2, "uv-set-ignored", "two UV sets are"),
+    ("Color", 1, "color-set-ignored", "one colour set is"),
 )
 
 
@@ -111,13 +111,18 @@ class _SurfaceReader:
         points = outline.corners[first]
         starts = np.searchsorted(points, np.arange(len(outline.points) + 1))
         binding = read_binding(self._geometry, np.flatnonzero(np.diff(starts)), len(outline.points), self._report)
-        tint = streams.get("colors")
+        tints = [
+            np.column_stack([colors.srgb_to_linear(tint[:, :3]), tint[:, 3]])
+            for name, tint in streams.items()
+            if name.startswith("Color")
+        ]
         geometry = Geometry(
             transforms.transform_points(outline.points[points], self._geometric),
             normals=streams["normals"] @ self._normal_matrix if "normals" in streams else None,
             tangents=self._placed_tangents(streams["tangents"]) if "tangents" in streams else None,
-            uvs=[v_from_top(streams[name]) for name in ("uv0", "uv1") if name in streams],
-            colors=None if tint is None else np.column_stack([colors.srgb_to_linear(tint[:, :3]), tint[:, 3]]),
+            uvs=[v_from_top(uvs) for name, uvs in streams.items() if name.startswith("UV")],
+            colors=tints[0] if tints else None,
+            further_colors=tints[1:],
             joints=binding.joints[points] if binding else None,
             weights=binding.weights[points] if binding else None,
             morphs=[self._target(shape, starts, channel.name) for channel in channels for shape in channel.shapes],
@@ -133,16 +138,16 @@ class _SurfaceReader:
         found = {
             "normals": normals,
             "tangents": None if normals is None else self._tangents(normals),
-            "uv0": self._layer("UV"),
-            "uv1": self._layer("UV", 1),
-            "colors": self._layer("Color"),
         }
+        for kind in ("UV", "Color"):
+            count = len(layers.layers_of(self._geometry.record, kind))
+            found |= {f"{kind} {number}": self._layer(kind, number) for number in range(count)}
         return {name: values.astype(np.float32) for name, values in found.items() if values is not None}
 
     def _report_extra_sets(self) -> None:
-        for kind, kept, code, rule in _KEPT_SETS:
-            for layer in layers.layers_of(self._geometry.record, kind)[kept:]:
-                self._report.info(code, self._where, f"{layer.text('Name') or kind!r} is left out; {rule}")
+        for kind, drawn, code, rule in _DRAWN_SETS:
+            for layer in layers.layers_of(self._geometry.record, kind)[drawn:]:
+                self._report.info(code, self._where, f"{layer.text('Name') or kind!r} is not drawn; {rule}")
 
     def _tangents(self, normals: Floats) -> "Floats | None":
         """The ones that a normal map was baked with. Exporters often write them for no map, and they are bulky."""

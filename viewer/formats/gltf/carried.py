@@ -193,13 +193,7 @@ class Gatherer:
             self._lost.append((name, f"no longer drives {pointer or target.get('path')!r}"))
             return
         channel = Channel(owner, path, bool(pointer), self._lifted(sampler, _SAMPLER, name))
-        self._attachments.append(
-            Attachment(Reference("animations", clip), ("channels", label(self._name(owner), ""), path), channel)
-        )
-
-    def _name(self, reference: Reference) -> object:
-        """What tells a record from the others however they are numbered."""
-        return self._values(*reference).get("name") or reference.table
+        self._attachments.append(Attachment(Reference("animations", clip), ("channels", path), channel))
 
     def _values(self, table: str, item: int) -> Json:
         return _object(next(iter(self._table(table)[item : item + 1]), None))
@@ -268,8 +262,11 @@ class Gatherer:
         """A copy of the JSON under `key`, with references for its indices and without unknown extensions."""
         if isinstance(schema, str):
             return self._leaf(schema, value, key)
-        if key == "extras" or depth > _DEEPEST:
+        if key == "extras":
             return value
+        if depth > _DEEPEST:
+            self._lost.append((where, "what nests too deeply is left out"))
+            return None
         if isinstance(value, list):
             return [self._lifted(item, schema.get("*", {}), where, "", depth + 1) for item in value]
         if not isinstance(value, dict):
