@@ -147,9 +147,9 @@ class Resolver:
             self._images[name] = self._image(name, asked_by, match, decode_file)
         return self._images[name]
 
-    def asset(self, name: str, suffixes: Sequence[str]) -> Resource | None:
+    def asset(self, name: str, suffixes: Sequence[str], asked_by: str = "") -> Resource | None:
         """A file that a game names by its path, in any letter case, less one of `suffixes`. Reports nothing."""
-        return self.first_allowed(resource for resource, _ in self._assets(name, suffixes))
+        return self.first_allowed((resource for resource, _ in self._assets(name, suffixes)), asked_by)
 
     def asset_image(
         self, name: str, asked_by: str, suffixes: Sequence[str], decode: Callable[[Resource], Pixels]

@@ -1,6 +1,7 @@
 """The textures of XNA models: other assets that a model names, and those stored inside it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from viewer.formats.fields import parse_json
@@ -19,6 +20,10 @@ _SUFFIXES = (".xnb", "", ".cnj", ".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tga"
 
 def external(resolver: Resolver, name: str, asked_by: str) -> Image:
     """The texture asset `name`, read and decoded when first wanted. One that is missing is a warning."""
+    resource = resolver.asset(name, _SUFFIXES, asked_by)
+    if resource and _is_document(resource):
+        with suppress(ModelError):  # sought now, so that a refusal is among the model's findings
+            _source_file(resolver, resource, parse_json(resource.read()).text("sourceFile"))
     return resolver.asset_image(name, asked_by, _SUFFIXES, partial(_decode_asset, resolver))
 
 
@@ -42,9 +47,21 @@ def _decode_asset(resolver: Resolver, resource: Resource) -> Pixels:
         stream = Stream(unpack(data), {})
         stream.root("Texture2D", "build the texture again")
         return _texture(stream)()
-    if resource.name.lower().endswith(".cnj"):
+    if _is_document(resource):
         return _decode_document(resolver, resource, data)
     return decode_image(data)
+
+
+def _is_document(resource: Resource) -> bool:
+    return resource.name.lower().endswith(".cnj")
+
+
+def _source_file(resolver: Resolver, document: Resource, name: str) -> Resource:
+    beside = file_at(document.path.parent / name.replace("\\", "/").rpartition("/")[2]) if document.path else None
+    picture = resolver.asset(name, ("",), document.name) or resolver.first_allowed([beside], document.name)
+    if picture is None:
+        raise ModelError(f"{without_root(name)!r} was not found; name its folder with --search")
+    return picture
 
 
 def _decode_document(resolver: Resolver, resource: Resource, data: bytes) -> Pixels:
@@ -52,12 +69,7 @@ def _decode_document(resolver: Resolver, resource: Resource, data: bytes) -> Pix
     document = parse_json(data)
     if document.text("type", "") != "Texture2D":
         raise ModelError(f"{resource.name} is not a Texture2D document; name a texture instead")
-    source = document.text("sourceFile")
-    beside = file_at(resource.path.parent / source.replace("\\", "/").rpartition("/")[2]) if resource.path else None
-    picture = resolver.asset(source, ("",)) or resolver.first_allowed([beside], resource.name)
-    if picture is None:
-        raise ModelError(f"{without_root(source)!r} was not found; name its folder with --search")
-    pixels = decode_image(picture.read())
+    pixels = decode_image(_source_file(resolver, resource, document.text("sourceFile")).read())
     if "colorKey" in document:
         pixels = pixels.copy()
         pixels[(pixels[..., :3] == document.numbers("colorKey", (0, 0, 0))).all(axis=-1)] = 0
