@@ -30,7 +30,9 @@ def picture(*pixels, kind="PNG"):
 
 def read(folder, name):
     report = Report()
-    pixels = textures.external(Resolver([Folder(folder)], report), name, "effect").pixels(report)
+    resolver = Resolver([Folder(folder)], report)
+    resolver.allow([folder.parent])  # as the content root
+    pixels = textures.external(resolver, name, "effect").pixels(report)
     return None if pixels is None else pixels[0].tolist(), tuple(report.findings)
 
 

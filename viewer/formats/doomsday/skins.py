@@ -28,7 +28,9 @@ class Skins:
         stems = f"{folder}/{path.stem}".lstrip("/"), name.removesuffix(path.suffix)
         suffixes = (path.suffix, *_EXTENSIONS)
         found = next(filter(None, (self._resolver.asset(stem, suffixes) for stem in dict.fromkeys(stems))), None)
-        return Image(found.name, partial(decode_file, found), origin=found.where) if found else None
+        if found is None:
+            return None
+        return Image(found.name, partial(decode_file, found), origin=found.where, original=found.read)
 
     def listed(self, names: Sequence[str], model_name: str, folder: str = "") -> list[Image]:
         """An image for each of `names`, of which a missing one is a warning and has no `origin`.
