@@ -9,7 +9,7 @@ import viewer
 from tests.support.rigs import turn
 from viewer import Geometry, Image, Material, ModelBuilder, Primitive, Space, Texture, Track
 from viewer.analysis.diff import matching
-from viewer.model import Lens, Light
+from viewer.model import Emitter, Lens, Light
 from viewer.model.carried import Attachment, Carried, Reference
 
 SQUARE = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]], float)
@@ -57,6 +57,30 @@ def test_materials_of_one_name_pair_by_their_values():
 def test_a_renamed_material_is_one_change():
     (change,) = viewer.diff(tile(), tile(materials=(RED, replace(BLUE, name="navy")))).changes
     assert (change.kind, change.name, change.detail) == ("material-renamed", "blue", "now navy")
+
+
+def test_stand_in_names_are_no_names():
+    nameless = [replace(material, name="") for material in (RED, BLUE)]
+    numbered = replace(BLUE, name="material 0"), replace(RED, name="material 1")
+    assert details(tile(materials=nameless), tile(materials=numbered, worn=(1, 0))) == []
+
+
+def test_a_mesh_that_rests_at_no_size_is_still_compared():
+    folded = {"scale": (0, 0, 0)}
+    assert details(tile(node=folded), tile(node=folded, points=SQUARE * (1, 2, 1))) == [
+        "2 vertices moved, by up to 1 m"
+    ]
+
+
+def test_an_explosion_at_another_time():
+    def bomb(time, value):
+        builder = ModelBuilder("bomb")
+        builder.add_node("bomb", emitter=builder.add_emitter(Emitter(release="explosion")))
+        builder.add_clip("blow", [Track(0, "trigger", [time], [[value]], owner="emitter")], duration=1)
+        return builder.build()
+
+    assert details(bomb(0.5, 0), bomb(0.5, 1)) == []
+    assert details(bomb(0.5, 0), bomb(0.6, 0)) == ["explosions changed"]
 
 
 def test_a_turned_edge():

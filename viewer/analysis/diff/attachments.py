@@ -43,7 +43,7 @@ def paired_records(pairing: Pairing) -> Iterator[tuple[str, int, int]]:
 
 def _aim_changes(pairing: Pairing, old: Node, new: Node, before: _Attached, after: _Attached) -> Iterator[str]:
     """Apart from what it owes to a node that rests otherwise."""
-    world, worlds = pairing.rest_a.world[old.index], [world[new.index] for world in pairing.worlds_b]
+    world, worlds = pairing.world_a[old.index], [world[new.index] for world in pairing.worlds_b]
     if min(np.linalg.norm(world[3] - other[3]) for other in worlds) > pairing.reach:
         yield "is in another place"
     aim = _aim(before, world)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from viewer.analysis.diff.attachments import paired_records
-from viewer.analysis.diff.matching import pair_by
+from viewer.analysis.diff.matching import given_name, pair_by
 from viewer.analysis.diff.morphs import pair_targets
 from viewer.analysis.diff.pairing import Pairing, gaps
 from viewer.analysis.diff.records import Change, PoseGap, listed
@@ -61,7 +61,7 @@ def clip_changes(pairing: Pairing, clips: list[ClipPair]) -> tuple[list[Change],
             changes += [Change("clip-removed", old.name, f"{old.duration:.3f} s", clip_a=old.index)] if old else []
             changes += [Change("clip-added", new.name, f"{new.duration:.3f} s", clip_b=new.index)] if new else []
             continue
-        if old.name != new.name:
+        if given_name(old.name) != given_name(new.name):
             changes.append(Change("clip-renamed", old.name, f"now {new.name}", clip_a=old.index, clip_b=new.index))
         worst, own, details = _compare(pairing, old, new)
         if worst and any(worst.rank):

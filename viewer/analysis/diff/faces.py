@@ -116,7 +116,7 @@ def face_changes(pairing: Pairing, faces: FacePairs) -> Iterator[Detail]:
     ):
         before = values(faces.old, faces.in_old, faces.old_corners)
         after = values(faces.new, faces.in_new, faces.new_corners)
-        yield from _corner_changes(faces, name, (np.abs(before - after) > least).any(axis=-1))
+        yield from _corner_changes(faces, name, np.abs(before - after).max(axis=-1) > least)
     yield from _corner_changes(faces, "normals", _turned_normals(faces))
     yield from _corner_changes(faces, "tangents", _turned_tangents(faces))
 

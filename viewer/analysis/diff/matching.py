@@ -1,6 +1,7 @@
 """Which node of one model is which of another: by name, and failing that by where it is and what it carries."""
 
 import math
+import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import partial
@@ -38,6 +39,11 @@ def pair_by(olds: Iterable[Item], news: Iterable[Item], *keys: Callable[[Item], 
             if old not in pairs and (equals := waiting[key(old)]):
                 pairs[old] = equals.popleft()
     return pairs
+
+
+def given_name(name: str) -> str:
+    """Empty for the stand-in that a loader makes of a nameless thing's number."""
+    return "" if re.fullmatch(r"(node|material|clip) \d+", name) else name
 
 
 def real_parent(node: Node) -> Node | None:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
-from viewer.analysis.diff.matching import pair_by
+from viewer.analysis.diff.matching import given_name, pair_by
 from viewer.analysis.diff.records import Change
 from viewer.analysis.diff.values import differing, effective_values, value_changes
 from viewer.model import RenderModel
@@ -14,6 +14,7 @@ _Item = tuple["_Side", int]
 class _Side:
     def __init__(self, model: RenderModel) -> None:
         self.names = [material.name for material in model.materials]
+        self.given = [given_name(name) for name in self.names]
         self.users: dict[int, str] = {}  # the first node to use each material
         for placed in model.placements:
             for part in placed.mesh.parts:
@@ -25,7 +26,7 @@ class _Side:
         self.values = [effective_values(one, driven=self.driven[row]) for row, one in enumerate(model.materials)]
 
     def identity(self, row: int) -> Hashable:
-        return self.names[row], repr(self.values[row])
+        return self.given[row], repr(self.values[row])
 
 
 class MaterialPairs:
@@ -35,7 +36,7 @@ class MaterialPairs:
         self.old, self.new = _Side(a), _Side(b)
 
         def name(item: _Item) -> Hashable:
-            return item[0].names[item[1]]
+            return item[0].given[item[1]]
 
         def user(item: _Item) -> Hashable:
             return item[0].users.get(item[1])
@@ -62,7 +63,7 @@ class MaterialPairs:
         """Whether a face has kept its material. Two of one name and one look are one."""
         if self.pairs.get(old) == new:
             return True
-        return self.old.names[old] == self.new.names[new] and not differing(self.old.values[old], self.new.values[new])
+        return self.old.given[old] == self.new.given[new] and not differing(self.old.values[old], self.new.values[new])
 
     def changes(self) -> Iterator[Change]:
         old, new = self.old, self.new
@@ -71,7 +72,7 @@ class MaterialPairs:
             if (other := self.pairs.get(row)) is None:
                 if old.identity(row) not in in_new:
                     yield Change("material-removed", old.names[row], "")
-            elif old.names[row] != new.names[other]:
+            elif old.given[row] != new.given[other]:
                 yield Change("material-renamed", old.names[row], f"now {new.names[other]}")
             elif other in new.users and (details := list(value_changes(old.values[row], new.values[other]))):
                 yield Change("material-changed", old.names[row], "; ".join(details))

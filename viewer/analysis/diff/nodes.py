@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 import numpy as np
 
-from viewer.analysis.diff.matching import real_parent
+from viewer.analysis.diff.matching import given_name, real_parent
 from viewer.analysis.diff.pairing import ATTACHMENTS, Pairing, gaps
 from viewer.analysis.diff.records import Change
 from viewer.maths import Floats
@@ -28,7 +28,7 @@ def node_changes(pairing: Pairing) -> Iterator[Change]:
 
     anchors_a, anchors_b = pairing.anchors_a, pairing.anchors_b
     for old, new in pairs.items():
-        if old.name != new.name:
+        if given_name(old.name) != given_name(new.name):
             yield Change("node-renamed", old.name, f"now {new.name}", old.index, new.index)
         anchor = anchors_a[old.index]
         if (pairs[anchor] if anchor else None) is not anchors_b[new.index]:

@@ -7,7 +7,8 @@ import numpy as np
 
 from viewer.analysis.diff.matching import pair_nodes, real_parent
 from viewer.analysis.diff.materials import MaterialPairs
-from viewer.animation.rig import bounds_of, pose_at
+from viewer.animation.pose import Pose
+from viewer.animation.rig import bounds_of, layout_of, pose_at
 from viewer.maths import Floats, Ints
 from viewer.model import Node, RenderModel
 
@@ -84,18 +85,24 @@ class Pairing:
         return in_a, in_b
 
     @cached_property
+    def world_a(self) -> Floats:
+        """The matrices that attachments are compared under."""
+        return _unfolded(self.a).world
+
+    @cached_property
     def worlds_b(self) -> tuple[Floats, Floats]:
         """From B's nodes to A's space: as B rests, and as it would in A's rest pose.
 
         What matches in the second is only carried along by a node, which has its own change.
         """
-        own = self.rest_b.world @ self.to_a
+        rest = _unfolded(self.b)
+        own = rest.world @ self.to_a
         posed = own.copy()
-        posed[self.rows_b] = np.linalg.inv(self._frame) @ self.rest_a.world[self.rows_a]
+        posed[self.rows_b] = np.linalg.inv(self._frame) @ self.world_a[self.rows_a]
         kept = set(self.nodes.values())
         for node in self.b.nodes:
             if node.parent and node not in kept:
-                posed[node.index] = self.rest_b.local[node.index] @ posed[node.parent.index]
+                posed[node.index] = rest.local[node.index] @ posed[node.parent.index]
         return own, posed
 
     def in_a(self, world_b: Floats) -> Floats:
@@ -116,6 +123,15 @@ class Pairing:
         old, new = self.rest_a.world[self.rows_a], self.rest_b.world[self.rows_b] @ self.to_a
         frames = (np.eye(4), back, scaling, back @ np.linalg.inv(scaling))
         return min(frames, key=lambda frame: float(gaps(old, frame @ new)[:, 1:].sum()))
+
+
+def _unfolded(model: RenderModel) -> Pose:
+    """The rest pose with each scale of zero made 1, since a clip may grow a mesh that rests as a point."""
+    layout = layout_of(model)
+    values = layout.rest.copy()
+    scales = layout.per_node(values, "scale")
+    scales[scales == 0] = 1
+    return Pose(layout, values)
 
 
 def _anchors(model: RenderModel, shared: Container[Node]) -> list[Node | None]:

@@ -26,7 +26,8 @@ class RestingMesh:
         self.stored: Floats = model.vertices.positions[self.rows]
         # The skin's joints, then the mesh's own node, which rigid vertices follow.
         self.nodes, self.palette = np.array([placed.node]), world[[placed.node]]
-        self.joints, self.weights = np.zeros((len(self.rows), 1), np.intp), np.ones((len(self.rows), 1))
+        self.joints: Ints = np.zeros((len(self.rows), 1), np.intp)
+        self.weights: Floats = np.ones((len(self.rows), 1))
         vertices, skin = model.vertices, placed.skin
         if skin is not None and vertices.joints is not None and vertices.weights is not None:
             joints = np.where((skin.joints == IDENTITY_JOINT)[:, None, None], to_a, world[skin.joints])
@@ -47,8 +48,8 @@ class RestingMesh:
     def stream(self, name: str, absent: tuple[float, ...]) -> Floats:
         """An array of `Vertices`, with `absent` for the vertices that lack it."""
         if (values := getattr(self.model.vertices, name)) is None:
-            return np.broadcast_to(np.float32(absent), (len(self.rows), len(absent)))
-        return np.where(self.has(name)[:, None], values[self.rows], np.float32(absent))
+            return np.broadcast_to(np.array(absent, np.float32), (len(self.rows), len(absent)))
+        return np.where(self.has(name)[:, None], values[self.rows], np.array(absent, np.float32))
 
     def through(self, joints: Ints) -> Floats:
         """(n, 3): each vertex as one row of the palette alone would place it."""
@@ -119,7 +120,7 @@ class VertexPairs:
     """Vertex `in_old[i]` is `in_new[i]`. They pair by number if the order was kept, and otherwise by position."""
 
     def __init__(self, pairing: Pairing, old_placed: Placement, new_placed: Placement) -> None:
-        self.old = old = RestingMesh(pairing.a, old_placed, pairing.rest_a.world, np.eye(4))
+        self.old = old = RestingMesh(pairing.a, old_placed, pairing.world_a, np.eye(4))
         # B as it rests, and in A's rest pose.
         self.posings = [RestingMesh(pairing.b, new_placed, world, pairing.to_a) for world in pairing.worlds_b]
         self.new = self.posings[0]
