@@ -365,3 +365,23 @@ def test_an_fbx_mesh_keeps_its_third_uv_set(tmp_path):
     out = Export(viewer.load(tmp_path / "a.fbx"), tmp_path)
     attributes = out.json["meshes"][0]["primitives"][0]["attributes"]
     assert out.values(attributes["TEXCOORD_2"]) == [[u + 2, 1 - (v + 2)] for u, v in UVS]
+
+
+def test_combined_copies_keep_the_copyright_and_declare_the_rest(tmp_path):
+    gltf = triangle()
+    gltf.json["asset"]["copyright"] = "A Studio"
+    gltf.json["nodes"][0]["extras"] = {"tag": 1}
+    out = Export(viewer.Combiner([viewer.load(gltf.write(tmp_path / "a.glb"))], [], TRIANGLE), tmp_path)
+    assert out.json["asset"]["copyright"] == "A Studio"
+    assert "extras" in out.lost
+
+
+@pytest.mark.parametrize(("owner", "name"), [("light", "intensity"), ("material", "emissive_strength")])
+def test_a_colour_past_1_stays_as_bright_when_its_strength_is_animated(tmp_path, owner, name):
+    builder = viewer.ModelBuilder()
+    material = builder.add_material(viewer.Material(emissive=(2, 1, 1)))
+    mesh = builder.add_mesh("m", [viewer.Primitive(viewer.Geometry(TRIANGLE), material=material)])
+    builder.add_node("n", mesh=mesh, light=builder.add_light(viewer.Light(color=(2, 1, 1))))
+    builder.add_clip("c", [viewer.Track(0, name, [0, 1], [[1], [3]], owner=owner)])
+    out = Export(builder.build(), tmp_path)
+    assert out.values(out.json["animations"][0]["samplers"][0]["output"]) == [[2], [6]]

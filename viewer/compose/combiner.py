@@ -9,6 +9,7 @@ from viewer.compose import stages as staging
 from viewer.compose.surface import Surface
 from viewer.maths import Floats, Ints, quaternions, transforms
 from viewer.model import Material, ModelBuilder, ModelError, Primitive, RenderModel, limits
+from viewer.model.carried import Carried
 from viewer.model.geometry import ArrayLike
 from viewer.model.scene import SHADOW_ROLE
 
@@ -48,6 +49,7 @@ class Combiner:
             raise ValueError(f"offsets must have shape (n, 3), not {np.shape(offsets)}")
         self.count = count = len(offsets)
         self._name, self.space = fullest.model.name, fullest.model.space
+        self._carried = Carried.merged(stage.model.carried for stage in given if stage)
         pieces = [p for k, stage in enumerate(given) for p in staging.pieces_of(stage or fullest, k, self.space)]
         _check_size(pieces, count)
 
@@ -152,6 +154,7 @@ class Combiner:
     def to_model(self) -> RenderModel:
         """What is shown now, and the shadow mesh, as an ordinary model. Empty surfaces are left out."""
         builder = ModelBuilder(self._name, space=self.space)
+        builder.carried = self._carried
         for surface in self.all_surfaces:
             if runs := list(self._runs(surface)):
                 self._add(builder, surface, *staging.joined(runs)[:2])

@@ -65,6 +65,11 @@ class Materials:
         self._holder(written, path.rpartition("/")[0])
         return f"/materials/{self._written[material]}/{path}"
 
+    def factor(self, material: int, name: str) -> float:
+        """What a track's values are multiplied by, as the property's own value was."""
+        peak = _peak(self._model.materials[material])
+        return {"emissive": 1 / peak, "emissive_strength": peak}.get(name, 1.0)
+
     def __contains__(self, material: int) -> bool:
         return material in self._written
 
@@ -131,10 +136,15 @@ class Materials:
         return use
 
 
+def _peak(material: Material) -> float:
+    """glTF's emissive colour stops at 1, so this much of a brighter one moves into its strength."""
+    return float(max(*material.emissive, 1.0))
+
+
 def _factors(material: Material) -> Json:
     """Each within glTF's range."""
     values = {name: np.asarray(getattr(material, name), float) for name in _FACTORS}
-    peak = max(*material.emissive, 1.0)
+    peak = _peak(material)
     values["emissive"] = values["emissive"] / peak
     values["emissive_strength"] = values["emissive_strength"] * peak
     values["ior"] = np.maximum(values["ior"], 1.0 if material.ior else 0.0)

@@ -27,7 +27,7 @@ def camera(lens: Lens, metres: float) -> Json:
 
 
 def light(lamp: Light, metres: float) -> Json:
-    peak = float(max(*lamp.color, 1.0))
+    peak = _peak(lamp)
     written: Json = {"name": lamp.name, "type": lamp.kind, "color": (np.clip(lamp.color, 0, None) / peak).tolist()}
     written["intensity"] = max(float(lamp.intensity), 0.0) * peak * _brightness(lamp, metres)
     if lamp.range > 0 and lamp.kind != "directional":
@@ -45,7 +45,8 @@ def animated(record: Lens | Light, metres: float) -> dict[str, tuple[str, float]
         return (
             {"half_height": ("orthographic/ymag", metres)} if record.orthographic else {"fov": ("perspective/yfov", 1)}
         )
-    paths = {"color": ("color", 1.0), "intensity": ("intensity", _brightness(record, metres))}
+    peak = _peak(record)
+    paths = {"color": ("color", 1 / peak), "intensity": ("intensity", peak * _brightness(record, metres))}
     if record.range > 0 and record.kind != "directional":
         paths["range"] = ("range", metres)
     if record.kind == "spot":
@@ -59,6 +60,11 @@ def aim(forward: Axis, mirrored: bool) -> Floats:
     matrix = np.eye(4)
     matrix[:3, :3] = np.cross(up, back) * (-1 if mirrored else 1), up, back
     return matrix
+
+
+def _peak(lamp: Light) -> float:
+    """glTF's colours stop at 1, so this much of a brighter one moves into the intensity."""
+    return float(max(*lamp.color, 1.0))
 
 
 def _brightness(lamp: Light, metres: float) -> float:

@@ -5,7 +5,7 @@ the model's records that means: whatever renumbers a model has only that table t
 """
 
 import zlib
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -25,6 +25,8 @@ class Reference(NamedTuple):
 
 ROOT = Reference("root", 0)  # the document
 SCENE = Reference("scenes", -1)  # the scene that the model is
+COPYRIGHT = ("asset", "copyright")
+_SCENE_NAME = (SCENE, ("name",))
 
 
 class Attachment(NamedTuple):
@@ -77,6 +79,18 @@ class Carried:
     lost: list[tuple[str, str]] = field(default_factory=list)  # where and what; reading a record may add to it
     front: Axis = "+z"  # the way that a file with this data is taken to face
 
+    @classmethod
+    def merged(cls, sources: Iterable["Carried"]) -> "Carried":
+        """For a model made of the triangles of others: their copyright notices, and a loss for the rest."""
+        notices: dict[str, None] = {}
+        lost = []
+        for owner, path, value in (each for source in sources for each in source.attachments):
+            if (owner, path) == (ROOT, COPYRIGHT):
+                notices[value] = None
+            elif (owner, path) != _SCENE_NAME:
+                lost.append((owner.table, f"{path[-1]!r} is not kept when models are combined"))
+        return cls((Attachment(ROOT, COPYRIGHT, "; ".join(notices)),) if notices else (), lost=lost)
+
     def renumbered(self, tables: Mapping[str, Mapping[int, int]]) -> "Carried":
         """For a model whose records have moved. `tables` gives the new index of each that is left, by its old one."""
         held = {
@@ -122,6 +136,6 @@ class Carried:
         for owner, path, value in self.attachments:
             if isinstance(value, Channel):  # a clip may drive one property of several owners
                 path = (*path, str(plain(value.owner)))
-            if (owner, path) != (SCENE, ("name",)):  # an export names a scene that had no name
+            if (owner, path) != _SCENE_NAME:  # an export names a scene that had no name
                 values[plain(owner), path] = readable(value)
         return values

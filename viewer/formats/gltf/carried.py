@@ -14,7 +14,18 @@ from viewer.formats.gltf.meshes import INTERPRETED_ATTRIBUTES, INTERPRETED_OFFSE
 from viewer.formats.gltf.scene import Shown
 from viewer.formats.gltf.textures import Textures
 from viewer.model import ModelError
-from viewer.model.carried import ROOT, SCENE, Attachment, Carried, Channel, Elements, Path, PerMaterial, Reference
+from viewer.model.carried import (
+    COPYRIGHT,
+    ROOT,
+    SCENE,
+    Attachment,
+    Carried,
+    Channel,
+    Elements,
+    Path,
+    PerMaterial,
+    Reference,
+)
 
 Json = dict[str, Any]
 # Where the indices are in some JSON, and the table that each points into. "*" is every item of a list or object.
@@ -135,7 +146,7 @@ class Gatherer:
         root = self._document.root.values
         self._walk(ROOT, (), {key: root.get(key) for key in ("asset", "extras", "extensions")}, "the file")
         if isinstance(notice := _object(root["asset"]).get("copyright"), str):
-            self._attachments.append(Attachment(ROOT, ("asset", "copyright"), notice))
+            self._attachments.append(Attachment(ROOT, COPYRIGHT, notice))
         if scene is not None:
             values = self._table("scenes")[scene]
             self._walk(SCENE, (), values, f"scenes[{scene}]")
