@@ -128,7 +128,7 @@ class Pairing:
 def _unfolded(model: RenderModel) -> Pose:
     """The rest pose with each scale of zero made 1, since a clip may grow a mesh that rests as a point."""
     layout = layout_of(model)
-    values = layout.rest.copy()
+    values: Floats = layout.rest.astype(np.float64)
     scales = layout.per_node(values, "scale")
     scales[scales == 0] = 1
     return Pose(layout, values)
