@@ -21,7 +21,7 @@ def model(tmp_path):
 @pytest.mark.parametrize("clicks", [["banner:0:allow"], ["tab:findings", "finding:file-outside:allow:0"]])
 def test_one_click_allows_a_folder_for_good(tmp_path, model, clicks):
     with Window(tmp_path, model, config=tmp_path) as window:
-        settled(window, lambda state: "file-outside" in state["findings"])
+        settled(window, lambda state: state["file"] and "file-outside" in state["findings"])
         window.choose(*clicks)
         assert settled(window, lambda state: "file-outside" not in state["findings"])["banners"] == []
         assert window.quit() == 0

@@ -26,6 +26,6 @@ def read_skin(declaration: Declaration) -> Skin:
 
 def skins_for(model: Resource, declarations: Declarations) -> list[str]:
     """The names of the skins whose `model` lines name this file."""
-    path = "/" + canonical(model.where)
+    path = "/" + canonical(model.location)
     skins = map(read_skin, declarations.all("skin"))
     return [skin.name for skin in skins if any(path.endswith(f"/{named}") for named in skin.models)]
