@@ -137,7 +137,8 @@ class Clips:
         if track.owner == "emitter" or (track.owner == "material" and track.item not in self._scene.materials):
             return None, 1
         if track.owner == "material":
-            return self._scene.materials.pointer(track.item, track.name), 1
+            materials = self._scene.materials
+            return materials.pointer(track.item, track.name), materials.factor(track.item, track.name)
         is_light = track.owner == "light"
         record = self._model.lights[track.item] if is_light else self._model.cameras[track.item]
         path, factor = optics.animated(record, self._scene.metres).get(track.name, (None, 1))
