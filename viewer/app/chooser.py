@@ -10,6 +10,7 @@ from imgui_bundle import imgui
 from imgui_bundle import portable_file_dialogs as dialogs
 
 from viewer.app import theme, widgets
+from viewer.app.mac_dialog import MacSaveDialog
 from viewer.app.requests import WindowRequest
 from viewer.app.sheet import sheet
 
@@ -49,7 +50,7 @@ def _has_system_dialog() -> bool:
 
 class Chooser:
     def __init__(self) -> None:
-        self._dialog: dialogs.open_file | dialogs.save_file | dialogs.select_folder | None = None
+        self._dialog: dialogs.open_file | dialogs.save_file | dialogs.select_folder | MacSaveDialog | None = None
         self._typed: str | None = None  # None while the field is not shown
         self._choice: list[Path] = []
         self._focus_wanted = False
@@ -75,6 +76,8 @@ class Chooser:
             self._typed, self._focus_wanted = start, True
         elif request in _FOR_FOLDERS:
             self._dialog = dialogs.select_folder(self._title, start)
+        elif request is WindowRequest.EXPORT and sys.platform == "darwin":
+            self._dialog = MacSaveDialog(self._title, near, widgets.printable(name))
         elif request is WindowRequest.EXPORT:
             self._dialog = dialogs.save_file(self._title, start, ["Binary glTF", "*.glb"])
         elif request is WindowRequest.CHOOSE_CLIPS:

@@ -14,9 +14,11 @@ def load_libraries() -> None:
     try:
         if sys.platform == "linux":
             _choose_display()
-        # Before imgui_bundle, which would otherwise supply its own GLFW, one without Wayland.
-        import glfw  # noqa: F401
-        import imgui_bundle  # noqa: F401
+            importlib.import_module("glfw")  # first, as imgui_bundle's GLFW has no Wayland
+        # Elsewhere imgui_bundle goes first, and points the glfw package at its own. macOS links by path, so it would
+        # otherwise load both, and their Objective-C classes would clash.
+        importlib.import_module("imgui_bundle")
+        importlib.import_module("glfw")
     except (ImportError, OSError) as error:
         raise NoDisplayError(f"the window's libraries cannot be loaded: {error}") from error
 
