@@ -86,3 +86,14 @@ def test_a_kind_that_gltf_lacks_becomes_a_png(tmp_path):
 def test_a_picture_that_loading_changed_is_not_passed_through(tmp_path):
     ((_, data),) = files(obj_export(tmp_path, "bump", "heights.jpg", encoded(np.full((4, 4, 3), 90), "JPEG")))
     assert images.decode_image(data)[0, 0].tolist() == [128, 128, 255, 255]
+
+
+@pytest.mark.parametrize("shrinking", [9728, 9729, 9984, 9985, 9986, 9987])
+@pytest.mark.parametrize("growing", [9728, 9729])
+def test_a_samplers_filters_stay(tmp_path, growing, shrinking):
+    gltf = textured(source=0, sampler=0)
+    gltf.add("samplers", magFilter=growing, minFilter=shrinking)
+    gltf.add("images", uri="a.png")
+    (tmp_path / "a.png").write_bytes(PNG)
+    (sampler,) = Export(viewer.load(gltf.write(tmp_path / "a.glb")), tmp_path).json["samplers"]
+    assert (sampler["magFilter"], sampler["minFilter"]) == (growing, shrinking)

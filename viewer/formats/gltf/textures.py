@@ -13,6 +13,7 @@ from viewer.resources.resolver import Resolver
 from viewer.words import without_root
 
 _REPEAT, _NEAREST, _LINEAR = 10497, 9728, 9729
+_PART_MIPMAPPED = (9984, 9985, 9986)  # minification filters that are drawn as trilinear
 _WRAPS: dict[int, Wrap] = {_REPEAT: "repeat", 33071: "clamp", 33648: "mirror"}
 
 
@@ -65,7 +66,9 @@ class Textures:
             scale=(scale[0], scale[1]),
         )
         records = (texture, sampler, self._document.follow(source, "source", "images"))
-        if "name" in texture or any("extras" in each or "extensions" in each for each in records):
+        filters = (sampler.raw("magFilter"), sampler.raw("minFilter"))
+        other_filter = filters[1] in _PART_MIPMAPPED or filters in ((_NEAREST, _LINEAR), (_LINEAR, _NEAREST))
+        if other_filter or "name" in texture or any("extras" in each or "extensions" in each for each in records):
             self.fuller.setdefault(read, use.integer("index"))
         return read
 
