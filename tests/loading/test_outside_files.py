@@ -1,6 +1,7 @@
 """A model reads only what it may, in every format and however it names the file."""
 
 import json
+import zipfile
 
 import pytest
 
@@ -181,3 +182,25 @@ def test_a_content_root_is_read_whole_by_its_name_and_otherwise_for_compiled_ass
     assert GREEN in colours(viewer.load(write(tmp_path / "Content/Ships", compiled("..\\a"))))
     assert GREEN not in colours(viewer.load(write(tmp_path / "Other/Ships", compiled("..\\a"))))
     assert GREEN in colours(viewer.load(write(tmp_path / "Other/Ships", compiled("..\\b"))))
+
+
+def test_a_linked_pack_in_a_game_root_is_no_way_out(tmp_path, private):
+    with zipfile.ZipFile(private / "album.pk3", "w") as pack:
+        pack.write(private / "photo.tga", "skins/photo.tga")
+    path = write(tmp_path / "download/models", md3("skins/photo.tga"))
+    (tmp_path / "download/a.pk3").symlink_to(private / "album.pk3")
+    model = viewer.load(path)
+    assert (colours(model), refused(model)) == (set(), [private])
+    assert GREEN in colours(viewer.load(path, search_paths=[private]))
+
+
+def test_a_picture_that_only_an_export_wants_follows_the_rule_and_names_its_folder(tmp_path, private):
+    document = triangle()
+    document.add("images", uri="../private/photo.tga")
+    document.add("textures", source=0)
+    document.add("materials", extensions={"KHR_materials_clearcoat": {"clearcoatTexture": {"index": 0}}})
+    document.add("nodes", mesh=document.mesh(material=0))
+    model = viewer.load(write(tmp_path / "download", {"m.glb": document.glb()}))
+    viewer.export_glb(model, tmp_path / "out.glb")
+    assert b'"images"' not in (tmp_path / "out.glb").read_bytes()
+    assert refused(model) == [private]

@@ -59,6 +59,7 @@ def load(
             if source.entries:
                 builder.entries, builder.entry, builder.entry_kind = source.entries, source.entry, "model"
             model = builder.build()
+    request.resolver.report = model.report  # some pictures are sought only when an export wants them
     if lenders:
         from viewer.loading.borrowing import borrow_clips
 

@@ -38,7 +38,7 @@ class Resolver:
         self._places: list[Place] = []
         self._allowed: list[Place] = []
         self._rules: list[Callable[[Path], bool]] = []  # each allows some files, by their real paths
-        self._report = report
+        self.report = report
         self._images: dict[str, Image] = {}
         self._found: dict[tuple[str, ...], Resource | None] = {}
         self.widen(places)
@@ -117,7 +117,7 @@ class Resolver:
 
     def miss(self, code: str, name: str, asked_by: str) -> None:
         """Warn of a file that is not there, saying who asked for it and where it was sought."""
-        self._report.warn(code, asked_by, f"{self._miss(name)}; name its folder with --search")
+        self.report.warn(code, asked_by, f"{self._miss(name)}; name its folder with --search")
 
     def names(self, prefix: str, extension: str) -> list[str]:
         """The stems, in lower case and in order, of the files in any place that start with `prefix`."""
@@ -135,7 +135,7 @@ class Resolver:
                 self._note(name, resource, exact, asked_by)
                 return resource.read()
             case Path() as refused:
-                message, folder = _outside(refused)
+                message, folder = outside(refused)
                 raise ModelError(message, where=asked_by, folder=folder)
         advice = "put it beside the model, or name its folder with --search"
         raise ModelError(f"{self._miss(name)}; {advice}", where=asked_by)
@@ -180,8 +180,8 @@ class Resolver:
                 return resource, exact
             refused = refused or resource.path
         if refused:
-            message, folder = _outside(refused)
-            self._report.warn("file-outside", asked_by, message, folder=folder)
+            message, folder = outside(refused)
+            self.report.warn("file-outside", asked_by, message, folder=folder)
         return refused
 
     def _image(
@@ -215,7 +215,7 @@ class Resolver:
 
     def _note(self, name: str, resource: Resource, exact: bool, asked_by: str) -> None:
         if not exact:
-            self._report.warn("file-substituted", asked_by, f"used {resource.where} for {without_root(name)!r}")
+            self.report.warn("file-substituted", asked_by, f"used {resource.where} for {without_root(name)!r}")
 
     def _miss(self, name: str) -> str:
         looked = ", ".join(self.sought)
@@ -223,7 +223,7 @@ class Resolver:
         return f"{without_root(name)!r} was not found in {looked}{remote}"
 
 
-def _outside(path: Path) -> tuple[str, Path]:
+def outside(path: Path) -> tuple[str, Path]:
     """What to say of a file that may not be read, and the folder that would allow it."""
     folder = Path(os.path.realpath(path)).parent
     advice = f"to allow it, give --search the folder {shown(folder)}"

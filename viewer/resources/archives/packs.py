@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING
 from viewer.model import ModelError, Report, limits
 from viewer.resources.archives.archive import Archive, Inside, Member, read_span
 from viewer.resources.naming import shown
-from viewer.resources.places import Folder, Place, Resource, fold, folders_above, unreadable
+from viewer.resources.places import Folder, Place, Resource, file_at, fold, folders_above, unreadable
+from viewer.resources.resolver import outside
 
 if TYPE_CHECKING:
     from zipfile import ZipInfo
@@ -121,6 +122,19 @@ def game_places(resource: Resource, report: Report) -> list[Place]:
     start = Path(resource.location)
     if resource.path is None:
         pack = next((above for above in start.parents if above.is_file()), None)
-        return folder_places(pack.parent, report) if pack and pack.suffix.lower() in _PACKS else []
+        return _root_places(pack.parent, report) if pack and pack.suffix.lower() in _PACKS else []
     roots = (root for folder, root in pairwise(folders_above(start)) if fold(folder.name) in _GAME_FOLDERS)
-    return [place for root in roots for place in folder_places(root, report)]
+    return [place for root in roots for place in _root_places(root, report)]
+
+
+def _root_places(root: Path, report: Report) -> list[Place]:
+    """The user did not name this folder, so a pack in it that is a link to somewhere else is not read."""
+    top, *packs = folder_places(root, report)
+    places = [top]
+    for pack in packs:
+        if (file := file_at(Path(pack.location))) is None or top.holds(file):
+            places.append(pack)
+        else:
+            message, folder = outside(Path(pack.location))
+            report.warn("file-outside", file.name, message, folder=folder)
+    return places
