@@ -1,6 +1,8 @@
 import os
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
+
+import pytest
 
 from tests.support.work import square, surroundings
 from viewer.batch import run
@@ -34,3 +36,27 @@ def test_any_executor_does_the_work_and_stays_open():
 def test_what_a_broken_executor_lost_is_done_again():
     with ProcessPoolExecutor(1, get_context("spawn")) as executor:
         assert results(run(square, [4, 5, 6], workers=1, executor=executor)) == [(4, 16), (5, WorkerDied), (6, 36)]
+
+
+class LosingItsScheduler(Executor):
+    """As Dask's: one job is done, one is cancelled, and the rest are never answered, or are refused."""
+
+    def __init__(self, refuses):
+        self.submitted, self.refuses = 0, refuses
+
+    def submit(self, work, job):
+        future = Future()
+        self.submitted += 1
+        if self.submitted == 1:
+            future.set_result("remote")
+        elif self.submitted == 2:
+            future.cancel()
+        elif self.refuses:
+            raise RuntimeError("the client is closed")
+        return future
+
+
+@pytest.mark.parametrize("refuses", [False, True])
+def test_what_an_executor_cancelled_is_done_locally(refuses):
+    outcomes = run(square, [2, 4, 6, 7], workers=1, executor=LosingItsScheduler(refuses))
+    assert results(outcomes) == [(2, "remote"), (4, 16), (6, 36), (7, 49)]

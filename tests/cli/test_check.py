@@ -114,12 +114,6 @@ def test_a_file_is_written_for_each_model(rigscope, library, words, suffix):
     assert written == {f"out/a{suffix}", f"out/pack/models/b{suffix}"}
 
 
-def test_a_batch_overwrites_no_file_beside_a_model(rigscope, library):
-    Path("library/a.png").write_bytes(b"a texture")
-    assert "never overwritten" in rigscope("render", library, "-o", library).error()
-    assert Path("library/a.png").read_bytes() == b"a texture"
-
-
 @pytest.mark.parametrize("output", ["out.v2/", "out.v2/{name}"])
 def test_a_folder_may_have_a_dot_in_its_name(rigscope, gltf, output):
     assert rigscope("export", gltf(), "-o", output).out == "1 model written.\n"

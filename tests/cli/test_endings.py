@@ -1,7 +1,8 @@
-"""Every command ends cleanly on Ctrl+C, a closed pipe, a full disk and a read-only folder."""
+"""Every command ends cleanly on Ctrl+C, SIGTERM, SIGHUP, a closed pipe, a full disk and a read-only folder."""
 
 import errno
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -30,7 +31,7 @@ WRITERS = [
     f"render {ONE} {SMALL} --fps 1 -o out/a.gif",
     f"render {ONE} {SMALL} --fps 1 -o out/a_##.png",
     f"check {ONE} --html out/a.html",
-    "export models --jobs 1 -o out",
+    "export models --jobs 1 -o out --overwrite",
 ]
 # Python runs a `sitecustomize` in every process, so these reach a batch's workers too.
 FULL_DISK = """
@@ -54,6 +55,19 @@ def hook(event, args):
     if ({when}) and not os.path.exists("pressed"):
         os.mkdir("pressed")
         os.killpg(0, signal.SIGINT)
+"""
+# Once a draft is on disk. Whoever wrote it then stalls, and keeps the command's pipes open unless it is ended.
+SIGNAL = """
+import time
+if "viewer" in sys.orig_argv:
+    signal.signal(signal.SIGHUP, signal.{hangup})
+def hook(event, args):
+    if event == "os.rename" and ".rigscope-" in str(args[0]):
+        if not os.path.exists("sent"):
+            os.makedirs("sent", exist_ok=True)
+            os.kill({sign}os.getpgrp(), {number})  # the command leads a process group of its own
+        for _ in range({stall}):
+            time.sleep(0.1)
 """
 READING = "event == 'open' and str(args[0]).endswith('.gltf')"
 WRITING = "event == 'os.rename' and '.rigscope-' in str(args[0])"
@@ -135,3 +149,32 @@ def test_a_file_that_cannot_be_written_is_named_and_nothing_is_lost(suffer, line
 )
 def test_ctrl_c(suffer, line, when):
     assert suffer(line, CTRL_C.format(when=when)) == (130, "", "")
+
+
+@pytest.mark.parametrize(
+    ("line", "name", "to_group"),
+    [
+        (WRITERS[0], "SIGTERM", False),
+        (WRITERS[3], "SIGHUP", False),
+        (WRITERS[5], "SIGHUP", False),
+        (WRITERS[5], "SIGHUP", True),
+        (WRITERS[5], "SIGTERM", True),
+        (f"render models {SMALL} --fps 1 --jobs 2 -o out/{{name}}_##.png", "SIGTERM", False),
+    ],
+)
+def test_a_signal_ends_the_workers_and_leaves_no_draft(suffer, line, name, to_group):
+    number = int(getattr(signal, name))
+    mishap = SIGNAL.format(sign="-" * to_group, number=number, stall=1500, hangup="SIG_DFL")
+    assert suffer(line, mishap) == (-number, "", "")
+
+
+def test_workers_tidy_up_and_end_when_their_parent_is_killed(suffer):
+    assert suffer(WRITERS[5], SIGNAL.format(sign="", number=9, stall=1500, hangup="SIG_DFL")).status == -9
+
+
+def test_a_hang_up_is_ignored_under_nohup(spawn, finish, tmp_path):
+    mishap = SIGNAL.format(sign="", number=1, stall=1, hangup="SIG_IGN")
+    (tmp_path / "sitecustomize.py").write_text(f"import os, signal, sys\n{mishap}\nsys.addaudithook(hook)")
+    paths = os.pathsep.join(map(str, (tmp_path, Path(__file__).parents[2])))
+    assert finish(spawn(*WRITERS[0].split(), PYTHONPATH=paths)).status == 0
+    assert Path("sent").exists()

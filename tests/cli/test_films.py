@@ -106,7 +106,7 @@ def test_an_interrupted_film_changes_nothing(render, monkeypatch, name, old):
         return draw(stage, renderer, turn)
 
     monkeypatch.setattr(Stage, "draw", interrupted)
-    assert render(name, "--turntable", "--fps", "2").status == 130
+    assert render(name, "--turntable", "--fps", "2", "--overwrite").status == 130
     assert Path(old).read_bytes() == b"older"
     assert {path.name for path in Path().iterdir()} == {old, "rig.gltf"}
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from PIL import Image
 
 from viewer.app.state import State
+from viewer.resources import marks
 from viewer.resources.output import replacing
 
 _LONGEST_STEM = 60  # characters, of up to four bytes each in a name of at most 255
@@ -31,7 +32,8 @@ def screenshot_folder() -> Path:
 def save_screenshot(pixels: bytes, size: tuple[int, int], folder: Path, stem: str) -> Path:
     """`pixels` are RGB, bottom row first. No file is ever replaced."""
     names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
-    target = next(path for name in names if not (path := folder / f"{name}.png").exists())
+    target = next(path for name in names if not os.path.lexists(path := folder / f"{name}.png"))
     with replacing(target) as file:
-        Image.frombytes("RGB", size, pixels).transpose(Image.Transpose.FLIP_TOP_BOTTOM).save(file, "PNG")
+        picture = Image.frombytes("RGB", size, pixels).transpose(Image.Transpose.FLIP_TOP_BOTTOM)
+        picture.save(file, **marks.save_options("PNG"))
     return target

@@ -2,12 +2,23 @@
 
 import os
 import signal
+import threading
+import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ProcessPoolExecutor, wait
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    CancelledError,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    wait,
+)
 from contextlib import contextmanager
 from dataclasses import dataclass
-from multiprocessing import get_context
+from multiprocessing import connection, get_context
+from queue import SimpleQueue
 from typing import Generic, TypeVar
 
 Item = TypeVar("Item")
@@ -15,6 +26,7 @@ Value = TypeVar("Value")
 
 SUBMITTED_AT_ONCE = 1024  # to a caller's executor, whose size is unknown
 MAX_WORKERS = 60  # Windows waits on no more handles at once
+TIDYING_SECONDS = 5  # that a worker has to remove its drafts, once the run is over
 _THREAD_LIMITS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
@@ -34,11 +46,11 @@ class Outcome(Generic[Item, Value]):
 
 def run(
     work: Callable[[Item], Value], jobs: Iterable[Item], *, workers: int | None = None, executor: Executor | None = None
-) -> Iterator[Outcome[Item, Value]]:
+) -> Generator[Outcome[Item, Value], None, None]:
     """An outcome for each job, as each finishes. `work`, the jobs and the results must pickle.
 
     The work is done by `executor`, which is left open, or else in `workers` new processes: one a core by default.
-    If the executor breaks, such processes do what it left undone.
+    If the executor breaks or cancels, such processes do what it left undone. They end with the run, however it ends.
     """
     if workers is not None and workers < 1:
         raise ValueError(f"workers must be at least 1, not {workers}")
@@ -59,22 +71,30 @@ def _on_executor(
 ) -> Iterator[Outcome[Item, Value]]:
     """Leaves in `waiting` the jobs that a broken executor lost."""
     running: dict[Future[Value], Item] = {}
-    broken = False
+    finished: SimpleQueue[Future[Value]] = SimpleQueue()  # `wait` can miss one that is cancelled
+    broken = cancelled = False
     try:
         while running or (waiting and not broken):
             try:
                 while waiting and not broken and len(running) < SUBMITTED_AT_ONCE:
                     future = executor.submit(work, waiting[0])
                     running[future] = waiting.popleft()
-            except BrokenExecutor:
+                    future.add_done_callback(finished.put)
+            except Exception:  # Dask's closed client raises no `BrokenExecutor`
                 broken = True
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                outcome = _outcome(running.pop(future), future)
-                if isinstance(outcome.error, WorkerDied):
-                    broken = True
-                    waiting.append(outcome.job)
-                else:
-                    yield outcome
+                continue
+            future = finished.get()
+            outcome = _outcome(running.pop(future), future)
+            if not isinstance(outcome.error, WorkerDied | CancelledError):
+                yield outcome
+                continue
+            broken = True
+            waiting.append(outcome.job)
+            if isinstance(outcome.error, CancelledError) and not cancelled:
+                # So Dask tells of a lost scheduler, and results that it was fetching then never come.
+                cancelled = True
+                for other in running:
+                    other.cancel()
     finally:
         for future in running:
             future.cancel()
@@ -83,9 +103,14 @@ def _on_executor(
 def _in_processes(work: Callable[[Item], Value], waiting: deque[Item], workers: int) -> Iterator[Outcome[Item, Value]]:
     # A death breaks a whole pool and does not say whose it was, so each process is a pool of its own.
     running: dict[Future[Value], tuple[Item, Executor]] = {}
+    pools: list[Executor] = []
+    context = get_context("spawn")
+    lifeline, held_end = context.Pipe(duplex=False)  # the system closes it too, should this process be killed
 
     def feed(pool: Executor | None) -> None:
-        pool = pool or ProcessPoolExecutor(1, get_context("spawn"))
+        if pool is None:
+            with _interrupts(held=True):  # the first also starts multiprocessing's resource tracker
+                pools.append(pool := ProcessPoolExecutor(1, context, _end_with, (lifeline,)))
         try:
             with _one_thread_each(), _interrupts(held=True):
                 running[pool.submit(_interruptible, work, waiting[0])] = waiting[0], pool
@@ -107,8 +132,23 @@ def _in_processes(work: Callable[[Item], Value], waiting: deque[Item], workers: 
                     pool.shutdown()
                 yield _outcome(job, future)
     finally:
-        for _, pool in running.values():
+        held_end.close()
+        for pool in pools:
             pool.shutdown(cancel_futures=True)
+        lifeline.close()
+
+
+def _end_with(lifeline: connection.Connection) -> None:
+    """Ends this worker once the other end is closed, as SIGTERM would, so that work in hand can tidy up."""
+
+    def watch() -> None:
+        connection.wait([lifeline])
+        signal.raise_signal(signal.SIGTERM)
+        time.sleep(TIDYING_SECONDS)
+        os._exit(1)
+
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _outcome(job: Item, future: Future[Value]) -> Outcome[Item, Value]:
@@ -130,13 +170,14 @@ def _interrupts(*, held: bool) -> Iterator[None]:
     """Ctrl+C reaches the workers too, and one that is starting or idle would answer with a traceback.
 
     So where the system can, they are started with it held back, and let it in only while they work.
+    So is a hang-up, which would kill the resource tracker before the run has tidied up.
     """
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [])
     try:
-        signal.pthread_sigmask(signal.SIG_BLOCK if held else signal.SIG_UNBLOCK, [signal.SIGINT])
+        signal.pthread_sigmask(signal.SIG_BLOCK if held else signal.SIG_UNBLOCK, [signal.SIGINT, signal.SIGHUP])
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)

@@ -5,11 +5,12 @@ from __future__ import annotations
 import argparse
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from viewer.cli import failures, options
 from viewer.cli.batch_progress import Progress
@@ -22,12 +23,17 @@ if TYPE_CHECKING:
 
 Value = TypeVar("Value")
 
-CONNECT_SECONDS = 10
-
 
 class Failure(NamedTuple):
     message: str
     holds_no_model: bool = False
+
+
+class Each(Protocol):
+    def __call__(
+        self, work: Callable[[argparse.Namespace], Value], tasks: dict[Job, argparse.Namespace], /
+    ) -> dict[Job, Value | Failure]:
+        """The result of each task, in their order. Progress goes to standard error."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,6 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def find(paths: Sequence[Path], args: argparse.Namespace, skip: Sequence[Path] = ()) -> list[Job]:
     from viewer.batch import Job, find_jobs
 
+    args.allowed_folders = [path for path in paths if os.path.isdir(path)]  # noqa: PTH112 (their models may read them)
     if args.entry is not None:
         return [Job(path, args.entry, args.entry) for path in dict.fromkeys(paths)]
     if jobs := find_jobs(paths, search_paths=options.search_paths(args), skip=skip):
@@ -53,23 +60,34 @@ def narrowed(args: argparse.Namespace, job: Job, **changes: object) -> argparse.
     return argparse.Namespace(**vars(args) | {"model": job.path, "entry": job.entry, "paths": None} | changes)
 
 
-def each(
-    work: Callable[[argparse.Namespace], Value], tasks: dict[Job, argparse.Namespace], args: argparse.Namespace
-) -> dict[Job, Value | Failure]:
-    """The result of each task, in their order. Progress goes to standard error."""
-    from viewer.batch import run
+@contextmanager
+def workers(args: argparse.Namespace) -> Iterator[Each]:
+    """The processes or the cluster that the arguments ask for."""
+    from viewer.cli import cluster
 
-    if len(tasks) == 1 and not args.scheduler:
+    with nullcontext() if args.scheduler is None else cluster.connected(args.scheduler) as executor:
+        yield partial(_each, executor, args.jobs)
+
+
+def _each(
+    executor: Executor | None,
+    processes: int | None,
+    work: Callable[[argparse.Namespace], Value],
+    tasks: dict[Job, argparse.Namespace],
+) -> dict[Job, Value | Failure]:
+    from viewer.batch import run
+    from viewer.resources.signals import unwinding
+
+    if len(tasks) == 1 and not executor:
         return {job: _attempt(work, (job, task)) for job, task in tasks.items()}
     # The largest go first, so that no core is left alone with one at the end.
-    queue = [(job, _anchored(tasks[job]) if args.scheduler else tasks[job]) for job in sorted(tasks, key=_size)[::-1]]
+    queue = [(job, _anchored(tasks[job]) if executor else tasks[job]) for job in sorted(tasks, key=_size)[::-1]]
+    outcomes = run(partial(_attempt_in_turn, work), queue, workers=processes, executor=executor)
     results: dict[Job, Value | Failure] = {}
-    with _cluster(args.scheduler) as executor, Progress(len(tasks), sys.stderr) as progress:
-        for outcome in run(
-            partial(_attempt_in_turn if executor else _attempt, work), queue, workers=args.jobs, executor=executor
-        ):
-            job = outcome.job[0]
-            results[job] = Failure(f"{job}: {outcome.error}") if outcome.value is None else outcome.value
+    with unwinding(), closing(outcomes), Progress(len(tasks), sys.stderr) as progress:
+        for outcome in outcomes:
+            job, cause = outcome.job[0], str(outcome.error) or type(outcome.error).__name__
+            results[job] = Failure(f"{job}: {cause}") if outcome.value is None else outcome.value
             progress.advance(str(job))
     return {job: results[job] for job in tasks}
 
@@ -86,21 +104,25 @@ def of_models(results: dict[Job, Value | Failure], named: Sequence[Path]) -> dic
 def _attempt(work: Callable[[argparse.Namespace], Value], task: tuple[Job, argparse.Namespace]) -> Value | Failure:
     """Errors come back as text: not every exception survives pickling."""
     from viewer.model.errors import NotAModel
+    from viewer.resources.naming import shown
 
     job, args = task
-    try:
-        return work(args)
-    except Exception as error:
-        if os.environ.get("RIGSCOPE_DEBUG"):
-            failures.show(error)
-        message = failures.describe(error).removeprefix(f"{args.model}: ")
-        return Failure(f"{job}: {message}", isinstance(error, NotAModel))
+    with args.typed.naming():
+        try:
+            return work(args)
+        except Exception as error:
+            if os.environ.get("RIGSCOPE_DEBUG"):
+                failures.show(error)
+            message = failures.describe(error).removeprefix(f"{shown(args.model)}: ")
+            return Failure(f"{job}: {message}", isinstance(error, NotAModel))
 
 
 def _attempt_in_turn(
     work: Callable[[argparse.Namespace], Value], task: tuple[Job, argparse.Namespace]
 ) -> Value | Failure:
     """A cluster's worker may have many threads, but a process has one GL context, which belongs to one of them."""
+    if threading.current_thread() is threading.main_thread():
+        return _attempt(work, task)
     return _only_thread().submit(_attempt, work, task).result()
 
 
@@ -127,20 +149,3 @@ def _anchored(args: argparse.Namespace) -> argparse.Namespace:
         return value.absolute() if isinstance(value, Path) and not is_bare_name else value
 
     return argparse.Namespace(**{name: anchor(value) for name, value in vars(args).items()})
-
-
-@contextmanager
-def _cluster(address: str | None) -> Iterator[Executor | None]:
-    if address is None:
-        yield None
-        return
-    try:
-        from distributed import Client
-    except ImportError as error:
-        raise CommandError("--scheduler needs Dask; install it with: pip install 'rigscope[dask]'") from error
-    try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise CommandError(f"no Dask scheduler answers at {address} ({error}); check the address") from error
-    with client:
-        yield client.get_executor(pure=False)

@@ -6,13 +6,13 @@ import argparse
 import io
 import json
 import os
-from collections.abc import Callable, Sequence
-from contextlib import redirect_stderr, redirect_stdout
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import redirect_stderr, redirect_stdout, suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from viewer.cli import batch, options, outputs, terminal
+from viewer.cli import batch, guard, options, outputs, terminal
 from viewer.cli.failures import CommandError
 from viewer.words import counted
 
@@ -30,6 +30,8 @@ def add_arguments(parser: argparse.ArgumentParser, suffixes: Sequence[str], kind
     options.add_model(parser)
     meaning = f"{kinds}; for a folder or archive of models, a folder or a pattern such as out/{NAME}{suffixes[0]}"
     parser.add_argument("-o", "--output", metavar="FILE", type=partial(_output, suffixes), required=True, help=meaning)
+    guard.add_argument(parser)
+    parser.set_defaults(guard=None)
     batch.add_arguments(parser)
 
 
@@ -64,11 +66,27 @@ def write(args: argparse.Namespace, command: Command, suffix: str) -> int:
         return command(args)
     jobs = batch.find([args.model], args, skip=[Path(pattern.partition(NAME)[0] + "_").parent])
     paths = {job: Path(pattern.replace(NAME, name)) for job, name in zip(jobs, output_names(jobs), strict=True)}
-    loose = [job.path for job in jobs if job.entry is None]
-    outputs.refuse_neighbours(paths.values(), loose, archives={job.path for job in jobs if job.entry is not None})
-    tasks = {job: batch.narrowed(args, job, output=output) for job, output in paths.items()}
-    results = batch.of_models(batch.each(partial(_write_one, command), tasks, args), [args.model])
-    return _report(results, paths, as_json=getattr(args, "json", False))
+    with batch.workers(args) as each:
+        # A lone model's own inputs are known once it is read.
+        at_risk = _files_like(paths.values()) if len(jobs) > 1 else []
+        guarded = guard.for_run(at_risk, partial(_survey, each, jobs, args), overwrite=args.overwrite)
+        tasks = {job: batch.narrowed(args, job, output=output, guard=guarded) for job, output in paths.items()}
+        results = each(partial(_write_one, command), tasks)
+    return _report(batch.of_models(results, [args.model]), paths, as_json=getattr(args, "json", False))
+
+
+def _files_like(paths: Iterable[Path]) -> list[Path]:
+    """The files of these kinds in these folders, since a series' names are not known until its model is read."""
+    files: list[Path] = []
+    for folder, suffix in {(path.parent, path.suffix.lower()) for path in paths}:
+        with suppress(OSError, ValueError):
+            files += (file for file in folder.iterdir() if file.suffix.lower() == suffix)
+    return files
+
+
+def _survey(each: batch.Each, jobs: list[Job], args: argparse.Namespace) -> Iterator[tuple[str, list[Path]]]:
+    for job, files in each(guard.files_read, {job: batch.narrowed(args, job) for job in jobs}).items():
+        yield str(job), [job.path, *([] if isinstance(files, batch.Failure) else files)]
 
 
 def _write_one(command: Command, args: argparse.Namespace) -> Written:

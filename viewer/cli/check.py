@@ -32,7 +32,8 @@ def run(args: argparse.Namespace) -> int:
         with outputs.writing(args.html):
             args.html.parent.stat()
         outputs.refuse_model(args.html, (job.path for job in jobs), "--html")
-    results = batch.each(check_records.examine, {job: batch.narrowed(args, job) for job in jobs}, args)
+    with batch.workers(args) as each:
+        results = each(check_records.examine, {job: batch.narrowed(args, job) for job in jobs})
     results = batch.of_models(results, args.paths)
     files = [check_records.file_record(job, result, args.ignore) for job, result in results.items()]
     failed = {job: result for job, result in results.items() if isinstance(result, batch.Failure)}

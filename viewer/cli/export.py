@@ -6,7 +6,8 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from viewer.cli import batch_output, findings, options, outputs, terminal
+from viewer.cli import batch_output, findings, guard, options, outputs, terminal
+from viewer.resources.naming import shown
 
 if TYPE_CHECKING:
     from viewer.compose.combiner import Combiner
@@ -40,10 +41,10 @@ def _export_one(args: argparse.Namespace) -> int:
     with outputs.reading() as inputs:
         model = options.load(args.model, args)
         model.prepare()
-    outputs.refuse_input(args.output, inputs)
+    guard.check_output(args, inputs)
     losses = save(model, args.output)
     if args.json:
-        written = {"file": str(args.model), "entry": args.entry, "output": str(args.output)}
+        written = {"file": shown(args.model), "entry": args.entry, "output": shown(args.output)}
         found = {"losses": findings.records(losses), "findings": findings.records(model.report.findings)}
         terminal.write_json(written | found)
     else:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import argparse
 import errno
-import os
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from viewer.cli.failures import CommandError
+from viewer.resources.naming import shown
 
 if TYPE_CHECKING:
     from viewer.resources.footprint import Footprint
@@ -26,9 +26,12 @@ def path_ending(suffixes: Collection[str], text: str) -> Path:
 @contextmanager
 def writing(path: Path, *refusals: type[Exception], remedy: str = "") -> Iterator[None]:
     """`refusals` are how an encoder turns down what it is given, and `remedy` is what to do then."""
+    from viewer.resources.signals import unwinding
+
     caught: tuple[type[Exception], ...] = (OSError, *refusals)
     try:
-        yield
+        with unwinding():
+            yield
     except caught as error:
         if not isinstance(error, OSError) or error.errno is None:
             why = "; ".join(filter(None, (str(error), remedy)))
@@ -36,7 +39,7 @@ def writing(path: Path, *refusals: type[Exception], remedy: str = "") -> Iterato
             why = "its folder does not exist; make it first"
         else:
             why = f"{str(error.strerror).lower()}; choose another place"
-        raise CommandError(f"cannot write {path}: {why}") from error
+        raise CommandError(f"cannot write {shown(path)}: {why}") from error
 
 
 @contextmanager
@@ -59,19 +62,5 @@ def refuse_model(path: Path, models: Iterable[Path], option: str) -> None:
         raise _among_inputs(path, f"{option} another name")
 
 
-def refuse_neighbours(paths: Iterable[Path], models: Iterable[Path], archives: Iterable[Path]) -> None:
-    """Any file beside a model may be its texture, and which are is not known until every model has been read."""
-    inputs = {_real(model) for model in models}
-    folders = {model.parent for model in inputs}
-    inputs.update(map(_real, archives))
-    for path in paths:
-        if (target := _real(path)) in inputs or (target.parent in folders and os.path.lexists(target)):
-            raise _among_inputs(path, "-o another folder")
-
-
-def _real(path: Path) -> Path:
-    return Path(os.path.realpath(path))
-
-
 def _among_inputs(path: Path, instead: str) -> CommandError:
-    return CommandError(f"{path} is among the inputs, and is never overwritten; give {instead}")
+    return CommandError(f"{shown(path)} is among the inputs, and is never overwritten; give {instead}")

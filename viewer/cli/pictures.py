@@ -53,9 +53,11 @@ def draw(model: RenderModel, clip: Clip | None, time: float, shot: Shot) -> Pixe
 def save(pixels: Pixels, path: Path) -> None:
     from PIL import Image
 
+    from viewer.resources import marks
     from viewer.resources.output import replacing
 
     picture = Image.fromarray(pixels if has_alpha(path) else pixels[..., :3])
+    options = FORMATS[path.suffix.lower()]
     # Pillow raises ValueError for a size that the format cannot hold.
     with outputs.writing(path, ValueError, remedy="try PNG"), replacing(path) as file:
-        picture.save(file, **FORMATS[path.suffix.lower()])
+        picture.save(file, **options | marks.save_options(options["format"]))

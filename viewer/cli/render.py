@@ -7,7 +7,18 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from viewer.cli import batch_output, choosing, film_files, findings, options, outputs, pictures, shot_options, terminal
+from viewer.cli import (
+    batch_output,
+    choosing,
+    film_files,
+    findings,
+    guard,
+    options,
+    outputs,
+    pictures,
+    shot_options,
+    terminal,
+)
 from viewer.cli.failures import CommandError
 
 if TYPE_CHECKING:
@@ -56,12 +67,17 @@ def _render_one(args: argparse.Namespace) -> int:
         stage = Stage(model, shot)
     clip = _clip(model, args.clip)
     reel = _film(model, clip, args.output, args)
-    for path in [args.output] if reel is None else film_files.paths(args.output, len(reel.times)):
-        outputs.refuse_input(path, inputs)
+    is_series = reel is not None and film_files.is_series(args.output)
+    if not is_series:
+        guard.check_output(args, inputs)
     moments = reel or film.held(clip, _moment(model, clip, args), 1, turntable=False)
     with closing(film.frames(stage, moments, shot.size)) as frames:
         if reel is None:
             pictures.save(next(frames), args.output)
+        elif is_series:
+            film_files.save_series(
+                frames, len(reel.times), args.output, args.guard or guard.Guard(args.overwrite), inputs
+            )
         else:
             film_files.save(frames, reel.fps, args.output)
     findings.note_faults(model.report, "drawn")

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import argparse
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from viewer.cli import COMMANDS, failures, findings, options, pictures, terminal
+from viewer.cli import COMMANDS, failures, findings, guard, options, outputs, pictures, terminal
 from viewer.cli.failures import CommandError
 from viewer.cli.shot import Shot
+from viewer.resources.naming import shown
 
 if TYPE_CHECKING:
     from viewer.app.many import Many
     from viewer.model import RenderModel
+    from viewer.resources.footprint import Footprint
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="files, folders, archives or a game's names for models; with none, the sample character",
     )
     options.add_loading(parser)
+    guard.add_argument(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -75,22 +79,31 @@ def _describe_all(paths: list[Path], args: argparse.Namespace, why: str) -> int:
     """Goes on past a file that fails. `why` is said once, and only if there is something to show instead."""
     from viewer.model import ModelError
 
-    status = 0
-    previews: set[str] = set()
-    for path in _files(paths):
+    args.allowed_folders = paths
+    files, taken = _files(paths), set[str]()
+    previews = [Path(_preview_name(path, taken)) for path in files]
+
+    def survey() -> Iterator[tuple[str, list[Path]]]:
+        for path in files:
+            yield str(path), guard.files_read(argparse.Namespace(**vars(args), model=path))
+
+    guarded = guard.for_run(previews if len(files) > 1 else [], survey, overwrite=args.overwrite)
+    described = 0
+    for path, preview in zip(files, previews, strict=True):
         try:
-            model = options.load(path, args)
+            with outputs.reading() as inputs:
+                model = options.load(path, args)
         except ModelError as error:
             failures.show(error)
-            status = 1
             continue
-        if previews:
+        if described:
             terminal.write([""])
         elif why:
             terminal.note(why)
+        described += 1
         _describe(path, model)
-        _preview(model, _preview_name(path, previews))
-    return status
+        _preview(model, preview, guarded, inputs)
+    return int(described < len(files))
 
 
 def _files(paths: list[Path]) -> list[Path]:
@@ -108,7 +121,7 @@ def _describe(path: Path, model: RenderModel) -> None:
     from viewer.cli import report, tree
 
     model.prepare()
-    terminal.write(report.summary(path, model))
+    terminal.write(report.summary(Path(shown(path)), model))
     terminal.write(["", "Bones"])
     terminal.write(f"  {line}" for line in tree.lines(model, bones_only=True))
     terminal.write(findings.lines(model.report))
@@ -125,12 +138,13 @@ def _preview_name(path: Path, taken: set[str]) -> str:
     return name
 
 
-def _preview(model: RenderModel, name: str) -> None:
+def _preview(model: RenderModel, path: Path, guarded: guard.Guard, inputs: Footprint) -> None:
     """The preview is an extra: lacking OpenGL or a writable folder is not a failure."""
     try:
+        guarded.check(path, inputs)
         pixels = pictures.draw(model, model.default_clip, 0.0, Shot(grid=True, shadow=True))
-        pictures.save(pixels, Path(name))
+        pictures.save(pixels, path)
     except CommandError as error:
         terminal.note(f"no preview: {error}")
     else:
-        terminal.write(["", f"Preview: {Path(name).absolute()}"])
+        terminal.write(["", f"Preview: {path}"])

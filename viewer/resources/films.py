@@ -3,13 +3,11 @@
 Frames are (height, width, 4) uint8, all of one size. Nothing is put in place until the last has been encoded.
 """
 
-import errno
-import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
 
@@ -17,7 +15,8 @@ import numpy as np
 from PIL import Image
 
 from viewer.maths import Pixels
-from viewer.resources.output import replacing
+from viewer.resources import marks
+from viewer.resources.output import drafting, replacing
 from viewer.resources.palette import CLEAR, Palette
 
 GIF_MAX_FPS = 50  # browsers show a frame of under 20 ms for 100
@@ -41,7 +40,6 @@ def write_gif(path: Path, frames: Iterable[Pixels], fps: float) -> None:
         pictures = map(palette.picture, reel)
         next(pictures).save(
             file,
-            "GIF",
             save_all=True,
             append_images=pictures,
             duration=_listed(delays(len(reel), fps, 10)),
@@ -49,6 +47,7 @@ def write_gif(path: Path, frames: Iterable[Pixels], fps: float) -> None:
             transparency=CLEAR,
             # An opaque film stores only what changed; a see-through one must wipe each frame.
             disposal=2 if see_through else 1,
+            **marks.save_options("GIF"),
         )
 
 
@@ -56,7 +55,8 @@ def write_webp(path: Path, frames: Iterable[Pixels], fps: float) -> None:
     with replacing(path) as file, _spooled(frames) as reel:
         first, *rest = map(Image.fromarray, reel)
         duration = _listed(delays(len(reel), fps, 1))
-        first.save(file, "WEBP", save_all=True, append_images=rest, duration=duration, loop=0, quality=90, method=3)
+        options = marks.save_options("WEBP")
+        first.save(file, save_all=True, append_images=rest, duration=duration, loop=0, quality=90, method=3, **options)
 
 
 def write_mp4(path: Path, frames: Iterable[Pixels], fps: float) -> None:
@@ -68,7 +68,7 @@ def write_mp4(path: Path, frames: Iterable[Pixels], fps: float) -> None:
         command = (
             f"-v error -f rawvideo -pix_fmt rgba -s {first.shape[1]}x{first.shape[0]} -r {fps} -i - "
             "-vf scale=out_color_matrix=bt709 -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 "
-            "-c:v libx264 -crf 18 -pix_fmt yuv420p -movflags +faststart"
+            f"-c:v libx264 -crf 18 -pix_fmt yuv420p -movflags +faststart {marks.MP4_OPTIONS}"
         )
         encoder = subprocess.Popen([program, *command.split(), str(draft)], stdin=subprocess.PIPE, stderr=log)
         try:
@@ -86,17 +86,12 @@ def write_mp4(path: Path, frames: Iterable[Pixels], fps: float) -> None:
             shutil.copyfileobj(film, file)
 
 
-def write_pngs(name: Callable[[int], Path], frames: Iterable[Pixels]) -> None:
-    """`name` gives each frame's path from its number; all lie in one folder."""
-    with tempfile.TemporaryDirectory(prefix=".rigscope-", dir=name(0).parent) as scratch:
-        drafts = []
-        for number, frame in enumerate(frames):
-            if name(number).is_dir():
-                raise OSError(errno.EISDIR, os.strerror(errno.EISDIR), str(name(number)))
-            drafts.append(Path(scratch, f"{number}.png"))
-            Image.fromarray(frame).save(drafts[-1], compress_level=3)
-        for number, draft in enumerate(drafts):
-            draft.replace(name(number))
+def write_pngs(frames: Iterable[tuple[Path, Pixels]], series: str) -> None:
+    """Each is marked as a frame of `series`."""
+    with ExitStack() as drafts:
+        for path, frame in frames:
+            with drafts.enter_context(drafting(path)).open("wb") as file:
+                Image.fromarray(frame).save(file, compress_level=3, **marks.save_options("PNG", series))
 
 
 WRITERS = {".gif": write_gif, ".webp": write_webp, ".mp4": write_mp4}

@@ -41,6 +41,10 @@ class Footprint:
         finally:
             _current.reset(token)
 
+    def files(self) -> list[Path]:
+        """Those that were there."""
+        return [path for path, stamp in self._files.items() if stamp]
+
     def includes(self, path: Path) -> bool:
         """Whether `path` is one of its files, by any name or link."""
         for file in list(self._files):

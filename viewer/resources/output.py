@@ -9,19 +9,25 @@ from typing import BinaryIO
 
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
-    """A binary file that becomes `path` when the block ends. After an exception `path` is as it was.
+    """A binary file that becomes `path` when the block ends, as `drafting` says."""
+    with drafting(path) as draft, draft.open("wb") as file:
+        yield file
+
+
+@contextmanager
+def drafting(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Where to write what becomes `path` when the block ends. After an exception `path` is as it was.
 
     An `OSError` names `path`. A link is written through, and a device or a pipe directly.
     """
     if Path(path).exists() and not Path(path).is_file():
-        with Path(path).open("wb") as file:
-            yield file
+        yield Path(path)
         return
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".rigscope-{os.urandom(6).hex()}.tmp")
+    # Not in a temporary folder: on Windows a file moved out of one keeps its owner-only permissions.
+    draft = target.with_name(f".rigscope-{os.urandom(8).hex()}.tmp")
     try:
-        with draft.open("xb") as file:
-            yield file
+        yield draft
         with suppress(OSError):  # a new target, or a file system without permissions
             draft.chmod(target.stat().st_mode)
         draft.replace(target)
