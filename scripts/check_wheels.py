@@ -19,7 +19,7 @@ OLDEST_MACOS = "14.0"
 
 def resolve(uv: str, platform: str, python: str, *options: str) -> set[str]:
     """The packages that would be installed, as `name==version`."""
-    command = [uv, "pip", "compile", str(PROJECT), "--no-header", "--no-annotate", *options]
+    command = [uv, "pip", "compile", str(PROJECT), "--no-header", "--no-annotate", "--no-python-downloads", *options]
     command += [f"--python-platform={platform}", f"--python-version={python}", *(f"--extra={name}" for name in EXTRAS)]
     environment = os.environ | {"MACOSX_DEPLOYMENT_TARGET": OLDEST_MACOS}
     return set(subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stdout.split())
