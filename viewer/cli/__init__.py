@@ -11,7 +11,8 @@ from importlib import import_module
 from typing import NamedTuple
 
 from viewer import __version__
-from viewer.cli import failures, options, terminal
+from viewer.cli import failures, options, terminal, wildcards
+from viewer.resources.naming import Typed
 
 
 class Command(NamedTuple):
@@ -58,7 +59,11 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(name: str, words: list[str]) -> int:
     parser, module = _parser(name), import_module(f"viewer.cli.{name or 'view'}")
     module.add_arguments(parser)
-    status: int = module.run(parser.parse_intermixed_args(options.attach_signed_values(words)))
+    words = wildcards.expand(options.attach_signed_values(words), parser)
+    args = parser.parse_intermixed_args(words)
+    args.typed = Typed.among(list(vars(args).values()))
+    with args.typed.naming():
+        status: int = module.run(args)
     return status
 
 
