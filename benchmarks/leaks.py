@@ -78,7 +78,7 @@ def window() -> Iterator[Subject]:
             raise SystemExit(f"{path} did not open")
         state.select(len(state.document.model.nodes) - 1)
         for state.display.tab in TABS:
-            app.draw_frame(time.monotonic())
+            app.draw_frame(time.perf_counter())
         state.playback.playing = False
         while not math.isinf(app.pacer.due):
             app._turn()

@@ -126,13 +126,13 @@ def measure(path: Path, profile: cProfile.Profile | None) -> dict[str, float]:
             app._files.collect()
         if state.document is None:
             raise SystemExit(f"{path} did not open")
-        app.draw_frame(time.monotonic())
+        app.draw_frame(time.perf_counter())
         opened = time.perf_counter() - start
         state.document.checked.result()
 
         def frame() -> float:
             start = time.perf_counter()
-            app.draw_frame(time.monotonic())
+            app.draw_frame(time.perf_counter())
             return time.perf_counter() - start
 
         def view() -> tuple[float, float]:

@@ -1,5 +1,8 @@
 import math
+import re
+from pathlib import Path
 
+import viewer.app
 from viewer.app.pacer import SETTLING_FRAMES, Pacer
 
 
@@ -29,3 +32,10 @@ def test_an_alarm_set_again_rings_once_at_its_new_time():
     pacer.set_alarm("tooltip", 7)
     times = frames_until_idle(pacer, 1)
     assert (times[0], len(times)) == (7, SETTLING_FRAMES)
+
+
+def test_the_window_reads_no_clock_that_is_coarse_on_windows():
+    """`monotonic` and `time` tick every 15.6 ms there before Python 3.13, which is a whole frame."""
+    coarse = re.compile(r"\bmonotonic\b|\btime\.time\(")
+    sources = Path(viewer.app.__file__).parent.rglob("*.py")
+    assert [path.name for path in sources if coarse.search(path.read_text("utf-8"))] == []

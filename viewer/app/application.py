@@ -59,7 +59,7 @@ class Application:
 
     def _turn(self) -> None:
         self._files.collect()
-        now = time.monotonic()
+        now = time.perf_counter()
         if now >= self._next_save:
             self._next_save = now + SAVE_INTERVAL
             self._save_preferences()

@@ -74,7 +74,7 @@ class Viewport:
         selection = state.selection
         marked = replace(shot.bones, selected=selection.node, hovered=selection.hovered, others=selection.others)
 
-        texture = self.canvas.show(replace(shot, bones=marked), view, time.monotonic())
+        texture = self.canvas.show(replace(shot, bones=marked), view, time.perf_counter())
         imgui.get_window_draw_list().add_image(
             imgui.ImTextureRef(texture.glo), (left / scale, top / scale), (right / scale, bottom / scale)
         )
