@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from viewer.maths.corners import normals_by_angle, weld
-from viewer.maths.polygons import polygon_normals, triangulate
+from viewer.maths.polygons import polygon_normals, triangulate, triangulate_with_holes
 from viewer.maths.surfaces import face_normals
 
 
@@ -42,6 +42,33 @@ def test_random_stars_are_covered(seed):
 )
 def test_awkward_outlines_are_covered_from_any_start(outline):
     assert_covered([np.roll(outline, start, axis=0) for start in range(len(outline))])
+
+
+def comb(teeth):
+    """Teeth of 1 by 5 on a back of height 1, with a corner in line under each."""
+    top = [(2 * k + x, y) for k in range(teeth) for x, y in [(0, 6), (1, 6), (1, 1), (2, 1)]]
+    return np.array([(2 * k, 0) for k in range(teeth + 1)] + top[::-1], float)
+
+
+def test_a_polygon_of_25_000_corners_is_covered():
+    assert_covered([comb(5000)])
+
+
+@pytest.mark.parametrize("start", range(0, 40, 3))
+def test_corners_in_line_stay_in_the_surface(start):
+    outline = np.roll(comb(8), start, axis=0)
+    triangles, _ = triangulate(np.pad(outline, ((0, 0), (0, 1))), np.array([len(outline)]))
+    assert set(triangles.ravel()) == set(range(len(outline)))
+
+
+@pytest.mark.parametrize("facing", [1, -1])
+def test_holes_of_either_winding_are_cut_from_their_own_polygon(facing):
+    square = np.array([(0, 0, 0), (1, 0, 0), (1, 0, 1), (0, 0, 1)], float)[::facing]
+    rings = [square + 20, square * 9, square + np.array([1, 0, 1]), square[::-1] * 2 + (4, 0, 1), square * 3 - 20]
+    points = np.vstack(rings)
+    triangles = triangulate_with_holes(points, np.array([4, 4, 4, 0, 4, 4]), np.array([0, 0, 1, 1, 1, 0], bool))
+    areas = face_normals(points, triangles)[:, 1] * -facing / 2
+    assert (len(triangles), areas.min() >= 0, areas.sum()) == (2 + 14 + 2, True, 1 + 81 - 1 - 4 + 9)
 
 
 def test_tangles_keep_their_count_and_lines_give_nothing():

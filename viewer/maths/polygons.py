@@ -5,7 +5,7 @@
 
 import numpy as np
 
-from viewer.maths import Floats, Ints
+from viewer.maths import Bools, Floats, Ints
 
 
 def polygon_normals(points: Floats, sizes: Ints) -> Floats:
@@ -41,8 +41,26 @@ def triangulate(points: Floats, sizes: Ints) -> tuple[Ints, Ints]:
     triangles[quads] = hub[quads, None] + (triangles[quads] - hub[quads, None] + 1) % 4
     for index in np.flatnonzero(folded & (sizes > 4)):
         outline = _flattened(points[first[index] :][: sizes[index]], normals[index])
-        triangles[first_triangle[index] :][: counts[index]] = first[index] + _clip_ears(outline)
+        triangles[first_triangle[index] :][: counts[index]] = first[index] + _clip_ears(outline, sizes[index, None])
     return triangles, polygon
+
+
+def triangulate_with_holes(points: Floats, sizes: Ints, holes: Bools) -> Ints:
+    """(t, 3) rows of `points`. Each polygon that `holes` marks, wound either way, is cut from the last unmarked one."""
+    if not holes.any():
+        return triangulate(points, sizes)[0]
+    first, normals = sizes.cumsum() - sizes, polygon_normals(points, sizes)
+    outlines = np.flatnonzero(~holes)
+    ends = np.append(outlines[1:], len(sizes))
+    pierced = (ends - outlines > 1) & (sizes[outlines] > 2)
+    whole = np.isin(np.arange(len(sizes)), outlines[~pierced])
+    rows = np.flatnonzero(whole.repeat(sizes))
+    parts = [rows[triangulate(points[rows], sizes[whole])[0]]]
+    for index, end in zip(outlines[pierced], ends[pierced], strict=True):
+        rings = sizes[index:end]
+        outline = _flattened(points[first[index] :][: rings.sum()], normals[index])
+        parts.append(first[index] + _clip_ears(outline, rings[rings > 0]))
+    return np.concatenate(parts)
 
 
 def _rings(sizes: Ints) -> tuple[Ints, Ints, Ints]:
@@ -60,38 +78,28 @@ def _flattened(points: Floats, normal: Floats) -> Floats:
     return points[:, across if normal[axis] > 0 else across[::-1]].astype(np.float64)
 
 
-def _clip_ears(outline: Floats) -> Ints:
-    left = list(range(len(outline)))
-    # Only a corner that does not turn left can lie in an ear, and clipping never makes a new one.
-    blockers = outline[_turn(np.roll(outline, 1, axis=0), outline, np.roll(outline, -1, axis=0)) <= 0]
-    triangles = []
-    at = misses = 0
-    while len(left) > 3 and misses < len(left):
-        at %= len(left)
-        ear = [left[at - 1], left[at], left[(at + 1) % len(left)]]
-        if _is_ear(outline[ear], blockers):
-            triangles.append(ear)
-            del left[at]
-            misses = 0
-        else:
-            misses += 1
-        at += 1
-    # More than three are left only of an outline that crosses itself, which has no right answer.
-    triangles += [[left[0], *left[k : k + 2]] for k in range(1, len(left) - 1)]
-    return np.array(triangles)
+def _clip_ears(outline: Floats, rings: Ints) -> Ints:
+    """Ear clipping of a counter-clockwise ring and the holes after it: n - 2 triangles, and two more for each hole."""
+    import mapbox_earcut
+
+    count = len(outline) + 2 * len(rings) - 4
+    outline = np.nan_to_num(np.ascontiguousarray(outline), posinf=0, neginf=0)
+    ears = mapbox_earcut.triangulate_float64(outline, rings.cumsum().astype(np.uint32)).reshape(-1, 3).astype(np.int64)
+    if len(ears) < count:
+        ears = np.concatenate([ears, _slivers(outline, rings, ears), np.zeros((count, 3), np.int64)])
+    return ears[:count]
 
 
-def _is_ear(corners: Floats, blockers: Floats) -> bool:
-    a, b, c = corners
-    if (turn := _turn(a, b, c)) <= 0:
-        return bool(turn == 0 and (a - b) @ (c - b) >= 0)  # a spike or a repeated point, which has no area to lose
-    inside = (_turn(corners[:, None], corners[[1, 2, 0], None], blockers) >= 0).all(axis=0)
-    # The bridge to a hole visits its two ends twice, so a blocker may coincide with a corner.
-    return bool((blockers[inside, None] == corners).all(axis=2).any(axis=1).all())
-
-
-def _turn(a: Floats, b: Floats, c: Floats) -> Floats:
-    """Positive where the path a, b, c turns left."""
+def _slivers(outline: Floats, rings: Ints, ears: Ints) -> Ints:
+    """Triangles of no area for the corners that earcut skips as in line, which would open cracks once they move."""
+    owner, first, following = _rings(rings)
+    corners = np.arange(len(outline))
+    used = np.bincount(ears.ravel(), minlength=len(outline)) > 0
+    latest = np.maximum.accumulate(np.where(used, corners, -1))
+    # Before a ring's first used corner comes its last.
+    before = np.where(latest < first[owner], latest[first + rings - 1][owner], latest)
+    slivers = np.stack([before, corners, following], axis=1)[~used & (before >= first[owner])]
+    a, b, c = outline[slivers.T]
     u, v = b - a, c - a
-    turn: Floats = u[..., 0] * v[..., 1] - u[..., 1] * v[..., 0]
-    return turn
+    flat: Ints = slivers[np.abs(u[:, 0] * v[:, 1] - u[:, 1] * v[:, 0]) <= 1e-9 * np.ptp(outline, axis=0).prod()]
+    return flat

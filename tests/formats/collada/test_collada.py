@@ -73,6 +73,90 @@ def test_each_kind_of_face_covers_a_square_facing_one_way(load, kind, body):
     assert_allclose(np.cross(faces[:, 1] - faces[:, 0], faces[:, 2] - faces[:, 0]), [[0, 0, 1]] * 2)
 
 
+def test_a_hole_is_left_open(load):
+    points = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)])
+    body = "<ph><p>0 1 2 3</p><h>7 6 5 4</h></ph>"
+    model = load(document(shapes=geometry("g", np.vstack([2 * points, points]).ravel(), "polygons", body)))
+    faces = triangles(model)
+    assert np.cross(faces[:, 1] - faces[:, 0], faces[:, 2] - faces[:, 0])[:, 2].sum() / 2 == 12
+    assert codes(model) == {"material-missing"}
+
+
+@pytest.mark.parametrize(
+    ("joints", "nodes"),
+    [
+        (["Left hip", "Left knee"], ["Left knee", "Left hip"]),
+        (["Bip01", "Bip01 L Thigh"], ["Bip01 L Thigh", "Bip01", "Bip01 L"]),
+        (["arm", "tip", "arm  twist"], ["arm  twist", "arm", "tip", "arm tip"]),
+        (["not in the scene", "Left knee"], ["Left knee"]),
+    ],
+)
+def test_joint_names_may_hold_spaces(load, joints, nodes):
+    skin = (
+        source("j", " ".join(joints))
+        + source("b", IDENTITY * len(joints), 16)
+        + source("w", [1])
+        + f"<joints>{inputs(JOINT='j', INV_BIND_MATRIX='b')}</joints><vertex_weights>{inputs(JOINT='j')}"
+        '<input semantic="WEIGHT" source="#w" offset="1"/><vcount>1 1 1</vcount>'
+        f"<v>{f'{len(joints) - 1} 0 ' * 3}</v></vertex_weights>"
+    )
+    scene = "".join(f'<node sid="{n}"><translate>0 0 {2 + k}</translate></node>' for k, n in enumerate(nodes))
+    scene += '<node><instance_controller url="#c"/></node>'
+    model = load(document(scene, f'<controller id="c"><skin source="#g">{skin}</skin></controller>'))
+    assert_allclose(triangles(model), [np.add(TRIANGLE, (0, 0, 2))])
+    assert ("weights-invalid" in codes(model)) == (joints[0] not in nodes)
+
+
+def test_morph_targets_may_hold_spaces(load):
+    assert_allclose(triangles(load(rigged().replace("wide", "wide open")), 1)[0, 1], [4, 0, 5], atol=1e-5)
+
+
+def shaded(shading):
+    images = "".join(f'<image id="{name}"><init_from>{name}.png</init_from></image>' for name in ("skin", "mask"))
+    effect = f'<effect id="e"><profile_COMMON><technique><phong>{shading}</phong></technique></profile_COMMON></effect>'
+    return document(library=f'{images}{effect}<material id="slot"><instance_effect url="#e"/></material>')
+
+
+@pytest.mark.parametrize(("given", "mode", "alpha"), [(0.3, "blend", 0.3), (1, "opaque", 1), (0, "opaque", 1)])
+def test_transparency_alone_is_the_opacity(load, given, mode, alpha):
+    material = load(shaded(f"<transparency><float>{given}</float></transparency>")).materials[0]
+    assert (material.alpha_mode, material.base_color[3]) == (mode, pytest.approx(alpha))
+
+
+@pytest.mark.parametrize("diffuse", ['<texture texture="skin"/>', "<color>1 0 0 1</color>"])
+@pytest.mark.parametrize(
+    ("mode", "factor", "texel", "alpha"),
+    [
+        ("A_ONE", 1, (255, 255, 255, 51), 0.2),
+        ("A_ONE", 0.5, (255, 255, 255, 51), 0.1),
+        ("A_ONE", 1, (102, 102, 102, 255), 0.4),
+        ("A_ZERO", 1, (255, 255, 255, 51), 0.8),
+        ("RGB_ONE", 1, (0, 255, 0, 51), 0.715),
+        ("RGB_ZERO", 1, (102, 102, 102, 255), 0.6),
+        ("RGB_ZERO", 0.5, (102, 102, 102, 255), 0.8),
+    ],
+)
+def test_an_opacity_map_of_its_own(load, tmp_path, diffuse, mode, factor, texel, alpha):
+    Image.new("RGB", (1, 1), (9, 8, 7)).save(tmp_path / "skin.png")
+    Image.new("RGBA", (2, 2), texel).save(tmp_path / "mask.png")
+    shading = (
+        f'<diffuse>{diffuse}</diffuse><transparent opaque="{mode}"><texture texture="mask"/></transparent>'
+        f"<transparency><float>{factor}</float></transparency>"
+    )
+    material = load(shaded(shading)).materials[0]
+    pixel = material.textures["base_color"].image.pixels()[1, 1]
+    assert pixel[:3].tolist() == ([9, 8, 7] if "skin" in diffuse else [255] * 3)
+    assert (material.alpha_mode, pixel[3] / 255 * material.base_color[3]) == ("blend", pytest.approx(alpha, abs=0.005))
+
+
+@pytest.mark.parametrize("mode", ["A_ONE", "RGB_ZERO"])
+def test_a_colour_map_named_as_transparent_gives_its_alpha(load, tmp_path, mode):
+    Image.new("RGBA", (1, 1), (9, 8, 7, 51)).save(tmp_path / "skin.png")
+    use = '<texture texture="skin"/>'
+    material = load(shaded(f'<diffuse>{use}</diffuse><transparent opaque="{mode}">{use}</transparent>')).materials[0]
+    assert (material.alpha_mode, material.textures["base_color"].image.pixels()[0, 0, 3]) == ("blend", 51)
+
+
 def test_a_line_strip_is_segments(load):
     assert load(document(shapes=geometry(kind="linestrips"))).indices.tolist() == [0, 1, 1, 2]
 

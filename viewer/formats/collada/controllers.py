@@ -9,6 +9,9 @@ from viewer.formats.collada.document import Document, child, counts, damaged, fl
 from viewer.maths import Floats, Ints
 from viewer.model import ModelError, Report, limits
 
+_NAME_WORDS = 12  # the most in one name
+_LIST_WORDS = 20_000  # the most in a list whose names hold spaces
+
 
 @dataclass(frozen=True, eq=False)
 class Binding:
@@ -58,10 +61,11 @@ def read_shape(document: Document, element: Element, report: Report) -> Shape:
 
 def _morph(document: Document, morph: Element) -> Morph:
     inputs = child(morph, "targets")
-    found = [document.find(target, "geometry") for target in words(document.source(inputs, "MORPH_TARGET"))]
-    targets = [target for target in found if target is not None]
     source = document.source(inputs, "MORPH_WEIGHT")
     weights = document.rows(source).ravel()
+    names = _names(document, document.source(inputs, "MORPH_TARGET"), len(weights), "geometry")
+    found = [document.find(target, "geometry") for target in names]
+    targets = [target for target in found if target is not None]
     if not len(found) == len(targets) == len(weights):
         raise damaged(morph, f"it has {len(weights)} weights, and {len(targets)} targets that exist")
     return Morph(targets, weights, source, morph.get("method") == "RELATIVE")
@@ -69,8 +73,8 @@ def _morph(document: Document, morph: Element) -> Morph:
 
 def _binding(document: Document, skin: Element, label: str) -> Binding:
     inputs = child(skin, "joints")
-    names = words(document.source(inputs, "JOINT"))
     values = document.rows(document.source(inputs, "INV_BIND_MATRIX"))
+    names = _names(document, document.source(inputs, "JOINT"), values.size // 16, "node")
     if values.size != 16 * len(names):
         raise damaged(skin, f"it has {len(names)} joints, but {values.size / 16:g} bind matrices")
     given = skin.find("bind_shape_matrix")
@@ -80,6 +84,43 @@ def _binding(document: Document, skin: Element, label: str) -> Binding:
     joints[joints == -1] = len(names)
     joints[~(weights > 0).any(axis=1), 0] = len(names)  # the builder reports these, and they stay in the bind shape
     return Binding(label, names, matrices.swapaxes(1, 2), joints, weights)
+
+
+def _names(document: Document, source: Element, count: int, tag: str) -> list[str]:
+    """A source's `count` names of elements. Exporters leave spaces in them, so the elements tell where each ends."""
+    given = words(source)
+    if not count < len(given) <= _LIST_WORDS:
+        return given
+    labels = (element.get(attribute, "") for element in document.all(tag) for attribute in ("name", "id", "sid"))
+    known = {tuple(label.split()): label for label in labels}
+    runs = [
+        [tuple(given[start:end]) for end in range(min(start + _NAME_WORDS, len(given)), start, -1)]
+        for start in range(len(given))
+    ]
+    present = [[run for run in here if run in known] for here in runs]
+    # A list may also name elements that were not exported. Such a name most likely ends where a known one starts.
+    starts = [*map(bool, present), True]
+    possible = [
+        sure + sorted((run for run in here if run[-1:] not in known), key=lambda r: (not starts[at + len(r)], len(r)))
+        for at, (sure, here) in enumerate(zip(present, runs, strict=True))
+    ]
+    split = _segment(present, count) or _segment(possible, count)
+    return [known.get(run, " ".join(run)) for run in split] or given
+
+
+def _segment(choices: list[list[tuple[str, ...]]], count: int) -> list[tuple[str, ...]]:
+    """Word segmentation into exactly `count` runs, or none. `choices` has those that start at each word, best first."""
+    fits = [0] * len(choices) + [1]  # bit n is set if the words from here on can make n runs
+    for start in reversed(range(len(choices))):
+        for run in choices[start]:
+            fits[start] |= fits[start + len(run)] << 1
+    if not fits[0] >> count & 1:
+        return []
+    split, start = [], 0
+    for left in reversed(range(count)):
+        split.append(next(run for run in choices[start] if fits[start + len(run)] >> left & 1))
+        start += len(split[-1])
+    return split
 
 
 def _influences(document: Document, element: Element) -> tuple[Ints, Floats]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from viewer.formats.collada.document import Document, damaged, floats, name, number, text
 from viewer.formats.contract import Request
+from viewer.formats.packing import ALPHA, LUMINANCE, Channel, packed
 from viewer.maths import Floats
 from viewer.maths.colors import srgb_to_linear
 from viewer.model import Image, Material, ModelError, Texture
@@ -20,7 +21,6 @@ _SHADERS = ("phong", "blinn", "lambert", "constant")
 _WRAPS: dict[str, Wrap] = {"MIRROR": "mirror", "CLAMP": "clamp", "BORDER": "clamp", "NONE": "clamp"}
 _NORMAL_MAP = ".//bump[@bumptype='NORMALMAP']/texture"
 _MAPPED = ("diffuse", "emission", "specular", "transparent")
-_LUMINANCE = (0.212671, 0.715160, 0.072169)
 
 
 class Materials:
@@ -50,13 +50,27 @@ class Materials:
             shaders = [found for found in effect.iterfind("profile_COMMON/technique/*") if found.tag in _SHADERS]
             if not shaders:
                 raise ModelError("its effect has only custom shaders, which are not run")
-            shaded = _shade(effect, shaders[0], partial(self._texture, effect, on_second_set, label))
+            texture = partial(self._texture, effect, on_second_set, label)
+            shaded = _shade(effect, shaders[0], texture)
+            if (use := shaders[0].find("transparent/texture")) is not None and (mask := texture(use)):
+                shaded = self._masked(shaded, mask, effect, shaders[0], label)
             for loss in _losses(effect, shaders[0]):
                 self._report.info("material-approximated", label, loss)
         except ModelError as error:
             self._report.warn("material-repaired", label, str(error))
             shaded = Material(base_color=(0.5, 0.5, 0.5, 1.0))
         return self._builder.add_material(replace(shaded, name=label, double_sided=shaded.double_sided or two_sided))
+
+    def _masked(self, shaded: Material, mask: Texture, effect: Element, shader: Element, label: str) -> Material:
+        """With its opacity map in the alpha of its base colour."""
+        base, mode = shaded.textures.get("base_color"), _opaque_mode(shader)
+        # Exporters that name the colour map here mean its alpha, whichever RGB mode they write.
+        if base and base.image is mask.image and mode != "A_ZERO":
+            return shaded
+        strength = 1.0 if mode.endswith("ONE") else _transparency(effect, shader) or 1.0
+        channel = Channel(mask, inverted=mode.endswith("ZERO"), alpha="RGB" not in mode, strength=strength)
+        masked = packed(base, {ALPHA: channel}, self._report, label)
+        return replace(shaded, textures={**shaded.textures, "base_color": masked}) if masked else shaded
 
     def _texture(self, effect: Element, on_second_set: frozenset[str], label: str, use: Element) -> Texture | None:
         # 1.4 goes from sampler to surface to image, 1.5 from sampler to image, and some exporters straight there.
@@ -105,13 +119,23 @@ def _value(effect: Element, shader: Element, field: str, default: tuple[float, .
     return np.concatenate([values, default[len(values) :]])
 
 
-def _opacity(effect: Element, shader: Element) -> float:
+def _opaque_mode(shader: Element) -> str:
+    """Which part of <transparent> counts, and which end of it is solid: A_ONE, A_ZERO, RGB_ONE or RGB_ZERO."""
     transparent = shader.find("transparent")
-    if transparent is None or transparent.find("texture") is not None:
-        return 1.0
-    mode = transparent.get("opaque", "A_ONE")
+    return "A_ONE" if transparent is None else transparent.get("opaque", "A_ONE")
+
+
+def _transparency(effect: Element, shader: Element) -> float:
+    return float(np.nan_to_num(_value(effect, shader, "transparency", (1,))[0], nan=1).clip(0, 1))
+
+
+def _opacity(effect: Element, shader: Element) -> float:
+    """Apart from an opacity map, which it multiplies."""
+    mode = _opaque_mode(shader)
+    if shader.find("transparent/texture") is not None:
+        return (mode.endswith("ONE") and _transparency(effect, shader)) or 1.0
     color = _value(effect, shader, "transparent", (1, 1, 1, 1))
-    amount = (color[:3] @ _LUMINANCE if "RGB" in mode else color[3]) * _value(effect, shader, "transparency", (1,))[0]
+    amount = (color[:3] @ LUMINANCE if "RGB" in mode else color[3]) * _transparency(effect, shader)
     return float(np.clip(amount if mode.endswith("ONE") else 1 - amount, 0, 1))
 
 

@@ -6,9 +6,9 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from viewer.formats.collada.document import Document, child, counts, damaged, integers, name, whole
-from viewer.maths import Floats, Ints
+from viewer.maths import Bools, Floats, Ints
 from viewer.maths.corners import weld
-from viewer.maths.polygons import triangulate
+from viewer.maths.polygons import triangulate, triangulate_with_holes
 from viewer.maths.topology import strip_corners
 from viewer.model import Report, limits
 from viewer.model.geometry import Mode
@@ -40,20 +40,20 @@ def read_faces(document: Document, element: Element, where: str, report: Report)
     """None if the element is empty."""
     inputs = element.findall("input")
     width = 1 + max((whole(given, "offset", 0) for given in inputs), default=0)
-    runs = [integers(run) for run in element.iter("p")]
+    rings = [ring for ring in element.iter() if ring.tag in ("p", "h")]
+    runs = [integers(ring) for ring in rings]
     if not any(map(len, runs)):
         return None
     if any(len(run) % width for run in runs):
         raise damaged(element, f"its indices do not come in groups of {width}")
-    if element.find("ph/h") is not None:
-        report.warn("holes-filled", where, "polygons with holes are drawn whole")
     corners = np.concatenate(runs).reshape(-1, width)
     limits.check("indices", len(corners), where)
     streams = _streams(document, inputs, corners, where, report)
     if not streams or streams[0].semantic != "POSITION":
         raise damaged(element, "it has no positions, or names some that do not exist")
     points = document.rows(streams[0].source)[streams[0].picks, :3]
-    indices = _assemble(element, points, np.array([len(run) // width for run in runs]))
+    sizes, holes = np.array([len(run) // width for run in runs]), np.array([ring.tag == "h" for ring in rings])
+    indices = _assemble(element, points, sizes, holes)
     kept, vertex_of_corner = weld(*(stream.picks for stream in streams))
     welded = [Stream(stream.semantic, stream.set, stream.source, stream.picks[kept]) for stream in streams]
     mode: Mode = "lines" if element.tag.startswith("line") else "triangles"
@@ -85,15 +85,15 @@ def _streams(document: Document, inputs: list[Element], corners: Ints, where: st
     return sorted(streams, key=lambda stream: stream.semantic != "POSITION")
 
 
-def _assemble(element: Element, points: Floats, sizes: Ints) -> Ints:
-    """Rows of `points`, three to a triangle or two to a segment. `sizes` counts the corners of each <p>."""
+def _assemble(element: Element, points: Floats, sizes: Ints, holes: Bools) -> Ints:
+    """Rows of `points`, three to a triangle or two to a segment. `sizes` counts the corners of each <p> or <h>."""
     corners = np.arange(len(points))
     if element.tag in ("triangles", "lines"):
         return corners
     if element.tag == "polylist":
-        sizes = counts(child(element, "vcount"), len(points))
-    if element.tag in ("polylist", "polygons"):
-        return triangulate(np.nan_to_num(points, posinf=0, neginf=0), sizes)[0]
+        return triangulate(np.nan_to_num(points, posinf=0, neginf=0), counts(child(element, "vcount"), len(points)))[0]
+    if element.tag == "polygons":
+        return triangulate_with_holes(np.nan_to_num(points, posinf=0, neginf=0), sizes, holes)
     first = np.repeat(sizes.cumsum() - sizes, sizes)
     if element.tag == "linestrips":
         ends = corners[corners > first]

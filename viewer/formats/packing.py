@@ -1,0 +1,79 @@
+"""Channel packing: a file's separate maps, put into the channels that our material reads, on first use."""
+
+import math
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from viewer.maths import Pixels
+from viewer.model import Image, Report, Texture
+
+ALPHA = 3
+LUMINANCE = (0.212671, 0.715160, 0.072169)
+
+
+class Channel(NamedTuple):
+    """One channel of a packed picture, taken from a grey map or, where `alpha` is set and it has one, its alpha."""
+
+    texture: Texture
+    inverted: bool = False
+    alpha: bool = False
+    strength: float = 1.0  # scales the map before it is inverted
+
+
+def found(texture: Texture | None) -> bool:
+    return texture is not None and bool(texture.image.origin)
+
+
+def packed(base: Texture | None, channels: dict[int, Channel], report: Report, where: str) -> Texture | None:
+    """`base`, or white, with some channels replaced. Maps that were not found are left out."""
+    channels = {index: channel for index, channel in channels.items() if found(channel.texture)}
+    if not channels:
+        return base
+    sources = [base] if base and found(base) else []
+    picture = sources[0].image if sources else None
+    sources += [channel.texture for channel in channels.values()]
+    first = sources[0].image
+    if len({replace(source, image=first) for source in sources}) > 1:
+        message = "maps that share a picture here are placed differently; all are placed as the first is"
+        report.info("material-approximated", where, message)
+    name = " + ".join(dict.fromkeys(source.image.name for source in sources))
+    image = Image(name, partial(_pack, picture, channels, report), origin=first.origin, original=first.original)
+    return replace(sources[0], image=image)
+
+
+def _pack(base: Image | None, channels: dict[int, Channel], report: Report) -> Pixels:
+    under = _borrowed(base, report) if base else None
+    planes = {}
+    for index, channel in channels.items():
+        if (pixels := _borrowed(channel.texture.image, report)) is None:
+            continue
+        if channel.alpha and pixels[..., ALPHA].min() < 255:
+            plane = pixels[..., ALPHA]
+        elif channel.alpha and channel.texture.image is base:
+            continue  # a colour map with no alpha is opaque
+        elif index == ALPHA:
+            plane = np.rint(pixels[..., :3] @ np.array(LUMINANCE, np.float32)).astype(np.uint8)
+        else:
+            plane = pixels[..., 0]
+        levels = np.rint(np.arange(256) * channel.strength).astype(np.uint8)
+        planes[index] = (255 - levels if channel.inverted else levels)[plane]
+    shapes = [plane.shape for plane in planes.values()] + ([] if under is None else [under.shape[:2]])
+    height, width = max(shapes, key=math.prod, default=(1, 1))
+    result = np.full((height, width, 4), 255, np.uint8) if under is None else _stretched(under, height, width)
+    for index, plane in planes.items():
+        result[..., index] = _stretched(plane, height, width)
+    return result
+
+
+def _borrowed(image: Image, report: Report) -> "Pixels | None":
+    pixels = image.pixels(report)
+    image.forget()
+    return pixels
+
+
+def _stretched(pixels: Pixels, height: int, width: int) -> Pixels:
+    rows, columns = np.arange(height) * pixels.shape[0] // height, np.arange(width) * pixels.shape[1] // width
+    return np.asarray(pixels.take(rows, axis=0).take(columns, axis=1))
