@@ -10,7 +10,7 @@ import numpy as np
 
 from viewer.formats.collada.document import Document, damaged, floats, name, number, text
 from viewer.formats.contract import Request
-from viewer.formats.packing import ALPHA, LUMINANCE, Channel, packed
+from viewer.formats.packing import ALPHA, LUMINANCE, Channel, found, packed
 from viewer.maths import Floats
 from viewer.maths.colors import srgb_to_linear
 from viewer.model import Image, Material, ModelError, Texture
@@ -159,7 +159,7 @@ def _shade(effect: Element, shader: Element, texture: Callable[[Element], Textur
         "specular_color": shader.find("specular/texture"),
         "normal": effect.find(_NORMAL_MAP),
     }
-    textures = {slot: found for slot, use in uses.items() if use is not None and (found := texture(use))}
+    textures = {slot: given for slot, use in uses.items() if use is not None and (given := texture(use))}
     base = srgb_to_linear(_value(effect, shader, main, (1, 1, 1))).tolist()
     glow = srgb_to_linear(_value(effect, shader, "emission", (float("emissive" in textures),) * 3)) * (not unlit)
     gloss = _value(effect, shader, "specular", (float("specular_color" in textures),) * 3).max()
@@ -176,4 +176,5 @@ def _shade(effect: Element, shader: Element, texture: Callable[[Element], Textur
         alpha_mode="blend" if opacity < 1 or cut_out else "opaque",
         double_sided=text(effect, ".//double_sided") in ("1", "true"),
         textures=textures,
+        vertex_colors=not found(textures.get("base_color")),  # scans carry the same colours in both
     )
