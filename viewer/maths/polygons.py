@@ -83,10 +83,10 @@ def _clip_ears(outline: Floats, rings: Ints) -> Ints:
     import mapbox_earcut
 
     count = len(outline) + 2 * len(rings) - 4
-    outline = np.nan_to_num(np.ascontiguousarray(outline), posinf=0, neginf=0)
-    ears = mapbox_earcut.triangulate_float64(outline, rings.cumsum().astype(np.uint32)).reshape(-1, 3).astype(np.int64)
+    plane = np.nan_to_num(np.ascontiguousarray(outline, np.float64), posinf=0, neginf=0)
+    ears = mapbox_earcut.triangulate_float64(plane, rings.cumsum().astype(np.uint32)).reshape(-1, 3).astype(np.int64)
     if len(ears) < count:
-        ears = np.concatenate([ears, _slivers(outline, rings, ears), np.zeros((count, 3), np.int64)])
+        ears = np.concatenate([ears, _slivers(plane, rings, ears), np.zeros((count, 3), np.int64)])
     return ears[:count]
 
 
