@@ -1,6 +1,8 @@
 """Wording that findings, commands and the window share."""
 
 import re
+import unicodedata
+from collections.abc import Collection
 
 # A drive, a share, a file: URI or a home folder; or a way from the top of a disk, or up to it, to people's files.
 _ABSOLUTE = re.compile(r"[A-Za-z]:[\\/]|[\\/]|file:|~[\\/]|(\.\.[\\/]+)+(Users|home|Documents and Settings)[\\/]", re.I)
@@ -9,6 +11,19 @@ _ABSOLUTE = re.compile(r"[A-Za-z]:[\\/]|[\\/]|file:|~[\\/]|(\.\.[\\/]+)+(Users|h
 def counted(count: int, one: str, many: str = "") -> str:
     """Such as "1 joint" or "1,200 joints". `many` is for a plural that takes more than an s."""
     return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def composed(name: str) -> str:
+    """A name in Unicode's normal form C. macOS and its programs store accents apart from their letters."""
+    return unicodedata.normalize("NFC", name)
+
+
+def spelled_as(name: str, known: Collection[str]) -> str:
+    """The one of `known` that is `name`, in its own normal form or else in another. Failing that, `name`."""
+    if name in known or name.isascii():
+        return name
+    wanted = composed(name)
+    return next((other for other in known if composed(other) == wanted), name)
 
 
 def without_root(path: str) -> str:

@@ -21,6 +21,7 @@ def run(
     parts: Iterable[str | PathLike[str]] = (),
     clips_from: Iterable[str | PathLike[str]] = (),
     own_translations: bool = False,
+    encoding: str | None = None,
     many: "Many | None" = None,
 ) -> int:
     """Show models, or folders of them, until the window is closed, and return the exit status.
@@ -31,6 +32,11 @@ def run(
     from viewer.app.start import start
 
     options = LoadOptions(
-        entry, tuple(map(Path, search_paths)), tuple(map(Path, parts)), tuple(map(Path, clips_from)), own_translations
+        entry,
+        tuple(map(Path, search_paths)),
+        tuple(map(Path, parts)),
+        tuple(map(Path, clips_from)),
+        own_translations,
+        encoding=encoding,
     )
     return start([Path(path) for path in paths], options, many)

@@ -37,7 +37,7 @@ class SecondModel:
         self._opener = Opener(wake=lambda: None)
 
     def read(self, state: State, path: Path) -> None:
-        self._opener.search_in((*state.given_search_paths, *filter(is_there, state.search_paths)))
+        self._opener.read_with((*state.given_search_paths, *filter(is_there, state.search_paths)), state.encoding)
         self._opener.load(path)
         self.reading = True
 

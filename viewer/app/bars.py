@@ -87,6 +87,8 @@ def _draw_commands(state: State, commands: Iterable[Command]) -> None:
         menus.command_item(state, command.name)
         if command.name == "open_folder":
             menus.draw_recent_submenu(state)
+        elif command.name == "auto_reload":
+            menus.draw_encoding_submenu(state)
 
 
 def _draw_file_name(state: State, document: Document, index: int | None, count: int, height: float) -> None:

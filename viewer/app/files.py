@@ -53,7 +53,7 @@ class Files:
         return self._chooser.waiting
 
     def start(self, paths: Sequence[Path], options: LoadOptions) -> None:
-        self._state.given_search_paths = options.search_paths
+        self._state.given_search_paths, self._state.encoding = options.search_paths, options.encoding
         self._open(paths, options)
         self._system_fonts.cover("".join(map(str, self._state.recent)))
 
@@ -77,7 +77,7 @@ class Files:
 
     def carry_out(self, request: Request) -> None:
         state = self._state
-        self._opener.search_in(self._search_paths())
+        self._opener.read_with(self._search_paths(), state.encoding)
         match request:
             case Path() as path:
                 self._await(path)
@@ -176,7 +176,10 @@ class Files:
         if models := [path for path in paths if path not in panoramas]:
             self._await(models[0], by_name=True)
             self._state.offer = None
-            self._opener.open(models, replace(options or LoadOptions(), search_paths=self._search_paths()), onto)
+            options = replace(
+                options or LoadOptions(), search_paths=self._search_paths(), encoding=self._state.encoding
+            )
+            self._opener.open(models, options, onto)
         if paths:
             self._pacer.changed()
 

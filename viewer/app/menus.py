@@ -32,6 +32,19 @@ _MODE_LABELS = {
     "vertex-colors": "Vertex colours",
     "base-color": "Base colour",
 }
+_ENCODINGS = {
+    None: "Automatic",
+    "utf-8": "Unicode (UTF-8)",
+    "cp1252": "Western (Windows-1252)",
+    "cp1250": "Central European (Windows-1250)",
+    "cp1251": "Cyrillic (Windows-1251)",
+    "cp1253": "Greek (Windows-1253)",
+    "cp1254": "Turkish (Windows-1254)",
+    "gbk": "Simplified Chinese (GBK)",
+    "cp950": "Traditional Chinese (Big5)",
+    "cp932": "Japanese (Shift JIS)",
+    "cp949": "Korean (Windows-949)",
+}
 _GROUP_STARTS: tuple[Mode, ...] = ("weights", "base-color")
 _WIDTH = 240.0
 _WIDEST_ROW = 320.0
@@ -225,6 +238,14 @@ def draw_view_submenus(state: State) -> None:
         with submenu(choice.name, choice.name.capitalize()) as opened:
             if opened:
                 draw_choice(state, choice)
+
+
+def draw_encoding_submenu(state: State) -> None:
+    with submenu("encoding", "Text encoding") as opened:
+        for encoding in dict.fromkeys([*_ENCODINGS, state.encoding]) if opened else ():
+            if _item(f"encoding:{encoding}", _ENCODINGS.get(encoding, str(encoding)), encoding == state.encoding):
+                state.encoding = encoding
+                issue(state, "reload")
 
 
 def draw_recent_submenu(state: State) -> None:

@@ -32,6 +32,7 @@ class LoadOptions:
     clips_from: tuple[Path, ...] = ()
     own_translations: bool = False
     allowed_folders: tuple[Path, ...] = ()  # those that were opened
+    encoding: str | None = None
 
     def given(self) -> dict[str, Any]:
         """Those that were set, as keyword arguments for `load`."""
@@ -70,9 +71,9 @@ class Opener:
         opening = self._opening(self._named)
         self._start(opening if onto is None else _offering(self._named, onto, options, opening))
 
-    def search_in(self, paths: tuple[Path, ...]) -> None:
+    def read_with(self, search_paths: tuple[Path, ...], encoding: str | None) -> None:
         """For the loads that follow."""
-        self._options = replace(self._options, search_paths=paths)
+        self._options = replace(self._options, search_paths=search_paths, encoding=encoding)
 
     def load(self, path: Path) -> None:
         """Load one file of the playlist."""
@@ -203,7 +204,7 @@ def _lends(path: Path, donor: RenderModel | None, model: RenderModel, options: L
     from viewer.loading.borrowing import suits
 
     with suppress(Exception):  # opening the file will name the cause
-        return suits(donor or load(path, search_paths=options.search_paths), model)
+        return suits(donor or load(path, search_paths=options.search_paths, encoding=options.encoding), model)
     return False
 
 

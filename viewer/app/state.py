@@ -60,6 +60,7 @@ class State:
     menu_filter: str = ""  # of the long menu that is open
     playlist: Playlist = field(default_factory=Playlist)
     catalogue: Catalogue | None = None
+    encoding: str | None = None  # of text that states none; for this run only
     given_search_paths: tuple[Path, ...] = ()  # for this run only, and searched first
     search_paths: tuple[Path, ...] = ()
     banners: list[Banner] = field(default_factory=list)

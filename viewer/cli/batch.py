@@ -50,7 +50,7 @@ def find(paths: Sequence[Path], args: argparse.Namespace, skip: Sequence[Path] =
     args.allowed_folders = [path for path in paths if os.path.isdir(path)]  # noqa: PTH112 (their models may read them)
     if args.entry is not None:
         return [Job(path, args.entry, args.entry) for path in dict.fromkeys(paths)]
-    if jobs := find_jobs(paths, search_paths=options.search_paths(args), skip=skip):
+    if jobs := find_jobs(paths, search_paths=options.search_paths(args), skip=skip, encoding=args.encoding):
         return jobs
     raise CommandError(f"no models in {', '.join(map(str, paths))}; `rigscope formats` lists what opens")
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from viewer.cli.failures import CommandError
+from viewer.words import composed, spelled_as
 
 if TYPE_CHECKING:
     from viewer.model import Node, RenderModel
@@ -15,7 +16,7 @@ def position(kind: str, wanted: str, names: Sequence[str]) -> int:
     """Where a name, or else a number, is among `names`."""
     from viewer.model.errors import unknown_name
 
-    if wanted in names:
+    if (wanted := spelled_as(wanted, names)) in names:
         return names.index(wanted)
     if not (wanted.isdecimal() and names):
         raise CommandError(unknown_name(kind, wanted, names))
@@ -46,7 +47,7 @@ def camera_node(model: RenderModel, wanted: str) -> Node:
     names = [node.name for node in nodes]
     by_name = {model.cameras[node.camera or 0].name: node for node in reversed(nodes)}
     by_name |= {node.name: node for node in reversed(nodes)}
-    if wanted in by_name:
+    if (wanted := spelled_as(wanted, by_name)) in by_name:
         return by_name[wanted]
     if wanted.isdecimal():
         return nodes[position("camera", wanted, names)]
@@ -60,7 +61,7 @@ def morph_channels(model: RenderModel, wanted: str) -> list[tuple[int, int]]:
     by_name: dict[str, list[tuple[int, int]]] = {}
     for placed in model.placements:
         for number, channel in enumerate(placed.mesh.channels):
-            by_name.setdefault(channel.name, []).append((placed.node, number))
-    if wanted not in by_name:
+            by_name.setdefault(composed(channel.name), []).append((placed.node, number))
+    if (wanted := composed(wanted)) not in by_name:
         raise CommandError(unknown_name("morph", wanted, by_name))
     return by_name[wanted]

@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from viewer.loading import entries
 
-    names = entries(args.path, search_paths=options.search_paths(args))
+    names = entries(args.path, search_paths=options.search_paths(args), encoding=args.encoding)
     if args.json:
         terminal.write_json({"file": str(args.path), "entries": names})
     elif names:

@@ -19,7 +19,7 @@ class Mixer:
         self._mask = choosing.bones(model, shot.blend_from) or None
         bones = choosing.bones(model, (name for name, _ in shot.attachments))
         self._attachments = [
-            Attachment(load(path, search_paths=shot.search_paths, dress=True), model, bone)
+            Attachment(load(path, search_paths=shot.search_paths, dress=True, encoding=shot.encoding), model, bone)
             for bone, (_, path) in zip(bones, shot.attachments, strict=True)
         ]
 

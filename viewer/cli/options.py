@@ -60,6 +60,12 @@ def add_searching(parser: argparse.ArgumentParser) -> None:
         type=existing_path,
         help="look first in this Neverwinter Nights module and the haks it lists",
     )
+    parser.add_argument(
+        "--encoding",
+        metavar="NAME",
+        type=encoding,
+        help="the code page of text that does not state its own, such as gbk, shift_jis or cp1251",
+    )
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
@@ -78,6 +84,7 @@ def load(path: Path, args: argparse.Namespace) -> RenderModel:
         own_translations=args.own_translations,
         parts=args.part,
         dress=True,
+        encoding=args.encoding,
     )
 
 
@@ -119,6 +126,15 @@ def positive(text: str) -> int:
     if not (text.isdecimal() and len(text) < 10 and int(text) > 0):
         raise argparse.ArgumentTypeError(f"expected a whole number above 0, not {text!r}")
     return int(text)
+
+
+def encoding(text: str) -> str:
+    from viewer.resources.text import codec_name
+
+    try:
+        return codec_name(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
 
 
 def existing_path(text: str) -> Path:

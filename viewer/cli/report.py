@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from viewer.cli import choosing, findings, options, terminal
 from viewer.cli.report_materials import image_row, material_lines, material_record, material_row, numbers, plain
 from viewer.cli.terminal import table
+from viewer.resources.text import text_encoding
 from viewer.words import counted
 
 if TYPE_CHECKING:
@@ -58,7 +59,8 @@ def _run_definitions(args: argparse.Namespace) -> int:
     from viewer.model import Report
 
     report = Report()
-    definitions = load_definitions(args.model, args.entry, options.search_paths(args), report)
+    with text_encoding(args.encoding):
+        definitions = load_definitions(args.model, args.entry, options.search_paths(args), report)
     if args.json:
         noticed = findings.records(report.findings)
         terminal.write_json({"file": str(args.model), **definitions_record(definitions), "findings": noticed})

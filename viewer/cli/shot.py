@@ -27,6 +27,7 @@ class Shot:
     blend_from: tuple[str, ...] = ()  # the tops of the subtrees that are mixed
     attachments: tuple[tuple[str, Path], ...] = ()  # bones, and the models that they carry
     search_paths: tuple[Path, ...] = ()  # for those models and their textures
+    encoding: str | None = None  # of their text
     mode: Mode = "lit"
     weights: tuple[str, ...] = ()  # the bones of the heat map
     max_influences: int | None = None

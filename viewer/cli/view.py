@@ -57,6 +57,7 @@ def open_window(paths: list[Path], args: argparse.Namespace, many: Many | None =
         parts=args.part,
         clips_from=args.clips_from,
         own_translations=args.own_translations,
+        encoding=args.encoding,
         many=many,
     )
 

@@ -8,6 +8,7 @@ from viewer.model import ModelBuilder, ModelError
 from viewer.model.errors import unknown_name
 from viewer.resources.places import Resource
 from viewer.resources.resolver import Resolver
+from viewer.words import spelled_as
 
 # The endings that every format gives its errors.
 DAMAGED = "the file is cut short or damaged"
@@ -34,8 +35,8 @@ class Request:
     def _position(self, entries: Sequence[str], kind: str) -> int | None:
         if self.entry is None:
             return None
-        if isinstance(self.entry, str) and self.entry in entries:
-            return entries.index(self.entry)
+        if isinstance(self.entry, str) and (name := spelled_as(self.entry, entries)) in entries:
+            return entries.index(name)
         if str(self.entry) in map(str, range(len(entries))):
             return int(self.entry)
         raise ModelError(unknown_name(kind, self.entry, entries))

@@ -125,7 +125,7 @@ class Fields:
 
 
 def parse_json(data: bytes | memoryview) -> Fields:
-    text = decode_text(data).rstrip("\0\x1a \t\r\n")  # some exporters pad with zeros
+    text = decode_text(data, "utf-8").rstrip("\0\x1a \t\r\n")  # some exporters pad with zeros
     try:
         values = json.loads(text, strict=False)
     except json.JSONDecodeError as error:

@@ -9,6 +9,7 @@ from numpy.typing import DTypeLike, NDArray
 from viewer.formats.contract import REMEDY
 from viewer.maths import Floats, Ints
 from viewer.model import Geometry, ModelError, MorphChannel, MorphTarget, Space, Track, limits
+from viewer.resources.text import decode_text
 
 QUAKE_SPACE = Space(up="+z", front="+x")
 FPS = 10.0  # the files hold no timing; this is Quake's
@@ -28,11 +29,7 @@ def table(data: bytes, layout: DTypeLike, count: int, offset: int, what: str) ->
 
 def fixed_name(field: bytes) -> str:
     """A name in a field of fixed size, in which junk may follow the first NUL."""
-    name = field.partition(b"\0")[0]
-    try:
-        return name.decode().strip()
-    except UnicodeDecodeError:
-        return name.decode("latin-1").strip()
+    return decode_text(field.partition(b"\0")[0].strip())
 
 
 def frame_geometry(positions: Floats, normals: Floats, uvs: "Floats | None") -> Geometry:

@@ -11,6 +11,7 @@ from typing import TypeAlias
 import numpy as np
 
 from viewer.formats.contract import Loader, Request
+from viewer.loading.encodings import report_assumed
 from viewer.loading.registry import Format, identify
 from viewer.loading.sources import Source, contained_models, is_bare_name, locate, no_file
 from viewer.model import ModelBuilder, ModelError, RenderModel, Report
@@ -19,6 +20,7 @@ from viewer.resources.footprint import files_read
 from viewer.resources.naming import Typed, shown
 from viewer.resources.places import Folder, Resource, file_at
 from viewer.resources.resolver import Resolver
+from viewer.resources.text import assumed_texts, text_encoding
 
 PathName: TypeAlias = str | os.PathLike[str]
 
@@ -33,6 +35,7 @@ def load(
     own_translations: bool = False,
     parts: Iterable[PathName] = (),
     dress: bool = False,
+    encoding: str | None = None,
 ) -> RenderModel:
     """Read a model, or raise `ModelError`.
 
@@ -45,25 +48,31 @@ def load(
 
     `clips_from` are files or folders whose clips are added, bone by name. With `own_translations` the model
     keeps its own bone lengths below the top joint that moves.
+
+    `encoding`, such as "gbk", is for text that does not state its own. An unknown one raises `ValueError`.
     """
     searched, allowed, lenders, worn = map(unique_paths, (search_paths, allowed_folders, clips_from, parts))
     typed = Typed.among([Path(path), searched, allowed, lenders, worn])
-    with typed.naming(), blaming(path), _trusting_no_number(), files_read() as used:
+    with typed.naming(), blaming(path), _trusting_no_number(), text_encoding(encoding), files_read() as used:
         builder = ModelBuilder()
         source = locate(Path(path), entry, searched, builder.report, entries_in)
         inner = source.inner if source.entries or entry is None else entry
         loader, request = _request(source, inner, worn, builder)
         request.resolver.allow(allowed)
         with blaming(path if source.resource.path == Path(path) else source.resource.where):
-            loader.load(replace(request, dress=dress))
+            with assumed_texts() as assumed:
+                loader.load(replace(request, dress=dress))
             if source.entries:
                 builder.entries, builder.entry, builder.entry_kind = source.entries, source.entry, "model"
             model = builder.build()
+        report_assumed(model, assumed)
+        if encoding:  # clips that wait for their first use would read their bones' names without it
+            _ = [clip.tracks for clip in model.clips]
     request.resolver.report = model.report  # some pictures are sought only when an export wants them
     if lenders:
         from viewer.loading.borrowing import borrow_clips
 
-        read = partial(load, search_paths=searched, allowed_folders=[*allowed, *lenders])
+        read = partial(load, search_paths=searched, allowed_folders=[*allowed, *lenders], encoding=encoding)
         with typed.naming():
             return borrow_clips(
                 model, lenders, read, own_translations=own_translations, itself=source.resource.path, used=used
@@ -71,10 +80,10 @@ def load(
     return model
 
 
-def entries(path: PathName, *, search_paths: Iterable[PathName] = ()) -> list[str]:
+def entries(path: PathName, *, search_paths: Iterable[PathName] = (), encoding: str | None = None) -> list[str]:
     """What `load` can pick with `entry`: the models of an archive or install, or the scenes of a glTF file."""
     searched = unique_paths(search_paths)
-    with Typed.among([Path(path), searched]).naming(), blaming(path), _trusting_no_number():
+    with Typed.among([Path(path), searched]).naming(), blaming(path), _trusting_no_number(), text_encoding(encoding):
         if (models := contained_models(Path(path), searched, entries_in)) is not None:
             return models
         return entries_in(locate(Path(path), None, searched, Report()))

@@ -17,6 +17,7 @@ from viewer.animation.rig import pose_at
 from viewer.maths import Bools, Floats, transforms
 from viewer.model import Clip, Placement, RenderModel
 from viewer.model.properties import with_values
+from viewer.words import composed
 
 ClipPair = tuple[Clip | None, Clip | None]
 
@@ -42,7 +43,7 @@ def pair_clips(a: RenderModel, b: RenderModel) -> list[ClipPair]:
         a.clips,
         b.clips,
         lambda clip: clip.name,
-        lambda clip: clip.name.rpartition("|")[2].casefold(),
+        lambda clip: composed(clip.name).rpartition("|")[2].casefold(),
         lambda clip: only or round(clip.duration, 3),
     )
     kept = set(pairs.values())

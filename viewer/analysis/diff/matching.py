@@ -13,6 +13,7 @@ import numpy as np
 from viewer.animation.matching import match_nodes
 from viewer.maths import Bools, Floats, Ints
 from viewer.model import Node, RenderModel
+from viewer.words import composed
 
 Item = TypeVar("Item")
 _Alike = Callable[[Node, Ints], Bools]  # which of these rows of B a node of A may be
@@ -42,8 +43,8 @@ def pair_by(olds: Iterable[Item], news: Iterable[Item], *keys: Callable[[Item], 
 
 
 def given_name(name: str) -> str:
-    """Empty for the stand-in that a loader makes of a nameless thing's number."""
-    return "" if re.fullmatch(r"(node|material|clip) \d+", name) else name
+    """In one normal form. Empty for the stand-in that a loader makes of a nameless thing's number."""
+    return "" if re.fullmatch(r"(node|material|clip) \d+", name) else composed(name)
 
 
 def real_parent(node: Node) -> Node | None:
@@ -122,7 +123,9 @@ class _Matcher:
         def with_parent(node: Node) -> Hashable:
             return node.name, getattr(real_parent(node), "name", None)
 
-        for old, new in pair_by(self._olds.nodes, self._news.nodes, with_parent, lambda node: node.name).items():
+        for old, new in pair_by(
+            self._olds.nodes, self._news.nodes, with_parent, lambda node: composed(node.name)
+        ).items():
             self._pair(old, new)
         if all(self._free):
             a, b = self._olds.model, self._news.model

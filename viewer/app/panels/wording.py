@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+from viewer.resources.places import fold
+
 _SEPARATORS = ":_ .|-/"
 _LONGEST_PREFIX = 100
 _NEARLY_ALL = 0.85
@@ -65,5 +67,5 @@ def shared_prefix(names: Sequence[str]) -> str:
 
 def matches(names: Sequence[str], query: str) -> list[bool]:
     """Which names hold every word of the query, in any letter case and order."""
-    words = query.casefold().split()
-    return [all(word in name for word in words) for name in map(str.casefold, names)]
+    words = fold(query).split()
+    return [all(word in name for word in words) for name in map(fold, names)]

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from viewer.formats.contract import DAMAGED
 from viewer.formats.fbx.records import Record, Value
 from viewer.model import ModelError, limits
+from viewer.resources.text import decode_text
 
 MAGIC = b"Kaydara FBX Binary  \0\x1a"
 _CURVE_RECORDS = ("AnimationCurve", "AnimationCurveNode")
@@ -144,12 +145,8 @@ class _Reader:
     def _string(self, raw: bytes) -> str:
         text = self._strings.get(raw)
         if text is None:
-            try:
-                text = raw.decode()
-            except UnicodeDecodeError:
-                text = raw.decode("cp1252", "replace")
             # "Name\0\1Class" is what the text encoding spells "Class::Name".
-            self._strings[raw] = text = "::".join(reversed(text.split("\0\1")))
+            self._strings[raw] = text = "::".join(reversed(decode_text(raw).split("\0\1")))
         return text
 
 

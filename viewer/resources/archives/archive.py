@@ -13,6 +13,7 @@ from viewer.model import ModelError, Report, limits
 from viewer.resources.footprint import note_file
 from viewer.resources.naming import shown
 from viewer.resources.places import Place, Resource, fold, unreadable
+from viewer.resources.text import chosen_encoding, text_encoding
 
 # Given the archive's path, an index says how to fetch each member, under its folded path with forward slashes.
 Member: TypeAlias = Callable[[], tuple[int, Callable[[], bytes]]]  # gives the size, and what reads the content
@@ -30,6 +31,7 @@ class Archive:
         self.where, self.location = shown(path), str(self._path)
         self._index = index
         self._report = report
+        self._encoding = chosen_encoding()  # its names may be read after the load is over
 
     def exact(self, parts: Sequence[str]) -> Resource | None:
         """Games ignore letter case inside their archives, so any spelling is exact."""
@@ -61,7 +63,7 @@ class Archive:
         note_file(self._path)
         try:
             status = self._path.stat()
-            return _remembered(self._index, self._path, status.st_mtime_ns, status.st_size)
+            return _remembered(self._index, self._path, status.st_mtime_ns, status.st_size, self._encoding)
         except OSError as error:
             self._damaged(unreadable(shown(self._path), error))
         except ModelError as error:
@@ -99,9 +101,10 @@ class Inside:
 
 
 @lru_cache(maxsize=64)
-def _remembered(index: Index, path: Path, _modified: int, _size: int) -> Mapping[str, Member]:
+def _remembered(index: Index, path: Path, _modified: int, _size: int, encoding: str | None) -> Mapping[str, Member]:
     """A game's index has some 100,000 names, and browsing opens one model after another."""
-    return index(path)
+    with text_encoding(encoding):
+        return index(path)
 
 
 def read_span(path: Path, start: int, size: int, what: str) -> bytes:

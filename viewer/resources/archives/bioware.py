@@ -10,6 +10,7 @@ from viewer.model import ModelError, limits
 from viewer.resources.archives.archive import Member, read_rows, read_span, stored
 from viewer.resources.naming import shown
 from viewer.resources.places import Folder, fold
+from viewer.resources.text import decode_text
 
 ERF_SIGNATURES = (b"ERF ", b"HAK ", b"MOD ", b"NWM ")
 KEY_SIGNATURE = b"KEY "
@@ -55,7 +56,7 @@ def key_index(path: Path) -> dict[str, Member]:
 
 
 def _name(resref: bytes, kind: int) -> str:
-    stem = resref.partition(b"\0")[0].decode("latin-1")
+    stem = decode_text(resref.partition(b"\0")[0])
     return fold(stem) + _EXTENSIONS[kind] if stem and kind in _EXTENSIONS else ""
 
 
@@ -70,7 +71,7 @@ def _bif_member(key: Path, bifs: list[tuple[int, int]], name: str, number: int) 
     which, row = number >> 20, number & 0xFFFFF
     if which >= len(bifs):
         raise ModelError(f"{name} is said to be in BIF file {which}, but {len(bifs)} are listed", file=shown(key))
-    bif = _find_bif(key, read_span(key, *bifs[which], "a BIF file's name").partition(b"\0")[0].decode("latin-1"))
+    bif = _find_bif(key, decode_text(read_span(key, *bifs[which], "a BIF file's name").partition(b"\0")[0]))
     signature, version, count, table_at = next(read_rows(bif, 0, 1, "<4s4sI4xI", "the header"))
     if signature != b"BIFF":
         raise ModelError(f"not a BIF file (it starts {signature!r}); repair the install", file=shown(bif))

@@ -4,6 +4,7 @@ import struct
 from typing import Any, NamedTuple
 
 from viewer.model import ModelError
+from viewer.resources.text import decode_text
 
 _STRING, _LIST = 10, 15
 
@@ -32,7 +33,7 @@ class Gff:
         if offset is None:
             return ""
         (length,) = self._unpack("<I", self._at.field_data + offset)
-        return str(self._unpack(f"{length}s", self._at.field_data + offset + 4)[0], "latin-1")
+        return decode_text(self._unpack(f"{length}s", self._at.field_data + offset + 4)[0])
 
     def structures(self, structure: int, label: str) -> tuple[int, ...]:
         """The members of a list. Empty if there is no such field."""

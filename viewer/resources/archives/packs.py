@@ -15,6 +15,7 @@ from viewer.resources.archives.archive import Archive, Inside, Member, read_span
 from viewer.resources.naming import shown
 from viewer.resources.places import Folder, Place, Resource, file_at, fold, folders_above, unreadable
 from viewer.resources.resolver import outside
+from viewer.resources.text import decode_text
 
 if TYPE_CHECKING:
     from zipfile import ZipInfo
@@ -22,7 +23,8 @@ if TYPE_CHECKING:
 SIGNATURES = (b"PK\3\4", b"PK\5\6")  # the second starts an empty archive
 _LOCAL_HEADER = struct.Struct("<26xHH")  # the lengths of the name and the extra field that follow it
 _STORED, _DEFLATED = 0, 8
-_ENCRYPTED = 1
+_ENCRYPTED, _UTF_8 = 1, 0x800  # flags
+_CODE_PAGE = bytes(range(256)).decode("cp437")  # what the ZIP specification gives names without that flag
 _PACKS = (".pk3", ".pk4")
 _GAME_FOLDERS = ("models", "def", "materials", "skins")
 _AUTO_FOLDERS = tuple(("data", game, "auto") for game in ("jdoom", "jheretic", "jhexen"))
@@ -49,11 +51,11 @@ def zip_index(path: Path) -> Mapping[str, Member]:
 
 
 def _spelling(info: "ZipInfo") -> str:
-    """Many packers write UTF-8 names without the flag that says so."""
-    try:
-        return info.filename if info.flag_bits & 0x800 else info.filename.encode("cp437").decode()
-    except UnicodeError:
-        return info.filename
+    """Many packers write UTF-8 names, or their system's code page, without a flag that says so."""
+    # `filename` will not do: on Windows it has a slash for each byte 0x5C, even one that is half of a character.
+    stored = info.orig_filename.partition("\0")[0]
+    is_stated = info.flag_bits & _UTF_8 or info.filename.replace("\\", "/") != stored.replace("\\", "/")
+    return info.filename if is_stated else decode_text(stored.encode("cp437"), code_page=_CODE_PAGE)
 
 
 def _member(path: Path, info: "ZipInfo") -> tuple[int, Callable[[], bytes]]:

@@ -20,6 +20,7 @@ _TOKEN = re.compile(
 _IN_STRING = re.compile(r'\\(["\\])|\n\s*')
 _INTEGER = re.compile(r"([-+]?)(?:0x(?P<hex>[\da-f]+)|(?P<octal>0[0-7]*)|(\d{1,20}))", re.IGNORECASE | re.ASCII)
 _FLOAT = re.compile(r"[-+]?(?:0x(?P<hex>[\da-f]{1,64})|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)", re.IGNORECASE | re.ASCII)
+_DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+", re.ASCII)
 _LARGEST_FLOAT = 3.4e38  # the engine's are single precision
 
 
@@ -42,7 +43,7 @@ class Tokens:
 
     def __init__(self, text: str, file: str) -> None:
         self._file = file
-        self._stream = self._split(text.replace("\r", "" if "\n" in text else "\n"))
+        self._stream = self._split(re.sub(r"\r\r?\n|\r", "\n", text))
         self._ahead: Token | None = None
 
     def peek(self) -> Token:
@@ -86,6 +87,8 @@ class Tokens:
 
     def number(self) -> float:
         token = self.expect("word", "a number")
+        if _DECIMAL_COMMA.fullmatch(token.text):  # the engine would drop the fraction without a word
+            raise self.error(token, f"{token} has a decimal comma; write {token.text[:60].replace(',', '.')}")
         match = _FLOAT.match(token.text)
         if match is None:
             return 0.0
