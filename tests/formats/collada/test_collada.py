@@ -205,6 +205,13 @@ def test_steps_hold_and_a_clip_counts_from_its_start(load):
     assert_allclose([triangles(model, time)[0, 0, 1] for time in (0.99, 1, 1.5)], [1, 7, 7])
 
 
+@pytest.mark.parametrize("span", [None, "", 'start="-1"'])
+def test_keys_before_time_0_are_played(load, span):
+    clip = "" if span is None else f'<animation_clip {span}><instance_animation url="#a"/></animation_clip>'
+    model = load(document(MOVER, animation("n/t.Y", [-1, 0, 1], [4, 0, 2]) + clip))
+    assert (model.clips[0].duration, triangles(model, 0.5)[0, 0, 1]) == pytest.approx((2, 2))
+
+
 def test_an_embedded_texture_and_transparency(load):
     picture = io.BytesIO()
     Image.new("RGB", (1, 1), (9, 8, 7)).save(picture, "PNG")

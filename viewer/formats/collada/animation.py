@@ -32,7 +32,7 @@ class Channel(NamedTuple):
 
 
 def add_clips(document: Document, scene: Scene, builder: ModelBuilder) -> None:
-    """Those of the library of clips; without any, all channels make one that starts at time 0."""
+    """Those of the library of clips; without any, all channels make one."""
     channels = dict(_channels(document, scene, builder.report))
     clips = document.all("animation_clip")
     for clip in clips:
@@ -40,12 +40,18 @@ def add_clips(document: Document, scene: Scene, builder: ModelBuilder) -> None:
         used = (element for animation in animations if animation is not None for element in animation.iter("channel"))
         own = [channels[element] for element in dict.fromkeys(used) if element in channels]
         if own:
-            start, end = number(clip.get("start", ""), 0.0), number(clip.get("end", ""), 0.0)
+            start, end = number(clip.get("start", ""), _first_time(own)), number(clip.get("end", ""), -np.inf)
             _add_clip(name(clip), own, start, end, document, scene, builder)
         else:
             builder.report.error("clip-dropped", name(clip), "none of its animations drives anything in the scene")
     if channels and not clips:
-        _add_clip("animation", list(channels.values()), 0.0, 0.0, document, scene, builder)
+        every = list(channels.values())
+        _add_clip("animation", every, _first_time(every), -np.inf, document, scene, builder)
+
+
+def _first_time(channels: list[Channel]) -> float:
+    """0, or the time of the first key if that is earlier."""
+    return min(0.0, *(float(channel.curve.times[0]) for channel in channels))
 
 
 def _channels(document: Document, scene: Scene, report: Report) -> Iterator[tuple[Element, Channel]]:
@@ -120,7 +126,7 @@ def _add_clip(
         keyed = np.unique(np.concatenate([channel.curve.times for channel in own]).clip(start, end)) - start
         for node in scene.nodes_of[owner]:
             tracks += [Track(node, field, times, rows, authored_times=keyed) for field, rows in values.items()]
-    builder.add_clip(label, tracks, duration=end - start, fps=fps, first_frame=round(min(abs(start), 1e6) * fps))
+    builder.add_clip(label, tracks, duration=end - start, fps=fps, first_frame=round(min(max(start, -1e6), 1e6) * fps))
 
 
 def _times(channels: list[Channel], start: float, end: float, fps: float) -> tuple[Floats, Floats]:
