@@ -1,10 +1,10 @@
 """What a format's package is given, and what it must offer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from viewer.model import ModelBuilder, ModelError
+from viewer.model import ModelBuilder, ModelError, RenderModel
 from viewer.model.errors import unknown_name
 from viewer.resources.places import Resource
 from viewer.resources.resolver import Resolver
@@ -24,6 +24,7 @@ class Request:
     builder: ModelBuilder
     parts: tuple[Resource, ...] = ()  # models of the same family for this one to wear
     dress: bool = False  # whether a bare skeleton also wears the parts that can be found
+    read_alone: "Callable[[Request, Resource], RenderModel] | None" = None  # reads a file of another family
 
     def chosen(self, entries: Sequence[str], kind: str) -> int | None:
         """The position of the entry asked for, or None for the file's default. Notes the choice in the model."""

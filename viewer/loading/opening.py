@@ -12,6 +12,7 @@ import numpy as np
 
 from viewer.formats.contract import Loader, Request
 from viewer.loading.encodings import report_assumed
+from viewer.loading.game_props import loader_for, read_alone
 from viewer.loading.registry import Format, identify
 from viewer.loading.sources import Source, contained_models, is_bare_name, locate, no_file
 from viewer.model import ModelBuilder, ModelError, RenderModel, Report
@@ -133,7 +134,8 @@ def _request(
         for folder in (resource.path.parent, Path(os.path.realpath(resource.path)).parent):
             resolver.allow_beside(folder)
     worn = tuple(_part(part, kind, resolver) for part in parts)
-    return kind.loader(), Request(resource, resource.read(), entry, resolver, builder, worn)
+    request = Request(resource, resource.read(), entry, resolver, builder, worn, read_alone=read_alone)
+    return loader_for(kind, request), request
 
 
 def _part(path: Path, kind: Format, resolver: Resolver) -> Resource:
