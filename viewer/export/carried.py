@@ -11,7 +11,7 @@ from viewer.export.meshes import VARIANTS
 from viewer.export.optics import LIGHTS
 from viewer.export.scene import Scene
 from viewer.model import ModelError, RenderModel
-from viewer.model.carried import ROOT, SCENE, Attachment, Channel, Elements, Path, PerMaterial, Reference
+from viewer.model.carried import ROOT, SCENE, UNUSED_COLORS, Attachment, Channel, Elements, Path, PerMaterial, Reference
 
 _IN_EXTENSIONS = {"lights": LIGHTS, "variants": VARIANTS}
 _RENUMBERED = ("skins", "animations")
@@ -126,6 +126,9 @@ class Carrier:
         attributes, name = primitive["attributes"], str(path[-1])
         later = _LATER_SET.fullmatch(name)
         needed = name if path[0] == "targets" else f"{later[1]}_{int(later[2]) - 1}" if later else "POSITION"
+        if name == "COLOR_1" and path[0] == "attributes" and UNUSED_COLORS in attributes and needed not in attributes:
+            count = self._table("accessors")[attributes["POSITION"]]["count"]
+            attributes[needed] = self._document.accessor(np.ones((count, 3), np.float32), VERTICES)  # fills the gap
         if needed not in attributes or (index := self._index(value)) is None:
             return False
         accessors = self._table("accessors")

@@ -10,6 +10,7 @@ from viewer.export.document import INDICES, VERTICES, Document, Json
 from viewer.export.materials import Materials
 from viewer.maths import Floats, Ints, surfaces
 from viewer.model import Mesh, MorphTarget, Part, RenderModel, VertexBlock
+from viewer.model.carried import UNUSED_COLORS
 
 VARIANTS = "KHR_materials_variants"
 _MODES = {"points": 0, "lines": 1, "triangles": 4}
@@ -84,12 +85,20 @@ class Meshes:
         wanted = {
             ("POSITION", "positions"): True,
             ("NORMAL", "normals"): "normals" in streams,
-            ("TANGENT", "tangents"): {"normals", "tangents"} <= streams,
+            ("TANGENT", "tangents"): self._keeps_tangents(part.block),
             ("TEXCOORD_0", "uv0"): bool(sampled or streams & {"uv0", "uv1"}),
             ("TEXCOORD_1", "uv1"): 1 in sampled or "uv1" in streams,
             ("COLOR_0", "colors"): "colors" in streams and materials[0].vertex_colors,
+            (UNUSED_COLORS, "colors"): "colors" in streams and not materials[0].vertex_colors,
         }
         return {key: self._stream(part.block, name) for (key, name), present in wanted.items() if present}
+
+    def _keeps_tangents(self, block: VertexBlock) -> bool:
+        """Generated ones have two values along a mirrored seam. A reader of glTF generates those again."""
+        if "tangents" not in block.streams or self._model.vertices.tangents is None:
+            return False
+        tangents = self._model.vertices.tangents[block.rows]
+        return np.array_equal(tangents[block.source_count :], tangents[block.copied])
 
     def _rows(self, block: VertexBlock, name: str) -> Floats:
         rows: Floats = getattr(self._model.vertices, name)[block.start : block.start + block.source_count]
@@ -128,6 +137,8 @@ class Meshes:
         streams = {"POSITION": ("positions", 3)}
         if "normals" in block.streams and any(morph.normals is not None for morph in morphs):
             streams["NORMAL"] = ("normals", 3)
+        if self._keeps_tangents(block) and any(morph.tangents is not None for morph in morphs):
+            streams["TANGENT"] = ("tangents", 3)
         if "uv0" in block.streams and any(morph.uvs is not None for morph in morphs):
             streams["TEXCOORD_0"] = ("uvs", 2)
         return [{key: self._offsets(block, morph, *stream) for key, stream in streams.items()} for morph in morphs]

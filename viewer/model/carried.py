@@ -26,6 +26,8 @@ class Reference(NamedTuple):
 ROOT = Reference("root", 0)  # the document
 SCENE = Reference("scenes", -1)  # the scene that the model is
 COPYRIGHT = ("asset", "copyright")
+# Where an export keeps vertex colours that the material ignores: glTF always multiplies by COLOR_0.
+UNUSED_COLORS = "_COLOR_0"
 _SCENE_NAME = (SCENE, ("name",))
 
 

@@ -12,6 +12,8 @@ import numpy as np
 
 from viewer.maths import Pixels
 from viewer.model import Image, ModelError, limits
+from viewer.resources.dds import decode_dds
+from viewer.resources.tga import decode_tga
 
 if TYPE_CHECKING:
     from PIL.ImageFile import ImageFile
@@ -21,19 +23,20 @@ class _Codec(NamedTuple):
     plugin: str  # Pillow's name for it
     signature: bytes | tuple[bytes, ...]
     extensions: tuple[str, ...]
+    decode: Callable[[bytes | memoryview], Pixels] | None = None  # where Pillow's reader refuses valid files
 
 
 _CODECS = (
     _Codec("Png", b"\x89PNG", (".png",)),
     _Codec("Jpeg", b"\xff\xd8\xff", (".jpg", ".jpeg")),
     _Codec("WebP", b"RIFF", (".webp",)),
-    _Codec("Dds", b"DDS ", (".dds",)),
+    _Codec("Dds", b"DDS ", (".dds",), decode_dds),
     _Codec("Bmp", b"BM", (".bmp",)),
     _Codec("Gif", b"GIF8", (".gif",)),
     _Codec("Tiff", (b"II*\0", b"MM\0*"), (".tif", ".tiff")),
     _Codec("Qoi", b"qoif", (".qoi",)),
     _Codec("Pcx", (b"\x0a\x05\x01", b"\x0a\x03\x01"), (".pcx",)),
-    _Codec("Tga", b"", (".tga",)),  # has no signature, so it comes last
+    _Codec("Tga", b"", (".tga",), decode_tga),  # has no signature, so it comes last
 )
 EXTENSIONS = (*(extension for codec in _CODECS for extension in codec.extensions), ".ktx2")
 
@@ -64,7 +67,9 @@ def decode_image(data: bytes | memoryview) -> Pixels:
         return _decode_ktx2(data)
     codec = _codec(data)
     try:
-        with _open(codec, data) as picture:
+        if codec.decode:
+            return codec.decode(data)
+        with _open(codec, _without_metadata(data) if codec.plugin == "Png" else data) as picture:
             limits.check("image_pixels", picture.width * picture.height)
             return _rgba(picture)
     except (*_PILLOW_ERRORS, DecompressionBombError) as error:
@@ -105,6 +110,20 @@ def _decode_ktx2(data: bytes | memoryview) -> Pixels:
         return np.asarray(picture.data, np.uint8).reshape(picture.height, picture.width, 4)
     except (opengl_basisu.BasisuError, struct.error, ValueError) as error:
         raise ModelError(f"a damaged KTX2 image, or not Basis Universal ({error}); save it again") from error
+
+
+def _without_metadata(png: bytes | memoryview) -> bytes:
+    """Only the chunks that make the pixels. Pillow refuses a file over a long text or profile, or a bad sum in one."""
+    view, at = memoryview(png), 8
+    kept = [view[:at]]
+    while at + 8 <= len(view):
+        size, kind = struct.unpack_from(">I4s", view, at)
+        if kind in (b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"IEND"):
+            kept.append(view[at : at + size + 12])
+        if kind == b"IEND" or not kind.isalpha():
+            break
+        at += size + 12
+    return b"".join(kept)
 
 
 def _open(codec: _Codec, data: bytes | memoryview) -> "ImageFile":

@@ -21,14 +21,16 @@ _TEXTURE_FOLDERS = ("textures", "texture", "images", "maps")
 _SIBLING_FOLDERS = ("textures", "sourceimages")  # where projects keep pictures, beside the folder of their models
 
 _Match = tuple[Resource, bool]  # with whether it is at the very path that was named
+_Guess = tuple[list[str], Sequence[Place]]  # the parts of a path, and where to try it
 
 
 class Resolver:
     """Finds files by the names a model gives them, in `places`: the model's own first, then the search paths.
 
     It tries the exact path, then any letter case and either slash, then ever shorter endings of the path down
-    to the bare name, then other extensions. Whatever stood in for the exact path is reported. It never uses
-    the network: of a URL or a network share, only the endings are tried.
+    to the bare name, then for a picture the usual folders and other extensions.
+    Whatever stood in for the exact path is reported. It never uses the network: of a URL or a network
+    share, only the endings are tried.
 
     A file's bytes can end up in an export or a report, so it gives out none that `allows` refuses. Where only
     such a file would do, every look-up reports `file-outside`, even one that is otherwise silent.
@@ -140,10 +142,15 @@ class Resolver:
         advice = "put it beside the model, or name its folder with --search"
         raise ModelError(f"{self._miss(name)}; {advice}", where=asked_by)
 
-    def image(self, name: str, asked_by: str, *, literal: str = "") -> Image:
-        """A picture that is read and decoded when first wanted. One that is missing is a warning."""
+    def image(self, name: str, asked_by: str, *, literal: str = "", folder: str = "") -> Image:
+        """A picture that is read and decoded when first wanted. One that is missing is a warning.
+
+        `folder` is where the model's format keeps pictures, tried before the usual ones.
+        """
         if name not in self._images:
-            match = self._choose(self._matches(name, literal, _TEXTURE_FOLDERS, images.EXTENSIONS), asked_by)
+            folders = [*filter(None, [folder]), *_TEXTURE_FOLDERS]
+            matches = self._matches(name, literal, folders, _SIBLING_FOLDERS, images.EXTENSIONS)
+            match = self._choose(matches, asked_by)
             self._images[name] = self._image(name, asked_by, match, decode_file)
         return self._images[name]
 
@@ -161,7 +168,7 @@ class Resolver:
 
     def _assets(self, name: str, suffixes: Sequence[str]) -> Iterator[_Match]:
         """Every file that an asset name may mean, best first, each with whether it is at the whole path."""
-        for tried, parts in enumerate(_guesses(name, (), ())):
+        for tried, parts in enumerate(_paths(name)):
             for place in self._places:
                 found = (place.any_case([*parts[:-1], parts[-1] + suffix]) for suffix in suffixes)
                 yield from ((resource, tried == 0 and not _ANCHORED.match(name)) for resource in found if resource)
@@ -196,15 +203,28 @@ class Resolver:
         return Image(without_root(name), None, sought=self.sought)
 
     def _matches(
-        self, name: str, literal: str, folders: Sequence[str] = (), extensions: Sequence[str] = ()
+        self,
+        name: str,
+        literal: str,
+        folders: Sequence[str] = (),
+        siblings: Sequence[str] = (),
+        extensions: Sequence[str] = (),
     ) -> Iterator[_Match]:
-        """Every file that `name` may mean, best first, each with whether it is the exact path."""
+        """Every file that `name` may mean, best first, each with whether it is the exact path.
+
+        `folders` are tried in every place, and `siblings` beside the model's own.
+        """
         spellings = list(dict.fromkeys(filter(None, (name, literal))))
         for spelling in spellings:
             yield from ((resource, True) for resource in self._exact(spelling))
         for spelling in spellings:
-            for parts in _guesses(spelling, folders, extensions):
-                found = (place.any_case(parts) for place in self._places)
+            paths = _paths(spelling)
+            guesses = [(path, self._places) for path in paths]
+            guesses += [([folder, *path], self._places) for folder in folders for path in paths[-1:]]
+            endings = [path for path in paths if ".." not in path]
+            guesses += [(["..", sibling, *path], self._places[:1]) for sibling in siblings for path in endings]
+            for parts, places in _with_extensions(guesses, extensions):
+                found = (place.any_case(parts) for place in places)
                 yield from ((resource, False) for resource in found if resource)
 
     def _exact(self, name: str) -> Iterator[Resource]:
@@ -234,18 +254,20 @@ def _dotted(extension: str) -> str:
     return "." + fold(extension).removeprefix(".")
 
 
-def _guesses(name: str, folders: Sequence[str], extensions: Sequence[str]) -> Iterator[list[str]]:
+def _paths(name: str) -> list[list[str]]:
+    """The parts of a relative path, then of its ever shorter endings."""
     parts = [part for part in re.split(r"[\\/]", name) if part not in ("", ".")]
-    if not parts:
-        return
-    paths = [] if _ANCHORED.match(name) else [parts]
-    paths += [parts[-length:] for length in range(min(len(parts), _DEEPEST), 0, -1) if ".." not in parts[-length:]]
-    paths += [[folder, parts[-1]] for folder in folders]
-    yield from paths
-    stem = parts[-1].rpartition(".")[0] or parts[-1]
-    for path in paths:
-        for extension in extensions:
-            yield [*path[:-1], stem + extension]
+    endings = (parts[-length:] for length in range(min(len(parts), _DEEPEST), 0, -1))
+    whole = [parts] if parts and not _ANCHORED.match(name) else []
+    return whole + [ending for ending in endings if ".." not in ending and ending not in whole]
+
+
+def _with_extensions(guesses: Sequence[_Guess], extensions: Sequence[str]) -> Iterator[_Guess]:
+    """All as they are, then each with the other extensions."""
+    yield from guesses
+    for (*folders, name), places in guesses:
+        stem = name.rpartition(".")[0] or name
+        yield from (([*folders, stem + extension], places) for extension in extensions)
 
 
 def decode_file(resource: Resource) -> Pixels:

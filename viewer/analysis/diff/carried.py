@@ -9,6 +9,7 @@ from viewer.analysis.diff.clips import ClipPair
 from viewer.analysis.diff.pairing import Pairing
 from viewer.analysis.diff.records import Change, listed
 from viewer.model import RenderModel
+from viewer.model.carried import UNUSED_COLORS
 
 
 def carried_changes(pairing: Pairing, clips: list[ClipPair]) -> Iterator[Change]:
@@ -23,6 +24,8 @@ def carried_changes(pairing: Pairing, clips: list[ClipPair]) -> Iterator[Change]
     paths: defaultdict[Hashable, list[str]] = defaultdict(list)
     for key in olds | news:
         owner, path = key
+        if path[-2:] == ("attributes", UNUSED_COLORS):  # colours that tint nothing are not compared
+            continue
         if (owner in kept or not isinstance(owner, tuple)) and (olds.get(key), key in olds) != (
             news.get(key),
             key in news,

@@ -43,12 +43,12 @@ class Skins:
         return [image or self._missing(names[index], model_name) for index, image in enumerate(found)]
 
     def _namesake(self, model_name: str, folder: str) -> Image | None:
-        """`faerie.png` for `faerie.md2`, or failing that `faerie2.png` or `faerie_red.png`."""
+        """`faerie.png` for `faerie.md2`, else `faerie2.png` or `faerie_red.png`, else a Cube engine's `skin.jpg`."""
         stem = PureWindowsPath(model_name).stem
         if image := self.find(stem + _EXTENSIONS[0], folder):
             return image
         longer = self._by_start.get(fold(stem))
-        return self.find(longer, folder) if longer else None
+        return self.find(longer or "skin.png", folder)
 
     @cached_property
     def _by_start(self) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Lambert, Phong and the tools' physically based shaders, as our one material. Colours are taken as linear."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -8,9 +9,10 @@ import numpy as np
 from viewer.formats.contract import Request
 from viewer.formats.fbx.document import Document, Object, Properties
 from viewer.formats.fbx.shaders import ENVIRONMENT, SHADERS, UNDRAWN_LOBES, Input, Shader, switch_of
-from viewer.formats.fbx.textures import APPROXIMATED, Channel, Textures, found
+from viewer.formats.fbx.textures import APPROXIMATED, Textures
+from viewer.formats.packing import Channel, found
 from viewer.maths import Floats
-from viewer.model import Material, Report, Texture
+from viewer.model import Material, ModelError, Report, Texture
 from viewer.model.materials import Slot
 
 _WHITE, _GREY = (1.0, 1.0, 1.0), (0.8, 0.8, 0.8)
@@ -50,7 +52,9 @@ def material(document: Document, obj: Object, request: Request) -> Material:
         undrawn = textures.unasked()
     if undrawn:
         request.builder.report.info(APPROXIMATED, obj.where, f"maps on {', '.join(undrawn)} are not drawn")
-    return _lowered(obj.name, surface, textures)
+    # No FBX material says whether it uses vertex colours. Under a texture they are a mask, or a scan's second copy.
+    tinted = not found(surface.maps["base_color"]) and not _unpainted(obj)
+    return _lowered(obj.name, surface, textures, tinted=tinted)
 
 
 def _classic(obj: Object, textures: Textures, *, from_blender: bool) -> _Surface:
@@ -132,7 +136,7 @@ def _report_lobes(obj: Object, shader: Shader, report: Report) -> None:
             report.info(code, obj.where, f"its {what} is not drawn")
 
 
-def _lowered(name: str, surface: _Surface, textures: Textures) -> Material:
+def _lowered(name: str, surface: _Surface, textures: Textures, *, tinted: bool) -> Material:
     maps, channels = surface.maps, surface.channels
     red, green, blue = _color(surface.color, surface.color_weight, maps["base_color"])
     maps["base_color"] = textures.packed(maps["base_color"], {i: c for i, c in channels.items() if i == _OPACITY})
@@ -149,6 +153,7 @@ def _lowered(name: str, surface: _Surface, textures: Textures) -> Material:
         transmission=_fraction(surface.transmission),
         alpha_mode="blend" if opacity < 1 or _OPACITY in channels else "opaque",
         double_sided=True,  # as the authoring tools draw every surface
+        vertex_colors=tinted,
         textures={slot: texture for slot, texture in maps.items() if texture},
     )
 
@@ -162,10 +167,23 @@ def _fraction(value: float) -> float:
     return float(min(max(value, 0.0), 1.0))
 
 
+def _wearers(obj: Object) -> Iterator[Object]:
+    return (mesh for model in obj.destinations("Model") for mesh in model.sources("Geometry"))
+
+
+def _unpainted(obj: Object) -> bool:
+    """Whether the meshes that wear the material have vertex colours, and all are black, as a new layer's are."""
+    layers = [layer for mesh in dict.fromkeys(_wearers(obj)) if (layer := mesh.record.find("LayerElementColor"))]
+    try:
+        colors = (layer.floats("Colors") for layer in layers)
+        return bool(layers) and not any(rgba[channel::4].any() for rgba in colors for channel in range(3))
+    except ModelError:  # the mesh's reader reports it
+        return False
+
+
 def _uv_sets(obj: Object) -> list[str]:
     """The names of those of the first mesh that wears the material."""
-    meshes = (mesh for model in obj.destinations("Model") for mesh in model.sources("Geometry"))
-    mesh = next(meshes, None)
+    mesh = next(_wearers(obj), None)
     return [layer.text("Name") for layer in mesh.record.all("LayerElementUV")] if mesh else []
 
 

@@ -122,6 +122,7 @@ class _SurfaceReader:
             tangents=self._placed_tangents(streams["tangents"]) if "tangents" in streams else None,
             uvs=[v_from_top(uvs) for name, uvs in streams.items() if name.startswith("UV")],
             colors=tints[0] if tints else None,
+            tangents_follow=True,
             further_colors=tints[1:],
             joints=binding.joints[points] if binding else None,
             weights=binding.weights[points] if binding else None,

@@ -4,32 +4,20 @@ import base64
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
-
-import numpy as np
+from pathlib import PurePath
 
 from viewer.formats.contract import REMEDY, Request
 from viewer.formats.fbx.document import Document, Object
 from viewer.formats.fbx.records import Value
-from viewer.maths import Pixels
-from viewer.model import Image, ModelError, Report, Texture
+from viewer.formats.packing import Channel, packed
+from viewer.model import Image, ModelError, Texture
 from viewer.model.materials import Wrap
 from viewer.resources import images
 
 APPROXIMATED = "material-approximated"
 _TYPES = ("Texture", "LayeredTexture")
 _FILE_NAMES = ("RelativeFilename", "FileName", "Filename")
-_ALPHA = 3
-
-
-class Channel(NamedTuple):
-    """One channel of a packed picture, taken from a grey map or, where `alpha` is set and it has one, its alpha."""
-
-    texture: Texture
-    inverted: bool = False
-    alpha: bool = False
 
 
 class Textures:
@@ -66,21 +54,7 @@ class Textures:
 
     def packed(self, base: Texture | None, channels: dict[int, Channel]) -> Texture | None:
         """`base`, or white, with some channels replaced. Maps that were not found are left out."""
-        channels = {index: channel for index, channel in channels.items() if found(channel.texture)}
-        if not channels:
-            return base
-        sources = [base] if base and found(base) else []
-        picture = sources[0].image if sources else None
-        sources += [channel.texture for channel in channels.values()]
-        if len({replace(source, image=sources[0].image) for source in sources}) > 1:
-            message = "maps that share a picture here are placed differently; all are placed as the first is"
-            self._report.info(APPROXIMATED, self._material.where, message)
-        name = " + ".join(dict.fromkeys(source.image.name for source in sources))
-        first = sources[0].image
-        image = Image(
-            name, partial(_pack, picture, channels, self._report), origin=first.origin, original=first.original
-        )
-        return replace(sources[0], image=image)
+        return packed(base, channels, self._report, self._material.where)
 
     def _placed(self, texture: Object) -> Texture:
         properties = texture.properties
@@ -118,11 +92,8 @@ class Textures:
                     self._document.images[video] = images.embedded(name, partial(_content, content.values))
                 return self._document.images[video]
         # An absolute path is the author's; the resolver tries its endings beside the model.
-        return self._request.resolver.image(names[0].replace("\\", "/"), self._material.where)
-
-
-def found(texture: Texture | None) -> bool:
-    return texture is not None and bool(texture.image.origin)
+        unpacked = PurePath(self._request.resource.name).stem + ".fbm"  # where the FBX SDK puts embedded pictures
+        return self._request.resolver.image(names[0].replace("\\", "/"), self._material.where, folder=unpacked)
 
 
 def _file_names(obj: Object) -> list[str]:
@@ -158,32 +129,3 @@ def _content(pieces: Sequence[Value]) -> bytes:
     except ValueError as error:
         raise ModelError(f"the embedded picture is not base 64 ({error}); {REMEDY}") from error
     return b"".join(chunk for chunk in chunks if isinstance(chunk, bytes))
-
-
-def _pack(base: Image | None, channels: dict[int, Channel], report: Report) -> Pixels:
-    under = _borrowed(base, report) if base else None
-    planes = {}
-    for index, channel in channels.items():
-        if (pixels := _borrowed(channel.texture.image, report)) is None:
-            continue
-        if channel.alpha and pixels[..., _ALPHA].min() < 255:
-            planes[index] = pixels[..., _ALPHA]
-        elif not (channel.alpha and channel.texture.image is base):  # a colour map with no alpha is opaque
-            planes[index] = 255 - pixels[..., 0] if channel.inverted else pixels[..., 0]
-    shapes = [plane.shape for plane in planes.values()] + ([] if under is None else [under.shape[:2]])
-    height, width = max(shapes, key=math.prod, default=(1, 1))
-    result = np.full((height, width, 4), 255, np.uint8) if under is None else _stretched(under, height, width)
-    for index, plane in planes.items():
-        result[..., index] = _stretched(plane, height, width)
-    return result
-
-
-def _borrowed(image: Image, report: Report) -> "Pixels | None":
-    pixels = image.pixels(report)
-    image.forget()
-    return pixels
-
-
-def _stretched(pixels: Pixels, height: int, width: int) -> Pixels:
-    rows, columns = np.arange(height) * pixels.shape[0] // height, np.arange(width) * pixels.shape[1] // width
-    return np.asarray(pixels.take(rows, axis=0).take(columns, axis=1))

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from viewer.formats.fields import Fields
-from viewer.formats.gltf import extensions
+from viewer.formats.gltf import extensions, vrm
 from viewer.formats.gltf.document import Document
 from viewer.formats.gltf.textures import Textures
 from viewer.maths import Pixels
@@ -85,6 +85,8 @@ class Materials:
         for index in indices:
             source = self._document.table("materials")[index]
             material = self._material(source, source.name(f"material {index}"))
+            if vrm.ignores_vertex_colors(self._document, index):
+                material = replace(material, vertex_colors=False)
             self._report_omissions(source, material)
             self.added[index] = self._builder.add_material(material)
 

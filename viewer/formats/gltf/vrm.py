@@ -26,6 +26,17 @@ def front(document: Document) -> Axis:
     return "-z" if extensions.VRM_0 in used and extensions.VRM_1 not in used else "+z"
 
 
+def ignores_vertex_colors(document: Document, index: int) -> bool:
+    """Whether a material's shader does: MToon by its specification, and the unlit ones of VRM 0.x."""
+    with suppress(ModelError):  # damage here leaves a plain glTF material
+        if document.table("materials")[index].extension(extensions.VRM_MTOON):
+            return True
+        listed = _root(document, extensions.VRM_0).raw("materialProperties")
+        entry = listed[index] if isinstance(listed, list) and index < len(listed) else None
+        return isinstance(entry, dict) and str(entry.get("shader")).startswith(("VRM/MToon", "VRM/Unlit"))
+    return False
+
+
 def report_omissions(document: Document, report: Report) -> None:
     with suppress(ModelError):  # none of this is drawn, so damage in it costs nothing
         old = _root(document, extensions.VRM_0)

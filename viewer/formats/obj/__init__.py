@@ -19,7 +19,7 @@ def load(request: Request) -> None:
     request.chosen([], "model")
     builder, stem = request.builder, PurePath(request.resource.name).stem
     statements = Statements(request.data)
-    pools = read_pools(statements)
+    pools = read_pools(statements, builder.report)
     if not len(pools.positions):
         raise ModelError(f"it has no vertices; {REMEDY}")
     for keyword in ("curv", "curv2", "surf"):

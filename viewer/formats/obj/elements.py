@@ -55,16 +55,18 @@ class Elements:
         return list(numbers), np.array(given)[np.array(list(headings), np.int64).searchsorted(self.lines)]
 
 
-def read_pools(statements: Statements) -> Pools:
+def read_pools(statements: Statements, report: Report) -> Pools:
     lines = tuple(statements.lines(keyword) for keyword in _POOLS)
     limits.check("vertices", max(map(len, lines)))
     vertices, sizes = _rows(statements, "v", lines[0], 6, np.nan)
     uvs = v_from_top(_rows(statements, "vt", lines[1], 2, 0.0)[0])
     normals = _rows(statements, "vn", lines[2], 3, 0.0)[0]
-    colors = None
+    colors: Floats | None
     if (sizes >= 6).any():
         levels = vertices[:, 3:] / (255 if (vertices[sizes >= 6, 3:] > 2).any() else 1)
         colors = srgb_to_linear(np.where(sizes[:, None] >= 6, levels, 1))
+    else:
+        colors = _polypaint(statements, lines[0], report)
     return Pools(np.ascontiguousarray(vertices[:, :3]), uvs, normals, colors, lines)
 
 
@@ -79,6 +81,28 @@ def read_elements(statements: Statements, pools: Pools, report: Report) -> list[
             _resolve(elements, pools, report)
             found.append(_sound(elements, report))
     return found
+
+
+def _polypaint(statements: Statements, vertex_lines: Ints, report: Report) -> "Floats | None":
+    """ZBrush's `#MRGB` comments: mask, red, green and blue in hex, for the vertices just before each block of them."""
+    blocks: dict[int, list[str]] = {}
+    for line, digits in statements.texts("#MRGB").items():
+        blocks.setdefault(int(vertex_lines.searchsorted(line)), []).append(digits)
+    if not blocks:
+        return None
+    levels, start = np.full((len(vertex_lines), 3), 255, np.uint8), 0
+    for end, texts in blocks.items():
+        try:
+            paint = np.frombuffer(bytes.fromhex("".join(texts)), np.uint8).reshape(-1, 4)[:, 1:]
+        except ValueError:
+            report.warn("attribute-repaired", "#MRGB", "the polypaint is not 8 hex digits to a vertex; it is left out")
+            return None
+        # A block longer than its vertices comes before them, or has colours to spare.
+        first = max(end - len(paint), start)
+        rows = levels[first : first + len(paint)]
+        rows[:] = paint[: len(rows)]
+        start = first + len(rows)
+    return srgb_to_linear(levels / 255)
 
 
 def _rows(statements: Statements, keyword: str, lines: Ints, width: int, absent: float) -> tuple[Floats, Ints]:

@@ -4,11 +4,15 @@ from dataclasses import replace
 from pathlib import PurePath, PurePosixPath
 
 from viewer.formats.contract import Request
-from viewer.formats.obj.maps import bump_as_normals, packed
+from viewer.formats.obj.maps import bump_as_normals
 from viewer.formats.obj.mtl import Definition, read_library
+from viewer.formats.packing import ALPHA, Channel, packed
 from viewer.maths.colors import srgb_to_linear
 from viewer.model import Material, ModelError, Texture
 from viewer.model.materials import DEFAULT_MATERIAL, Slot, Wrap
+from viewer.resources.images import EXTENSIONS
+from viewer.resources.places import fold
+from viewer.words import spelled_as
 
 _WHITE = (1.0, 1.0, 1.0)
 _NO_MATERIAL = ("", "(null)", "None", "default")  # what exporters write for none
@@ -29,10 +33,15 @@ class Library:
         namesake = PurePath(request.resource.name).stem + ".mtl"
         if not self._definitions and request.resolver.at(namesake):
             self._read(namesake)
+        # Cube engines name every mesh "tris", and dress it in the "skin" beside it.
+        cube = not self._definitions and fold(request.resource.name) == "tris.obj"
+        if cube and (skin := request.resolver.find("skin", EXTENSIONS)):
+            textures: dict[Slot, Texture] = {"base_color": Texture(request.resolver.image(skin.name, "skin"))}
+            self._plain = replace(self._plain, base_color=(*_WHITE, 1.0), vertex_colors=False, textures=textures)
 
     def index(self, name: str) -> int:
         if name not in self._indices:
-            if found := self._definitions.get(name):
+            if found := self._definitions.get(spelled_as(name, self._definitions)):
                 material = self._material(*found)
             else:
                 material = replace(self._plain, name=name or self._plain.name)
@@ -62,14 +71,13 @@ class Library:
         roughness_map, metal_map = (self._found(source, folder, keyword) for keyword in ("map_pr", "map_pm"))
         # A map replaces its colour, as in the tools that write these files: Maya leaves black under one.
         diffuse = _WHITE if "base_color" in painted else _color(source, "kd", 0.8)
-        if cutout:
-            color = textures["base_color"] if "base_color" in painted else None
-            if not color or color.image is not cutout.image:
-                image = packed(color.image if color else None, {3: cutout.image})
-                textures["base_color"] = replace(color or cutout, image=image)
-        if first := roughness_map or metal_map:
-            channels = {channel: found.image for channel, found in ((1, roughness_map), (2, metal_map)) if found}
-            textures["metallic_roughness"] = replace(first, image=packed(None, channels))
+        color = textures["base_color"] if "base_color" in painted else None
+        mask = {ALPHA: Channel(cutout, alpha=True)} if cutout and not (color and color.image is cutout.image) else {}
+        if mask and (masked := packed(color, mask, self._report, source.name)):
+            textures["base_color"] = masked
+        channels = {index: Channel(found) for index, found in ((1, roughness_map), (2, metal_map)) if found}
+        if finish := packed(None, channels, self._report, source.name):
+            textures["metallic_roughness"] = finish
         if ignored := [keyword for keyword in _IGNORED_MAPS if source.map(keyword)]:
             self._report.info("image-map-ignored", source.name, f"not applied: {', '.join(ignored)}")
         bump, lighting = source.map("norm", "map_bump", "bump"), source.number("illum", 2)
@@ -85,6 +93,7 @@ class Library:
             normal_scale=bump.numbers("bm", (1.0,))[0] if bump else 1.0,
             alpha_mode="blend" if cutout or opacity < 1 else "opaque",
             double_sided=True,
+            vertex_colors="base_color" not in painted,  # a scan has the same colours in both
             textures=textures,
         )
 

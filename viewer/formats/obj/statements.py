@@ -77,7 +77,7 @@ def uncommented(text: str) -> str:
 
 def _tidied(data: bytes) -> bytes:
     """UTF-8, with one kind of blank and of line end, and continued lines joined."""
-    if not data.isascii() or b"\0" in data[:4]:
+    if not data.isascii():
         data = decode_text(data).encode()
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n")
