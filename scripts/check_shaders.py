@@ -76,7 +76,7 @@ def _distinct(name: str, settings: Iterable[Defines]) -> list[Defines]:
 
 def _deformations() -> list[Defines]:
     """What decides where a vertex goes. Influences come in fours."""
-    shared: Defines = {"MORPH_TEXELS": (0, 1, 2), "SWAYS": _EITHER, "CROWD": (None, 1), "CAP": (None, 2)}
+    shared: Defines = {"MORPH_TEXELS": (0, 1, 2, 3), "SWAYS": _EITHER, "CROWD": (None, 1), "CAP": (None, 2)}
     rigid = _combinations(INFLUENCES=[0], LOOSE_WEIGHTS=[0], INSTANCED=_EITHER, **shared)
     skinned = _combinations(INFLUENCES=(4, 8, 12, 16), LOOSE_WEIGHTS=_EITHER, INSTANCED=[0], **shared)
     return [*rigid, *skinned, rigid[0] | {"COMBINED": 1}]

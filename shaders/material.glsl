@@ -52,20 +52,44 @@ vec3 emissive() {
     return EMITS != 0 ? EMISSIVE * look_up(emissive_map, EMISSIVE_MAP, 4).rgb : vec3(0.0);
 }
 
+vec3 unit(vec3 vector) {
+    return vector * inversesqrt(max(dot(vector, vector), 1e-36));
+}
+
+vec3 bump() {
+    return (normal_texel() * 2.0 - 1.0) * vec3(NORMAL_SCALE, NORMAL_SCALE, 1.0);
+}
+
+// For a mesh without normals. The face's own tangents follow from how its UVs change across the screen.
+vec3 flat_normal() {
+    vec3 right = dFdx(eye_position), down = dFdy(eye_position);  // window Y runs down the picture
+    vec3 normal = cross(down, right);
+#if NORMAL_MAP
+    vec2 uv = (NORMAL_MAP & SECOND_UVS) != 0 ? uv1 : uv0;
+    vec2 uv_right = dFdx(uv), uv_down = dFdy(uv);
+    float winding = sign(uv_right.x * uv_down.y - uv_down.x * uv_right.y);
+    vec3 tangent = unit(right * uv_down.y - down * uv_right.y);
+    normal = unit(normal);
+    // From behind, the bumps are dents.
+    float side = gl_FrontFacing ? 1.0 : -1.0;
+    normal = mat3(tangent * winding * side, cross(normal, tangent) * abs(winding) * side, normal) * bump();
+#endif
+    return normal;
+}
+
 vec3 surface_normal() {
 #if NORMALS
     vec3 normal = eye_normal;
 #if TANGENTS
-    vec3 bump = (normal_texel() * 2.0 - 1.0) * vec3(NORMAL_SCALE, NORMAL_SCALE, 1.0);
-    normal = mat3(eye_tangent.xyz, cross(normal, eye_tangent.xyz) * eye_tangent.w, normal) * bump;
+    normal = mat3(eye_tangent.xyz, cross(normal, eye_tangent.xyz) * eye_tangent.w, normal) * bump();
 #endif
 #if TWO_SIDED
     if (!gl_FrontFacing) normal = -normal;
 #endif
 #else
-    vec3 normal = cross(dFdy(eye_position), dFdx(eye_position));  // window Y runs down the picture
+    vec3 normal = flat_normal();
 #endif
-    return normal * inversesqrt(max(dot(normal, normal), 1e-36));
+    return unit(normal);
 }
 
 // A colour as the screen shows it, under the sphere map, whose top is what a surface facing up shows.

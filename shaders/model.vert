@@ -28,6 +28,8 @@ const vec3 in_normals = vec3(0.0);
 #if TANGENTS
 STREAM vec4 in_tangents;
 out vec4 eye_tangent;
+#else
+const vec4 in_tangents = vec4(0.0);
 #endif
 #if UV0
 STREAM vec2 in_uv0;
@@ -58,8 +60,9 @@ void main() {
 #endif
     vec3 position = in_positions;
     vec3 normal = in_normals;
+    vec3 tangent = in_tangents.xyz;
     vec2 uv = in_uv0;
-    morph(position, normal, uv);
+    morph(position, normal, tangent, uv);
     sway(position);
     map_vertex();
 
@@ -81,7 +84,7 @@ void main() {
     eye_normal = unit(normal * cofactors) * mirror;
 #endif
 #if TANGENTS
-    eye_tangent = vec4(unit(in_tangents.xyz * linear), in_tangents.w * mirror);
+    eye_tangent = vec4(unit(tangent * linear), in_tangents.w * mirror);
 #endif
 #if UV0
     uv0 = uv;

@@ -1,5 +1,5 @@
 // MORPH_TEXELS: texels per vertex and target, or 0 without morphs. They hold the offsets
-// (position, u) and then (normal, v).
+// (position, u), then (normal, v), then the tangent.
 
 #if MORPH_TEXELS > 0
 uniform sampler2D morph_offsets;
@@ -7,7 +7,7 @@ uniform isampler2D morph_targets;  // each: first texel, first vertex, vertex co
 uniform ivec2 morph_span;          // this draw's stretch of morph_targets, which lists active ones only
 #endif
 
-void morph(inout vec3 position, inout vec3 normal, inout vec2 uv) {
+void morph(inout vec3 position, inout vec3 normal, inout vec3 tangent, inout vec2 uv) {
 #if MORPH_TEXELS > 0
     int list = crowd_member() * (morph_span.y - morph_span.x);  // members' lists lie end to end
     for (int index = morph_span.x; index < morph_span.y; index++) {
@@ -22,6 +22,9 @@ void morph(inout vec3 position, inout vec3 normal, inout vec2 uv) {
         vec4 second = weight * texelFetch(morph_offsets, wrapped(texel + 1), 0);
         normal += second.xyz;
         uv += vec2(first.w, second.w);
+#endif
+#if MORPH_TEXELS > 2 && TANGENTS
+        tangent += weight * texelFetch(morph_offsets, wrapped(texel + 2), 0).xyz;
 #endif
     }
 #endif

@@ -135,6 +135,7 @@ class Sample:
             self.numbers("MorphTarget.normals", 2, 3),
             self.numbers("MorphTarget.uvs", 2, 2),
             [0, self.pick("MorphTarget.vertices", 1, 2)],
+            self.numbers("MorphTarget.tangents", 2, 3),
         )
         colors = self.numbers("Vertices.colors", 6, 4)
         geometry = m.Geometry(

@@ -137,7 +137,7 @@ def test_only_unusable_normals_are_rebuilt():
 
 
 def test_tangents_are_generated_only_for_a_normal_map():
-    builder = one_mesh(Primitive(Geometry(TRIANGLE, uvs=[[[0, 1], [1, 1], [0, 0]]]), material=0))
+    builder = one_mesh(Primitive(Geometry(TRIANGLE, [[0, 0, 1]] * 3, uvs=[[[0, 1], [1, 1], [0, 0]]]), material=0))
     assert builder.build().vertices.tangents is None
     assert codes(builder.build()) == {"material-missing"}
     builder.add_material(Material(textures={"normal": viewer.Texture(viewer.Image("bumps", None))}))

@@ -57,9 +57,9 @@ def _posed_part(
     stored = {name: getattr(model.vertices, name)[block.rows].astype(np.float64) for name in names}
     weights = placement.mesh.target_weights(pose.weights[placement.weight_rows])
     for target, weight in zip(block.morphs, weights, strict=False):
-        for name, offsets in (("normals", target.normals), ("uv0", target.uvs)):
+        for name, offsets in (("normals", target.normals), ("tangents", target.tangents), ("uv0", target.uvs)):
             if weight and offsets is not None and name in stored:
-                stored[name][target.vertices] += weight * offsets
+                stored[name][target.vertices, :3] += weight * offsets
 
     used, corners = np.unique(model.indices[part.rows].astype(np.intp) - block.start, return_inverse=True)
     positions = posed_vertices(model, pose, placement, block)[:, used] @ convert

@@ -92,7 +92,8 @@ class Materials:
         self._slots[index] = set()
         for slot, texture in material.textures.items():
             glows = slot == "base_color" and (material.alpha_mode, material.blend) == ("blend", "add")
-            if slot in _SLOTS and (use := self._texture(texture, glows)):
+            shown = self.textures.normal_map(texture) if slot == "normal" else texture
+            if slot in _SLOTS and (use := self._texture(shown, glows)):
                 self._put(written, _SLOTS[slot], use)
                 self._slots[index].add(slot)
         for name, value in _factors(material).items():

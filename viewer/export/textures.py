@@ -2,12 +2,13 @@
 
 import io
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from viewer.export.document import Document, Json
-from viewer.maths import Pixels
+from viewer.maths import Pixels, normal_maps
 from viewer.model import Image, ModelError, RenderModel, Texture
 from viewer.model.carried import Reference
 from viewer.model.dyes import DyedImage
@@ -31,6 +32,16 @@ class Textures:
         self._document, self._model = document, model
         self._images: dict[tuple[Image, bool], _Written | None] = {}
         self._shared: dict[str, int] = {}
+        self._normal_maps: dict[Image, Image] = {}
+
+    def normal_map(self, texture: Texture) -> Texture:
+        """The texture with all three channels, which glTF asks for."""
+        image = texture.image
+        if image not in self._normal_maps:
+            stored = image.pixels()
+            pixels = None if stored is None else normal_maps.as_xyz(stored)
+            self._normal_maps[image] = image if pixels is stored else Image(image.name, pixels)
+        return replace(texture, image=self._normal_maps[image])
 
     def index(self, texture: Texture, glows: bool) -> int | None:
         """`glows` makes its dark parts clear."""

@@ -73,7 +73,7 @@ def used_textures(part: Part, material: Material) -> dict[Slot, Texture]:
     slots: list[Slot] = ["base_color"]
     if _has_normal(part):
         slots += ["shine"] if material.unlit else SLOTS[1:]
-    if "normal" in slots and not {"normals", "tangents"} <= part.block.streams:
+    if "normal" in slots and not _has_tangent(part, material):
         slots.remove("normal")
     return {slot: material.textures[slot] for slot in slots if slot in material.textures}
 
@@ -163,6 +163,12 @@ def _fraction(value: float) -> float:
 def _has_normal(part: Part) -> bool:
     # Lines and points have no face to take a normal from.
     return part.mode == "triangles" or "normals" in part.block.streams
+
+
+def _has_tangent(part: Part, material: Material) -> bool:
+    """A flat face's tangent comes from the normal map's UVs."""
+    streams, texture = part.block.streams, material.textures.get("normal")
+    return texture is not None and ("tangents" if "normals" in streams else f"uv{texture.uv_set}") in streams
 
 
 def _is_glossy(material: Material) -> bool:

@@ -13,6 +13,8 @@ from viewer.model import VertexBlock
 def texels_per_vertex(block: VertexBlock) -> int:
     if not block.morphs:
         return 0
+    if any(target.tangents is not None for target in block.morphs):
+        return 3
     return 2 if any(target.normals is not None or target.uvs is not None for target in block.morphs) else 1
 
 
@@ -43,6 +45,8 @@ class MorphOffsets:
                 texels[rows, :3] = target.positions
             if target.normals is not None:
                 texels[rows + 1, :3] = target.normals
+            if target.tangents is not None:
+                texels[rows + 2, :3] = target.tangents
             if target.uvs is not None:
                 texels[rows, 3], texels[rows + 1, 3] = target.uvs.T
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from viewer.gpu.context import is_software
 from viewer.gpu.mipmaps import SRGB8_ALPHA8, add_mipmaps, shrink
-from viewer.maths import Pixels
+from viewer.maths import Pixels, normal_maps
 from viewer.model import Image, Report, Texture
 from viewer.model.dyes import DyedImage
 from viewer.model.materials import Slot
@@ -93,9 +93,12 @@ class Textures:
         return kept[key]
 
     def _shared(self, slot: Slot, texture: Texture) -> moderngl.Texture:
-        pixels = texture.image.pixels(self._report)
+        pixels = stored = texture.image.pixels(self._report)
+        if slot == "normal" and stored is not None:
+            pixels = normal_maps.as_xyz(stored)
         key = (
             slot if pixels is None else texture.image,
+            pixels is stored,
             slot in _COLOR_SLOTS,
             texture.wrap,
             texture.smooth,

@@ -45,6 +45,14 @@ def tangents(positions: Floats, normals: Floats, uvs: Floats, triangles: Ints) -
     return np.column_stack([tangent, handedness])
 
 
+def uv_windings(uvs: Floats, triangles: Ints) -> Floats:
+    """For each face: -1 if it shows the picture as it is, 1 if mirrored, and 0 if its UVs have no area."""
+    a, b, c = uvs.astype(np.float64)[triangles.T]
+    (du1, dv1), (du2, dv2) = (b - a).T, (c - a).T
+    windings: Floats = np.sign(du1 * dv2 - du2 * dv1)
+    return windings
+
+
 def v_from_top(uvs: Floats) -> Floats:
     """(n, 2) texture coordinates as models hold them, from a file that counts V up from the image's bottom."""
     return np.stack([uvs[:, 0], 1 - uvs[:, 1]], axis=1)

@@ -29,6 +29,7 @@ class MorphTarget:
     normals: ArrayLike | None = None  # (n, 3)
     uvs: ArrayLike | None = None  # (n, 2), of the first set
     vertices: ArrayLike | None = None  # (n,)
+    tangents: ArrayLike | None = None  # (n, 3); generated where the geometry's own are
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,7 @@ class Geometry:
 
     positions: ArrayLike  # (n, 3)
     normals: ArrayLike | None = None  # (n, 3); None shades flat
-    tangents: ArrayLike | None = None  # (n, 4), as in glTF; generated if a normal map needs them
+    tangents: ArrayLike | None = None  # (n, 4), as in glTF; generated if a normal map needs them; ignored if flat
     uvs: Sequence[ArrayLike] = ()  # each (n, 2); (0, 0) is the image's top left. Two are drawn; all are exported
     colors: ArrayLike | None = None  # (n, 3) or (n, 4), linear
     joints: ArrayLike | None = None  # (n, any), positions in the skin of the node that places the mesh
@@ -56,6 +57,7 @@ class Geometry:
     morphs: Sequence[MorphTarget] = ()  # one for each of the mesh's targets, or none
     sway: Sway | None = None
     further_colors: Sequence[ArrayLike] = ()  # more sets such as `colors`, which are only exported
+    tangents_follow: bool = False  # turn given tangents with the surface, for a format whose morphs hold none
 
 
 @dataclass(frozen=True, eq=False)

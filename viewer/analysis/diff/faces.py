@@ -26,14 +26,16 @@ class _Faces:
     """One mesh's faces. `corners` are turned to start at the lowest of `places`, so that equal faces read alike."""
 
     def __init__(self, mesh: RestingMesh, places: Ints, mirrored: "Bools | None") -> None:
-        corners, self.parts = mesh.faces
+        (corners, self.parts), drawn = mesh.faces, mesh.drawn_faces
         self.mesh, self.places = mesh, places
         self.sides = np.array([CORNERS[part.mode] for part in mesh.placed.mesh.parts])[self.parts]
         if mirrored is not None:  # a mirror turns the back of a face to the front
-            corners = np.where((mirrored[corners[:, 0]] & (self.sides == 3))[:, None], corners[:, _REVERSED], corners)
+            turned = (mirrored[corners[:, 0]] & (self.sides == 3))[:, None]
+            corners, drawn = (np.where(turned, each[:, _REVERSED], each) for each in (corners, drawn))
         first = places[corners].argmin(axis=1)[:, None]
         order = np.where(self.sides[:, None] == 3, (first + np.arange(3)) % 3, first ^ (0, 1, 1))
         self.corners: Ints = np.take_along_axis(corners, order, axis=1)
+        self.drawn: Ints = np.take_along_axis(drawn, order, axis=1)
 
     def keys(self, of_vertices: Ints, reverse: bool = False) -> Ints:
         corners = self.corners[:, _REVERSED] if reverse else self.corners
@@ -118,7 +120,7 @@ def face_changes(pairing: Pairing, faces: FacePairs) -> Iterator[Detail]:
         after = values(faces.new, faces.in_new, faces.new_corners)
         yield from _corner_changes(faces, name, np.abs(before - after).max(axis=-1) > least)
     yield from _corner_changes(faces, "normals", _turned_normals(faces))
-    yield from _corner_changes(faces, "tangents", _turned_tangents(faces))
+    yield from _corner_changes(faces, "tangents", turned_tangents(faces))
 
 
 def _corner_changes(faces: FacePairs, name: str, changed: Bools) -> Iterator[Detail]:
@@ -182,19 +184,23 @@ def _turned_normals(faces: FacePairs) -> Bools:
     return np.asarray(compared & (np.linalg.norm(found[0] - found[1], axis=-1) > LEAST_TURN))
 
 
-def _turned_tangents(faces: FacePairs) -> Bools:
-    """They matter only under a normal map."""
+def turned_tangents(faces: FacePairs, targets: tuple[int | None, int | None] = (None, None)) -> Bools:
+    """At rest, or under a morph target of each mesh. They matter only under a normal map."""
     found, compared = [], np.ones(faces.old_corners.shape, bool)
-    for side, rows, own in ((faces.old, faces.in_old, faces.old_corners), (faces.new, faces.in_new, faces.new_corners)):
+    sides = ((faces.old, faces.in_old, faces.old_corners), (faces.new, faces.in_new, faces.new_corners))
+    for (side, rows, own), target in zip(sides, targets, strict=True):
         mapped = side.where(lambda material: "normal" in material.textures and not material.unlit)
         compared &= mapped[rows, None] & side.mesh.has("tangents")[own]
         if not compared.any():
             return compared
-        tangents = side.mesh.stream("tangents", (1, 0, 0, 1))
-        along, sign = tangents[:, :3], np.where(tangents[:, 3] < 0, -1.0, 1.0)
+        drawn = side.drawn[rows]
+        if side is faces.new:
+            drawn = np.where(faces.flipped[:, None], drawn[:, _REVERSED], drawn)
+        tangents = side.mesh.tangents(drawn, target)
+        along, sign = tangents[..., :3], np.where(tangents[..., 3] < 0, -1.0, 1.0)
         if not faces.vertices.stored_alike:
-            along, sign = side.mesh.carried(along), sign * side.mesh.handedness
-        found.append(np.column_stack([surfaces.unit(along), sign])[own])
+            along, sign = np.einsum("fci,fcij->fcj", along, side.mesh.linear[own]), sign * side.mesh.handedness[own]
+        found.append(np.dstack([surfaces.unit(along), sign]))
     return np.asarray(compared & (np.linalg.norm(found[0] - found[1], axis=-1) > LEAST_TURN))
 
 

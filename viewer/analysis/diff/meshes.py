@@ -50,7 +50,7 @@ def _compare(pairing: Pairing, old: Placement | None, new: Placement | None) -> 
         vertices.in_old, vertices.in_new = faces.vertex_pairs()
     yield from morph_changes(pairing, old, new)
     yield from shape_changes(pairing, vertices)
-    yield from shading_changes(vertices)
+    yield from shading_changes(faces)
     yield from _weight_changes(pairing, vertices)
 
 

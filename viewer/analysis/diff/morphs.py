@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.analysis.diff.faces import LEAST_TURN, LEAST_UV
+from viewer.analysis.diff.faces import LEAST_TURN, LEAST_UV, FacePairs, turned_tangents
 from viewer.analysis.diff.matching import pair_by
 from viewer.analysis.diff.pairing import Pairing
 from viewer.analysis.diff.records import Detail, listed
@@ -51,21 +51,35 @@ def shape_changes(pairing: Pairing, vertices: VertexPairs) -> Iterator[Detail]:
     yield Detail(text + (f"; also {listed([name for *_, name in others])}" if others else ""), most)
 
 
-def shading_changes(vertices: VertexPairs) -> Iterator[Detail]:
-    """In the normals and UVs that the targets give."""
-    pairs = pair_targets(vertices.old.placed.mesh, vertices.new.placed.mesh)
-    for noun, differ in (("normals", _normals_differ), ("UVs", _uvs_differ)):
-        if names := [first.name for first, second in pairs.items() if differ(vertices, first.number, second.number)]:
+def shading_changes(faces: FacePairs) -> Iterator[Detail]:
+    """In the normals, tangents and UVs that the targets give."""
+    pairs = pair_targets(faces.old.mesh.placed.mesh, faces.new.mesh.placed.mesh)
+    for noun, differ in (("normals", _normals_differ), ("tangents", _tangents_differ), ("UVs", _uvs_differ)):
+        if names := [first.name for first, second in pairs.items() if differ(faces, first.number, second.number)]:
             yield Detail(f"the {noun} of morph {listed(names)} changed")
 
 
-def _uvs_differ(vertices: VertexPairs, first: int, second: int) -> bool:
+def _tangents_differ(faces: FacePairs, first: int, second: int) -> bool:
+    """At the corners whose tangents are alike at rest."""
+    sides = ((faces.old.mesh, first), (faces.new.mesh, second))
+    targets = (
+        target for mesh, number in sides for block in mesh.blocks for target in block.morphs[number : number + 1]
+    )
+    if all(target.tangents is None for target in targets):
+        return False
+    turned = turned_tangents(faces, (first, second))
+    return bool(turned.any() and (turned & ~turned_tangents(faces)).any())
+
+
+def _uvs_differ(faces: FacePairs, first: int, second: int) -> bool:
+    vertices = faces.vertices
     before, after = vertices.old.offsets(first, "uvs"), vertices.new.offsets(second, "uvs")
     shifts = np.abs(before[vertices.in_old] - after[vertices.in_new])[vertices.old.has("uv0")[vertices.in_old]]
     return bool((shifts > LEAST_UV).any())
 
 
-def _normals_differ(vertices: VertexPairs, first: int, second: int) -> bool:
+def _normals_differ(faces: FacePairs, first: int, second: int) -> bool:
+    vertices = faces.vertices
     old, new, in_old, in_new = vertices.old, vertices.new, vertices.in_old, vertices.in_new
     before, after = old.offsets(first, "normals"), new.offsets(second, "normals")
     if not (before.any() or after.any()) or (vertices.stored_alike and np.array_equal(before, after)):

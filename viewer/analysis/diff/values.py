@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from viewer.maths import Pixels
+from viewer.maths import Pixels, normal_maps
 from viewer.model import Emitter, Image, Lens, Light, Material, Texture
 from viewer.model.dyes import DyedImage
 from viewer.model.materials import Slot
@@ -31,7 +31,7 @@ _CHANNELS = {"metallic_roughness": (1, 2), "occlusion": (0,), "transmission": (0
 _RGB, _RGBA = (0, 1, 2), (0, 1, 2, 3)
 _RELATIVE = ("intensity", "range", "core", "half_height", "near", "far")  # their sizes depend on the unit
 
-_digests: WeakKeyDictionary[Image, tuple[bytes, ...]] = WeakKeyDictionary()
+_digests: WeakKeyDictionary[Image, dict[bool, tuple[bytes, ...]]] = WeakKeyDictionary()
 
 
 def effective_values(record: Record, unit: float = 1.0, driven: Container[str] = ()) -> Values:
@@ -100,28 +100,30 @@ def _of_material(material: Material, values: Values, driven: Container[str]) -> 
 def _of_texture(slot: str, texture: Texture | None, channels: tuple[int, ...]) -> Values:
     values: Values = {"used": texture is not None}
     if texture is not None:
-        digests = _digest(texture.image)
+        digests = _digest(texture.image, slot == "normal")
         values |= _fields(texture) | {"image": tuple(digests[channel] for channel in channels), "dyes": digests[4]}
         if slot == "shine":  # looked up by the normal
             values = _without(values, "uv_set", "offset", "rotation", "scale")
     return {f"{slot}.{name}": value for name, value in values.items()}
 
 
-def _digest(image: Image) -> tuple[bytes, ...]:
+def _digest(image: Image, normals: bool) -> tuple[bytes, ...]:
     """A hash of each channel, then of the dyes. A picture that cannot be read is known by its name."""
-    if image not in _digests:
+    known = _digests.setdefault(image, {})
+    if normals not in known:
         pixels = image.pixels()
         image.forget()
         if pixels is None:
-            _digests[image] = (*[image.name.encode(errors="replace")] * 4, b"")
+            known[normals] = (*[image.name.encode(errors="replace")] * 4, b"")
         else:
             dyes = b""
             if isinstance(image, DyedImage):
                 ramps = (dye.name.encode(errors="replace") + _hash(dye.ramps) for dye in image.used_dyes())
                 others = {dye.name: dye.default + 1 + layer for layer, dye in enumerate(image.dyes)}
                 dyes = b"".join(ramps) + _hash(image.dyed(others))
-            _digests[image] = (*(_hash(pixels[..., channel]) for channel in _RGBA), dyes)
-    return _digests[image]
+            pixels = normal_maps.as_xyz(pixels) if normals else pixels
+            known[normals] = (*(_hash(pixels[..., channel]) for channel in _RGBA), dyes)
+    return known[normals]
 
 
 def _hash(pixels: Pixels) -> bytes:

@@ -89,6 +89,24 @@ class RestingMesh:
             pieces.append(corners.reshape(-1, CORNERS[part.mode]).take(range(3), axis=1, mode="clip"))
         return np.concatenate(pieces), np.arange(len(pieces)).repeat([len(piece) for piece in pieces])
 
+    @cached_property
+    def drawn_faces(self) -> Ints:
+        """`faces` as rows of the model's arrays. Along a mirrored seam, a copy has a tangent of its own."""
+        pieces = (self.model.indices[part.rows].reshape(-1, CORNERS[part.mode]) for part in self.placed.mesh.parts)
+        return np.concatenate([piece.take(range(3), axis=1, mode="clip") for piece in pieces])
+
+    def tangents(self, rows: Ints, target: int | None) -> Floats:
+        """(..., 4) at these rows of the model's arrays, at rest or with a morph target whole."""
+        assert self.model.vertices.tangents is not None
+        tangents = self.model.vertices.tangents[rows]
+        for block in self.blocks:
+            if target is not None and target < len(block.morphs) and block.morphs[target].tangents is not None:
+                offsets = np.zeros((block.count, 4), np.float32)
+                offsets[block.morphs[target].vertices, :3] = block.morphs[target].tangents
+                inside = (block.start <= rows) & (rows < block.start + block.count)
+                tangents[inside] += offsets[rows[inside] - block.start]
+        return tangents
+
     def offsets(self, target: int, stream: str = "positions") -> Floats:
         """How a morph target moves the stored positions, normals or UVs."""
         pieces = []

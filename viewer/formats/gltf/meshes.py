@@ -19,7 +19,7 @@ from viewer.model.geometry import TOPOLOGIES
 
 _MODES = dict(enumerate(TOPOLOGIES.values()))
 INTERPRETED_ATTRIBUTES = re.compile(r"POSITION|NORMAL|TANGENT|TEXCOORD_[01]|COLOR_0|(JOINTS|WEIGHTS)_\d+")
-INTERPRETED_OFFSETS = frozenset({"POSITION", "NORMAL", "TEXCOORD_0"})
+INTERPRETED_OFFSETS = frozenset({"POSITION", "NORMAL", "TANGENT", "TEXCOORD_0"})
 
 
 class Meshes:
@@ -185,10 +185,12 @@ class Meshes:
         for key in target.present():
             if key.startswith(("COLOR_", "TEXCOORD_")) and key != "TEXCOORD_0":
                 self._builder.report.info("morph-attribute-ignored", target.where, f"{key} does not morph")
+        tangents = self._optional(target, "TANGENT", "VEC3", "VEC4")  # some exporters add a handedness
         return MorphTarget(
             positions=self._optional(target, "POSITION", "VEC3"),
             normals=self._optional(target, "NORMAL", "VEC3"),
             uvs=self._optional(target, "TEXCOORD_0", "VEC2"),
+            tangents=None if tangents is None else tangents[:, :3],
         )
 
 

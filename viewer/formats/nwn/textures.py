@@ -4,12 +4,11 @@ import struct
 from collections.abc import Callable
 from functools import cached_property
 
-import numpy as np
-
 from viewer.formats.contract import Request
 from viewer.formats.nwn import plt
 from viewer.formats.nwn.txi import Txi, parse_txi
 from viewer.maths import Pixels
+from viewer.maths.normal_maps import from_xy
 from viewer.model import Image, ModelError, Texture
 from viewer.model.dyes import Dye, DyedImage
 from viewer.model.materials import Wrap
@@ -110,10 +109,7 @@ def as_solid_unless_cut(pixels: Pixels) -> Pixels:
 
 def as_normals(pixels: Pixels) -> Pixels:
     """The game reads only x and y."""
-    squares = np.linspace(-1, 1, 256) ** 2
-    heights = np.sqrt((1 - squares[:, None] - squares).clip(0))
-    pixels[..., 2] = np.rint(127.5 + 127.5 * heights).astype(np.uint8)[pixels[..., 0], pixels[..., 1]]
-    return as_opaque(pixels)
+    return from_xy(pixels[..., 0], pixels[..., 1])
 
 
 def as_roughness(pixels: Pixels) -> Pixels:

@@ -14,16 +14,11 @@ from viewer.maths.topology import vertices_used
 from viewer.model import limits
 from viewer.model.checks.arrays import LARGEST, MalformedError, integers, is_index
 from viewer.model.checks.palettes import Draw, Fit, fit_palettes
-from viewer.model.checks.vertices import (
-    MORPH_WIDTHS,
-    CheckedVertices,
-    check_vertices,
-    repair_normals,
-    repair_tangents,
-)
+from viewer.model.checks.tangents import repair_tangents
+from viewer.model.checks.vertices import CheckedVertices, check_vertices, repair_normals
 from viewer.model.drafts import MeshDraft
 from viewer.model.errors import ModelError
-from viewer.model.geometry import CORNERS, Geometry, MorphTarget, Primitive
+from viewer.model.geometry import CORNERS, Geometry, Primitive
 from viewer.model.materials import DEFAULT_MATERIAL, Material
 from viewer.model.meshes import Mesh, MorphChannel, Part, VertexBlock, Vertices
 from viewer.model.report import Report
@@ -103,7 +98,9 @@ class MeshPacker:
         triangles = [faces for use, faces in usable if use.primitive.mode == "triangles"]
         normal_maps = [self._materials[index].textures.get("normal") for index in materials]
         repair_normals(checked, triangles, where, self._report)
-        repair_tangents(checked, triangles, next((m.uv_set for m in normal_maps if m), None), where, self._report)
+        uv_set = next((texture.uv_set for texture in normal_maps if texture), None)
+        split = iter(repair_tangents(checked, triangles, uv_set, where, self._report))
+        usable = [(use, next(split) if use.primitive.mode == "triangles" else faces) for use, faces in usable]
 
         if "joints" in checked.streams:
             fit = fit_palettes(checked.streams["joints"], [faces for _, faces in usable])
@@ -156,11 +153,9 @@ class MeshPacker:
         return self._given_materials
 
     def _add_block(self, checked: CheckedVertices, fit: Fit, where: str) -> VertexBlock:
-        streams, morphs, count = checked.streams, checked.morphs, len(checked) + len(fit.copied)
-        limits.check("vertices", self._vertex_count + count, where)
-        if len(fit.copied):
-            morphs = [_with_copies(target, len(checked), fit.copied) for target in morphs]
-            streams = {name: np.concatenate([values, values[fit.copied]]) for name, values in streams.items()}
+        limits.check("vertices", self._vertex_count + len(checked) + len(fit.copied), where)
+        checked.copy(fit.copied)
+        streams, morphs, count = checked.streams, checked.morphs, len(checked)
         if "joints" in streams:
             streams["lanes"] = fit.lanes
         for target in morphs:
@@ -172,7 +167,7 @@ class MeshPacker:
             len(self.blocks),
             self._vertex_count,
             count,
-            frozen(fit.copied),
+            frozen(checked.copied),
             frozenset(streams),
             influences,
             tuple(morphs),
@@ -206,19 +201,6 @@ class MeshPacker:
         return Vertices(**arrays)
 
 
-def _with_copies(target: MorphTarget, count: int, copied: Ints) -> MorphTarget:
-    assert target.vertices is not None
-    row_of_vertex = np.full(count, -1)
-    row_of_vertex[target.vertices] = np.arange(len(target.vertices))
-    moved = np.flatnonzero(row_of_vertex[copied] >= 0)
-    offsets = {
-        name: np.concatenate([values, values[row_of_vertex[copied[moved]]]])
-        for name in MORPH_WIDTHS
-        if (values := getattr(target, name)) is not None
-    }
-    return MorphTarget(**offsets, vertices=np.concatenate([target.vertices, count + moved]).astype(np.int32))
-
-
 def _channel(channel: MorphChannel, where: str, report: Report) -> MorphChannel:
     stops = tuple(map(float, channel.stops))
     rising = all(high - low > 1 / LARGEST for low, high in pairwise(stops))
@@ -237,6 +219,7 @@ def _mesh(
     driven = sum(len(channel.stops) for channel in channels)
     targets = max((len(block.morphs) for block in blocks), default=0)
     channels += [MorphChannel(f"target {number}") for number in range(driven, targets)]
+    channels = [one if one.name else replace(one, name=f"morph {row}") for row, one in enumerate(channels)]
 
     box, radius = np.zeros((2, 3)), 0.0
     if parts:

@@ -1,7 +1,7 @@
 """Checking and repairing one `Geometry`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from viewer.model.meshes import GivenWeights
 from viewer.model.report import Report
 from viewer.words import counted
 
-MORPH_WIDTHS = {"positions": 3, "normals": 3, "uvs": 2}
+MORPH_WIDTHS = {"positions": 3, "normals": 3, "uvs": 2, "tangents": 3}
 
 
 @dataclass
@@ -26,9 +26,23 @@ class CheckedVertices:
     morphs: list[MorphTarget] = field(default_factory=list)
     sway: Sway | None = None
     given_weights: GivenWeights | None = None
+    tangents_follow: bool = False
+    copied: Ints = field(default_factory=lambda: np.empty(0, np.intp))  # as in `VertexBlock`
 
     def __len__(self) -> int:
         return len(self.streams["positions"])
+
+    def copy(self, vertices: Ints) -> None:
+        """Append a copy of each of these vertices, which may be copies themselves."""
+        if not len(vertices):
+            return
+        sources = np.concatenate([np.arange(len(self) - len(self.copied)), self.copied])
+        self.copied = np.concatenate([self.copied, sources[vertices]])
+        self.morphs = [_with_copies(target, len(self), vertices) for target in self.morphs]
+        self.streams |= {name: np.concatenate([values, values[vertices]]) for name, values in self.streams.items()}
+        if self.sway is not None:
+            constraints = self.sway.constraints
+            self.sway = replace(self.sway, constraints=frozen(np.concatenate([constraints, constraints[vertices]])))
 
 
 def check_vertices(geometry: Geometry, joint_count: int, where: str, report: Report) -> CheckedVertices:
@@ -36,6 +50,7 @@ def check_vertices(geometry: Geometry, joint_count: int, where: str, report: Rep
     positions = floats(geometry.positions, (None, 3), "positions")
     count = len(positions)
     checked = CheckedVertices({"positions": positions}, None if sound(positions) else unsound_rows(positions))
+    checked.tangents_follow = geometry.tangents_follow
     if checked.lost is not None:
         positions[checked.lost] = 0
 
@@ -107,6 +122,19 @@ def _morph(target: MorphTarget, count: int) -> MorphTarget:
     return MorphTarget(**kept, vertices=vertices[moved].astype(np.int32))
 
 
+def _with_copies(target: MorphTarget, count: int, copied: Ints) -> MorphTarget:
+    assert target.vertices is not None
+    row_of_vertex = np.full(count, -1)
+    row_of_vertex[target.vertices] = np.arange(len(target.vertices))
+    moved = np.flatnonzero(row_of_vertex[copied] >= 0)
+    offsets = {
+        name: np.concatenate([values, values[row_of_vertex[copied[moved]]]])
+        for name in MORPH_WIDTHS
+        if (values := getattr(target, name)) is not None
+    }
+    return MorphTarget(**offsets, vertices=np.concatenate([target.vertices, count + moved]).astype(np.int32))
+
+
 def repair_normals(checked: CheckedVertices, triangles: Sequence[Ints], where: str, report: Report) -> None:
     """Make normals unit length, and rebuild from the faces those that have no direction."""
     normals = checked.streams.get("normals")
@@ -116,7 +144,7 @@ def repair_normals(checked: CheckedVertices, triangles: Sequence[Ints], where: s
     broken = length == 0
     normals /= np.where(broken, 1, length)[:, None]
     if broken.any():
-        faces = _joined(triangles)
+        faces = joined(triangles)
         normals[broken] = surfaces.smooth_normals(checked.streams["positions"], faces)[broken]
         if broken[faces].any():
             some = counted(int(broken.sum()), "normal was", "normals were")
@@ -124,31 +152,5 @@ def repair_normals(checked: CheckedVertices, triangles: Sequence[Ints], where: s
             report.count("normal_repair_count")
 
 
-def repair_tangents(
-    checked: CheckedVertices, triangles: Sequence[Ints], uv_set: int | None, where: str, report: Report
-) -> None:
-    """Rebuild unusable tangents, and supply absent ones to a deformer or to a normal map that uses `uv_set`."""
-    streams = checked.streams
-    tangents = streams.pop("tangents", None)
-    if tangents is not None:
-        length = np.sqrt(np.einsum("ij,ij->i", tangents[:, :3], tangents[:, :3]))
-        if length.all():
-            tangents[:, :3] /= length[:, None]
-            tangents[:, 3] = np.where(tangents[:, 3] < 0, -1, 1)
-            streams["tangents"] = tangents
-            return
-    wanted = uv_set is not None or tangents is not None or checked.sway is not None
-    if not wanted or (uvs := streams.get(f"uv{uv_set or 0}")) is None:
-        return
-    faces = _joined(triangles)
-    normals = streams["normals"] if "normals" in streams else surfaces.smooth_normals(streams["positions"], faces)
-    streams["tangents"] = surfaces.tangents(streams["positions"], normals, uvs, faces).astype(np.float32)
-    if tangents is not None:
-        report.info("tangents-generated", where, "some of its tangents were zero or not finite")
-    elif uv_set is not None:
-        report.info("tangents-generated", where, "a normal map needs tangents, and the mesh had none")
-    report.count("tangent_repair_count")
-
-
-def _joined(triangles: Sequence[Ints]) -> Ints:
+def joined(triangles: Sequence[Ints]) -> Ints:
     return np.concatenate([np.empty((0, 3), np.int64), *triangles])
