@@ -85,7 +85,18 @@ class Xnb:
             names = self.items(pairs, "System.String", "System.Int32")
         return record("SkinningData", names + members if names_first else members + names)
 
-    def model(self, bones=(("root", None, UNMOVED),), meshes=(0,), *, root=0, tag=b"\0", effect=None, triangles=1):
+    def model(
+        self,
+        bones=(("root", None, UNMOVED),),
+        meshes=(0,),
+        *,
+        root=0,
+        tag=b"\0",
+        effect=None,
+        triangles=1,
+        mesh_tag=b"\0",
+        part_tag=b"\0",
+    ):
         """Mesh n is under bone `meshes[n]`: `TRIANGLE` at z = n, weighted to joint 1, from one shared buffer."""
 
         def bone(index):
@@ -113,9 +124,9 @@ class Xnb:
         for number, parent in enumerate(meshes):
             body += self.text(f"mesh{number}") + bone(parent) + bytes(16)
             if old:
-                body += vertices + indices + b"\0" + pack("I6i", 1, 0, 3 * number, 3, 0, triangles, 0) + b"\0"
+                body += vertices + indices + mesh_tag + pack("I6i", 1, 0, 3 * number, 3, 0, triangles, 0) + part_tag
             else:
-                body += b"\0" + pack("I4i", 1, 3 * number, 3, 0, triangles) + b"\0"
+                body += mesh_tag + pack("I4i", 1, 3 * number, 3, 0, triangles) + part_tag
                 body += self.share(vertices) + self.share(indices)
             body += self.share(effect or self.basic_effect())
         return self.file(self.obj("Model", body + bone(root) + tag))

@@ -37,7 +37,7 @@ def tagged(*names):
 def test_ase_reads_the_same_however_it_was_saved(load, encoding, line_end):
     model = load(ase().replace("\n", line_end).encode(encoding))
     assert model.meshes["carré *1"].box.tolist() == [[5, 0, 0], [6, 1, 0]]
-    assert not model.report.findings
+    assert {finding.code for finding in model.report.findings} <= {"text-encoding-assumed"}
 
 
 def test_ase_transform_turns_normals_but_not_points(load):

@@ -51,7 +51,7 @@ def read(folder, name):
         (5, False, 4, b"\0\xf8" + bytes(6), RED),
         (5, True, 4, b"\xf8\0" + bytes(6), RED),
         (4, False, 30, b"\x88" * 8 + b"\0\xf8" + bytes(6), [255, 0, 0, 136]),
-        (5, False, 7, [127, 129], [255, 0, 255, 255]),
+        (5, False, 7, [127, 129], [255, 0, 128, 255]),
         (5, False, 9, struct.pack("<I", 0xC00003FF), RED),
         (5, False, 11, struct.pack("<4H", 0, 65535, 0, 65535), GREEN),
         (5, False, 12, [7], [255, 255, 255, 7]),

@@ -98,7 +98,7 @@ def test_a_custom_effect_is_read_from_its_parameters(load):
     ("make", "cause"),
     [
         (lambda xnb: xnb.file(xnb.obj("SoundEffect", b"")), "holds a SoundEffect"),
-        (lambda xnb: xnb.model(tag=xnb.obj("HeightMap", b"")), "HeightMap"),
+        (lambda xnb: xnb.model(effect=xnb.obj("Water", b"")), "Water"),
         (lambda xnb: xnb.model(triangles=2), "draws 6 indices"),
         (lambda xnb: xnb.model(root=3), "bone 3"),
         (lambda xnb: xnb.model(effect=xnb.text("red")), "should be an effect"),

@@ -1,14 +1,16 @@
-"""The `[type] name { ... }` blocks in a game's materials, skins and def folders."""
+"""The `[type] name { ... }` blocks in a game's materials, skins and def folders, or beside a model."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 from viewer.formats.contract import Request
 from viewer.model import ModelError
 from viewer.resources.archives.packs import game_places
-from viewer.resources.places import Resource, fold
+from viewer.resources.footprint import note_search
+from viewer.resources.places import Folder, Place, Resource, fold
 from viewer.resources.text import decode_text
 
 # Each type's folder and extension, and the type of a block there that has no type word.
@@ -81,7 +83,7 @@ class Declarations:
     """Every declaration within a model's reach. A folder is read when one of its types is first asked for.
 
     Making one adds the model's game root, and the packs in it, to the places that `request.resolver` searches.
-    The first declaration of a name wins: the opened file's, then by the order of the places.
+    The first declaration of a name wins: the opened file's, those beside it, then by the order of the places.
     """
 
     def __init__(self, request: Request) -> None:
@@ -101,10 +103,24 @@ class Declarations:
             index = self._indexes[folder] = {}
             own = self._request.resource
             opened = [own] if own.name.lower().endswith(extension) else []
-            for resource in dict.fromkeys([*opened, *self._request.resolver.files(folder, extension)]):
+            resolver = self._request.resolver
+            beside, elsewhere = (
+                self._loose(places, extension) for places in (resolver.places[:1], resolver.places[1:])
+            )
+            for resource in dict.fromkeys([*opened, *beside, *resolver.files(folder, extension), *elsewhere]):
                 for found in self._read(resource, default_type):
                     index.setdefault((found.type, canonical(found.name)), found)
         return self._indexes[folder]
+
+    def _loose(self, places: Sequence[Place], extension: str) -> list[Resource]:
+        """The files at the top of places: a model is often shared as one flat folder."""
+        found = []
+        for place in places:
+            if isinstance(place, Folder):
+                note_search(Path(place.location), lambda name: name.lower().endswith(extension))
+            names = {name for name in place.names() if name.lower().endswith(extension) and "/" not in name}
+            found += [self._request.resolver.first_allowed([place.exact([name])]) for name in sorted(names, key=fold)]
+        return list(filter(None, found))
 
     def _read(self, resource: Resource, default_type: str) -> Iterator[Declaration]:
         try:

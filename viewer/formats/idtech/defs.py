@@ -158,7 +158,7 @@ class _Assembly:
         if data.startswith(b"IDP3"):
             self._add_md3(data, top, skin, level)
         else:
-            props.add_prop(self._request, self._library, data, top, skin, level)
+            props.add_prop(self._request, self._library, resource, data, top, skin, level)
         return None
 
     def _add_md3(self, data: bytes, parent: int, skin: str | None, level: int | None) -> None:

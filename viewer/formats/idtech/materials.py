@@ -5,13 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
-import numpy as np
-
 from viewer.formats.contract import Request
+from viewer.formats.idtech import cube
 from viewer.formats.idtech.declarations import Declarations, canonical
 from viewer.formats.idtech.skins import Skin, read_skin
 from viewer.formats.idtech.stages import LIT, MaterialDeclaration, Stage, read_material
 from viewer.maths import Pixels
+from viewer.maths.normal_maps import as_xyz
 from viewer.model.materials import DEFAULT_MATERIAL, Blend, Image, Material, Slot, Texture
 from viewer.resources import images
 from viewer.resources.places import Resource
@@ -51,7 +51,8 @@ class MaterialLibrary:
 
     def __init__(self, request: Request, declarations: Declarations) -> None:
         self.declarations = declarations
-        self._builder = request.builder
+        self._request, self._builder = request, request.builder
+        self._cube_skin = cube.skin_beside(request)
         self._resolver = request.resolver
         self._surfaces: dict[tuple[str, Material | None], Surface] = {}
         self._skins: dict[str, Skin | None] = {}
@@ -62,6 +63,8 @@ class MaterialLibrary:
         swaps = self._skin(skin) if skin else None
         if swaps and (new := swaps.replacement(name)) != name and self._is_drawn(name):
             name, fallback = new, None
+        if fallback is None and self._cube_skin:
+            fallback = partial(cube.skin_material, self._request, self._cube_skin, name)
         own = None
         if fallback and self._declared(name) is None and self._locate(name) is None:
             own = fallback if isinstance(fallback, Material) else fallback()
@@ -92,7 +95,9 @@ class MaterialLibrary:
     def _add(self, name: str, own: Material | None) -> Surface:
         declared = self._declared(name)
         if declared is None:
-            return Surface(self._builder.add_material(self._undeclared(name, own)), True, True, "")
+            material = self._undeclared(name, own)
+            picture = material.textures.get("base_color")
+            return Surface(self._builder.add_material(material), True, True, "", not (picture and picture.image.origin))
         plain = Material(name, double_sided=declared.two_sided, casts_shadow=declared.casts)
         if not declared.drawn:
             role = "shadow" if declared.casts else "collision"
@@ -110,13 +115,13 @@ class MaterialLibrary:
         if own is None:
             textures: dict[Slot, Texture] = {"base_color": Texture(self._image(name, name))} if name else {}
             return Material(name, specular=0.0, textures=textures) if name else DEFAULT_MATERIAL
-        if "/" in canonical(name) and not own.textures:
+        if name and not own.textures and (is_path(name) or is_black(own)):
             self._resolver.miss("declaration-missing", name, "material")
         return own
 
     def _lit(self, material: Material, stages: list[Stage], declared: MaterialDeclaration) -> Material:
         first = {stage.blend: stage for stage in reversed(stages)}
-        diffuse = first.get("diffusemap", Stage(image="_black"))
+        diffuse = first.get("diffusemap") or self._for_diffuse(material.name, stages, declared)
         glow = next((stage for stage in stages if _BLENDS.get(stage.blend) == "add" and _is_file(stage.image)), None)
         glow = glow if glow and any(glow.color[:3]) and not glow.vertex_color else None
         specular = first.get("specularmap", Stage(image="_black"))
@@ -133,6 +138,17 @@ class MaterialLibrary:
             material = replace(material, alpha_mode="blend", blend="add")  # the game adds each light's share
         shine = 0.0 if specular.image.lower() == "_black" else 1.0
         return replace(material, specular=shine, roughness=0.5, textures={**material.textures, **textures})
+
+    def _for_diffuse(self, name: str, stages: list[Stage], declared: MaterialDeclaration) -> Stage:
+        """With no diffuse stage the game's lights add no colour, and a plain stage's picture stands in."""
+        painted = (
+            stage for stage in stages if stage.blend in ("", "blend", "gl_one,gl_zero") and _is_file(stage.image)
+        )
+        if stage := next(painted, None):
+            return stage
+        if "translucent" not in declared.flags:
+            self._builder.report.info("material-approximated", name, "it has no diffuse stage, so it is black")
+        return Stage(image="_black")
 
     def _unlit(self, material: Material, stages: list[Stage], declared: MaterialDeclaration) -> Material:
         stage = next((stage for stage in stages if _is_file(stage.image)), stages[0] if stages else None)
@@ -182,6 +198,15 @@ class MaterialLibrary:
         return next(filter(None, map(self._resolver.at, paths)), None)
 
 
+def is_path(name: str) -> bool:
+    """Whether a material is named as only a game's are."""
+    return "/" in canonical(name)
+
+
+def is_black(material: Material) -> bool:
+    return max(material.base_color[:3]) < 1e-3
+
+
 def _stem(name: str) -> str:
     return name.rpartition(".")[0] if name.lower().endswith(_SUFFIXES) else name
 
@@ -197,9 +222,6 @@ def _linear(stage: Stage) -> tuple[float, float, float]:
 
 
 def _decode_bump(resource: Resource) -> Pixels:
-    pixels = decode_file(resource).copy()
+    pixels = as_xyz(decode_file(resource)).copy()
     pixels[..., 1] = 255 - pixels[..., 1]  # the game's green points down the image, and ours up
-    if not pixels[..., 2].any():  # compressed to two channels
-        across = pixels[..., :2].astype(np.float32) / 127.5 - 1
-        pixels[..., 2] = 127.5 + 127.5 * np.sqrt(np.maximum(1 - (across**2).sum(axis=-1), 0))
     return pixels

@@ -9,6 +9,7 @@ import numpy as np
 from viewer.formats.idtech.tokens import Tokens
 from viewer.maths import Floats, Ints, quaternions
 from viewer.model import ModelError, limits
+from viewer.resources.places import fold
 
 VERSION = 10
 _COMMENT_OR_STRING = re.compile(r'"[^"\r\n]*"?|//[^\r\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
@@ -20,14 +21,14 @@ class Skeleton:
     parents: tuple[int, ...]  # -1 for a root; parents come first
 
     def matches(self, other: "Skeleton") -> bool:
-        return self.parents == other.parents and [*map(str.lower, self.names)] == [*map(str.lower, other.names)]
+        return self.parents == other.parents and [*map(fold, self.names)] == [*map(fold, other.names)]
 
     def difference(self, other: "Skeleton") -> str:
         """Why an animation of `other` does not fit this one."""
         for name, parent, its_name, its_parent in zip(
             self.names, self.parents, other.names, other.parents, strict=False
         ):
-            if name.lower() != its_name.lower():
+            if fold(name) != fold(its_name):
                 return f"it has joint {its_name!r} where the mesh has {name!r}"
             if parent != its_parent:
                 return f"its joint {name!r} has another parent than the mesh's"

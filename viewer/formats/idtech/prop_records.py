@@ -1,4 +1,4 @@
-"""What an ASE or LWO2 file holds, once parsed. Both are in the file's axes."""
+"""What an ASE, LWO2 or OBJ file holds, once parsed, in the file's axes."""
 
 from dataclasses import dataclass
 

@@ -1,7 +1,8 @@
 """The body of an XNB file: plain values, and objects that name their type reader by number."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from viewer.formats.cursor import Cursor
@@ -9,6 +10,7 @@ from viewer.formats.xna.container import Container
 from viewer.maths import Floats
 from viewer.model import ModelError, limits
 from viewer.model.errors import NotAModel
+from viewer.resources.text import decode_text
 
 
 class TypeName(NamedTuple):
@@ -39,7 +41,7 @@ def type_name(text: str, depth: int = 0) -> TypeName:
 
 
 class Stream(Cursor):
-    """Reads forwards, starting with the table of type readers. Objects have no length, so none can be skipped."""
+    """Reads forwards, starting with the table of type readers. Objects have no length, and so no known end."""
 
     def __init__(self, container: Container, readers: Mapping[str, "Reader"]) -> None:
         super().__init__(container.body, "the content")
@@ -47,6 +49,7 @@ class Stream(Cursor):
         self.xbox = container.xbox
         self._readers = readers
         self._depth = 0
+        self._objects_read = 0
         self._types = []
         for _ in range(self.varint()):
             self._types.append(type_name(self.string()))
@@ -58,7 +61,7 @@ class Stream(Cursor):
         return matrices
 
     def string(self) -> str:
-        return str(self.take(self.varint()), "utf-8", "replace")
+        return decode_text(bytes(self.take(self.varint())), "utf-8")
 
     def type(self) -> TypeName | None:
         """The reader of the object that follows, or None for a null."""
@@ -93,12 +96,35 @@ class Stream(Cursor):
                 "build it with a stock processor, or open the source model"
             )
         self._depth += 1
+        self._objects_read += 1
         limits.check("nesting", self._depth, "the content")
         found = self._readers[reader.kind](self, reader)
         self._depth -= 1
         if expected and not isinstance(found, expected):
             raise self.error(f"expected {what}, but found {reader.kind}")
         return found
+
+    def numbers_of(self, kinds: Collection[str]) -> bytes:
+        """A pattern for the reader number of an object of any of these kinds."""
+        numbers = (number for number, reader in enumerate(self._types[: 1 << 14], 1) if reader.kind in kinds)
+        spelt = (bytes([number] if number < 128 else [number & 127 | 128, number >> 7]) for number in numbers)
+        return b"(?:%s)" % (b"|".join(map(re.escape, spelt)) or b"(?!)")
+
+    def resync(self, start: int, pattern: bytes, fits: Callable[[], object]) -> bool:
+        """Move to the first match of `pattern` from `start` on at which `fits` reads something true without error.
+
+        Call it outside any object. It gives up once the attempts have read more objects than the file could hold.
+        """
+        for match in re.compile(b"(?=%s)" % pattern, re.DOTALL).finditer(self._data, start):
+            self._objects_read += 1
+            if self._objects_read > len(self._data):
+                break
+            self.position, self._depth = match.start(), 0
+            with suppress(ModelError):
+                if fits():
+                    self.position, self._depth = match.start(), 0
+                    return True
+        return False
 
 
 Reader = Callable[[Stream, TypeName], Any]

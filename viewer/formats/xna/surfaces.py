@@ -6,6 +6,7 @@ import numpy as np
 
 from viewer.formats.xna.container import Container
 from viewer.maths import Pixels
+from viewer.maths.normal_maps import from_xy
 from viewer.model import ModelError, limits
 from viewer.resources.blocks import BlockFormat, decode_blocks
 
@@ -131,7 +132,7 @@ def _scale(values: np.ndarray) -> Pixels:
         unit /= 65535
     pixels = np.full((*values.shape[:2], 4), 255, np.uint8)
     pixels[..., : values.shape[2]] = (unit.clip(0, 1) * 255).round()
-    return pixels
+    return from_xy(pixels[..., 0], pixels[..., 1]) if values.dtype.kind == "i" and values.shape[2] == 2 else pixels
 
 
 def _straighten(pixels: Pixels) -> None:

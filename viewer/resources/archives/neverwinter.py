@@ -2,14 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from viewer.model import ModelError, Report
 from viewer.resources.archives.archive import Archive
 from viewer.resources.archives.bioware import erf_index, key_index
 from viewer.resources.archives.gff import Gff
-from viewer.resources.places import Folder, Place
+from viewer.resources.places import Folder, Place, fold
 from viewer.resources.text import decode_text
 
 _GAME = "Neverwinter Nights"
@@ -52,7 +52,7 @@ def is_game_folder(path: Path) -> bool:
 def game_places(path: Path, report: Report | None) -> list[Place]:
     """Of an install or a user folder. In 1.69 one folder is both."""
     return [
-        *map(Folder, _existing(path, ["development"])),
+        *(Folder(folder) for top in _existing(path, ["development"]) for folder in _with_subfolders(top)),
         *(Archive(hak, erf_index, report) for hak in _patch_haks(path)),
         *map(Folder, _existing(path, ["override", "ovr"])),
         *(Archive(pack, erf_index, report) for pack in _existing(path, _TEXTURE_PACKS)),
@@ -73,6 +73,13 @@ def erf_places(path: Path, report: Report | None, others: Sequence[Path]) -> lis
         else:
             notes.warn("hak-missing", path.name, f"'{name}.hak' was not found; name its folder with --search")
     return [*haks, archive]
+
+
+def _with_subfolders(top: Path) -> Iterator[Path]:
+    """At any depth, each before its own, by name. Hidden ones, such as a repository's, and links are left out."""
+    for folder, inside, _ in os.walk(top):
+        inside[:] = sorted((name for name in inside if not name.startswith(".")), key=fold)
+        yield Path(folder)
 
 
 def _hak_names(archive: Archive, report: Report) -> list[str]:

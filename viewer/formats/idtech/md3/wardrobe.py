@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from viewer.formats.contract import Request
+from viewer.formats.idtech import cube
 from viewer.formats.idtech.md3.parser import Surface
 from viewer.formats.idtech.md3.shaders import Shader, blocks, parse_shader, shader_key
 from viewer.model import Material, ModelError, Primitive, Texture
@@ -23,7 +24,8 @@ class Wardrobe:
     """Dresses the parts of one model. Each `<part>_<name>.skin` beside them makes a variant, `name`."""
 
     def __init__(self, request: Request, parts: Sequence[str]) -> None:
-        self._resolver, self._builder = request.resolver, request.builder
+        self._request, self._resolver, self._builder = request, request.resolver, request.builder
+        self._cube_skin = cube.skin_beside(request)
         self._skins = {part: self._read_skins(part) for part in parts}
         names = sorted({name for skins in self._skins.values() for name in skins}, key=lambda n: (n != _DEFAULT, n))
         self._variants = {name: self._builder.add_variant(name) for name in names} if len(names) > 1 else {}
@@ -38,7 +40,7 @@ class Wardrobe:
             for name, variant in self._variants.items()
             if name in shaders
         }
-        material = self._material(default, surface.name) if default else None
+        material = self._material(default, surface.name) if default or self._cube_skin else None
         return Primitive(surface.geometry, surface.triangles, material, variants=variants)
 
     def _read_skins(self, part: str) -> dict[str, Skin]:
@@ -56,6 +58,8 @@ class Wardrobe:
     def _lower(self, name: str, shader: Shader, asked_by: str) -> Material:
         stem = shader_key(shader.image)
         suffixes = _PICTURES if stem == shader.image.lower() else (shader.image[len(stem) :], *_PICTURES)
+        if self._cube_skin and name not in self._scripts and not self._resolver.asset(stem, suffixes):
+            return cube.skin_material(self._request, self._cube_skin, name)
         image = self._resolver.asset_image(stem, asked_by, suffixes, decode_file)
         wrap: Wrap = "clamp" if shader.clamped else "repeat"
         return Material(

@@ -1,5 +1,7 @@
 """Vertex, index and morph sidecars."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from viewer.formats.fields import Fields
@@ -100,16 +102,14 @@ def _morphs(sidecar: Sidecar, vertex_count: int, flat: bool) -> list[MorphTarget
         targets.append(MorphTarget(positions, None if flat else normals) if size else MorphTarget())
         sizes.append(size)
     if sidecar.left:
-        _skip_tangents(sidecar, sizes)
+        return _with_tangents(sidecar, targets, sizes)
     return targets
 
 
-def _skip_tangents(sidecar: Sidecar, sizes: list[int]) -> None:
-    """The model has no place for tangent deltas, but a damaged trailer means a damaged file."""
+def _with_tangents(sidecar: Sidecar, targets: list[MorphTarget], sizes: list[int]) -> list[MorphTarget]:
     if sidecar.values("4sii") != (b"MTAN", 1, len(sizes)):
         raise sidecar.error("expected the end of the morph targets, or their tangents")
-    for size in sizes:
-        if sidecar.integer() == 1:
-            sidecar.array("(3,)<f4", size)
+    tangents = [sidecar.array("(3,)<f4", size) if sidecar.integer() == 1 else None for size in sizes]
     if sidecar.left:
         raise sidecar.error(f"{sidecar.left:,} bytes follow the morph targets")
+    return [replace(t, tangents=turns) if size else t for t, turns, size in zip(targets, tangents, sizes, strict=True)]
