@@ -129,7 +129,7 @@ def test_materials_textures_variants_and_their_tracks(export):
     assert (material.emissive, material.emissive_strength, material.metallic) == ((1, 0.5, 0), 4, 0)
     assert (texture.wrap, texture.offset, texture.rotation) == (("clamp", "mirror"), (0.5, 0), 1)
     assert np.array_equal(texture.image.pixels(), pixels)
-    assert set(file["meshes"][0]["primitives"][0]["attributes"]) == {"POSITION", "TEXCOORD_0"}
+    assert set(file["meshes"][0]["primitives"][0]["attributes"]) == {"POSITION", "TEXCOORD_0", "_COLOR_0"}
     assert back.materials[back.meshes[0].parts[0].material_in(0)].name == "dark"
     assert [(track.owner, track.name) for track in back.clips[0].tracks] == [("material", "roughness")]
 

@@ -31,7 +31,7 @@ def textured_collada():
     <library_effects><effect id="e"><profile_COMMON><technique><lambert><diffuse><texture texture="i"/></diffuse>
     </lambert></technique></profile_COMMON></effect></library_effects>
     <library_materials><material id="m"><instance_effect url="#e"/></material></library_materials>"""
-    return {"m.dae": collada.document(library=library, shapes=shapes.replace("<triangles", '<triangles material="m"'))}
+    return {"m.dae": collada.document(library=library, shapes=shapes.replace('"slot"', '"m"'))}
 
 
 def avatar(shader=None, **material):
