@@ -98,7 +98,7 @@ def _lent(donor: RenderModel, model: RenderModel, path: Path, own_translations: 
     if not drafts:
         raise ModelError(f"none of the bones it moves is named like one of {model.name}")
     for draft in drafts:
-        draft.unmatched_bones = transfer.unmatched
+        draft.unmatched_bones, draft.borrowed = transfer.unmatched, True
     if transfer.unmatched:
         model.report.warn("clip-bones-unmatched", path.name, "no such bones: " + ", ".join(transfer.unmatched))
     if mismatch := transfer.mismatch():

@@ -103,11 +103,12 @@ class Clip:
         lender: str,
         unmatched_bones: tuple[str, ...],
         moved_nodes: tuple[int, ...] | None,
+        borrowed: bool,
     ) -> None:
         self._name, self._index, self._duration = name, index, duration
         self._fps, self._first_frame, self._events = fps, first_frame, events
         self._captions, self._lender, self._unmatched_bones = captions, lender, unmatched_bones
-        self._moved_nodes = moved_nodes
+        self._moved_nodes, self._borrowed = moved_nodes, borrowed
         self._tracks: tuple[Track, ...] | Callable[[], Sequence[Track]] = lower
         self._lock = threading.Lock()
 
@@ -142,6 +143,11 @@ class Clip:
     def lender(self) -> str:
         """The other model or file that the clip came from; empty if it is the model's own."""
         return self._lender
+
+    @property
+    def inherited(self) -> bool:
+        """Whether the model's file takes it from another model, such as a supermodel, and no user asked for it."""
+        return bool(self._lender) and not self._borrowed
 
     @property
     def unmatched_bones(self) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from viewer.model.clips import Caption, Event, Track
 from viewer.model.errors import ModelError
 from viewer.model.geometry import ArrayLike, Primitive
 from viewer.model.meshes import MorphChannel
+from viewer.model.report import Finding
 
 
 @dataclass
@@ -49,12 +50,13 @@ class SkinDraft:
     joints: ArrayLike
     inverse_binds: ArrayLike | None
     root: int | None
+    origin: tuple[float, ...] = (0.0, 0.0, 0.0)  # the local origin of its meshes
 
 
 @dataclass
 class ClipDraft:
     name: str
-    tracks: Sequence[Track | ModelError] | Callable[[], Sequence[Track | ModelError]]
+    tracks: Sequence[Track | ModelError] | Callable[[], Sequence[Track | ModelError | Finding]]
     duration: float | None
     fps: float | None
     first_frame: int
@@ -63,3 +65,4 @@ class ClipDraft:
     captions: Sequence[Caption]
     moved_nodes: Sequence[int] | None = None
     unmatched_bones: Sequence[str] = ()
+    borrowed: bool = False  # from a file that the user named

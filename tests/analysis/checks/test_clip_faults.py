@@ -76,6 +76,54 @@ def test_feet_that_disagree_slide_in_place_too():
     assert [finding.code for finding in check(walker(speed=0, left=0.2, right=1.4))] == ["foot-slide"]
 
 
+@pytest.mark.parametrize("heading", [90, -180])
+def test_feet_that_swing_round_with_the_body_are_quiet(heading):
+    assert "foot-slide" not in [f.code for f in check(turner(body=heading))]
+
+
+@pytest.mark.parametrize("degrees", [90, -120])
+def test_feet_on_a_ground_that_the_game_turns_are_quiet(degrees):
+    assert "foot-slide" not in [f.code for f in check(turner(feet=degrees))]
+
+
+@pytest.mark.parametrize("turn", [{"body": 90}, {"feet": 90}])
+def test_a_foot_that_skates_outwards_in_a_turn_slides(turn):
+    slides = next(f for f in check(turner(**turn, skate=1.6)) if f.code == "foot-slide")
+    assert LEFT_FOOT in [place.node for place in slides.places]
+
+
+def turner(body=0, feet=0, skate=0.0):
+    """Feet 0.8 apart that stand by turns. `body` and `feet` are degrees a second, of the hips and of a planted foot."""
+    builder = viewer.ModelBuilder()
+    for index, (parent, y) in enumerate([(None, 1), (0, 0.8), (0, -0.4), (2, -0.6), (0, -0.4), (4, -0.6)]):
+        builder.add_node(f"b{index}", parent=parent, translation=(0, y, 0))
+    tracks = [viewer.Track(0, "rotation", TIMES, turns(body * TIMES, axis=1))]
+    for foot, phase, side, speed in ((LEFT_FOOT, TIMES, 1, skate), (RIGHT_FOOT, (TIMES + 0.5) % 1, -1, 0)):
+        down = 0.5 - abs(phase - 0.5)
+        angle, radius = np.radians(feet) * (down - 0.25), side * (0.4 + speed * down)
+        height = 0.15 * np.maximum(-np.sin(2 * np.pi * phase), 0) - 0.6
+        places = np.column_stack([radius * np.cos(angle), height, radius * np.sin(angle)])
+        tracks.append(viewer.Track(foot, "translation", TIMES, places))
+    builder.add_clip("turn", tracks)
+    return builder.build()
+
+
+def test_a_slide_in_an_inherited_clip_is_not_the_models():
+    lender, builder = walker(left=0.4), viewer.ModelBuilder()
+    for node in lender.nodes:
+        builder.add_node(node.name, node.parent and node.parent.index, translation=lender.rest.translations[node.index])
+    builder.add_clip("own", lender.clips[0].tracks)
+    builder.add_clip("inherited", lender.clips[0].tracks, lender="parent")
+    assert [row.findings for row in clip_summaries(builder.build())] == [{"foot-slide": 1}, {}]
+
+
+def test_a_slide_in_a_clip_that_the_user_borrows_is_found(tmp_path):
+    viewer.export_glb(walker(), tmp_path / "own.glb")
+    viewer.export_glb(walker(left=0.4), tmp_path / "other.glb")
+    model = viewer.load(tmp_path / "own.glb", clips_from=[tmp_path / "other.glb"])
+    assert [row.findings for row in clip_summaries(model)] == [{}, {"foot-slide": 1}]
+
+
 def test_a_clip_is_summed_up():
     (row,) = clip_summaries(walker(head=nod() + 15 * TIMES))
     assert (row.name, row.file, row.frames, row.fps, row.findings) == ("walk", "", 31, 30, {"loop-pop": 1})

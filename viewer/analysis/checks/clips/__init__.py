@@ -67,7 +67,8 @@ def _judge(model: RenderModel, clip: Clip) -> _Judged:
         faults = [("rotation-jump", fault) for fault in rotation_jumps(clip)]
         if frames := sample(model, clip):
             faults += [("loop-pop", fault) for fault in loop_pops(model, frames)]
-            faults += [("foot-slide", fault) for fault in foot_slides(model, frames)]
+            if not clip.inherited:  # its stride was made for another model's legs, and is that model's to mend
+                faults += [("foot-slide", fault) for fault in foot_slides(model, frames)]
         known[clip.index] = _Judged(faults, loop_error(model, frames) if frames else None)
     return known[clip.index]
 

@@ -6,7 +6,7 @@ A hand or a tentacle that the figure holds high when at rest is none, though it 
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import chain, combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -27,13 +27,15 @@ _FALL = 0.25  # and so is one whose root changes height by this much
 _TOPPLED = 0.7  # or tilts until the cosine is below this
 _HELD_HIGH = 0.3  # at rest
 _BRIEFEST = 0.15  # seconds on the ground that make a stance
+_TURN = np.radians(20)  # the least that is a turn on the spot
 
 
 class Stance(NamedTuple):
     column: int
     start: int  # frames
     end: int
-    velocities: Floats  # (steps, 2) over the ground
+    places: Floats  # (steps, 2) on the ground, halfway through each step
+    velocities: Floats  # (steps, 2)
 
 
 def foot_slides(model: RenderModel, frames: Frames) -> Iterator[Fault]:
@@ -50,17 +52,61 @@ def foot_slides(model: RenderModel, frames: Frames) -> Iterator[Fault]:
     feet = [stances for foot in _feet(model, frames, heights / tall) if (stances := _stances(frames, foot, tall))]
     if len(feet) < 2:
         return
-    # Under a clip that plays in place the ground may run backwards, as fast as most planted feet do.
-    grounds = [np.zeros(2)]
-    if not frames.travels:
-        grounds.append(np.median(np.concatenate([stance.velocities for foot in feet for stance in foot]), axis=0))
-    readings = ([_worst(frames, foot, ground) for foot in feet] for ground in grounds)
+    readings = ([_worst(frames, foot) for foot in reading] for reading in _readings(frames, feet))
     for distance, stance in min(readings, key=lambda slides: sum(distance for distance, _ in slides)):
         if distance > _SLIDE * max(tall, frames.size):
             start, end = frames.times[[stance.start, stance.end]]
             message = f"slides {distance:.3g} units in {end - start:.2f} s on the ground"
             middle = float(frames.times[(stance.start + stance.end) // 2])
             yield Fault(int(model.bones[stance.column]), middle, distance, message)
+
+
+def _readings(frames: Frames, feet: list[list[Stance]]) -> Iterator[list[list[Stance]]]:
+    """The stances as seen from each ground that the clip may be meant for."""
+    yield feet
+    if frames.travels:
+        return
+    # Under a clip that plays in place the ground may run backwards, as fast as most planted feet do.
+    run = np.median(np.concatenate([stance.velocities for foot in feet for stance in foot]), axis=0)
+    yield [[stance._replace(velocities=stance.velocities - run) for stance in foot] for foot in feet]
+
+    # Or it may turn: planted feet swing round with the body, or against a turn that the game will add.
+    middles = [np.concatenate([stance.places for stance in foot]).mean(axis=0) for foot in feet]
+    body_turns = abs(frames.turn) > _TURN
+    pivots = [frames.positions[:, frames.root, ::2].mean(axis=0), np.mean(middles, axis=0)]
+    for pivot in pivots + middles if body_turns else pivots:
+        sweeps = np.array([sum(_sweep(frames, stance, pivot) for stance in foot) for foot in feet])
+        if body_turns or (sweeps > _TURN / 2).all() or (sweeps < -_TURN / 2).all():
+            yield _on_turning_ground(frames, feet, pivot, np.sign(sweeps.sum()))
+
+
+def _tangents(stance: Stance, pivot: Floats) -> Floats:
+    """(steps, 2): the velocity of the ground under a stance, if it turns about `pivot` by a radian a second."""
+    tangents: Floats = (stance.places - pivot)[:, ::-1] * (1, -1)
+    return tangents
+
+
+def _sweep(frames: Frames, stance: Stance, pivot: Floats) -> float:
+    """The radians that a stance goes round `pivot`."""
+    tangents = _tangents(stance, pivot)
+    rates = (tangents * stance.velocities).sum(axis=1) / (tangents**2).sum(axis=1).clip(1e-300)
+    return float(np.diff(frames.times[stance.start : stance.end + 1]) @ rates)
+
+
+def _on_turning_ground(frames: Frames, feet: list[list[Stance]], pivot: Floats, way: float) -> list[list[Stance]]:
+    """The ground turns only one way, at each step by the rate that best fits all the feet on it."""
+    moments, weights = np.zeros((2, len(frames.times)))
+    for stance in chain(*feet):
+        tangents = _tangents(stance, pivot)
+        moments[stance.start : stance.end] += (tangents * stance.velocities).sum(axis=1)
+        weights[stance.start : stance.end] += (tangents**2).sum(axis=1)
+    rates = way * (way * moments / weights.clip(1e-300)).clip(0)
+
+    def relative(stance: Stance) -> Stance:
+        ground = rates[stance.start : stance.end, None] * _tangents(stance, pivot)
+        return stance._replace(velocities=stance.velocities - ground)
+
+    return [[relative(stance) for stance in foot] for foot in feet]
 
 
 def takes_steps(model: RenderModel, frames: Frames) -> bool:
@@ -104,9 +150,10 @@ def _stances(frames: Frames, foot: list[int], tall: float) -> list[Stance]:
     planted = down[:-1] & down[1:] & going[:, None]
     velocities = np.diff(positions[..., ::2], axis=0) / np.diff(frames.times)[:, None, None]
     stillest = np.where(planted, np.linalg.norm(velocities, axis=-1), np.inf).argmin(axis=1)
-    chosen = velocities[np.arange(len(stillest)), stillest]
+    steps = np.arange(len(stillest))
+    places, chosen = (positions[:-1] + positions[1:])[steps, stillest, ::2] / 2, velocities[steps, stillest]
     return [
-        Stance(foot[int(np.bincount(stillest[start:end]).argmax())], start, end, chosen[start:end])
+        Stance(foot[int(np.bincount(stillest[start:end]).argmax())], start, end, places[start:end], chosen[start:end])
         for start, end in _runs(np.asarray(planted.any(axis=1)))
         if frames.times[end] - frames.times[start] >= _BRIEFEST
     ]
@@ -117,10 +164,10 @@ def _runs(mask: Bools) -> list[list[int]]:
     return runs
 
 
-def _worst(frames: Frames, stances: list[Stance], ground: Floats) -> tuple[float, Stance]:
+def _worst(frames: Frames, stances: list[Stance]) -> tuple[float, Stance]:
     def slid(stance: Stance) -> float:
         seconds = np.diff(frames.times[stance.start : stance.end + 1])
-        return float(np.linalg.norm(seconds @ (stance.velocities - ground)))
+        return float(np.linalg.norm(seconds @ stance.velocities))
 
     worst = max(stances, key=slid)
     return slid(worst), worst

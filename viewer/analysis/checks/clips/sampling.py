@@ -29,6 +29,7 @@ class Frames(NamedTuple):
     seen: Bools  # (bones,) whether it moves anything drawn; a rig's controls do not
     root: int  # the column of the bone that carries the figure
     root_ups: Floats  # which way is up, along the root's own axes
+    turn: float  # radians that the root turns about the vertical, from the first frame to the last
     travels: bool
     size: float  # the diagonal of the box round the bones at the first frame
 
@@ -45,11 +46,18 @@ def sample(model: RenderModel, clip: Clip) -> Frames | None:
         pose = pose_at(model, clip, times[start : start + step])
         scales = np.where(parents[:, None] < 0, 1, np.linalg.norm(pose.world[0, parents, :3, :3], axis=-1))
         positions = pose.world[:, :, 3, :3][:, bones] @ upright
-        ups = pose.world[:, motion.node, :3, :3] @ upright[:, 1]
-        batches.append((pose.rotations[:, bones], positions, pose.translations[:, bones] * scales, ups))
-    rotations, positions, offsets, ups = (np.concatenate(arrays) for arrays in zip(*batches, strict=True))
+        axes = pose.world[:, motion.node, :3, :3] @ upright
+        batches.append((pose.rotations[:, bones], positions, pose.translations[:, bones] * scales, axes))
+    rotations, positions, offsets, axes = (np.concatenate(arrays) for arrays in zip(*batches, strict=True))
     root, size = int(np.searchsorted(bones, motion.node)), float(np.linalg.norm(np.ptp(positions[0], axis=0)))
-    return Frames(times, rotations, positions, offsets, _seen(model)[bones], root, ups, motion.travels, size)
+    seen, ups = _seen(model)[bones], axes[..., 1]
+    return Frames(times, rotations, positions, offsets, seen, root, ups, _turn(axes), motion.travels, size)
+
+
+def _turn(axes: Floats) -> float:
+    """The radians about Y that (frames, 3, 3) upright axes add up to, whole turns included."""
+    level = axes[..., 2] + 1j * axes[..., 0]
+    return float(np.angle((level[1:] * level[:-1].conj()).sum(axis=1)).sum())
 
 
 def _seen(model: RenderModel) -> Bools:
