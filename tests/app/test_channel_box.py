@@ -3,11 +3,12 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+import viewer
 from viewer.animation import ModelInstance
 from viewer.app.panels.facts import plain_degrees
 from viewer.app.panels.transform_table import transform_of
 from viewer.app.posing import from_degrees
-from viewer.model import Authoring, ModelBuilder, Track
+from viewer.model import Authoring, ModelBuilder, Space, Track
 
 HALF = 0.5**0.5
 
@@ -35,6 +36,21 @@ def test_local_keeps_the_whole_turns_of_a_clip_until_the_bone_is_posed_by_hand()
     assert transform_of(document, model.nodes[0], "Local").degrees == pytest.approx([0, 0, 410], abs=1e-4)
     document.instance.override(0, rotation=(0, 0, HALF, HALF))
     assert transform_of(document, model.nodes[0], "Local").degrees == pytest.approx([0, 0, 90], abs=1e-4)
+
+
+@pytest.mark.parametrize("space", [Space(metres_per_unit=1), Space(up="+z", front="-y", metres_per_unit=0.01)])
+def test_local_takes_in_a_shear_parent_but_not_the_root_of_an_export(tmp_path, space):
+    builder, leaning = ModelBuilder(), np.array([[1, 0, 0, 0], [0.5, 1, 0, 0], [0, 0, 1, 0], [4, 5, 6, 1]])
+    builder.space = space
+    builder.add_node("plain", translation=(1, 2, 3))
+    builder.add_node("leaning", matrix=leaning)
+    model = builder.build()
+    viewer.export_glb(model, tmp_path / "a.glb")
+    for one in (model, viewer.load(tmp_path / "a.glb")):
+        document = SimpleNamespace(instance=ModelInstance(one))
+        plain, sheared = (transform_of(document, one.nodes[name], "Local") for name in ("plain", "leaning"))
+        assert [*plain.translation, *plain.degrees, *plain.scale] == pytest.approx([1, 2, 3, 0, 0, 0, 1, 1, 1])
+        assert sheared.matrix == pytest.approx(leaning, abs=1e-6)
 
 
 @pytest.mark.parametrize(

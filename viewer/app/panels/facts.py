@@ -57,6 +57,18 @@ def parent_of(node: Node) -> Node | None:
     return parent
 
 
+def carrier_of(model: RenderModel, node: Node) -> Node | None:
+    """The synthetic parent that holds part of the node's own transform, as for shear.
+
+    The root that an export adds holds none. It changes only axes and unit, so scales evenly, as no shear's parent does.
+    """
+    parent = node.parent
+    if parent is None or not parent.synthetic:
+        return None
+    scale = np.abs(model.rest.scales[parent.index])
+    return None if parent.parent is None and np.ptp(scale) <= 1e-6 * scale.max() else parent
+
+
 def children_of(model: RenderModel, node: Node) -> list[Node]:
     children: list[Node] = []
     for index in node.child_indices:

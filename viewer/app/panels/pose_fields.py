@@ -9,7 +9,7 @@ from imgui_bundle import imgui
 from viewer.app import theme, widgets
 from viewer.app.banner import Banner
 from viewer.app.document import Document
-from viewer.app.panels.facts import Transform
+from viewer.app.panels.facts import Transform, carrier_of
 from viewer.app.posing import Channel, about_pivots, from_degrees, local_values
 from viewer.app.state import State
 from viewer.maths import Floats, transforms
@@ -52,8 +52,8 @@ class Typing:
         numbers = shown.numbers[self.channel]
         typed = np.where(np.arange(3) == self.axis, number, numbers)
         node, before = document.model.nodes[self.node], local_values(document.instance, self.node)
-        if node.parent is not None and node.parent.synthetic:
-            changes = _under_shear(document, node.parent, shown, self.channel, typed)
+        if carrier := carrier_of(document.model, node):
+            changes = _under_shear(document, carrier, shown, self.channel, typed)
         elif self.channel == "translation":
             changes = {"translation": before["translation"] + typed - numbers}
         else:

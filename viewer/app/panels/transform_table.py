@@ -12,7 +12,7 @@ from viewer.app import painting, theme, widgets
 from viewer.app.document import Document
 from viewer.app.painting import point
 from viewer.app.panels import forms, lists, wording
-from viewer.app.panels.facts import Transform, plain_degrees
+from viewer.app.panels.facts import Transform, carrier_of, plain_degrees
 from viewer.app.panels.per_document import per_document
 from viewer.app.panels.pose_fields import Typing
 from viewer.app.posing import Channel
@@ -35,8 +35,8 @@ def transform_of(document: Document, node: Node, space: str) -> Transform:
     instance, pose, index = document.instance, document.instance.pose, node.index
     if space != "Local":
         return Transform.of((pose.world if space == "World" else _binds(document))[index])
-    if node.parent is not None and node.parent.synthetic:
-        return Transform.of(pose.local[index] @ pose.local[node.parent.index])
+    if carrier := carrier_of(instance.model, node):
+        return Transform.of(pose.local[index] @ pose.local[carrier.index])
     # The animated values themselves: taking the matrix apart would move a mirror or flip a quaternion.
     translation, rotation, scale = pose.translations[index], pose.rotations[index], pose.scales[index]
     own = node.authoring
