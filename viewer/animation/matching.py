@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from itertools import product
 
 from viewer.model import RenderModel
+from viewer.words import composed
 
 _MOST = 0.8  # of a rig's bones must start with a prefix for it to be ignored
 _LONGEST_PREFIX = 32
@@ -22,7 +23,8 @@ def _keyed(model: RenderModel) -> list[dict[str, int]]:
     """The nodes by name, once for each prefix that might be dropped. Of equal names, a bone wins."""
     bones = model.bones.tolist()
     names = {
-        node: re.split(r"[:|]", model.nodes[node].name)[-1].casefold() for node in (*bones, *range(len(model.nodes)))
+        node: re.split(r"[:|]", composed(model.nodes[node].name))[-1].casefold()
+        for node in (*bones, *range(len(model.nodes)))
     }
     return [
         {name.removeprefix(prefix): node for node, name in reversed(names.items()) if name}

@@ -8,6 +8,7 @@ from viewer.animation.batch import sample
 from viewer.animation.matching import match_nodes
 from viewer.maths import Bools, Floats, quaternions, transforms
 from viewer.model import Clip, RenderModel, Track
+from viewer.words import composed
 
 # Declared units that make the rigs differ by more than this factor are taken to be wrong.
 _UNBELIEVABLE = 5.0
@@ -147,4 +148,4 @@ def _size(matrices: Floats) -> Floats:
 
 def _channels(model: RenderModel, node: int) -> list[str]:
     mesh = model.nodes[node].mesh
-    return [channel.name for channel in mesh.channels] if mesh else []
+    return [composed(channel.name) for channel in mesh.channels] if mesh else []
