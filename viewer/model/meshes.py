@@ -38,7 +38,7 @@ class GivenWeights:
 
 @dataclass(frozen=True, eq=False)
 class VertexBlock:
-    """A run of `Vertices`: one `Geometry` in the file's order, then copies made to fit the palette."""
+    """A run of `Vertices`: one `Geometry` in the file's order, then copies for mirrored seams and the palette."""
 
     index: int
     start: int
