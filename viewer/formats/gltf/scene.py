@@ -12,6 +12,7 @@ from viewer.formats.gltf.accessors import Accessors
 from viewer.formats.gltf.document import Document
 from viewer.formats.gltf.meshes import Meshes
 from viewer.formats.gltf.optics import Optics
+from viewer.formats.gltf.visibility import hides
 from viewer.maths import Floats, quaternions, transforms
 from viewer.model import ModelBuilder, ModelError, Report, limits
 
@@ -48,7 +49,7 @@ def add_scene(
     scenes = [document.indices(source, "nodes", "nodes") for source in document.table("scenes")]
     scene = _default_scene(document, scenes, builder.report) if scene is None else scene
     shown = _reachable(range(len(sources)) if scene is None else scenes[scene], children)
-    hidden = _reachable((node for node in shown if _hides(sources[node])), children)
+    hidden = _reachable((node for node in shown if hides(sources[node])), children)
     mesh_of = _references(document, shown, "mesh")
     skin_of = _references(document, mesh_of, "skin")
     joints = _skin_joints(document, set(skin_of.values()), shown)
@@ -115,10 +116,6 @@ def _reachable(starts: Iterable[int], links: list[list[int]]) -> set[int]:
             reached.add(node)
             pending += links[node]
     return reached
-
-
-def _hides(node: Fields) -> bool:
-    return not node.child("extensions").child(extensions.VISIBILITY).flag("visible", default=True)
 
 
 def _references(document: Document, nodes: Iterable[int], key: str) -> dict[int, int]:

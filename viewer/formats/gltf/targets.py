@@ -1,12 +1,13 @@
 """What an animation channel drives: a node's property, or whatever a JSON pointer names."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from viewer.formats.fields import Fields
-from viewer.formats.gltf import extensions, materials
+from viewer.formats.gltf import extensions, materials, visibility
 from viewer.formats.gltf.document import Document, Table
+from viewer.model import ModelError, Track
 from viewer.model.clips import Owner
 
 
@@ -67,7 +68,7 @@ class Targets:
         """None if the model has no such property, and nothing if its owner is outside the scene."""
         path = target.text("path")
         if "node" in target and path in _NODE:
-            return self._driven("node", [self._document.index(target, "node", "nodes")], [_NODE[path]])
+            return self._driven("node", self._document.index(target, "node", "nodes"), [_NODE[path]])
         found = _POINTER.fullmatch(describe(target))
         if not found:
             return None
@@ -78,23 +79,15 @@ class Targets:
         properties = _properties(table, sources[index], found[3])
         if not properties:
             return None
-        if properties[0].name == "visible":
-            return self._driven(owner, self._shown_with(index), properties)
-        return self._driven(owner, [index], properties)
+        return self._driven(owner, index, properties)
 
-    def _driven(self, owner: Owner, indices: list[int], properties: list[Property]) -> list[Driven]:
+    def with_inherited(self, tracks: Sequence[Track | ModelError]) -> list[Track | ModelError]:
+        """A clip's tracks, and those that they imply for the nodes below."""
+        return visibility.inherited(self._document, self._added["node"], tracks)
+
+    def _driven(self, owner: Owner, index: int, properties: list[Property]) -> list[Driven]:
         added = self._added[owner]
-        return [Driven(owner, added[index], each) for index in indices if index in added for each in properties]
-
-    def _shown_with(self, root: int) -> list[int]:
-        """A node and those below it, short of any that has a visibility of its own."""
-        nodes, found, pending = self._document.table("nodes"), {root}, [root]
-        while pending:
-            for child in self._document.indices(nodes[pending.pop()], "children", "nodes"):
-                if child not in found and not nodes[child].extension(extensions.VISIBILITY):
-                    found.add(child)
-                    pending.append(child)
-        return sorted(found)
+        return [Driven(owner, added[index], each) for each in properties if index in added]
 
 
 def _properties(table: Table, source: Fields, path: str) -> list[Property]:
