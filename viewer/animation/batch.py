@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from viewer.animation.instance import ModelInstance
+from viewer.animation.instance import ModelInstance, is_adrift
 from viewer.animation.rig import ClipKey, find_clip, pose_at
 from viewer.maths import Floats, transforms
-from viewer.model import IDENTITY_JOINT, RenderModel
+from viewer.model import IDENTITY_JOINT, Clip, RenderModel
 from viewer.model.geometry import ArrayLike
 
 BOUNDS_SAMPLES = 25
 _NEARLY = 0.95
+_LONG_EFFECT, _OPENING = 10.0, 2.0  # seconds
 
 
 def sample(model: RenderModel, clip: ClipKey, times: ArrayLike) -> Floats:
@@ -21,14 +22,29 @@ def sample(model: RenderModel, clip: ClipKey, times: ArrayLike) -> Floats:
 
 
 def clip_bounds(model: RenderModel, clip: ClipKey, samples: int = BOUNDS_SAMPLES) -> Floats:
-    """(n, 2, 3): the posed bounds at evenly spaced times from the clip's start to its end."""
-    found = find_clip(model, clip)
-    times = np.linspace(0, found.duration, samples) if found and found.duration else np.zeros(1)
-    probe, boxes = ModelInstance(model), []
-    for time in times:
+    """(n, 2, 3): the posed bounds at the clip's `moments`."""
+    return np.array([box for _, box in moments(model, clip, samples)])
+
+
+def moments(model: RenderModel, clip: ClipKey, samples: int = BOUNDS_SAMPLES) -> list[tuple[float, Floats]]:
+    """Times from the clip's start to its end, each with its bounds. Those with only stray particles are passed over."""
+    found, probe = find_clip(model, clip), ModelInstance(model)
+    near: list[tuple[float, Floats]] = []
+    adrift: list[tuple[float, Floats]] = []
+    for time in _times(model, found, samples).tolist():
         probe.seek(found, time)
-        boxes.append(probe.bounds())
-    return np.array(boxes)
+        (adrift if is_adrift(probe) else near).append((time, probe.bounds()))
+    return near or adrift
+
+
+def _times(model: RenderModel, clip: Clip | None, samples: int) -> Floats:
+    """Evenly spaced. A long effect has as many again at its opening, or its burst would fall between two."""
+    if clip is None or not clip.duration:
+        return np.zeros(1)
+    times = np.linspace(0, clip.duration, samples)
+    if model.emitters and clip.duration > _LONG_EFFECT:
+        times = np.union1d(times, np.linspace(0, _OPENING, samples))
+    return times
 
 
 def bind_matrices(model: RenderModel) -> Floats:
@@ -37,6 +53,7 @@ def bind_matrices(model: RenderModel) -> Floats:
     for skin in reversed(model.skins):
         tied = skin.joints != IDENTITY_JOINT
         matrices[skin.joints[tied]] = transforms.invert(skin.inverse_binds[tied])
+        matrices[skin.joints[tied], 3, :3] += skin.origin
     return matrices
 
 
@@ -48,7 +65,7 @@ def telling_time(model: RenderModel, clip: ClipKey) -> float:
     probe.seek(found, 0)
     if not model.emitters and (not probe.pose.properties or _fullness(probe) > 0):
         return 0.0
-    times, scores = np.linspace(0, found.duration, BOUNDS_SAMPLES), []
+    times, scores = _times(model, found, BOUNDS_SAMPLES), []
     for time in times:
         probe.seek(found, time)
         scores.append(_fullness(probe))
@@ -60,4 +77,5 @@ def _fullness(instance: ModelInstance) -> float:
     drawn = (placed for placed in instance.model.placements if instance.pose.visible[placed.node])
     materials = map(instance.material, {part.material for placed in drawn for part in placed.mesh.parts})
     opacity = max((1.0 if m.alpha_mode == "opaque" else m.base_color[3] for m in materials), default=0.0)
-    return opacity + sum(float(batch.colors[:, 3] @ batch.sizes.prod(axis=1)) ** 0.25 for batch in instance.particles)
+    areas = (batch.colors[:, 3] @ (batch.sizes.prod(axis=1) * ~batch.strays) for batch in instance.particles)
+    return opacity + sum(float(area) ** 0.25 for area in areas)

@@ -14,7 +14,7 @@ from viewer.animation.binding import bind_pose
 from viewer.animation.blending import Blend, Mask, NodeKey
 from viewer.animation.deform import posed_triangles, posed_vertices
 from viewer.animation.overrides import Overrides
-from viewer.animation.particles import Particles, particles_at
+from viewer.animation.particles import Particles, adrift, framed_points, particles_at
 from viewer.animation.pose import Pose
 from viewer.animation.rig import ClipKey, bounds_of, find_clip, layout_of, pose_at
 from viewer.maths import Floats
@@ -138,7 +138,8 @@ class ModelInstance(Appearance):
 
     @hidden_bones.setter
     def hidden_bones(self, nodes: Iterable[NodeKey]) -> None:
-        self._hidden_bones = frozenset(map(self.model.nodes.index, nodes))
+        indices = [*map(self.model.nodes.index, nodes)]
+        self._hidden_bones = frozenset([*indices, *(self.model.mesh_holder(index).index for index in indices)])
         self._pose = copy.copy(self._pose)
 
     def override(
@@ -165,12 +166,13 @@ class ModelInstance(Appearance):
 
     def set_visible(self, node: NodeKey, visible: bool | None) -> None:
         """Show or hide a node's own mesh, whatever the clip says. None hands it back to the clip."""
-        self._overrides.hold(layout_of(self.model).column(self.model.nodes.index(node), "visible"), visible)
+        holder = self.model.mesh_holder(self.model.nodes.index(node))
+        self._overrides.hold(layout_of(self.model).column(holder.index, "visible"), visible)
         self._pose = None
 
     def set_morph(self, node: NodeKey, channel: str | int, weight: float | None) -> None:
         """Hold one morph channel of a node's mesh, whatever the clip says. None hands it back to the clip."""
-        found = self.model.nodes[self.model.nodes.index(node)]
+        found = self.model.mesh_holder(self.model.nodes.index(node))
         number = Collection("morph channel", found.mesh.channels if found.mesh else ()).index(channel)
         self._overrides.hold(layout_of(self.model).column(found.index, "weights") + number, weight)
         self._pose = None
@@ -194,7 +196,7 @@ class ModelInstance(Appearance):
 
     def vertices(self, node: NodeKey) -> Floats:
         """(n, 3): the node's mesh, posed, in the file's vertex order, copy after copy. Empty if it has none."""
-        index = self.model.nodes.index(node)
+        index = self.model.mesh_holder(self.model.nodes.index(node)).index
         pieces = [
             posed_vertices(self.model, self.pose, placement, block, self._influence_cap)[:, : block.source_count]
             for placement in self.model.placements
@@ -215,9 +217,10 @@ class ModelInstance(Appearance):
         return self._particles[1]
 
     def bounds(self) -> Floats:
-        """(2, 3): a box that holds the posed model and its particles, found without visiting its vertices."""
+        """(2, 3): a box that holds the posed model and its particles but for strays. No vertex is visited."""
         if self._bounds is None or self._bounds[0] is not self.pose:
-            self._bounds = self.pose, bounds_of(self.model, self.pose, [batch.extremes() for batch in self.particles])
+            particles = framed_points(self.model, self.pose, self.particles)
+            self._bounds = self.pose, bounds_of(self.model, self.pose, particles)
         return self._bounds[1].copy()
 
     def material(self, material: str | int) -> Material:
@@ -250,6 +253,11 @@ class ModelInstance(Appearance):
 def overrides_of(instance: ModelInstance) -> Overrides:
     """To read only, since a change would not renew the pose."""
     return instance._overrides
+
+
+def is_adrift(instance: ModelInstance) -> bool:
+    """Whether only stray particles show. A camera that holds still for a clip passes over such moments."""
+    return adrift(instance.model, instance.pose, instance.particles)
 
 
 def changes_materials(instance: ModelInstance) -> bool:

@@ -1,17 +1,25 @@
 """Particles as a pure function of model, clip and time. Nothing is stepped, so a time always looks the same."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from viewer.animation.emission import Emission, emissions_of
 from viewer.animation.pose import Pose
-from viewer.maths import Floats, Ints
+from viewer.animation.rig import mesh_bounds
+from viewer.maths import Bools, Floats, Ints
 from viewer.model import Clip, Emitter, RenderModel
 
 _FARTHEST = 1e12  # a particle beyond this comes of damaged numbers
 _FRAME_RANGE = ("first_frame", "last_frame")
 _RANDOMS = 6  # for each particle: two for its place, two for its direction, its speed, its frame
+
+# How far a particle may fly from its birthplace and still be framed.
+_RANGE_ALONE = 150.0  # in its own widths, with no mesh: it is then a few pixels wide
+_RANGE_BESIDE_MESH = 15.0  # in its own widths, so that the mesh is not lost
+_RANGE_IN_MESHES = 2.0  # in the meshes' diagonal, however small it is
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,10 +34,11 @@ class Particles:
     turns: Floats  # (n,) radians
     colors: Floats  # (n, 4) linear, with straight alpha
     frames: Ints  # (n,) cells of the flip-book
+    strays: Bools  # (n,): flown so far that a picture which held them would show nothing
 
-    def extremes(self) -> Floats:
-        """(m, 3) points whose box holds every particle that can be seen."""
-        seen = self.colors[:, 3] > 0
+    def extremes(self, *, strays: bool = False) -> Floats:
+        """(m, 3) points whose box holds every particle that can be seen, strays only if asked."""
+        seen = (self.colors[:, 3] > 0) & (strays | ~self.strays)
         reach = np.hypot(*self.sizes[seen].T)[:, None] / 2
         if self.emitter.facing in ("emitter", "ground"):
             lengths = np.linalg.norm(self.axes[seen], axis=2, keepdims=True)
@@ -37,21 +46,36 @@ class Particles:
         return np.concatenate([self.positions[seen] - reach, self.positions[seen] + reach])
 
 
+def adrift(model: RenderModel, pose: Pose, batches: Sequence[Particles]) -> bool:
+    """Whether there is nothing but strays to see."""
+    if not any(batch.strays.any() for batch in batches):
+        return False
+    return not any(len(batch.extremes()) for batch in batches) and mesh_bounds(model, pose) is None
+
+
+def framed_points(model: RenderModel, pose: Pose, batches: Sequence[Particles]) -> list[Floats]:
+    """The extremes of each batch that a picture should hold. Strays count only if they are all there is."""
+    strays = adrift(model, pose, batches)
+    return [batch.extremes(strays=strays) for batch in batches]
+
+
 def particles_at(model: RenderModel, clip: Clip | None, time: float, pose: Pose) -> tuple[Particles, ...]:
     """A batch for each visible emitter that has any alive. `pose` is the model's at that time."""
     if not model.emitters:
         return ()
     directions = model.space.upright()[:3, :3].T
+    box = mesh_bounds(model, pose)
+    mesh_size = 0.0 if box is None else math.dist(*box)
     with np.errstate(all="ignore"):
         batches = [
-            _particles(emission, time, pose.world[emission.node], directions)
+            _particles(emission, time, pose.world[emission.node], directions, mesh_size)
             for emission in emissions_of(model, clip)
             if pose.visible[emission.node]
         ]
     return tuple(batch for batch in batches if batch is not None)
 
 
-def _particles(emission: Emission, time: float, now: Floats, directions: Floats) -> Particles | None:
+def _particles(emission: Emission, time: float, now: Floats, directions: Floats, mesh_size: float) -> Particles | None:
     side, up, front = directions
     serials, births = emission.births(time)
     ages, lives = time - births, emission.value("life", births)
@@ -67,9 +91,9 @@ def _particles(emission: Emission, time: float, now: Floats, directions: Floats)
         matrices[:] = now
     elif emitter.follow == "position":
         matrices[:, 3] = now[3]
-    positions, velocities = _launch(emission, births, matrices, chance)
+    starts, velocities = _launch(emission, births, matrices, chance)
     pull = emission.value("gravity", births)[:, None] * -up * ages[:, None]
-    positions, velocities = positions + (velocities + pull / 2) * ages[:, None], velocities + pull
+    positions, velocities = starts + (velocities + pull / 2) * ages[:, None], velocities + pull
     if emitter.homing:
         to_target = emission.value("target", births) @ now[:3, :3] + now[3, :3] - positions
         positions = positions + to_target * shares[:, None]
@@ -77,13 +101,18 @@ def _particles(emission: Emission, time: float, now: Floats, directions: Floats)
 
     colors, sizes = _looks(emission, time, shares)
     sizes *= np.linalg.norm(matrices[:, 0, :3], axis=1, keepdims=True)
+    widths = sizes.max(axis=1)  # before any stretch, which makes a streak no easier to see
+    ranges = (
+        np.maximum(_RANGE_BESIDE_MESH * widths, _RANGE_IN_MESHES * mesh_size) if mesh_size else _RANGE_ALONE * widths
+    )
+    strays = np.linalg.norm(positions - starts, axis=1) > ranges
     if emitter.facing == "velocity":
         sizes[:, 1] += np.linalg.norm(velocities, axis=1) * emission.value("stretch", births).clip(0)
     if not (np.abs(positions).max() < _FARTHEST and sizes.max() < _FARTHEST):
         return None
     turns, frames = emission.value("spin", births) * ages, _frames(emission, births, ages, chance[5])
     axes = np.broadcast_to([side, -front], (len(ages), 2, 3)) if emitter.facing == "ground" else matrices[:, :2, :3]
-    return Particles(emitter, positions, velocities, axes, sizes, turns, colors, frames)
+    return Particles(emitter, positions, velocities, axes, sizes, turns, colors, frames, strays)
 
 
 def _randoms(seed: int, serials: Ints) -> Floats:

@@ -46,11 +46,16 @@ def sampler_of(model: RenderModel, clip: Clip) -> ClipSampler:
     return sampler
 
 
-def bounds_of(model: RenderModel, pose: Pose, extras: Sequence[Floats] = ()) -> Floats:
-    """(2, 3) around the meshes drawn and some (n, 3) arrays of points. With neither, the bones are the model."""
+def mesh_bounds(model: RenderModel, pose: Pose) -> "Floats | None":
+    """(2, 3) around the meshes drawn, if any are."""
     if (table := _tables.get(model)) is None:
         table = _tables[model] = BoundsTable(model)
-    bounds = table.of(pose)
+    return table.of(pose)
+
+
+def bounds_of(model: RenderModel, pose: Pose, extras: Sequence[Floats] = ()) -> Floats:
+    """(2, 3) around the meshes drawn and some (n, 3) arrays of points. With neither, the bones are the model."""
+    bounds = mesh_bounds(model, pose)
     if bounds is None or extras:
         positions = np.concatenate([np.empty((0, 3)) if bounds is None else bounds, *extras])
         bounds = box_around(positions if len(positions) else pose.world[model.bones, 3, :3])

@@ -8,6 +8,7 @@ import numpy as np
 
 from viewer.analysis.motion import in_place
 from viewer.animation import ModelInstance
+from viewer.animation.instance import is_adrift
 from viewer.animation.sway import Swayer
 from viewer.cli import choosing
 from viewer.cli.mixing import Mixer
@@ -54,10 +55,12 @@ class Stage:
 
     def hold(self, clip: Clip | None, times: Sequence[float], *, turning: bool) -> None:
         """Keep the camera steady from now on, showing all these moments, from any side if `turning`."""
-        corners: list[Floats] = []
+        near: list[Floats] = []
+        adrift: list[Floats] = []
         for time in times:
             self.pose(clip, time)
-            corners.extend(self._motion()[1])
+            (adrift if is_adrift(self._instance) else near).extend(self._motion()[1])
+        corners = near or adrift
         self._held, self._turning = np.array([np.min(corners, axis=0), np.max(corners, axis=0)]), turning
 
     def pose(self, clip: Clip | None, time: float, elapsed: float = 0.0) -> None:

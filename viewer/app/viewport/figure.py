@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.animation import ModelInstance, clip_bounds
+from viewer.animation import ModelInstance
+from viewer.animation.batch import moments
 from viewer.animation.rig import pose_at
 from viewer.gpu.overlays.outline import VERTEX_BUDGET, outline
 from viewer.gpu.overlays.skeleton import Skeleton
@@ -48,11 +49,11 @@ class Figure:
 
     def _extremes(self, clip: Clip | None) -> list[tuple[Floats, Floats]]:
         """The outline and the centre of each pose of a clip that reaches furthest in some direction."""
-        boxes = clip_bounds(self._model, clip)
+        times, boxes = map(np.array, zip(*moments(self._model, clip), strict=True))
         furthest = list({*boxes[:, 0].argmin(axis=0), *boxes[:, 1].argmax(axis=0)})
         probe, poses = ModelInstance(self._model), []
         probe.adjustment = self.instance.adjustment
-        for time in np.linspace(0, clip.duration if clip else 0, len(boxes))[furthest]:
+        for time in times[furthest]:
             probe.seek(clip, time)
             poses.append((outline(probe, VERTEX_BUDGET // len(furthest)), self._centre(probe.pose.world)))
         return poses

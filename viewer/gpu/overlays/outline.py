@@ -3,6 +3,7 @@
 import numpy as np
 
 from viewer.animation import ModelInstance
+from viewer.animation.particles import framed_points
 from viewer.gpu.camera import box_corners
 from viewer.maths import Floats
 
@@ -21,6 +22,6 @@ def outline(instance: ModelInstance, budget: int = VERTEX_BUDGET, *, particles: 
     else:
         points = box_corners(instance.bounds())
     if particles:
-        points = np.concatenate([points, *(batch.extremes() for batch in instance.particles)])
+        points = np.concatenate([points, *framed_points(model, pose, instance.particles)])
     upright: Floats = points @ model.space.upright()[:3, :3]
     return upright if len(upright) and np.isfinite(upright).all() else np.zeros((1, 3))
