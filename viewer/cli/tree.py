@@ -50,7 +50,7 @@ def lines(model: RenderModel, *, bones_only: bool) -> Iterator[str]:
             del rails[depth - 1 :]
             prefix = "".join(rails) + (corner if last else fork)
             rails.append("   " if last else rail)
-        tags = ", ".join(_tags(node, is_joint=node.index in joints and not bones_only))
+        tags = ", ".join(_tags(model.mesh_holder(node.index), is_joint=node.index in joints and not bones_only))
         yield prefix + (node.name or f"(node {node.index})") + (f"  [{tags}]" if tags else "")
 
 
@@ -101,8 +101,9 @@ def _records(model: RenderModel, *, bones_only: bool) -> list[dict[str, Any]]:
             "depth": depth,
             "bone": node.index in bones,
             "joint": node.index in joints,
-            "mesh": None if node.mesh is None else node.mesh.index,
-            "skin": None if node.skin is None else node.skin.index,
+            "mesh": None if holder.mesh is None else holder.mesh.index,
+            "skin": None if holder.skin is None else holder.skin.index,
         }
         for node, parent, depth, _ in _rows(model, bones_only=bones_only)
+        for holder in [model.mesh_holder(node.index)]
     ]

@@ -22,6 +22,7 @@ _LOOKALIKES = (
     ),
     (rb"FORM.{4}(LWOB|LWLO|LWO3|LXOB)", "a LightWave or Modo object of a version that is not read; save it as LWO2"),
     (rb"BIFF[VE]1", "a BIF file, which holds no names; open its .key file or the install folder"),
+    (rb"([\t-~]\0){48}|(\0[\t-~]){48}", "UTF-16 text without a byte order mark; save it as UTF-8"),
 )
 
 
@@ -69,7 +70,7 @@ def is_ase(sample: Sample) -> bool:
 
 
 def is_ply(sample: Sample) -> bool:
-    return re.match(r"(?i)\s*ply[ \t]*[\r\n]", sample.text.removeprefix("\xef\xbb\xbf")) is not None
+    return re.match(r"(?i)\s*ply[ \t]*[\r\n]", sample.text) is not None
 
 
 def is_bvh(sample: Sample) -> bool:
@@ -94,6 +95,19 @@ def has_stl_facet(sample: Sample) -> bool:
     return plausible and (square == 0 or abs(square - 1) < 1e-3)
 
 
+def may_be_stl(sample: Sample) -> bool:
+    """A solid with nothing in it, or a binary header and any number of whole facets."""
+    if re.fullmatch(r"(?i)\s*solid\b[^\r\n]*\s*", sample.text):
+        return True
+    return sample.size >= 84 and (sample.size - 84) % 50 == 0 and b"\0" in sample.head[80:134]
+
+
+def is_empty_obj(sample: Sample) -> bool:
+    """Nothing but comments, and statements that give no vertex."""
+    statement = r"\s*(#|$|(o|g|s|usemtl|mtllib|vt|vn|f|l|p)(\s|$))"
+    return all(re.match(statement, line) for line in sample.text.splitlines())
+
+
 def is_collada(sample: Sample) -> bool:
     return sample.text.lstrip().startswith("<") and re.search(r"<(\w+:)?COLLADA[\s>]", sample.text) is not None
 
@@ -110,15 +124,17 @@ def is_obj(sample: Sample) -> bool:
 
 
 def is_def(sample: Sample) -> bool:
-    """Outside comments, a named declaration opens its block."""
+    """Outside comments, a named declaration opens its block. An entity with no type word opens with a key."""
     pieces = r'(?s)("[^"\n]*")|//[^\n]*|/\*.*?(?:\*/|$)'  # a quoted text holds no comment
     text = re.sub(pieces, lambda piece: piece[1] or " ", sample.text.replace("\r", "\n"))
-    return re.search(r"(?im)(^|})[ \t]*(entityDef|model|export)\s+[^\s{}]++\s*{", text) is not None
+    typed = r"(entityDef|model|export)\s+[^\s{}]++\s*{"
+    bare = r'[^\s{}]++\s*{\s*"[^"\n]*"[ \t]*"'
+    return re.search(rf"(?im)(^|}})[ \t]*({typed}|{bare})", text) is not None
 
 
 def is_ded(sample: Sample) -> bool:
     """Outside comments, a kind of definition opens its block, or a file is included."""
-    text = re.sub(r"(?s)#>.*?(<#|$)|#[^\n]*", " ", sample.text)
+    text = re.sub(r"(?s)#>.*?(<#|$)|#[^\n]*", " ", sample.text.replace("\r", "\n"))
     block = r"(header|model|state|thing|flag|light|generator|sprite|sound)\s*\{"
     return (
         re.search(rf'(?im)(^|[*;}}]|\bcopy)[ \t]*({block}|(include|modelpath)\s*"|(include|skip)if\s)', text)

@@ -21,6 +21,7 @@ class Format(NamedTuple):
     default_places: Callable[[Report], list[Place]] | None = None  # its game's folders, searched last
     wears_parts: bool = False
     resembles: signs.Recogniser | None = None  # a weaker sign, asked only when no format recognises a file
+    if_named: signs.Recogniser | None = None  # the weakest, which counts only with the format's extension
 
     def loader(self) -> Loader:
         return cast(Loader, import_module(f"viewer.formats.{self.package}"))
@@ -38,7 +39,7 @@ FORMATS = (
     Format("LWO2", "idtech.props", (".lwo",), signs.starts(b"FORM.{4}LWO2")),
     Format("PLY", "ply", (".ply",), signs.is_ply),
     Format("BVH", "bvh", (".bvh",), signs.is_bvh),
-    Format("STL", "stl", (".stl",), signs.is_stl, resembles=signs.has_stl_facet),
+    Format("STL", "stl", (".stl",), signs.is_stl, resembles=signs.has_stl_facet, if_named=signs.may_be_stl),
     Format("ASE", "idtech.props", (".ase",), signs.is_ase),
     Format("MD5", "idtech.md5", (".md5mesh", ".md5anim"), signs.is_md5),
     Format("COLLADA", "collada", (".dae",), signs.is_collada),
@@ -46,7 +47,7 @@ FORMATS = (
     Format("CNJ", "xna", (".cnj", ".skinnedmodel.json", ".model.json"), signs.is_cnj, resembles=signs.is_json),
     Format("NWN binary MDL", "nwn", (".mdl",), signs.is_binary_mdl, neverwinter.default_places, wears_parts=True),
     Format("NWN ASCII MDL", "nwn", (".mdl",), signs.is_ascii_mdl, neverwinter.default_places, wears_parts=True),
-    Format("OBJ", "obj", (".obj",), signs.is_obj),
+    Format("OBJ", "obj", (".obj",), signs.is_obj, if_named=signs.is_empty_obj),
     Format("id Tech 4 definitions", "idtech.defs", (".def",), signs.is_def),
     Format("DED", "doomsday.ded", (".ded",), signs.is_ded),
 )
@@ -65,9 +66,11 @@ def identify(resource: Resource) -> Format:
         if matches or len(sample.head) < most:
             break
     matches = matches or [row for row in FORMATS if row.resembles and row.resembles(sample)]
+    named = [row for row in FORMATS if resource.name.lower().endswith(row.extensions)]
+    matches = matches or [row for row in named if row.if_named and row.if_named(sample)]
     if not matches:
         known = ", ".join(row.name for row in FORMATS)
         raise ModelError(
             f"not a model in a known format (it starts {sample.head[:12]!r}); export it as one of: {known}"
         )
-    return next((row for row in matches if resource.name.lower().endswith(row.extensions)), matches[0])
+    return next((row for row in matches if row in named), matches[0])

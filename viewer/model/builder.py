@@ -15,9 +15,10 @@ from viewer.model.checks.emitters import check_emitter
 from viewer.model.checks.materials import check_lens, check_light, check_material
 from viewer.model.checks.meshes import MeshPacker
 from viewer.model.checks.nodes import check_nodes
+from viewer.model.checks.origins import Drafts, with_local_origins
 from viewer.model.checks.placements import check_levels, joint_counts, place_meshes, with_loose_meshes
 from viewer.model.checks.skins import check_skins
-from viewer.model.clips import Caption, Clip, Event, Owner, Track
+from viewer.model.clips import Caption, Event, Owner, Track
 from viewer.model.collection import Collection
 from viewer.model.drafts import ClipDraft, MeshDraft, NodeDraft, SkinDraft
 from viewer.model.emitters import Emitter
@@ -27,7 +28,7 @@ from viewer.model.materials import Material
 from viewer.model.meshes import MorphChannel
 from viewer.model.optics import Lens, Light
 from viewer.model.render_model import RenderModel
-from viewer.model.report import Report
+from viewer.model.report import Finding, Report
 from viewer.model.scene import DetailLevel, Space, Variant
 
 # Every report has these, even at zero.
@@ -130,7 +131,7 @@ class ModelBuilder:
         return len(self._materials) - 1
 
     def add_variant(self, name: str) -> int:
-        self._variants.append(Variant(name))
+        self._variants.append(Variant(name or f"variant {len(self._variants)}"))
         return len(self._variants) - 1
 
     def add_level(self, level: DetailLevel) -> int:
@@ -153,7 +154,7 @@ class ModelBuilder:
     def add_clip(
         self,
         name: str,
-        tracks: Sequence[Track | ModelError] | Callable[[], Sequence[Track | ModelError]],
+        tracks: Sequence[Track | ModelError] | Callable[[], Sequence[Track | ModelError | Finding]],
         *,
         duration: float | None = None,
         fps: float | None = None,
@@ -163,8 +164,9 @@ class ModelBuilder:
         captions: Sequence[Caption] = (),
         moved_nodes: Sequence[int] | None = None,
     ) -> int:
-        """`duration` defaults to the last key's time. Given one, `tracks` may be a function, called on first use.
+        """Without a `duration` it runs to the last key, from time 0 or from the first key if that is earlier.
 
+        Given one, `tracks` may be a function, called on first use, which may give findings too.
         An error among the tracks stands for one that could not be read, and is reported. `moved_nodes` spares
         calling the function just to learn which nodes are bones.
         """
@@ -185,9 +187,10 @@ class ModelBuilder:
     def _build(self, report: Report) -> RenderModel:
         for counter in COUNTERS:
             report.count(counter, 0)
-        drafts = with_loose_meshes(self._nodes, self._meshes, self.root)
-        tree = check_nodes(drafts, self._animated_nodes(), report)
-        skins = check_skins(self._skins, tree, report)
+        placed = with_loose_meshes(self._nodes, self._meshes, self.root)
+        drafts = with_local_origins(Drafts(placed, self._meshes, self._skins, self._clips))
+        tree = check_nodes(drafts.nodes, self._animated_nodes(), report)
+        skins = check_skins(drafts.skins, tree, report)
         materials = [check_material(material, report) for material in self._materials]
         cameras = [check_lens(lens, report) for lens in self._cameras]
         lights = [check_light(light, report) for light in self._lights]
@@ -200,9 +203,9 @@ class ModelBuilder:
         }
         counts: dict[str, int] = {kind: len(items) for kind, items in records.items()}
         packer = MeshPacker(materials, report)
-        meshes, vertices, indices = packer.pack(self._meshes, joint_counts(self._nodes, skins))
+        meshes, vertices, indices = packer.pack(drafts.meshes, joint_counts(self._nodes, skins))
         nodes, placements, rest = place_meshes(tree, meshes, skins, counts, report)
-        clips = self._checked_clips(ClipChecker(nodes, tree.index_of_draft, records, report))
+        clips = ClipChecker(nodes, tree.index_of_draft, records, report).check_all(drafts.clips)
         renumbered = {
             "nodes": dict(enumerate(tree.index_of_draft.tolist())),
             "skins": {draft: skin.index for draft, skin in skins.items()},
@@ -238,14 +241,6 @@ class ModelBuilder:
             preferred_clip=clips[self.default_clip].index if self.default_clip in clips else None,
             carried=carry_attributes(self.carried, self._meshes, report).renumbered(renumbered),
         )
-
-    def _checked_clips(self, checker: ClipChecker) -> dict[int | None, Clip]:
-        """Those that can be kept, by the index that `add_clip` gave."""
-        clips: dict[int | None, Clip] = {}
-        for source, draft in enumerate(self._clips):
-            if clip := checker.check(draft, len(clips)):
-                clips[source] = clip
-        return clips
 
     def _animated_nodes(self) -> set[int]:
         tracks = (track for clip in self._clips if not callable(clip.tracks) for track in clip.tracks)

@@ -98,6 +98,11 @@ class RenderModel:
             marked[:] = True
         return frozen(np.flatnonzero(marked & ~np.array([node.synthetic for node in self.nodes], bool)))
 
+    def mesh_holder(self, node: int) -> Node:
+        """The node that places this one's mesh: itself, or the synthetic child that stands at a local origin."""
+        children = (self.nodes[child] for child in self.nodes[node].child_indices)
+        return next((child for child in children if child.synthetic and child.mesh), self.nodes[node])
+
     def absent_nodes(self, variant: int | None, level: int = 0) -> list[int]:
         """The nodes whose meshes belong to other variants or detail levels only."""
         return [

@@ -94,3 +94,27 @@ def test_text_from_other_editors(opened, encoding, ending):
 def test_damage_names_its_cause(opened, data, cause):
     with pytest.raises(ModelError, match=cause):
         opened(data)
+
+
+@pytest.mark.parametrize(
+    ("body", "skipped"),
+    [
+        ("0 0 0 7 7\n2 0 0 7\n0 1 0\n3 0 1 2 255 0 0\n3 2 1 0 9", 7),
+        ("0 0\n0\n2 0\n0\n\n0 1 0\n3\n0 1 2\n3 2 1\n0\n", 0),
+        ("0 0\r0 7\r2 0 0\r0 1 0 7\r3 0\r1 2 7\r3 2 1 0\r", 3),
+        ("0 0 0 2 0 0 0 1 0\n3 0 1 2 3 2 1 0\n", 0),
+    ],
+    ids=["extra values", "split rows", "both", "rows that share a line"],
+)
+def test_a_text_row_ends_with_its_line(opened, body, skipped):
+    header = ply(("vertex", XYZ, [("", ())] * 3), ("face", [INDICES], [("", ())] * 2))
+    model = opened(header + body.encode())
+    assert model.vertices.positions.tolist() == [[0, 0, 0], [2, 0, 0], [0, 1, 0]]
+    assert model.indices.tolist() == [0, 1, 2, 2, 1, 0]
+    expected = [f"its rows hold {skipped} values beyond those declared"] if skipped else []
+    assert [finding.message for finding in model.report.findings] == expected
+
+
+def test_extra_values_do_not_stand_in_for_missing_rows(opened):
+    with pytest.raises(ModelError, match="cut short"):
+        opened(ply(("vertex", XYZ, [("", (1, 2, 3, 4, 5))] * 2 + [("", ())])))

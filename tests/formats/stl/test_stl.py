@@ -60,7 +60,7 @@ def test_cut_ascii_keeps_its_whole_facets(opened, cut, code, kept):
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (binary(count=9), "cut short"),
+        (b"solid a\nfacet normal 0 0 1\n", "no facets"),
         (b"solid a\nendsolid a\n", "no facets"),
         (TEXT.replace("vertex 0 0 0\n", "").encode(), "need 3 vertices"),
     ],
@@ -68,3 +68,20 @@ def test_cut_ascii_keeps_its_whole_facets(opened, cut, code, kept):
 def test_damage_names_its_cause(opened, data, cause):
     with pytest.raises(ModelError, match=cause):
         opened(data)
+
+
+@pytest.mark.parametrize(
+    ("count", "tail", "codes"),
+    [
+        (9, b"", ["facet-count-wrong"]),
+        (0xFFFFFFFF, b"\r\n", ["facet-count-wrong"]),
+        (1, b"", ["facet-count-wrong"]),
+        (9, bytes(20), ["faces-dropped"]),
+        (3, bytes(100), ["data-ignored"]),
+        (3, b"A" * 100, ["data-ignored"]),
+    ],
+)
+def test_a_wrong_count_keeps_every_whole_facet(opened, count, tail, codes):
+    model = opened(binary(codes=(0, 0, 0), count=count) + tail)
+    assert model.vertices.positions.ravel().tolist() == CORNERS * 3
+    assert [finding.code for finding in model.report.findings] == codes

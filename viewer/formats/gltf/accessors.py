@@ -17,6 +17,7 @@ _INDEX_TYPES = {5121: "u1", 5123: "<u2", 5125: "<u4"}
 _COMPONENTS = {5120: "i1", 5122: "<i2", 5126: "<f4", **_INDEX_TYPES}
 # MAT2 and MAT3 are left out: nothing in a model can use them.
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+_NEARLY_WHOLE = 0.1  # a file that was once compressed keeps the error
 
 
 class Accessors:
@@ -29,6 +30,7 @@ class Accessors:
         self._document = document
         self._buffers = buffers
         self._arrays: dict[int, Array] = {}
+        self._lossy: set[int] = set()  # the accessors that Draco supplied
         self._views: dict[int, tuple[memoryview, int]] = {}
 
     def floats(
@@ -49,11 +51,13 @@ class Accessors:
         accessor, array = self._read(owner, key, types, limit)
         if array.dtype.kind != "f":
             return array
-        # Older exporters wrote joint numbers as floats.
-        if not (np.isfinite(array).all() and (np.abs(array) < 2**31).all() and (array == array.round()).all()):
+        # Older exporters wrote joint numbers as floats, which Draco then quantised.
+        whole = array.round()
+        lossy = self._document.index(owner, key, "accessors") in self._lossy
+        if not ((np.abs(array) < 2**31).all() and (lossy or (np.abs(array - whole) < _NEARLY_WHOLE).all())):
             raise owner.error(f"expected whole numbers in {accessor.where}", key)
         self._buffers.reserve(array.nbytes, accessor)
-        return array.astype(np.int32)
+        return whole.astype(np.int32)
 
     def elements(self, index: int, *, floats: bool) -> Array:
         """An accessor of any type, as it is stored unless `floats` are asked for."""
@@ -73,6 +77,7 @@ class Accessors:
         if "sparse" in accessor:
             self._substitute(array, accessor.child("sparse"))
         self._arrays[index] = frozen(array)
+        self._lossy.add(index)
 
     def _read(self, owner: Fields, key: str, types: tuple[str, ...], limit: limits.Limit) -> tuple[Fields, Array]:
         index = self._document.index(owner, key, "accessors")

@@ -46,7 +46,7 @@ def add_clips(document: Document, accessors: Accessors, targets: Targets, builde
         channels, others = _channels(name, animation, accessors, targets, builder.report)
         unplayed += [Unplayed(index, name, *other) for other in others]
         total += len(channels)
-        tracks = partial(_tracks, channels, accessors)
+        tracks = partial(_tracks, channels, accessors, targets)
         options = notes.clip_options(animation)
         if total > _CHANNELS_READ_AT_LOAD and (duration := _duration(channels)) is not None:
             added = builder.add_clip(name, tracks, duration=duration, **options)
@@ -92,20 +92,22 @@ def _sampler(channel: Fields, samplers: list[Fields]) -> Fields:
 
 
 def _duration(channels: list[_Channel]) -> float | None:
-    """The last key's time, or None if the times need the builder's repair."""
+    """The last key's time, or None if the times need the builder's repair, or start before 0."""
     timelines = {id(channel.times): channel.times for channel in channels}
+    if any(len(times) and not times.min() >= 0 for times in timelines.values()):
+        return None
     ends = [float(times.max(initial=0)) for times in timelines.values()]
     return max(ends, default=0.0) if all(end <= LONGEST_SECONDS for end in ends) else None
 
 
-def _tracks(channels: list[_Channel], accessors: Accessors) -> list[Track | ModelError]:
+def _tracks(channels: list[_Channel], accessors: Accessors, targets: Targets) -> list[Track | ModelError]:
     tracks: list[Track | ModelError] = []
     for channel in channels:
         try:
             tracks.append(_track(channel, accessors))
         except ModelError as error:
             tracks.append(error)
-    return tracks
+    return targets.with_inherited(tracks)
 
 
 def _track(channel: _Channel, accessors: Accessors) -> Track:

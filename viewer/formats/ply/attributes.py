@@ -1,6 +1,7 @@
 """Vertex attributes, under the names that exporters give them. Each is taken out of its table once read."""
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from viewer.formats.ply.elements import Table
 from viewer.maths import Floats
@@ -11,11 +12,11 @@ _COLOR_NAMES = ("red green blue", "diffuse_red diffuse_green diffuse_blue", "r g
 _HARMONIC = 0.28209479  # the constant term, in which a Gaussian splat keeps its colour
 
 
-def take(table: Table, *spellings: str) -> "Floats | None":
-    """(rows, k) float32, from the first spelling whose k properties are all there."""
+def take(table: Table, *spellings: str, dtype: DTypeLike = np.float32) -> "Floats | None":
+    """(rows, k), from the first spelling whose k properties are all there."""
     for names in map(str.split, spellings):
         if all(name in table and table[name].sizes is None for name in names):
-            return np.stack([table.pop(name).values for name in names], axis=1, dtype=np.float32)
+            return np.stack([table.pop(name).values for name in names], axis=1, dtype=dtype)
     return None
 
 

@@ -1,7 +1,7 @@
-"""The body, as a column for each property. ASCII is first parsed to doubles, and then read as binary is."""
+"""The body, as a column for each property."""
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from viewer.formats.contract import REMEDY
 from viewer.formats.ply.header import Element, Header, Property
+from viewer.formats.ply.text_rows import TextRows, Values
 from viewer.maths import Ints
-from viewer.model import ModelError
-from viewer.resources.number_text import parse_numbers
+from viewer.model import ModelError, Report
+from viewer.words import counted
 
 
 class Column(NamedTuple):
@@ -21,31 +22,53 @@ class Column(NamedTuple):
 
 
 Table: TypeAlias = dict[str, Column]
-_Read: TypeAlias = "tuple[list[tuple[NDArray[Any], Ints | None]], int]"  # values and sizes, and the bytes they took
+_Read: TypeAlias = tuple[Values, int]  # and the bytes they took
 
 
-def read_elements(header: Header, body: memoryview) -> dict[str, Table]:
+def read_elements(header: Header, body: memoryview, report: Report) -> dict[str, Table]:
     """By name. Elements with no rows are left out."""
-    if header.order is None:
-        body = parse_numbers(bytes(body), "the data after the header").view(np.uint8).data
+    return _text_tables(header, body, report) if header.order is None else _binary_tables(header, body)
+
+
+def _tables(header: Header, read: Callable[[Element], Values]) -> dict[str, Table]:
     tables: dict[str, Table] = {}
     for element in header.elements:
         if not element.rows or not element.properties:
             continue
-        stored = [_as_stored(declared, header.order) for declared in element.properties]
         try:
-            columns, size = _read_even(body, stored, element.rows) or _read_ragged(body, stored, element.rows)
+            pairs = zip(element.properties, read(element), strict=True)
         except (struct.error, ValueError, OverflowError):
             raise _cut_short(element) from None
-        pairs = zip(element.properties, columns, strict=True)
         tables.setdefault(element.name, {declared.name: Column(*column, declared.code) for declared, column in pairs})
-        body = body[size:]
     return tables
 
 
-def _as_stored(declared: Property, order: str | None) -> Property:
-    code, size_code = ("=d", "=d") if order is None else (order + declared.code, order + declared.size_code)
-    return Property(declared.name, code, size_code if declared.size_code else "")
+def _text_tables(header: Header, body: memoryview, report: Report) -> dict[str, Table]:
+    rows = TextRows(bytes(body))
+    try:
+        tables = _tables(header, rows.read)
+    except ModelError:
+        # Too few lines: several rows may share one, but then every number must have its place.
+        rows.ignore_lines()
+        tables = _tables(header, rows.read)
+        if rows.left:
+            raise
+    if rows.skipped:
+        report.info("data-ignored", "the file", f"its rows hold {counted(rows.skipped, 'value')} beyond those declared")
+    return tables
+
+
+def _binary_tables(header: Header, body: memoryview) -> dict[str, Table]:
+    order = header.order or ""
+
+    def read(element: Element) -> Values:
+        nonlocal body
+        stored = [Property(name, order + code, size and order + size) for name, code, size in element.properties]
+        columns, size = _read_even(body, stored, element.rows) or _read_ragged(body, stored, element.rows)
+        body = body[size:]
+        return columns
+
+    return _tables(header, read)
 
 
 def _cut_short(element: Element) -> ModelError:

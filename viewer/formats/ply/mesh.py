@@ -38,7 +38,9 @@ def add_mesh(request: Request, tables: dict[str, Table], textures: Sequence[str]
 def _vertices(table: Table) -> Geometry:
     if "x" in table:
         limits.check("vertices", len(table["x"].values))
-    positions = take(table, "x y z")
+    # Text has all its digits whatever type is declared, and map coordinates need them.
+    wide = any(table[axis].values.dtype.char not in "ef" for axis in "xyz" if axis in table)
+    positions = take(table, "x y z", dtype=np.float64 if wide else np.float32)
     if positions is None:
         raise ModelError(f"the file has no vertices with x, y and z; {REMEDY}")
     normals, uvs = take(table, "nx ny nz", "normal_x normal_y normal_z"), take_uvs(table)

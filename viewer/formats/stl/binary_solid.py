@@ -1,8 +1,9 @@
 """Binary STL: an 80-byte header, a count, and 50 bytes for each facet."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from viewer.formats.cursor import Cursor
+from viewer.formats.cursor import DAMAGED, Cursor
 from viewer.maths import Floats, Ints
 from viewer.maths.colors import srgb_to_linear
 from viewer.model import Geometry, Report, limits
@@ -11,6 +12,7 @@ from viewer.model.materials import DEFAULT_MATERIAL
 _HEADER = 80
 _FACET = np.dtype([("normal", "V12"), ("corners", "V36"), ("color", "<u2")])
 _FLAG = 0x8000
+_LINE_END = 2  # bytes, which some exporters add
 
 
 def fits_exactly(data: bytes) -> bool:
@@ -21,14 +23,33 @@ def fits_exactly(data: bytes) -> bool:
 def read(data: bytes, report: Report) -> Geometry:
     cursor = Cursor(data, "the file")
     header = bytes(cursor.take(_HEADER))
-    # Exporters that stream their facets may never come back to fill in the count.
-    count = cursor.count(_FACET.itemsize) or cursor.left // _FACET.itemsize
+    declared, whole = cursor.value("I"), cursor.left // _FACET.itemsize
+    limits.check("vertices", 3 * min(declared or whole, whole))
+    facets = cursor.array(_FACET, whole)
+    # Exporters that stream their facets may never come back to fill in the count, or put in another number.
+    count = declared + _uncounted(facets[declared:]) if 0 < declared < whole else whole
     limits.check("vertices", 3 * count)
-    facets = cursor.array(_FACET, count)
-    if cursor.left >= _FACET.itemsize:
-        report.info("data-ignored", "the file", f"{cursor.left:,} bytes follow the last of {count:,} facets")
+    facets = facets[:count]
+    if declared > whole and cursor.left > _LINE_END:
+        if not whole:
+            raise cursor.error(f"it ends within its first facet; {DAMAGED}")
+        report.error("faces-dropped", "the file", f"it ends within facet {whole + 1:,}, so it may be cut short")
+    elif declared and declared != count:
+        report.warn("facet-count-wrong", "the file", f"its header counts {declared:,} facets, but it holds {count:,}")
+    if count < whole:
+        spare = (whole - count) * _FACET.itemsize + cursor.left
+        report.info("data-ignored", "the file", f"{spare:,} bytes follow the last of {count:,} facets")
     positions = facets["corners"].copy().view("<f4").reshape(-1, 3)
     return Geometry(positions, colors=_colors(header, facets["color"].copy()))
+
+
+def _uncounted(records: NDArray[np.void]) -> int:
+    """How many of those past the count are facets, not padding or text: with corners, and a unit normal or none."""
+    normals, corners = (records[field].copy().view("<f4").reshape(len(records), -1) for field in ("normal", "corners"))
+    with np.errstate(all="ignore"):
+        squares, reach = (normals * normals).sum(axis=1), np.abs(corners).max(axis=1)
+    plausible = (reach > 1e-9) & (reach < 1e9) & ((squares == 0) | (np.abs(squares - 1) < 0.01))
+    return int(np.flatnonzero(plausible)[-1]) + 1 if plausible[0] else 0
 
 
 def _colors(header: bytes, codes: Ints) -> "Floats | None":

@@ -10,11 +10,11 @@ from viewer.maths import Floats, Ints, quaternions
 from viewer.maths.arrays import frozen
 from viewer.model import limits
 from viewer.model.checks.arrays import MalformedError, floats, is_index, sound, unsound_rows
-from viewer.model.clips import Clip, Event, Interpolation, Owner, Target, Track
+from viewer.model.clips import Clip, Event, Interpolation, Owner, Target, Track, infer_fps
 from viewer.model.drafts import ClipDraft
 from viewer.model.errors import NO_MEMORY, ModelError
 from viewer.model.properties import width_of
-from viewer.model.report import Report
+from viewer.model.report import Finding, Report
 from viewer.model.scene import Node
 
 LONGEST_SECONDS = 1e7
@@ -39,6 +39,14 @@ class ClipChecker:
         self._records = records
         self._report = report
 
+    def check_all(self, drafts: Sequence[ClipDraft]) -> dict[int | None, Clip]:
+        """Those that can be kept, by the index of their draft."""
+        clips: dict[int | None, Clip] = {}
+        for source, draft in enumerate(drafts):
+            if clip := self.check(draft, len(clips)):
+                clips[source] = clip
+        return clips
+
     def check(self, draft: ClipDraft, index: int) -> Clip | None:
         duration = draft.duration
         if callable(draft.tracks):
@@ -49,24 +57,26 @@ class ClipChecker:
             except ModelError as error:
                 self._report.error("clip-dropped", draft.name, error.message)
                 return None
-            lower = tracks.copy
             if duration is None:
+                if (start := min((float(track.times[0]) for track in tracks), default=0.0)) < 0:
+                    draft, tracks = _started_at(start, draft, tracks)
                 duration = max([0.0, *(float(track.times[-1]) for track in tracks)])
+            lower = tracks.copy
         if duration is None or not 0 <= duration <= LONGEST_SECONDS:
             self._report.error("clip-dropped", draft.name, f"its duration is {duration} seconds")
             return None
-        fps = float(draft.fps) if draft.fps is not None and 0.01 <= draft.fps <= 10_000 else None
         events = sorted(Event(float(time), name) for time, name in draft.events if abs(time) <= LONGEST_SECONDS)
         return Clip(
             draft.name,
             index,
             float(duration),
             lower,
-            fps=fps,
+            fps=_usable_fps(draft),
             first_frame=draft.first_frame,
             events=tuple(events),
             captions=tuple(sorted(draft.captions, key=lambda caption: caption.time)),
             lender=draft.lender,
+            borrowed=draft.borrowed,
             unmatched_bones=tuple(draft.unmatched_bones),
             moved_nodes=None if draft.moved_nodes is None else self._final_nodes(draft.moved_nodes),
         )
@@ -74,7 +84,9 @@ class ClipChecker:
     def _final_nodes(self, nodes: Sequence[int]) -> tuple[int, ...]:
         return tuple(self._index_of_draft[node] for node in nodes if is_index(node, len(self._index_of_draft)))
 
-    def _deferred(self, clip: str, read: Callable[[], Sequence[Track | ModelError]]) -> Callable[[], list[Track]]:
+    def _deferred(
+        self, clip: str, read: Callable[[], Sequence[Track | ModelError | Finding]]
+    ) -> Callable[[], list[Track]]:
         def lower() -> list[Track]:
             try:
                 with np.errstate(all="ignore"):
@@ -87,11 +99,14 @@ class ClipChecker:
 
         return lower
 
-    def _tracks(self, clip: str, given: Sequence[Track | ModelError]) -> list[Track]:
+    def _tracks(self, clip: str, given: Sequence[Track | ModelError | Finding]) -> list[Track]:
         tracks: dict[tuple[Target, int], Track] = {}
         timelines: _Timelines = {}
         keys, most_keys = 0, limits.value("keys")
         for number, track in enumerate(given):
+            if isinstance(track, Finding):
+                self._report.add(track)
+                continue
             where = f"{clip}, track {number}"
             try:
                 if isinstance(track, ModelError):
@@ -190,3 +205,26 @@ class ClipChecker:
         channels = len(mesh.channels) if mesh else 0
         if not (is_index(first, channels) and 0 < width <= channels - first):
             raise MalformedError(f"it drives {width} morph channels from number {first}, but there are {channels}")
+
+
+def _usable_fps(draft: ClipDraft) -> float | None:
+    return float(draft.fps) if draft.fps is not None and 0.01 <= draft.fps <= 10_000 else None
+
+
+def _started_at(start: float, draft: ClipDraft, tracks: Sequence[Track]) -> tuple[ClipDraft, list[Track]]:
+    """With every time counted from `start`. Frames keep the author's numbers, and shared times stay shared."""
+    timelines = {id(times): times for track in tracks for times in (track.times, track.key_times)}
+    later = {key: frozen(times - start) for key, times in timelines.items()}
+    tracks = [
+        replace(track, times=later[id(track.times)], authored_times=later.get(id(track.authored_times)))
+        for track in tracks
+    ]
+    fps = _usable_fps(draft) or infer_fps(np.unique(np.concatenate([track.key_times for track in tracks])))
+    draft = replace(
+        draft,
+        fps=fps,
+        first_frame=draft.first_frame + round(start * fps),
+        events=[Event(time - start, name) for time, name in draft.events],
+        captions=[caption._replace(time=caption.time - start) for caption in draft.captions],
+    )
+    return draft, tracks

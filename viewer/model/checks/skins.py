@@ -57,6 +57,8 @@ def _check_skin(draft: SkinDraft, index: int, first_joint: int, tree: Tree, repo
         inverse_binds[from_rest] = transforms.invert(tree.rest_world[joints[from_rest]])
         inverse_binds[unsound_rows(inverse_binds)] = np.eye(4)  # a joint scaled almost to nothing has no inverse
     inverse_binds[:, :, 3] = (0, 0, 0, 1)
+    if any(draft.origin):
+        inverse_binds[:, 3] += np.array(draft.origin) @ inverse_binds[:, :3]
 
     root = None if draft.root is None else int(tree.index_of_draft[draft.root])
-    return Skin(draft.name, index, frozen(joints), frozen(inverse_binds), root, first_joint)
+    return Skin(draft.name, index, frozen(joints), frozen(inverse_binds), root, first_joint, draft.origin)
