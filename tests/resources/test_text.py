@@ -51,6 +51,7 @@ def test_a_chosen_encoding_yields_only_to_a_stated_one():
     assert decode_text(b"\xe9") == "é"
 
 
-def test_ascii_does_not_import_the_library():
-    code = "import sys, viewer.resources.text as t; t.decode_text(b'v 1'); print('charset_normalizer' in sys.modules)"
+def test_ascii_and_binary_heads_do_not_import_the_library():
+    code = "import sys, viewer.resources.text as t; t.decode_text(b'v 1'); t.keyword_text(bytes([200])); "
+    code += "print('charset_normalizer' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

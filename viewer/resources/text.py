@@ -45,6 +45,11 @@ def decode_text(data: bytes | memoryview, declared: str | None = None, code_page
     return text
 
 
+def keyword_text(head: bytes) -> str:
+    """The start of any file, as text in which to seek ASCII keywords. Other characters may come out wrong."""
+    return decode_text(head, "cp437")  # it fits all bytes, so a binary file does not cost the library's import
+
+
 def codec_name(encoding: str) -> str:
     """Python's name for an encoding that extends ASCII. Raises `ValueError` for any other."""
     with suppress(LookupError, ValueError):

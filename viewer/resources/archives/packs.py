@@ -54,6 +54,7 @@ def _spelling(info: "ZipInfo") -> str:
     """Many packers write UTF-8 names, or their system's code page, without a flag that says so."""
     # `filename` will not do: on Windows it has a slash for each byte 0x5C, even one that is half of a character.
     stored = info.orig_filename.partition("\0")[0]
+    # The two differ where an extra field gives the name in Unicode.
     is_stated = info.flag_bits & _UTF_8 or info.filename.replace("\\", "/") != stored.replace("\\", "/")
     return info.filename if is_stated else decode_text(stored.encode("cp437"), code_page=_CODE_PAGE)
 
