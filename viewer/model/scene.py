@@ -72,6 +72,7 @@ class Skin:
     inverse_binds: Floats  # (joints, 4, 4)
     root: int | None  # a node index
     first_joint: int  # where its matrices start in `Pose.palette`
+    origin: tuple[float, ...]  # the local origin of its meshes, which the inverse binds start from; usually zero
 
     @property
     def rows(self) -> slice:
@@ -93,7 +94,7 @@ class Node:
     only_in: frozenset[int | None] | None  # the variants that have its mesh (None: the default set), or None for all
     level: int | None  # the detail level that has its mesh, or None for all
     child_indices: tuple[int, ...] = field(repr=False)
-    synthetic: bool = False  # added to carry its child's shear, or by an export; trees fold it away
+    synthetic: bool = False  # added for a shear or a local origin, or by an export; trees fold it away
     authoring: Authoring | None = field(default=None, repr=False)
 
 
