@@ -64,7 +64,7 @@ vec3 bump() {
 vec3 flat_normal() {
     vec3 right = dFdx(eye_position), down = dFdy(eye_position);  // window Y runs down the picture
     vec3 normal = cross(down, right);
-#if NORMAL_MAP
+    if (NORMAL_MAP == 0) return normal;
     vec2 uv = (NORMAL_MAP & SECOND_UVS) != 0 ? uv1 : uv0;
     vec2 uv_right = dFdx(uv), uv_down = dFdy(uv);
     float winding = sign(uv_right.x * uv_down.y - uv_down.x * uv_right.y);
@@ -72,9 +72,7 @@ vec3 flat_normal() {
     normal = unit(normal);
     // From behind, the bumps are dents.
     float side = gl_FrontFacing ? 1.0 : -1.0;
-    normal = mat3(tangent * winding * side, cross(normal, tangent) * abs(winding) * side, normal) * bump();
-#endif
-    return normal;
+    return mat3(tangent * winding * side, cross(normal, tangent) * abs(winding) * side, normal) * bump();
 }
 
 vec3 surface_normal() {

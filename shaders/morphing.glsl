@@ -23,7 +23,7 @@ void morph(inout vec3 position, inout vec3 normal, inout vec3 tangent, inout vec
         normal += second.xyz;
         uv += vec2(first.w, second.w);
 #endif
-#if MORPH_TEXELS > 2 && TANGENTS
+#if MORPH_TEXELS > 2
         tangent += weight * texelFetch(morph_offsets, wrapped(texel + 2), 0).xyz;
 #endif
     }

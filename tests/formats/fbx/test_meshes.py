@@ -5,7 +5,7 @@ from viewer.animation import ModelInstance
 from viewer.formats.fbx.document import Document
 from viewer.formats.fbx.meshes import Meshes
 from viewer.formats.fbx.records import Record
-from viewer.model import Material, ModelBuilder
+from viewer.model import Image, Material, ModelBuilder, Texture
 
 # Two unit quads that meet at a right angle along the edge from point 1 to point 2. They face +Z and +X.
 POINTS = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0], [1, 0, -1], [1, 1, -1]], float)
@@ -22,7 +22,7 @@ def layer(kind, mapping, reference="Direct", number=0, **arrays):
     return record(f"LayerElement{kind}", [number], **how, **arrays)
 
 
-def build(*children, objects=(), links=(), geometric=None, polygons=POLYGONS, models=1):
+def build(*children, objects=(), links=(), geometric=None, polygons=POLYGONS, models=1, textures=()):
     """Geometry 1 on models 10 and up, which have two materials. Models 100 and up are bones."""
     geometry = record("Geometry", [1, "Geometry::g", "Mesh"], *children, Vertices=POINTS, PolygonVertexIndex=polygons)
     carriers = [record("Model", [10 + n, f"Model::mesh{n}", "Mesh"]) for n in range(models)]
@@ -32,7 +32,7 @@ def build(*children, objects=(), links=(), geometric=None, polygons=POLYGONS, mo
     sections = record("Objects", (), geometry, *carriers, *objects), record("Connections", (), *connections)
     nodes = {model: n for n, model in enumerate(Document(record("", (), *sections), 7500).of_type("Model"))}
     builder = ModelBuilder()
-    materials = [builder.add_material(Material(name)) for name in ("first", "second")]
+    materials = [builder.add_material(Material(name, textures=dict(textures))) for name in ("first", "second")]
     meshes = Meshes(builder, nodes)
     for model in nodes:
         placed = meshes.place(model, np.eye(4) if geometric is None else geometric, materials)
@@ -105,6 +105,18 @@ def test_a_normal_map_gets_the_files_tangents():
     objects = record("Material", [2, "Material::m", ""]), record("Texture", [3, "Texture::t", ""])
     model = build(*stored, objects=objects, links=[(2, 10), (3, 2, "NormalMap")])
     assert model.vertices.tangents[0].tolist() == [0, 1, 0, -1]
+
+
+def test_a_blend_shape_turns_the_files_tangents():
+    frame = {"Normal": [0, 0, 1], "Tangent": [0, 1, 0], "Binormal": [1, 0, 0]}
+    stored = [layer(kind, "AllSame", **{f"{kind}s": vector}) for kind, vector in frame.items()]
+    uvs = layer("UV", "ByVertice", UV=POINTS[:, :2])
+    quarter_turn = POINTS[:, [1, 0, 2]] * (-1, 1, 1) - POINTS
+    shape = record("Shape", ["turn"], Indexes=range(6), Vertices=quarter_turn)
+    objects = record("Material", [2, "Material::m", ""]), record("Texture", [3, "Texture::t", ""])
+    dressed = {"links": [(2, 10), (3, 2, "NormalMap")], "textures": {"normal": Texture(Image("bumps", None))}}
+    model = build(*stored, uvs, shape, objects=objects, polygons=POLYGONS[:4], **dressed)
+    np.testing.assert_allclose(model.blocks[0].morphs[0].tangents, [(-1, -1, 0)] * 4, atol=1e-6)
 
 
 def test_damage_costs_only_what_it_touches():

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from viewer.maths import Floats, Ints, surfaces
+from viewer.maths import Bools, Floats, Ints, surfaces
 from viewer.model.checks.vertices import MORPH_WIDTHS, CheckedVertices, joined
 from viewer.model.geometry import MorphTarget
 from viewer.model.report import Report
@@ -67,15 +67,22 @@ def _split_mirrored_seams(checked: CheckedVertices, triangles: list[Ints], uvs: 
 
 
 def _follow_morphs(checked: CheckedVertices, faces: Ints, uvs: str) -> None:
-    checked.morphs = [_with_tangents(target, checked, faces, uvs) for target in checked.morphs]
+    if checked.morphs:
+        frames = _frames(checked.streams["positions"], checked.streams["normals"], checked.streams[uvs], faces)
+        checked.morphs = [_with_tangents(target, checked, frames, faces, uvs) for target in checked.morphs]
 
 
-def _with_tangents(target: MorphTarget, checked: CheckedVertices, faces: Ints, uvs: str) -> MorphTarget:
+def _touching(faces: Ints, chosen: Bools) -> Ints:
+    a, b, c = faces.T
+    return faces.compress(chosen[a] | chosen[b] | chosen[c], axis=0)
+
+
+def _with_tangents(target: MorphTarget, checked: CheckedVertices, frames: Floats, faces: Ints, uvs: str) -> MorphTarget:
     """The target, turning each tangent as it turns the surface. That reaches the neighbours of what it moves."""
     reached = np.zeros(len(checked), bool)
     reached[target.vertices] = True
-    reached[faces[reached[faces].any(axis=1)]] = True
-    faces = faces[reached[faces].any(axis=1)]
+    reached[_touching(faces, reached)] = True
+    faces = _touching(faces, reached)
     if not len(faces):
         return target
     nearby = reached.copy()
@@ -90,14 +97,14 @@ def _with_tangents(target: MorphTarget, checked: CheckedVertices, faces: Ints, u
     positions, normals, texels, tangents = (
         checked.streams[name][vertices] for name in ("positions", "normals", uvs, "tangents")
     )
-    before = _frames(positions, normals, texels, row[faces])
+    before = frames[vertices]
     after = _frames(
         positions + offsets.get("positions", 0),
         surfaces.unit(normals + offsets.get("normals", 0), normals),
         texels + offsets.get("uvs", 0) if uvs == "uv0" else texels,
         row[faces],
     )
-    turns = np.einsum("nij,nj,nik->nk", before, tangents[:, :3], after - before)
+    turns = np.einsum("ni,nij->nj", np.vecdot(before, tangents[:, None, :3]), after - before)
     turned = reached[vertices] & (np.abs(turns).max(axis=1) > _LEAST_OFFSET)
     if not turned.any():
         return target
