@@ -88,6 +88,10 @@ class Report:
     def info(self, code: str, where: str, message: str) -> None:
         self._add("info", code, Place(where, message))
 
+    def add(self, finding: Finding) -> None:
+        for place in finding.places:
+            self._add(finding.severity, finding.code, place)
+
     def _add(self, severity: Severity, code: str, place: Place) -> None:
         with self._lock:
             known = self._findings.get(code)

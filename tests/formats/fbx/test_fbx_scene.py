@@ -47,7 +47,7 @@ def take(scene, name="take", start=0, stop=2):
     return stack, scene.add("AnimationLayer", "base", to=stack)
 
 
-def animate(scene, layer, model, name, keys, flags=LINEAR, data=(0, 0, 0, 0), axis="X"):
+def animate(scene, layer, model, name, keys, flags=LINEAR, data=(0, 0, 0, 0), axis="X", extra=()):
     node = scene.add("AnimationCurveNode", name, to=layer)
     scene.connect(node, model, name)
     arrays = (
@@ -57,7 +57,7 @@ def animate(scene, layer, model, name, keys, flags=LINEAR, data=(0, 0, 0, 0), ax
         rec("KeyAttrDataFloat", np.float32(data)),
         rec("KeyAttrRefCount", np.int32([len(keys)])),
     )
-    scene.add("AnimationCurve", "", "", *arrays, to=node, on=f"d|{axis}")
+    scene.add("AnimationCurve", "", "", *arrays, *extra, to=node, on=f"d|{axis}")
 
 
 def posed(model, time, clip="take"):
@@ -247,3 +247,161 @@ def test_curves_give_the_angles_that_were_keyed_however_many_turns_they_hold(ope
     curves = node_curves(opened(scene), "take", "joint")
     expected = np.outer([400, 490, 640], np.array(list("XYZ")) == axis)
     np.testing.assert_allclose(curves.euler.at(np.array([0, 0.75, 2])), expected, atol=0.01)
+
+
+def slide(scene, keys, *kind, start=0, stop=2, **more):
+    animate(scene, take(scene, start=start, stop=stop)[1], scene.quad(), "Lcl Translation", keys, *kind, **more)
+    return scene
+
+
+def places(model, times):
+    return [posed(model, time).node_positions()[0, 0] for time in times]
+
+
+def test_tcb_keys_take_the_mean_of_their_slopes_however_uneven(opened):
+    model = opened(slide(Scene(), {0: 0, 1: 10, 3: 10}, TCB, stop=3))
+    assert places(model, [2]) == pytest.approx([10 + 2 * 5 / 8])
+
+
+@pytest.mark.parametrize(
+    ("bias", "middle", "end"), [(0, 15, 20), (50, 17.5, 20), (-100, 10, 20), (700, 50 + 160, 20 + 160)]
+)
+def test_the_bias_of_an_automatic_tangent(opened, bias, middle, end):
+    model = opened(slide(Scene(), {0: 0, 1: 10, 2: 30}, 0x108, (bias, -bias, 0, 0)))
+    assert places(model, [1.5]) == pytest.approx([20 + (middle - end) / 8])
+
+
+def test_automatic_keys_of_version_6_do_not_overshoot(opened):
+    keys = [value for time, x in ((0, 0), (0.5, 4), (1, 4)) for value in (ticks(time), x, "U", "a", "n")]
+    assert places(opened(old_take(*keys)), [0.25, 0.75]) == pytest.approx([2, 4])
+
+
+@pytest.mark.parametrize(("header", "code", "newer"), [(1004, 0, True), (1004, 127, False), (1003, 0, False)])
+def test_the_newer_time_unit(opened, header, code, newer):
+    second = 141_120_000 / TICKS_PER_SECOND if newer else 1
+    scene = slide(Scene(7700), {second: 0, 3 * second: 4}, start=second, stop=3 * second)
+    head = rec("FBXVersion", 7700), rec("FBXHeaderVersion", header), rec("OtherFlags", rec("TCDefinition", code))
+    records = [rec("FBXHeaderExtension", *head), *scene.records()[1:]]
+    scene.records = lambda: records
+    model = opened(scene)
+    assert (model.clips[0].duration, model.clips[0].first_frame) == (2, 24)
+    assert places(model, [0.5]) == pytest.approx([1])
+
+
+@pytest.mark.parametrize(
+    ("mode", "cycles", "expected"),
+    [
+        ("C", -1, [1, 1, 1, 3, 3, 3]),
+        ("K", -1, [-13, -5, -3, 2.5, 1.5, -1.5]),
+        ("R", -1, [3, 3, 4, 3, 3.5, 3]),
+        ("R", 1, [1, 3, 4, 3, 3.5, 3]),
+        ("R", 0, [1, 1, 1, 3, 3, 3]),
+        ("M", -1, [3, 3.5, 4, 3.5, 3, 3]),
+        ("M", 1, [3, 3.5, 4, 3.5, 3, 1]),
+        ("A", -1, [-1, 1, 2, 5, 5.5, 7]),
+        ("A", 1, [-1, 1, 2, 5, 5.5, 5]),
+    ],
+)
+def test_extrapolation(opened, mode, cycles, expected):
+    rules = [rec(f"{side}-Extrapolation", rec("Type", mode), rec("Repetition", cycles)) for side in ("Pre", "Post")]
+    model = opened(slide(Scene(), {2: 1, 2.25: 3, 2.5: 4, 3: 3}, stop=6, extra=rules))
+    assert places(model, [0.25, 1.25, 1.5, 3.25, 3.75, 5.25 if mode == "K" else 4.25]) == pytest.approx(expected)
+    assert model.clips[0].key_times(0).tolist() == [2, 2.25, 2.5, 3]
+
+
+def test_a_repeating_curve_jumps_at_its_seams(opened):
+    rules = [rec(f"{side}-Extrapolation", rec("Type", "R")) for side in ("Pre", "Post")]
+    model = opened(slide(Scene(), {1: 0, 2: 1}, stop=4, extra=rules))
+    assert places(model, [0.999, 1.001, 1.999, 2.001, 2.999, 3.001]) == pytest.approx([0.999, 0.001] * 3, abs=1e-5)
+
+
+@pytest.mark.parametrize("span", [(-1, 1), (0, 0)])
+def test_keys_before_time_0_are_played(opened, span):
+    model = opened(slide(Scene(), {-1: 0, 0: 2, 1: 8}, start=span[0], stop=span[1]))
+    assert (model.clips[0].duration, model.clips[0].first_frame) == (2, -24)
+    assert places(model, [0.5, 1.5]) == pytest.approx([1, 5])
+    assert "keys-outside-clip" not in codes(model)
+
+
+@pytest.mark.parametrize(
+    ("keys", "other", "reported"),
+    [
+        ({0: 0, 2: 4}, None, False),
+        ({0: 0, 5: 4}, None, True),
+        ({-1: 0, 2: 4}, None, True),
+        ({0: 4, 5: 4}, None, False),
+        ({0: 0, 5: 4}, {0: 0, 5: 4}, False),  # one timeline, cut into takes
+        ({0: 0, 5: 4}, {2: 7, 5: 9}, True),
+    ],
+)
+def test_keys_that_no_take_reaches_are_reported(opened, keys, other, reported):
+    scene = Scene()
+    model = scene.quad()
+    animate(scene, take(scene)[1], model, "Lcl Translation", keys)
+    if other:
+        animate(scene, take(scene, "other", 2, 5)[1], model, "Lcl Translation", other)
+    assert ("keys-outside-clip" in codes(opened(scene))) == reported
+
+
+@pytest.mark.parametrize("name", ["Lcl Translation", "Lcl Rotation", "Lcl Scaling"])
+def test_a_sharp_curve_is_followed_between_frames(opened, name):
+    scene, height = Scene(), 400 if name == "Lcl Rotation" else 9
+    animate(scene, take(scene)[1], scene.quad(), name, {0: 1, 0.125: 1 + height}, USER)
+    model = opened(scene)
+    for t in np.linspace(0, 1, 41):
+        x = 1 + height * t * t * (3 - 2 * t)
+        matrices = {"Lcl Translation": moved((x, 0, 0)), "Lcl Rotation": turned((x, 0, 0))}
+        expected = matrices.get(name, np.diag([x, 1, 1, 1]))
+        limit = 1e-3 * (x if name == "Lcl Scaling" else 1)
+        np.testing.assert_allclose(posed(model, t / 8).pose.world[0], expected, atol=limit)
+
+
+def test_a_curve_baked_on_every_frame_gains_no_samples(opened):
+    scene, keys = Scene(), {frame / 24: (frame * 50 + 180) % 360 - 180 for frame in range(49)}
+    animate(scene, take(scene)[1], scene.quad(), "Lcl Rotation", keys, AUTO)
+    assert [len(track.times) for track in opened(scene).clips[0].tracks] == [49]
+
+
+@pytest.mark.parametrize("rest", [0, 25])
+def test_a_blend_shape_of_version_7_1_belongs_to_its_geometry(opened, rest):
+    scene = Scene(7100)
+    shape = rec("Shape", "smile", rec("Indexes", np.int32([2])), rec("Vertices", np.float64([0, 2, 0])))
+    mesh = rec("Vertices", np.float64([0, 0, 0, 1, 0, 0, 0, 1, 0])), rec("PolygonVertexIndex", np.int32([0, 1, ~2]))
+    face = scene.add("Model", "face", "Mesh", to=scene.root)
+    geometry = scene.add("Geometry", "", "Mesh", *mesh, shape, values={"smile": rest} if rest else {}, to=face)
+    animate(scene, take(scene)[1], geometry, "smile", {0: 0, 0.125: 100}, USER, axis="smile")
+    model = opened(scene)
+    assert posed(model, 0, None).triangles()[..., 1].max() == pytest.approx(1 + rest / 50)
+    for t in (0.2, 0.9, 1):
+        assert posed(model, t / 8).triangles()[..., 1].max() == pytest.approx(1 + 2 * t * t * (3 - 2 * t), abs=1e-3)
+
+
+def lod_group(scene, name, heights, values):
+    """Each level is a null with a quad in it. As in a saved scene, all but the first are switched off."""
+    group = scene.add("Model", name, "LodGroup", to=scene.root)
+    scene.add("NodeAttribute", name, "LodGroup", values=values, to=group)
+    for level, height in enumerate(heights):
+        holder = scene.add("Model", f"{name}{level}", "Null", values={"Visibility": int(level == 0)}, to=group)
+        quad = scene.quad(f"{name}{level} mesh", values={"Lcl Translation": (0, 0, height)})
+        scene.connections = [link for link in scene.connections if link.values[1] != quad]
+        scene.connect(quad, holder)
+
+
+def test_lod_groups_are_detail_levels(opened):
+    scene = Scene()
+    scene.quad("ground")
+    lod_group(scene, "tree", [1, 2, 3], {"Thresholds|Level0": 30.0, "Thresholds|Level1": 80.0})
+    lod_group(scene, "rock", [4, 5], {"Thresholds|Level0": 20.0})
+    instance = viewer.ModelInstance(opened(scene))
+    assert [level.distance for level in instance.model.levels] == [0, 30, 80]
+    for instance.level, heights in enumerate([[0, 1, 4], [0, 2, 5], [0, 3, 5]]):
+        assert sorted(instance.triangles()[:, 0, 2]) == sorted(heights * 2)
+
+
+@pytest.mark.parametrize(
+    ("values", "sizes"), [({}, 10), ({"ThresholdsUsedAsPercentage": 1, "Thresholds|Level0": 25}, 4)]
+)
+def test_a_level_with_no_distance_starts_by_the_models_size(opened, values, sizes):
+    scene = Scene()
+    lod_group(scene, "rock", [0, 0], values)
+    assert opened(scene).levels[1].distance == pytest.approx(sizes * np.sqrt(2))

@@ -1,4 +1,4 @@
-"""Animated numbers. Times are in FBX's ticks, and slopes are per second."""
+"""Animated numbers. Times are in ticks of FBX's older unit, and slopes are per second."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.maths import Bools, Floats, Ints
+from viewer.model import limits
 
 TICKS_PER_SECOND = 46_186_158_000
 
@@ -19,11 +20,20 @@ CLAMPED, TIME_INDEPENDENT, NO_OVERSHOOT = 0x1000, 0x2000, 0x4000
 WEIGHTED_LEAVING, WEIGHTED_ARRIVING = 0x1000000, 0x2000000
 
 PLAIN_WEIGHT = 1 / 3  # a handle's share of its stretch
+_LEAST_WEIGHT = 1e-4
 _BISECTIONS = 30
+
+# What a curve does beyond an end key, by the file's letter.
+HOLD, KEEP_SLOPE, REPEAT, MIRROR, REPEAT_RELATIVE = "CKRMA"
+
+
+class Extrapolation(NamedTuple):
+    mode: str = HOLD
+    cycles: float = np.inf  # after which a repeating curve holds
 
 
 class Curve(NamedTuple):
-    """At least one key, in order of time. The end keys hold."""
+    """At least one key, in order of time."""
 
     ticks: Floats
     values: Floats
@@ -32,10 +42,66 @@ class Curve(NamedTuple):
     weights: "Floats | None"  # (2, keys) of each stretch's handles, unless all are plain
     jumps: Floats  # the tick beside each stepped key at which the curve has its other value
     moves: bool
+    extrapolation: tuple[Extrapolation, Extrapolation] | None = None  # before and after the keys, unless both hold
 
     def at(self, ticks: Floats) -> Floats:
         if not self.moves:
             return np.full(len(ticks), self.values[0])
+        values = self._interpolated(ticks)
+        for side, rule in self._rules():
+            beyond = side * (ticks - self.ticks[_end(side)])
+            values[beyond > 0] = self._extrapolated(beyond[beyond > 0], side, rule)
+        return values
+
+    def unrolled(self, start: float, stop: float) -> tuple[Floats, Floats]:
+        """The ticks of its keys and of its jumps, with those that extrapolation adds from `start` to `stop`."""
+        keys, jumps = [self.ticks], [self.jumps]
+        for side, rule in self._rules():
+            end, period = self.ticks[_end(side)], self.ticks[-1] - self.ticks[0]
+            if rule.mode == KEEP_SLOPE:
+                keys.append(np.array([min(start, end) if side < 0 else max(stop, end)]))
+                continue
+            near, far = np.sort(side * (np.array([start, stop]) - end) / period).clip(0, rule.cycles)
+            limits.check("keys", int(np.ceil(far) - np.floor(near)) * len(self.ticks))
+            cycles = np.arange(np.floor(near), np.ceil(far))[:, None]
+            for found, own in ((keys, self.ticks), (jumps, self.jumps)):
+                inward = np.abs(own - end)
+                outward = np.where((rule.mode == MIRROR) & (cycles % 2 == 0), inward, period - inward)
+                found.append((end + side * (cycles * period + outward)).ravel())
+            if rule.mode == REPEAT and self.values[0] != self.values[-1]:
+                jumps.append((end + side * cycles * period + (-1, 1)).ravel())
+                jumps.append(end + side * np.ceil([far]) * period - side)
+        return np.sort(np.concatenate(keys)), np.concatenate(jumps)
+
+    def _rules(self) -> list[tuple[int, Extrapolation]]:
+        """Those that do not hold, each with its side: -1 before the keys, and 1 after."""
+        if self.extrapolation is None or self.ticks[0] == self.ticks[-1]:
+            return []
+        rules = zip((-1, 1), self.extrapolation, strict=True)
+        return [(side, rule) for side, rule in rules if rule.mode == KEEP_SLOPE or (rule.mode != HOLD and rule.cycles)]
+
+    def _extrapolated(self, beyond: Floats, side: int, rule: Extrapolation) -> Floats:
+        """`beyond` is how many ticks past the end key on that side."""
+        end, period = _end(side), self.ticks[-1] - self.ticks[0]
+        if rule.mode == KEEP_SLOPE:
+            sloped: Floats = self.values[end] + side * beyond * self._end_slope(side)
+            return sloped
+        cycles = np.minimum(beyond // period, rule.cycles - 1)
+        outward = np.minimum(beyond - cycles * period, period)
+        inward = np.where((rule.mode == MIRROR) & (cycles % 2 == 0), outward, period - outward)
+        values = self._interpolated(self.ticks[end] - side * inward)
+        if rule.mode == REPEAT_RELATIVE:
+            values += side * (cycles + 1) * (self.values[-1] - self.values[0])
+        return values
+
+    def _end_slope(self, side: int) -> float:
+        """Per tick."""
+        stretch, handle = (0, 0) if side < 0 else (-2, 1)
+        _, b, c, d = self.cubics[:, stretch]
+        weight = PLAIN_WEIGHT if self.weights is None else max(self.weights[handle, stretch], _LEAST_WEIGHT)
+        return float((b + handle * (2 * c + 3 * d)) / (3 * weight * self.spans[stretch]))
+
+    def _interpolated(self, ticks: Floats) -> Floats:
         keys = self.ticks[1:].searchsorted(ticks, "right")
         fraction = (ticks - self.ticks[keys]) / self.spans[keys]
         t = fraction if self.weights is None else _parameter(fraction, *self.weights[:, keys])
@@ -51,7 +117,9 @@ class Keys:
     ticks: Floats
     values: Floats
     flags: Ints
-    parameters: Floats  # (keys, 3): the slopes leaving this key and reaching the next; or tension, continuity and bias
+    # (keys, 3): the slopes leaving this key and reaching the next, which for an automatic tangent are its bias
+    # in per cent; or tension, continuity and bias.
+    parameters: Floats
     weights: Floats  # (keys, 2) of the same two handles
 
     @cached_property
@@ -102,30 +170,34 @@ class Keys:
         # By key. A stored slope that reaches a key is kept with the key before it.
         leaving, arriving = self.parameters[:, 0], np.roll(self.parameters[:, 1], 1)
         if (tcb := self._has(TCB)).any():
-            arriving = np.where(np.roll(tcb, 1), np.roll(rises / seconds, 1), arriving)
+            arriving = np.where(np.roll(tcb, 1), 0, arriving)
             arriving, leaving = np.where(tcb, self._tcb(seconds, rises), (arriving, leaving))
         if (automatic := self._has(CUBIC) & ~self._has(USER | TCB)).any():
-            arriving, leaving = np.where(automatic, self._automatic(seconds, rises), (arriving, leaving))
+            slopes = self._automatic(seconds, rises, np.stack([-arriving, leaving]) / 100)
+            arriving, leaving = np.where(automatic, slopes, (arriving, leaving))
         return np.stack([leaving, np.roll(arriving, -1)])
 
-    def _automatic(self, seconds: Floats, rises: Floats) -> Floats:
-        """The slope at each key, from its neighbours."""
+    def _automatic(self, seconds: Floats, rises: Floats, bias: Floats) -> Floats:
+        """Each key's slopes, from its neighbours. `bias` is (2, keys), reaching and leaving, like the result."""
         (time_before, time_after), (before, after) = self._sides(seconds), self._sides(rises / seconds)
         share = time_before / (time_before + time_after)
         slopes = np.where(self._has(TIME_INDEPENDENT), before * share + after * (1 - share), (before + after) / 2)
-        slopes[self._has(CLAMPED) & (before * after == 0)] = 0
+        if (bias := np.where(self._has(TIME_INDEPENDENT), 0, bias)).any():
+            slopes = _biased(slopes, before, after, bias)
+        slopes = np.where(self._has(CLAMPED) & (before * after == 0), 0, slopes)
 
-        sign, weights = np.sign(slopes), np.maximum(self.weights, 1e-4)
+        sign, weights = np.sign(slopes), np.maximum(self.weights, _LEAST_WEIGHT)
         steepest = np.minimum(sign * before / np.roll(weights[:, 1], 1), sign * after / weights[:, 0])
-        steepest[self.last | np.roll(self.last, 1)] = 0
+        steepest[..., self.last | np.roll(self.last, 1)] = 0
         return np.where(self._has(NO_OVERSHOOT), sign * np.minimum(np.abs(slopes), steepest.clip(0)), slopes)
 
     def _tcb(self, seconds: Floats, rises: Floats) -> tuple[Floats, Floats]:
         """Kochanek and Bartels's slopes, reaching and leaving each key."""
         tension, continuity, bias = self.parameters.T
-        before, after = self._sides(rises)
-        scale = (1 - tension) / np.add(*self._sides(seconds))
-        before, after = before * (1 + bias) * scale, after * (1 - bias) * scale
+        before, after = self._sides(rises / seconds)
+        # An end key takes its only side whole.
+        share = np.select([np.roll(self.last, 1), self.last], [0, 1], 0.5)
+        before, after = before * share * (1 + bias) * (1 - tension), after * (1 - share) * (1 - bias) * (1 - tension)
         less, more = 1 - continuity, 1 + continuity
         return before * less + after * more, before * more + after * less
 
@@ -133,6 +205,20 @@ class Keys:
         """For each key, the stretch before it and the one after; an end key has its only one twice."""
         before = np.where(np.roll(self.last, 1), stretches, np.roll(stretches, 1))
         return before, np.where(self.last, before, stretches)
+
+
+def _biased(slopes: Floats, before: Floats, after: Floats, bias: Floats) -> Floats:
+    """MotionBuilder's bias leans a slope to the chord after its key (at 1) or before it (at -1), and on past them."""
+    lean = np.where(bias > 0, after, before) - slopes
+    # Past 5 it also adds a slope of its own, so that even a tangent between level keys can be tilted.
+    push = 40 * (np.abs(bias) - 5).clip(0) ** 2 * np.sign(np.where(np.abs(lean) > 1e-5, lean, bias))
+    biased: Floats = slopes + lean * np.abs(bias) + push
+    return biased
+
+
+def _end(side: int) -> int:
+    """The index of the end key on that side."""
+    return 0 if side < 0 else -1
 
 
 def _slices(bounds: Ints) -> list[slice]:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from viewer.formats.fbx import curves
-from viewer.formats.fbx.curves import PLAIN_WEIGHT, Curve, Keys
+from viewer.formats.fbx.curves import PLAIN_WEIGHT, Curve, Extrapolation, Keys
 from viewer.formats.fbx.records import Record, Value
 from viewer.maths import Floats
 from viewer.model import ModelError, limits
@@ -16,7 +16,7 @@ from viewer.model import ModelError, limits
 _DAMAGED = "a curve's keys are damaged"
 _WEIGHT_UNIT = 1e-4
 # Version 6's kinds of cubic key: the flags that each stands for, and how many numbers follow it.
-_AUTOMATIC = curves.TIME_INDEPENDENT
+_AUTOMATIC = curves.TIME_INDEPENDENT | curves.NO_OVERSHOOT
 _TANGENTS: dict[Value, tuple[int, int]] = {
     "s": (curves.USER, 2),
     "b": (curves.USER, 2),
@@ -39,15 +39,19 @@ class _Stored(NamedTuple):
     words: NDArray[np.uint32]
 
 
-def read_curves(records: Sequence[Record]) -> dict[Record, Curve]:
-    """Of those that have keys. Many at once cost little more than one."""
+def read_curves(records: Sequence[Record], unit: float) -> dict[Record, Curve]:
+    """Of those that have keys. `unit` is the ticks in one of the file's. Many at once cost little more than one."""
     old: dict[Record, Floats] = {}
     new: dict[Record, _Stored] = {}
     found: dict[Record, Curve] = {}
+    rules: dict[Record, tuple[Extrapolation, Extrapolation]] = {}
     total = 0
     with np.errstate(all="ignore"):
         for record in records:
             parts = {child.name: child for child in reversed(record.children)}
+            before, after = parts.get("Pre-Extrapolation"), parts.get("Post-Extrapolation")
+            if before or after:
+                rules[record] = _extrapolation(before), _extrapolation(after)
             if "Key" in parts:
                 if len(rows := _run_rows(parts["Key"], int(record.number("KeyVer", 4005)))):
                     old[record], total = rows, total + len(rows)
@@ -55,10 +59,18 @@ def read_curves(records: Sequence[Record]) -> dict[Record, Curve]:
                 new[record], total = stored, total + len(stored.ticks)
         limits.check("keys", total)
         if old:
-            found.update(zip(old, _checked(_from_rows(list(old.values()))), strict=True))
+            found.update(zip(old, _checked(_from_rows(list(old.values())), unit), strict=True))
         if new:
-            found.update(zip(new, _checked(_from_stored(list(new.values()))), strict=True))
-    return found
+            found.update(zip(new, _checked(_from_stored(list(new.values())), unit), strict=True))
+    return found | {one: found[one]._replace(extrapolation=pair) for one, pair in rules.items() if one in found}
+
+
+def _extrapolation(record: Record | None) -> Extrapolation:
+    if record is None:
+        return Extrapolation()
+    mode, cycles = record.text("Type") or chr(int(record.number("Type")) % 128), record.number("Repetition", -1)
+    known = mode in (curves.KEEP_SLOPE, curves.REPEAT, curves.MIRROR, curves.REPEAT_RELATIVE)
+    return Extrapolation(mode if known else curves.HOLD, int(cycles) if cycles >= 0 else np.inf)
 
 
 def _stored(parts: dict[str, Record]) -> _Stored | None:
@@ -139,8 +151,8 @@ def _weight_groups(kind: Value, version: int) -> int:
     return 0 if kind == "t" or version <= (4004 if kind == "a" else 4003) else 1
 
 
-def _checked(keys: Keys) -> list[Curve]:
-    ticks = keys.ticks
+def _checked(keys: Keys, unit: float) -> list[Curve]:
+    ticks = np.rint(keys.ticks * unit, out=keys.ticks)
     if not (np.abs(ticks).max() < 2.0**63 and ((ticks[1:] >= ticks[:-1]) | keys.last[:-1]).all()):
         raise ModelError("a curve's key times are out of order")
     # Packed weights lie where only a TCB key has a third parameter, and may read as NaN.

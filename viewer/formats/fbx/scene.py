@@ -1,5 +1,6 @@
 """A file's models as nodes, one each, and the axes that they stand in."""
 
+from dataclasses import replace
 from functools import cache
 from typing import get_args
 
@@ -7,10 +8,11 @@ import numpy as np
 
 from viewer.formats.contract import Request
 from viewer.formats.fbx import materials, optics
-from viewer.formats.fbx.animation import Morph, Target
 from viewer.formats.fbx.document import Document, Object, Properties
-from viewer.formats.fbx.meshes import Meshes
+from viewer.formats.fbx.levels import Levels
+from viewer.formats.fbx.meshes import Meshes, Placed
 from viewer.formats.fbx.takes import Slot
+from viewer.formats.fbx.targets import Extent, Morph, Target
 from viewer.formats.fbx.transforms import Chain, geometric_matrix
 from viewer.maths.hierarchy import parents_first
 from viewer.model import ModelError, Report, Space, limits
@@ -44,38 +46,53 @@ def add_scene(document: Document, request: Request) -> list[Target]:
     def material(obj: Object) -> int:
         return builder.add_material(materials.material(document, obj, request))
 
-    targets: dict[Object | None, Target] = {}
-    hidden: set[Target | None] = set()
-    has_mesh = False
+    by_model: dict[Object | None, Target] = {}
     for model, parent in parents.items():
-        chain = Chain(model.properties)
-        hidden_with = targets.get(parent) if model.properties.flag("Visibility Inheritance", True) else None
-        target = targets[model] = Target(model, nodes[model], chain, hidden_with)
-        if not target.shown or hidden_with in hidden:
-            hidden.add(target)
-        worn = [material(obj) for obj in model.sources("Material")]
-        if placed := meshes.place(model, geometric_matrix(model.properties), worn):
-            target.morphs = [Morph(Slot(one.owner, one.property), one.percent) for one in placed.channels]
-            has_mesh = True
-        translation, rotation, scale = chain.fold({})
-        builder.add_node(
-            model.name,
-            nodes[parent] if parent else None,
+        by_model[model] = Target(model, nodes[model], Chain(model.properties), by_model.get(parent))
+    targets = list(by_model.values())
+    levels = Levels(targets)
+    for detail in levels.lowered(Extent(targets)):
+        builder.add_level(detail)
+    hidden: set[Target | None] = set()
+
+    def add_node(target: Target, placed: Placed | None, level: int | None, *, is_copy: bool = False) -> int:
+        translation, rotation, scale = target.chain.fold({})
+        return builder.add_node(
+            target.model.name,
+            target.parent.node if target.parent else None,
             translation=translation,
             rotation=rotation,
             scale=scale,
             mesh=placed.mesh if placed else None,
             skin=placed.skin if placed else None,
             weights=[morph.percent / 100 for morph in target.morphs] or None,
-            camera=optics.add_camera(model, builder),
-            light=optics.add_light(model, builder),
+            camera=None if is_copy else optics.add_camera(target.model, builder),
+            light=None if is_copy else optics.add_light(target.model, builder),
+            level=level if placed else None,
             visible=target not in hidden,
-            inherits_scale=chain.inherits_scale,
-            authoring=chain.authoring(),
+            inherits_scale=target.chain.inherits_scale,
+            authoring=target.chain.authoring(),
         )
-    if meshes.first_error and not has_mesh:
+
+    placements: dict[Target, Placed] = {}
+    for target in targets:
+        model = target.model
+        if not target.shown or target.hidden_with in hidden or not levels.of(target):
+            hidden.add(target)
+        worn = [material(obj) for obj in model.sources("Material")]
+        if placed := meshes.place(model, geometric_matrix(model.properties), worn):
+            target.morphs = [Morph(Slot(one.owner, one.property), one.percent) for one in placed.channels]
+            placements[target] = placed
+        add_node(target, placed, next(iter(levels.of(target)), None))
+    if meshes.first_error and not placements:
         raise meshes.first_error
-    return list(targets.values())
+    # A node belongs to one detail level, so a mesh that serves several has a node for each.
+    copies = [
+        replace(target, node=add_node(target, placed, level, is_copy=True))
+        for target, placed in placements.items()
+        for level in levels.of(target)[1:]
+    ]
+    return targets + copies
 
 
 def _parents(document: Document) -> dict[Object, Object | None]:
@@ -110,8 +127,6 @@ def report_omissions(document: Document, report: Report) -> None:
     for model in document.of_type("Model"):
         if len(set(model.destinations("Model"))) > 1:
             report.warn("node-shared", model.name, "it has several parents, and stays with the first")
-    for group in document.of_type("Model", "LodGroup"):
-        report.info("lod-group-ignored", group.name, "every level of this group that is not hidden is drawn at once")
 
 
 def _deformed(deformer: Object) -> str:

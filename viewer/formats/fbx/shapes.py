@@ -30,10 +30,12 @@ class Channel(NamedTuple):
 
 def read_channels(geometry: Object, model: Object) -> list[Channel]:
     channels = []
-    # Version 6 keeps the shapes inside the geometry, and each weight in a property of the model named after it.
+    # Up to version 7.1 the shapes are inside the geometry, and each weight is a property named after its shape:
+    # the model's in version 6, and the geometry's after it.
     for shape in geometry.record.all("Shape"):
         name = str(shape.values[0]) if shape.values else ""
-        channels.append(Channel(name, model, name, model.properties.number(name), [Shape(shape)]))
+        owner = geometry if _holds(geometry, name) else model
+        channels.append(Channel(name, owner, name, owner.properties.number(name), [Shape(shape)]))
     for deformer in geometry.sources("Deformer", "BlendShape"):
         for channel in deformer.sources("Deformer", "BlendShapeChannel"):
             if records := [shape.record for shape in channel.sources("Geometry", "Shape")]:
@@ -44,6 +46,12 @@ def read_channels(geometry: Object, model: Object) -> list[Channel]:
                 name = channel.name.removeprefix(f"{deformer.name}.")  # Maya says "blendShape1.smile"
                 channels.append(Channel(name, channel, "DeformPercent", percent, shapes))
     return channels
+
+
+def _holds(geometry: Object, name: str) -> bool:
+    """Whether it has a weight of that name. In version 6 an instance has its own, though it shares a geometry."""
+    driven = any(link.property == name for link in geometry.incoming)
+    return geometry.record.name == "Geometry" and (driven or name in geometry.properties)
 
 
 def _shapes(records: list[Record], full_weights: Floats) -> list[Shape]:

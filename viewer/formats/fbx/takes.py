@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from viewer.formats.fbx.curves import Curve
+from viewer.formats.fbx.curves import TICKS_PER_SECOND, Curve
 from viewer.formats.fbx.document import Document, Object, Properties
 from viewer.formats.fbx.keys import read_curves
 from viewer.formats.fbx.records import Record, finite
@@ -18,6 +18,8 @@ _AXES = ("X", "Y", "Z")
 _TIME_MODES = (0, 120, 100, 60, 50, 48, 30, 30, 30000 / 1001, 30000 / 1001, 25, 24, 1000, 24000 / 1001, 0, 96, 72)
 _FRAME_RATES = dict(enumerate((*_TIME_MODES, 60000 / 1001, 120000 / 1001)))
 _CUSTOM_MODE = 14
+_NEWER_TICKS_PER_SECOND = 141_120_000
+_OLDER_TIME_CODE = 127
 
 
 class Slot(NamedTuple):
@@ -34,6 +36,7 @@ class Channel:
     stated: dict[int, float] = field(default_factory=dict)
     records: dict[int, Record] = field(default_factory=dict)
     node: Object | None = None  # in version 7, the curve node that holds the defaults
+    unit: float = 1  # ticks in one of the file's
     _curves: dict[int, Curve] | None = None
 
     @cached_property
@@ -43,12 +46,6 @@ class Channel:
             return self.stated
         properties = self.node.properties
         return {_component(name): properties.number(name) for name in properties.own if name.startswith("d|")}
-
-    @property
-    def extrapolates(self) -> bool:
-        read = (record for record in self.records.values() if not record.unread)  # the others hold keys alone
-        rules = (rule for record in read for rule in record.children if "Extrapolation" in rule.name)
-        return any(rule.text("Type", "C") != "C" for rule in rules)
 
     @property
     def curves(self) -> dict[int, Curve]:
@@ -64,7 +61,8 @@ class Channel:
 
     @staticmethod
     def _read(channels: Sequence["Channel"]) -> None:
-        found = read_curves([record for channel in channels for record in channel.records.values()])
+        records = [record for channel in channels for record in channel.records.values()]
+        found = read_curves(records, channels[0].unit) if records else {}
         for channel in channels:
             channel._curves = {part: found[record] for part, record in channel.records.items() if record in found}
 
@@ -96,10 +94,26 @@ def frame_rate(document: Document) -> float:
 
 def read_takes(document: Document) -> list[Take]:
     listed = [record for record in document.root.within("Takes") if record.name == "Take" and record.values]
+    unit = TICKS_PER_SECOND / _ticks_per_second(document)
+
+    def take(name: str, span: tuple[float, float] | None, layers: list[Layer]) -> Take:
+        for layer in layers:
+            for channel in (layer.weight, *layer.channels.values()):
+                channel.unit = unit
+        return Take(name, (round(span[0] * unit, 0), round(span[1] * unit, 0)) if span else None, layers)
+
     if stacks := document.of_type("AnimationStack"):
-        spans = {take.values[0]: _listed_span(take) for take in listed}
-        return [Take(stack.name, _span(stack.properties) or spans.get(stack.name), _layers(stack)) for stack in stacks]
-    return [Take(str(take.values[0]), _listed_span(take), [_old_layer(document, take)]) for take in listed]
+        spans = {record.values[0]: _listed_span(record) for record in listed}
+        return [take(stack.name, _span(stack.properties) or spans.get(stack.name), _layers(stack)) for stack in stacks]
+    return [take(str(record.values[0]), _listed_span(record), [_old_layer(document, record)]) for record in listed]
+
+
+def _ticks_per_second(document: Document) -> int:
+    """From header version 1004 a file may choose the newer unit."""
+    header = document.root.find("FBXHeaderExtension")
+    flags = header.find("OtherFlags") if header and header.number("FBXHeaderVersion") >= 1004 else None
+    newer = flags and flags.number("TCDefinition", _OLDER_TIME_CODE) != _OLDER_TIME_CODE
+    return _NEWER_TICKS_PER_SECOND if newer else TICKS_PER_SECOND
 
 
 def _span(properties: Properties) -> tuple[float, float] | None:
