@@ -24,7 +24,7 @@ for path in pathlib.Path(sys.argv[1]).glob("*/*"):
     try:
         kind, said = "loaded", " ".join(finding.code for finding in viewer.load(path).report.findings)
     except Exception as error:
-        kind, said = type(error).__name__, str(error)
+        kind, said = "ModelError" if isinstance(error, viewer.ModelError) else type(error).__name__, str(error)
     outcomes[path.name] = kind, said, time.process_time() - start
 print(json.dumps(outcomes))
 """

@@ -131,18 +131,19 @@ class Xnb:
             body += self.share(effect or self.basic_effect())
         return self.file(self.obj("Model", body + bone(root) + tag))
 
-    def parts(self, elements, rows, indices, effects, index_type="u2"):
+    def parts(self, elements, rows, indices, effects, index_type="u2", bones=(("root", None, UNMOVED),), tag=b"\0"):
         """XNA 4: a mesh with a part for each effect. `elements` are (offset, format, usage), `rows` each vertex."""
         declaration = b"".join(pack("4I", *element, 0) for element in elements)
         data = pack("2I", len(rows[0]), len(elements)) + declaration + pack("I", len(rows)) + b"".join(rows)
         stored = np.array(indices, self.order + index_type).tobytes()
         buffers = self.share(self.obj("VertexBuffer", data))
         buffers += self.share(self.obj("IndexBuffer", pack("?I", index_type == "u2", len(stored)) + stored))
-        body = pack("I", 1) + self.text("root") + UNMOVED + pack("BII", 0, 0, 1)
+        body = pack("I", len(bones)) + b"".join(self.text(name) + matrix for name, _, matrix in bones)
+        body += b"".join(pack("BI", 0 if parent is None else parent + 1, 0) for _, parent, _ in bones) + pack("I", 1)
         body += self.text("mesh") + b"\1" + bytes(17) + pack("I", len(effects))
         for number, effect in enumerate(effects):
             body += pack("4iB", 0, len(rows), 3 * number, 1, 0) + buffers + self.share(effect)
-        return self.file(self.obj("Model", body + b"\1\0"))
+        return self.file(self.obj("Model", body + b"\1" + tag))
 
     def file(self, root):
         body = varint(len(self.readers)) + b"".join(string(name) + bytes(4) for name in self.readers)

@@ -42,7 +42,7 @@ def _may_be_a_games(request: Request) -> bool:
     roots = [above.parent for above in location.parents if above.name.lower() == "models"]
     if request.resource.path is None:
         return bool(roots) or any(name.endswith(".mtr") for place in request.resolver.places for name in place.names())
-    for folder in (*roots, *(place.location for place in request.resolver.places)):
+    for folder in (*map(str, roots), *(place.location for place in request.resolver.places)):
         with suppress(OSError):
             names = "/".join(["", *os.listdir(folder), ""]).lower()  # noqa: PTH208 (it may hold 100,000 names)
             if any(sign in names for sign in (".mtr/", ".pk4/", "/materials/")):

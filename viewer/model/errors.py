@@ -25,6 +25,10 @@ class NotAModel(ModelError):
     """A sound file with a model's extension holds something else, such as a texture. A batch passes over it."""
 
 
+class PastLimit(ModelError):
+    """The file may be sound, but is larger than a limit allows."""
+
+
 class UnknownNameError(KeyError):
     """A name matches nothing. The message gives the nearest ones."""
 

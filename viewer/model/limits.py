@@ -3,7 +3,7 @@
 import os
 from typing import Literal
 
-from viewer.model.errors import ModelError
+from viewer.model.errors import ModelError, PastLimit
 
 Limit = Literal["file_bytes", "unpacked_bytes", "vertices", "indices", "nodes", "keys", "nesting", "image_pixels"]
 
@@ -37,7 +37,7 @@ def check(limit: Limit, amount: int, where: str = "") -> None:
     """Raise `ModelError` if `amount` is past the limit."""
     most = value(limit)
     if amount > most:
-        raise ModelError(
+        raise PastLimit(
             f"{amount:,} is past the limit of {most:,} on {limit.replace('_', ' ')}; "
             f"set {_variable(limit)} to raise it",
             where=where,

@@ -109,6 +109,7 @@ class Folder:
         self._path = path.absolute()
         self.where, self.location = shown(path), str(self._path)
         self._listings: dict[Path, dict[str, str]] = {}
+        self._children: dict[tuple[Path, str], Path] = {}  # a search walks the same folders hundreds of times
 
     def exact(self, parts: Sequence[str]) -> Resource | None:
         return self._file(self._path.joinpath(*parts))
@@ -135,7 +136,7 @@ class Folder:
             if spelled is None:
                 note_search(path, partial(_is_spelling, part))
                 return None
-            path /= spelled
+            path = self._child(path, spelled)
         return path
 
     def holds(self, resource: Resource) -> bool:
@@ -146,6 +147,11 @@ class Folder:
     @cached_property
     def _real_path(self) -> str:
         return os.path.realpath(self._path)
+
+    def _child(self, directory: Path, name: str) -> Path:
+        if (key := (directory, name)) not in self._children:
+            self._children[key] = directory / name
+        return self._children[key]
 
     def _file(self, path: Path) -> Resource | None:
         if not path.is_relative_to(self._path):  # on Windows a part such as "D:" starts afresh

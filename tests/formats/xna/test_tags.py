@@ -9,6 +9,7 @@ import viewer
 from tests.support.xnb import Xnb, moved, pack, string
 from viewer.model import ModelError
 
+CORNERS = [(0, 0), (0.1, 0), (0, 0.1)]
 HALF = 0.5**0.5
 SQUARE_ONE = [[(0, 0, z), (1, 0, z), (0, 1, z)] for z in (0, 1)]
 
@@ -79,3 +80,24 @@ def test_a_tag_that_cannot_be_passed_over_is_named(load):
     xnb = Xnb(4)
     with pytest.raises(ModelError, match="Collision"):
         load(xnb.model(part_tag=xnb.obj("Collision", bytes(9))))
+
+
+def column(leaning):
+    """Six joints, each 1 above the last, with a small triangle on each. `leaning` rests them along X instead."""
+    xnb = Xnb()
+    step = moved(x=1) if leaning else moved(y=1)
+    bones = [("root", None, moved()), *((f"j{joint}", joint, step) for joint in range(6))]
+    rows = [pack("7f4B", x, joint + 1, z, 1, 0, 0, 0, joint, 0, 0, 0) for joint in range(6) for x, z in CORNERS]
+    tag = model_extra(xnb, range(1, 7), {})
+    return xnb.parts(
+        [(0, 2, 0), (12, 3, 7), (28, 5, 6)], rows, range(18), [xnb.basic_effect()] * 6, bones=bones, tag=tag
+    )
+
+
+def test_a_file_exported_out_of_its_bind_pose_takes_that_of_the_model_beside_it(load, tmp_path):
+    assert "bind-pose-absent" not in codes(load(column(leaning=False)))
+    assert "bind-pose-absent" in codes(load(column(leaning=True)))
+    (tmp_path / "tpose.xnb").write_bytes(column(leaning=False))
+    model = load(column(leaning=True))
+    assert "bind-pose-absent" not in codes(model)
+    assert np.allclose(viewer.ModelInstance(model).triangles()[:, 0], [(x, 0, 0) for x in range(1, 7)], atol=1e-5)

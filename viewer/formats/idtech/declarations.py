@@ -39,6 +39,11 @@ class Declaration:
         """The body without comments or quotes. Each of `{}(),` is a word."""
         return [match[match.lastindex] for match in _TOKEN.finditer(self.body) if match.lastindex]
 
+    @cached_property
+    def pairs(self) -> dict[str, str]:
+        """An entity's own spawnargs, by key in lower case."""
+        return {key.lower(): value for key, value in zip(self.words[::2], self.words[1::2], strict=False)}
+
 
 def canonical(name: str) -> str:
     """A name as the game compares it: lower case, forward slashes, no extension."""

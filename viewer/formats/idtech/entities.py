@@ -30,7 +30,7 @@ def spawnargs_of(entity: Declaration, declarations: Declarations, report: Report
     """By key in lower case."""
     spawnargs: dict[str, str] = {}
     for declaration in _lineage(entity, declarations, report):
-        spawnargs |= _pairs(declaration)
+        spawnargs |= declaration.pairs
     return spawnargs
 
 
@@ -45,13 +45,9 @@ def model_def(model: Declaration, declarations: Declarations, report: Report) ->
     return result
 
 
-def _pairs(entity: Declaration) -> dict[str, str]:
-    return {key.lower(): value for key, value in zip(entity.words[::2], entity.words[1::2], strict=False)}
-
-
 def _parent_name(declaration: Declaration) -> str:
     if declaration.type == "entitydef":
-        return _pairs(declaration).get("inherit", "")
+        return declaration.pairs.get("inherit", "")
     words = declaration.words
     return next((name for key, name in pairwise(words) if key.lower() == "inherit"), "")
 

@@ -183,9 +183,13 @@ class MaterialLibrary:
                     name, partial(decode, resource), origin=resource.where, original=resource.read
                 )
             else:
-                stem = _stem(name) if self._locate(name) else name
-                self._images[key] = self._resolver.asset_image(stem, asked_by, _SUFFIXES, decode)
+                self._images[key] = self._elsewhere(name, asked_by, decode)
         return self._images[key]
+
+    def _elsewhere(self, name: str, asked_by: str, decode: Callable[[Resource], Pixels]) -> Image:
+        if self._resolver.asset(_stem(name), _SUFFIXES):
+            return self._resolver.asset_image(_stem(name), asked_by, _SUFFIXES, decode)
+        return self._resolver.image(name, asked_by)
 
     def _locate(self, name: str) -> Resource | None:
         return (self._at_home(name) or self._resolver.asset(_stem(name), _SUFFIXES)) if name else None

@@ -110,7 +110,7 @@ class Stream(Cursor):
         spelt = (bytes([number] if number < 128 else [number & 127 | 128, number >> 7]) for number in numbers)
         return b"(?:%s)" % (b"|".join(map(re.escape, spelt)) or b"(?!)")
 
-    def resync(self, start: int, pattern: bytes, fits: Callable[[], object]) -> bool:
+    def resync(self, start: int, pattern: bytes, fits: Callable[[], bool]) -> bool:
         """Move to the first match of `pattern` from `start` on at which `fits` reads something true without error.
 
         Call it outside any object. It gives up once the attempts have read more objects than the file could hold.

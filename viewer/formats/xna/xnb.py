@@ -13,6 +13,7 @@ from viewer.formats.xna.skinning import Skinning
 from viewer.formats.xna.stream import Reader, Stream
 from viewer.maths import Floats
 from viewer.model import ModelError, Report, limits
+from viewer.model.errors import PastLimit
 
 
 @dataclass
@@ -150,7 +151,7 @@ class _Parser:
 
     def _pass_over(self, error: ModelError, where: str, start: int, pattern: bytes, *fits: Callable[[], bool]) -> None:
         """Each of `fits` is a test of what follows the tag, the surest first."""
-        if not any(self._stream.resync(start, pattern, test) for test in fits):
+        if isinstance(error, PastLimit) or not any(self._stream.resync(start, pattern, test) for test in fits):
             raise error
         cause = error.message.partition(";")[0]
         self._report.warn("tag-dropped", where, f"its tag was passed over, with any animation in it: {cause}")

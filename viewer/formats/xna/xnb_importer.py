@@ -6,13 +6,12 @@ from pathlib import PureWindowsPath
 import numpy as np
 
 from viewer.formats.contract import Request
-from viewer.formats.xna import better_skinned, buffers, effects, joints, textures, xnb
+from viewer.formats.xna import better_skinned, bind_pose, buffers, effects, joints, textures, xnb
 from viewer.formats.xna.better_skinned import ModelExtra
 from viewer.formats.xna.buffers import VertexSource
 from viewer.formats.xna.effects import Effect
 from viewer.formats.xna.objects import External
-from viewer.maths import Floats
-from viewer.model import Geometry, ModelBuilder, ModelError, Primitive, limits
+from viewer.model import Geometry, ModelError, Primitive, limits
 
 
 def load(request: Request) -> None:
@@ -21,7 +20,8 @@ def load(request: Request) -> None:
     bones = list(model.bones) or [xnb.Bone("Root", np.eye(4))]
     skin = None
     if isinstance(model.skinning, ModelExtra):
-        skin = _add_bone_skin(model, model.skinning.joints, builder) if model.skinning.joints else None
+        if nodes := model.skinning.joints:
+            skin = builder.add_skin("skeleton", nodes, bind_pose.inverse_binds(request, model, nodes))
         better_skinned.add_clips(model.skinning, [bone.name for bone in bones], builder)
     elif model.skinning and model.skinning.parents:
         nodes = joints.place(model.skinning, bones)
@@ -46,23 +46,6 @@ def load(request: Request) -> None:
         own_mesh, own_skin = carried.get(index, (None, None))
         builder.add_node(node.name or f"bone {index}", node.parent, matrix=node.matrix, mesh=own_mesh, skin=own_skin)
     builder.root = model.root
-
-
-def _add_bone_skin(model: xnb.Model, nodes: list[int], builder: ModelBuilder) -> int:
-    """The bones at rest are the bind pose, and the vertices are in the space of the skinned meshes' bone."""
-    if not all(0 <= node < len(model.bones) for node in nodes):
-        raise ModelError(f"a joint is not one of the {len(model.bones)} bones", where="the model's tag")
-    world: list[Floats] = []
-    for index, bone in enumerate(model.bones):
-        above = world[bone.parent] if bone.parent is not None and bone.parent < index else np.eye(4)
-        world.append(np.nan_to_num(bone.matrix @ above, posinf=0, neginf=0))
-    carriers = (mesh.bone for mesh in model.meshes for part in mesh.parts if _is_weighted(part))
-    placed = world[next(carriers, None) or 0]
-    return builder.add_skin("skeleton", nodes, placed @ np.linalg.pinv(np.array(world)[nodes]))
-
-
-def _is_weighted(part: xnb.MeshPart) -> bool:
-    return part.vertices is not None and any(one.usage == "weights" for one in part.vertices.declaration.elements)
 
 
 def _drawn(mesh: xnb.ModelMesh) -> list[tuple[xnb.MeshPart, Effect]]:
