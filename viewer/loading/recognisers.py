@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
 
-from viewer.resources.text import decode_text
+from viewer.resources.text import keyword_text
 
 _ASSET = r'"asset"\s*:\s*\{'
 
@@ -33,7 +33,7 @@ class Sample:
 
     @cached_property
     def text(self) -> str:
-        return decode_text(self.head)
+        return keyword_text(self.head)
 
 
 Recogniser: TypeAlias = Callable[[Sample], bool]

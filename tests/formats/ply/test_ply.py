@@ -118,3 +118,11 @@ def test_a_text_row_ends_with_its_line(opened, body, skipped):
 def test_extra_values_do_not_stand_in_for_missing_rows(opened):
     with pytest.raises(ModelError, match="cut short"):
         opened(ply(("vertex", XYZ, [("", (1, 2, 3, 4, 5))] * 2 + [("", ())])))
+
+
+@pytest.mark.parametrize("indent", range(4))
+def test_lines_are_counted_right_through_a_long_text(opened, indent):
+    points = np.random.default_rng(indent).integers(0, 99, (9000, 5)).tolist()
+    data = ply(("vertex", XYZ, [("", point[: 3 + point[0] % 3]) for point in points]))
+    model = opened(data.replace(b"end_header\n", b"end_header\n" + b" " * indent).rstrip())
+    assert model.vertices.positions.tolist() == [point[:3] for point in points]

@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from viewer.formats.ply.header import Element, Property
-from viewer.maths import Ints
+from viewer.maths import Floats, Ints
 from viewer.resources.number_text import parse_numbers
+
+_CHUNK = 1 << 17  # bytes searched at once, which stay in the cache
 
 # For each property, its values and the size of each row's list.
 Values: TypeAlias = list[tuple[NDArray[Any], "Ints | None"]]
@@ -51,20 +54,27 @@ class TextRows:
         for declared in properties:
             if (places >= ends).any():
                 return None
-            column, places = self._numbers[places], places + 1
+            column, places = self._numbers.take(places), places + 1
             if not declared.size_code:
                 values.append((column, None))
                 continue
             if not ((column >= 0) & (column <= ends - places)).all():
                 return None
             sizes = column.astype(np.int64)
-            items = (places - sizes.cumsum() + sizes).repeat(sizes)
-            items += np.arange(len(items))
-            values.append((self._numbers[items], sizes))
+            values.append((self._lists(places, sizes), sizes))
             places += sizes
         self.place = int(ends[-1])
         self.skipped += int((ends - places).sum())
         return values
+
+    def _lists(self, places: Ints, sizes: Ints) -> Floats:
+        """End to end."""
+        if (sizes == sizes[0]).all():
+            even: Floats = sliding_window_view(self._numbers, int(sizes[0]))[places]
+            return even.ravel()
+        items = (places - sizes.cumsum() + sizes).repeat(sizes)
+        items += np.arange(len(items))
+        return self._numbers[items]
 
     def _row_ends(self, element: Element) -> Ints:
         """One by one, for rows that are split over lines."""
@@ -83,12 +93,15 @@ class TextRows:
 
 def _line_ends(body: bytes) -> Ints:
     """For each line that has words, how many there are up to its end."""
-    codes = np.frombuffer(body + b"\n", np.uint8)
-    gaps = codes <= ord(" ")
-    after_words = np.flatnonzero(gaps[1:] > gaps[:-1])
-    breaks = codes == ord("\n")
-    if b"\r" in body:
-        breaks |= codes == ord("\r")
-    counts = np.searchsorted(after_words, np.flatnonzero(breaks))
-    ends: Ints = counts[np.diff(counts, prepend=0) > 0]
+    pieces, words = [np.zeros(1, np.intp)], 0
+    for start in range(0, len(body), _CHUNK):
+        # One byte more, to see whether the last word ends here.
+        codes = np.frombuffer(body[start : start + _CHUNK + 1] + b"\n", np.uint8)[: _CHUNK + 1]
+        gaps = codes <= ord(" ")
+        word_ends = np.flatnonzero(gaps[1:] > gaps[:-1])
+        breaks = np.flatnonzero((codes == ord("\n")) | (codes == ord("\r")))
+        pieces.append(words + np.searchsorted(word_ends, breaks))
+        words += len(word_ends)
+    counts = np.concatenate(pieces)
+    ends: Ints = counts[1:][counts[1:] > counts[:-1]]
     return ends

@@ -7,7 +7,7 @@ from viewer.formats.contract import REMEDY
 from viewer.maths import Floats
 from viewer.model import Geometry, ModelError, Report, limits
 from viewer.resources.number_text import parse_numbers
-from viewer.resources.text import decode_text
+from viewer.resources.text import decode_text, keyword_text
 
 # Also matches within "endsolid", so the facets of a solid lie between one match and the next.
 _SOLID = re.compile(rb"solid(.*?)(?=facet\s++normal|endsolid|[\r\n]|\Z)")
@@ -15,7 +15,7 @@ _VERTEX = re.compile(rb"vertex(\s++\S++\s++\S++\s++\S++)")
 
 
 def is_text(data: bytes) -> bool:
-    head = decode_text(data[:1024]).rstrip("\0")
+    head = keyword_text(data[:1024]).rstrip("\0")
     return head.lstrip()[:5].lower() == "solid" and "\0" not in head
 
 

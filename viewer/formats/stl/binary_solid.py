@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from viewer.formats.cursor import DAMAGED, Cursor
+from viewer.formats.contract import REMEDY
+from viewer.formats.cursor import Cursor
 from viewer.maths import Floats, Ints
 from viewer.maths.colors import srgb_to_linear
 from viewer.model import Geometry, Report, limits
@@ -32,7 +33,7 @@ def read(data: bytes, report: Report) -> Geometry:
     facets = facets[:count]
     if declared > whole and cursor.left > _LINE_END:
         if not whole:
-            raise cursor.error(f"it ends within its first facet; {DAMAGED}")
+            raise cursor.error(f"it is cut short within its first facet; {REMEDY}")
         report.error("faces-dropped", "the file", f"it ends within facet {whole + 1:,}, so it may be cut short")
     elif declared and declared != count:
         report.warn("facet-count-wrong", "the file", f"its header counts {declared:,} facets, but it holds {count:,}")

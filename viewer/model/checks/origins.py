@@ -72,11 +72,18 @@ def _points(geometry: Geometry) -> "Floats | None":
     return points if points.shape[1:] == (3,) and points.dtype.kind in "fiu" else None
 
 
+def _plainly_near(points: Floats) -> bool:
+    """By the first and last alone, which spares a model of many small meshes the full look."""
+    first, last = points[0].tolist(), points[-1].tolist()
+    nearer, farther = sorted((math.hypot(*first), math.hypot(*last)))
+    return nearer > 0 and farther < min(_FAR, _COARSE * math.dist(first, last))  # one at zero may be a stray
+
+
 def _origin(meshes: Iterable[MeshDraft]) -> _Point | None:
     """A round point amid the vertices, if they need one. Quantiles, since scans have stray points at zero."""
     every = map(_points, dict.fromkeys(primitive.geometry for mesh in meshes for primitive in mesh.primitives))
     wide = [points for points in every if points is not None and len(points) and points.dtype != np.float32]
-    if not wide:
+    if all(map(_plainly_near, wide)):
         return None
     sample = np.concatenate([points[:: len(points) // _SAMPLES + 1] for points in wide], dtype=np.float64)
     sample.sort(axis=0)  # what is not a number goes last
