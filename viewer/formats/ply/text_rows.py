@@ -74,7 +74,8 @@ class TextRows:
             return even.ravel()
         items = (places - sizes.cumsum() + sizes).repeat(sizes)
         items += np.arange(len(items))
-        return self._numbers[items]
+        ragged: Floats = self._numbers[items]
+        return ragged
 
     def _row_ends(self, element: Element) -> Ints:
         """One by one, for rows that are split over lines."""
