@@ -67,33 +67,39 @@ def _transform_tracks(baker: Baker, target: Target, extent: Extent) -> Iterator[
     chain = target.chain
     if not (slots := _transform_slots(baker, target)):
         return
+    moving = [slot for slot in slots if baker.moves(slot)]
 
-    def sample(ticks: Floats) -> dict[str, Floats]:
-        return {slot.name: baker.sample(slot, chain.rest[slot.name], ticks, chain.order) for slot in slots}
+    def sample(slot: Slot, ticks: Floats) -> Floats:
+        return baker.sample(slot, chain.rest[slot.name], ticks, chain.order)
+
+    # Exporters key whole transforms, though most bones only turn. What stands still is sampled once.
+    still = {slot.name: sample(slot, np.array([baker.start], np.float64))[0] for slot in slots if slot not in moving}
 
     def straying(ends: Floats, probes: Floats, along: Floats) -> Floats:
         ticks = np.concatenate([ends, probes])
-        translation, rotation, scale = chain.fold(sample(ticks.ravel()))
+        translation, rotation, scale = chain.fold(still | {slot.name: sample(slot, ticks.ravel()) for slot in moving})
         errors, shape = np.zeros(ends.shape[1]), (*ticks.shape, -1)
         if translation.ndim == 2:
             errors += _off_line(translation.reshape(shape), along) * extent.unit(target.parent)
         if rotation.ndim == 2:
             errors += _off_arc(rotation.reshape(shape), along) * extent.reach(target)
-        if scale.ndim == 2 and (scale != scale[0]).any():
-            largest = np.abs(scale.reshape(shape)).max(
-                axis=(0, 2), initial=np.abs(chain.rest[transforms.SCALING]).max()
-            )
-            errors += _off_line(scale.reshape(shape), along) / largest.clip(1e-9) * extent.reach(target)
+        if scale.ndim == 2:
+            size = np.abs(scale.reshape(shape)).max(axis=2).min(axis=0)
+            size = size.clip(max(np.abs(chain.rest[transforms.SCALING]).max(), 1e-9))
+            errors += _off_line(scale.reshape(shape), along) / size * extent.reach(target)
         return errors / (_TOLERANCE * extent.size)
 
     timeline = baker.refined(baker.timeline(slots), straying)
-    animated = sample(timeline.ticks)
+    animated = {name: values[None] for name, values in still.items()}
+    animated |= {slot.name: sample(slot, timeline.ticks) for slot in moving}
     for name, values in zip(("translation", "rotation", "scale"), chain.fold(animated), strict=True):
         if values.ndim == 2:
             keys = slice(1 if (values == values[0]).all() else None)
             track = Track(target.node, name, timeline.times[keys], values[keys], authored_times=timeline.authored)
             degrees = animated.get(transforms.ROTATION) if name == "rotation" else None
-            yield track if degrees is None else replace(track, authored_degrees=degrees[keys])
+            if degrees is not None:
+                track = replace(track, authored_degrees=np.broadcast_to(degrees, (len(values), 3))[keys])
+            yield track
 
 
 def _morph_tracks(baker: Baker, target: Target) -> Iterator[Track]:

@@ -44,6 +44,9 @@ class Baker:
     def read_ahead(self) -> None:
         Channel.read_ahead(channel for layer in self._layers for channel in layer.channels.values())
 
+    def moves(self, slot: Slot) -> bool:
+        return any(curve.moves for curve in self._curves([slot]))
+
     def timeline(self, slots: Iterable[Slot]) -> Timeline:
         """One that suits all of `slots`. Most of a baked rig shares a few."""
         curves = self._curves(slots)

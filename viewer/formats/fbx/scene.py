@@ -56,7 +56,7 @@ def add_scene(document: Document, request: Request) -> list[Target]:
     hidden: set[Target | None] = set()
 
     def add_node(target: Target, placed: Placed | None, level: int | None, *, is_copy: bool = False) -> int:
-        translation, rotation, scale = target.chain.fold({})
+        translation, rotation, scale = target.chain.at_rest
         return builder.add_node(
             target.model.name,
             target.parent.node if target.parent else None,

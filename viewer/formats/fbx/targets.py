@@ -1,5 +1,6 @@
 """A file's models as animation and detail levels see them, and how large they are at rest."""
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -66,7 +67,7 @@ class Extent:
 
     def reach(self, target: Target) -> float:
         """The longest lever that turning or scaling `target` can have, in the scene's units."""
-        return float(np.linalg.norm(self._worlds[target][3, :3] - self._box.mean(axis=0))) + self.size / 2
+        return math.dist(self._worlds[target][3, :3], (self._box[0] + self._box[1]) / 2) + self.size / 2
 
     def unit(self, target: Target | None) -> float:
         """The length of a unit of `target`'s space, in the scene's units."""
@@ -75,8 +76,9 @@ class Extent:
     @cached_property
     def _worlds(self) -> dict[Target | None, Floats]:
         worlds: dict[Target | None, Floats] = {None: np.eye(4)}
-        for target in self._targets:
-            worlds[target] = transforms.compose(*target.chain.fold({})) @ worlds[target.parent]
+        parts = zip(*(target.chain.at_rest for target in self._targets), strict=True)
+        for target, local in zip(self._targets, transforms.compose(*map(np.array, parts)), strict=True):
+            worlds[target] = local @ worlds[target.parent]
         return worlds
 
     @cached_property

@@ -1,6 +1,7 @@
 """A model's chain of pivots, offsets and rotations, folded into one translation, rotation and scale."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import cast, get_args
 
 import numpy as np
@@ -27,6 +28,10 @@ class Chain:
         if not properties.flag("RotationActive", True) or properties.flag("RotationSpaceForLimitOnly"):
             self.order = "xyz"
             self.rest |= dict.fromkeys(_TURNS, np.zeros(3))
+
+    @cached_property
+    def at_rest(self) -> tuple[Floats, Floats, Floats]:
+        return self.fold({})
 
     def fold(self, animated: Mapping[str, Floats]) -> tuple[Floats, Floats, Floats]:
         """Translation, rotation and scale. `animated` has (samples, 3) values; what none affects is a single row."""
