@@ -39,7 +39,7 @@ def decode_text(data: bytes | memoryview, declared: str | None = None, code_page
     match = from_bytes(data, 1, 1, threshold=1e9, cp_isolation=candidates, preemptive_behaviour=False).best()
     if match and match.encoding != "latin_1":
         return str(match)
-    text = codecs.charmap_decode(data, "strict", code_page)[0]  # type: ignore[arg-type]
+    text = codecs.charmap_decode(data, "strict", code_page)[0]
     if (assumed := _assumed.get()) is not None:
         assumed.append(text)
     return text
