@@ -104,7 +104,7 @@ class Baker:
 
     def sample(self, slot: Slot, rest: Floats, ticks: Floats, order: RotationOrder = "xyz") -> Floats:
         """(ticks, width) values of a property, through every layer."""
-        values = np.tile(rest, (len(ticks), 1))
+        values = rest[None].repeat(len(ticks), axis=0)
         if len(self._layers) == 1 and slot in self.slots:
             return _values(self._layers[0].channels[slot], values, ticks)
         for layer in self._layers:
