@@ -80,7 +80,8 @@ class _Reader:
                     seen[spelling] = record
             siblings.append(record)
             position = start + size
-            if position < end and whole_file and self._can_wait(record, position, end):
+            # Curves are most of an animated file, and only one take's are wanted.
+            if position < end and whole_file and record.name in _CURVE_RECORDS:
                 record.unread, position = partial(self._records, position, end), end
             elif position < end:
                 outer.append((siblings, parent_end))
@@ -89,10 +90,6 @@ class _Reader:
                     limits.check("nesting", len(outer) + 1, f"byte {position:,}")
         limits.check("unpacked_bytes", self._unpacked)
         return top
-
-    def _can_wait(self, record: Record, start: int, end: int) -> bool:
-        """Curves are most of an animated file, and only one take's are wanted. Extrapolation is reported at once."""
-        return record.name in _CURVE_RECORDS and self._data.find(b"Extrapolation", start, end) < 0
 
     def _fill(self, record: Record, position: int, end: int, count: int) -> None:
         if count >= _LONG_RUN and (run := self._run(position, end, count)) is not None:
