@@ -4,6 +4,19 @@ from pathlib import Path
 import pytest
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """More than there are cores, since the window's tests spend much of their time waiting."""
+    return min((os.cpu_count() or 1) + 1, 8)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "corpus" in item.fixturenames:
+            item.add_marker("corpus")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def private_settings(tmp_path_factory):
     """No test, nor any process it starts, sees the user's own settings or games."""

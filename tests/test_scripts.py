@@ -79,7 +79,15 @@ def test_testing_adds_its_tools_to_the_same_environment(checkout):
     result = checkout.run("test", "-k", "a or b", RIGSCOPE_CORPUS="models")
     assert checkout.steps == ["pip .[dev]"]
     corpus = str(checkout.folder / "models")
-    assert result.stdout.splitlines() == [str(checkout.root), corpus, "-m", "pytest", "-k", "a or b"]
+    assert result.stdout.splitlines() == [
+        str(checkout.root),
+        corpus,
+        "-m",
+        "pytest",
+        *["-n", "auto", "--dist", "worksteal"],
+        "-k",
+        "a or b",
+    ]
     checkout.run("view")
     assert checkout.steps == []
 

@@ -4,8 +4,6 @@ import os
 import shutil
 import subprocess
 import sys
-import time
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -65,11 +63,6 @@ def view_of(window):
     return np.asarray(window.screenshot().crop((left, top, right, (top + 2 * bottom) // 3)))
 
 
-def processor_seconds(process):
-    fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-
 @needs_display
 def test_open_pause_scrub_step_change_clip_pick_a_bone_and_quit(tmp_path):
     with Window(tmp_path, SAMPLE) as window:
@@ -103,10 +96,9 @@ def test_open_pause_scrub_step_change_clip_pick_a_bone_and_quit(tmp_path):
         state = window.click("bone:2")
         assert (state["selected"], state["display"]["tab"]) == ("spine", "inspect")
 
-        frames, spent = window.wait_until_idle()["frames"], processor_seconds(window.process)
-        time.sleep(1.5)  # not a wait but the span being watched
-        assert window.state["frames"] == frames
-        assert processor_seconds(window.process) - spent < 0.1
+        asleep = window.wait_until_asleep()
+        later = window.wait_for(lambda state: state["sleeps"] >= asleep["sleeps"] + 2, "two whole sleeps")
+        assert later["frames"] == asleep["frames"]
 
         assert window.quit() == 0
         assert window.output == ""

@@ -1,4 +1,4 @@
-"""Drives the real window on a private X display, with real keys and a real pointer.
+"""Drives the real window on an X display of the tests' own, with real keys and a real pointer.
 
     with Window(folder, model, size=(1280, 720)) as window:
         window.key("space")
@@ -10,6 +10,7 @@ Each action returns once the window has dealt with it. Positions and sizes are l
 `state` is the dictionary that `window_launcher.snapshot` makes.
 """
 
+import atexit
 import ctypes
 import json
 import os
@@ -18,6 +19,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -58,6 +60,23 @@ def x_display(scale=1):
             _stop(server)
 
 
+class _Displays:
+    """The displays that a process's tests share. A window has one to itself while it is open."""
+
+    def __init__(self):
+        self._servers, self._free = ExitStack(), defaultdict(list)
+        atexit.register(self._servers.close)
+
+    def take(self, scale):
+        return self._free[scale].pop() if self._free[scale] else self._servers.enter_context(x_display(scale))
+
+    def give_back(self, scale, display):
+        self._free[scale].append(display)
+
+
+_displays = _Displays()
+
+
 def _set_resources(display, text):
     """What `xrdb` does, without needing it installed."""
     x11 = ctypes.CDLL("libX11.so.6")
@@ -80,11 +99,11 @@ class Window:
         self._report, self._log = self.folder / ".window.json", self.folder / ".window.log"
         self._arguments = [str(self._report), setup, *(str(Path(model).absolute()) for model in models)]
         self._size, self._scale, self._wait_for_load = size, scale, wait_for_load
-        self._config = config
+        self._config, self._display_changed = config, False
 
     def __enter__(self):
         with ExitStack() as stack:
-            self.display = stack.enter_context(x_display(self._scale))
+            self.display = _displays.take(self._scale)
             self._environment = {**os.environ, "DISPLAY": self.display, "PYTHONPATH": str(ROOT)}
             self._environment.pop("WAYLAND_DISPLAY", None)
             self._environment["XDG_SESSION_TYPE"] = "x11"
@@ -105,8 +124,11 @@ class Window:
             self._cleanup = stack.pop_all()
         return self
 
-    def __exit__(self, *exception):
+    def __exit__(self, failure, *_):
         self._cleanup.close()
+        if failure is None and not self._display_changed:  # after a failure, a key may still be down
+            self.xdotool("mousemove", *(round(side * self._scale / 2) for side in SCREEN))
+            _displays.give_back(self._scale, self.display)
 
     @property
     def state(self):
@@ -137,7 +159,11 @@ class Window:
         raise AssertionError(f"waited in vain for {what}\n{state}\n{self.output}")
 
     def wait_until_idle(self):
+        """A tooltip may still be to come, and a notice to go."""
         return self.wait_for(lambda state: state["idle"], "the window to come to rest")
+
+    def wait_until_asleep(self):
+        return self.wait_for(lambda state: state["asleep"], "the window's last frame")
 
     def xdotool(self, *arguments):
         command = ["xdotool", *map(str, arguments)]
@@ -145,6 +171,7 @@ class Window:
 
     def use_layout(self, *names):
         """A keyboard layout, and perhaps its variant, as `setxkbmap` names them."""
+        self._display_changed = True
         subprocess.run(["setxkbmap", *names], env=self._environment, check=True, timeout=PATIENCE)
 
     def resize(self, size):
@@ -211,7 +238,7 @@ class Window:
 
     def screenshot(self, path=None):
         """What the display shows of the window, as a Pillow image."""
-        state = self.state if self.state["playback"]["playing"] or self.state["loading"] else self.wait_until_idle()
+        state = self.state if self.state["playback"]["playing"] or self.state["loading"] else self.wait_until_asleep()
         corner = [round(side * self._scale) for side in state["size"]]
         picture = ImageGrab.grab((0, 0, *corner), xdisplay=self.display)
         if path is not None:

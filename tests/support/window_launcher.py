@@ -8,6 +8,7 @@ import dataclasses
 import json
 import math
 import sys
+import time
 from pathlib import Path
 
 import glfw  # before imgui_bundle, as in the product
@@ -15,19 +16,21 @@ from imgui_bundle import imgui
 
 import viewer.app
 from viewer.app import widgets
-from viewer.app.application import Application
+from viewer.app.application import LONGEST_SLEEP, Application
+from viewer.app.host import Host
 from viewer.app.input_feed import InputFeed, _Button, _Key
 
-counts = {"frames": 0, "releases": 0, "last_release": None}
+counts = {"frames": 0, "releases": 0, "last_release": None, "sleeps": 0}
 
 
 def snapshot(app):
     state, document = app.state, app.state.document
     model = document and document.model
     playback, selection = state.playback, state.selection
+    unasked = not app.host.input.pending and not state.window_requests
     return {
-        **counts,
-        "idle": math.isinf(app.pacer.due) and not app.host.input.pending and not state.window_requests,
+        "idle": unasked and not app.pacer._owed and app.pacer._alarms.keys() <= {"tooltip", "notice"},
+        "asleep": unasked and math.isinf(app.pacer.due),
         "scale": app.host.scale,
         "size": list(imgui.get_io().display_size),  # as drawn; the window may have been resized since
         "typing": imgui.get_io().want_text_input,
@@ -91,14 +94,27 @@ def joint_places(app):
 
 
 def report_to(report):
-    draw_frame, feed = Application.draw_frame, InputFeed.feed
+    draw_frame, feed, wait = Application.draw_frame, InputFeed.feed, Host.wait
+    latest = {}
+
+    def write():
+        draft = report.with_suffix(".draft")
+        draft.write_text(json.dumps(latest | counts, default=float))
+        draft.replace(report)
 
     def draw_and_report(app, now):
         draw_frame(app, now)
         counts["frames"] += 1
-        draft = report.with_suffix(".draft")
-        draft.write_text(json.dumps(snapshot(app), default=float))
-        draft.replace(report)
+        latest.update(snapshot(app))
+        write()
+
+    def wait_and_count(host, seconds):
+        """A sleep counts if it was the longest, and nothing cut it short: a loop that spins has none."""
+        start = time.perf_counter()
+        wait(host, seconds)
+        if latest and time.perf_counter() - start > 0.9 * LONGEST_SLEEP:
+            counts["sleeps"] += 1
+            write()
 
     def feed_and_count(self, units_per_pixel):
         """Counting releases tells the driver when the window has dealt with a key or a click."""
@@ -111,7 +127,7 @@ def report_to(report):
                 case _Key(name, glfw.RELEASE) if name:  # modifiers have no name
                     counts.update(releases=counts["releases"] + 1, last_release=name)
 
-    Application.draw_frame, InputFeed.feed = draw_and_report, feed_and_count
+    Application.draw_frame, InputFeed.feed, Host.wait = draw_and_report, feed_and_count, wait_and_count
 
 
 if __name__ == "__main__":
