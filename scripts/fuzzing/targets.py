@@ -18,7 +18,7 @@ from viewer.loading.registry import identify
 from viewer.model import Report
 from viewer.resources import images
 from viewer.resources.archives.kinds import CONTAINERS, search_places
-from viewer.resources.places import file_at
+from viewer.resources.locations import file_at
 from viewer.resources.radiance import read_radiance
 
 LARGEST_SEED = 120_000  # bytes

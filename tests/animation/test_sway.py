@@ -6,7 +6,7 @@ import pytest
 from tests.support.scenes import CORNERS, square
 from tests.support.swaying import hanging, play
 from viewer import ModelInstance
-from viewer.animation import Swayer
+from viewer.animation import VertexSpringSolver
 from viewer.model import Sway
 
 CLOTH = Sway([0, 20, 128, 255], displacement=0.05, tightness=4, period=6)
@@ -16,7 +16,7 @@ GROW = ("scale", [0, 1], [(1, 1, 1), (1.2, 1.2, 1.2)])
 
 
 def played(sway, *tracks, frames, seconds=1 / 60):
-    swayer = Swayer(ModelInstance(hanging(sway, *tracks)))
+    swayer = VertexSpringSolver(ModelInstance(hanging(sway, *tracks)))
     play(swayer, frames, seconds)
     return swayer
 
@@ -104,9 +104,9 @@ def test_offsets_stay_in_reach_through_zero_scale_and_stalls(sway):
 
 def test_a_model_without_springs_is_left_alone():
     instance = square()
-    assert Swayer.wanted(hanging(CLOTH, SLIDE))
-    assert not Swayer.wanted(instance.model)
-    pose, swayer = instance.pose, Swayer(instance)
+    assert VertexSpringSolver.wanted(hanging(CLOTH, SLIDE))
+    assert not VertexSpringSolver.wanted(instance.model)
+    pose, swayer = instance.pose, VertexSpringSolver(instance)
     swayer.advance(0.1)
     swayer.advance(0.1)
     assert instance.pose is pose

@@ -7,14 +7,14 @@ from tests.support.gltf import arm, encoded
 from tests.support.lending import arm_clip
 from viewer.app.reloading import fresh_damage
 from viewer.app.watcher import Changes
-from viewer.resources.footprint import Footprint
+from viewer.resources.dependencies import FileDependencies
 
 
 def watching(path, **options):
-    footprint = Footprint()
-    with footprint.recording():
+    dependencies = FileDependencies()
+    with dependencies.recording():
         viewer.load(path, **options).prepare()
-    return Changes(footprint)
+    return Changes(dependencies)
 
 
 def looks(changes):

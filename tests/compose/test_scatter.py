@@ -5,7 +5,7 @@ from viewer import shapes
 from viewer.compose.levels import level_at, level_triangles, stages_of
 from viewer.compose.scatter import Scatter
 from viewer.model import Geometry, ModelBuilder, Primitive, Space
-from viewer.model.scene import DetailLevel
+from viewer.model.scene_graph import DetailLevel
 
 
 def levelled(*levels):

@@ -9,7 +9,7 @@ import pytest
 import viewer
 from tests.support import collada, fbx, props
 from tests.support.gltf import arm, triangle
-from viewer.animation.batch import bind_matrices
+from viewer.animation.queries import bind_matrices
 from viewer.model import Geometry, MorphTarget, Primitive, Track
 from viewer.model.clips import Event
 

@@ -4,7 +4,7 @@ import pytest
 from tests.support.scenes import CORNERS, INDICES, square, unlit
 from viewer import Camera, Geometry, Material, ModelBuilder, ModelInstance, Primitive
 from viewer.gpu.look import Look
-from viewer.model.scene import DetailLevel
+from viewer.model.scene_graph import DetailLevel
 
 SIDE = 24  # tiles of 4 pixels
 COLOURS = np.array([(1, 0, 0), (0, 1, 0), (0, 0, 1)])

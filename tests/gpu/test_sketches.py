@@ -8,7 +8,7 @@ from viewer.gpu.context import headless
 from viewer.gpu.painter import Painter
 from viewer.gpu.picture import Picture
 from viewer.gpu.target import RenderTarget
-from viewer.model.scene import DetailLevel
+from viewer.model.scene_graph import DetailLevel
 
 
 @pytest.fixture(scope="module")

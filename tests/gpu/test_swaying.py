@@ -3,7 +3,7 @@ import numpy as np
 from tests.support.scenes import FRONT
 from tests.support.swaying import hanging, play
 from viewer import ModelInstance
-from viewer.animation import Swayer
+from viewer.animation import VertexSpringSolver
 from viewer.model import Sway
 
 # The left edge is on no spring at all, so it trails by its whole reach of 0.5. The right edge is pinned.
@@ -18,7 +18,7 @@ def edges(picture, row=48):
 
 
 def arrived(model):
-    swayer = Swayer(ModelInstance(model))
+    swayer = VertexSpringSolver(ModelInstance(model))
     play(swayer, 6)
     return swayer
 

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 import viewer
 from tests.support.rigs import TRIANGLE, codes, turn
 from viewer import Geometry, ModelError, Primitive, Space, Track
-from viewer.loading.borrowing import borrow_clips
+from viewer.loading.external_clips import borrow_clips
 
 Y_UP_METRES = Space(metres_per_unit=1.0)
 Z_UP_CENTIMETRES = Space("+z", "-y", metres_per_unit=0.01)

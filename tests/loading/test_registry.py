@@ -3,7 +3,7 @@ import pytest
 from tests.support.quake import write
 from viewer import ModelError
 from viewer.loading.registry import FORMATS, identify
-from viewer.resources.places import file_at
+from viewer.resources.locations import file_at
 
 LONG = '{"name": "' + "x" * 5000 + '", '
 

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from viewer.model import Report
+from viewer.resources.locations import Folder
 from viewer.resources.naming import Typed, shown
-from viewer.resources.places import Folder
 from viewer.resources.resolver import Resolver
 
 

@@ -4,8 +4,8 @@ import pytest
 
 from tests.support.gltf import encoded
 from viewer.model import ModelError, Report
+from viewer.resources.locations import Folder
 from viewer.resources.naming import Typed
-from viewer.resources.places import Folder
 from viewer.resources.resolver import Resolver
 
 RED = [[[255, 0, 0, 255]]]

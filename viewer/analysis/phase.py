@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from viewer.animation.batch import sample
+from viewer.animation.queries import sample
 from viewer.animation.rig import ClipKey, find_clip
 from viewer.maths import Floats
 from viewer.model import Clip, RenderModel

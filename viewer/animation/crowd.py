@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from viewer.animation.batch import BOUNDS_SAMPLES, clip_bounds
 from viewer.animation.crowd_pose import CrowdPose
 from viewer.animation.deform import posed_triangles
 from viewer.animation.instance import ModelInstance
+from viewer.animation.queries import BOUNDS_SAMPLES, clip_bounds
 from viewer.animation.rig import ClipKey, find_clip, layout_of, sampler_of
 from viewer.maths import Bools, Floats, Ints, quaternions, transforms
 from viewer.maths.arrays import frozen

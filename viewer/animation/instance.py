@@ -10,10 +10,10 @@ from typing import TypeVar
 import numpy as np
 
 from viewer.animation.appearance import Appearance
-from viewer.animation.binding import bind_pose
+from viewer.animation.bind_pose import bind_pose
 from viewer.animation.blending import Blend, Mask, NodeKey
 from viewer.animation.deform import posed_triangles, posed_vertices
-from viewer.animation.overrides import Overrides
+from viewer.animation.modifiers.overrides import Overrides
 from viewer.animation.particles import Particles, adrift, framed_points, particles_at
 from viewer.animation.pose import Pose
 from viewer.animation.rig import ClipKey, bounds_of, find_clip, layout_of, pose_at
@@ -113,7 +113,7 @@ class ModelInstance(Appearance):
 
     @property
     def sway_offsets(self) -> Mapping[tuple[int, int], Floats]:
-        """By node and block, (n, 3) in the node's space. A `Swayer` sets them, and only pictures show them."""
+        """By node and block, (n, 3) in the node's space. A `VertexSpringSolver` sets them, and only pictures show them."""
         return self._sway_offsets
 
     @sway_offsets.setter

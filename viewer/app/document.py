@@ -13,12 +13,12 @@ from viewer.app.lending import Borrowed
 from viewer.app.requests import Reopen
 from viewer.app.viewport.figure import Figure
 from viewer.gpu.overlays import Grid
-from viewer.resources.footprint import Footprint
+from viewer.resources.dependencies import FileDependencies
 
 if TYPE_CHECKING:
     from viewer.gpu.environment import Environment
     from viewer.model import Finding, RenderModel, Space
-    from viewer.model.scene import Axis
+    from viewer.model.scene_graph import Axis
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +31,7 @@ class Document:
     entry: str | None = None  # the one asked for; None is the file's default
     parts: tuple[Path, ...] = ()  # files dropped on it, to be worn
     borrowed: Borrowed = field(default_factory=Borrowed)
-    footprint: Footprint = field(default_factory=Footprint)
+    dependencies: FileDependencies = field(default_factory=FileDependencies)
     reloaded: bool = False  # it replaces an earlier reading of itself, so the view stays
     up: Axis | None = None  # the user's, in place of the file's
     _own_space: Space | None = None

@@ -38,7 +38,7 @@ class Exporter:
         """`field` is the scatter that takes the model's place, if one does."""
         if (document := state.document) is None:
             return
-        if any(footprint.includes(path) for footprint in (document.footprint, state.many.footprint)):
+        if any(dependencies.includes(path) for dependencies in (document.dependencies, state.many.dependencies)):
             state.announce(_failure(path, "the open model is read from that file; choose another name"))
             return
         source: Callable[[], RenderModel | Combiner] = lambda: document.model  # noqa: E731

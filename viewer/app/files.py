@@ -28,8 +28,8 @@ from viewer.app.viewport import Viewport
 from viewer.app.watcher import Watcher
 from viewer.compose.combiner import Combiner
 from viewer.loading.parts import fits
-from viewer.model.scene import Axis
-from viewer.resources.footprint import Footprint
+from viewer.model.scene_graph import Axis
+from viewer.resources.dependencies import FileDependencies
 
 
 class Files:
@@ -119,9 +119,9 @@ class Files:
             borrowed = document.borrowed.adding(tuple(path.absolute() for path in paths))
             self.carry_out(replace(document.request, borrowed=borrowed))
 
-    def _watch(self, request: Reopen, footprint: Footprint) -> None:
+    def _watch(self, request: Reopen, dependencies: FileDependencies) -> None:
         self._watched = request
-        self._watcher.watch(footprint)
+        self._watcher.watch(dependencies)
 
     def _take_change(self) -> None:
         """A change waits for whatever the user is loading."""
@@ -220,7 +220,7 @@ class Files:
     def _take_failure(self, failure: Failure) -> None:
         shown, request = self._state.document, failure.request
         if request is not None and (shown is None or request == shown.request):
-            self._watch(request, failure.footprint)
+            self._watch(request, failure.dependencies)
         if self._unprompted and shown is not None:
             self._hold_back(
                 f"Still showing the last good {shown.title}. {failure.message}", failure.retry, failure.folder
@@ -233,7 +233,7 @@ class Files:
         if not self._unprompted or shown is None:
             self._show(document)
         elif damage := fresh_damage(shown.model, document.model):
-            self._watch(document.request, document.footprint)
+            self._watch(document.request, document.dependencies)
             self._hold_back(f"Still showing the last good {shown.title}; F5 loads the new one as it is. {damage}")
         else:
             self._show(document)
@@ -284,7 +284,7 @@ class Files:
         else:
             self._state.show(document)
             self._state.comparison = Comparison()
-        self._watch(document.request, document.footprint)
+        self._watch(document.request, document.dependencies)
         self._pacer.restart_clock(time.perf_counter())
         self._guard.forget()
         self._host.name_file(document.title)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from viewer.compose.levels import Stages
 from viewer.compose.scatter import Scatter
-from viewer.resources.footprint import Footprint
+from viewer.resources.dependencies import FileDependencies
 
 Kind = Literal["one", "scatter", "crowd"]
 
@@ -18,7 +18,7 @@ class Many:
     tint: bool = False
     flying: bool = False
     given: Stages | None = None  # in place of the model's own levels
-    footprint: Footprint = field(default_factory=Footprint, compare=False)  # of the given stages
+    dependencies: FileDependencies = field(default_factory=FileDependencies, compare=False)  # of the given stages
 
     # Measured by the viewport.
     stages: Stages | None = None

@@ -18,7 +18,7 @@ from viewer.app.theme import Icon
 from viewer.compose.levels import level_triangles
 from viewer.gpu.look import MODES, Mode
 from viewer.model import RenderModel
-from viewer.model.scene import Axis
+from viewer.model.scene_graph import Axis
 from viewer.words import counted
 
 SPACING = ImVec2(10, 9)

@@ -18,7 +18,7 @@ from viewer.app.requests import Reopen
 from viewer.gpu.environment import Environment
 from viewer.loading import ARCHIVE_EXTENSIONS, EntryNeeded, is_container, load, models_in
 from viewer.model import ModelError, RenderModel, Report
-from viewer.resources.footprint import Footprint
+from viewer.resources.dependencies import FileDependencies
 
 THREAD_NAME = "model loader"
 _SAMPLED = 4  # files of a drop that are tried for clips, besides the first, evenly spread
@@ -44,7 +44,7 @@ class Failure:
     message: str
     retry: Reopen | None = None  # if another search path might mend it
     request: Reopen | None = field(default=None, compare=False)  # what failed, if it was a model
-    footprint: Footprint = field(default_factory=Footprint, compare=False)
+    dependencies: FileDependencies = field(default_factory=FileDependencies, compare=False)
     folder: Path | None = None  # that would mend it, if it were allowed
 
 
@@ -161,29 +161,31 @@ def is_panorama(path: Path) -> bool:
 
 
 def _reading(path: Path, options: LoadOptions) -> Iterator[Outcome | None]:
-    footprint, borrowed = Footprint(), Borrowed(options.clips_from, options.own_translations)
+    dependencies, borrowed = FileDependencies(), Borrowed(options.clips_from, options.own_translations)
     request = Reopen(path, options.entry, options.parts, borrowed)
     try:
-        with footprint.recording():
+        with dependencies.recording():
             model = load(path, dress=True, **options.given())
         yield None
-        with footprint.recording():
+        with dependencies.recording():
             model.prepare()
-        yield Document(path, model, ModelInstance(model), options.entry, options.parts, borrowed, footprint).measured()
+        yield Document(
+            path, model, ModelInstance(model), options.entry, options.parts, borrowed, dependencies
+        ).measured()
     except EntryNeeded as needed:
         yield Catalogue(path, tuple(needed.entries))
     except ModelError as error:
         mendable = "--search" in str(error) or not path.is_absolute()
-        yield Failure(str(error), request if mendable else None, request, footprint, error.folder)
+        yield Failure(str(error), request if mendable else None, request, dependencies, error.folder)
     except Exception as error:
-        yield replace(_failure(path, error), request=request, footprint=footprint)
+        yield replace(_failure(path, error), request=request, dependencies=dependencies)
 
 
 def _offering(
     paths: Sequence[Path], onto: Document, options: LoadOptions, opening: Iterator[Outcome | None]
 ) -> Iterator[Outcome | None]:
     """The outcomes of `opening` are held back meanwhile, so that a model of another rig is read only once."""
-    from viewer.loading.borrowing import lending_files
+    from viewer.loading.external_clips import lending_files
 
     held = []
     for outcome in opening:
@@ -201,7 +203,7 @@ def _offering(
 
 
 def _lends(path: Path, donor: RenderModel | None, model: RenderModel, options: LoadOptions) -> bool:
-    from viewer.loading.borrowing import suits
+    from viewer.loading.external_clips import suits
 
     with suppress(Exception):  # opening the file will name the cause
         return suits(donor or load(path, search_paths=options.search_paths, encoding=options.encoding), model)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from viewer.app.lending import Borrowed
 
 if TYPE_CHECKING:
-    from viewer.model.scene import Axis
+    from viewer.model.scene_graph import Axis
 
 
 class CameraRequest(Enum):

@@ -1,6 +1,6 @@
 """When the open model sways: while it plays on undisturbed, and at no other time."""
 
-from viewer.animation import Swayer
+from viewer.animation import VertexSpringSolver
 from viewer.app.document import Document
 from viewer.app.state import State
 
@@ -8,14 +8,18 @@ from viewer.app.state import State
 class Swaying:
     def __init__(self) -> None:
         self._document: Document | None = None
-        self._swayer: Swayer | None = None
+        self._swayer: VertexSpringSolver | None = None
         self._playhead: tuple[int | None, float] | None = None  # where playing left it; None at rest
 
     def before_input(self, state: State, seconds: float) -> None:
         if state.document is not self._document:
             self._document, self._playhead = state.document, None
             document = state.document
-            self._swayer = Swayer(document.instance) if document and Swayer.wanted(document.model) else None
+            self._swayer = (
+                VertexSpringSolver(document.instance)
+                if document and VertexSpringSolver.wanted(document.model)
+                else None
+            )
         playback = state.playback
         if self._swayer is not None and state.display.sway and playback.moving:
             self._swayer.advance(seconds * playback.speed)

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from threading import Event, Thread
 
-from viewer.resources.footprint import Footprint
+from viewer.resources.dependencies import FileDependencies
 
 INTERVAL = 0.3  # seconds
 _REST = 200  # times as long as a look took, so that a model of many files costs no more of a core than one of few
@@ -13,9 +13,9 @@ _REST = 200  # times as long as a look took, so that a model of many files costs
 class Changes:
     """A change counts once two looks in a row agree, so a file that is still growing is left alone."""
 
-    def __init__(self, footprint: Footprint) -> None:
-        self._footprint = footprint
-        self._known = self._last = footprint.then()
+    def __init__(self, dependencies: FileDependencies) -> None:
+        self._footprint = dependencies
+        self._known = self._last = dependencies.then()
 
     def look(self) -> bool:
         before, self._last = self._last, self._footprint.now()
@@ -32,10 +32,10 @@ class Watcher:
         self._wake = wake
         self._stopped, self._changed = Event(), Event()
 
-    def watch(self, footprint: Footprint) -> None:
+    def watch(self, dependencies: FileDependencies) -> None:
         """In place of what it watched before."""
         self.stop()
-        arguments = (Changes(footprint), self._stopped, self._changed)
+        arguments = (Changes(dependencies), self._stopped, self._changed)
         Thread(target=self._poll, args=arguments, name="file watcher", daemon=True).start()
 
     def stop(self) -> None:

@@ -7,7 +7,7 @@ from itertools import count
 
 from viewer.batch.jobs import Job
 from viewer.loading import EXTENSIONS
-from viewer.resources.places import fold
+from viewer.resources.locations import fold
 
 MAX_BYTES = 180  # of one name, leaving room for a number and an extension
 _UNSAFE = re.compile('[\x00-\x1f\x7f-\x9f<>:"|?*%#{}\u2028-\u202e\u2066-\u2069\ud800-\udfff]')

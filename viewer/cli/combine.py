@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from viewer.compose.levels import Stages
     from viewer.compose.scatter import Scatter
     from viewer.gpu import Camera
-    from viewer.resources.footprint import Footprint
+    from viewer.resources.dependencies import FileDependencies
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -79,11 +79,11 @@ def _stages(args: argparse.Namespace) -> Stages:
     return Stages(own.instances, distances, own.hide_distance if args.hide_distance is None else args.hide_distance)
 
 
-def _open(stages: Stages, scatter: Scatter, inputs: Footprint, args: argparse.Namespace) -> int:
+def _open(stages: Stages, scatter: Scatter, inputs: FileDependencies, args: argparse.Namespace) -> int:
     from viewer import app
     from viewer.app.many import Many
 
-    many = Many(offered=True, kind="scatter", scatter=scatter, tint=args.tint, given=stages, footprint=inputs)
+    many = Many(offered=True, kind="scatter", scatter=scatter, tint=args.tint, given=stages, dependencies=inputs)
     try:
         return view.open_window(args.stages[:1], args, many)
     except app.NoDisplayError as error:

@@ -16,7 +16,7 @@ from viewer.words import counted
 if TYPE_CHECKING:
     from viewer.cli.guard import Guard
     from viewer.maths import Pixels
-    from viewer.resources.footprint import Footprint
+    from viewer.resources.dependencies import FileDependencies
 
 FILMS_ONLY = (".gif", ".mp4")
 SUFFIXES = (*pictures.FORMATS, *FILMS_ONLY)
@@ -48,10 +48,10 @@ def save(frames: Iterable[Pixels], fps: float, path: Path) -> None:
         films.WRITERS[path.suffix.lower()](path, frames, fps)
 
 
-def save_series(frames: Iterable[Pixels], count: int, path: Path, guard: Guard, inputs: Footprint) -> None:
+def save_series(frames: Iterable[Pixels], count: int, path: Path, guard: Guard, inputs: FileDependencies) -> None:
     """Writes the frames that `guard` allows, and removes the tail of a longer series. Then raises for any refused."""
     from viewer.resources import films, marks
-    from viewer.resources.places import fold
+    from viewer.resources.locations import fold
 
     paths = [frame_path(path, number) for number in range(count)]
     refused = {frame: why for frame in paths if (why := guard.objection(frame, inputs))}
@@ -69,7 +69,7 @@ def save_series(frames: Iterable[Pixels], count: int, path: Path, guard: Guard, 
 
 def _frames_from(path: Path, first: int) -> list[Path]:
     """The files that are named as frames of this series, from number `first` on."""
-    from viewer.resources.places import fold
+    from viewer.resources.locations import fold
 
     place = _NUMBER.search(path.stem)
     before, after = (path.name[: place.start()], path.name[place.end() :]) if place else (f"{path.stem}_", path.suffix)

@@ -15,7 +15,7 @@ from viewer.cli.failures import CommandError
 from viewer.resources.naming import shown
 
 if TYPE_CHECKING:
-    from viewer.resources.footprint import Footprint
+    from viewer.resources.dependencies import FileDependencies
 
 Survey = Callable[[], Iterable[tuple[str, Iterable[Path]]]]  # each model of a run, and the files that it reads
 
@@ -27,7 +27,7 @@ class Guard:
     overwrite: bool = False
     readers: Mapping[str, str] = field(default_factory=dict)  # by `_key`: a model that reads the file
 
-    def objection(self, path: Path, inputs: Footprint) -> str | None:
+    def objection(self, path: Path, inputs: FileDependencies) -> str | None:
         """Why the model that was read from `inputs` may not be written to `path`."""
         from viewer.resources.marks import is_marked
 
@@ -44,7 +44,7 @@ class Guard:
             return f"{name} is kept, because rigscope did not write it; {remedy}, or add --overwrite"
         return None
 
-    def check(self, path: Path, inputs: Footprint) -> None:
+    def check(self, path: Path, inputs: FileDependencies) -> None:
         if objection := self.objection(path, inputs):
             raise CommandError(objection)
 
@@ -54,7 +54,7 @@ def add_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--overwrite", action="store_true", help=meaning)
 
 
-def check_output(args: argparse.Namespace, inputs: Footprint) -> None:
+def check_output(args: argparse.Namespace, inputs: FileDependencies) -> None:
     """`args.guard` is None where the user typed the name, and so may replace anything but an input."""
     if args.guard is None:
         outputs.refuse_input(args.output, inputs)
@@ -89,6 +89,6 @@ def _identity(path: Path) -> tuple[int, int] | None:
 
 
 def _key(path: Path) -> str:
-    from viewer.resources.places import fold
+    from viewer.resources.locations import fold
 
     return fold(str(path.absolute()))

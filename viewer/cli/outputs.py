@@ -13,7 +13,7 @@ from viewer.cli.failures import CommandError
 from viewer.resources.naming import shown
 
 if TYPE_CHECKING:
-    from viewer.resources.footprint import Footprint
+    from viewer.resources.dependencies import FileDependencies
 
 
 def path_ending(suffixes: Collection[str], text: str) -> Path:
@@ -43,16 +43,16 @@ def writing(path: Path, *refusals: type[Exception], remedy: str = "") -> Iterato
 
 
 @contextmanager
-def reading() -> Iterator[Footprint]:
+def reading() -> Iterator[FileDependencies]:
     """The files that are read meanwhile, for `refuse_input`."""
-    from viewer.resources.footprint import Footprint
+    from viewer.resources.dependencies import FileDependencies
 
-    inputs = Footprint()
+    inputs = FileDependencies()
     with inputs.recording():
         yield inputs
 
 
-def refuse_input(path: Path, inputs: Footprint) -> None:
+def refuse_input(path: Path, inputs: FileDependencies) -> None:
     if inputs.includes(path):
         raise _among_inputs(path, "-o another name")
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from viewer.gpu.look import Mode
-    from viewer.model.scene import Axis
+    from viewer.model.scene_graph import Axis
 
 TRANSPARENT = "transparent"
 ENVIRONMENT = "environment"

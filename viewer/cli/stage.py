@@ -9,7 +9,7 @@ import numpy as np
 from viewer.analysis.motion import in_place
 from viewer.animation import ModelInstance
 from viewer.animation.instance import is_adrift
-from viewer.animation.sway import Swayer
+from viewer.animation.vertex_springs import VertexSpringSolver
 from viewer.cli import choosing
 from viewer.cli.mixing import Mixer
 from viewer.cli.motion import motion_overlays
@@ -45,7 +45,7 @@ class Stage:
             bones=choosing.bones(model, shot.weights),
         )
         self._scenery = [*self._background(), *self._ground()]
-        self._swayer = Swayer(self._instance) if Swayer.wanted(model) else None
+        self._swayer = VertexSpringSolver(self._instance) if VertexSpringSolver.wanted(model) else None
         self._held: Floats | None = None  # the box that a steady camera shows
         self._turning = False
 

@@ -16,7 +16,7 @@ from viewer.resources.naming import shown
 if TYPE_CHECKING:
     from viewer.app.many import Many
     from viewer.model import RenderModel
-    from viewer.resources.footprint import Footprint
+    from viewer.resources.dependencies import FileDependencies
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -139,7 +139,7 @@ def _preview_name(path: Path, taken: set[str]) -> str:
     return name
 
 
-def _preview(model: RenderModel, path: Path, guarded: guard.Guard, inputs: Footprint) -> None:
+def _preview(model: RenderModel, path: Path, guarded: guard.Guard, inputs: FileDependencies) -> None:
     """The preview is an extra: lacking OpenGL or a writable folder is not a failure."""
     try:
         guarded.check(path, inputs)

@@ -11,7 +11,7 @@ from viewer.maths import Floats, Ints, quaternions, transforms
 from viewer.model import Material, ModelBuilder, ModelError, Primitive, RenderModel, limits
 from viewer.model.carried import Carried
 from viewer.model.geometry import ArrayLike
-from viewer.model.scene import SHADOW_ROLE
+from viewer.model.scene_graph import SHADOW_ROLE
 
 HIDDEN = -1
 

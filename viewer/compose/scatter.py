@@ -10,7 +10,7 @@ from viewer.compose.combiner import Combiner
 from viewer.compose.levels import Stages
 from viewer.maths import Floats
 from viewer.model import RenderModel
-from viewer.model.scene import axis_vector
+from viewer.model.scene_graph import axis_vector
 
 MOST_COPIES = 1_000_000
 _ELBOW_ROOM = 1.5  # the default spacing, in footprints

@@ -11,7 +11,7 @@ from viewer.animation import ModelInstance
 from viewer.animation.deform import posed_vertices
 from viewer.maths import Bools, Floats, Ints, surfaces
 from viewer.model import Geometry, Image, Material, Part, Placement, Space
-from viewer.model.scene import SHADOW_ROLE
+from viewer.model.scene_graph import SHADOW_ROLE
 
 
 @dataclass(frozen=True, eq=False)

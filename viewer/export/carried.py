@@ -8,8 +8,8 @@ import numpy as np
 
 from viewer.export.document import VERTICES, Document, Json
 from viewer.export.meshes import VARIANTS
+from viewer.export.nodes import Nodes
 from viewer.export.optics import LIGHTS
-from viewer.export.scene import Scene
 from viewer.model import ModelError, RenderModel
 from viewer.model.carried import ROOT, SCENE, UNUSED_COLORS, Attachment, Channel, Elements, Path, PerMaterial, Reference
 
@@ -27,7 +27,7 @@ class _AbsentError(Exception):
 class Carrier:
     """`clips` gives the written animation of each of the model's clips."""
 
-    def __init__(self, document: Document, model: RenderModel, scene: Scene, clips: Mapping[int, int]) -> None:
+    def __init__(self, document: Document, model: RenderModel, scene: Nodes, clips: Mapping[int, int]) -> None:
         self._document, self._model, self._scene, self._clips = document, model, scene, clips
         self._carried = model.carried
         self._indices: dict[Reference | Elements, int | None] = {}

@@ -8,7 +8,7 @@ import numpy as np
 
 from viewer.export import keys, notes, optics
 from viewer.export.document import Document, Json
-from viewer.export.scene import VISIBILITY, Scene
+from viewer.export.nodes import VISIBILITY, Nodes
 from viewer.maths import Floats
 from viewer.model import Clip, RenderModel, Track
 
@@ -19,7 +19,7 @@ _INTERPOLATIONS = {"step": "STEP", "linear": "LINEAR", "cubic": "CUBICSPLINE"}
 
 
 class Clips:
-    def __init__(self, document: Document, model: RenderModel, scene: Scene) -> None:
+    def __init__(self, document: Document, model: RenderModel, scene: Nodes) -> None:
         self._document, self._model, self._scene = document, model, scene
         self._placements = {placement.node: placement for placement in model.placements}
         self._times: dict[bytes, int] = {}

@@ -7,7 +7,7 @@ from typing import Protocol
 from viewer.export.carried import Carrier
 from viewer.export.clips import Clips
 from viewer.export.document import Document
-from viewer.export.scene import GLTF_SPACE, Scene
+from viewer.export.nodes import GLTF_SPACE, Nodes
 from viewer.model import Finding, RenderModel
 from viewer.resources.output import replacing
 
@@ -23,7 +23,7 @@ def export_glb(model: RenderModel | Composed, path: str | os.PathLike[str]) -> l
     """
     whole = model if isinstance(model, RenderModel) else model.to_model()
     document = Document()
-    scene = Scene(document, whole, replace(GLTF_SPACE, front=whole.carried.front))
+    scene = Nodes(document, whole, replace(GLTF_SPACE, front=whole.carried.front))
     clips = Clips(document, whole, scene)
     Carrier(document, whole, scene, {clip.index: clips.write(clip) for clip in whole.clips}).write()
     with replacing(path) as file:

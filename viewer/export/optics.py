@@ -7,7 +7,7 @@ import numpy as np
 from viewer.export.document import Json
 from viewer.maths import Floats
 from viewer.model import Lens, Light
-from viewer.model.scene import Axis, axis_vector
+from viewer.model.scene_graph import Axis, axis_vector
 
 LIGHTS = "KHR_lights_punctual"
 _TINY = 1e-4

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from viewer.model import ModelBuilder, ModelError, RenderModel
 from viewer.model.errors import unknown_name
-from viewer.resources.places import Resource
+from viewer.resources.locations import Resource
 from viewer.resources.resolver import Resolver
 from viewer.words import spelled_as
 

@@ -11,7 +11,7 @@ import numpy as np
 from viewer.animation import ModelInstance
 from viewer.gpu.things import Thing
 from viewer.maths import Floats
-from viewer.model.scene import Node, Space, axis_vector
+from viewer.model.scene_graph import Node, Space, axis_vector
 
 Vector: TypeAlias = "Sequence[float] | Floats"
 

@@ -22,7 +22,7 @@ from viewer.gpu.software import keep_freed_memory, sorted_parts
 from viewer.gpu.textures import Textures
 from viewer.maths import Ints
 from viewer.model import Part, Placement, RenderModel
-from viewer.model.scene import SHADOW_ROLE
+from viewer.model.scene_graph import SHADOW_ROLE
 
 _MODES = {"triangles": moderngl.TRIANGLES, "lines": moderngl.LINES, "points": moderngl.POINTS}
 _SORTED_COPIES = 256  # up to this many copies of a see-through part are drawn one by one, farthest first

@@ -14,7 +14,7 @@ from viewer.gpu.posed import Posed
 from viewer.gpu.studio import KEY_DIRECTION
 from viewer.maths import Floats
 from viewer.model import Light, Space
-from viewer.model.scene import axis_vector
+from viewer.model.scene_graph import axis_vector
 
 MAX_LAMPS = 32
 # Files give their lights in real units, thousands of lux at times. Past this much, they are dimmed together.

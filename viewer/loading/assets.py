@@ -4,8 +4,8 @@ import posixpath
 from collections.abc import Sequence
 from pathlib import Path
 
+from viewer.resources.locations import Folder
 from viewer.resources.naming import shown
-from viewer.resources.places import Folder
 
 # In order of preference. They are added to the whole name, since a dot in it need not start an extension.
 _SUFFIXES = (".xnb", "", ".cnj", ".gltf", ".glb")

@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 
 from viewer.loading.registry import EXTENSIONS
-from viewer.resources.footprint import note_search
+from viewer.resources.dependencies import note_search
+from viewer.resources.locations import file_at, fold, unreadable
 from viewer.resources.naming import shown
-from viewer.resources.places import file_at, fold, unreadable
 
 
 def models_in(folder: str | os.PathLike[str]) -> list[Path]:

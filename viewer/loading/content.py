@@ -8,8 +8,8 @@ from pathlib import Path
 from viewer.loading.assets import asset_in, asset_parts, missing_asset
 from viewer.loading.opening import load, unique_paths
 from viewer.model import ModelError, RenderModel
+from viewer.resources.locations import fold
 from viewer.resources.naming import Typed, shown
-from viewer.resources.places import fold
 
 _ANCHORED = re.compile(r"[\\/]|[A-Za-z]:")
 

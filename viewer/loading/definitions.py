@@ -11,7 +11,7 @@ from viewer.loading.sources import contained_models, locate
 from viewer.model import ModelError, Report
 from viewer.resources.archives.archive import Inside
 from viewer.resources.archives.packs import loads_by_itself
-from viewer.resources.places import Resource
+from viewer.resources.locations import Resource
 from viewer.resources.resolver import Resolver
 
 

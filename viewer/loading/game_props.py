@@ -9,7 +9,7 @@ from pathlib import Path
 from viewer.formats.contract import Loader, Request
 from viewer.loading.registry import Format, identify
 from viewer.model import ModelBuilder, RenderModel
-from viewer.resources.places import Folder, Resource
+from viewer.resources.locations import Folder, Resource
 
 
 def loader_for(kind: Format, request: Request) -> Loader:

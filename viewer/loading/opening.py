@@ -17,9 +17,9 @@ from viewer.loading.registry import Format, identify
 from viewer.loading.sources import Source, contained_models, is_bare_name, locate, no_file
 from viewer.model import ModelBuilder, ModelError, RenderModel, Report
 from viewer.model.errors import NO_MEMORY
-from viewer.resources.footprint import files_read
+from viewer.resources.dependencies import files_read
+from viewer.resources.locations import Folder, Resource, file_at
 from viewer.resources.naming import Typed, shown
-from viewer.resources.places import Folder, Resource, file_at
 from viewer.resources.resolver import Resolver
 from viewer.resources.text import assumed_texts, text_encoding
 
@@ -71,7 +71,7 @@ def load(
             _ = [clip.tracks for clip in model.clips]
     request.resolver.report = model.report  # some pictures are sought only when an export wants them
     if lenders:
-        from viewer.loading.borrowing import borrow_clips
+        from viewer.loading.external_clips import borrow_clips
 
         read = partial(load, search_paths=searched, allowed_folders=[*allowed, *lenders], encoding=encoding)
         with typed.naming():

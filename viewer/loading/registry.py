@@ -8,7 +8,7 @@ from viewer.formats.contract import Loader
 from viewer.loading import recognisers as signs
 from viewer.model import ModelError, Report
 from viewer.resources.archives import neverwinter
-from viewer.resources.places import Place, Resource
+from viewer.resources.locations import Location, Resource
 
 _HEADS = (1 << 12, 1 << 18)  # bytes; the second gets past a long opening comment
 
@@ -18,7 +18,7 @@ class Format(NamedTuple):
     package: str  # under viewer.formats
     extensions: tuple[str, ...]  # for dialogs, folders, bare names and ties
     recognises: signs.Recogniser
-    default_places: Callable[[Report], list[Place]] | None = None  # its game's folders, searched last
+    default_places: Callable[[Report], list[Location]] | None = None  # its game's folders, searched last
     wears_parts: bool = False
     resembles: signs.Recogniser | None = None  # a weaker sign, asked only when no format recognises a file
     if_named: signs.Recogniser | None = None  # the weakest, which counts only with the format's extension

@@ -14,8 +14,8 @@ from viewer.model import ModelError, Report
 from viewer.model.errors import unknown_name
 from viewer.resources.archives import packs
 from viewer.resources.archives.kinds import Container, container_at, search_places
+from viewer.resources.locations import Folder, Location, Resource, file_at, fold, unreadable
 from viewer.resources.naming import shown
-from viewer.resources.places import Folder, Place, Resource, file_at, fold, unreadable
 from viewer.resources.resolver import Resolver
 
 # The formats whose models go by a bare name, as they do in their game.
@@ -33,7 +33,7 @@ class EntryNeeded(ModelError):
 @dataclass(frozen=True)
 class Source:
     resource: Resource
-    places: list[Place]  # its own, then the search paths
+    places: list[Location]  # its own, then the search paths
     entries: tuple[str, ...] = ()  # the models of its archive
     entry: str | None = None
     inner: str | None = None  # what the entry picks inside `resource`, if it is an actor or an entity
@@ -98,7 +98,7 @@ def locate(
     raise no_file(path)
 
 
-def _loose(resource: Resource, path: Path, searched: list[Place]) -> Source:
+def _loose(resource: Resource, path: Path, searched: list[Location]) -> Source:
     # The companions of a link may lie beside it or beside its target.
     own = [path.parent, path.resolve().parent] if path.is_symlink() else [path.parent]
     return Source(resource, [*map(Folder, own), *searched])
@@ -110,14 +110,14 @@ def _container(path: Path) -> Container | None:
     return None if container and not container.extensions and models_in(path) else container
 
 
-def _models(places: Iterable[Place]) -> dict[str, str]:
+def _models(places: Iterable[Location]) -> dict[str, str]:
     """The file name of each model, under its name as an entry, in order."""
     names = (fold(name) for place in places for name in place.names())
     files = sorted({name for name in names if name.endswith(EXTENSIONS)})
     return {name.rpartition(".")[0] if name.endswith(_NAMED) else name: name for name in files}
 
 
-def _contents(own: list[Place], places: list[Place], lister: Lister | None) -> dict[str, tuple[str, str | None]]:
+def _contents(own: list[Location], places: list[Location], lister: Lister | None) -> dict[str, tuple[str, str | None]]:
     """The member of each entry, and what it picks in that member. Actors and entities come before files."""
     files = {name: (member, None) for name, member in _models(own).items()}
     declared: dict[str, tuple[str, str | None]] = {}
@@ -129,7 +129,7 @@ def _contents(own: list[Place], places: list[Place], lister: Lister | None) -> d
     return {**declared, **files}
 
 
-def _member(member: str, own: list[Place], places: list[Place]) -> Source:
+def _member(member: str, own: list[Location], places: list[Location]) -> Source:
     for place in own:
         if found := place.any_case(member.split("/")):
             return Source(found, packs.member_places(place, member) + places)
@@ -155,7 +155,7 @@ def _pick(entries: list[str], entry: str | int | None) -> str:
     raise ModelError(unknown_name("model", entry, entries))
 
 
-def _by_name(path: Path, searched: list[Place], report: Report) -> Source | None:
+def _by_name(path: Path, searched: list[Location], report: Report) -> Source | None:
     """Looks in the working folder, the search paths and the games' own folders."""
     here = Folder(Path())
     if resource := Resolver([here], report).find(path.stem, _NAMED):
@@ -164,11 +164,11 @@ def _by_name(path: Path, searched: list[Place], report: Report) -> Source | None
     return Source(resource, searched) if resource else None
 
 
-def _game_places(report: Report) -> list[Place]:
+def _game_places(report: Report) -> list[Location]:
     return [place for row in FORMATS if row.default_places for place in row.default_places(report)]
 
 
-def _advice(path: Path, searched: list[Place], report: Report) -> list[str]:
+def _advice(path: Path, searched: list[Location], report: Report) -> list[str]:
     """What to say of a bare name that led nowhere."""
     resolver = Resolver([Folder(Path()), *searched, *_game_places(Report())], report)
     known = [name for extension in _NAMED for name in resolver.names("", extension)]

@@ -12,7 +12,7 @@ from viewer.model.meshes import Mesh, MorphChannel, Part, VertexBlock, Vertices
 from viewer.model.optics import Lens, Light
 from viewer.model.render_model import RenderModel
 from viewer.model.report import Finding, Report
-from viewer.model.scene import IDENTITY_JOINT, DetailLevel, Node, Placement, RestPose, Skin, Space, Variant
+from viewer.model.scene_graph import IDENTITY_JOINT, DetailLevel, Node, Placement, RestPose, Skin, Space, Variant
 
 __all__ = [
     "IDENTITY_JOINT",

@@ -9,15 +9,6 @@ from viewer.maths.quaternions import IDENTITY
 from viewer.model import limits
 from viewer.model.authoring import Authoring
 from viewer.model.carried import Carried
-from viewer.model.checks.attributes import carry_attributes
-from viewer.model.checks.clips import ClipChecker
-from viewer.model.checks.emitters import check_emitter
-from viewer.model.checks.materials import check_lens, check_light, check_material
-from viewer.model.checks.meshes import MeshPacker
-from viewer.model.checks.nodes import check_nodes
-from viewer.model.checks.origins import Drafts, with_local_origins
-from viewer.model.checks.placements import check_levels, joint_counts, place_meshes, with_loose_meshes
-from viewer.model.checks.skins import check_skins
 from viewer.model.clips import Caption, Event, Owner, Track
 from viewer.model.collection import Collection
 from viewer.model.drafts import ClipDraft, MeshDraft, NodeDraft, SkinDraft
@@ -29,7 +20,16 @@ from viewer.model.meshes import MorphChannel
 from viewer.model.optics import Lens, Light
 from viewer.model.render_model import RenderModel
 from viewer.model.report import Finding, Report
-from viewer.model.scene import DetailLevel, Space, Variant
+from viewer.model.scene_graph import DetailLevel, Space, Variant
+from viewer.model.validation.attributes import carry_attributes
+from viewer.model.validation.clips import ClipChecker
+from viewer.model.validation.emitters import check_emitter
+from viewer.model.validation.materials import check_lens, check_light, check_material
+from viewer.model.validation.meshes import MeshPacker
+from viewer.model.validation.nodes import check_nodes
+from viewer.model.validation.origins import Drafts, with_local_origins
+from viewer.model.validation.placements import check_levels, joint_counts, place_meshes, with_loose_meshes
+from viewer.model.validation.skins import check_skins
 
 # Every report has these, even at zero.
 COUNTERS = (

@@ -13,7 +13,7 @@ import numpy as np
 
 from viewer.model.errors import ModelError
 from viewer.model.materials import Image, Texture
-from viewer.model.scene import Axis
+from viewer.model.scene_graph import Axis
 
 Path = tuple[str | int, ...]
 

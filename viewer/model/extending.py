@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from viewer.model.checks.clips import ClipChecker
 from viewer.model.collection import Collection
 from viewer.model.drafts import ClipDraft
 from viewer.model.render_model import RenderModel
+from viewer.model.validation.clips import ClipChecker
 
 
 def with_clips(model: RenderModel, drafts: Sequence[ClipDraft]) -> RenderModel:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from viewer.model.scene import Axis
+from viewer.model.scene_graph import Axis
 
 LightKind = Literal["directional", "point", "spot"]
 

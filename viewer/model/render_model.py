@@ -18,7 +18,7 @@ from viewer.model.materials import Image, Material
 from viewer.model.meshes import Mesh, VertexBlock, Vertices
 from viewer.model.optics import Lens, Light
 from viewer.model.report import Report
-from viewer.model.scene import DetailLevel, Node, Placement, RestPose, Skin, Space, Variant
+from viewer.model.scene_graph import DetailLevel, Node, Placement, RestPose, Skin, Space, Variant
 
 
 @dataclass(frozen=True, eq=False, repr=False)

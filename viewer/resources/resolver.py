@@ -9,8 +9,8 @@ from pathlib import Path
 from viewer.maths import Pixels
 from viewer.model import Image, ModelError, Report
 from viewer.resources import images
+from viewer.resources.locations import Location, Resource, file_at, fold
 from viewer.resources.naming import shown
-from viewer.resources.places import Place, Resource, file_at, fold
 from viewer.words import without_root
 
 # A root, a drive, a network share or a URL's scheme.
@@ -21,7 +21,7 @@ _TEXTURE_FOLDERS = ("textures", "texture", "images", "maps")
 _SIBLING_FOLDERS = ("textures", "sourceimages")  # where projects keep pictures, beside the folder of their models
 
 _Match = tuple[Resource, bool]  # with whether it is at the very path that was named
-_Guess = tuple[list[str], Sequence[Place]]  # the parts of a path, and where to try it
+_Guess = tuple[list[str], Sequence[Location]]  # the parts of a path, and where to try it
 
 
 class Resolver:
@@ -36,16 +36,16 @@ class Resolver:
     such a file would do, every look-up reports `file-outside`, even one that is otherwise silent.
     """
 
-    def __init__(self, places: Sequence[Place], report: Report) -> None:
-        self._places: list[Place] = []
-        self._allowed: list[Place] = []
+    def __init__(self, places: Sequence[Location], report: Report) -> None:
+        self._places: list[Location] = []
+        self._allowed: list[Location] = []
         self._rules: list[Callable[[Path], bool]] = []  # each allows some files, by their real paths
         self.report = report
         self._images: dict[str, Image] = {}
         self._found: dict[tuple[str, ...], Resource | None] = {}
         self.widen(places)
 
-    def widen(self, places: Sequence[Place]) -> None:
+    def widen(self, places: Sequence[Location]) -> None:
         """Look in these too, after the others."""
         self._look_in(places)
         self._allowed += places
@@ -60,7 +60,7 @@ class Resolver:
         top = Path(os.path.realpath(folder)).parent
         self._rules.append(lambda file: any(one.parent == top and fold(one.name) in names for one in file.parents))
 
-    def guessing(self, places: Sequence[Place], report: Report) -> "Resolver":
+    def guessing(self, places: Sequence[Location], report: Report) -> "Resolver":
         """A resolver that also looks in `places`, and is allowed no more than this one."""
         twin = Resolver([], report)
         twin._look_in([*self._places, *places])
@@ -82,7 +82,7 @@ class Resolver:
         return match[0] if isinstance(match, tuple) else None
 
     @property
-    def places(self) -> tuple[Place, ...]:
+    def places(self) -> tuple[Location, ...]:
         return tuple(self._places)
 
     @property
@@ -173,7 +173,7 @@ class Resolver:
                 found = (place.any_case([*parts[:-1], parts[-1] + suffix]) for suffix in suffixes)
                 yield from ((resource, tried == 0 and not _ANCHORED.match(name)) for resource in found if resource)
 
-    def _look_in(self, places: Sequence[Place]) -> None:
+    def _look_in(self, places: Sequence[Location]) -> None:
         for place in places:
             if all(place.location != known.location for known in self._places):
                 self._places.append(place)

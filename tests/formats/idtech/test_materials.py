@@ -9,7 +9,7 @@ from viewer.formats.idtech.materials import MaterialLibrary
 from viewer.formats.idtech.skins import skins_for
 from viewer.model import ModelBuilder
 from viewer.model.materials import Material
-from viewer.resources.places import Folder, file_at
+from viewer.resources.locations import Folder, file_at
 from viewer.resources.resolver import Resolver
 
 

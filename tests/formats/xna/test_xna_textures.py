@@ -9,7 +9,7 @@ from viewer.formats.xna import textures
 from viewer.formats.xna.container import Container
 from viewer.formats.xna.stream import Stream
 from viewer.model import ModelError, Report
-from viewer.resources.places import Folder
+from viewer.resources.locations import Folder
 from viewer.resources.resolver import Resolver
 
 RED, GREEN, BLUE = [255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255]

@@ -6,9 +6,9 @@ import numpy as np
 
 from viewer.analysis.checks.places import Piece, graded, pieces
 from viewer.model import Finding, RenderModel
-from viewer.model.checks.weights import SUM_TOLERANCE
 from viewer.model.meshes import GivenWeights
 from viewer.model.report import Place
+from viewer.model.validation.weights import SUM_TOLERANCE
 from viewer.words import counted
 
 

@@ -9,7 +9,7 @@ from viewer.analysis.diff.records import Change
 from viewer.analysis.diff.values import effective_values, value_changes
 from viewer.maths import Floats, surfaces
 from viewer.model import Emitter, Lens, Light, Node
-from viewer.model.scene import axis_vector
+from viewer.model.scene_graph import axis_vector
 
 _Attached = Lens | Light | Emitter
 _KINDS = ("camera", "light", "emitter")

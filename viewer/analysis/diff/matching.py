@@ -10,9 +10,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from viewer.animation.matching import match_nodes
 from viewer.maths import Bools, Floats, Ints
 from viewer.model import Node, RenderModel
+from viewer.model.name_matching import match_nodes
 from viewer.words import composed
 
 Item = TypeVar("Item")

@@ -11,7 +11,7 @@ from viewer.analysis.diff.pairing import ATTACHMENTS, Pairing, gaps
 from viewer.analysis.diff.records import Change
 from viewer.maths import Floats
 from viewer.model import Node
-from viewer.model.scene import SHADOW_ROLE
+from viewer.model.scene_graph import SHADOW_ROLE
 
 
 def node_changes(pairing: Pairing) -> Iterator[Change]:

@@ -7,7 +7,7 @@ from viewer.app.painting import point
 from viewer.app.panels import lists, ruler
 from viewer.app.panels.clips import ClipsPanel, clip_label
 from viewer.app.panels.per_document import per_document
-from viewer.app.panels.track import Track
+from viewer.app.panels.track import TimeRuler
 from viewer.app.playback import SPEEDS, Playback
 from viewer.app.state import State
 from viewer.app.theme import Icon
@@ -33,7 +33,7 @@ class TimelinePanel:
     """Fills the region called "timeline", whatever its padding."""
 
     def __init__(self) -> None:
-        self._track = Track()
+        self._track = TimeRuler()
         self._clips = ClipsPanel("timeline:clip")
         self._controls = per_document(lambda model: painting.Recording())
         self._typed = ""

@@ -44,7 +44,7 @@ class _Flag(NamedTuple):
     events: list[Event]
 
 
-class Track:
+class TimeRuler:
     def __init__(self) -> None:
         self._gestures = time_axis.TimeGestures()
         self._time = 0.0  # the playhead, as last drawn

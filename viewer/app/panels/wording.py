@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from viewer.resources.places import fold
+from viewer.resources.locations import fold
 
 _SEPARATORS = ":_ .|-/"
 _LONGEST_PREFIX = 100

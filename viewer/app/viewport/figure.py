@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.animation import ModelInstance
-from viewer.animation.batch import moments
+from viewer.animation.queries import moments
 from viewer.animation.rig import pose_at
 from viewer.gpu.overlays.outline import VERTEX_BUDGET, outline
 from viewer.gpu.overlays.skeleton import Skeleton

@@ -11,7 +11,7 @@ from viewer.formats.doomsday.runs import frame_runs
 from viewer.formats.doomsday.skins import Skins
 from viewer.formats.frames import FPS, QUAKE_SPACE, frame_channels, frame_tracks
 from viewer.model import Material, ModelBuilder, Primitive, Texture
-from viewer.model.scene import DetailLevel
+from viewer.model.scene_graph import DetailLevel
 
 __all__ = ["entries", "load"]
 

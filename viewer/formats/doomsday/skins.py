@@ -6,7 +6,7 @@ from pathlib import PureWindowsPath
 
 from viewer.model import Image
 from viewer.resources.images import EXTENSIONS
-from viewer.resources.places import fold
+from viewer.resources.locations import fold
 from viewer.resources.resolver import Resolver, decode_file
 from viewer.words import without_root
 

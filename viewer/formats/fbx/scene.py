@@ -16,7 +16,7 @@ from viewer.formats.fbx.targets import Extent, Morph, Target
 from viewer.formats.fbx.transforms import Chain, geometric_matrix
 from viewer.maths.hierarchy import parents_first
 from viewer.model import ModelError, Report, Space, limits
-from viewer.model.scene import Axis, axis_vector
+from viewer.model.scene_graph import Axis, axis_vector
 
 _METRES_PER_CENTIMETRE = 0.01
 _AXES: dict[tuple[int, bool], Axis] = {(i // 2, i % 2 == 1): axis for i, axis in enumerate(get_args(Axis))}

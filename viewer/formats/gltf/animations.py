@@ -11,8 +11,8 @@ from viewer.formats.gltf.document import Document
 from viewer.formats.gltf.targets import Driven, Targets, describe
 from viewer.maths import Floats
 from viewer.model import ModelBuilder, ModelError, Report, Track
-from viewer.model.checks.clips import LONGEST_SECONDS
 from viewer.model.clips import Interpolation
+from viewer.model.validation.clips import LONGEST_SECONDS
 
 _INTERPOLATIONS: dict[str, Interpolation] = {"STEP": "step", "LINEAR": "linear", "CUBICSPLINE": "cubic"}
 

@@ -7,7 +7,7 @@ from viewer.formats.fields import Fields
 from viewer.formats.gltf import extensions
 from viewer.formats.gltf.document import Document
 from viewer.model import ModelError, Report
-from viewer.model.scene import Axis
+from viewer.model.scene_graph import Axis
 
 _MTOON = "is drawn as its plain glTF material, without MToon's shading, rim or outline"
 _SPRING = "is not simulated; its bones stay as they are posed"

@@ -4,7 +4,7 @@ from functools import partial
 
 from viewer.formats.contract import Request
 from viewer.model import Image, Material, Texture
-from viewer.resources.places import Resource
+from viewer.resources.locations import Resource
 from viewer.resources.resolver import decode_file
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from viewer.formats.contract import Request
 from viewer.model import ModelError
 from viewer.resources.archives.packs import game_places
-from viewer.resources.footprint import note_search
-from viewer.resources.places import Folder, Place, Resource, fold
+from viewer.resources.dependencies import note_search
+from viewer.resources.locations import Folder, Location, Resource, fold
 from viewer.resources.text import decode_text
 
 # Each type's folder and extension, and the type of a block there that has no type word.
@@ -117,7 +117,7 @@ class Declarations:
                     index.setdefault((found.type, canonical(found.name)), found)
         return self._indexes[folder]
 
-    def _loose(self, places: Sequence[Place], extension: str) -> list[Resource]:
+    def _loose(self, places: Sequence[Location], extension: str) -> list[Resource]:
         """The files at the top of places: a model is often shared as one flat folder."""
         found = []
         for place in places:

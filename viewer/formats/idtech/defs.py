@@ -18,8 +18,8 @@ from viewer.formats.idtech.md5_text import MeshFile, parse_mesh
 from viewer.maths import quaternions
 from viewer.model import ModelError, Primitive, Report
 from viewer.model.errors import NotAModel, unknown_name
-from viewer.model.scene import DetailLevel
-from viewer.resources.places import Resource
+from viewer.model.scene_graph import DetailLevel
+from viewer.resources.locations import Resource
 from viewer.resources.text import decode_text
 
 _TYPES = ("entitydef", "model")  # of two declarations with one name, the entity is meant

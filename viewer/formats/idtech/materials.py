@@ -14,7 +14,7 @@ from viewer.maths import Pixels
 from viewer.maths.normal_maps import as_xyz
 from viewer.model.materials import DEFAULT_MATERIAL, Blend, Image, Material, Slot, Texture
 from viewer.resources import images
-from viewer.resources.places import Resource
+from viewer.resources.locations import Resource
 from viewer.resources.resolver import decode_file
 
 Fallback = Material | Callable[[], Material] | None

@@ -14,8 +14,8 @@ from viewer.formats.idtech.md5_text import Mesh, MeshFile, Skeleton, is_animatio
 from viewer.maths import Floats, Ints, quaternions, surfaces, transforms
 from viewer.model import ModelBuilder, ModelError, limits
 from viewer.model.geometry import Geometry, Primitive
-from viewer.model.scene import Space
-from viewer.resources.places import Folder, Resource, fold
+from viewer.model.scene_graph import Space
+from viewer.resources.locations import Folder, Resource, fold
 from viewer.resources.text import decode_text
 
 

@@ -10,7 +10,7 @@ from viewer.formats.idtech.tokens import Tokens
 from viewer.maths import Floats
 from viewer.model import ModelBuilder, ModelError
 from viewer.model.clips import Event, Track
-from viewer.resources.places import Resource
+from viewer.resources.locations import Resource
 from viewer.resources.text import decode_text
 
 _HEADER_BYTES = 1 << 15  # enough for several hundred joints

@@ -9,7 +9,7 @@ import numpy as np
 from viewer.formats.idtech.tokens import Tokens
 from viewer.maths import Floats, Ints, quaternions
 from viewer.model import ModelError, limits
-from viewer.resources.places import fold
+from viewer.resources.locations import fold
 
 VERSION = 10
 _COMMENT_OR_STRING = re.compile(r'"[^"\r\n]*"?|//[^\r\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)

@@ -10,7 +10,7 @@ from viewer.formats.idtech.declarations import Declarations, canonical
 from viewer.formats.idtech.prop_records import Faces, Paint, Piece, Prop
 from viewer.maths import Floats
 from viewer.model import Material, ModelBuilder, RenderModel, Report
-from viewer.resources.places import Resource
+from viewer.resources.locations import Resource
 from viewer.resources.text import decode_text
 
 # The game's own materials, known by name for when its declarations are not at hand.

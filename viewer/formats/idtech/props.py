@@ -17,7 +17,7 @@ from viewer.maths.arrays import partition
 from viewer.maths.corners import weld
 from viewer.model import Geometry, Material, ModelError, Primitive, Report, Space, Texture, limits
 from viewer.model.materials import DEFAULT_MATERIAL
-from viewer.resources.places import Resource
+from viewer.resources.locations import Resource
 
 Skins = Mapping[int | None, str | None]  # the skin of each variant, and under None that of the default set
 

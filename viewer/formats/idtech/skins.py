@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from viewer.formats.idtech.declarations import Declaration, Declarations, canonical
-from viewer.resources.places import Resource
+from viewer.resources.locations import Resource
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from viewer.formats.contract import Request
 from viewer.formats.nwn.reading import parse
 from viewer.formats.nwn.records import Model, Node
 from viewer.model import ModelError
-from viewer.resources.places import Resource
+from viewer.resources.locations import Resource
 
 # The bone that each kind of part hangs on, by the word in its file's name.
 _BONES = {

@@ -14,7 +14,7 @@ from viewer.model.dyes import Dye, DyedImage
 from viewer.model.materials import Wrap
 from viewer.resources.blocks import decode_blocks
 from viewer.resources.images import decode_image
-from viewer.resources.places import Resource
+from viewer.resources.locations import Resource
 
 # Turns decoded pixels, which it may overwrite, into those that a material's slot wants.
 Conversion = Callable[[Pixels], Pixels]

@@ -11,7 +11,7 @@ from viewer.maths.colors import srgb_to_linear
 from viewer.model import Material, ModelError, Texture
 from viewer.model.materials import DEFAULT_MATERIAL, Slot, Wrap
 from viewer.resources.images import EXTENSIONS
-from viewer.resources.places import fold
+from viewer.resources.locations import fold
 from viewer.words import spelled_as
 
 _WHITE = (1.0, 1.0, 1.0)

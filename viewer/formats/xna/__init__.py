@@ -4,7 +4,7 @@ from pathlib import Path
 
 from viewer.formats.contract import Request
 from viewer.formats.xna import cnj, container, xnb_importer
-from viewer.resources.places import fold, folders_above
+from viewer.resources.locations import fold, folders_above
 from viewer.resources.resolver import Resolver
 
 __all__ = ["entries", "load"]

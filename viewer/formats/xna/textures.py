@@ -11,7 +11,7 @@ from viewer.formats.xna.surfaces import decode_surface
 from viewer.maths import Pixels
 from viewer.model import Image, ModelError
 from viewer.resources.images import decode_image
-from viewer.resources.places import Resource, file_at
+from viewer.resources.locations import Resource, file_at
 from viewer.resources.resolver import Resolver
 from viewer.words import without_root
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from viewer.model import ModelError, Report, limits
-from viewer.resources.footprint import note_file
+from viewer.resources.dependencies import note_file
+from viewer.resources.locations import Location, Resource, fold, unreadable
 from viewer.resources.naming import shown
-from viewer.resources.places import Place, Resource, fold, unreadable
 from viewer.resources.text import chosen_encoding, text_encoding
 
 # Given the archive's path, an index says how to fetch each member, under its folded path with forward slashes.
@@ -79,7 +79,7 @@ class Archive:
 class Inside:
     """A folder in an archive, for the companions that a member names from where it lies."""
 
-    def __init__(self, archive: Place, folder: str) -> None:
+    def __init__(self, archive: Location, folder: str) -> None:
         self._archive = archive
         self._start = f"{fold(folder)}/"
         self.where, self.location = f"{archive.where}/{fold(folder)}", f"{archive.location}/{fold(folder)}"

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from viewer.model import ModelError, limits
 from viewer.resources.archives.archive import Member, read_rows, read_span, stored
+from viewer.resources.locations import Folder, fold
 from viewer.resources.naming import shown
-from viewer.resources.places import Folder, fold
 from viewer.resources.text import decode_text
 
 ERF_SIGNATURES = (b"ERF ", b"HAK ", b"MOD ", b"NWM ")

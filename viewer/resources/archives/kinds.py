@@ -8,8 +8,8 @@ from typing import NamedTuple
 from viewer.model import ModelError, Report
 from viewer.resources.archives import bioware, neverwinter, packs
 from viewer.resources.archives.archive import Archive
+from viewer.resources.locations import Folder, Location, file_at
 from viewer.resources.naming import shown
-from viewer.resources.places import Folder, Place, file_at
 
 
 class Container(NamedTuple):
@@ -17,7 +17,7 @@ class Container(NamedTuple):
     extensions: tuple[str, ...]  # for dialogs only
     recognises: Callable[[Path, bytes], bool]  # given the first bytes of a file, or none for a folder
     # Given the path, where to note damage (None raises it), and the other search paths. The winner comes first.
-    places: Callable[[Path, Report | None, Sequence[Path]], list[Place]]
+    places: Callable[[Path, Report | None, Sequence[Path]], list[Location]]
 
 
 CONTAINERS = (
@@ -56,9 +56,9 @@ def container_at(path: Path) -> Container | None:
     return next((row for row in CONTAINERS if row.recognises(path, head)), None)
 
 
-def search_places(paths: Sequence[Path], report: Report) -> list[Place]:
+def search_places(paths: Sequence[Path], report: Report) -> list[Location]:
     """The places that search paths stand for, in order. One that cannot be searched is a warning."""
-    places: list[Place] = []
+    places: list[Location] = []
     for path in paths:
         try:
             if container := container_at(path):

@@ -9,7 +9,7 @@ from viewer.model import ModelError, Report
 from viewer.resources.archives.archive import Archive
 from viewer.resources.archives.bioware import erf_index, key_index
 from viewer.resources.archives.gff import Gff
-from viewer.resources.places import Folder, Place, fold
+from viewer.resources.locations import Folder, Location, fold
 from viewer.resources.text import decode_text
 
 _GAME = "Neverwinter Nights"
@@ -39,7 +39,7 @@ _TEXTURE_PACKS = tuple(
 _HAK_FOLDERS = ("", "hak", "data/hk")
 
 
-def default_places(report: Report | None) -> list[Place]:
+def default_places(report: Report | None) -> list[Location]:
     """The user folder and the install of this computer."""
     return [place for folder in _game_folders() for place in game_places(folder, report)]
 
@@ -49,7 +49,7 @@ def is_game_folder(path: Path) -> bool:
     return bool(_existing(path, (*_KEYS, *_KEYS_OF_1_69, "nwn.ini", "override")))
 
 
-def game_places(path: Path, report: Report | None) -> list[Place]:
+def game_places(path: Path, report: Report | None) -> list[Location]:
     """Of an install or a user folder. In 1.69 one folder is both."""
     return [
         *(Folder(folder) for top in _existing(path, ["development"]) for folder in _with_subfolders(top)),
@@ -60,11 +60,11 @@ def game_places(path: Path, report: Report | None) -> list[Place]:
     ]
 
 
-def erf_places(path: Path, report: Report | None, others: Sequence[Path]) -> list[Place]:
+def erf_places(path: Path, report: Report | None, others: Sequence[Path]) -> list[Location]:
     """The archive, after its haks if it is a module. Haks are sought around it, in `others` and in the game."""
     archive = Archive(path, erf_index, report)
     notes = report or Report()
-    haks: list[Place] = []
+    haks: list[Location] = []
     for name in _hak_names(archive, notes):
         folders = [path.absolute().parent, path.absolute().parent.parent, *others, *_game_folders()]
         spellings = [f"{inside}/{name}.hak" for inside in _HAK_FOLDERS]

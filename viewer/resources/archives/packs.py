@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 
 from viewer.model import ModelError, Report, limits
 from viewer.resources.archives.archive import Archive, Inside, Member, read_span
+from viewer.resources.locations import Folder, Location, Resource, file_at, fold, folders_above, unreadable
 from viewer.resources.naming import shown
-from viewer.resources.places import Folder, Place, Resource, file_at, fold, folders_above, unreadable
 from viewer.resources.resolver import outside
 from viewer.resources.text import decode_text
 
@@ -103,24 +103,24 @@ def declares_models(member: str) -> bool:
     return loads_by_itself(member) or member.endswith(".def")
 
 
-def folder_places(path: Path, report: Report | None) -> list[Place]:
+def folder_places(path: Path, report: Report | None) -> list[Location]:
     """A folder, then the packs in it and in its Doomsday Auto folders. Of two packs the later name wins."""
     top = Folder(path)
-    places: list[Place] = [top]
+    places: list[Location] = [top]
     for folder in filter(None, (path, *map(top.spelled, _AUTO_FOLDERS))):
         names = {name for name in Folder(folder).names() if name.lower().endswith(_PACKS)}
         places += [Archive(folder / name, zip_index, report) for name in sorted(names, key=fold, reverse=True)]
     return places
 
 
-def member_places(archive: Place, member: str) -> list[Place]:
+def member_places(archive: Location, member: str) -> list[Location]:
     """A member's own folder, and any game root between that and the top of its archive."""
     folders = member.split("/")[:-1]
     roots = (folders[:depth] for depth in reversed(range(len(folders))) if folders[depth] in _GAME_FOLDERS)
     return [Inside(archive, "/".join(parts)) for parts in (folders, *roots) if parts]
 
 
-def game_places(resource: Resource, report: Report) -> list[Place]:
+def game_places(resource: Resource, report: Report) -> list[Location]:
     """The game root above a file, with its packs. For a file in a pack, the root is where the pack lies."""
     start = Path(resource.location)
     if resource.path is None:
@@ -130,7 +130,7 @@ def game_places(resource: Resource, report: Report) -> list[Place]:
     return [place for root in roots for place in _root_places(root, report)]
 
 
-def _root_places(root: Path, report: Report) -> list[Place]:
+def _root_places(root: Path, report: Report) -> list[Location]:
     """The user did not name this folder, so a pack in it that is a link to somewhere else is not read."""
     top, *packs = folder_places(root, report)
     places = [top]

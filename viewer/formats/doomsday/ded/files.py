@@ -10,7 +10,7 @@ from viewer.formats.doomsday.ded.roots import pack_resolver
 from viewer.formats.doomsday.md2 import Md2, parse
 from viewer.formats.doomsday.skins import Skins
 from viewer.model import Image, ModelError
-from viewer.resources.places import Resource
+from viewer.resources.locations import Resource
 from viewer.words import without_root
 
 STATES_FILE = "Objects.ded"

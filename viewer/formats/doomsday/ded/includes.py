@@ -9,7 +9,7 @@ from pathlib import Path
 
 from viewer.formats.doomsday.ded.records import Source
 from viewer.model import ModelError, Report
-from viewer.resources.places import Folder, Place, Resource, file_at, fold
+from viewer.resources.locations import Folder, Location, Resource, file_at, fold
 from viewer.resources.resolver import Resolver
 from viewer.words import without_root
 
@@ -70,7 +70,7 @@ class Includes:
             attempts.insert(0, (archive, [*folder, *parts]))
         return next(filter(None, (self._files(place, path) for place, path in attempts)), [])
 
-    def _files(self, place: Place, parts: list[str]) -> list[Resource]:
+    def _files(self, place: Location, parts: list[str]) -> list[Resource]:
         *folder, name = posixpath.normpath("/".join(parts)).split("/")
         if not _is_pattern(name):
             return list(filter(None, [place.any_case([*folder, name])]))
@@ -89,7 +89,7 @@ class Includes:
         return posixpath.relpath(f"/{_location(file)}", f"/{self._home}")
 
 
-def _below(place: Place, folder: list[str], pattern: str) -> Iterator[Resource | None]:
+def _below(place: Location, folder: list[str], pattern: str) -> Iterator[Resource | None]:
     """Old packs count on a wildcard descending into subfolders."""
     if not isinstance(place, Folder):
         prefix = fold("".join(f"{part}/" for part in folder))

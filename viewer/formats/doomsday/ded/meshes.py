@@ -9,7 +9,7 @@ from viewer.formats.doomsday.ded.runtime import Figure
 from viewer.formats.doomsday.md2 import LEVEL_STEP
 from viewer.formats.frames import frame_channels
 from viewer.model import ModelBuilder, Primitive
-from viewer.model.scene import DetailLevel
+from viewer.model.scene_graph import DetailLevel
 
 
 class Meshes:

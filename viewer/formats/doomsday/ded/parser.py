@@ -11,7 +11,7 @@ from viewer.formats.doomsday.ded.roots import pack_root
 from viewer.formats.doomsday.ded.tokens import Token, Tokens
 from viewer.model import Report
 from viewer.model.errors import unknown_name
-from viewer.resources.places import Resource
+from viewer.resources.locations import Resource
 from viewer.resources.resolver import Resolver
 from viewer.resources.text import decode_text
 

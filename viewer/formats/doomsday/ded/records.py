@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from viewer.resources.places import Resource
+from viewer.resources.locations import Resource
 
 Vector = tuple[float, float, float]  # Y up, where the model files are Z up
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from viewer.model import Report
-from viewer.resources.places import Folder, Resource, folders_above
+from viewer.resources.locations import Folder, Resource, folders_above
 from viewer.resources.resolver import Resolver
 
 _DEEPEST = 6  # folders from a file up to Defs, as in Defs/jDoom/Auto/Monsters

@@ -8,7 +8,7 @@ from viewer.formats.idtech.md3 import players
 from viewer.formats.idtech.md3.parser import Md3, parse
 from viewer.formats.idtech.md3.parts import Part, add_part, read_beside, with_details
 from viewer.formats.idtech.md3.wardrobe import Wardrobe
-from viewer.model.scene import DetailLevel
+from viewer.model.scene_graph import DetailLevel
 from viewer.resources.archives.packs import game_places
 
 __all__ = ["entries", "load"]

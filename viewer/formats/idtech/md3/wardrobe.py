@@ -10,7 +10,7 @@ from viewer.formats.idtech.md3.parser import Surface
 from viewer.formats.idtech.md3.shaders import Shader, blocks, parse_shader, shader_key
 from viewer.model import Material, ModelError, Primitive, Texture
 from viewer.model.materials import Wrap
-from viewer.resources.places import Resource, fold
+from viewer.resources.locations import Resource, fold
 from viewer.resources.resolver import decode_file
 from viewer.resources.text import decode_text
 

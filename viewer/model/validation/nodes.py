@@ -10,10 +10,10 @@ from viewer.maths import Floats, Ints, quaternions, transforms
 from viewer.maths.arrays import frozen
 from viewer.maths.hierarchy import Hierarchy, parents_first
 from viewer.maths.inheritance import Inheritance, ScaleInheritance
-from viewer.model.checks.arrays import MalformedError, floats, is_index, sound, unsound_rows
 from viewer.model.drafts import NodeDraft
 from viewer.model.errors import ModelError
 from viewer.model.report import Report
+from viewer.model.validation.arrays import MalformedError, floats, is_index, sound, unsound_rows
 
 # Of a matrix's longest axis. Matrices stored with five or six digits are not sheared on purpose.
 SHEAR_TOLERANCE = 1e-4

@@ -9,13 +9,13 @@ import numpy as np
 from viewer.maths import Floats, Ints, quaternions
 from viewer.maths.arrays import frozen
 from viewer.model import limits
-from viewer.model.checks.arrays import MalformedError, floats, is_index, sound, unsound_rows
 from viewer.model.clips import Clip, Event, Interpolation, Owner, Target, Track, infer_fps
 from viewer.model.drafts import ClipDraft
 from viewer.model.errors import NO_MEMORY, ModelError
 from viewer.model.properties import width_of
 from viewer.model.report import Finding, Report
-from viewer.model.scene import Node
+from viewer.model.scene_graph import Node
+from viewer.model.validation.arrays import MalformedError, floats, is_index, sound, unsound_rows
 
 LONGEST_SECONDS = 1e7
 NODE_WIDTHS = {"translation": 3, "rotation": 4, "scale": 3, "visible": 1}

@@ -8,13 +8,13 @@ import numpy as np
 from viewer.maths import Floats
 from viewer.maths.arrays import frozen
 from viewer.model.authoring import Authoring, RotationOrder
-from viewer.model.checks.arrays import LARGEST, MalformedError, floats, is_index, sound
-from viewer.model.checks.nodes import Tree
 from viewer.model.drafts import MeshDraft, NodeDraft
 from viewer.model.errors import ModelError
 from viewer.model.meshes import Mesh
 from viewer.model.report import Report
-from viewer.model.scene import DetailLevel, Node, Placement, RestPose, Skin
+from viewer.model.scene_graph import DetailLevel, Node, Placement, RestPose, Skin
+from viewer.model.validation.arrays import LARGEST, MalformedError, floats, is_index, sound
+from viewer.model.validation.nodes import Tree
 
 
 def with_loose_meshes(nodes: Sequence[NodeDraft], meshes: Sequence[MeshDraft], root: int) -> list[NodeDraft]:

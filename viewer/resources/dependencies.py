@@ -27,7 +27,7 @@ class _Search:
         return frozenset(name for name in self.now - self.then if any(test(name) for test in self.tests))
 
 
-class Footprint:
+class FileDependencies:
     def __init__(self) -> None:
         self._files: dict[Path, Stamp] = {}
         self._searches: dict[Path, _Search] = {}
@@ -61,7 +61,7 @@ class Footprint:
         return list(map(_stamp, self._files)), [search.news(folder) for folder, search in self._searches.items()]
 
 
-_current: ContextVar[Footprint | None] = ContextVar("footprint", default=None)
+_current: ContextVar[FileDependencies | None] = ContextVar("dependencies", default=None)
 _read: ContextVar[set[Path] | None] = ContextVar("files read", default=None)
 
 
@@ -83,17 +83,17 @@ def note_read(path: Path | None) -> None:
 
 def note_file(path: Path) -> None:
     """Call before reading a file, or asking whether it is there."""
-    if (footprint := _current.get()) and (path := path.absolute()) not in footprint._files:
-        footprint._files[path] = _stamp(path)
+    if (dependencies := _current.get()) and (path := path.absolute()) not in dependencies._files:
+        dependencies._files[path] = _stamp(path)
 
 
 def note_search(folder: Path, wanted: Callable[[str], bool]) -> None:
     """A new name in this folder matters if `wanted` accepts it."""
-    if footprint := _current.get():
-        if (folder := folder.absolute()) not in footprint._searches:
+    if dependencies := _current.get():
+        if (folder := folder.absolute()) not in dependencies._searches:
             names = _names(folder)
-            footprint._searches[folder] = _Search(names, names)
-        footprint._searches[folder].tests.append(wanted)
+            dependencies._searches[folder] = _Search(names, names)
+        dependencies._searches[folder].tests.append(wanted)
 
 
 def _stamp(path: Path, is_of_kind: Callable[[int], bool] = stat.S_ISREG) -> Stamp:

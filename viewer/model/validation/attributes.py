@@ -8,11 +8,11 @@ import numpy as np
 
 from viewer.maths.arrays import frozen
 from viewer.model.carried import Attachment, Carried, Elements, Reference
-from viewer.model.checks.arrays import MalformedError, floats
-from viewer.model.checks.materials import UV_SETS
 from viewer.model.drafts import MeshDraft
 from viewer.model.geometry import Geometry
 from viewer.model.report import Report
+from viewer.model.validation.arrays import MalformedError, floats
+from viewer.model.validation.materials import UV_SETS
 
 # What these findings name is an export's loss too, unless the loader has carried it.
 _LEFT_OUT = ("attribute-ignored", "uv-set-unsupported")

@@ -4,10 +4,10 @@ import numpy as np
 
 from viewer.maths import Floats, Ints
 from viewer.maths.arrays import frozen
-from viewer.model.checks.arrays import LARGEST, floats, integers
 from viewer.model.geometry import Geometry
 from viewer.model.meshes import MAX_INFLUENCES, GivenWeights
 from viewer.model.report import Report
+from viewer.model.validation.arrays import LARGEST, floats, integers
 
 # Wider than the rounding of four 8-bit weights.
 SUM_TOLERANCE = 0.01

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import BinaryIO, Protocol
 
 from viewer.model import ModelError, limits
-from viewer.resources.footprint import note_file, note_read, note_search
+from viewer.resources.dependencies import note_file, note_read, note_search
 from viewer.resources.naming import shown
 
 _LFS_POINTER = b"version https://git-lfs"
@@ -59,7 +59,7 @@ def file_at(path: Path, where: str = "") -> Resource | None:
         return None
 
 
-class Place(Protocol):
+class Location(Protocol):
     """Somewhere to look for files. A path is given as its parts, from the top of the place."""
 
     @property

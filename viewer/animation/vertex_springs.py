@@ -16,7 +16,7 @@ _JUMP_METRES = 1.0  # a node that moves further in one step has been placed, not
 _FLAT = 1e-18  # a determinant below this leaves a node no space of its own
 
 
-class Swayer:
+class VertexSpringSolver:
     """Runs the `Sway` deformers of an instance. It changes only pictures, through `instance.sway_offsets`."""
 
     def __init__(self, instance: ModelInstance) -> None:

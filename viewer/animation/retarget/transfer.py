@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from viewer.animation.batch import sample
-from viewer.animation.matching import match_nodes
+from viewer.animation.queries import sample
 from viewer.maths import Bools, Floats, quaternions, transforms
 from viewer.model import Clip, RenderModel, Track
+from viewer.model.name_matching import match_nodes
 from viewer.words import composed
 
 # Declared units that make the rigs differ by more than this factor are taken to be wrong.

@@ -6,12 +6,12 @@ import numpy as np
 
 from viewer.maths import Floats, transforms
 from viewer.maths.arrays import frozen
-from viewer.model.checks.arrays import MalformedError, floats, integers, is_index, unsound_rows
-from viewer.model.checks.nodes import Tree
 from viewer.model.drafts import SkinDraft
 from viewer.model.errors import ModelError
 from viewer.model.report import Report
-from viewer.model.scene import IDENTITY_JOINT, Skin
+from viewer.model.scene_graph import IDENTITY_JOINT, Skin
+from viewer.model.validation.arrays import MalformedError, floats, integers, is_index, unsound_rows
+from viewer.model.validation.nodes import Tree
 
 
 def check_skins(drafts: Sequence[SkinDraft], tree: Tree, report: Report) -> dict[int, Skin]:

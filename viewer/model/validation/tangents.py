@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from viewer.maths import Bools, Floats, Ints, surfaces
-from viewer.model.checks.vertices import MORPH_WIDTHS, CheckedVertices, joined
 from viewer.model.geometry import MorphTarget
 from viewer.model.report import Report
+from viewer.model.validation.vertices import MORPH_WIDTHS, CheckedVertices, joined
 
 _LEAST_OFFSET = 1e-4  # of a unit tangent: less is rounding
 

@@ -6,11 +6,11 @@ from typing import Any, get_args
 
 import numpy as np
 
-from viewer.model.checks.arrays import MalformedError, floats, sound
 from viewer.model.materials import AlphaMode, Blend, Material, Slot, Texture, Wrap
 from viewer.model.optics import Lens, Light, LightKind
 from viewer.model.properties import numeric_fields
 from viewer.model.report import Report
+from viewer.model.validation.arrays import MalformedError, floats, sound
 
 UV_SETS = 2
 

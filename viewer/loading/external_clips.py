@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from viewer.animation.matching import match_nodes
-from viewer.animation.transfer import Transfer
+from viewer.animation.retarget.transfer import Transfer
 from viewer.loading.browsing import models_in
 from viewer.model import Clip, ModelError, RenderModel, Report, Track
 from viewer.model.drafts import ClipDraft
 from viewer.model.extending import with_clips
+from viewer.model.name_matching import match_nodes
 
 # What exporters call a clip that nobody named, perhaps behind the armature's name and before a layer's.
 _GENERIC = re.compile(

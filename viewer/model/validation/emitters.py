@@ -4,10 +4,10 @@ from dataclasses import replace
 from numbers import Integral
 from typing import get_args
 
-from viewer.model.checks.materials import check_numbers
 from viewer.model.emitters import Emitter, Facing, Follow, Release
 from viewer.model.materials import Blend
 from viewer.model.report import Report
+from viewer.model.validation.materials import check_numbers
 
 _CODE = "emitter-repaired"
 _CHOICES = {"release": Release, "facing": Facing, "follow": Follow, "blend": Blend}

@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from viewer.maths import Floats
-from viewer.model.checks.arrays import LARGEST
 from viewer.model.clips import Track
 from viewer.model.drafts import ClipDraft, MeshDraft, NodeDraft, SkinDraft
 from viewer.model.geometry import Geometry
+from viewer.model.validation.arrays import LARGEST
 
 _Point = tuple[float, ...]
 _SAMPLES = 256  # vertices of a geometry that are looked at

@@ -19,7 +19,7 @@ GLTF_SPACE = Space(metres_per_unit=1.0)
 _ROUNDING = 1e-7
 
 
-class Scene:
+class Nodes:
     """Writes the scene, and keeps where each thing went for the clips. `space` is the one that the file is read in."""
 
     def __init__(self, document: Document, model: RenderModel, space: Space = GLTF_SPACE) -> None:

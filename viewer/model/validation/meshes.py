@@ -12,16 +12,16 @@ from viewer.maths import Floats, Ints
 from viewer.maths.arrays import frozen
 from viewer.maths.topology import vertices_used
 from viewer.model import limits
-from viewer.model.checks.arrays import LARGEST, MalformedError, integers, is_index
-from viewer.model.checks.palettes import Draw, Fit, fit_palettes
-from viewer.model.checks.tangents import repair_tangents
-from viewer.model.checks.vertices import CheckedVertices, check_vertices, repair_normals
 from viewer.model.drafts import MeshDraft
 from viewer.model.errors import ModelError
 from viewer.model.geometry import CORNERS, Geometry, Primitive
 from viewer.model.materials import DEFAULT_MATERIAL, Material
 from viewer.model.meshes import Mesh, MorphChannel, Part, VertexBlock, Vertices
 from viewer.model.report import Report
+from viewer.model.validation.arrays import LARGEST, MalformedError, integers, is_index
+from viewer.model.validation.palettes import Draw, Fit, fit_palettes
+from viewer.model.validation.tangents import repair_tangents
+from viewer.model.validation.vertices import CheckedVertices, check_vertices, repair_normals
 
 
 @dataclass

@@ -8,12 +8,12 @@ import numpy as np
 
 from viewer.maths import Bools, Floats, Ints, surfaces
 from viewer.maths.arrays import frozen
-from viewer.model.checks.arrays import MalformedError, floats, integers, sound, unsound_rows
-from viewer.model.checks.materials import UV_SETS, check_numbers
-from viewer.model.checks.weights import check_weights
 from viewer.model.geometry import Geometry, MorphTarget, Sway
 from viewer.model.meshes import GivenWeights
 from viewer.model.report import Report
+from viewer.model.validation.arrays import MalformedError, floats, integers, sound, unsound_rows
+from viewer.model.validation.materials import UV_SETS, check_numbers
+from viewer.model.validation.weights import check_weights
 from viewer.words import counted
 
 MORPH_WIDTHS = {"positions": 3, "normals": 3, "uvs": 2, "tangents": 3}

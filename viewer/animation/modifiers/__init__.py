@@ -1,0 +1,1 @@
+"""Pose modifiers: the steps that follow sampling and blending."""

@@ -1,0 +1,1 @@
+"""Putting one model's clips on another."""
