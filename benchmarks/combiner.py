@@ -14,8 +14,8 @@ import time
 import numpy as np
 
 import viewer
-from viewer.gpu.combined import GpuCombiner
-from viewer.gpu.context import headless
+from viewer.gpu.device.context import headless
+from viewer.gpu.resources.combined import GpuCombiner
 from viewer.maths import Floats, Ints, quaternions
 
 

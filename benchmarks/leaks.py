@@ -22,7 +22,7 @@ import moderngl
 from scaling import FORMATS, Size, opened, quake
 
 import viewer
-from viewer.gpu.context import headless
+from viewer.gpu.device.context import headless
 from viewer.settings import FOLDER_VARIABLE, Settings
 
 GL_KINDS = ("Buffer", "Texture", "VertexArray", "Framebuffer", "Renderbuffer", "Sampler", "Program", "Shader")
@@ -86,7 +86,7 @@ def window() -> Iterator[Subject]:
     def count() -> int:
         painting.point.cache_clear()  # these two caches are bounded, but take hundreds of models to fill
         painting.fonts_changed()
-        app.viewport.canvas.painter.collect()
+        app.viewport.canvas.device.collect()
         return gl_objects(host.ctx)
 
     state = State()

@@ -8,9 +8,9 @@ import numpy as np
 from peers import FULL, median_ms
 
 import viewer
-from viewer.gpu.overlay import Overlay
 from viewer.gpu.overlays import Backdrop, Bones, Grid, GroundShadow, OnionSkins, RootPath, Trails
 from viewer.gpu.overlays.names import BoneNames
+from viewer.gpu.passes.overlay import Overlay
 
 MOST_FOR_ALL, MOST_FOR_A_SKIN = 2.0, 1.5  # in plain frames
 SKINS = 4

@@ -21,12 +21,12 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from viewer import Geometry, Image, Material, ModelBuilder, Primitive, Texture
-from viewer.gpu import features
-from viewer.gpu.blending import BLEND_DEFINES, BLEND_NUMBERS
-from viewer.gpu.heat import HEAT_DEFINES
+from viewer.gpu.device.programs import shader_source
 from viewer.gpu.look import MODES
-from viewer.gpu.programs import shader_source
-from viewer.gpu.studio import studio_defines
+from viewer.gpu.passes.blending import BLEND_DEFINES, BLEND_NUMBERS
+from viewer.gpu.shading import features
+from viewer.gpu.shading.studio import studio_defines
+from viewer.gpu.shading.weight_colormap import HEAT_DEFINES
 from viewer.resources.bundled import bundled
 
 VALIDATOR = "glslangValidator"

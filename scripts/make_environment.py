@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.gpu.environment import MEAN_RADIANCE, STORED, STORED_VERSION
-from viewer.gpu.prefilter import PANORAMA, panorama_directions, prefilter
+from viewer.gpu.shading.environment import MEAN_RADIANCE, STORED, STORED_VERSION
+from viewer.gpu.shading.prefilter import PANORAMA, panorama_directions, prefilter
 from viewer.maths import Floats
 
 

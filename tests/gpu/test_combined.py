@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 import viewer
-from viewer.gpu.combined import GpuCombiner
-from viewer.gpu.context import headless
-from viewer.gpu.painter import Painter
-from viewer.gpu.target import RenderTarget
+from viewer.gpu.device.context import headless
+from viewer.gpu.device.render_device import RenderDevice
+from viewer.gpu.device.target import RenderTarget
+from viewer.gpu.resources.combined import GpuCombiner
 from viewer.maths import quaternions, transforms
 
 OFFSETS = np.outer([-4.5, -1.5, 1.5, 4.5], [1, 0, 0])
@@ -68,10 +68,10 @@ def test_the_shadow_pass_draws_the_shadow_mesh_whatever_is_shown(stages):
     field = viewer.Combiner(stages[::-1], [1], OFFSETS, shadows=[True, False, False, True])
     field.set_stages([-1, 1, 0, 1])
     with headless as ctx:
-        painter, target = Painter(ctx), RenderTarget(ctx, (64, 64), 1)
+        device, target = RenderDevice(ctx), RenderTarget(ctx, (64, 64), 1)
         projection = np.diag([1 / 8, 1 / 8, 1 / 8, 1])
-        assert painter.paint_depth(target.framebuffer, [(field, np.eye(4))], projection) == 1
+        assert device.paint_depth(target.framebuffer, [(field, np.eye(4))], projection) == 1
         # Two unit boxes, at 4 pixels to the unit.
         assert np.flatnonzero(target.read().any(axis=(0, 2))).tolist() == [*range(12, 16), *range(48, 52)]
         target.release()
-        painter.release()
+        device.release()

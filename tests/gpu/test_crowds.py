@@ -91,9 +91,9 @@ def test_the_shadow_is_that_of_the_instances_and_is_cast_once(renderer):
     shadows = [renderer.render([], camera, overlays=[GroundShadow(one, ground)])[..., 3] for one in (singles, [crowd])]
     assert shadows[0].max() > 10
     assert shadows[1].mean() == pytest.approx(shadows[0].mean(), rel=0.3)  # its bounds, and so its blur, may be wider
-    casts = ShadowMap.of(renderer._painter).casts
+    casts = ShadowMap.of(renderer._device).casts
     renderer.render(crowd, Camera((5, 40, 0), (0, 0, 0)), overlays=[GroundShadow([crowd], ground)])
-    assert ShadowMap.of(renderer._painter).casts == casts
+    assert ShadowMap.of(renderer._device).casts == casts
 
 
 def test_drawing_does_not_keep_a_crowd_alive(renderer):

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from viewer.gpu.context import headless
-from viewer.gpu.environment import Environment
-from viewer.gpu.programs import shader_source
+from viewer.gpu.device.context import headless
+from viewer.gpu.device.programs import shader_source
+from viewer.gpu.shading.environment import Environment
 
 PROBE = """
 in vec4 query;

@@ -20,7 +20,7 @@ from viewer import (
     Texture,
     Track,
 )
-from viewer.gpu.environment import Environment
+from viewer.gpu.shading.environment import Environment
 
 MATT = Material(base_color=(0.5, 0.5, 0.5, 1), specular=0)
 

@@ -3,7 +3,7 @@ import pytest
 
 from tests.support.scenes import BACK, CORNERS, FRONT, INDICES, NORMALS, UVS, middle, square, srgb, unlit
 from viewer import Geometry, Image, Material, ModelBuilder, ModelInstance, MorphTarget, Primitive, Texture, Track
-from viewer.gpu.context import headless
+from viewer.gpu.device.context import headless
 
 QUARTERS = np.array([[(200, 0, 0, 255), (0, 90, 0, 255)], [(0, 0, 30, 255), (128, 128, 128, 255)]], np.uint8)
 

@@ -3,7 +3,7 @@ import pytest
 
 from tests.support.scenes import BACK, CORNERS, FRONT, INDICES, NORMALS, middle, square, unlit
 from viewer import Geometry, Material, ModelBuilder, ModelInstance, Primitive, Renderer, Space
-from viewer.gpu.context import headless
+from viewer.gpu.device.context import headless
 
 GLASS = unlit(1, 1, 1, 0.5, alpha_mode="blend", double_sided=True)
 
@@ -88,8 +88,8 @@ def test_overlays_draw_in_layers_round_the_model(renderer):
         def __init__(self, layer):
             self.layer = layer
 
-        def draw(self, painter, view):
-            seen.append((self.layer, *painter.ctx.fbo.read((48, 48, 1, 1))[:2]))
+        def draw(self, device, view):
+            seen.append((self.layer, *device.ctx.fbo.read((48, 48, 1, 1))[:2]))
 
     glass = square(unlit(0, 1, 0, 0.4, alpha_mode="blend"), node={"translation": (0, 0, 0.1)})
     overlays = [Probe("over"), Probe("between"), Probe("under")]

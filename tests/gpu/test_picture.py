@@ -8,12 +8,12 @@ import pytest
 from tests.support.scenes import FRONT, middle, square, unlit
 from tests.support.sheets import sheet
 from viewer import Crowd, Geometry, Light, Material, ModelBuilder, ModelInstance, Primitive
-from viewer.gpu.context import headless
+from viewer.gpu.device.context import headless
+from viewer.gpu.device.render_device import RenderDevice
+from viewer.gpu.device.target import RenderTarget
 from viewer.gpu.look import Look
 from viewer.gpu.overlays import Ghost
-from viewer.gpu.painter import Painter
-from viewer.gpu.picture import Picture
-from viewer.gpu.target import RenderTarget
+from viewer.gpu.passes.render_passes import RenderPasses
 
 
 def layers():
@@ -31,12 +31,12 @@ def layers():
 def test_a_picture_made_in_steps_is_the_same_whatever_happens_between_them(make, mode):
     thing = make(layers())
     with headless as ctx:
-        painter, target, other = Painter(ctx), RenderTarget(ctx, (64, 64)), RenderTarget(ctx, (8, 8))
+        device, target, other = RenderDevice(ctx), RenderTarget(ctx, (64, 64)), RenderTarget(ctx, (8, 8))
         view = FRONT.resolve(target.size, thing.space, thing.bounds())
-        stats = Picture(painter, target.framebuffer, thing, view, look=Look(mode)).paint()
+        stats = RenderPasses(device, target.framebuffer, thing, view, look=Look(mode)).paint()
         at_once = target.read()
 
-        picture, pauses = Picture(painter, target.framebuffer, thing, view, look=Look(mode)), 0
+        picture, pauses = RenderPasses(device, target.framebuffer, thing, view, look=Look(mode)), 0
         for _ in picture.steps(250):
             pauses += 1
             assert not ctx.wireframe
@@ -48,7 +48,7 @@ def test_a_picture_made_in_steps_is_the_same_whatever_happens_between_them(make,
         assert pauses >= 6
         assert at_once.any() and (target.read() == at_once).all()
         assert picture.stats == stats
-        for owned in (painter, target, other):
+        for owned in (device, target, other):
             owned.release()
 
 
@@ -60,12 +60,12 @@ def test_steps_keep_see_through_members_in_order():
     builder.add_node("pane", mesh=builder.add_mesh("pane", [Primitive(geometry, indices, glass)]))
     crowd = Crowd(builder.build(), 2, offsets=[(0, 0, 0), (0, -1, -1)])
     with headless as ctx:
-        painter, target = Painter(ctx), RenderTarget(ctx, (64, 64))
+        device, target = RenderDevice(ctx), RenderTarget(ctx, (64, 64))
         view, pictures = FRONT.resolve(target.size, crowd.space, crowd.bounds()), []
         for indices in (np.inf, 100):
-            list(Picture(painter, target.framebuffer, crowd, view).steps(indices))
+            list(RenderPasses(device, target.framebuffer, crowd, view).steps(indices))
             pictures.append(target.read())
-        painter.release()
+        device.release()
         target.release()
     assert pictures[0].any() and np.array_equal(*pictures)
 

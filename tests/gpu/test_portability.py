@@ -19,10 +19,10 @@ from tests.gpu.test_crowds import gathered
 from tests.gpu.test_deformation import skinned
 from tests.gpu.test_renderer import everything
 from viewer import Geometry, Image, Look, Material, ModelBuilder, Primitive, Renderer, Texture
-from viewer.gpu.context import HeadlessContext, headless
-from viewer.gpu.features import SLOTS, Style, surface_features
+from viewer.gpu.device.context import HeadlessContext, headless
 from viewer.gpu.look import MODES
 from viewer.gpu.overlays import Grid, GroundShadow
+from viewer.gpu.shading.features import SLOTS, Style, surface_features
 from viewer.model.materials import AlphaMode, Blend, Wrap
 
 needs_validator = pytest.mark.skipif(not shutil.which(check_shaders.VALIDATOR), reason="needs glslangValidator")

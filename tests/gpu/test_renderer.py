@@ -22,9 +22,9 @@ from viewer import (
     Renderer,
     Texture,
 )
-from viewer.gpu.context import headless
-from viewer.gpu.features import SLOTS
-from viewer.gpu.renderer import headless_painter
+from viewer.gpu.device.context import headless
+from viewer.gpu.renderer import headless_device
+from viewer.gpu.shading.features import SLOTS
 from viewer.model import Space
 
 linux_only = pytest.mark.skipif(not sys.platform.startswith("linux"), reason="about EGL and GLX")
@@ -66,7 +66,7 @@ def test_everything_fits_what_gl_3_3_guarantees(renderer, monkeypatch):
     assert all(offset % 256 == 0 for offset in offsets)
     with headless as ctx:
         assert ctx.error == "GL_NO_ERROR"
-        programs = [[one[name] for name in one] for one in headless_painter(ctx).programs.compiled.values()]
+        programs = [[one[name] for name in one] for one in headless_device(ctx).programs.compiled.values()]
         attributes = [sum(isinstance(m, moderngl.Attribute) for m in members) for members in programs]
         samplers = [sum(getattr(m, "gl_type", 0) in (0x8B5E, 0x8DCA) for m in members) for members in programs]
         blocks = [m.size for members in programs for m in members if isinstance(m, moderngl.UniformBlock)]

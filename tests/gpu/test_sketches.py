@@ -4,10 +4,10 @@ import pytest
 from tests.support.scenes import CORNERS, FRONT, INDICES, unlit
 from tests.support.sheets import sheet
 from viewer import Geometry, ModelBuilder, ModelInstance, MorphTarget, Primitive
-from viewer.gpu.context import headless
-from viewer.gpu.painter import Painter
-from viewer.gpu.picture import Picture
-from viewer.gpu.target import RenderTarget
+from viewer.gpu.device.context import headless
+from viewer.gpu.device.render_device import RenderDevice
+from viewer.gpu.device.target import RenderTarget
+from viewer.gpu.passes.render_passes import RenderPasses
 from viewer.model.scene_graph import DetailLevel
 
 
@@ -29,14 +29,14 @@ def heavy():
 def painted(instance, *, interactive, moving):
     """The picture, how many triangles it took, and whether it says that it is a sketch."""
     with headless as ctx:
-        painter, target = Painter(ctx, interactive=interactive), RenderTarget(ctx, (96, 96))
-        painter.sketching = interactive  # on any driver
+        device, target = RenderDevice(ctx, interactive=interactive), RenderTarget(ctx, (96, 96))
+        device.sketching = interactive  # on any driver
         view = FRONT.resolve(target.size, instance.space, instance.bounds())
-        picture = Picture(painter, target.framebuffer, instance, view, moving=moving)
+        picture = RenderPasses(device, target.framebuffer, instance, view, moving=moving)
         with ctx.query(primitives=True) as query:
             picture.paint()
         result = target.read(), query.primitives, picture.sketched
-        painter.release()
+        device.release()
         target.release()
     return result
 

@@ -1,7 +1,7 @@
 import numpy as np
 
 import viewer
-from viewer.gpu.software import neighbours_together
+from viewer.gpu.software.tuning import neighbours_together
 
 
 def test_triangles_move_up_to_their_neighbours():

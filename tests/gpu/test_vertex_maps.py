@@ -6,9 +6,9 @@ from tests.support.banner import banner
 from tests.support.rigs import scattered_rig
 from tests.support.scenes import FRONT
 from viewer import Camera, Look
-from viewer.gpu.heat import COLD, COUNTS, HEAT
 from viewer.gpu.look import WEIGHT_MODES, Tint
-from viewer.gpu.vertex_maps import bone_colours
+from viewer.gpu.shading.vertex_maps import bone_colours
+from viewer.gpu.shading.weight_colormap import COLD, COUNTS, HEAT
 
 CORNERS = [(-1, -1), (1, -1), (1, 1), (-1, 1)]
 

@@ -6,7 +6,7 @@ import pytest
 from tests.support import gltf
 from viewer import ContentManager, ModelError, ModelInstance, load
 from viewer.cli import main
-from viewer.gpu import painter
+from viewer.gpu.device import render_device
 from viewer.loading.assets import asset_in
 
 
@@ -32,8 +32,8 @@ def test_one_model_for_every_spelling(root):
 
 def test_second_load_shares_the_gpu_buffers(root, renderer, monkeypatch):
     uploads = []
-    upload = painter.GpuModel
-    monkeypatch.setattr(painter, "GpuModel", lambda *arguments: uploads.append(1) or upload(*arguments))
+    upload = render_device.GpuModel
+    monkeypatch.setattr(render_device, "GpuModel", lambda *arguments: uploads.append(1) or upload(*arguments))
     content = ContentManager(root)
     for _ in range(2):
         renderer.render(ModelInstance(content.load("Models/Tank.v2")))

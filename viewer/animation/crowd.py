@@ -81,7 +81,7 @@ class Crowd:
         return self._posed().palette.copy()
 
     def matrices(self) -> tuple[Floats, Floats]:
-        """For the painter: every member's node and skin matrices, which the next pose overwrites."""
+        """For the device: every member's node and skin matrices, which the next pose overwrites."""
         posed = self._posed()
         return posed.world, posed.palette
 

@@ -54,7 +54,7 @@ class ModelInstance(Appearance):
 
     @property
     def shadow_key(self) -> Hashable:
-        """For the painter: equal for as long as it casts the same shadow, `world` apart."""
+        """For the device: equal for as long as it casts the same shadow, `world` apart."""
         return weakref.ref(self.pose)
 
     @property
@@ -247,7 +247,7 @@ class ModelInstance(Appearance):
         self._pose = None  # pictures are cached by the pose's identity
 
 
-# For the window and the painter, and so not methods: those are the public interface.
+# For the window and the device, and so not methods: those are the public interface.
 
 
 def overrides_of(instance: ModelInstance) -> Overrides:

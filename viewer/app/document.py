@@ -16,7 +16,7 @@ from viewer.gpu.overlays import Grid
 from viewer.resources.dependencies import FileDependencies
 
 if TYPE_CHECKING:
-    from viewer.gpu.environment import Environment
+    from viewer.gpu.shading.environment import Environment
     from viewer.model import Finding, RenderModel, Space
     from viewer.model.scene_graph import Axis
 

@@ -15,7 +15,7 @@ from viewer.app.errors import describe
 from viewer.app.lending import Borrowed, Offer
 from viewer.app.playlist import Playlist
 from viewer.app.requests import Reopen
-from viewer.gpu.environment import Environment
+from viewer.gpu.shading.environment import Environment
 from viewer.loading import ARCHIVE_EXTENSIONS, EntryNeeded, is_container, load, models_in
 from viewer.model import ModelError, RenderModel, Report
 from viewer.resources.dependencies import FileDependencies

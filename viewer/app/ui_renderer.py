@@ -7,7 +7,7 @@ import moderngl
 from imgui_bundle import imgui
 
 from viewer.app import theme, thumbnails
-from viewer.gpu.programs import Programs
+from viewer.gpu.device.programs import Programs
 
 _GL_FRAMEBUFFER_SRGB = 0x8DB9
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from viewer.animation import ModelInstance
 from viewer.cli.shot import Shot
-from viewer.gpu.overlay import Overlay
 from viewer.gpu.overlays import Grid, OnionSkins, RootPath, Trails
+from viewer.gpu.passes.overlay import Overlay
 from viewer.maths import Floats
 from viewer.maths.arrays import box_around
 

@@ -16,11 +16,11 @@ from viewer.cli.motion import motion_overlays
 from viewer.cli.shot import ENVIRONMENT, TRANSPARENT, Shot
 from viewer.gpu import Camera, Look, Renderer
 from viewer.gpu.camera import DEFAULT_PITCH, DEFAULT_YAW
-from viewer.gpu.environment import Environment
-from viewer.gpu.overlay import Overlay
 from viewer.gpu.overlays import BACKGROUNDS, Backdrop, Bones, Grid, GroundShadow, Sky
 from viewer.gpu.overlays.names import BoneNames
+from viewer.gpu.passes.overlay import Overlay
 from viewer.gpu.renderer import scene_bounds
+from viewer.gpu.shading.environment import Environment
 from viewer.maths import Floats, Pixels
 from viewer.model import Clip, RenderModel
 

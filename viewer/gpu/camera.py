@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 
 from viewer.animation import ModelInstance
-from viewer.gpu.things import Thing
+from viewer.gpu.passes.drawable import Drawable
 from viewer.maths import Floats
 from viewer.model.scene_graph import Node, Space, axis_vector
 
@@ -32,7 +32,7 @@ def box_corners(bounds: Floats) -> Floats:
     return corners
 
 
-def world_in(space: Space, thing: Thing) -> Floats:
+def world_in(space: Space, thing: Drawable) -> Floats:
     """From a thing's model space to a picture's: stood upright in the picture's axes, then put by `world`."""
     own = thing.space
     return thing.world if own == space else own.axes_to(space) @ thing.world
@@ -65,7 +65,7 @@ class View:
         """About the scene's size. Model shaders measure eye space in it, to keep their numbers in range."""
         return self.far / _SURROUNDINGS
 
-    def to_eye(self, thing: Thing) -> Floats:
+    def to_eye(self, thing: Drawable) -> Floats:
         """From a thing's model space to eye space in `unit`s."""
         matrix: Floats = world_in(self.space, thing) @ (self.view / (self.unit, self.unit, self.unit, 1))
         return matrix

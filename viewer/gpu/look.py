@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from viewer.gpu.environment import Environment
+from viewer.gpu.shading.environment import Environment
 from viewer.maths import Ints
 
 Mode = Literal[

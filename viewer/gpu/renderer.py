@@ -11,13 +11,13 @@ import numpy as np
 
 from viewer.animation import ModelInstance
 from viewer.gpu.camera import Camera, box_corners, world_in
-from viewer.gpu.context import headless
+from viewer.gpu.device.context import headless
+from viewer.gpu.device.render_device import RenderDevice
+from viewer.gpu.device.target import RenderTarget
 from viewer.gpu.look import DEFAULT_LOOK, Look
-from viewer.gpu.overlay import Overlay
-from viewer.gpu.painter import Painter
-from viewer.gpu.picture import Picture, Stats
-from viewer.gpu.target import RenderTarget
-from viewer.gpu.things import Thing, listed
+from viewer.gpu.passes.drawable import Drawable, listed
+from viewer.gpu.passes.overlay import Overlay
+from viewer.gpu.passes.render_passes import RenderPasses, Stats
 from viewer.maths import Floats, Pixels
 from viewer.maths.transforms import transform_points
 from viewer.model import Space
@@ -27,9 +27,9 @@ _abandoned: list[RenderTarget] = []
 
 
 @cache
-def headless_painter(ctx: moderngl.Context) -> Painter:
+def headless_device(ctx: moderngl.Context) -> RenderDevice:
     """Shared by every `Renderer`, so that a model goes up once."""
-    return Painter(ctx)
+    return RenderDevice(ctx)
 
 
 class Renderer:
@@ -40,7 +40,7 @@ class Renderer:
             raise ValueError(f"size must be a width and a height of at least 1, not {size!r}")
         self.stats = Stats()
         with headless as ctx:
-            self._painter = headless_painter(ctx)
+            self._device = headless_device(ctx)
             self._collect()
             self._target = RenderTarget(ctx, (operator.index(size[0]), operator.index(size[1])), samples)
         self._size = self._target.size
@@ -52,7 +52,7 @@ class Renderer:
 
     def render(
         self,
-        thing: Thing | Sequence[Thing],
+        thing: Drawable | Sequence[Drawable],
         camera: Camera | None = None,
         *,
         look: Look = DEFAULT_LOOK,
@@ -69,7 +69,7 @@ class Renderer:
         camera = camera or Camera.framing(bounds, space, self._size[0] / self._size[1])
         view = camera.resolve(self._size, space, bounds)
         with headless:
-            self.stats = Picture(self._painter, self._target.framebuffer, things, view, overlays, look=look).paint()
+            self.stats = RenderPasses(self._device, self._target.framebuffer, things, view, overlays, look=look).paint()
             see_through = self._target.samples > 1 or self.stats.blended_parts > 0 or len(overlays) > 0
             return self._target.read(straighten=see_through)
 
@@ -77,7 +77,7 @@ class Renderer:
         """As `instance.triangles()`, but read back from the vertex shader."""
         self._check_open()
         with headless:
-            return self._painter.triangles(self._target.framebuffer, instance)
+            return self._device.triangles(self._target.framebuffer, instance)
 
     def close(self) -> None:
         """Free the picture's memory, and that of any model that has gone."""
@@ -86,7 +86,7 @@ class Renderer:
             self._collect()
 
     def _collect(self) -> None:
-        self._painter.collect()
+        self._device.collect()
         while _abandoned:
             _abandoned.pop().release()
 
@@ -101,7 +101,7 @@ class Renderer:
         self.close()
 
 
-def scene_bounds(things: Sequence[Thing]) -> Floats:
+def scene_bounds(things: Sequence[Drawable]) -> Floats:
     """The (2, 3) box round the posed things, in the first one's axes, each where its `world` puts it."""
     if not things:
         return np.zeros((2, 3))

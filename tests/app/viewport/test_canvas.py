@@ -9,7 +9,7 @@ from viewer import Geometry, ModelBuilder, ModelInstance, Primitive
 from viewer.app.viewport.canvas import Canvas
 from viewer.app.viewport.orbit import Orbit
 from viewer.app.viewport.shot import Shot
-from viewer.gpu.context import GraphicsError, headless
+from viewer.gpu.device.context import GraphicsError, headless
 from viewer.gpu.look import Look
 from viewer.gpu.overlays import Backdrop, Bones
 
@@ -18,7 +18,7 @@ software_only = pytest.mark.parametrize("canvas", ["software"], indirect=True)
 
 @pytest.fixture(params=["software", "graphics card"])
 def canvas(request, monkeypatch):
-    monkeypatch.setattr("viewer.gpu.painter.is_software", lambda ctx: request.param == "software")
+    monkeypatch.setattr("viewer.gpu.device.render_device.is_software", lambda ctx: request.param == "software")
     with headless as ctx:
         yield (made := Canvas(ctx))
         assert ctx.error == "GL_NO_ERROR"
@@ -112,7 +112,7 @@ def test_a_new_size_or_model_drops_a_fine_picture_that_is_under_way(canvas, heav
         undisturbed = finished(other)
         for now in (0, 1, 1):
             show(canvas, shot_of(heavy), now)
-        assert canvas.settled != canvas.sketched == canvas.painter.software
+        assert canvas.settled != canvas.sketched == canvas.device.software
         assert finished(other) == undisturbed
 
 

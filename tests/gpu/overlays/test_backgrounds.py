@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from viewer.gpu import Camera
-from viewer.gpu.environment import Environment
 from viewer.gpu.look import Look
 from viewer.gpu.overlays import BACKGROUNDS, Grid, Sky
+from viewer.gpu.shading.environment import Environment
 from viewer.model import Space
 
 

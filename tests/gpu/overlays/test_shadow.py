@@ -3,10 +3,10 @@ import pytest
 
 from viewer.animation import ModelInstance
 from viewer.gpu import Camera
-from viewer.gpu.context import headless
+from viewer.gpu.device.context import headless
 from viewer.gpu.overlays import Grid, GroundShadow
 from viewer.gpu.overlays.shadow import ShadowMap
-from viewer.gpu.renderer import headless_painter
+from viewer.gpu.renderer import headless_device
 from viewer.model import Geometry, Material, ModelBuilder, Primitive, Space
 
 GROUND = Grid(Space(), (0, 0, 0), 1)
@@ -72,7 +72,7 @@ def test_it_is_cast_again_for_a_new_pose_but_not_for_a_new_view(renderer):
     caster = tile()
     darkness(renderer, caster)
     with headless as ctx:
-        shadow_map = ShadowMap.of(headless_painter(ctx))
+        shadow_map = ShadowMap.of(headless_device(ctx))
     before = shadow_map.casts
     darkness(renderer, caster, Camera((1, 2, 3), (0, 0, 0)), GROUND.around((1, 0, 1), 5))
     assert shadow_map.casts == before

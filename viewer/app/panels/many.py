@@ -11,7 +11,7 @@ from viewer.app.panels.per_document import per_document
 from viewer.app.state import State
 from viewer.compose.levels import Stages
 from viewer.compose.scatter import fitting_spacing
-from viewer.gpu.combined import STAGE_TINTS
+from viewer.gpu.resources.combined import STAGE_TINTS
 
 _KINDS: dict[Kind, str] = {
     "one": "The model alone. Scatter it to try its detail levels, or make a crowd that plays its clip.",

@@ -8,9 +8,9 @@ import moderngl
 
 from viewer.app.viewport.shot import Shot
 from viewer.gpu.camera import View
-from viewer.gpu.painter import Painter
-from viewer.gpu.picture import Picture
-from viewer.gpu.target import RenderTarget
+from viewer.gpu.device.render_device import RenderDevice
+from viewer.gpu.device.target import RenderTarget
+from viewer.gpu.passes.render_passes import RenderPasses
 
 _SAMPLES = 4
 _SETTLING_SECONDS = 0.15  # stillness before the slower, finer picture; longer than a pause within a drag
@@ -25,13 +25,13 @@ class Canvas:
     """
 
     def __init__(self, ctx: moderngl.Context) -> None:
-        self.painter = Painter(ctx, interactive=True)
+        self.device = RenderDevice(ctx, interactive=True)
         self.paint_count = 0
         self.draw_calls = 0
         self.settled = False
         self.sketched = False  # whether the picture on show leaves detail out
         self._fine = RenderTarget(ctx, (1, 1), _SAMPLES)
-        self._quick = RenderTarget(ctx, (1, 1)) if self.painter.software else self._fine
+        self._quick = RenderTarget(ctx, (1, 1)) if self.device.software else self._fine
         self._on_show = self._fine
         self._shot: Shot | None = None
         self._changed_at = 0.0
@@ -55,18 +55,18 @@ class Canvas:
         return self._on_show.texture
 
     def release(self) -> None:
-        for owned in (self._fine, self._quick, self.painter):
+        for owned in (self._fine, self._quick, self.device):
             owned.release()
 
     def _paint_quickly(self, shot: Shot, view: View) -> None:
-        as_lines = self.painter.sketching and shot.bones.opacity > 0 and len(shot.instance.model.bones) > _MANY_BONES
+        as_lines = self.device.sketching and shot.bones.opacity > 0 and len(shot.instance.model.bones) > _MANY_BONES
         lighter = replace(shot, bones=replace(shot.bones, as_lines=as_lines))
         picture = self._picture(self._quick, lighter, view, moving=True)
         self.draw_calls, self.sketched = picture.paint().draw_calls, picture.sketched or as_lines
         self._put_on_show(self._quick, shot, view)
 
     def _paint_finely(self, shot: Shot, view: View) -> Iterator[bool]:
-        ctx, software = self.painter.ctx, self.painter.software
+        ctx, software = self.device.ctx, self.device.software
         if self._kept_unmarked:
             ctx.copy_framebuffer(self._fine.framebuffer, self._quick.framebuffer)
         else:
@@ -80,14 +80,14 @@ class Canvas:
         self._put_on_show(self._fine, shot, view)
         yield True
 
-    def _picture(self, target: RenderTarget, shot: Shot, view: View, *, moving: bool) -> Picture:
+    def _picture(self, target: RenderTarget, shot: Shot, view: View, *, moving: bool) -> RenderPasses:
         target.resize(shot.size)
         overlays = [*shot.scenery, shot.unmarked().bones]
-        return Picture(self.painter, target.framebuffer, shot.things, view, overlays, look=shot.look, moving=moving)
+        return RenderPasses(self.device, target.framebuffer, shot.things, view, overlays, look=shot.look, moving=moving)
 
     def _put_on_show(self, target: RenderTarget, shot: Shot, view: View) -> None:
         target.framebuffer.use()
-        self.painter.paint_overlays(target.framebuffer, shot.marks, "over", view)
+        self.device.paint_overlays(target.framebuffer, shot.marks, "over", view)
         target.resolve()
         self._on_show = target
         self.paint_count += 1

@@ -14,8 +14,8 @@ from viewer.app.viewport.manipulator import Manipulator
 from viewer.app.viewport.posing_notes import draw_names, draw_reminders
 from viewer.app.viewport.stage import Projection, Stage
 from viewer.app.viewport.weight_cards import draw_weight_cards
-from viewer.gpu.overlay import Overlay
 from viewer.gpu.overlays import BACKGROUNDS, GroundShadow, Sky
+from viewer.gpu.passes.overlay import Overlay
 
 
 def _background(stage: Stage) -> Overlay:

@@ -46,7 +46,7 @@ class Viewport:
 
     def upload(self, document: Document) -> None:
         """Send a model to the graphics card. If this raises, the one on show is untouched."""
-        self.canvas.painter.upload(document.model)
+        self.canvas.device.upload(document.model)
 
     def close(self) -> None:
         self.canvas.release()

@@ -7,10 +7,10 @@ from viewer.animation import ModelInstance, Pose
 from viewer.app.viewport.orbit import Orbit
 from viewer.gpu.camera import Camera, View
 from viewer.gpu.look import Look
-from viewer.gpu.overlay import Overlay
 from viewer.gpu.overlays import Bones
+from viewer.gpu.passes.drawable import Drawable
+from viewer.gpu.passes.overlay import Overlay
 from viewer.gpu.renderer import scene_bounds
-from viewer.gpu.things import Thing
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Shot:
 
     instance: ModelInstance
     pose: Pose
-    thing: Thing  # what is drawn: the instance, or many like it
+    thing: Drawable  # what is drawn: the instance, or many like it
     revision: int  # of the many
     props: tuple[tuple[ModelInstance, Hashable], ...]  # attached models, and what tells when one has moved
     orbit: Orbit
@@ -32,7 +32,7 @@ class Shot:
     bones: Bones
 
     @property
-    def things(self) -> list[Thing]:
+    def things(self) -> list[Drawable]:
         return ([self.thing] if self.mesh else []) + [prop for prop, _ in self.props]
 
     @property

@@ -11,7 +11,7 @@ from viewer.app.state import State
 from viewer.app.viewport.navigator import Navigator
 from viewer.app.widgets import Rectangle
 from viewer.gpu.camera import View
-from viewer.gpu.things import Thing
+from viewer.gpu.passes.drawable import Drawable
 from viewer.maths import Floats
 
 
@@ -22,7 +22,7 @@ class Stage:
     navigator: Navigator
     area: Rectangle  # in the window, in logical pixels
     scale: float  # real pixels to a logical one
-    thing: Thing  # the document's instance, or the many that stand in for it
+    thing: Drawable  # the document's instance, or the many that stand in for it
 
     @property
     def alone(self) -> bool:

@@ -7,7 +7,7 @@ from viewer.animation import ModelInstance
 from viewer.animation.deform import posed_vertices
 from viewer.app.viewport.stage import Projection
 from viewer.app.weighting import Vertex
-from viewer.gpu.hiding import follow_hidden
+from viewer.gpu.resources.bone_masking import follow_hidden
 from viewer.maths import Floats, Ints
 from viewer.model import Placement, VertexBlock
 

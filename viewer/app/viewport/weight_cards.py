@@ -18,8 +18,8 @@ from viewer.app.viewport.stage import Projection, Stage
 from viewer.app.viewport.vertex_picking import vertex_position
 from viewer.app.weighting import CAPS, Vertex
 from viewer.app.widgets import Rectangle
-from viewer.gpu import heat, vertex_maps
 from viewer.gpu.look import WEIGHT_MODES
+from viewer.gpu.shading import vertex_maps, weight_colormap
 
 _WIDTH = 252.0
 _MARGIN = 10.0
@@ -69,8 +69,8 @@ def _legend(cards: _Cards, stage: Stage) -> None:
         _ramp(cards.row(), "0", "1")
     elif mode == "influences":
         lists.paint_row(cards.row(), "Bones for each vertex", theme.TEXT)
-        cells = _cells(cards.row(), len(heat.COUNTS))
-        for cell, colour, label in zip(cells, heat.COUNTS, heat.COUNT_LABELS, strict=True):
+        cells = _cells(cards.row(), len(weight_colormap.COUNTS))
+        for cell, colour, label in zip(cells, weight_colormap.COUNTS, weight_colormap.COUNT_LABELS, strict=True):
             lists.highlight(cell, _packed(colour))
             widgets.paint_centred(cell, label, theme.TEXT if label == "1" else theme.DIVIDER)
     else:
@@ -145,8 +145,8 @@ def _mark(place: Sequence[float]) -> None:
 def _ramp(row: Rectangle, low: str, high: str) -> None:
     lists.paint_row(row, low, theme.DIM, high)
     left, right = row[0] + widgets.text_width(low) + 14, row[2] - widgets.text_width(high) - 14
-    edges = np.linspace(left, right, len(heat.HEAT)).round().tolist()
-    for (start, end), (cold, hot) in zip(pairwise(edges), pairwise(map(_packed, heat.HEAT)), strict=True):
+    edges = np.linspace(left, right, len(weight_colormap.HEAT)).round().tolist()
+    for (start, end), (cold, hot) in zip(pairwise(edges), pairwise(map(_packed, weight_colormap.HEAT)), strict=True):
         imgui.get_window_draw_list().add_rect_filled_multi_color(
             (start, row[1] + 7), (end, row[3] - 7), cold, hot, hot, cold
         )

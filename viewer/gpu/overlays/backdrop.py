@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from viewer.gpu.camera import View
-from viewer.gpu.overlay import Layer
 from viewer.gpu.overlays.shapes import TRIANGLES, draw_shape, rgb
+from viewer.gpu.passes.overlay import Layer
 
 if TYPE_CHECKING:
-    from viewer.gpu.painter import Painter
+    from viewer.gpu.device.render_device import RenderDevice
 
 
 @dataclass(frozen=True)
@@ -22,9 +22,9 @@ class Backdrop:
     def layer(self) -> Layer:
         return "under"
 
-    def draw(self, painter: "Painter", view: View) -> None:
-        painter.ctx.disable(painter.ctx.BLEND)  # on software GL, blending a whole picture is costly
-        draw_shape(painter, "backdrop", TRIANGLES, 3, {"top": rgb(self.top), "bottom": rgb(self.bottom)})
+    def draw(self, device: "RenderDevice", view: View) -> None:
+        device.ctx.disable(device.ctx.BLEND)  # on software GL, blending a whole picture is costly
+        draw_shape(device, "backdrop", TRIANGLES, 3, {"top": rgb(self.top), "bottom": rgb(self.bottom)})
 
 
 BACKGROUNDS = {

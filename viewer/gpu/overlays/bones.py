@@ -7,13 +7,13 @@ import numpy as np
 
 from viewer.animation import ModelInstance
 from viewer.gpu.camera import View, world_in
-from viewer.gpu.overlay import Layer
 from viewer.gpu.overlays.shapes import LINES, TRIANGLE_STRIP, TRIANGLES, Colour, draw_shape, rgb
 from viewer.gpu.overlays.skeleton import Skeleton
+from viewer.gpu.passes.overlay import Layer
 from viewer.maths import Floats, Ints
 
 if TYPE_CHECKING:
-    from viewer.gpu.painter import Painter
+    from viewer.gpu.device.render_device import RenderDevice
 
 PLAIN, HOVERED, SELECTED = rgb(0x9FC4E8), rgb(0xF2F8FF), rgb(0xFFB454)
 OVER_MESH = 0.45  # the opacity that lets a mesh show through
@@ -55,10 +55,10 @@ class Bones:
     def layer(self) -> Layer:
         return "over"
 
-    def draw(self, painter: "Painter", view: View) -> None:
+    def draw(self, device: "RenderDevice", view: View) -> None:
         skeleton = Skeleton.shown(self.instance)
         frames = self.instance.pose.world @ (world_in(view.space, self.instance) @ view.view)
-        drawing = _Drawing(painter, view, frames, self.scale)
+        drawing = _Drawing(device, view, frames, self.scale)
         if self.as_lines:
             drawing.add_cords(skeleton.heads, skeleton.tails, (*PLAIN, self.opacity))
         elif self.opacity > 0:
@@ -73,8 +73,8 @@ class Bones:
 class _Drawing:
     """`frames` are the nodes' matrices in eye space. There is no depth test, so far things go first."""
 
-    def __init__(self, painter: "Painter", view: View, frames: Floats, scale: float) -> None:
-        self._painter, self._view, self._frames, self._scale = painter, view, frames, scale
+    def __init__(self, device: "RenderDevice", view: View, frames: Floats, scale: float) -> None:
+        self._device, self._view, self._frames, self._scale = device, view, frames, scale
         self._seen = frames[:, 3, :3]
         self._clip = self._seen @ view.projection[:3] + view.projection[3]
         depths = np.abs(self._clip[:, 3]) + (0 if view.orthographic else view.near * 1e-3)
@@ -108,7 +108,7 @@ class _Drawing:
 
     def _add_lines(self, starts: Floats, ends: Floats, colour: tuple[float, ...]) -> None:
         lines = {"head": starts / self._unit, "tail": ends / self._unit}
-        draw_shape(self._painter, "cord", LINES, 2, {"projection": self._projection, "colour": colour}, lines)
+        draw_shape(self._device, "cord", LINES, 2, {"projection": self._projection, "colour": colour}, lines)
 
     def _add_links(self, heads: Ints, tails: Ints, widths: Floats, style: dict[str, object]) -> None:
         seen, unit, projection = self._seen, self._unit, self._projection
@@ -117,14 +117,14 @@ class _Drawing:
         reach = widths[order] * self._pixel[heads[order]] * np.sqrt(0.5) / unit
         sides = _sides(self._frames, heads[order], tails[order]) * reach[:, None]
         links = {"head": seen[heads[order]] / unit, "tail": seen[tails[order]] / unit, "side": sides}
-        draw_shape(self._painter, "link", TRIANGLES, 24, {"projection": projection, **style}, links)
+        draw_shape(self._device, "link", TRIANGLES, 24, {"projection": projection, **style}, links)
 
     def _add_joints(self, joints: Ints, radii: Floats, style: dict[str, object]) -> None:
         joints = joints[self._clip[joints, 3] > 0]
         joints = joints[np.argsort(self._seen[joints, 2])]
         clip, size = self._clip[joints], self._view.size
         balls = {"centre": (clip[:, :2] / clip[:, 3:] + 1) / 2 * size, "radius": radii[joints, None] * self._scale}
-        draw_shape(self._painter, "joint", TRIANGLE_STRIP, 4, {"size": size, **style}, balls)
+        draw_shape(self._device, "joint", TRIANGLE_STRIP, 4, {"size": size, **style}, balls)
 
 
 def _sides(frames: Floats, heads: Ints, tails: Ints) -> Floats:

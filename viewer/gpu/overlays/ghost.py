@@ -8,18 +8,18 @@ import numpy as np
 
 from viewer.animation import ModelInstance
 from viewer.gpu.camera import View, box_corners, world_in
-from viewer.gpu.overlay import Layer
 from viewer.gpu.overlays.bones import Bones
 from viewer.gpu.overlays.depth_map import DepthMap
 from viewer.gpu.overlays.shapes import TRIANGLE_STRIP, draw_shape, rgb
 from viewer.gpu.overlays.trails import FUTURE, PAST
+from viewer.gpu.passes.overlay import Layer
 from viewer.maths import Floats
 from viewer.maths.transforms import transform_points
 
 if TYPE_CHECKING:
     import moderngl
 
-    from viewer.gpu.painter import Painter
+    from viewer.gpu.device.render_device import RenderDevice
 
 _SPACING = 0.1  # seconds between onion skins, to the nearest frame
 _NEAREST_OPACITY = 0.42
@@ -36,14 +36,14 @@ class Ghost:
     layer: Layer = "under"  # the model hides it; "over" shows it through the model
     scale: float = 1.0  # real pixels to a logical one
 
-    def draw(self, painter: "Painter", view: View) -> None:
-        instance, ctx, picture = self.instance, painter.ctx, painter.ctx.fbo
+    def draw(self, device: "RenderDevice", view: View) -> None:
+        instance, ctx, picture = self.instance, device.ctx, device.ctx.fbo
         if not any(instance.pose.visible[placed.node] for placed in instance.model.placements):
-            Bones(instance, self.opacity, scale=self.scale).draw(painter, view)
+            Bones(instance, self.opacity, scale=self.scale).draw(device, view)
             return
-        depths = painter.keep((_Depths, "ghost"), _Depths).sized(ctx, view.size)
+        depths = device.keep((_Depths, "ghost"), _Depths).sized(ctx, view.size)
         placed = [(instance, view.to_eye(instance))]
-        painter.paint_depth(depths.framebuffer, placed, view.unit_projection, casting=False)
+        device.paint_depth(depths.framebuffer, placed, view.unit_projection, casting=False)
         picture.use()
         ctx.enable_only(ctx.BLEND)
         depths.texture.use(0)
@@ -52,7 +52,7 @@ class Ghost:
             "colour": (*rgb(self.colour), self.opacity),
             "pixel_depth": _pixel_depth(view),
         }
-        draw_shape(painter, "ghost", TRIANGLE_STRIP, 4, uniforms)
+        draw_shape(device, "ghost", TRIANGLE_STRIP, 4, uniforms)
 
 
 @dataclass(frozen=True)
@@ -87,9 +87,9 @@ class OnionSkins:
                     ghosts.append(Ghost(other, colour, opacity, scale=self.scale))
         return ghosts
 
-    def draw(self, painter: "Painter", view: View) -> None:
+    def draw(self, device: "RenderDevice", view: View) -> None:
         for ghost in self.ghosts():
-            ghost.draw(painter, view)
+            ghost.draw(device, view)
 
 
 class _Depths:

@@ -8,14 +8,14 @@ import numpy as np
 
 from viewer.animation import ModelInstance, clip_bounds
 from viewer.gpu.camera import View
-from viewer.gpu.overlay import Layer
 from viewer.gpu.overlays.outline import outline
 from viewer.gpu.overlays.shapes import TRIANGLE_STRIP, draw_shape
+from viewer.gpu.passes.overlay import Layer
 from viewer.maths import Floats
 from viewer.model import RenderModel, Space
 
 if TYPE_CHECKING:
-    from viewer.gpu.painter import Painter
+    from viewer.gpu.device.render_device import RenderDevice
 
 _REACH = 1.5  # how far the lines show, in spans
 _FEWEST_CELLS = 5.0  # to a span; at ten times as many the finest lines have faded away
@@ -55,7 +55,7 @@ class Grid:
     def layer(self) -> Layer:
         return "under"  # so that feet which sink a little are not crossed by lines
 
-    def draw(self, painter: "Painter", view: View) -> None:
+    def draw(self, device: "RenderDevice", view: View) -> None:
         power, crowding = divmod(math.log10(self.span / _FEWEST_CELLS), 1)
         fading = crowding**2
         cell, radius = 10**power, self.span * _REACH
@@ -71,4 +71,4 @@ class Grid:
             "strengths": (_MINOR_STRENGTH * (1 - fading), 1 - (1 - _MINOR_STRENGTH) * fading),
             "thickness": self.scale,
         }
-        draw_shape(painter, "grid", TRIANGLE_STRIP, 4, uniforms)
+        draw_shape(device, "grid", TRIANGLE_STRIP, 4, uniforms)

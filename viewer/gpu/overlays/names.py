@@ -9,15 +9,15 @@ import numpy as np
 
 from viewer.animation import ModelInstance
 from viewer.gpu.camera import View, world_in
-from viewer.gpu.overlay import Layer
 from viewer.gpu.overlays.shapes import TRIANGLE_STRIP, draw_shape
 from viewer.gpu.overlays.skeleton import Skeleton
+from viewer.gpu.passes.overlay import Layer
 from viewer.maths import Floats, Pixels
 
 if TYPE_CHECKING:
     from PIL.ImageFont import FreeTypeFont, ImageFont
 
-    from viewer.gpu.painter import Painter
+    from viewer.gpu.device.render_device import RenderDevice
 
 # In logical pixels.
 FONT_SIZE = 12
@@ -61,7 +61,7 @@ class BoneNames:
     def layer(self) -> Layer:
         return "over"
 
-    def draw(self, painter: "Painter", view: View) -> None:
+    def draw(self, device: "RenderDevice", view: View) -> None:
         seen = view.project((self.instance.pose.world @ world_in(view.space, self.instance))[:, 3, :3])
         places = np.where((seen[:, 2:] > 0) | view.orthographic, seen[:, :2], np.nan)
         if not (labels := list(place_names(self.instance, places, (0, 0, *view.size), _width))):
@@ -71,11 +71,11 @@ class BoneNames:
         sheet = np.zeros((bottom - y, right - x, 4), np.uint8)
         for text, box in labels:
             sheet[box[1] - y : box[3] - y, box[0] - x : box[2] - x] = _plate(text)
-        texture = painter.ctx.texture((right - x, bottom - y), 4, sheet)
+        texture = device.ctx.texture((right - x, bottom - y), 4, sheet)
         try:
             texture.use(0)
             uniforms: dict[str, object] = {"lettering": 0, "box": (x, y, right, bottom), "size": view.size}
-            draw_shape(painter, "lettering", TRIANGLE_STRIP, 4, uniforms)
+            draw_shape(device, "lettering", TRIANGLE_STRIP, 4, uniforms)
         finally:
             texture.release()
 

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from viewer.gpu.camera import View, box_corners, world_in
-from viewer.gpu.overlay import Layer
 from viewer.gpu.overlays.depth_map import DepthMap
 from viewer.gpu.overlays.grid import Grid
 from viewer.gpu.overlays.shapes import TRIANGLE_STRIP, TRIANGLES, draw_shape
-from viewer.gpu.things import Thing
+from viewer.gpu.passes.drawable import Drawable
+from viewer.gpu.passes.overlay import Layer
 from viewer.maths import Floats
 from viewer.maths.transforms import transform_points
 from viewer.model import Space
@@ -20,7 +20,7 @@ from viewer.model import Space
 if TYPE_CHECKING:
     import moderngl
 
-    from viewer.gpu.painter import Painter
+    from viewer.gpu.device.render_device import RenderDevice
 
 _TEXELS = 128
 _BLUR = 8  # texels each way, as in shadow_blur.frag
@@ -36,7 +36,7 @@ class GroundShadow:
     The light stands over the ground, not with the camera, so orbiting never casts the shadow again.
     """
 
-    instances: Sequence[Thing]
+    instances: Sequence[Drawable]
     ground: Grid
     light_turn: float = 0.0  # degrees about the up axis
 
@@ -50,7 +50,7 @@ class GroundShadow:
         casters = tuple((one.shadow_key, one.world.tobytes()) for one in self.instances)
         return casters, self.ground.centre[1], self.ground.space.upright().tobytes(), self.light_turn
 
-    def draw(self, painter: "Painter", view: View) -> None:
+    def draw(self, device: "RenderDevice", view: View) -> None:
         upright = self.ground.space.upright()
         if view.orthographic:
             above = view.view[:3, 2] @ upright[:3, 1] > 0
@@ -58,18 +58,18 @@ class GroundShadow:
             above = view.eye @ upright[:3, 1] > self.ground.centre[1]
         if not above or not self.instances:
             return
-        shadow_map = ShadowMap.of(painter)
+        shadow_map = ShadowMap.of(device)
         if (key := (self.key, view.space)) != shadow_map.key:
-            shadow_map.cast(painter, self, view.space)
+            shadow_map.cast(device, self, view.space)
             shadow_map.key = key
         if shadow_map.patch is not None:
             to_clip = shadow_map.patch @ upright.T @ view.view_projection
             shadow_map.darkness.use(0)
-            draw_shape(painter, "shadow", TRIANGLE_STRIP, 4, {"to_clip": to_clip / np.abs(to_clip[:, 3]).max()})
+            draw_shape(device, "shadow", TRIANGLE_STRIP, 4, {"to_clip": to_clip / np.abs(to_clip[:, 3]).max()})
 
 
 class ShadowMap:
-    """A painter's latest shadow."""
+    """A device's latest shadow."""
 
     def __init__(self, ctx: "moderngl.Context") -> None:
         size = (_TEXELS, _TEXELS)
@@ -85,10 +85,10 @@ class ShadowMap:
         self._targets = [ctx.framebuffer(self._layers), ctx.framebuffer(self.darkness)]
 
     @staticmethod
-    def of(painter: "Painter") -> "ShadowMap":
-        return painter.keep(ShadowMap, lambda: ShadowMap(painter.ctx))
+    def of(device: "RenderDevice") -> "ShadowMap":
+        return device.keep(ShadowMap, lambda: ShadowMap(device.ctx))
 
-    def cast(self, painter: "Painter", shadow: GroundShadow, space: Space) -> None:
+    def cast(self, device: "RenderDevice", shadow: GroundShadow, space: Space) -> None:
         ground = shadow.ground.centre[1]
         to_light = shadow.ground.space.upright() @ _slanted(ground, shadow.light_turn)
         casters = [(one, world_in(space, one)) for one in shadow.instances]
@@ -106,15 +106,15 @@ class ShadowMap:
         patch[3, 1] = ground
         heights = -_SUNK, max(high[1] / (2 * reach), 0) + _SUNK  # in widths of the patch
 
-        ctx, picture = painter.ctx, painter.ctx.fbo
+        ctx, picture = device.ctx, device.ctx.fbo
         placed = [(one, world @ to_patch) for one, world in casters]
-        self.draw_calls = painter.paint_depth(self._heights.framebuffer, placed, _from_below(*heights))
+        self.draw_calls = device.paint_depth(self._heights.framebuffer, placed, _from_below(*heights))
         ctx.enable_only(ctx.NOTHING)
         for second, source in enumerate((self._heights.texture, self._layers)):
             self._targets[second].use()
             source.use(0)
             uniforms: dict[str, object] = {} if second else {"heights": heights}
-            draw_shape(painter, "shadow_blur", TRIANGLES, 3, uniforms, defines={"SECOND": second})
+            draw_shape(device, "shadow_blur", TRIANGLES, 3, uniforms, defines={"SECOND": second})
         picture.use()
         ctx.enable_only(ctx.BLEND)
         self.patch = patch

@@ -7,7 +7,7 @@ import numpy as np
 from viewer.maths import Floats
 
 if TYPE_CHECKING:
-    from viewer.gpu.painter import Painter
+    from viewer.gpu.device.render_device import RenderDevice
 
 Colour = tuple[float, float, float]
 
@@ -19,7 +19,7 @@ def rgb(code: int) -> Colour:
 
 
 def draw_shape(
-    painter: "Painter",
+    device: "RenderDevice",
     name: str,
     mode: int,
     corners: int,
@@ -28,8 +28,8 @@ def draw_shape(
     defines: dict[str, int] | None = None,
 ) -> None:
     """Run the shaders `overlays/NAME`: once, or for each row of the (n, width) arrays in `instances`."""
-    ctx = painter.ctx
-    program = painter.programs.get(f"overlays/{name}.vert", f"overlays/{name}.frag", defines)
+    ctx = device.ctx
+    program = device.programs.get(f"overlays/{name}.vert", f"overlays/{name}.frag", defines)
     for key, value in uniforms.items():
         program[key] = value.ravel().tolist() if isinstance(value, np.ndarray) else value
     count, content = 1, []
@@ -37,10 +37,10 @@ def draw_shape(
         rows = np.concatenate(list(instances.values()), axis=1, dtype=np.float32)
         if not (count := len(rows)):
             return
-        buffer = painter.keep((name, "instances"), lambda: ctx.buffer(reserve=4, dynamic=True))
+        buffer = device.keep((name, "instances"), lambda: ctx.buffer(reserve=4, dynamic=True))
         buffer.orphan(rows.nbytes)
         buffer.write(np.ascontiguousarray(rows))
         layout = " ".join(f"{column.shape[1]}f" for column in instances.values())
         content = [(buffer, f"{layout} /i", *instances)]
-    array = painter.keep((program.glo, "array"), lambda: ctx.vertex_array(program, content))
+    array = device.keep((program.glo, "array"), lambda: ctx.vertex_array(program, content))
     array.render(mode, vertices=corners, instances=count)

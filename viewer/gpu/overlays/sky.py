@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from viewer.gpu.camera import DEFAULT_FOV, View
-from viewer.gpu.environment import Environment, EnvironmentTexture
-from viewer.gpu.lighting import eye_to_environment
 from viewer.gpu.look import Look
-from viewer.gpu.overlay import Layer
 from viewer.gpu.overlays.shapes import TRIANGLES, draw_shape
+from viewer.gpu.passes.overlay import Layer
+from viewer.gpu.shading.environment import Environment, EnvironmentTexture
+from viewer.gpu.shading.lighting import eye_to_environment
 from viewer.model import Space
 
 if TYPE_CHECKING:
-    from viewer.gpu.painter import Painter
+    from viewer.gpu.device.render_device import RenderDevice
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,9 @@ class Sky:
     def layer(self) -> Layer:
         return "under"
 
-    def draw(self, painter: "Painter", view: View) -> None:
+    def draw(self, device: "RenderDevice", view: View) -> None:
         environment = self.environment or self.look.environment or Environment.studio()
-        painter.keep(Sky, lambda: EnvironmentTexture(painter.ctx)).of(environment).use(0)
+        device.keep(Sky, lambda: EnvironmentTexture(device.ctx)).of(environment).use(0)
         width, height = view.size
         rise = math.tan(math.radians(DEFAULT_FOV) / 2) if view.orthographic else 1 / abs(view.projection[1, 1])
         turn = eye_to_environment(environment, self.look, view, self.space)
@@ -40,5 +40,5 @@ class Sky:
             "to_direction": np.diag([rise * width / height, -rise, -1]) @ turn,
             "brightness": 2.0**self.look.exposure,
         }
-        painter.ctx.disable(painter.ctx.BLEND)
-        draw_shape(painter, "sky", TRIANGLES, 3, uniforms)
+        device.ctx.disable(device.ctx.BLEND)
+        draw_shape(device, "sky", TRIANGLES, 3, uniforms)

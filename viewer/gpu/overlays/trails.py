@@ -9,14 +9,14 @@ import numpy as np
 from viewer.analysis.motion import frame_times, in_place, paths, root_motion
 from viewer.animation import ModelInstance
 from viewer.gpu.camera import View, world_in
-from viewer.gpu.overlay import Layer
 from viewer.gpu.overlays.shapes import TRIANGLE_STRIP, draw_shape, rgb
+from viewer.gpu.passes.overlay import Layer
 from viewer.maths import Floats
 from viewer.maths.transforms import transform_points
 from viewer.model import RenderModel
 
 if TYPE_CHECKING:
-    from viewer.gpu.painter import Painter
+    from viewer.gpu.device.render_device import RenderDevice
 
 PAST, FUTURE, PRESENT, ROOT = 0x5AA9FF, 0x7EE08A, 0xFFFFFF, 0xF2CC60
 _REACH = 2.0  # seconds of trail on each side of the playhead; all of a long capture would be a tangle
@@ -53,7 +53,7 @@ class Trails:
             points = points - motion.travelled(motion.positions[near])
         return times[near] - instance.time, points
 
-    def draw(self, painter: "Painter", view: View) -> None:
+    def draw(self, device: "RenderDevice", view: View) -> None:
         offsets, points = self.points()
         if len(offsets) < 2:
             return
@@ -63,7 +63,7 @@ class Trails:
         strokes = _Strokes(view, self.instance, self.scale)
         strokes.add(points[:, :-1], points[:, 1:], _LINE, colours[1:])
         strokes.add(points, points, _DOT, colours)
-        strokes.draw(painter)
+        strokes.draw(device)
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class RootPath:
         root = self.instance.pose.world[[motion.node], 3, :3]
         return np.concatenate([root, self._grounded(root)])
 
-    def draw(self, painter: "Painter", view: View) -> None:
+    def draw(self, device: "RenderDevice", view: View) -> None:
         if (plumb := self.plumb_line()) is None:
             return
         points = self.points()
@@ -106,7 +106,7 @@ class RootPath:
         strokes.add(spaced, spaced, _SMALL_DOT, np.array([*colour, 1.0]))
         strokes.add(plumb[:1], plumb[1:], _HAIR, np.array([*colour, 0.6]))
         strokes.add(plumb[1:], plumb[1:], _MARK, np.array([*rgb(PRESENT), 1.0]))
-        strokes.draw(painter)
+        strokes.draw(device)
 
     def _grounded(self, points: Floats) -> Floats:
         up = self.instance.space.upright()[:3, 1]
@@ -129,14 +129,14 @@ class _Strokes:
         rows = np.concatenate([head[:, :2], tail[:, :2], sizes, colours], axis=1)
         self._rows.append(rows[np.minimum(head[:, 2], tail[:, 2]) > view.near])
 
-    def draw(self, painter: "Painter") -> None:
+    def draw(self, device: "RenderDevice") -> None:
         rows = np.concatenate(self._rows)
         rims = rows.copy()  # all under the colours, or close dots would blacken each other
         rims[:, 4] += _RIM * self._scale
         rims[:, 5:] *= _RIM_SHADE
         columns = np.split(np.concatenate([rims, rows]), [2, 4, 5], axis=1)
         named = dict(zip(("head", "tail", "radius", "colour"), columns, strict=True))
-        draw_shape(painter, "stroke", TRIANGLE_STRIP, 4, {"size": self._view.size}, named)
+        draw_shape(device, "stroke", TRIANGLE_STRIP, 4, {"size": self._view.size}, named)
 
 
 _latest: WeakKeyDictionary[RenderModel, tuple[object, Floats, Floats]] = WeakKeyDictionary()

@@ -1,0 +1,1 @@
+"""Draw lists, and the render passes that make a picture of them."""

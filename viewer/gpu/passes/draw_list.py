@@ -1,0 +1,119 @@
+"""A thing as it stands in one picture: its draws, and what they need of its pose."""
+
+import moderngl
+import numpy as np
+
+from viewer.animation import ModelInstance
+from viewer.animation.instance import changes_materials
+from viewer.gpu.passes.blending import BLEND_MODES
+from viewer.gpu.passes.draws import Draw, Plan
+from viewer.gpu.resources.buffers import Pipeline
+from viewer.gpu.resources.gpu_model import GpuModel
+from viewer.gpu.shading import features
+from viewer.gpu.shading.features import Style
+from viewer.maths import Bools, Floats
+from viewer.model import Material
+
+
+class DrawList:
+    """An instance; other things subclass it. With `casting`, its draws are those that block light."""
+
+    def __init__(
+        self,
+        gpu_model: GpuModel,
+        instance: ModelInstance,
+        to_eye: Floats,
+        plan: Plan | None = None,
+        *,
+        casting: bool = False,
+    ) -> None:
+        plan = plan or gpu_model.plan(instance)
+        self.palettes = plan.palettes
+        self.gpu_model = gpu_model
+        self.instance = instance
+        self.to_eye = to_eye
+        self.origin = tuple(to_eye[3, :3].tolist())
+        self.matrices = self.palettes.matrices(instance.pose, to_eye)
+        self.windings = self.palettes.windings(self.matrices)
+        self._materials: dict[int, Material] | None = {} if changes_materials(instance) else None
+        visible = self._shown_nodes()
+        if casting and gpu_model.shadow_nodes:
+            visible = visible.copy()
+            visible[list(gpu_model.shadow_nodes)] = True
+        self.draws = self._shown_draws(plan, visible)
+        if casting:
+            casts = not len(instance.model.levels) or instance.model.levels[instance.level].casts_shadow
+            self.draws = [draw for draw in self.draws if casts and _blocks_light(self.material(draw))]
+        self.offset = 0  # of its palettes in the frame's buffer
+        self.morph_spans: dict[Draw, tuple[int, int]] = {}
+        self.sway_texels: dict[tuple[int, int], int] = {}  # the first of each, by node and block
+        self.map_texels: dict[tuple[str, int, int], int] = {}  # likewise, for "map" and "tint"
+        self.dyes = instance.dyes
+        self.lamps = gpu_model.lamps
+
+    def _shown_nodes(self) -> Bools:
+        return self.instance.pose.visible
+
+    def _shown_draws(self, plan: Plan, visible: Bools) -> list[Draw]:
+        rigid = visible  # a hidden bone takes its rigid parts along, but only some triangles of a skinned one
+        if hidden := list(self.instance.hidden_bones):
+            rigid = visible.copy()
+            rigid[hidden] = False
+        draws: list[Draw] = []
+        for draw in plan.draws:
+            if not draw.bundled:
+                if (visible if draw.gpu_part.skinned else rigid)[draw.placement.node]:
+                    draws.append(draw)
+            elif self._holds_together(draw, rigid):
+                draws.append(draw)
+            else:
+                draws += [one for one in draw.bundled if rigid[one.placement.node]]
+        return draws
+
+    def _holds_together(self, bundle: Draw, shown: Bools) -> bool:
+        """Not if it is partly hidden or partly mirrored, or has turned see-through and so needs sorting."""
+        nodes = self.palettes.sources[self.palettes.spans[bundle.palette]]
+        alike = bool(self.windings[bundle.palette] and shown[nodes].all())
+        return alike and not features.is_blended(self.material(bundle), "lit")
+
+    def morph_weights(self, draw: Draw) -> Floats:
+        """A row for each member, an instance being one."""
+        return self.instance.pose.weights[None, draw.placement.weight_rows]
+
+    def material(self, draw: Draw) -> Material:
+        if self._materials is None:
+            return draw.gpu_part.material
+        if (index := draw.gpu_part.material_index) not in self._materials:
+            self._materials[index] = self.instance.material(index)
+        return self._materials[index]
+
+    def pipeline(self, draw: Draw, material: Material, style: Style) -> Pipeline:
+        if cap := self.instance.influence_cap:
+            style = style._replace(cap=cap)
+        return draw.gpu_part.pipeline(material, style)
+
+    def winding(self, draw: Draw) -> int:
+        """1, or -1 if the draw is mirrored, or 0 if only some of it is."""
+        return self.windings[draw.palette]
+
+    def repeats(self, draw: Draw) -> int:
+        """How often the draw goes through its indices; 0 if it must be drawn whole."""
+        return draw.instances
+
+    def render(self, draw: Draw, pipeline: Pipeline, first: int, count: int) -> None:
+        """The GL call itself, for some of the draw's indices, once the frame has set the state."""
+        pipeline.vertex_array.render(draw.gpu_part.mode, count, first, draw.instances)
+
+    def can_be_sorted(self, draw: Draw) -> bool:
+        """Whether its triangles can be put in order of depth."""
+        return draw.gpu_part.mode == moderngl.TRIANGLES and draw.instances == 1 and not self.instance.hidden_bones
+
+    def depth(self, draw: Draw) -> float:
+        """The eye-space Z of a part's middle, which rises towards the eye."""
+        joints = self.matrices[self.palettes.spans[draw.palette]]
+        center = draw.gpu_part.center if draw.copy is None else draw.gpu_part.center @ draw.copy
+        return float(np.vdot(center, joints[:, :, 2]))
+
+
+def _blocks_light(material: Material) -> bool:
+    return material.casts_shadow and not material.transmission and BLEND_MODES[features.blend_of(material)].hides

@@ -1,0 +1,202 @@
+"""One picture's poses on the GPU, and the GL calls that draw or capture a part."""
+
+from collections.abc import Sequence
+
+import moderngl
+import numpy as np
+
+from viewer.gpu.passes.draw_list import DrawList
+from viewer.gpu.passes.draws import Draw, GpuPart
+from viewer.gpu.resources.buffers import Pipeline
+from viewer.gpu.resources.data_textures import DataTexture
+from viewer.gpu.resources.palettes import ALIGNMENT, PALETTE_BYTES
+from viewer.gpu.shading import features
+from viewer.gpu.shading.features import Style
+from viewer.gpu.shading.vertex_maps import VertexMaps
+from viewer.gpu.software.tuning import Batches
+from viewer.maths import Floats, Ints
+from viewer.model import Material
+
+_FRAME_BYTES = 80  # the block in shaders/frame.glsl
+_CAPTURED_BYTES = 12
+
+AlphaRange = tuple[float, float]  # a blended part draws only the texels within it
+
+
+class Frame:
+    """`load` the poses, then `draw` or `capture` their parts in any order."""
+
+    def __init__(self, ctx: moderngl.Context, *, cull: bool = True) -> None:
+        self._ctx = ctx
+        self._cull = cull
+        self._uniforms = ctx.buffer(reserve=ALIGNMENT + PALETTE_BYTES, dynamic=True)
+        self._morph_targets = DataTexture(ctx, np.int32)
+        self._sway_offsets = DataTexture(ctx, np.float32)
+        self._batches = Batches(ctx)
+        self.maps = VertexMaps(ctx)
+        self.draw_calls = 0
+        self.style = Style()  # of the draws that follow
+        self.irradiance = b""  # and their `environment_sh`
+        self.forget_state()
+
+    def forget_state(self) -> None:
+        """Call after anything else has used the context, and after the last draw, to let go of what it showed."""
+        self._palette = -1
+        self._surface: tuple[object, ...] = ()  # what the last draw set up, which the next often shares
+        self._faces: tuple[int, bool] | None = None
+        self._uniforms.bind_to_uniform_block(features.FRAME_BINDING, size=_FRAME_BYTES)
+
+    def load(self, posed: Sequence[DrawList], projection: Floats, *, sway: bool = True) -> None:
+        """Send every palette in one write, every active morph weight in another, and any sway in a third."""
+        size = ALIGNMENT
+        for one in posed:
+            one.offset = size
+            size += one.palettes.size
+        rows = np.zeros(((size + PALETTE_BYTES) // 16, 4), np.float32)
+        rows[:4], rows[4, 0] = projection, projection[3, 3] == 0
+        for one in posed:
+            one.palettes.pack(one.matrices, rows[one.offset // 16 :])
+        self._uniforms.orphan(rows.nbytes)
+        self._uniforms.write(rows.data)
+        self._load_morph_targets(posed)
+        if sway:
+            self._load_sway(posed)
+        self.draw_calls = 0
+        self.forget_state()
+
+    def _load_morph_targets(self, posed: Sequence[DrawList]) -> None:
+        lists: list[Ints] = []
+        total = 0
+        for one in posed:
+            if one.gpu_model.morphs is None:
+                continue
+            for draw in one.draws:
+                if (block := draw.gpu_part.part.block).morphs:
+                    weights = draw.placement.mesh.target_weights(one.morph_weights(draw))
+                    active = one.gpu_model.morphs.active(block, weights)
+                    one.morph_spans[draw] = (total, total + active.shape[1])
+                    lists.append(active.reshape(-1, 4))
+                    total += len(lists[-1])
+        self._morph_targets.fill(lists)
+
+    def _load_sway(self, posed: Sequence[DrawList]) -> None:
+        runs: list[Floats] = []
+        total = 0
+        for one in posed:
+            for key, offsets in one.instance.sway_offsets.items():
+                runs.append(offsets)
+                one.sway_texels[key] = total
+                total += len(offsets)
+        self._sway_offsets.fill(runs)
+
+    def draw(
+        self, posed: DrawList, draw: Draw, alpha_range: AlphaRange | None = None, share: range | None = None
+    ) -> None:
+        """`share` is some of the draw's indices, counted from its first."""
+        gpu_part = draw.gpu_part
+        first, count = (share.start, len(share)) if share else (0, gpu_part.part.count)
+        material = posed.material(draw)
+        pipeline = posed.pipeline(draw, material, self.style)
+        if gpu_part.part.block.influences:
+            posed.gpu_model.hide(draw, posed.instance.hidden_bones)
+        self._bind_pose(posed, draw, pipeline)
+        if (surface := (posed, pipeline, material, alpha_range)) != self._surface:
+            self._surface = surface
+            self._bind_surface(posed, gpu_part, material, pipeline, alpha_range)
+
+        # Mirrored members show their other side, so they take a call of their own.
+        for winding in draw.members.windings if draw.members else (1,):
+            if (faces := (winding * posed.winding(draw), material.double_sided)) != self._faces:
+                self._set_faces(*faces)
+            if draw.members and pipeline.member_span is not None:
+                pipeline.member_span.value = (draw.members.first, winding)
+            posed.render(draw, pipeline, gpu_part.part.first + first, count)
+            self._batches.add(count * draw.instances)
+            self.draw_calls += first == 0
+
+    def _bind_surface(
+        self,
+        posed: DrawList,
+        gpu_part: GpuPart,
+        material: Material,
+        pipeline: Pipeline,
+        alpha_range: AlphaRange | None,
+    ) -> None:
+        if pipeline.material is not None:
+            still = material is gpu_part.material
+            values = gpu_part.material_uniform if still else features.material_uniform(material)
+            # A driver may drop the unused end of the array.
+            pipeline.material.write(values[: 16 * pipeline.material.array_length])
+        if pipeline.irradiance is not None:
+            pipeline.irradiance.write(self.irradiance)
+        if alpha_range is not None and pipeline.alpha_range is not None:
+            pipeline.alpha_range.value = alpha_range
+        for unit, texture in posed.gpu_model.dyed(gpu_part, posed.dyes) if posed.dyes else gpu_part.textures:
+            texture.use(unit)
+
+    def _set_faces(self, winding: int, double_sided: bool) -> None:
+        self._faces = (winding, double_sided)
+        self._ctx.front_face = "ccw" if winding < 0 else "cw"  # the projection is itself a mirror
+        if double_sided or not winding or not self._cull:
+            self._ctx.disable(moderngl.CULL_FACE)
+        else:
+            self._ctx.enable(moderngl.CULL_FACE)
+
+    def _bind_pose(self, posed: DrawList, draw: Draw, pipeline: Pipeline) -> None:
+        if (palette := posed.offset + posed.palettes.offsets[draw.palette]) != self._palette:
+            self._palette = palette
+            self._uniforms.bind_to_uniform_block(features.PALETTE_BINDING, offset=palette, size=PALETTE_BYTES)
+        if pipeline.model_origin is not None and (posed, pipeline) != self._surface[:2]:
+            pipeline.model_origin.value = posed.origin
+        if pipeline.member_span is not None and draw.members:
+            pipeline.member_span.value = (draw.members.first, 0)
+            posed.gpu_model.members.texture.use(features.MEMBERS_UNIT)
+        if pipeline.morph_span is not None and posed.gpu_model.morphs:
+            pipeline.morph_span.value = posed.morph_spans[draw]
+            posed.gpu_model.morphs.texture.use(features.MORPH_OFFSETS_UNIT)
+            self._morph_targets.use(features.MORPH_TARGETS_UNIT)
+        if pipeline.map_span is not None:
+            node, block = draw.placement.node, draw.gpu_part.part.block
+            firsts = (posed.map_texels.get((kind, node, block.index), -1) for kind in ("map", "tint"))
+            pipeline.map_span.value = (*firsts, block.start)
+            self.maps.texture.use(features.VERTEX_MAPS_UNIT)
+        if pipeline.sway_span is not None:
+            block = draw.gpu_part.part.block
+            pipeline.sway_span.value = (posed.sway_texels.get((draw.placement.node, block.index), -1), block.start)
+            self._sway_offsets.use(features.SWAY_UNIT)
+
+    def capture(self, draws: Sequence[tuple[DrawList, Draw]]) -> list[Floats]:
+        """Each draw's (n, 3, 3) triangles as the vertex shader places them. Needs a bound framebuffer."""
+        counts = [len(draw.gpu_part.vertex_range) * draw.instances for _, draw in draws]
+        if not counts:
+            return []
+        points = np.empty((sum(counts), 3), np.float32)
+        starts = np.cumsum([0, *counts[:-1]]).tolist()
+        buffer = self._ctx.buffer(reserve=points.nbytes)
+        try:
+            for (posed, draw), start in zip(draws, starts, strict=True):
+                pipeline = draw.gpu_part.capture_pipeline(posed.instance.influence_cap)
+                self._bind_pose(posed, draw, pipeline)
+                used = draw.gpu_part.vertex_range
+                pipeline.vertex_array.transform(
+                    buffer,
+                    moderngl.POINTS,
+                    len(used),
+                    used.start,
+                    draw.instances,
+                    buffer_offset=start * _CAPTURED_BYTES,
+                )
+            buffer.read_into(points)
+        finally:
+            buffer.release()
+        return [
+            points[start : start + count]
+            .reshape(draw.instances, -1, 3)
+            .take(draw.gpu_part.indices - draw.gpu_part.vertex_range.start, 1)
+            .reshape(-1, 3, 3)
+            for (_, draw), start, count in zip(draws, starts, counts, strict=True)
+        ]
+
+    def release(self) -> None:
+        for owned in (self._uniforms, self._morph_targets, self.maps, self._sway_offsets):
+            owned.release()

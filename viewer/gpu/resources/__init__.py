@@ -1,0 +1,1 @@
+"""Models' buffers and textures on the GPU."""

@@ -1,0 +1,160 @@
+"""A model's buffers and textures in one context, and the plans by which it is drawn."""
+
+from collections.abc import Callable, Hashable, Mapping
+from functools import cache, partial
+
+import moderngl
+
+from viewer.animation import ModelInstance
+from viewer.gpu.device.context import GraphicsError, is_software
+from viewer.gpu.device.programs import Programs
+from viewer.gpu.passes.draws import Draw, GpuPart, Plan
+from viewer.gpu.resources.bone_masking import Hiding
+from viewer.gpu.resources.buffers import Buffers
+from viewer.gpu.resources.instancing import MemberTexture
+from viewer.gpu.resources.morphs import MorphOffsets
+from viewer.gpu.resources.palettes import PaletteLayout, is_skinned, sources_of
+from viewer.gpu.resources.static_batching import bundle
+from viewer.gpu.resources.textures import Textures
+from viewer.gpu.shading import features
+from viewer.gpu.shading.features import Features
+from viewer.gpu.software.proxy_lod import sketch
+from viewer.gpu.software.tuning import keep_freed_memory, sorted_parts
+from viewer.maths import Ints
+from viewer.model import Part, Placement, RenderModel
+from viewer.model.scene_graph import SHADOW_ROLE
+
+_MODES = {"triangles": moderngl.TRIANGLES, "lines": moderngl.LINES, "points": moderngl.POINTS}
+_SORTED_COPIES = 256  # up to this many copies of a see-through part are drawn one by one, farthest first
+
+
+class GpuModel:
+    """Shared by every instance. It holds no reference to the model, so that the model can go."""
+
+    def __init__(self, ctx: moderngl.Context, programs: Programs, model: RenderModel) -> None:
+        self._ctx = ctx
+        self._buffers = Buffers(ctx, programs, model.vertices)
+        self._textures = Textures(ctx, model.report)
+        self._hiding = Hiding()
+        self._variants: dict[int | None, Plan] = {}  # each with every node's draws
+        self._plans: dict[Hashable, Plan] = {}  # those made of them
+        self.morphs: MorphOffsets | None = None
+        self.members = MemberTexture(ctx)
+        self.shadow_nodes = {node.index for node in model.nodes if node.role == SHADOW_ROLE}
+        self.lamps = [(node.index, node.light) for node in model.nodes if node.light is not None]
+        try:
+            _ = ctx.error  # reading clears what is not ours
+            if len(model.indices):
+                self._upload(model)
+            self._plan_draws(model)
+            self.members.upload()
+            if (error := ctx.error) != "GL_NO_ERROR":
+                raise GraphicsError(
+                    f"the OpenGL driver could not take {model.name} ({error}); try smaller textures or meshes"
+                )
+        except BaseException:
+            self.release()
+            raise
+
+    def plan(self, instance: ModelInstance, *, sketching: bool = False, bundling: bool = False) -> Plan:
+        """The draws of an instance's variant and detail level. An option changes only a model that needs it."""
+        model, variant, level = instance.model, instance.variant, instance.level
+        plan = self._once((variant, level), lambda: self._variants[variant].without(model.absent_nodes(variant, level)))
+        if sketching:
+            plan = self._once((sketch, plan), partial(sketch, plan, self._buffers))
+        if bundling:
+            plan = self._once((bundle, plan), partial(bundle, plan, self._buffers, model))
+        return plan
+
+    def _once(self, key: Hashable, make: Callable[[], Plan]) -> Plan:
+        if key not in self._plans:
+            self._plans[key] = make()
+        return self._plans[key]
+
+    def _upload(self, model: RenderModel) -> None:
+        self._buffers.upload(model.indices)
+        if morphed := [block for block in model.blocks if block.morphs]:
+            self.morphs = MorphOffsets(self._ctx, morphed)
+
+        self._textures.upload(
+            use
+            for mesh in {placement.mesh for placement in model.placements}
+            for part in mesh.parts
+            for material in {part.material, *part.variants.values()}
+            for use in features.used_textures(part, model.materials[material]).items()
+        )
+        for image in model.images:
+            image.forget()
+        if is_software(self._ctx):
+            for part, indices in sorted_parts(model):
+                self._buffers.write(part.first, indices)
+            keep_freed_memory()
+
+    def _plan_draws(self, model: RenderModel) -> None:
+        deformation = cache(partial(features.deformation_features, model.vertices))
+        uniform = cache(lambda material: features.material_uniform(model.materials[material]))
+        placed = [(placement, part) for placement in model.placements for part in placement.mesh.parts]
+        sources = [sources_of(len(model.nodes), *pair) for pair in placed]
+        palettes = PaletteLayout(sources)
+
+        @cache
+        def gpu_part(part: Part, material: int, skinned: bool, instanced: bool) -> GpuPart:
+            used = deformation(part.block, skinned) | {"INSTANCED": instanced}
+            return self._gpu_part(model, part, material, skinned, used, uniform(material))
+
+        @cache
+        def draws(placement: Placement, part: Part, material: int, palette: int) -> list[Draw]:
+            skinned = is_skinned(placement, part)
+            if skinned or (copies := placement.copies) is None:
+                return [Draw(gpu_part(part, material, skinned, False), placement, palette)]
+            shared = gpu_part(part, material, False, True)
+            if features.is_blended(shared.material, "lit") and len(copies) <= _SORTED_COPIES:
+                return [Draw(shared, placement, palette, self.members.add(one[None]), one) for one in copies]
+            return [Draw(shared, placement, palette, self.members.add(copies))] if len(copies) else []
+
+        for variant in (None, *range(len(model.variants))):
+            listed = [
+                draw
+                for (placement, part), rows in zip(placed, sources, strict=True)
+                for draw in draws(placement, part, part.material_in(variant), palettes.index(rows))
+            ]
+            self._variants[variant] = Plan(listed, palettes)
+
+    def _gpu_part(
+        self, model: RenderModel, part: Part, index: int, skinned: bool, deformation: Features, uniform: bytes
+    ) -> GpuPart:
+        material = model.materials[index]
+        textures = features.used_textures(part, material)
+        return GpuPart(
+            part=part,
+            buffers=self._buffers,
+            indices=model.indices[part.rows],
+            skinned=skinned,
+            deformation=deformation,
+            mode=_MODES[part.mode],
+            textures=[(features.SLOTS.index(slot), self._textures.get(slot, t)) for slot, t in textures.items()],
+            material=material,
+            material_index=index,
+            material_uniform=uniform,
+            alpha_varies="base_color" in textures or "colors" in part.block.streams,
+        )
+
+    def dyed(self, gpu_part: GpuPart, choices: Mapping[str, int]) -> list[tuple[int, moderngl.Texture]]:
+        """The part's `textures`, in an instance's own colours."""
+        textures = features.used_textures(gpu_part.part, gpu_part.material)
+        return [(features.SLOTS.index(slot), self._textures.dyed(slot, t, choices)) for slot, t in textures.items()]
+
+    def hide(self, draw: Draw, bones: frozenset[int]) -> None:
+        """Call before each draw of a part with weights, with the bones whose triangles it should leave out."""
+        self._hiding.prepare(draw, bones)
+
+    def reorder(self, gpu_part: GpuPart, order: Ints) -> None:
+        """Have a part's triangles drawn in this order from now on."""
+        self._hiding.forget(gpu_part)
+        gpu_part.buffers.write(gpu_part.part.first, gpu_part.indices.reshape(-1, 3).take(order, 0))
+
+    def release(self) -> None:
+        for owned in (self._buffers, self._textures, self.members.texture):
+            owned.release()
+        if self.morphs is not None:
+            self.morphs.release()

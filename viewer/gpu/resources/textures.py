@@ -1,0 +1,147 @@
+"""A model's images as GL textures."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+import moderngl
+import numpy as np
+
+from viewer.gpu.device.context import is_software
+from viewer.gpu.resources.mipmaps import SRGB8_ALPHA8, add_mipmaps, shrink
+from viewer.maths import Pixels, normal_maps
+from viewer.model import Image, Report, Texture
+from viewer.model.dyes import DyedImage
+from viewer.model.materials import Slot
+
+_COLOR_SLOTS = ("base_color", "emissive", "specular_color", "shine")
+# A software driver blends two mipmap levels for these alone: it doubles a look-up's cost, and shows in no other.
+_DETAIL_SLOTS = ("base_color", "normal")
+_DECODED_AHEAD = 2  # images in memory at once, however many the model has
+_DYEINGS_KEPT = 16  # of each texture: more than a part binds at once, and enough for a small crowd
+
+# What stands in for a missing image: grey for the colour, and no effect for the rest.
+_STAND_INS: dict[Slot, tuple[int, int, int, int]] = {
+    "base_color": (170, 170, 170, 255),
+    "metallic_roughness": (255, 255, 0, 255),
+    "normal": (128, 128, 255, 255),
+    "occlusion": (255, 255, 255, 255),
+    "emissive": (0, 0, 0, 255),
+    "specular": (255, 255, 255, 255),
+    "specular_color": (255, 255, 255, 255),
+    "transmission": (255, 255, 255, 255),
+    "shine": (0, 0, 0, 0),
+}
+
+
+def _as_decoded(images: Sequence[Image]) -> Iterator[Image]:
+    """Each image once it is decoded, while other threads get on with the next."""
+    if len(images) < 2:
+        yield from images
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    def decode(image: Image) -> Image:
+        image.pixels()
+        return image
+
+    with ThreadPoolExecutor(max_workers=_DECODED_AHEAD) as pool:
+        pending = deque(pool.submit(decode, image) for image in images[:_DECODED_AHEAD])
+        for image in images[_DECODED_AHEAD:]:
+            yield pending.popleft().result()
+            pending.append(pool.submit(decode, image))
+        yield from (future.result() for future in pending)
+
+
+class Textures:
+    """Each image goes up once for each way in which it is sampled."""
+
+    def __init__(self, ctx: moderngl.Context, report: Report) -> None:
+        self._ctx = ctx
+        self._report = report
+        self._uploaded: dict[tuple[object, ...], moderngl.Texture] = {}
+        self._by_use: dict[tuple[Slot, Texture], moderngl.Texture] = {}
+        # By the texture in its default colours, then by the choices, least recently used first.
+        self._dyeings: dict[int, dict[tuple[int, ...], moderngl.Texture]] = {}
+
+    def upload(self, uses: Iterable[tuple[Slot, Texture]]) -> None:
+        """An image at a time, each giving up its pixels before the next takes the driver's memory."""
+        by_image: dict[Image, list[tuple[Slot, Texture]]] = {}
+        for slot, texture in uses:
+            by_image.setdefault(texture.image, []).append((slot, texture))
+        for image in _as_decoded(list(by_image)):
+            self._by_use.update({use: self._shared(*use) for use in by_image[image]})
+            image.forget()
+
+    def get(self, slot: Slot, texture: Texture) -> moderngl.Texture:
+        return self._by_use[slot, texture]
+
+    def dyed(self, slot: Slot, texture: Texture, choices: Mapping[str, int]) -> moderngl.Texture:
+        """What `get` gives, in these colours. It is painted when first wanted."""
+        plain, image = self.get(slot, texture), texture.image
+        if not isinstance(image, DyedImage) or not (used := image.used_dyes()):
+            return plain
+        key = tuple(choices.get(dye.name, dye.default) for dye in used)
+        if key == tuple(dye.default for dye in used):
+            return plain
+        kept = self._dyeings.setdefault(plain.glo, {})
+        if key in kept:
+            kept[key] = kept.pop(key)
+        else:
+            kept[key] = self._upload(image.dyed(choices), slot, texture)
+        if len(kept) > _DYEINGS_KEPT:
+            kept.pop(next(iter(kept))).release()
+        return kept[key]
+
+    def _shared(self, slot: Slot, texture: Texture) -> moderngl.Texture:
+        pixels = stored = texture.image.pixels(self._report)
+        if slot == "normal" and stored is not None:
+            pixels = normal_maps.as_xyz(stored)
+        key = (
+            slot if pixels is None else texture.image,
+            pixels is stored,
+            slot in _COLOR_SLOTS,
+            texture.wrap,
+            texture.smooth,
+            texture.mipmaps,
+        )
+        if key not in self._uploaded:
+            if pixels is None:
+                pixels = np.array([[_STAND_INS[slot]]], np.uint8)
+            self._uploaded[key] = self._upload(pixels, slot, texture)
+        elif slot in _DETAIL_SLOTS and self._uploaded[key].filter[0] == moderngl.LINEAR_MIPMAP_NEAREST:
+            self._uploaded[key].filter = (moderngl.LINEAR_MIPMAP_LINEAR, self._uploaded[key].filter[1])
+        return self._uploaded[key]
+
+    def _fitted(self, pixels: Pixels, name: str, srgb: bool) -> Pixels:
+        largest = self._ctx.info["GL_MAX_TEXTURE_SIZE"]
+        height, width = pixels.shape[:2]
+        if max(width, height) <= largest:
+            return np.ascontiguousarray(pixels)
+        size = (min(width, largest), min(height, largest))
+        self._report.warn(
+            "texture-oversized",
+            name,
+            f"{width}x{height} is more than this OpenGL driver takes, so it is drawn at {size[0]}x{size[1]}",
+        )
+        return shrink(pixels, [size], srgb)[0]
+
+    def _upload(self, pixels: Pixels, slot: Slot, texture: Texture) -> moderngl.Texture:
+        srgb, software = slot in _COLOR_SLOTS, is_software(self._ctx)
+        pixels = self._fitted(pixels, texture.image.name, srgb)
+        height, width = pixels.shape[:2]
+        uploaded = self._ctx.texture((width, height), 4, pixels.data, internal_format=SRGB8_ALPHA8 if srgb else None)
+        uploaded.repeat_x, uploaded.repeat_y = (wrap == "repeat" for wrap in texture.wrap)
+        minify = magnify = moderngl.LINEAR if texture.smooth else moderngl.NEAREST
+        if texture.mipmaps and max(width, height) > 1:
+            add_mipmaps(uploaded, pixels, srgb, on_cpu=software)
+            blends = slot in _DETAIL_SLOTS or not software
+            minify = moderngl.LINEAR_MIPMAP_LINEAR if blends else moderngl.LINEAR_MIPMAP_NEAREST
+        uploaded.filter = (minify, magnify)
+        return uploaded
+
+    def release(self) -> None:
+        dyeings = (texture for kept in self._dyeings.values() for texture in kept.values())
+        for texture in (*self._uploaded.values(), *dyeings):
+            texture.release()
+        self._dyeings.clear()
+        self._uploaded.clear()

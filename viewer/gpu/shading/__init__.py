@@ -1,0 +1,1 @@
+"""Shader variants, lights and the colour maps of the debug views."""

@@ -1,0 +1,68 @@
+"""The light that surrounds a model."""
+
+from dataclasses import dataclass, field
+from functools import cache
+from os import PathLike
+from pathlib import Path
+
+import moderngl
+import numpy as np
+
+from viewer.gpu.shading.prefilter import LEVELS, TILE, prefilter
+from viewer.maths import Floats
+from viewer.resources.bundled import bundled
+
+MEAN_RADIANCE = 0.6  # of every environment, so that changing one for another keeps the exposure
+
+# The one record in the studio's file.
+STORED = np.dtype([("version", "<u4"), ("irradiance", "<f4", (9, 3)), ("texels", "<f2", (LEVELS * TILE, TILE, 4))])
+STORED_VERSION = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Environment:
+    """Prefiltered light from all round, in a frame with +Y up and +Z towards the viewer.
+
+    `irradiance` is (9, 3) float32: spherical harmonics, convolved with the cosine and divided by pi.
+    `texels` is a (height, width, 4) float16 column of octahedral maps, each for a rougher mirror.
+    """
+
+    name: str
+    irradiance: Floats = field(repr=False)
+    texels: Floats = field(repr=False)
+
+    @staticmethod
+    @cache
+    def studio() -> "Environment":
+        """The default: soft boxes in a grey room, made by `scripts/make_environment.py`."""
+        stored = np.load(bundled("assets") / "studio.npy")
+        return Environment("Studio", stored["irradiance"], stored["texels"])
+
+    @staticmethod
+    def from_hdr(path: str | PathLike[str]) -> "Environment":
+        """From an equirectangular Radiance picture, whose middle goes behind the model. Raises `ModelError`."""
+        from viewer.resources.radiance import read_radiance
+
+        return Environment(Path(path).stem, *prefilter(read_radiance(Path(path)), MEAN_RADIANCE))
+
+
+class EnvironmentTexture:
+    """Holds the texels of the last environment asked for, and no other's."""
+
+    def __init__(self, ctx: moderngl.Context) -> None:
+        self._ctx = ctx
+        self._held: tuple[Environment, moderngl.Texture] | None = None
+
+    def of(self, environment: Environment) -> moderngl.Texture:
+        if self._held is None or self._held[0] is not environment:
+            self.release()
+            height, width, channels = environment.texels.shape
+            texture = self._ctx.texture((width, height), channels, environment.texels.tobytes(), dtype="f2")
+            texture.repeat_x = texture.repeat_y = False
+            self._held = environment, texture
+        return self._held[1]
+
+    def release(self) -> None:
+        if self._held is not None:
+            self._held[1].release()
+            self._held = None

@@ -1,0 +1,1 @@
+"""Measures that pay only on software GL."""
