@@ -6,8 +6,8 @@ import pytest
 from viewer import Emitter, Geometry, ModelBuilder, ModelInstance, Primitive, Renderer, Track
 from viewer.animation import telling_time
 from viewer.app.viewport.figure import Figure
-from viewer.cli.shot import TRANSPARENT, Shot
-from viewer.cli.stage import Stage
+from viewer.cli.commands.render.shot import TRANSPARENT, Shot
+from viewer.cli.commands.render.stage import Stage
 
 
 def dripping(*, mesh=True):

@@ -7,9 +7,9 @@ import pytest
 from PIL import Image, ImageSequence
 
 from tests.support.swaying import hanging
-from viewer.cli import film
-from viewer.cli.shot import Shot
-from viewer.cli.stage import Stage
+from viewer.cli.commands.render import film
+from viewer.cli.commands.render.shot import Shot
+from viewer.cli.commands.render.stage import Stage
 from viewer.model import Sway
 
 

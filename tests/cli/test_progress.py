@@ -1,7 +1,7 @@
 import io
 
-from viewer.cli import batch_progress
-from viewer.cli.batch_progress import Progress
+from viewer.cli.batches import progress as batch_progress
+from viewer.cli.batches.progress import Progress
 
 
 class Screen(io.StringIO):

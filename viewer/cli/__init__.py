@@ -11,7 +11,8 @@ from importlib import import_module
 from typing import NamedTuple
 
 from viewer import __version__
-from viewer.cli import failures, options, terminal, wildcards
+from viewer.cli.options import common, wildcards
+from viewer.cli.output import failures, terminal
 from viewer.resources.naming import Typed
 
 
@@ -57,9 +58,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(name: str, words: list[str]) -> int:
-    parser, module = _parser(name), import_module(f"viewer.cli.{name or 'view'}")
+    parser, module = _parser(name), import_module(f"viewer.cli.commands.{name or 'view'}")
     module.add_arguments(parser)
-    words = wildcards.expand(options.attach_signed_values(words), parser)
+    words = wildcards.expand(common.attach_signed_values(words), parser)
     args = parser.parse_intermixed_args(words)
     args.typed = Typed.among(list(vars(args).values()))
     with args.typed.naming():

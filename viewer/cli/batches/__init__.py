@@ -1,0 +1,1 @@
+"""Running a command on every model of a folder or an archive."""

@@ -1,0 +1,119 @@
+"""A file written for each model of a folder or an archive."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import redirect_stderr, redirect_stdout, suppress
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from viewer.cli.batches import running
+from viewer.cli.options import common
+from viewer.cli.output import files as outputs
+from viewer.cli.output import overwriting, terminal
+from viewer.cli.output.failures import CommandError
+from viewer.words import counted
+
+if TYPE_CHECKING:
+    from viewer.batch import Job
+
+NAME = "{name}"
+
+Command = Callable[[argparse.Namespace], int]
+Written = tuple[list[str], dict[str, Any]]  # a command's notes, and what it printed for --json
+
+
+def add_arguments(parser: argparse.ArgumentParser, suffixes: Sequence[str], kinds: str) -> None:
+    """`suffixes` are those of the files that `-o` takes, and `kinds` says so in words."""
+    common.add_model(parser)
+    meaning = f"{kinds}; for a folder or archive of models, a folder or a pattern such as out/{NAME}{suffixes[0]}"
+    parser.add_argument("-o", "--output", metavar="FILE", type=partial(_output, suffixes), required=True, help=meaning)
+    overwriting.add_argument(parser)
+    parser.set_defaults(guard=None)
+    running.add_arguments(parser)
+
+
+def _output(suffixes: Sequence[str], text: str) -> Path:
+    """A folder becomes a pattern with no extension."""
+    path = Path(text)
+    if path.name.endswith(NAME):
+        return path
+    is_folder = not path.suffix or (path.suffix.lower() not in suffixes and os.path.isdir(path))  # noqa: PTH112
+    if NAME not in text and (is_folder or text.endswith(("/", os.sep))):
+        return path / NAME
+    return outputs.path_ending(suffixes, text)
+
+
+def completed(output: Path, suffix: str) -> Path:
+    """What `-o` was given, with `suffix` if it names no kind of file."""
+    return output.with_name(output.name + suffix) if output.name.endswith(NAME) else output
+
+
+def write(args: argparse.Namespace, command: Command, suffix: str) -> int:
+    """Run a command that writes `args.output` from `args.model`, for each model if many are meant.
+
+    `suffix` is that of the files written to a plain folder.
+    """
+    from viewer.batch import output_names
+    from viewer.loading import is_container
+
+    pattern = str(completed(args.output, suffix))
+    if NAME not in pattern:
+        if os.path.isdir(args.model) and not is_container(args.model):  # noqa: PTH112 (Path.is_dir can raise)
+            raise CommandError(f"{args.model} is a folder, so give -o a folder, or a pattern like out/{NAME}{suffix}")
+        return command(args)
+    jobs = running.find([args.model], args, skip=[Path(pattern.partition(NAME)[0] + "_").parent])
+    paths = {job: Path(pattern.replace(NAME, name)) for job, name in zip(jobs, output_names(jobs), strict=True)}
+    with running.workers(args) as each:
+        # A lone model's own inputs are known once it is read.
+        at_risk = _files_like(paths.values()) if len(jobs) > 1 else []
+        guarded = overwriting.for_run(at_risk, partial(_survey, each, jobs, args), overwrite=args.overwrite)
+        tasks = {job: running.narrowed(args, job, output=output, guard=guarded) for job, output in paths.items()}
+        results = each(partial(_write_one, command), tasks)
+    return _report(running.of_models(results, [args.model]), paths, as_json=getattr(args, "json", False))
+
+
+def _files_like(paths: Iterable[Path]) -> list[Path]:
+    """The files of these kinds in these folders, since a series' names are not known until its model is read."""
+    files: list[Path] = []
+    for folder, suffix in {(path.parent, path.suffix.lower()) for path in paths}:
+        with suppress(OSError, ValueError):
+            files += (file for file in folder.iterdir() if file.suffix.lower() == suffix)
+    return files
+
+
+def _survey(each: running.Each, jobs: list[Job], args: argparse.Namespace) -> Iterator[tuple[str, list[Path]]]:
+    for job, files in each(overwriting.files_read, {job: running.narrowed(args, job) for job in jobs}).items():
+        yield str(job), [job.path, *([] if isinstance(files, running.Failure) else files)]
+
+
+def _write_one(command: Command, args: argparse.Namespace) -> Written:
+    """Holds back what the command prints, which would garble the progress line and not say whose it is."""
+    with outputs.writing(args.output):
+        args.output.parent.mkdir(parents=True, exist_ok=True)
+    with redirect_stdout(io.StringIO()) as printed, redirect_stderr(io.StringIO()) as notes:
+        command(args)
+    record = json.loads(printed.getvalue()) if getattr(args, "json", False) else {}
+    return [line.removeprefix("rigscope: ") for line in notes.getvalue().splitlines()], record
+
+
+def _report(results: dict[Job, Written | running.Failure], paths: dict[Job, Path], *, as_json: bool) -> int:
+    rows = []
+    for job, result in results.items():
+        error, (notes, record) = (result.message, ([], {})) if isinstance(result, running.Failure) else (None, result)
+        for line in [error] if error else (f"{job}: {note}" for note in notes):
+            terminal.note(line)
+        output = None if error else str(paths[job])
+        rows.append({"file": str(job.path), "entry": job.entry, "output": output, "error": error} | record)
+    failed = sum(row["error"] is not None for row in rows)
+    if as_json:
+        terminal.write_json({"files": rows})
+    else:
+        written = counted(len(rows) - failed, "model")
+        terminal.write([f"{written} written" + (f", {failed:,} failed." if failed else ".")])
+    return 1 if failed else 0

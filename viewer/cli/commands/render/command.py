@@ -1,0 +1,133 @@
+"""`rigscope render`: a pose as a picture, or a clip as a film."""
+
+from __future__ import annotations
+
+import argparse
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from viewer.cli.batches import writing
+from viewer.cli.options import choosing, common, scene
+from viewer.cli.output import files, films, findings, overwriting, pictures, terminal
+from viewer.cli.output.failures import CommandError
+
+if TYPE_CHECKING:
+    from viewer.cli.commands.render.film import Film
+    from viewer.model import Clip, RenderModel
+
+FPS_RANGE = (1, 240)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    kinds = "a .png, .jpg, .webp, .gif or .mp4 file, or numbered frames such as walk_####.png"
+    writing.add_arguments(parser, films.SUFFIXES, kinds)
+    parser.add_argument("--clip", help="a clip's name or number; without it, the one that the window would play")
+    moment = parser.add_mutually_exclusive_group()
+    moment.add_argument(
+        "--time",
+        metavar="SECONDS",
+        type=common.number,
+        help="how far into the clip; the default is 0, or an effect's fullest moment",
+    )
+    moment.add_argument("--frame", metavar="N", type=common.number, help="a frame number, as the timeline shows it")
+    film = parser.add_argument_group("film")
+    film.add_argument("--turntable", action="store_true", help="go once round the model, in about four seconds")
+    film.add_argument("--fps", type=_fps, help="frames a second; the default is the clip's own rate, or 30")
+    scene.add_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    suffix = ".gif" if args.turntable or args.fps else ".png"  # for a plain folder
+    output = writing.completed(args.output, suffix)
+    scene.shot(args, output)  # options that clash are refused once, not for each model
+    if (args.turntable or args.fps) and output.suffix.lower() in (".jpg", ".jpeg"):
+        raise CommandError(f"a {output.suffix} file cannot hold a film; write a .gif, .webp, .mp4 or .png")
+    if args.turntable and args.camera is not None:
+        raise CommandError("--turntable moves the camera, so it cannot look through --camera; leave one out")
+    return writing.write(args, _render_one, suffix)
+
+
+def _render_one(args: argparse.Namespace) -> int:
+    from viewer.cli.commands.render import film
+    from viewer.cli.commands.render.stage import Stage
+
+    shot = scene.shot(args, args.output)
+    with files.reading() as inputs:
+        model = common.load(args.model, args)
+        stage = Stage(model, shot)
+    clip = _clip(model, args.clip)
+    reel = _film(model, clip, args.output, args)
+    is_series = reel is not None and films.is_series(args.output)
+    if not is_series:
+        overwriting.check_output(args, inputs)
+    moments = reel or film.held(clip, _moment(model, clip, args), 1, turntable=False)
+    with closing(film.frames(stage, moments, shot.size)) as frames:
+        if reel is None:
+            pictures.save(next(frames), args.output)
+        elif is_series:
+            films.save_series(
+                frames, len(reel.times), args.output, args.guard or overwriting.Guard(args.overwrite), inputs
+            )
+        else:
+            films.save(frames, reel.fps, args.output)
+    findings.note_faults(model.report, "drawn")
+    return 0
+
+
+def _film(model: RenderModel, clip: Clip | None, output: Path, args: argparse.Namespace) -> Film | None:
+    """None if a picture is wanted. A WebP can be either, and is a film when there is a clip to play."""
+    from viewer.cli.commands.render import film
+    from viewer.resources.films import GIF_MAX_FPS
+
+    unasked = args.time is None and args.frame is None
+    plays = unasked and clip is not None and clip.duration > 0 and args.pose in (None, "clip")
+    if not (args.turntable or args.fps or films.is_film(output) or (plays and output.suffix.lower() == ".webp")):
+        return None
+    fps = args.fps or film.natural_fps(clip)
+    if fps > GIF_MAX_FPS and output.suffix.lower() == ".gif":
+        terminal.note(f"a GIF plays at most {GIF_MAX_FPS} frames a second, so that rate is used")
+        fps = GIF_MAX_FPS
+    if plays and clip is not None:
+        return film.playing(model, clip, fps, turntable=args.turntable)
+    turntable = args.turntable or (unasked and args.camera is None)  # nothing else would move
+    return film.held(clip, _moment(model, clip, args), fps, turntable=turntable)
+
+
+def _fps(text: str) -> float:
+    if not FPS_RANGE[0] <= (fps := common.number(text)) <= FPS_RANGE[1]:
+        raise argparse.ArgumentTypeError(f"expected a rate from {FPS_RANGE[0]} to {FPS_RANGE[1]}, not {text!r}")
+    return fps
+
+
+def _clip(model: RenderModel, wanted: str | None) -> Clip | None:
+    if wanted is None:
+        return model.default_clip or next(iter(model.clips), None)
+    return model.clips[choosing.clip(model, wanted)]
+
+
+def _moment(model: RenderModel, clip: Clip | None, args: argparse.Namespace) -> float:
+    from viewer.animation import telling_time
+
+    unasked = args.time is None and args.frame is None
+    return telling_time(model, clip) if unasked else _time(clip, args.time, args.frame)
+
+
+def _time(clip: Clip | None, time: float | None, frame: float | None) -> float:
+    if clip is None:
+        if time or frame:
+            terminal.note("the model has no clips, so its rest pose is drawn")
+        return 0.0
+    last_frame = clip.first_frame + clip.frame_count
+    if frame is not None:
+        inside = clip.first_frame <= frame <= last_frame
+        time = (frame - clip.first_frame) / clip.fps
+    else:
+        time = time or 0.0
+        inside = 0 <= time <= clip.duration + 1e-3  # durations are printed to the millisecond
+    if not inside:
+        terminal.note(
+            f"{clip.name!r} lasts {clip.duration:.3f} s, frames {clip.first_frame}-{last_frame}, "
+            f"so its {'start' if time < 0 else 'end'} is drawn"
+        )
+    return min(max(time, 0.0), clip.duration)

@@ -1,0 +1,143 @@
+"""The arguments that the commands share."""
+
+from __future__ import annotations
+
+import argparse
+import math
+import os
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from viewer.cli.output import terminal
+
+if TYPE_CHECKING:
+    from viewer.model import RenderModel
+
+
+def add_model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", type=Path, help="a file, an archive, or a game's name for a model")
+    add_loading(parser)
+
+
+def add_loading(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--entry", metavar="NAME", help="which model of an archive, or scene of a file, to open")
+    parser.add_argument(
+        "--part",
+        metavar="FILE",
+        type=Path,
+        action="append",
+        default=[],
+        help="a body part for a player skeleton to wear; may be repeated",
+    )
+    parser.add_argument(
+        "--clips-from",
+        metavar="PATH",
+        type=existing_path,
+        action="append",
+        default=[],
+        help="a file or folder whose clips to add, matching bones by name; may be repeated",
+    )
+    parser.add_argument(
+        "--own-translations", action="store_true", help="keep the model's own bone lengths under those clips"
+    )
+    parser.set_defaults(allowed_folders=())  # those whose models are meant, once a command has taken them apart
+    add_searching(parser)
+
+
+def add_searching(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--search",
+        metavar="PATH",
+        type=existing_path,
+        action="append",
+        default=[],
+        help="a folder, archive or install to look in for models, textures and other files; may be repeated",
+    )
+    parser.add_argument(
+        "--module",
+        metavar="FILE",
+        type=existing_path,
+        help="look first in this Neverwinter Nights module and the haks it lists",
+    )
+    parser.add_argument(
+        "--encoding",
+        metavar="NAME",
+        type=encoding,
+        help="the code page of text that does not state its own, such as gbk, shift_jis or cp1251",
+    )
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON instead of text")
+
+
+def load(path: Path, args: argparse.Namespace) -> RenderModel:
+    from viewer import loading
+
+    return loading.load(
+        path,
+        entry=args.entry,
+        search_paths=search_paths(args),
+        allowed_folders=args.allowed_folders,
+        clips_from=args.clips_from,
+        own_translations=args.own_translations,
+        parts=args.part,
+        dress=True,
+        encoding=args.encoding,
+    )
+
+
+def named_search_paths(args: argparse.Namespace) -> list[Path]:
+    return [args.module, *args.search] if args.module else list(args.search)
+
+
+def search_paths(args: argparse.Namespace) -> list[Path]:
+    """Those on the command line, then those that the window has saved."""
+    from viewer.settings import Settings
+
+    settings = Settings()
+    if settings.notice:
+        terminal.note(settings.notice)
+    return [*named_search_paths(args), *filter(os.path.exists, settings.paths("search_paths"))]
+
+
+def attach_signed_values(words: list[str]) -> list[str]:
+    """`--up -z` as `--up=-z`, and `--view -30,10` likewise: argparse would take such values for options."""
+    joined: list[str] = []
+    for word in words:
+        if joined and joined[-1] in ("--up", "--view") and re.match(r"-[\d.xyzXYZ]", word):
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined
+
+
+def number(text: str) -> float:
+    try:
+        if math.isfinite(value := float(text)):
+            return value
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"expected a number, not {text!r}")
+
+
+def positive(text: str) -> int:
+    if not (text.isdecimal() and len(text) < 10 and int(text) > 0):
+        raise argparse.ArgumentTypeError(f"expected a whole number above 0, not {text!r}")
+    return int(text)
+
+
+def encoding(text: str) -> str:
+    from viewer.resources.text import codec_name
+
+    try:
+        return codec_name(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
+
+
+def existing_path(text: str) -> Path:
+    if not os.access(text, os.F_OK):
+        raise argparse.ArgumentTypeError(f"{text!r} does not exist")
+    return Path(text)
