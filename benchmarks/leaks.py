@@ -60,14 +60,14 @@ def window() -> Iterator[Subject]:
     """Each model is opened as from the File menu, played under every tab with a bone selected, and left to rest."""
     import glfw  # noqa: F401 (before imgui_bundle, as in the product)
 
-    from viewer.app import painting
-    from viewer.app.application import Application
-    from viewer.app.display import WindowSize
-    from viewer.app.host import SMALLEST_SIZE, Host
-    from viewer.app.preferences import Preferences
-    from viewer.app.requests import Open
-    from viewer.app.state import State
-    from viewer.app.tabs import TABS
+    from viewer.app.shell.application import Application
+    from viewer.app.shell.host import SMALLEST_SIZE, Host
+    from viewer.app.shell.preferences import Preferences
+    from viewer.app.shell.tabs import TABS
+    from viewer.app.state.display import WindowSize
+    from viewer.app.state.requests import Open
+    from viewer.app.state.state import State
+    from viewer.app.ui import draw_cache
 
     def show(path: Path) -> None:
         state.window_requests.append(Open(path))
@@ -84,8 +84,8 @@ def window() -> Iterator[Subject]:
             app._turn()
 
     def count() -> int:
-        painting.point.cache_clear()  # these two caches are bounded, but take hundreds of models to fill
-        painting.fonts_changed()
+        draw_cache.point.cache_clear()  # these two caches are bounded, but take hundreds of models to fill
+        draw_cache.fonts_changed()
         app.viewport.canvas.device.collect()
         return gl_objects(host.ctx)
 

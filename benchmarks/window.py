@@ -23,11 +23,11 @@ import glfw  # noqa: F401 (before imgui_bundle, as in the product)
 import numpy as np
 
 import viewer
-from viewer.app.application import Application
-from viewer.app.host import Host
-from viewer.app.opener import LoadOptions
-from viewer.app.preferences import Preferences
-from viewer.app.state import State
+from viewer.app.files.opener import LoadOptions
+from viewer.app.shell.application import Application
+from viewer.app.shell.host import Host
+from viewer.app.shell.preferences import Preferences
+from viewer.app.state.state import State
 from viewer.settings import FOLDER_VARIABLE, Settings
 
 sys.path.insert(0, str(Path(__file__).parents[1]))

@@ -5,7 +5,7 @@ import pytest
 
 from viewer import Emitter, Geometry, ModelBuilder, ModelInstance, Primitive, Renderer, Track
 from viewer.animation import telling_time
-from viewer.app.viewport.figure import Figure
+from viewer.app.viewport.framing_bounds import Figure
 from viewer.cli.commands.render.shot import TRANSPARENT, Shot
 from viewer.cli.commands.render.stage import Stage
 

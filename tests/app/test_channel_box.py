@@ -5,9 +5,9 @@ import pytest
 
 import viewer
 from viewer.animation import ModelInstance
-from viewer.app.panels.facts import plain_degrees
-from viewer.app.panels.transform_table import transform_of
-from viewer.app.posing import from_degrees
+from viewer.app.tools.inspect.facts import plain_degrees
+from viewer.app.tools.inspect.transform_table import transform_of
+from viewer.app.tools.posing.state import from_degrees
 from viewer.model import Authoring, ModelBuilder, Space, Track
 
 HALF = 0.5**0.5

@@ -4,7 +4,7 @@ from tests.support.faults import CleanRig
 from tests.support.window import Window, needs_display
 
 FAULTY = """
-import viewer.app.opener as opener
+import viewer.app.files.opener as opener
 from tests.app.test_checking import faulty
 opener.load = lambda *arguments, **options: faulty()
 """

@@ -7,8 +7,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from viewer.app import chooser
-from viewer.app.requests import WindowRequest
+from viewer.app.files import chooser
+from viewer.app.state.requests import WindowRequest
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-in is a shell script")
 

@@ -3,13 +3,13 @@ from pathlib import Path
 import pytest
 
 import viewer
-from viewer.app.banner import Banner
-from viewer.app.commands import BY_CHORD, COMMANDS, MENUS, commands_in, issue
-from viewer.app.document import Document
-from viewer.app.playlist import Playlist
-from viewer.app.requests import WindowRequest
-from viewer.app.screenshot import save_screenshot, screenshot_stem
-from viewer.app.state import State
+from viewer.app.files.playlist import Playlist
+from viewer.app.shell.commands import BY_CHORD, COMMANDS, MENUS, commands_in, issue
+from viewer.app.shell.screenshot import save_screenshot, screenshot_stem
+from viewer.app.state.banner import Banner
+from viewer.app.state.document import Document
+from viewer.app.state.requests import WindowRequest
+from viewer.app.state.state import State
 
 
 @pytest.fixture

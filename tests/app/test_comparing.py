@@ -3,7 +3,7 @@ import pytest
 from tests.support.strider import write_strider
 from tests.support.window import Window, needs_display
 
-NO_DIALOG = "import viewer.app.chooser as c; c._has_system_dialog = lambda: False"
+NO_DIALOG = "import viewer.app.files.chooser as c; c._has_system_dialog = lambda: False"
 
 
 @needs_display

@@ -11,13 +11,13 @@ from tests.app.test_many import FEW
 from tests.support.gltf import arm
 from tests.support.lending import arm_clip
 from tests.support.window import Window, needs_display
-from viewer.app.bars import status_summary
-from viewer.app.commands import MENUS, commands_in
-from viewer.app.document import Document
-from viewer.app.exporting import Exporter, suggested_path
-from viewer.app.state import State
+from viewer.app.shell.bars import status_summary
+from viewer.app.shell.commands import MENUS, commands_in
+from viewer.app.state.document import Document
+from viewer.app.state.state import State
+from viewer.app.tools.export.exporter import Exporter, suggested_path
 
-NO_DIALOGS = "import viewer.app.chooser as c; c._has_system_dialog = lambda: False"
+NO_DIALOGS = "import viewer.app.files.chooser as c; c._has_system_dialog = lambda: False"
 
 
 def shown(model, path=Path("arm.glb")):

@@ -29,7 +29,7 @@ glfw.get_platform, glfw.get_monitor_content_scale = lambda: glfw.PLATFORM_WAYLAN
 
 # The X window has no alpha, so the frame is drawn once more into a picture that has.
 LEAST_ALPHA = """
-from viewer.app.host import Host
+from viewer.app.shell.host import Host
 
 def end_frame(self, end_frame=Host.end_frame):
     end_frame(self)

@@ -10,7 +10,7 @@ import pytest
 from tests.support.window import ROOT
 
 SCRIPT = """
-from viewer.app.libraries import load_libraries
+from viewer.app.shell.libraries import load_libraries
 load_libraries()
 import glfw
 print(glfw.get_version_string().decode())

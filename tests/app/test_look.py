@@ -101,7 +101,7 @@ def test_a_panorama_lights_the_model_and_a_bad_one_changes_nothing(tmp_path):
         window.type(str(bad))
         state = window.wait_for(lambda state: state["banners"])
         assert "bad.hdr" in state["banners"][0]["text"]
-        assert (state["surroundings"], state["file"]) == (blue.name, "shop.glb")
+        assert (state["environment"], state["file"]) == (blue.name, "shop.glb")
         window.choose("toolbar:lighting", "environment:studio")
         assert np.ptp(colour_at(window, 0.5, 0.1)) < 30
 

@@ -1,8 +1,8 @@
 from pathlib import Path
 
 import viewer
-from viewer.app.document import Document
-from viewer.app.messages import losses
+from viewer.app.shell.messages import losses
+from viewer.app.state.document import Document
 
 
 def test_only_what_was_left_out_of_a_model_gets_a_banner():

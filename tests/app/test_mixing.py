@@ -8,11 +8,11 @@ import viewer
 from tests.support.gltf import arm, triangle
 from tests.support.rigs import turn
 from tests.support.window import Window, needs_display
-from viewer.app.document import Document
-from viewer.app.reloading import carry_on
-from viewer.app.state import State
+from viewer.app.files.reloading import carry_on
+from viewer.app.state.document import Document
+from viewer.app.state.state import State
 
-NO_DIALOG = "import viewer.app.chooser as c; c._has_system_dialog = lambda: False"
+NO_DIALOG = "import viewer.app.files.chooser as c; c._has_system_dialog = lambda: False"
 
 
 def slider(places):

@@ -6,7 +6,7 @@ import pytest
 from tests.support.strider import write_strider
 from tests.support.window import Window, needs_display
 from viewer.analysis.motion import root_motion
-from viewer.app.viewport.motion import speed_note
+from viewer.app.tools.motion.overlay import speed_note
 from viewer.gpu.overlays.shapes import rgb
 from viewer.gpu.overlays.trails import FUTURE, ROOT
 from viewer.loading import load

@@ -1,5 +1,5 @@
 from viewer import ModelBuilder
-from viewer.app.namesakes import renumbered
+from viewer.app.state.name_matching import renumbered
 
 
 def nodes(*names):

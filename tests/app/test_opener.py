@@ -3,10 +3,10 @@ import threading
 
 import pytest
 
-from viewer.app import opener as opener_module
-from viewer.app.document import Document
-from viewer.app.opener import Failure, LoadOptions, Opener
-from viewer.app.playlist import Playlist
+from viewer.app.files import opener as opener_module
+from viewer.app.files.opener import Failure, LoadOptions, Opener
+from viewer.app.files.playlist import Playlist
+from viewer.app.state.document import Document
 from viewer.resources.bundled import bundled
 
 

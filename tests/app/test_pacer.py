@@ -3,7 +3,7 @@ import re
 from pathlib import Path
 
 import viewer.app
-from viewer.app.pacer import SETTLING_FRAMES, Pacer
+from viewer.app.shell.pacer import SETTLING_FRAMES, Pacer
 
 
 def frames_until_idle(pacer, now):

@@ -10,9 +10,9 @@ from imgui_bundle import imgui
 import viewer
 from tests.app.panels.driver import Panels, vertices, wait_for_thumbnails
 from tests.support.stick_figure import stick_figure
-from viewer.app import painting, theme, widgets
-from viewer.app.commands import COMMANDS, issue
-from viewer.app.playlist import Playlist
+from viewer.app.files.playlist import Playlist
+from viewer.app.shell.commands import COMMANDS, issue
+from viewer.app.ui import draw_cache, theme, widgets
 from viewer.model import Authoring, ModelBuilder, Track
 
 SAMPLE = Path(__file__).parents[2] / "assets" / "sample.glb"
@@ -28,7 +28,7 @@ class Label:
     """Recorded items in a window of their own, and a real item after them."""
 
     def __init__(self):
-        self.recording, self.runs, self.clicks = painting.Recording(), 0, 0
+        self.recording, self.runs, self.clicks = draw_cache.Recording(), 0, 0
 
     def frame(self, text, corner=(20, 20)):
         widgets.rectangles.clear()
@@ -65,7 +65,7 @@ def test_a_replay_paints_marks_and_takes_room_as_its_function_did(label):
 
 def test_new_inputs_a_new_place_and_new_fonts_are_each_painted_afresh(label):
     assert len({label.frame("one")[0], label.frame("two")[0], label.frame("two", (40, 20))[0]}) == 3
-    painting.fonts_changed()
+    draw_cache.fonts_changed()
     label.frame("two", (40, 20))
     assert label.runs == 4
 
@@ -80,12 +80,12 @@ def test_a_replayed_button_takes_a_press_in_the_frame_that_the_pointer_arrives(l
 
 
 def test_a_painting_that_fails_is_not_kept(panels):
-    recording, runs = painting.Recording(), []
+    recording, runs = draw_cache.Recording(), []
     imgui.new_frame()
     with pytest.raises(ZeroDivisionError):
         recording.play("same", lambda: 1 / 0)
     recording.play("same", lambda: runs.append(1))
-    assert (runs, type(painting.canvas())) == ([1], imgui.ImDrawList)
+    assert (runs, type(draw_cache.canvas())) == ([1], imgui.ImDrawList)
     imgui.render()
 
 
@@ -95,7 +95,7 @@ def assert_fresh(panels, after):
     wait_for_thumbnails()  # or one could arrive between the two frames compared
     panels.draw(3)
     replayed, marks = vertices(), dict(widgets.rectangles)
-    painting.fonts_changed()
+    draw_cache.fonts_changed()
     panels.draw(1)
     assert widgets.rectangles == marks, after
     fresh = vertices()

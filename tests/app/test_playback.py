@@ -3,7 +3,7 @@ import random
 import numpy as np
 import pytest
 
-from viewer.app.playback import SPEEDS, Playback
+from viewer.app.state.playback import SPEEDS, Playback
 
 
 def playing(duration=2.0, fps=30.0, first_frame=0, **manner):

@@ -8,11 +8,11 @@ from tests.support.arm import ELBOW, arm
 from tests.support.rigs import turn
 from tests.support.window import Window, needs_display
 from viewer import ModelInstance
-from viewer.app.commands import issue
-from viewer.app.document import Document
-from viewer.app.poser import Poser
-from viewer.app.posing import about_pivots, from_degrees
-from viewer.app.state import State
+from viewer.app.shell.commands import issue
+from viewer.app.state.document import Document
+from viewer.app.state.state import State
+from viewer.app.tools.posing.state import about_pivots, from_degrees
+from viewer.app.tools.posing.task import Poser
 from viewer.model import Authoring
 
 

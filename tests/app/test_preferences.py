@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from viewer.app.display import Display, PanelSizes, WindowSize
-from viewer.app.preferences import Preferences
-from viewer.app.state import MAX_RECENT, State
+from viewer.app.shell.preferences import Preferences
+from viewer.app.state.display import Display, PanelSizes, WindowSize
+from viewer.app.state.state import MAX_RECENT, State
 from viewer.settings import Settings
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.window import ROOT, Window, needs_display
-from viewer.app.commands import MENUS
+from viewer.app.shell.commands import MENUS
 
 pytestmark = needs_display
 SIZE = (960, 600)

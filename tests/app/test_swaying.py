@@ -4,10 +4,10 @@ import pytest
 
 from tests.support.swaying import hanging
 from viewer.animation import ModelInstance
-from viewer.app.commands import issue
-from viewer.app.document import Document
-from viewer.app.state import State
-from viewer.app.swaying import Swaying
+from viewer.app.shell.commands import issue
+from viewer.app.state.document import Document
+from viewer.app.state.state import State
+from viewer.app.tools.sway.task import Swaying
 from viewer.model import Sway
 
 

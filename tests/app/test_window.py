@@ -18,7 +18,7 @@ FAULTS = """
 import threading
 from imgui_bundle import imgui
 from viewer.app import opener
-from viewer.app.panels.scene import ScenePanel
+from viewer.app.tools.outliner.panel import ScenePanel
 from viewer.app.viewport import Viewport
 
 load, upload = opener.load, Viewport.upload
@@ -39,7 +39,7 @@ Viewport.upload, ScenePanel.draw = failing_upload, failing_draw
 
 WATCH_FIRST_MODEL = """
 import weakref
-from viewer.app.state import State
+from viewer.app.state.state import State
 
 show = State.show
 
@@ -150,7 +150,7 @@ def test_the_window_outlives_a_stuck_load_a_failed_upload_and_a_broken_panel(tmp
 def test_opening_by_path_field_and_by_drop_after_a_failed_start(tmp_path):
     (typed,) = copies(tmp_path / "my models", "b g.glb")
     copies(tmp_path / "dröpped", "é1.glb", "é2.glb")
-    no_dialog = "import viewer.app.chooser as chooser; chooser._has_system_dialog = lambda: False"
+    no_dialog = "import viewer.app.files.chooser as chooser; chooser._has_system_dialog = lambda: False"
     with Window(tmp_path, tmp_path / "missing.glb", setup=no_dialog) as window:
         assert "missing.glb" in window.state["banners"][0]["text"]
         window.click("command:open")

@@ -10,7 +10,7 @@ from PIL import Image
 
 from tests.support.gltf import arm
 from viewer import app
-from viewer.app.screenshot import save_screenshot
+from viewer.app.shell.screenshot import save_screenshot
 from viewer.resources.marks import is_marked
 
 SMALL = ("--resolution", "16,16")

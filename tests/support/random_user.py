@@ -12,11 +12,13 @@ from imgui_bundle import imgui
 
 import viewer.app
 from tests.support.random_run import kept_inside, refuse_writes_outside
-from viewer.app import application, chooser, guard, widgets
-from viewer.app.application import Application
-from viewer.app.commands import BY_CHORD, MENUS
-from viewer.app.host import Host
-from viewer.app.input_feed import _Button, _Character, _Key, _Move, _Scroll
+from viewer.app.files import chooser
+from viewer.app.shell import application, guard
+from viewer.app.shell.application import Application
+from viewer.app.shell.commands import BY_CHORD, MENUS
+from viewer.app.shell.host import Host
+from viewer.app.shell.input_feed import _Button, _Character, _Key, _Move, _Scroll
+from viewer.app.ui import widgets
 
 RASTERIZER_DISCARD = 0x8C89
 SIZES = [(960, 600), (960, 600), (1100, 680), (1000, 900), (640, 400), (300, 600), (960, 130), (40, 40), (1, 1)]

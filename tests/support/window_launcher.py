@@ -15,10 +15,10 @@ import glfw  # before imgui_bundle, as in the product
 from imgui_bundle import imgui
 
 import viewer.app
-from viewer.app import widgets
-from viewer.app.application import LONGEST_SLEEP, Application
-from viewer.app.host import Host
-from viewer.app.input_feed import InputFeed, _Button, _Key
+from viewer.app.shell.application import LONGEST_SLEEP, Application
+from viewer.app.shell.host import Host
+from viewer.app.shell.input_feed import InputFeed, _Button, _Key
+from viewer.app.ui import widgets
 
 counts = {"frames": 0, "releases": 0, "last_release": None, "sleeps": 0}
 
@@ -54,7 +54,7 @@ def snapshot(app):
         "props": {prop.attachment.bone.name: prop.attachment.instance.world.tolist() for prop in state.props.attached},
         "many": {name: getattr(state.many, name) for name in ("kind", "per_stage", "draws", "triangles", "problem")},
         "camera": None if state.camera is None else model.nodes[state.camera].name,
-        "surroundings": state.surroundings and state.surroundings.path.name,
+        "environment": state.environment and state.environment.path.name,
         "recent": [path.name for path in state.recent],
         "playlist": [path.name for path in state.playlist.paths],
         "clip": None if playback.clip is None else model.clips[playback.clip].name,

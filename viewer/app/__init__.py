@@ -5,10 +5,10 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from viewer.app.errors import NoDisplayError
+from viewer.app.shell.errors import NoDisplayError
 
 if TYPE_CHECKING:
-    from viewer.app.many import Many
+    from viewer.app.tools.instancing.state import Many
 
 __all__ = ["NoDisplayError", "run"]
 
@@ -28,8 +28,8 @@ def run(
 
     The status is 1 if a file failed and none was ever shown. Raises `NoDisplayError` when no window can open.
     """
-    from viewer.app.opener import LoadOptions
-    from viewer.app.start import start
+    from viewer.app.files.opener import LoadOptions
+    from viewer.app.shell.start import start
 
     options = LoadOptions(
         entry,

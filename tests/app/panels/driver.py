@@ -10,10 +10,10 @@ import numpy as np
 from imgui_bundle import imgui
 
 from viewer.animation import ModelInstance
-from viewer.app import theme, widgets
-from viewer.app.document import Document
-from viewer.app.layout import Layout
-from viewer.app.state import State
+from viewer.app.shell.layout import Layout
+from viewer.app.state.document import Document
+from viewer.app.state.state import State
+from viewer.app.ui import theme, widgets
 
 _VERTEX = np.dtype([("position", "f4", 2), ("uv", "f4", 2), ("colour", "u4")])
 

@@ -1,6 +1,6 @@
 import pytest
 
-from viewer.app import widgets
+from viewer.app.ui import widgets
 from viewer.model import Caption, ModelBuilder, Track
 
 

@@ -5,12 +5,12 @@ from imgui_bundle import imgui
 from tests.app.panels.driver import vertices
 from tests.support.stick_figure import HIPS, stick_figure
 from viewer.analysis.curves import Curve
-from viewer.app import theme, widgets
-from viewer.app.commands import issue
-from viewer.app.panels import ruler
-from viewer.app.panels.plot import Plot, values_at
-from viewer.app.panels.ruler import Scale
-from viewer.app.playback import Playback
+from viewer.app.shell.commands import issue
+from viewer.app.state.playback import Playback
+from viewer.app.tools.curves.plot import Plot, values_at
+from viewer.app.tools.timeline import ticks
+from viewer.app.tools.timeline.ticks import Scale
+from viewer.app.ui import theme, widgets
 from viewer.model import ModelBuilder, Track
 
 
@@ -104,8 +104,8 @@ def test_values_lie_between_samples_and_hold_past_the_ends():
 
 def test_a_zoomed_ruler_labels_what_it_shows():
     scale = Scale(0, 600, 0.2, start=1.0)
-    assert [tick.label for tick in ruler.frame_ticks(scale, 30, 100)] == [str(frame) for frame in range(130, 137)]
-    assert ruler.key_spans(scale, np.array([0.5, 1.1, 2.0]), 4) == [(300, 300)]
+    assert [tick.label for tick in ticks.frame_ticks(scale, 30, 100)] == [str(frame) for frame in range(130, 137)]
+    assert ticks.key_spans(scale, np.array([0.5, 1.1, 2.0]), 4) == [(300, 300)]
 
 
 @pytest.mark.parametrize(("loop", "reverse", "time"), [(True, False, 0.3), (True, True, 0.5), (False, False, 0.6)])

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from imgui_bundle import imgui
 
-from viewer.app import widgets
-from viewer.app.panels import facts
+from viewer.app.tools.inspect import facts
+from viewer.app.ui import widgets
 from viewer.model import Event, Geometry, Material, ModelBuilder, Primitive, Space, Track
 
 ARMATURE, HIPS, ARM, HAND, LEG = range(5)

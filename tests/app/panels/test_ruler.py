@@ -4,8 +4,8 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from viewer.app.panels import ruler
-from viewer.app.panels.ruler import Scale
+from viewer.app.tools.timeline import ticks as ruler
+from viewer.app.tools.timeline.ticks import Scale
 
 
 def labels(ticks):

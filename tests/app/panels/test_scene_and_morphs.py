@@ -6,8 +6,8 @@ import pytest
 
 from tests.app.panels.driver import wait_for_thumbnails
 from viewer.animation.instance import overrides_of
-from viewer.app import thumbnails, widgets
-from viewer.app.panels import details
+from viewer.app.tools.outliner import details, thumbnails
+from viewer.app.ui import widgets
 from viewer.model import Geometry, Image, Material, ModelBuilder, MorphChannel, MorphTarget, Primitive, Texture
 
 TRIANGLE = np.eye(3)

@@ -2,7 +2,7 @@ import random
 
 import numpy as np
 
-from viewer.app.panels.tree import Indentation, Tree, guides
+from viewer.app.tools.skeleton.tree import Indentation, Tree, guides
 from viewer.maths.hierarchy import Hierarchy
 
 # Listed breadth first, so the rows' order is not the nodes' order.

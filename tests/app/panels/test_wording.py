@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from viewer.app.panels import wording
+from viewer.app.ui import wording
 
 
 @pytest.mark.parametrize(

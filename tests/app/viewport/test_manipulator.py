@@ -4,7 +4,7 @@ import pytest
 import viewer
 from tests.support.arm import ELBOW, arm
 from tests.support.rigs import turn
-from viewer.app.viewport.manipulator import grip_of
+from viewer.app.tools.posing.manipulator import grip_of
 from viewer.maths import quaternions
 from viewer.model import Space
 

@@ -3,7 +3,7 @@ import pytest
 
 from tests.support.stick_figure import HEAD, stick_figure
 from viewer.animation import ModelInstance
-from viewer.app.viewport.figure import Figure
+from viewer.app.viewport.framing_bounds import FramingBounds
 from viewer.app.viewport.navigator import Navigator
 from viewer.model import Geometry, ModelBuilder, Primitive, Space, Track
 
@@ -11,7 +11,7 @@ from viewer.model import Geometry, ModelBuilder, Primitive, Space, Track
 def opened(model, clip=None):
     instance = ModelInstance(model)
     instance.seek(clip, 0)
-    navigator = Navigator(Figure(instance))
+    navigator = Navigator(FramingBounds(instance))
     navigator.reset(glide=False)
     return navigator
 

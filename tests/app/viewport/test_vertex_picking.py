@@ -2,8 +2,8 @@ import numpy as np
 
 import viewer
 from tests.support.scenes import BACK, CORNERS, FRONT, INDICES
-from viewer.app.viewport.stage import Projection
-from viewer.app.viewport.vertex_picking import vertex_at
+from viewer.app.tools.weights.vertex_picking import vertex_at
+from viewer.app.viewport.context import Projection
 
 
 def test_a_click_finds_the_nearest_corner_of_what_shows_there():

@@ -3,8 +3,8 @@
 import numpy as np
 from imgui_bundle import imgui
 
-from viewer.app import theme, widgets
-from viewer.app.widgets import Rectangle
+from viewer.app.ui import theme, widgets
+from viewer.app.ui.widgets import Rectangle
 from viewer.maths import Floats
 
 _AXIS_LENGTH = 42.0

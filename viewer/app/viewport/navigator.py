@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from viewer.app.viewport.figure import Figure
+from viewer.app.viewport.framing_bounds import FramingBounds
 from viewer.app.viewport.orbit import Orbit
 from viewer.gpu.camera import DEFAULT_FILL, Camera
 from viewer.maths import Floats
@@ -19,7 +19,7 @@ _ZOOM_RANGE = (1e-3, 1e3)  # distances, in figure sizes
 class Navigator:
     """`orbit` is what is shown. Dragging changes it at once; framing and side views glide to a goal."""
 
-    def __init__(self, figure: Figure) -> None:
+    def __init__(self, figure: FramingBounds) -> None:
         self.figure = figure
         self.orbit = Orbit()
         self.aspect = 1.0

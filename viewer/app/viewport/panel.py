@@ -8,20 +8,20 @@ import moderngl
 import numpy as np
 from imgui_bundle import imgui
 
-from viewer.app.document import Document
-from viewer.app.requests import CameraRequest
-from viewer.app.state import State
+from viewer.app.state.document import Document
+from viewer.app.state.requests import CameraRequest
+from viewer.app.state.state import State
+from viewer.app.tools.instancing.preview import InstancingPreview, flown
+from viewer.app.tools.weights.vertex_picking import vertex_at
+from viewer.app.ui.widgets import Rectangle, extending
 from viewer.app.viewport.canvas import Canvas
+from viewer.app.viewport.context import Projection, ViewportContext
 from viewer.app.viewport.layers import ANNOTATIONS, OVERLAYS
-from viewer.app.viewport.multitude import Multitude, flown
 from viewer.app.viewport.navigator import Navigator
 from viewer.app.viewport.picking import CLOSE_REACH, REACH, Picker, bones_near
 from viewer.app.viewport.pointer import Pointer
 from viewer.app.viewport.shot import Shot
-from viewer.app.viewport.stage import Projection, Stage
 from viewer.app.viewport.toolbar import draw_toolbar
-from viewer.app.viewport.vertex_picking import vertex_at
-from viewer.app.widgets import Rectangle, extending
 from viewer.compose.levels import level_at
 from viewer.gpu.look import WEIGHT_MODES
 from viewer.gpu.overlays import Bones
@@ -42,7 +42,7 @@ class Viewport:
         self._document: Document | None = None
         self._pointer = Pointer()
         self._picker = Picker()
-        self.multitude = Multitude()
+        self.preview = InstancingPreview()
 
     def upload(self, document: Document) -> None:
         """Send a model to the graphics card. If this raises, the one on show is untouched."""
@@ -64,13 +64,13 @@ class Viewport:
 
         scale = imgui.get_io().display_framebuffer_scale.x
         left, top, right, bottom = (round(edge * scale) for edge in area)
-        stage = Stage(state, document, navigator, area, scale, self.multitude.thing or document.instance)
-        shot = _shot(stage, self.multitude.revision, (max(right - left, 1), max(bottom - top, 1)))
+        context = ViewportContext(state, document, navigator, area, scale, self.preview.thing or document.instance)
+        shot = _shot(context, self.preview.revision, (max(right - left, 1), max(bottom - top, 1)))
         view = shot.view()
         projection = Projection(view, area, scale)
         self.places = projection.places(document.instance.pose.world[:, 3, :3])
         if self._pointer.pointing:
-            self._point(stage, projection, shot.bones.opacity > 0)
+            self._point(context, projection, shot.bones.opacity > 0)
         selection = state.selection
         marked = replace(shot.bones, selected=selection.node, hovered=selection.hovered, others=selection.others)
 
@@ -79,7 +79,7 @@ class Viewport:
             imgui.ImTextureRef(texture.glo), (left / scale, top / scale), (right / scale, bottom / scale)
         )
         for annotate in ANNOTATIONS:
-            annotate(stage, projection)
+            annotate(context, projection)
         state.many.draws = self.canvas.draw_calls
         state.camera = navigator.through
         draw_toolbar(state, area, sketched=self.canvas.sketched)
@@ -99,11 +99,11 @@ class Viewport:
         return self.navigator
 
     def _multiply(self, state: State, document: Document, navigator: Navigator) -> None:
-        many, dragging = state.many, imgui.is_any_item_active() and self.multitude.belongs_to(document)
-        if not dragging and self.multitude.build(many, document):  # not at every step of a slider
+        many, dragging = state.many, imgui.is_any_item_active() and self.preview.belongs_to(document)
+        if not dragging and self.preview.build(many, document):  # not at every step of a slider
             state.camera_requests.append(CameraRequest.RESET)
-        state.display.follow &= self.multitude.thing is None
-        if many.flying and (outline := self.multitude.outline()) is not None:
+        state.display.follow &= self.preview.thing is None
+        if many.flying and (outline := self.preview.outline()) is not None:
             navigator.fly_to(flown(navigator.orbit, outline, min(imgui.get_io().delta_time, _LONGEST_STEP)))
             state.camera, state.redraw = None, True
 
@@ -112,7 +112,7 @@ class Viewport:
         level = level_at(model, float(np.linalg.norm(eye))) if state.level is None else state.level
         document.instance.level = level if level < len(model.levels) else 0  # a reloaded file may have fewer
         document.instance.influence_cap = state.weighting.cap
-        self.multitude.update(state, document.instance, eye)
+        self.preview.update(state, document.instance, eye)
 
     def _steer(self, state: State, navigator: Navigator, area: Rectangle) -> None:
         navigator.look_through(state.camera)
@@ -121,7 +121,7 @@ class Viewport:
         while state.camera_requests:
             match request := state.camera_requests.pop(0):
                 case CameraRequest.RESET | CameraRequest.FRAME_SELECTION if (
-                    outline := self.multitude.outline()
+                    outline := self.preview.outline()
                 ) is not None:
                     stages = state.many.stages if request is CameraRequest.RESET else None
                     navigator.show(outline, _FIELD_PITCH, stages.viewing_distance if stages else math.inf)
@@ -134,9 +134,9 @@ class Viewport:
         self._pointer.update(navigator, state.display, area)
         state.display.follow = navigator.following
 
-    def _point(self, stage: Stage, projection: Projection, bones_shown: bool) -> None:
-        state, document = stage.state, stage.document
-        inspecting = state.display.mode in WEIGHT_MODES and stage.shows_mesh and stage.alone
+    def _point(self, context: ViewportContext, projection: Projection, bones_shown: bool) -> None:
+        state, document = context.state, context.document
+        inspecting = state.display.mode in WEIGHT_MODES and context.shows_mesh and context.alone
         reach = CLOSE_REACH if inspecting else REACH
         mouse = imgui.get_mouse_pos()
         pointer = (mouse.x, mouse.y)
@@ -156,24 +156,24 @@ class Viewport:
             state.selection.hover(chosen if chosen is not None and cycling else near[0])
 
 
-def _shot(stage: Stage, revision: int, size: tuple[int, int]) -> Shot:
-    instance, display, navigator = stage.document.instance, stage.state.display, stage.navigator
+def _shot(context: ViewportContext, revision: int, size: tuple[int, int]) -> Shot:
+    instance, display, navigator = context.document.instance, context.state.display, context.navigator
     # With no mesh on show the bones are the model, so they cannot be hidden.
-    opacity = 1.0 if not stage.shows_mesh else OVER_MESH if display.bones else 0.0
-    if not stage.alone:
+    opacity = 1.0 if not context.shows_mesh else OVER_MESH if display.bones else 0.0
+    if not context.alone:
         opacity = 0.0
     return Shot(
         instance,
         instance.pose,
-        stage.thing,
+        context.thing,
         revision,
-        tuple((prop, (prop.pose, prop.world.tobytes())) for prop in stage.props),
+        tuple((prop, (prop.pose, prop.world.tobytes())) for prop in context.props),
         navigator.orbit,
         navigator.through,
         display.orthographic,
         size,
-        stage.shows_mesh,
-        stage.state.look,
-        tuple(overlay for make in OVERLAYS if (overlay := make(stage)) is not None),
-        Bones(instance, opacity, scale=stage.scale, axes=stage.state.posing.axes and stage.alone),
+        context.shows_mesh,
+        context.state.look,
+        tuple(overlay for make in OVERLAYS if (overlay := make(context)) is not None),
+        Bones(instance, opacity, scale=context.scale, axes=context.state.posing.axes and context.alone),
     )

@@ -4,10 +4,10 @@ import math
 
 from imgui_bundle import imgui
 
-from viewer.app.display import Display
+from viewer.app.state.display import Display
+from viewer.app.ui.widgets import Rectangle
 from viewer.app.viewport.navigator import Navigator
 from viewer.app.viewport.picking import CLICK_TRAVEL
-from viewer.app.widgets import Rectangle
 
 _LEFT, _RIGHT, _MIDDLE = range(3)
 _ANY_BUTTON = (

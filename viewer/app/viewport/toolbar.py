@@ -5,11 +5,12 @@ from functools import partial
 
 from imgui_bundle import imgui
 
-from viewer.app import menus, theme, widgets
-from viewer.app.state import State
-from viewer.app.theme import Icon
+from viewer.app.shell import menus
+from viewer.app.state.state import State
+from viewer.app.ui import theme, widgets
+from viewer.app.ui.theme import Icon
+from viewer.app.ui.widgets import Rectangle
 from viewer.app.viewport.annotations import PLATE, draw_note
-from viewer.app.widgets import Rectangle
 
 _MARGIN = 10.0
 _BUTTON = 28.0

@@ -83,7 +83,7 @@ def _stages(args: argparse.Namespace) -> Stages:
 
 def _open(stages: Stages, scatter: Scatter, inputs: FileDependencies, args: argparse.Namespace) -> int:
     from viewer import app
-    from viewer.app.many import Many
+    from viewer.app.tools.instancing.state import Many
 
     many = Many(offered=True, kind="scatter", scatter=scatter, tint=args.tint, given=stages, dependencies=inputs)
     try:

@@ -17,7 +17,7 @@ from viewer.cli.output.failures import CommandError
 from viewer.resources.naming import shown
 
 if TYPE_CHECKING:
-    from viewer.app.many import Many
+    from viewer.app.tools.instancing.state import Many
     from viewer.model import RenderModel
     from viewer.resources.dependencies import FileDependencies
 

@@ -1,0 +1,1 @@
+"""Choosing, reading and watching files."""

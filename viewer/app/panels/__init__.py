@@ -1,1 +1,0 @@
-"""A file per panel, and the logic behind them that needs no UI."""

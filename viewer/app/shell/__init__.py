@@ -1,0 +1,1 @@
+"""The window itself: its loop, layout, menus and commands."""

@@ -1,0 +1,181 @@
+"""The menu bar and the status bar."""
+
+from collections import Counter
+from collections.abc import Iterable
+from itertools import groupby
+
+import numpy as np
+from imgui_bundle import imgui
+
+from viewer.app.shell import menus
+from viewer.app.shell.commands import MENUS, Command, commands_in
+from viewer.app.shell.commands.command import show_tab
+from viewer.app.state.document import Document
+from viewer.app.state.per_document import per_document
+from viewer.app.state.state import State
+from viewer.app.ui import draw_cache, theme, widgets
+from viewer.app.ui.draw_cache import point
+from viewer.app.ui.theme import Icon
+from viewer.maths import Ints
+from viewer.model import RenderModel
+from viewer.words import counted
+
+_HINTS = (
+    ("Drag", "orbit"),
+    ("Shift+drag", "pan"),
+    ("Scroll", "zoom"),
+    ("Click", "pick a bone"),
+    ("H", "keys"),
+)
+_TIME_HINTS = (
+    ("Drag", "scrub"),
+    ("Scroll", "zoom"),
+    ("Shift+scroll", "pan"),
+    ("Right drag", "loop range"),
+    ("K", "curves"),
+)
+# Groups of commands that fold away, so that every menu fits the smallest window.
+_SUBMENUS = {
+    "View/side": "Look from",
+    "Playback/keys": "Keys and curves",
+    "Playback/range": "Loop range",
+    "Playback/motion": "Motion in space",
+}
+_STATUS_FONT_SIZE = theme.FONT_SIZE - 1
+
+_file_name = per_document(lambda model: draw_cache.Recording())
+_status = per_document(lambda model: draw_cache.Recording())
+
+
+def draw_menu_bar(state: State, height: float) -> None:
+    imgui.push_style_var(imgui.StyleVar_.frame_padding, point(8, (height - theme.FONT_SIZE) / 2))
+    shown = imgui.begin_main_menu_bar()
+    imgui.pop_style_var()
+    if not shown:
+        return
+    imgui.push_style_var(imgui.StyleVar_.item_spacing, menus.SPACING)
+    for menu in MENUS:
+        if imgui.begin_menu(menu):
+            _draw_menu(state, menu)
+            imgui.end_menu()
+        widgets.mark(f"menu:{menu}")
+    imgui.pop_style_var()
+    if (document := state.document) is not None:
+        catalogue, playlist = state.stepped_catalogue, state.playlist
+        place = (catalogue.place, len(catalogue.shown)) if catalogue else (playlist.index, len(playlist.paths))
+        _file_name(document).play_items(place, lambda: _draw_file_name(state, document, *place, height))
+    imgui.end_main_menu_bar()
+
+
+def _draw_menu(state: State, menu: str) -> None:
+    previous = None
+    for group, commands in groupby(commands_in(menu), lambda command: command.menu):
+        if previous is not None and not (previous in _SUBMENUS and group in _SUBMENUS):
+            imgui.separator()
+        previous = group
+        if group in _SUBMENUS:
+            with menus.submenu(group, _SUBMENUS[group]) as opened:
+                _draw_commands(state, commands if opened else ())
+        else:
+            _draw_commands(state, commands)
+    if menu == "View":
+        imgui.separator()
+        menus.draw_view_submenus(state)
+
+
+def _draw_commands(state: State, commands: Iterable[Command]) -> None:
+    for command in commands:
+        menus.command_item(state, command.name)
+        if command.name == "open_folder":
+            menus.draw_recent_submenu(state)
+        elif command.name == "auto_reload":
+            menus.draw_encoding_submenu(state)
+
+
+def _draw_file_name(state: State, document: Document, index: int | None, count: int, height: float) -> None:
+    """The name in the middle; at the right, the way to the files beside it."""
+    width = imgui.get_window_width()
+    room = width - 2 * (imgui.get_cursor_pos_x() + theme.PADDING)
+    imgui.set_cursor_pos_x(round((width - min(widgets.text_width(document.title), room)) / 2))
+    widgets.text(widgets.ellipsised(document.title, room), width=width)
+    widgets.tooltip(str(document.path))
+    if count < 2:
+        return
+    place = f"{'-' if index is None else format(index + 1, ',')} of {count:,}"
+    button = height - 6
+    right = width - theme.PADDING - button
+    left = right - widgets.text_width(place) - theme.PADDING
+    widgets.paint_centred((left, 0, right, height), place, theme.DIM)
+    for x, name, icon in ((left - button, "previous_file", Icon.LEFT), (right, "next_file", Icon.RIGHT)):
+        imgui.set_cursor_screen_pos(point(x, 3))
+        widgets.command_button(state, name, icon, size=button)
+
+
+def draw_status_bar(state: State) -> None:
+    if (document := state.document) is None:
+        return
+    hints = _TIME_HINTS if _over_timeline() else _HINTS
+    on_show = document.instance.pose.visible.tobytes() if state.many.kind == "one" else state.many.triangles
+    inputs = (hints, on_show, [finding.severity for finding in state.findings])
+    _status(document).play_items(inputs, lambda: _draw_status(state, document, hints))
+
+
+def _draw_status(state: State, document: Document, hints: Iterable[tuple[str, str]]) -> None:
+    left, top, right, bottom = widgets.rectangles["status"]
+    y = (top + bottom - _STATUS_FONT_SIZE) / 2
+    with widgets.font(size=_STATUS_FONT_SIZE):
+        _paint_hints(hints, left + theme.PADDING, y)
+        right = _draw_finding_counts(state, right - theme.PADDING, y)
+        summary = status_summary(state, document)
+        widgets.paint_text(right - widgets.text_width(summary), y, summary, theme.DIM)
+
+
+def _paint_hints(hints: Iterable[tuple[str, str]], x: float, y: float) -> None:
+    for gesture, effect in hints:
+        widgets.paint_text(x, y, gesture, theme.faded(theme.TEXT, 0.85))
+        x += widgets.text_width(gesture) + 5
+        widgets.paint_text(x, y, effect, theme.DIM)
+        x += widgets.text_width(effect) + 18
+
+
+@per_document
+def _node_triangles(model: RenderModel) -> Ints:
+    counts = np.zeros(len(model.nodes), np.int64)
+    for placed in model.placements:
+        counts[placed.node] += placed.mesh.triangle_count * placed.copy_count
+    return counts
+
+
+def status_summary(state: State, document: Document) -> str:
+    """The triangles are those on show."""
+    model, alone = document.model, state.many.kind == "one"
+    triangles = int(_node_triangles(document) @ document.instance.pose.visible) if alone else state.many.triangles
+    counts = {"triangle": triangles, "bone": len(model.bones), "clip": len(model.clips)}
+    return "  ·  ".join(counted(count, noun) for noun, count in counts.items() if count)
+
+
+def _draw_finding_counts(state: State, right: float, y: float) -> float:
+    """Buttons that lead to the findings, laid out leftwards. Returns where they end."""
+    counts = Counter(finding.severity for finding in state.findings)
+    for severity in ("warning", "error"):
+        if not counts[severity]:
+            continue
+        icon, colour = theme.SEVERITIES[severity]
+        label = f"{icon} {counts[severity]}"
+        right -= widgets.text_width(label)
+        imgui.set_cursor_screen_pos(point(right, y))
+        if imgui.invisible_button(severity, imgui.calc_text_size(label)):
+            show_tab(state, "findings")
+        widgets.mark(f"status:{severity}")
+        widgets.tooltip("Show the findings")
+        widgets.paint_text(right, y, label, colour)
+        right -= 14
+    return right
+
+
+def _over_timeline() -> bool:
+    for name in ("timeline:ruler", "curves:plot"):
+        place = widgets.rectangles.get(name)
+        if place and imgui.is_mouse_hovering_rect(point(*place[:2]), point(*place[2:]), clip=False):
+            return True
+    return False

@@ -1,0 +1,202 @@
+"""Divides the window into regions and has each panel draw its own."""
+
+from typing import Protocol
+
+from imgui_bundle import imgui
+
+from viewer.app.files.search_sheet import draw_search_sheet
+from viewer.app.shell.bars import draw_menu_bar, draw_status_bar
+from viewer.app.shell.guard import Guard
+from viewer.app.shell.key_sheet import draw_key_sheet
+from viewer.app.shell.messages import draw_messages, draw_welcome
+from viewer.app.shell.tabs import TABS, draw_tab_strip
+from viewer.app.state.state import State
+from viewer.app.tools.clips.panel import ClipsPanel
+from viewer.app.tools.curves.panel import CurvesPanel
+from viewer.app.tools.entries.panel import BrowserPanel
+from viewer.app.tools.skeleton.panel import SkeletonPanel
+from viewer.app.tools.timeline.panel import TimelinePanel
+from viewer.app.ui import theme, widgets
+from viewer.app.ui.draw_cache import point
+from viewer.app.ui.regions import DIVIDER, Region, draw_dividers, splitter
+from viewer.app.ui.widgets import Rectangle
+
+MENU_HEIGHT = 30.0
+STATUS_HEIGHT = 24.0
+TIMELINE_HEIGHT = 84.0
+TAB_HEIGHT = 36.0
+NARROWEST_COLUMN = 220.0
+WIDEST_COLUMN = 0.38  # of the window
+LOWEST_PANEL = 96.0
+LOWEST_CURVES = 130.0
+CURVES_SHARE = 0.45  # of the window, at most
+ABOVE_CURVES = 395.0  # what they leave to the menu bar, the viewport and the timeline
+CLIPS_SHARE = 0.38  # of the left column, at most, unless its splitter is dragged
+ENTRIES_SHARE = 0.34  # likewise
+
+_ROOT_FLAGS = (
+    imgui.WindowFlags_.no_decoration
+    | imgui.WindowFlags_.no_move
+    | imgui.WindowFlags_.no_background
+    | imgui.WindowFlags_.no_scroll_with_mouse
+    | imgui.WindowFlags_.no_bring_to_front_on_focus
+)
+
+
+class Panel(Protocol):
+    """Fills the current ImGui window. Drawn only while there is a document."""
+
+    def draw(self, state: State) -> None: ...
+
+
+class Layout:
+    def __init__(self, viewport: Panel, guard: Guard) -> None:
+        self._guard = guard
+        self.tabs = {name: panel() for name, panel in TABS.items()}
+        self.panels: dict[str, Panel] = {
+            "viewport": viewport,
+            "entries": BrowserPanel(),
+            "skeleton": SkeletonPanel(),
+            "clips": ClipsPanel(),
+            "timeline": TimelinePanel(),
+            "curves": CurvesPanel(),
+            **self.tabs,
+        }
+
+    def draw(self, state: State) -> None:
+        widgets.rectangles.clear()
+        size = imgui.get_io().display_size
+        width, height = round(size.x), round(size.y)
+        with self._guard("menu bar"):
+            draw_menu_bar(state, MENU_HEIGHT)
+        imgui.set_next_window_pos(point(0, 0))
+        imgui.set_next_window_size(point(width, height))
+        imgui.push_style_var(imgui.StyleVar_.window_padding, point(0, 0))
+        imgui.begin("root", None, _ROOT_FLAGS)
+        imgui.pop_style_var()
+        with self._guard("layout"):
+            self._draw_body(state, (0, MENU_HEIGHT + DIVIDER, width, height - STATUS_HEIGHT - DIVIDER))
+        status = (0, height - STATUS_HEIGHT, width, height)
+        draw_dividers(status)
+        with Region("status", status, theme.BAR), self._guard("status bar"):
+            draw_status_bar(state)
+        imgui.end()
+        if state.display.key_sheet:
+            draw_key_sheet(state)
+        if state.display.search_sheet:
+            draw_search_sheet(state)
+
+    def _draw_body(self, state: State, body: Rectangle) -> None:
+        left, top, right, bottom = view = body
+        if state.document is None:
+            if state.catalogue is not None:
+                edge = _column_width(state.panels.left, right)
+                self._draw_panel(state, "entries", (left, top, edge, bottom))
+                view = (edge + DIVIDER, top, right, bottom)
+            draw_dividers(view)
+            with Region("welcome", view):
+                draw_welcome(state)
+        else:
+            # First, so that every other panel shows the frame that a drag has just chosen.
+            posed = state.playback.clip, state.playback.time
+            split = self._draw_foot(state, body)
+            if posed != (state.playback.clip, state.playback.time):
+                with self._guard("playback"):
+                    state.pose()
+            view = self._draw_middle(state, (left, top, right, split - DIVIDER))
+            if state.graph.curves and (y := splitter("curves", (left, split - DIVIDER, right, split))) is not None:
+                state.graph.height = _curves_height(bottom - TIMELINE_HEIGHT - y, bottom)
+        draw_messages(state, view)
+
+    def _draw_foot(self, state: State, body: Rectangle) -> float:
+        """The timeline, and the curves if they are open. Returns their top."""
+        left, _, right, bottom = body
+        split = bottom - _curves_height(state.graph.height, bottom) if state.graph.curves else bottom
+        self._draw_panel(state, "timeline", (left, split - TIMELINE_HEIGHT, right, split), (10, 8))
+        if split < bottom:
+            self._draw_panel(state, "curves", (left, split + DIVIDER, right, bottom))
+        return split - TIMELINE_HEIGHT
+
+    def _draw_middle(self, state: State, middle: Rectangle) -> Rectangle:
+        """Returns where the viewport is."""
+        _, top, width, bottom = middle
+        if not state.display.side_columns:
+            self._draw_panel(state, "viewport", middle, (0, 0))
+            return middle
+        left = _column_width(state.panels.left, width)
+        right = width - _column_width(state.panels.right, width)
+        view = (left + DIVIDER, top, right - DIVIDER, bottom)
+        selected = state.selection.node
+        self._draw_panel(state, "viewport", view, (0, 0))
+        self._draw_left_column(state, (0, top, left, bottom))
+        if state.selection.node not in (None, selected):
+            state.display.tab = "inspect"  # a choice made within a tab leaves that tab up
+        self._draw_right_column(state, (right, top, width, bottom))
+        if (x := splitter("left", (left, top, left + DIVIDER, bottom))) is not None:
+            state.panels.left = _column_width(x, width)
+        if (x := splitter("right", (right - DIVIDER, top, right, bottom))) is not None:
+            state.panels.right = _column_width(width - x, width)
+        return view
+
+    def _draw_left_column(self, state: State, column: Rectangle) -> None:
+        left, top, right, bottom = column
+        if state.catalogue is None:
+            self._draw_skeleton_and_clips(state, column)
+            return
+        rows = len(state.catalogue.entries) + 1
+        fitting = min(rows * theme.ROW + 3 * theme.PADDING, ENTRIES_SHARE * (bottom - top))
+        wanted = fitting if state.panels.entries is None else state.panels.entries
+        split = round(top + min(max(wanted, LOWEST_PANEL), bottom - top - 2 * LOWEST_PANEL))
+        self._draw_panel(state, "entries", (left, top, right, split))
+        self._draw_skeleton_and_clips(state, (left, split + DIVIDER, right, bottom))
+        if (y := splitter("entries", (left, split, right, split + DIVIDER))) is not None:
+            state.panels.entries = max(round(y - top), LOWEST_PANEL)
+
+    def _draw_skeleton_and_clips(self, state: State, column: Rectangle) -> None:
+        left, top, right, bottom = column
+        clips = len(state.document.model.clips) if state.document else 0
+        if not clips:
+            self._draw_panel(state, "skeleton", column)
+            return
+        fitting = min((clips + 2) * theme.ROW + 3 * theme.PADDING, CLIPS_SHARE * (bottom - top))
+        wanted = fitting if state.panels.clips is None else state.panels.clips
+        split = round(bottom - min(max(wanted, LOWEST_PANEL), bottom - top - LOWEST_PANEL))
+        self._draw_panel(state, "skeleton", (left, top, right, split - DIVIDER))
+        self._draw_panel(state, "clips", (left, split, right, bottom))
+        if (y := splitter("clips", (left, split - DIVIDER, right, split))) is not None:
+            state.panels.clips = max(round(bottom - y), LOWEST_PANEL)
+
+    def _draw_right_column(self, state: State, column: Rectangle) -> None:
+        left, top, right, bottom = column
+        titles = {}
+        for name, panel in self.tabs.items():
+            with self._guard(f"{name} panel"):
+                if panel.visible(state):
+                    titles[name] = panel.title(state)
+        if not titles:
+            return
+        current = state.display.tab if state.display.tab in titles else next(iter(titles))
+        strip = (left, top, right, top + TAB_HEIGHT)
+        draw_dividers(strip)
+        with Region("tabs", strip, padding=(0, 0)):
+            draw_tab_strip(state, titles, current)
+        self._draw_panel(state, current, (left, top + TAB_HEIGHT + DIVIDER, right, bottom))
+
+    def _draw_panel(
+        self,
+        state: State,
+        name: str,
+        rectangle: Rectangle,
+        padding: tuple[float, float] = (theme.PADDING, theme.PADDING),
+    ) -> None:
+        draw_dividers(rectangle)
+        with Region(name, rectangle, padding=padding, scrolls=name in self.tabs), self._guard(f"{name} panel"):
+            self.panels[name].draw(state)
+
+
+def _curves_height(wanted: float, window_height: float) -> int:
+    return round(max(min(wanted, CURVES_SHARE * window_height, window_height - ABOVE_CURVES), LOWEST_CURVES))
+
+
+def _column_width(wanted: float, window_width: float) -> int:
+    return round(min(max(wanted, NARROWEST_COLUMN), WIDEST_COLUMN * window_width))

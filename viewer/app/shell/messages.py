@@ -1,0 +1,146 @@
+"""What the window says over the viewport: progress, banners, and a welcome when nothing is open."""
+
+from pathlib import Path
+
+from imgui_bundle import imgui
+
+from viewer.app.shell.commands import COMMANDS, issue
+from viewer.app.state.banner import Banner
+from viewer.app.state.document import Document
+from viewer.app.state.requests import WindowRequest
+from viewer.app.state.state import State
+from viewer.app.ui import theme, widgets
+from viewer.app.ui.regions import Region
+from viewer.app.ui.theme import Icon
+from viewer.app.ui.widgets import Rectangle
+
+_WIDEST = 640.0
+_LINE_HEIGHT = 36.0  # of a card that holds one line
+_BUTTON = 26.0
+_LOCATE = 76.0
+_TEXT_LEFT = 36.0
+_LONGEST_TEXT = 420  # characters shown; Copy takes them all
+_SWEEP_SECONDS = 2.0
+_MOST_FOLDERS = 2  # that get a banner; Findings has them all
+
+
+def losses(document: Document) -> list[Banner]:
+    """A banner if anything was left out of the model, for then the picture is not the whole truth."""
+    errors = [finding for finding in document.model.report.findings if finding.severity == "error"]
+    if not errors:
+        return []
+    others = sum(finding.count for finding in errors) - 1
+    text = f"Part of {document.title} was left out. {errors[0].where}: {errors[0].message}"
+    return [Banner("warning", text + (f" ({others:,} more under Findings)" if others else ""))]
+
+
+def refusals(document: Document) -> list[Banner]:
+    """A banner for each folder in which the model names a file that it may not read."""
+    folders = [folder for finding in document.model.report.findings for folder in finding.folders]
+    text = f"{document.title} names files outside its own folder, which were not read. They are in"
+    return [Banner("warning", f"{text} {folder}", folder=folder) for folder in folders[:_MOST_FOLDERS]]
+
+
+def draw_messages(state: State, view: Rectangle) -> None:
+    """Cards stacked upwards from the foot of the view, clear of its toolbar."""
+    if not (state.banners or state.offer or state.awaited):
+        return
+    centre, half = (view[0] + view[2]) / 2, min(_WIDEST, view[2] - view[0] - 2 * theme.PADDING) / 2
+    left, right, bottom = round(centre - half), round(centre + half), view[3] - theme.PADDING
+    imgui.push_style_var(imgui.StyleVar_.child_rounding, theme.RADIUS)
+    if state.awaited is not None:
+        _draw_progress(state, state.awaited, (left, bottom - _LINE_HEIGHT, right, bottom))
+        bottom -= _LINE_HEIGHT + 6
+    if state.offer is not None:
+        _draw_offer(state, state.offer.text, (left, bottom - _LINE_HEIGHT - 8, right, bottom))
+        bottom -= _LINE_HEIGHT + 14
+    for index, banner in reversed(list(enumerate(state.banners))):
+        bottom = _draw_banner(state, f"banner:{index}", banner, left, right, bottom) - 6
+    imgui.pop_style_var()
+
+
+def _draw_banner(state: State, name: str, banner: Banner, left: float, right: float, bottom: float) -> float:
+    """Returns its top."""
+    icon, colour = theme.SEVERITIES[banner.severity]
+    text = widgets.one_line(banner.text)
+    text = text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "…"
+    buttons = right - 2 * _BUTTON - 5
+    locate = _LOCATE if banner.retry or banner.folder else 0
+    text_width = buttons - locate - left - _TEXT_LEFT - 6
+    margin = (_LINE_HEIGHT - theme.FONT_SIZE) / 2
+    top = bottom - imgui.calc_text_size(text, wrap_width=text_width).y - 2 * margin
+    with Region(name, (left, top, right, bottom), theme.BAR, (0, 0)):
+        canvas = imgui.get_window_draw_list()
+        canvas.add_rect_filled((left, top), (right, bottom), theme.faded(colour, 0.1), theme.RADIUS)
+        canvas.add_rect((left, top), (right, bottom), theme.faded(colour, 0.5), theme.RADIUS)
+        widgets.paint_centred((left, top, left + _TEXT_LEFT, top + _LINE_HEIGHT), icon, colour)
+        imgui.set_cursor_screen_pos((left + _TEXT_LEFT, top + margin))
+        widgets.wrapped(text, width=text_width)
+        imgui.set_cursor_screen_pos((buttons - locate, top + (_LINE_HEIGHT - theme.ROW) / 2))
+        if banner.folder:
+            widgets.allow_button(state, f"{name}:allow", banner.folder)
+        elif banner.retry:
+            widgets.locate_button(state, f"{name}:locate")
+        imgui.set_cursor_screen_pos((buttons, top + (_LINE_HEIGHT - _BUTTON) / 2))
+        if widgets.icon_button(f"{name}:copy", Icon.COPY, "Copy", size=_BUTTON):
+            imgui.set_clipboard_text(widgets.printable(banner.text))
+        imgui.same_line(0, 0)
+        if widgets.icon_button(f"{name}:close", Icon.CLOSE, "Close", size=_BUTTON):
+            state.banners.remove(banner)
+    return top
+
+
+def _draw_offer(state: State, text: str, card: Rectangle) -> None:
+    left, top, right, bottom = card
+    answers = (("add", "Add as clips", WindowRequest.ADD_OFFERED), ("open", "Open", WindowRequest.OPEN_OFFERED))
+    buttons = right - _BUTTON - 5 - sum(widgets.text_width(label) + 30 for _, label, _ in answers)
+    with Region("offer", card, theme.BAR, (0, 0)):
+        imgui.get_window_draw_list().add_rect((left, top), (right, bottom), theme.ACCENT, theme.RADIUS)
+        widgets.paint_text(left + 12, (top + bottom - theme.FONT_SIZE) / 2 - 1, text, width=buttons - left - 20)
+        imgui.set_cursor_screen_pos((buttons, (top + bottom - _BUTTON) / 2))
+        for name, label, request in answers:
+            if imgui.button(label, (widgets.text_width(label) + 24, _BUTTON)):
+                state.window_requests.append(request)
+            widgets.mark(f"offer:{name}")
+            imgui.same_line(0, 6)
+        if widgets.icon_button("offer:close", Icon.CLOSE, "Neither", size=_BUTTON):
+            state.offer = None
+
+
+def _draw_progress(state: State, path: Path, card: Rectangle) -> None:
+    """Loaders cannot tell how far along they are, so the bar sweeps."""
+    left, top, right, bottom = card
+    with Region("progress", card, theme.BAR, (0, 0)):
+        cancel_width = widgets.text_width("Cancel") + 16
+        y = (top + bottom - theme.FONT_SIZE) / 2 - 1
+        widgets.paint_text(left + 12, y, f"Opening {path.name}", width=right - left - cancel_width - 30)
+        head = imgui.get_time() / _SWEEP_SECONDS % 1.0 * 1.3
+        start, end = (left + (right - left) * min(max(share, 0.0), 1.0) for share in (head - 0.3, head))
+        imgui.get_window_draw_list().add_rect_filled((start, bottom - 2), (end, bottom), theme.ACCENT)
+        imgui.set_cursor_screen_pos((right - cancel_width - 6, top + (_LINE_HEIGHT - theme.ROW) / 2 - 1))
+        if imgui.button("Cancel"):
+            state.window_requests.append(WindowRequest.CANCEL_LOAD)
+        widgets.mark("progress:cancel")
+
+
+def draw_welcome(state: State) -> None:
+    if state.loading is not None:
+        return
+    left, top, right, bottom = widgets.rectangles["welcome"]
+    middle = round((top + bottom) / 2)
+    with widgets.font(size=56):
+        widgets.paint_centred((left, middle - 130, right, middle - 60), Icon.BONE, theme.FAINT)
+    invitation = (
+        f"Choose a model from {state.catalogue.path.name}" if state.catalogue else "Drop a model or a folder here"
+    )
+    with widgets.font(theme.fonts.bold, 20):
+        widgets.paint_centred((left, middle - 50, right, middle - 20), invitation)
+    width = 132
+    imgui.set_cursor_screen_pos((round((left + right) / 2) - width - 4, middle))
+    for command in (COMMANDS["open"], COMMANDS["open_folder"]):
+        if imgui.button(command.label, (width, 30)):
+            issue(state, command.name)
+        widgets.mark(f"command:{command.name}")
+        widgets.tooltip(command.label, command.shortcut)
+        imgui.same_line()
+    imgui.new_line()

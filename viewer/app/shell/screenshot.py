@@ -1,0 +1,39 @@
+"""Saves a picture of the window under a name that says what it shows."""
+
+import itertools
+import os
+import re
+from pathlib import Path
+
+from PIL import Image
+
+from viewer.app.state.state import State
+from viewer.resources import marks
+from viewer.resources.output import replacing
+
+_LONGEST_STEM = 60  # characters, of up to four bytes each in a name of at most 255
+
+
+def screenshot_stem(state: State) -> str:
+    """File, clip and frame, with nothing left in them that a file system would take for more than text."""
+    if state.document is None:
+        return "rigscope"
+    parts, frame = [state.document.path.stem], ""
+    if state.playback.clip is not None:
+        parts.append(state.document.model.clips[state.playback.clip].name)
+        frame = f"-{state.playback.frame:03}"
+    return (re.sub(r"\W+", "-", "-".join(parts))[:_LONGEST_STEM].strip("-") or "rigscope") + frame
+
+
+def screenshot_folder() -> Path:
+    return Path.cwd() if os.access(".", os.W_OK) else Path.home()
+
+
+def save_screenshot(pixels: bytes, size: tuple[int, int], folder: Path, stem: str) -> Path:
+    """`pixels` are RGB, bottom row first. No file is ever replaced."""
+    names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+    target = next(path for name in names if not os.path.lexists(path := folder / f"{name}.png"))
+    with replacing(target) as file:
+        picture = Image.frombytes("RGB", size, pixels).transpose(Image.Transpose.FLIP_TOP_BOTTOM)
+        picture.save(file, **marks.save_options("PNG"))
+    return target

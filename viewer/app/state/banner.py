@@ -1,0 +1,16 @@
+"""A message shown over the viewport."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from viewer.app.state.requests import Reopen
+
+
+@dataclass(frozen=True)
+class Banner:
+    severity: Literal["info", "warning", "error"]
+    text: str
+    about_model: bool = True  # and so outdated by the next one
+    retry: Reopen | None = None  # a load that another search path might mend
+    folder: Path | None = None  # one that the model may not read until the user allows it

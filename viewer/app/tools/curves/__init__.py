@@ -1,0 +1,1 @@
+"""The selected bone's curves."""

@@ -1,0 +1,1 @@
+"""Exporting what is shown."""

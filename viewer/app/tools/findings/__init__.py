@@ -1,0 +1,1 @@
+"""The rig check and the Findings tab."""

@@ -1,0 +1,1 @@
+"""Scattered copies and crowds."""

@@ -1,0 +1,1 @@
+"""The Morphs tab."""

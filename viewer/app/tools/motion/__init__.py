@@ -1,0 +1,1 @@
+"""Trails, onion skins and root motion."""

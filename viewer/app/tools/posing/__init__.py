@@ -1,0 +1,1 @@
+"""Posing bones by hand."""

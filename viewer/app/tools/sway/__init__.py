@@ -1,0 +1,1 @@
+"""Vertex springs during playback."""

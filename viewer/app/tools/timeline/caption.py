@@ -1,0 +1,23 @@
+"""What the file says about the moment at the playhead, such as the Doomsday definition in force."""
+
+from imgui_bundle import imgui
+
+from viewer.app.state.document import Document
+from viewer.app.state.state import State
+from viewer.app.ui import forms, widgets
+
+
+def draw_caption(state: State, document: Document) -> None:
+    """Draws nothing for a clip without captions."""
+    if state.playback.clip is None:
+        return
+    caption = document.model.clips[state.playback.clip].caption_at(state.playback.time, document.instance.variant)
+    if caption is None:
+        return
+    imgui.separator()
+    widgets.section_header(caption.title, "at the playhead")
+    widgets.mark("inspect:caption")
+    for label, value in caption.facts:
+        forms.label(label)
+        widgets.wrapped(value)
+    imgui.dummy((0, 0))

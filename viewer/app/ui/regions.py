@@ -1,0 +1,66 @@
+"""Fixed rectangles of the window, and the splitters between them."""
+
+from imgui_bundle import imgui
+
+from viewer.app.ui import draw_cache, theme, widgets
+from viewer.app.ui.draw_cache import point
+from viewer.app.ui.widgets import Rectangle
+
+DIVIDER = 1.0  # the width of the line between two regions
+_GRIP = 3.0  # how far to either side of a divider it can be grabbed
+_BACKGROUND = int(imgui.Col_.child_bg)
+_PADDING = int(imgui.StyleVar_.window_padding)
+_PADDED = int(imgui.ChildFlags_.always_use_window_padding)
+_FIXED = int(imgui.WindowFlags_.no_scrollbar | imgui.WindowFlags_.no_scroll_with_mouse)
+
+
+class Region:
+    """`with Region(...):` draws in a child window, marked as `name`. Later regions lie on top of earlier ones."""
+
+    def __init__(
+        self,
+        name: str,
+        rectangle: Rectangle,
+        colour: int = theme.CLEAR,
+        padding: tuple[float, float] = (theme.PADDING, theme.PADDING),
+        *,
+        scrolls: bool = False,
+    ) -> None:
+        self._wanted = name, rectangle, colour, padding, 0 if scrolls else _FIXED
+
+    def __enter__(self) -> None:
+        name, rectangle, colour, padding, flags = self._wanted
+        left, top, right, bottom = widgets.rectangles[name] = rectangle
+        imgui.set_next_window_pos(point(left, top))
+        imgui.push_style_color(_BACKGROUND, colour)
+        imgui.push_style_var(_PADDING, point(*padding))
+        imgui.begin_child(name, point(max(right - left, 1), max(bottom - top, 1)), _PADDED, flags)
+        imgui.pop_style_var()
+        imgui.pop_style_color()
+
+    def __exit__(self, kind: object, *_: object) -> None:
+        if kind is None:  # or else a guard ends it, after whatever was begun inside it
+            imgui.end_child()
+
+
+def draw_dividers(rectangle: Rectangle) -> None:
+    """The lines just above a region and just to its left; its neighbours draw the other two."""
+    left, top, right, bottom = rectangle
+    draw_cache.box(left - DIVIDER, top - DIVIDER, right, top, theme.DIVIDER)
+    draw_cache.box(left - DIVIDER, top, left, bottom, theme.DIVIDER)
+
+
+def splitter(name: str, divider: Rectangle) -> float | None:
+    """Makes a divider draggable. While it is dragged, returns the pointer's coordinate across it."""
+    left, top, right, bottom = divider
+    upright = right - left < bottom - top
+    grip = (left - _GRIP, top, right + _GRIP, bottom) if upright else (left, top - _GRIP, right, bottom + _GRIP)
+    with Region(f"splitter:{name}", grip, padding=(0, 0)):
+        imgui.invisible_button("grip", imgui.get_window_size())
+        dragged = imgui.is_item_active()
+        if dragged or imgui.is_item_hovered():
+            imgui.set_mouse_cursor(imgui.MouseCursor_.resize_ew if upright else imgui.MouseCursor_.resize_ns)
+            draw_cache.box(left, top, right, bottom, theme.ACCENT)
+    if not (dragged and imgui.is_mouse_pos_valid()):
+        return None
+    return imgui.get_mouse_pos().x if upright else imgui.get_mouse_pos().y
