@@ -1,7 +1,6 @@
 """The manual's Python examples run, and its links lead somewhere."""
 
 import json
-import os
 import re
 import shutil
 from pathlib import Path
@@ -16,11 +15,7 @@ EXAMPLE = re.compile(r"^```python\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 
 def write_tank(folder):
-    """The real tank if the corpus is at hand, else a stand-in with its bone names."""
-    if corpus := os.environ.get("RIGSCOPE_CORPUS"):
-        shutil.copytree(Path(corpus) / "xna/xnb/tank", folder, copy_function=shutil.copyfile)
-        folder.chmod(0o755)
-        return
+    """A stand-in with the real tank's bone names."""
     wheels = [{"name": f"{side}_{end}_wheel_geo"} for side in "lr" for end in ("back", "front")]
     bones = [{"name": "tank_geo"}, {"name": "turret_geo"}, {"name": "canon_geo", "parent": 1}, *wheels]
     folder.mkdir()
@@ -30,6 +25,16 @@ def write_tank(folder):
 @pytest.mark.parametrize("page", [p for p in PAGES if EXAMPLE.search(p.read_text("utf-8"))], ids=lambda p: p.name)
 def test_examples_run(page, tmp_path, monkeypatch):
     write_tank(tmp_path / "Content")
+    run_examples(page, tmp_path, monkeypatch)
+
+
+def test_the_xna_examples_run_on_the_real_tank(corpus, tmp_path, monkeypatch):
+    shutil.copytree(corpus / "xna/xnb/tank", tmp_path / "Content", copy_function=shutil.copyfile)
+    (tmp_path / "Content").chmod(0o755)
+    run_examples(ROOT / "docs/xna.md", tmp_path, monkeypatch)
+
+
+def run_examples(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "assets", tmp_path / "assets")
     monkeypatch.chdir(tmp_path)
     names = {}

@@ -60,7 +60,7 @@ def test_losses_and_failures_stay_on_screen(tmp_path, monkeypatch, name, text):
     def lossy(model, path):
         path.write_bytes(b"")
         report = viewer.model.Report()
-        report.warn("some-loss", "hair", "sway is lost")
+        report.add("some-loss", "hair", "sway is lost")
         return report.findings
 
     monkeypatch.setattr("viewer.export.export_glb", lossy)

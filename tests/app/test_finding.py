@@ -9,7 +9,7 @@ from tests.support import mdl
 from tests.support.window import Window, needs_display
 
 pytestmark = needs_display
-NO_DIALOG = "from viewer.app import chooser; chooser._has_system_dialog = lambda: False"
+NO_DIALOG = "from viewer.app.files import chooser; chooser._has_system_dialog = lambda: False"
 
 
 def creature(name, **rest):

@@ -12,7 +12,7 @@ pytestmark = needs_display
 
 TITLE_BAR = """
 import glfw
-from viewer.app import host
+from viewer.app.shell import host
 
 def place(window, x, y, set_window_pos=glfw.set_window_pos):
     print([x, y], flush=True)

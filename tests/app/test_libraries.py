@@ -27,7 +27,7 @@ def test_the_libraries_load_on_a_wayland_desktop(display, expected):
 
 AS_ON_MACOS = """
 import types
-from viewer.app import libraries, start
+from viewer.app.shell import libraries, start
 libraries.sys = types.SimpleNamespace(platform="darwin")
 start.load_libraries()
 import glfw

@@ -10,11 +10,11 @@ def test_only_what_was_left_out_of_a_model_gets_a_banner():
     builder.add_node("root")
     model = builder.build()
     document = Document(Path("hero.glb"), model, viewer.ModelInstance(model))
-    model.report.warn("repaired", "body", "its normals were rebuilt")
+    model.report.add("repaired", "body", "its normals were rebuilt")
     assert losses(document) == []
 
-    model.report.error("dropped", "cape", "it has no vertices")
-    model.report.error("dropped", "hat", "it has no vertices")
+    model.report.add("dropped", "cape", "it has no vertices")
+    model.report.add("dropped", "hat", "it has no vertices")
     assert [banner.text for banner in losses(document)] == [
         "Part of hero.glb was left out. cape: it has no vertices (1 more under Findings)"
     ]

@@ -141,7 +141,7 @@ def test_no_other_change_of_state_leaves_a_panel_stale(sample, tab):
         "a loop range": lambda: state.playback.set_loop_range(2, 5),
         "a hidden mesh": lambda: document.instance.set_visible(model.placements[0].node, False),
         "copies": lambda: setattr(state, "many", replace(state.many, kind="crowd", triangles=5)),
-        "a finding": lambda: model.report.warn("texture-missing", "skin", "not found"),
+        "a finding": lambda: model.report.add("texture-missing", "skin", "not found"),
         "more files": lambda: setattr(state, "playlist", Playlist([Path("a"), Path("b")])),
         "a wider column": lambda: setattr(state.panels, "right", 340),
         "a smaller window": lambda: setattr(sample.io, "display_size", (960, 600)),

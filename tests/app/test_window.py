@@ -17,7 +17,7 @@ SAMPLE = bundled("assets") / "sample.glb"  # idle (3 s), walk (1 s), run and wav
 FAULTS = """
 import threading
 from imgui_bundle import imgui
-from viewer.app import opener
+from viewer.app.files import opener
 from viewer.app.tools.outliner.panel import ScenePanel
 from viewer.app.viewport import Viewport
 

@@ -113,7 +113,7 @@ class ModelInstance(Appearance):
 
     @property
     def sway_offsets(self) -> Mapping[tuple[int, int], Floats]:
-        """By node and block, (n, 3) in the node's space. A `VertexSpringSolver` sets them, and only pictures show them."""
+        """By node and block, (n, 3) in the node's space. Vertex springs set them, and only pictures show them."""
         return self._sway_offsets
 
     @sway_offsets.setter

@@ -55,7 +55,7 @@ class Carrier:
             self._lose(where, message)
 
     def _lose(self, where: str, message: str) -> None:
-        self._document.report.warn("export-data-lost", where, message)
+        self._document.report.add("export-data-lost", where, message)
 
     def _table(self, table: str) -> list[Json]:
         document = self._document

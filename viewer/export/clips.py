@@ -41,7 +41,7 @@ class Clips:
         notes.describe_clip(written, clip, times, default=is_default and (self._any_moved or not moves))
         self._any_moved |= moves
         if clip.events:
-            self._document.report.info("export-events-noted", clip.name, "its events are kept only as extras")
+            self._document.report.add("export-events-noted", clip.name, "its events are kept only as extras")
         return self._document.add("animations", written)
 
     def _target(self, target: int | str, track: Track) -> Json:
@@ -54,7 +54,7 @@ class Clips:
     def _sampler(self, clip: Clip, target: int | str, track: Track) -> Json:
         track, spread = keys.rising(track)
         if spread:
-            self._document.report.info("export-jumps-spread", clip.name, "its jumps now take about 0.01 ms")
+            self._document.report.add("export-jumps-spread", clip.name, "its jumps now take about 0.01 ms")
         if track.interpolation == "cubic" and len(track.times) == 1:
             track = replace(track, values=track.key_values, interpolation="step")
         turns = track.name == "rotation" and not isinstance(target, str)
@@ -131,7 +131,7 @@ class Clips:
             else:
                 owner = getattr(self._model, f"{track.owner}s")[track.item]
                 lost = f"no longer drives {track.name} of {track.owner} {owner.name}"
-                self._document.report.warn("export-feature-lost", clip.name, lost)
+                self._document.report.add("export-feature-lost", clip.name, lost)
 
     def _pointer(self, track: Track) -> tuple[str | None, float]:
         if track.owner == "emitter" or (track.owner == "material" and track.item not in self._scene.materials):

@@ -55,7 +55,7 @@ class Document:
             )
             if not (level := [item for holder in holders for item in holder]):
                 return True
-        self.report.warn("export-data-lost", where, f"{key!r} is left out: it is not finite, or nests too deeply")
+        self.report.add("export-data-lost", where, f"{key!r} is left out: it is not finite, or nests too deeply")
         return False
 
     def view(self, data: bytes, target: int | None = None) -> int:

@@ -21,6 +21,6 @@ def without_local_paths(value: Any, report: Report) -> Any:
     if isinstance(value, list | tuple):
         return [without_local_paths(item, report) for item in value]
     if isinstance(value, str) and (shorter := _FOLDERS.sub("", value)) != value:
-        report.info("export-path-shortened", shorter, "held an absolute path, whose folders are left out")
+        report.add("export-path-shortened", shorter, "held an absolute path, whose folders are left out")
         return shorter
     return value

@@ -105,17 +105,17 @@ class Materials:
     def _report_losses(self, material: Material) -> None:
         report = self._document.report
         if material.alpha_mode == "blend" and material.blend != "normal":
-            report.warn("export-material-changed", material.name, f"blends normally, not by {material.blend!r}")
+            report.add("export-material-changed", material.name, f"blends normally, not by {material.blend!r}")
         if "shine" in material.textures:
-            report.warn("export-material-changed", material.name, "has lost its sphere-mapped shine")
+            report.add("export-material-changed", material.name, "has lost its sphere-mapped shine")
         if not material.writes_depth:
-            report.warn("export-material-changed", material.name, "now hides what is behind it")
+            report.add("export-material-changed", material.name, "now hides what is behind it")
         if not material.casts_shadow:
-            report.warn("export-material-changed", material.name, "now casts a shadow")
+            report.add("export-material-changed", material.name, "now casts a shadow")
         for name, value in _factors(material).items():
             # Emission past the range moves into its strength, and loses nothing.
             if not name.startswith("emissive") and not np.allclose(value, getattr(material, name), rtol=0, atol=1e-6):
-                report.warn("export-material-changed", material.name, f"its {name} is now within glTF's range")
+                report.add("export-material-changed", material.name, f"its {name} is now within glTF's range")
 
     def _holder(self, owner: Json, path: str) -> Json:
         keys = filter(None, path.split("/"))

@@ -49,14 +49,14 @@ class Meshes:
             names = [c.name if stop == 1 else f"{c.name} {stop:g}" for c in mesh.channels for stop in c.stops]
             written["extras"] = {"targetNames": names}
         if mesh.channels_with_stops:
-            self._document.report.info("export-morphs-split", mesh.name, "each in-between is now a morph of its own")
+            self._document.report.add("export-morphs-split", mesh.name, "each in-between is now a morph of its own")
         if any(part.block.sway for part in parts):
-            self._document.report.warn("export-feature-lost", mesh.name, "no longer sways")
+            self._document.report.add("export-feature-lost", mesh.name, "no longer sways")
         tinted = {
             p.block for p in parts if "colors" in p.block.streams and self._model.materials[p.material].vertex_colors
         }
         if any((np.abs(self._rows(block, "colors") - 0.5) > 0.501).any() for block in tinted):
-            self._document.report.warn("export-feature-lost", mesh.name, "its vertex colours now lie between 0 and 1")
+            self._document.report.add("export-feature-lost", mesh.name, "its vertex colours now lie between 0 and 1")
         self.written[mesh.index].append(index := self._document.add("meshes", written))
         return index
 
@@ -121,7 +121,7 @@ class Meshes:
         weights = _merged(joints, self._rows(block, "weights")[:, : block.influences])
         sums = weights.sum(axis=1, keepdims=True)
         if off := np.count_nonzero(np.abs(sums - 1) > _WEIGHT_TOLERANCE):
-            self._document.report.warn("export-weights-rescaled", where, f"{off:,} vertices' weights now sum to 1")
+            self._document.report.add("export-weights-rescaled", where, f"{off:,} vertices' weights now sum to 1")
         weights = weights / np.where(sums > 0, sums, 1)
         weights[:, 0] += 1 - weights.sum(axis=1)
         joints[weights == 0] = 0

@@ -67,7 +67,7 @@ class Nodes:
             offset = {"name": f"{node.name} offset", **_transform(translation, np.array(quaternions.IDENTITY), undo)}
             parent = self.offsets[index] = self._child(parent, notes.synthetic(offset))
             translation, scale = np.zeros(3), self.scaling.product(index, rest.scales.__getitem__)
-            self._document.report.info("export-scale-baked", node.name, "has a new parent that undoes inherited scale")
+            self._document.report.add("export-scale-baked", node.name, "has a new parent that undoes inherited scale")
         self._nodes[index] |= _transform(translation, rest.rotations[index], scale)
         if parent is not None:
             self._nodes[parent].setdefault("children", []).append(index)
@@ -89,7 +89,7 @@ class Nodes:
         name = f"{node.name} {key}"
         holder = self._child(node.index, {"name": name, **moved})
         held = "rigid parts" if key in self._nodes[node.index] else key
-        self._document.report.info("export-node-added", node.name, f"has its {held} on a new child, {name}")
+        self._document.report.add("export-node-added", node.name, f"has its {held} on a new child, {name}")
         if hides_alone:
             self._switch(node, holder)
         return holder
@@ -101,9 +101,9 @@ class Nodes:
         for placement in model.placements:
             node = model.nodes[placement.node]
             if node.index in absent:
-                report.info("export-mesh-omitted", node.name, "belongs to another variant or detail level")
+                report.add("export-mesh-omitted", node.name, "belongs to another variant or detail level")
             elif node.role and not self._visibility.ever_shown(node.index):  # most importers would show it
-                report.info("export-mesh-omitted", node.name, f"is never shown ({node.role})")
+                report.add("export-mesh-omitted", node.name, f"is never shown ({node.role})")
             else:
                 kept.append(placement)
         self._write_materials(kept)
@@ -112,9 +112,9 @@ class Nodes:
             self._place(node, placement, skinned=True)
             self._place(node, placement, skinned=False)
             if node.only_in is not None:
-                report.warn("export-feature-lost", node.name, "is now shown in every variant")
+                report.add("export-feature-lost", node.name, "is now shown in every variant")
         if model.levels:
-            report.info("export-levels-omitted", model.name, "is at its fullest detail level at any distance")
+            report.add("export-levels-omitted", model.name, "is at its fullest detail level at any distance")
         if model.variants:
             names = [{"name": variant.name} for variant in model.variants]
             self._document.extension(self._document.json, VARIANTS)["variants"] = names
@@ -126,7 +126,7 @@ class Nodes:
             if index in written:
                 self.materials.index(index)
             elif index not in worn:
-                self._document.report.info("export-material-omitted", material.name, "is on no mesh")
+                self._document.report.add("export-material-omitted", material.name, "is on no mesh")
 
     def _place(self, node: Node, placement: Placement, *, skinned: bool) -> None:
         """A glTF mesh is skinned throughout or not at all."""
@@ -171,9 +171,7 @@ class Nodes:
             document.extension(document.json, optics.LIGHTS)["lights"] = lights
         for lamp in model.lights:
             if lamp.core:
-                document.report.warn(
-                    "export-feature-lost", lamp.name, "has lost its soft core, so is brighter close up"
-                )
+                document.report.add("export-feature-lost", lamp.name, "has lost its soft core, so is brighter close up")
         for node in model.nodes:
             if node.camera is not None:
                 aim = optics.aim(model.cameras[node.camera].forward, model.space.left_handed)
@@ -182,7 +180,7 @@ class Nodes:
                 holder = self._holder(node, "light", optics.aim(model.lights[node.light].forward, mirrored=False))
                 document.extension(self._nodes[holder], optics.LIGHTS)["light"] = node.light
             if node.emitter is not None:
-                document.report.warn("export-feature-lost", node.name, "no longer emits particles")
+                document.report.add("export-feature-lost", node.name, "no longer emits particles")
 
 
 def _materials_of(placements: Iterable[Placement]) -> set[int]:

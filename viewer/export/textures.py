@@ -111,10 +111,10 @@ class Textures:
     def _write_image(self, image: Image, glows: bool) -> _Written | None:
         name = " + ".join(re.split(r"[\\/]", piece)[-1] for piece in image.name.split(" + "))
         if (data := self._encoded(image, glows)) is None:
-            self._document.report.warn("export-texture-absent", name, "is missing or unreadable, so is left out")
+            self._document.report.add("export-texture-absent", name, "is missing or unreadable, so is left out")
             return None
         if isinstance(image, DyedImage):
-            self._document.report.info("export-dyes-baked", name, "is painted in its default colours")
+            self._document.report.add("export-dyes-baked", name, "is painted in its default colours")
         kind = images.media_type(data)
         written = {"name": name, "mimeType": kind, "bufferView": self._document.view(data)}
         return _Written(self._document.add("images", written), _EXTENSIONS[kind])

@@ -38,7 +38,7 @@ def packed(base: Texture | None, channels: dict[int, Channel], report: Report, w
     first = sources[0].image
     if len({replace(source, image=first) for source in sources}) > 1:
         message = "maps that share a picture here are placed differently; all are placed as the first is"
-        report.info("material-approximated", where, message)
+        report.add("material-approximated", where, message)
     name = " + ".join(dict.fromkeys(source.image.name for source in sources))
     image = Image(name, partial(_pack, picture, channels, report), origin=first.origin, original=first.original)
     return replace(sources[0], image=image)

@@ -17,7 +17,7 @@ def report_assumed(model: RenderModel, texts: Sequence[str]) -> None:
     message = f"{cause}, so Windows-1252 was assumed; if the name looks wrong, give another with --encoding"
     for name in dict.fromkeys(names):
         if not assumed.isdisjoint(map(str.casefold, _BEYOND_ASCII.findall(name))):
-            model.report.info("text-encoding-assumed", name, message)
+            model.report.add("text-encoding-assumed", name, message)
 
 
 def _names(model: RenderModel) -> Iterator[str]:

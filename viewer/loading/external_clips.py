@@ -45,7 +45,7 @@ def borrow_clips(
         except ModelError as error:
             if not is_companion:
                 cause = ": ".join(filter(None, (error.where, error.message)))
-                model.report.error("clip-file-skipped", path.name, cause)
+                model.report.add("clip-file-skipped", path.name, cause)
             continue
         for draft in lent:
             draft.name = _free_name(draft.name, path, taken)
@@ -61,7 +61,7 @@ def lending_files(paths: Iterable[Path], itself: Path | None, report: Report) ->
         try:
             files += models_in(path) if path.is_dir() else [path]
         except (ModelError, OSError) as error:
-            report.error("clip-file-skipped", path.name, str(error))
+            report.add("clip-file-skipped", path.name, str(error))
     distinct: dict[object, Path] = {}
     for file in files:
         distinct.setdefault(_identity(file), file)
@@ -100,10 +100,10 @@ def _lent(donor: RenderModel, model: RenderModel, path: Path, own_translations: 
     for draft in drafts:
         draft.unmatched_bones, draft.borrowed = transfer.unmatched, True
     if transfer.unmatched:
-        model.report.warn("clip-bones-unmatched", path.name, "no such bones: " + ", ".join(transfer.unmatched))
+        model.report.add("clip-bones-unmatched", path.name, "no such bones: " + ", ".join(transfer.unmatched))
     if mismatch := transfer.mismatch():
         bone, how = mismatch
-        model.report.warn("clip-skeleton-mismatch", path.name, f"{bone} {how}; tracks are copied, not retargeted")
+        model.report.add("clip-skeleton-mismatch", path.name, f"{bone} {how}; tracks are copied, not retargeted")
     return drafts
 
 

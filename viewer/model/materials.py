@@ -77,7 +77,7 @@ class Image:
                     self._decode, self._failure = None, NO_MEMORY
             pixels = self._pixels
         if self._failure and report is not None:
-            report.warn("texture-unreadable", self.name, self._failure)
+            report.add("texture-unreadable", self.name, self._failure)
         return None if pixels is None else frozen(pixels.view())
 
     def forget(self) -> None:

@@ -4,11 +4,11 @@ import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-# error: something was left out of the model. warning: it was repaired or stood in for. info: worth knowing.
-Severity = Literal["error", "warning", "info"]
-SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
+from viewer.model.codes import CODES, SEVERITIES, Severity
+
+__all__ = ["SEVERITIES", "Finding", "Place", "Report", "Severity"]
 
 PLACES_KEPT = 100
 
@@ -79,16 +79,13 @@ class Report:
         with self._lock:
             self._counters[counter] = self._counters.get(counter, 0) + amount
 
-    def error(self, code: str, where: str, message: str) -> None:
-        self._add("error", code, Place(where, message))
+    def add(
+        self, code: str, where: str, message: str, *, severity: Severity | None = None, folder: Path | None = None
+    ) -> None:
+        """`severity` is for the few codes whose own depends on the case."""
+        self._add(severity or CODES[code].severity, code, Place(where, message, folder=folder))
 
-    def warn(self, code: str, where: str, message: str, *, folder: Path | None = None) -> None:
-        self._add("warning", code, Place(where, message, folder=folder))
-
-    def info(self, code: str, where: str, message: str) -> None:
-        self._add("info", code, Place(where, message))
-
-    def add(self, finding: Finding) -> None:
+    def include(self, finding: Finding) -> None:
         for place in finding.places:
             self._add(finding.severity, finding.code, place)
 

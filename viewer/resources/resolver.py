@@ -119,7 +119,7 @@ class Resolver:
 
     def miss(self, code: str, name: str, asked_by: str) -> None:
         """Warn of a file that is not there, saying who asked for it and where it was sought."""
-        self.report.warn(code, asked_by, f"{self._miss(name)}; name its folder with --search")
+        self.report.add(code, asked_by, f"{self._miss(name)}; name its folder with --search")
 
     def names(self, prefix: str, extension: str) -> list[str]:
         """The stems, in lower case and in order, of the files in any place that start with `prefix`."""
@@ -188,7 +188,7 @@ class Resolver:
             refused = refused or resource.path
         if refused:
             message, folder = outside(refused)
-            self.report.warn("file-outside", asked_by, message, folder=folder)
+            self.report.add("file-outside", asked_by, message, folder=folder)
         return refused
 
     def _image(
@@ -235,7 +235,7 @@ class Resolver:
 
     def _note(self, name: str, resource: Resource, exact: bool, asked_by: str) -> None:
         if not exact:
-            self.report.warn("file-substituted", asked_by, f"used {resource.where} for {without_root(name)!r}")
+            self.report.add("file-substituted", asked_by, f"used {resource.where} for {without_root(name)!r}")
 
     def _miss(self, name: str) -> str:
         looked = ", ".join(self.sought)

@@ -209,8 +209,8 @@ def test_findings_appear_as_the_report_grows_and_can_be_copied(panels):
     panels.show(model)
     assert panels.shown("tab:") == ["inspect"]
     for index in range(102):
-        model.report.warn("texture-missing", f"skin {index}", "not found")
-    model.report.error("bad-part", "", "100%s wrong")
+        model.report.add("texture-missing", f"skin {index}", "not found")
+    model.report.add("bad-part", "", "100%s wrong")
     panels.draw()
     panels.click("tab:findings")
     assert panels.copied("finding:bad-part:copy") == "error: bad-part: 100%s wrong"

@@ -29,7 +29,7 @@ def add_motion(builder: ModelBuilder, joints: Sequence[Joint], text: str) -> Non
         return
     step = float(parse_numbers(header[2].encode(), "Frame Time")[0])
     if not 1e-6 <= step <= 1e6:
-        builder.report.warn("frame-time-repaired", _WHERE, f"a frame cannot last {step:g} s; 30 a second are played")
+        builder.report.add("frame-time-repaired", _WHERE, f"a frame cannot last {step:g} s; 30 a second are played")
         step = 1 / DEFAULT_FPS
     times = np.arange(len(rows)) * step
     columns = iter(rows.T)
@@ -50,8 +50,9 @@ def _rows(text: str, frames: int, width: int, report: Report) -> Floats:
                 message = f"it has {length} values, but the joints have {width} channels; {REMEDY}"
                 raise ModelError(message, where=f"row {row:,} of {_WHERE}")
         # Writers often count one frame too many. Any more, and part of the take is lost.
-        tell = report.error if found < frames - 1 or not found else report.warn
-        tell("frame-count-wrong", _WHERE, f"{frames:,} frames are promised, but {found:,} are whole")
+        lost = found < frames - 1 or not found
+        message = f"{frames:,} frames are promised, but {found:,} are whole"
+        report.add("frame-count-wrong", _WHERE, message, severity=None if lost else "warning")
     return numbers[: found * width].reshape(found, width)
 
 

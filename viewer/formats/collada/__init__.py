@@ -20,13 +20,13 @@ def load(request: Request) -> None:
         default = None if instance is None else document.find(instance.get("url", ""), "visual_scene")
         chosen = 0 if default is None else scenes.index(default)
         if len(scenes) > 1:
-            builder.report.info("other-scenes", "scenes", f"there are {len(scenes)} scenes; pick one with --entry")
+            builder.report.add("other-scenes", "scenes", f"there are {len(scenes)} scenes; pick one with --entry")
     scene = Scene(document, request)
     scene.add(scenes[chosen] if scenes else None)
     add_clips(document, scene, builder)
     for kind in ("physics_scene", "kinematics_scene"):
         if document.root.find(f"library_{kind}s/{kind}/*[@url]") is not None:
-            builder.report.info("extension-ignored", kind, "physics and kinematics are not simulated")
+            builder.report.add("extension-ignored", kind, "physics and kinematics are not simulated")
 
 
 def entries(request: Request) -> list[str]:

@@ -43,7 +43,7 @@ def add_clips(document: Document, scene: Scene, builder: ModelBuilder) -> None:
             start, end = number(clip.get("start", ""), _first_time(own)), number(clip.get("end", ""), -np.inf)
             _add_clip(name(clip), own, start, end, document, scene, builder)
         else:
-            builder.report.error("clip-dropped", name(clip), "none of its animations drives anything in the scene")
+            builder.report.add("clip-dropped", name(clip), "none of its animations drives anything in the scene")
     if channels and not clips:
         every = list(channels.values())
         _add_clip("animation", every, _first_time(every), -np.inf, document, scene, builder)
@@ -60,12 +60,12 @@ def _channels(document: Document, scene: Scene, report: Report) -> Iterator[tupl
         try:
             if channel := _channel(document, scene, element, target):
                 if kinds := " and ".join(channel.curve.straightened):
-                    report.warn("interpolation-approximated", target, f"its {kinds} keys are joined by straight lines")
+                    report.add("interpolation-approximated", target, f"its {kinds} keys are joined by straight lines")
                 yield element, channel
             else:
-                report.info("channel-ignored", target, "it drives no transform or morph weight of the scene")
+                report.add("channel-ignored", target, "it drives no transform or morph weight of the scene")
         except ModelError as error:
-            report.error("track-dropped", target, str(error))
+            report.add("track-dropped", target, str(error))
 
 
 def _channel(document: Document, scene: Scene, element: Element, target: str) -> Channel | None:
@@ -169,6 +169,6 @@ def _pose(node: Element, channels: list[Channel], times: Floats, report: Report)
     translations, rotations, scales = transforms.decompose(matrices)
     lost = np.abs(transforms.compose(translations, rotations, scales) - matrices)[:, :3, :3].max(axis=(1, 2))
     if (lost > _SHEAR * np.abs(scales).max(axis=1)).any():
-        report.warn("shear-dropped", name(node), "its keys have shear, which is lost")
+        report.add("shear-dropped", name(node), "its keys have shear, which is lost")
     translations[~sound] = np.nan  # for the builder to report
     return {"translation": translations, "rotation": rotations, "scale": scales}

@@ -54,7 +54,7 @@ def read_shape(document: Document, element: Element, report: Report) -> Shape:
             else:
                 binding = _binding(document, skin, name(element))
         except ModelError as error:
-            report.error("morph-dropped" if skin is None else "skin-dropped", name(element), str(error))
+            report.add("morph-dropped" if skin is None else "skin-dropped", name(element), str(error))
         element = document.follow(body, "source", "geometry", "controller")
     return Shape(element, binding, morph)
 

@@ -36,7 +36,7 @@ class Materials:
         material = self._document.find(url, "material")
         if material is None:
             if url:
-                self._report.warn("material-missing", symbol, f"{url!r} names no material in this file")
+                self._report.add("material-missing", symbol, f"{url!r} names no material in this file")
             return None
         inputs = [] if use is None else use.findall("bind_vertex_input")
         second = (given for given in inputs if uv_sets[1:] and given.get("input_set") == str(uv_sets[1]))
@@ -55,9 +55,9 @@ class Materials:
             if (use := shaders[0].find("transparent/texture")) is not None and (mask := texture(use)):
                 shaded = self._masked(shaded, mask, effect, shaders[0], label)
             for loss in _losses(effect, shaders[0]):
-                self._report.info("material-approximated", label, loss)
+                self._report.add("material-approximated", label, loss)
         except ModelError as error:
-            self._report.warn("material-repaired", label, str(error))
+            self._report.add("material-repaired", label, str(error))
             shaded = Material(base_color=(0.5, 0.5, 0.5, 1.0))
         return self._builder.add_material(replace(shaded, name=label, double_sided=shaded.double_sided or two_sided))
 
@@ -81,7 +81,7 @@ class Materials:
         url = text(surface, "*/init_from") or key if link is None else link.get("url", "")
         image = self._document.find(url, "image")
         if image is None:
-            self._report.warn("texture-unreadable", label, f"{url!r} names no image in this file")
+            self._report.add("texture-unreadable", label, f"{url!r} names no image in this file")
             return None
         repeat_u, repeat_v = (number(text(use, f".//repeat{axis}"), 1.0) for axis in "UV")
         offset_u, offset_v = (number(text(use, f".//offset{axis}"), 0.0) for axis in "UV")

@@ -52,7 +52,7 @@ class Meshes:
     def _read_faces(self, geometry: Element) -> list[Faces]:
         mesh = geometry.find("mesh")
         if mesh is None:
-            self._report.error("part-dropped", name(geometry), "splines, B-reps and hulls are not drawn; export a mesh")
+            self._report.add("part-dropped", name(geometry), "splines, B-reps and hulls are not drawn; export a mesh")
             return []
         parts = []
         for element in mesh:
@@ -62,15 +62,15 @@ class Meshes:
                 ):
                     parts.append(faces)
             except ModelError as error:
-                self._report.error("part-dropped", name(geometry), str(error))
+                self._report.add("part-dropped", name(geometry), str(error))
         return parts
 
     def _read_geometry(self, shape: Shape, faces: Faces) -> Geometry:
         normals, uvs, colors = ([*map(self._values, faces.of(kind))] for kind in ("NORMAL", "TEXCOORD", "COLOR"))
         if len(uvs) > 2:
-            self._report.info("uv-set-ignored", name(shape.geometry), f"two of its {len(uvs)} UV sets are drawn")
+            self._report.add("uv-set-ignored", name(shape.geometry), f"two of its {len(uvs)} UV sets are drawn")
         if len(colors) > 1:
-            self._report.info("color-set-ignored", name(shape.geometry), "only the first colour set is drawn")
+            self._report.add("color-set-ignored", name(shape.geometry), "only the first colour set is drawn")
         points, binding = faces.streams[0], shape.binding
         if binding and points.picks.max() >= len(binding.joints):
             raise damaged(shape.geometry, f"its skin has weights for only {len(binding.joints):,} vertices")
@@ -97,7 +97,7 @@ class Meshes:
             if len(moved) != len(self._document.rows(points.source)):
                 raise damaged(target, f"its {len(moved):,} vertices are not as many as those of {name(base)}")
         except ModelError as error:
-            self._report.error("morph-dropped", name(target), str(error))
+            self._report.add("morph-dropped", name(target), str(error))
             return MorphTarget()
         if morph.relative:
             return MorphTarget(moved[points.picks, :3])

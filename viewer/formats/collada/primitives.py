@@ -71,14 +71,14 @@ def _streams(document: Document, inputs: list[Element], corners: Ints, where: st
         for member in members:
             semantic = member.get("semantic", "")
             if semantic not in _WIDTHS:
-                report.info("attribute-ignored", where, f"{semantic} is not kept")
+                report.add("attribute-ignored", where, f"{semantic} is not kept")
                 continue
             source = document.follow(member, "source", "source")
             rows = document.rows(source)
             # Maya writes -1 for the corners that it has no UV or colour for.
             least = 0 if semantic == "POSITION" else -1
             if rows.shape[1] < _WIDTHS[semantic] or picks.min() < least or max(picks.max(), 0) >= len(rows):
-                report.error("attribute-dropped", where, f"{name(source)} is too short for the faces that use it")
+                report.add("attribute-dropped", where, f"{name(source)} is too short for the faces that use it")
             else:
                 chosen = whole(member, "set", 0) if member.get("set", "").isdecimal() else 0
                 streams.append(Stream(semantic, chosen, source, picks.clip(0)))

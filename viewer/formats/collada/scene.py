@@ -58,7 +58,7 @@ class Scene:
                 elif element.tag == "instance_node":
                     children.append(self._document.follow(element, "url", "node"))
             except ModelError as error:
-                self._report.error("part-dropped", name(node), str(error))
+                self._report.add("part-dropped", name(node), str(error))
         return children
 
     def _check_size(self, scene: Element) -> None:
@@ -113,7 +113,7 @@ class Scene:
         try:
             mesh, shape = self._meshes.add(instance)
         except ModelError as error:
-            self._report.error("part-dropped", name(self._placed[index].element), str(error))
+            self._report.add("part-dropped", name(self._placed[index].element), str(error))
             return None, None
         if shape.morph:
             self.nodes_of[shape.morph.weight_source].append(index)
@@ -132,7 +132,7 @@ class Scene:
         """Two skeletons may use the same names, so one under the instance's own roots comes first."""
         matches = [index for attribute in ("sid", "id", "name") for index in self._named.get((attribute, joint), ())]
         if not matches:
-            self._report.warn("weights-invalid", skin, f"the joint {joint!r} is not in the scene, so it stays still")
+            self._report.add("weights-invalid", skin, f"the joint {joint!r} is not in the scene, so it stays still")
             return IDENTITY_JOINT
         return next((index for index in matches if self._is_within(index, within)), matches[0])
 
@@ -150,7 +150,7 @@ class Scene:
             for instance in node.iterfind("instance_camera"):
                 return self._builder.add_camera(read_lens(self._document.follow(instance, "url", "camera")))
         except ModelError as error:
-            self._report.error("camera-dropped", name(node), str(error))
+            self._report.add("camera-dropped", name(node), str(error))
         return None
 
     def _light(self, node: Element) -> int | None:
@@ -158,7 +158,7 @@ class Scene:
             for instance in node.iterfind("instance_light"):
                 if light := read_light(self._document.follow(instance, "url", "light")):
                     return self._builder.add_light(light)
-                self._report.info("ambient-light-ignored", name(node), "the environment stands in for ambient light")
+                self._report.add("ambient-light-ignored", name(node), "the environment stands in for ambient light")
         except ModelError as error:
-            self._report.error("light-dropped", name(node), str(error))
+            self._report.add("light-dropped", name(node), str(error))
         return None

@@ -166,7 +166,7 @@ def _report_omissions(take: Take, targets: Sequence[Target], report: Report) -> 
             where = f"{take.name}, {slot.object.name} {slot.name}"
             followed = slot.object.type == "Model" and slot.name in (*transforms.PROPERTIES, VISIBILITY)
             if channel.records and not followed and slot not in morphs:
-                report.info("channel-ignored", where, "this animated property is not shown")
+                report.add("channel-ignored", where, "this animated property is not shown")
 
 
 def _unreached_keys(baker: Baker, bakers: Sequence[Baker], targets: Sequence[Target]) -> Iterator[Finding]:

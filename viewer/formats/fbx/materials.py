@@ -51,7 +51,7 @@ def material(document: Document, obj: Object, request: Request) -> Material:
         surface = _classic(obj, textures, from_blender="Blender" in document.creator)
         undrawn = textures.unasked()
     if undrawn:
-        request.builder.report.info(APPROXIMATED, obj.where, f"maps on {', '.join(undrawn)} are not drawn")
+        request.builder.report.add(APPROXIMATED, obj.where, f"maps on {', '.join(undrawn)} are not drawn")
     # No FBX material says whether it uses vertex colours. Under a texture they are a mask, or a scan's second copy.
     tinted = not found(surface.maps["base_color"]) and not _unpainted(obj)
     return _lowered(obj.name, surface, textures, tinted=tinted)
@@ -133,7 +133,7 @@ def _undrawn_maps(values: Properties, shader: Shader, textures: Textures) -> lis
 def _report_lobes(obj: Object, shader: Shader, report: Report) -> None:
     for name, (code, what) in UNDRAWN_LOBES.items():
         if obj.properties.number(shader.prefix + name) > 0:
-            report.info(code, obj.where, f"its {what} is not drawn")
+            report.add(code, obj.where, f"its {what} is not drawn")
 
 
 def _lowered(name: str, surface: _Surface, textures: Textures, *, tinted: bool) -> Material:

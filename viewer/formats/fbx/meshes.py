@@ -79,7 +79,7 @@ class Meshes:
             with np.errstate(all="ignore"):
                 return _SurfaceReader(geometry, outline, geometric, where, report).read(channels)
         except ModelError as error:
-            report.error("part-dropped", where, str(error))
+            report.add("part-dropped", where, str(error))
             self.first_error = self.first_error or ModelError(str(error), where=f"mesh {where!r}")
             return None
 
@@ -148,7 +148,7 @@ class _SurfaceReader:
     def _report_extra_sets(self) -> None:
         for kind, drawn, code, rule in _DRAWN_SETS:
             for layer in layers.layers_of(self._geometry.record, kind)[drawn:]:
-                self._report.info(code, self._where, f"{layer.text('Name') or kind!r} is not drawn; {rule}")
+                self._report.add(code, self._where, f"{layer.text('Name') or kind!r} is not drawn; {rule}")
 
     def _tangents(self, normals: Floats) -> "Floats | None":
         """The ones that a normal map was baked with. Exporters often write them for no map, and they are bulky."""
@@ -170,14 +170,14 @@ class _SurfaceReader:
         try:
             return read(found[number], self._outline) if number < len(found) else None
         except ModelError as error:
-            self._report.error("attribute-dropped", self._where, str(error))
+            self._report.add("attribute-dropped", self._where, str(error))
             return None
 
     def _target(self, shape: Shape, starts: Ints, name: str) -> MorphTarget:
         try:
             return read_target(shape, starts, self._linear, self._normal_matrix)
         except ModelError as error:
-            self._report.error("morph-dropped", f"{self._where}, {name}", str(error))
+            self._report.add("morph-dropped", f"{self._where}, {name}", str(error))
             return MorphTarget()
 
     def _faces(self, vertex: Ints) -> list[_Faces]:

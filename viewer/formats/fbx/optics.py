@@ -43,7 +43,7 @@ def add_light(model: Object, builder: ModelBuilder) -> int | None:
         return None
     kind = _KINDS.get(values.integer("LightType"))
     if kind is None:
-        builder.report.info("light-approximated", model.name, "an area or volume light is drawn as a point")
+        builder.report.add("light-approximated", model.name, "an area or volume light is drawn as a point")
     # An intensity of 100 is taken as one lux, a metre away.
     metres = 1.0 if kind == "directional" else builder.space.metres_per_unit or 1.0
     intensity = values.number("Intensity", 100.0) / 100 / metres / metres
@@ -64,5 +64,5 @@ def add_light(model: Object, builder: ModelBuilder) -> int | None:
 def _attribute(model: Object, kind: str, builder: ModelBuilder) -> Properties | None:
     attributes = model.sources("NodeAttribute", kind)
     if attributes and any(name == "LookAtProperty" for _, name in model.incoming):
-        builder.report.info("constraint-ignored", model.name, "it is not turned towards its target; bake it into keys")
+        builder.report.add("constraint-ignored", model.name, "it is not turned towards its target; bake it into keys")
     return attributes[0].properties if attributes else None

@@ -116,17 +116,17 @@ def report_omissions(document: Document, report: Report) -> None:
     for geometry in document.of_type("Geometry"):
         if geometry.kind not in ("Mesh", "Shape"):
             where = next(iter(geometry.destinations("Model")), geometry).name
-            report.warn("geometry-unsupported", where, f"{geometry.kind} geometry is not drawn; only polygons are")
+            report.add("geometry-unsupported", where, f"{geometry.kind} geometry is not drawn; only polygons are")
     for constraint in document.of_type("Constraint"):
-        report.info("constraint-ignored", constraint.name, "this constraint is not applied; bake it into keys")
+        report.add("constraint-ignored", constraint.name, "this constraint is not applied; bake it into keys")
     for deformer in document.of_type("Deformer", "Skin"):
         if (method := deformer.record.text("SkinningType")) in ("DualQuaternion", "Blend"):
-            report.warn("skinning-approximated", _deformed(deformer), f"{method} skinning is drawn as linear")
+            report.add("skinning-approximated", _deformed(deformer), f"{method} skinning is drawn as linear")
     for deformer in document.of_type("Deformer", "VertexCacheDeformer"):
-        report.warn("vertex-cache-ignored", _deformed(deformer), "its vertex cache is not played")
+        report.add("vertex-cache-ignored", _deformed(deformer), "its vertex cache is not played")
     for model in document.of_type("Model"):
         if len(set(model.destinations("Model"))) > 1:
-            report.warn("node-shared", model.name, "it has several parents, and stays with the first")
+            report.add("node-shared", model.name, "it has several parents, and stays with the first")
 
 
 def _deformed(deformer: Object) -> str:

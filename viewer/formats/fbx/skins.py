@@ -33,7 +33,7 @@ def read_binding(geometry: Object, used: Ints, count: int, report: Report) -> Bi
         return None
     skin, where = skins[0], geometry.destinations("Model")[0].name
     if len(skins) > 1:
-        report.error("skin-dropped", where, f"the mesh has {len(skins)} skins; only the first is used")
+        report.add("skin-dropped", where, f"the mesh has {len(skins)} skins; only the first is used")
     bones: list[Object] = []
     binds, pulls = [], []
     for cluster in skin.sources("Deformer", "Cluster"):
@@ -41,12 +41,12 @@ def read_binding(geometry: Object, used: Ints, count: int, report: Report) -> Bi
         if not (linked := cluster.sources("Model")) or len(points) != len(weights):
             if len(points) or len(weights):
                 message = f"cluster {cluster.name!r} has no bone, or not one weight for each vertex, and is ignored"
-                report.warn("weights-invalid", where, message)
+                report.add("weights-invalid", where, message)
             continue
         valid = (points >= 0) & (points < count) & np.isfinite(weights)
         if not valid.all():
             message = f"{(~valid).sum()} weights of {linked[0].name!r} are not finite or name no vertex; ignored"
-            report.warn("weights-invalid", where, message)
+            report.add("weights-invalid", where, message)
         valid &= weights > 0
         pulls.append((points[valid], np.full(valid.sum(), len(bones)), weights[valid]))
         bones.append(linked[0])

@@ -49,7 +49,7 @@ class Textures:
         files = _files(obj)
         if len(files) != 1:
             outcome = f"only the base of its {len(files)} pictures is drawn" if files else "it names no picture"
-            self._report.info(APPROXIMATED, self._material.where, f"{obj.where}: {outcome}")
+            self._report.add(APPROXIMATED, self._material.where, f"{obj.where}: {outcome}")
         return self._placed(files[0]) if files else None
 
     def packed(self, base: Texture | None, channels: dict[int, Channel]) -> Texture | None:
@@ -77,7 +77,7 @@ class Textures:
         index = self._uv_sets.index(name) if name in self._uv_sets else 0
         if index > 1:
             message = f"a texture wants UV set {name!r}; only the first two are kept, so it gets the first"
-            self._report.warn("uv-set-unsupported", self._material.where, message)
+            self._report.add("uv-set-unsupported", self._material.where, message)
         return index if index <= 1 else 0
 
     def _image(self, texture: Object) -> Image:

@@ -69,7 +69,7 @@ def _channels(
             target = channel.child("target")
             driven = targets.resolve(target)
             if driven is None:
-                report.info("channel-ignored", name, f"{describe(target)!r} is not something that can be played")
+                report.add("channel-ignored", name, f"{describe(target)!r} is not something that can be played")
             if not driven:
                 with suppress(ModelError):  # it is not played, so its damage is no fault of the model's
                     others.append((target.values, _sampler(channel, samplers).values, driven is not None))
@@ -80,7 +80,7 @@ def _channels(
                     timelines[source] = accessors.floats(sampler, "input", "SCALAR", limit="keys")[:, 0]
                 channels += [_Channel(each, sampler, timelines[source]) for each in driven]
         except ModelError as error:
-            report.error("track-dropped", f"{name}, channel {number}", str(error))
+            report.add("track-dropped", f"{name}, channel {number}", str(error))
     return channels, others
 
 

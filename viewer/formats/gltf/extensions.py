@@ -48,4 +48,4 @@ def check(document: Document, report: Report) -> None:
         raise ModelError(f"needs {names}, which rigscope cannot read; export the model without {them}")
     for name in document.root.texts("extensionsUsed"):
         if name not in KNOWN:
-            report.info("extension-ignored", name, f"{name} is not supported; the model is shown without it")
+            report.add("extension-ignored", name, f"{name} is not supported; the model is shown without it")

@@ -123,9 +123,9 @@ class Materials:
         report, name = self._builder.report, material.name
         for extension in source.child("extensions").present():
             if extension in extensions.UNDRAWN:
-                report.info(extensions.UNDRAWN[extension], name, f"is drawn without {extension}")
+                report.add(extensions.UNDRAWN[extension], name, f"is drawn without {extension}")
         if material.transmission > 0:
-            report.info("transmission-approximated", name, "is drawn see-through, without refraction or blur")
+            report.add("transmission-approximated", name, "is drawn see-through, without refraction or blur")
 
 
 def inside(owner: Fields, path: str) -> Fields:

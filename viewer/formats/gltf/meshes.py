@@ -84,9 +84,9 @@ class Meshes:
                     parts.append(self._primitive(source))
                     self.drawn[index].append(source)
                 else:
-                    self._builder.report.warn("positions-missing", source.where, "has no positions, so is not drawn")
+                    self._builder.report.add("positions-missing", source.where, "has no positions, so is not drawn")
             except ModelError as error:
-                self._builder.report.error("part-dropped", f"{name}, part {number}", str(error))
+                self._builder.report.add("part-dropped", f"{name}, part {number}", str(error))
                 self._drops.append(error)
         return parts
 
@@ -139,11 +139,11 @@ class Meshes:
         report, where = self._builder.report, attributes.where
         for name in filterfalse(INTERPRETED_ATTRIBUTES.fullmatch, attributes.present()):
             if name.startswith("TEXCOORD_"):
-                report.info("uv-set-ignored", where, f"{name!r} is not drawn; two UV sets are")
+                report.add("uv-set-ignored", where, f"{name!r} is not drawn; two UV sets are")
             elif name.startswith("COLOR_"):
-                report.info("color-set-ignored", where, f"{name!r} is not drawn; one colour set is")
+                report.add("color-set-ignored", where, f"{name!r} is not drawn; one colour set is")
             else:
-                report.info("attribute-ignored", where, f"the custom attribute {name!r} is not drawn")
+                report.add("attribute-ignored", where, f"the custom attribute {name!r} is not drawn")
 
     def _geometry(self, attributes: Fields, targets: list[Fields]) -> Geometry:
         normals = self._optional(attributes, "NORMAL", "VEC3")
@@ -184,7 +184,7 @@ class Meshes:
     def _morph(self, target: Fields) -> MorphTarget:
         for key in target.present():
             if key.startswith(("COLOR_", "TEXCOORD_")) and key != "TEXCOORD_0":
-                self._builder.report.info("morph-attribute-ignored", target.where, f"{key} does not morph")
+                self._builder.report.add("morph-attribute-ignored", target.where, f"{key} does not morph")
         tangents = self._optional(target, "TANGENT", "VEC3", "VEC4")  # some exporters add a handedness
         return MorphTarget(
             positions=self._optional(target, "POSITION", "VEC3"),

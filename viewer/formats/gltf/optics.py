@@ -30,7 +30,7 @@ class Optics:
                 source = self._document.table("cameras")[index]
                 self.cameras[index] = self._builder.add_camera(_lens(source, node.name(f"camera {index}")))
         except ModelError as error:
-            self._builder.report.error("camera-dropped", error.where, error.message)
+            self._builder.report.add("camera-dropped", error.where, error.message)
             return None
         return self.cameras[index]
 
@@ -44,7 +44,7 @@ class Optics:
                 source = self._document.table("lights")[index]
                 self.lights[index] = self._builder.add_light(_light(source, node.name(f"light {index}")))
         except ModelError as error:
-            self._builder.report.error("light-dropped", error.where, error.message)
+            self._builder.report.add("light-dropped", error.where, error.message)
             return None
         return self.lights[index]
 

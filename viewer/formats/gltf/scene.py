@@ -90,7 +90,7 @@ def _parents(document: Document, children: list[list[int]], report: Report) -> d
         for child in its_children:
             if parents.setdefault(child, parent) != parent:
                 message = f"is a child of nodes {parents[child]} and {parent}; it stays with the first"
-                report.warn("node-shared", document.table("nodes")[child].name(f"node {child}"), message)
+                report.add("node-shared", document.table("nodes")[child].name(f"node {child}"), message)
     return parents
 
 
@@ -103,7 +103,7 @@ def _default_scene(document: Document, scenes: list[list[int]], report: Report) 
         scene = next(index for index, roots in enumerate(scenes) if roots)
     if len(scenes) > 1:
         message = f"shown as one of {len(scenes)} scenes; pick another with --entry"
-        report.info("other-scenes", scene_names(document)[scene], message)
+        report.add("other-scenes", scene_names(document)[scene], message)
     return scene
 
 
@@ -161,7 +161,7 @@ def _copies(node: Fields, accessors: Accessors, report: Report) -> "Floats | Non
     try:
         return _instance_matrices(instancing.child("attributes"), accessors, report)
     except ModelError as error:
-        report.error("copies-dropped", node.name(node.where), f"it is drawn once: {error}")
+        report.add("copies-dropped", node.name(node.where), f"it is drawn once: {error}")
         return None
 
 
@@ -172,7 +172,7 @@ def _instance_matrices(attributes: Fields, accessors: Accessors, report: Report)
             kind = f"VEC{len(_INSTANCE_DEFAULTS[key])}"
             given[key] = accessors.floats(attributes, key, kind, limit="nodes", fractions=key == "ROTATION")
         else:
-            report.info("attribute-ignored", attributes.where, f"the custom attribute {key!r} is not drawn")
+            report.add("attribute-ignored", attributes.where, f"the custom attribute {key!r} is not drawn")
     counts = {len(values) for values in given.values()}
     if not counts:
         return None

@@ -36,7 +36,7 @@ class Textures:
         try:
             texture = self._texture(use, material)
         except ModelError as error:
-            self._report.warn("texture-unreadable", material, str(error))
+            self._report.add("texture-unreadable", material, str(error))
             texture = None
         if texture is None:
             self.left_out.add(use.where)
@@ -54,7 +54,7 @@ class Textures:
         if uv_set > 1:
             message = f"a texture wants UV set {uv_set}; only sets 0 and 1 are drawn, so it gets set 0"
             self.later_uv_sets[use.where] = uv_set
-            self._report.warn("uv-set-unsupported", material, message)
+            self._report.add("uv-set-unsupported", material, message)
         read = Texture(
             self.image(self._document.index(source, "source", "images"), material),
             uv_set=uv_set if uv_set <= 1 else 0,
@@ -81,7 +81,7 @@ class Textures:
         if basis is None or images.reads_ktx2():
             return basis or texture
         outcome = "its fallback image is used" if "source" in texture else "the texture is left out"
-        self._report.warn("ktx2-unavailable", texture.where, f"{outcome}, as {images.KTX2_ADVICE}")
+        self._report.add("ktx2-unavailable", texture.where, f"{outcome}, as {images.KTX2_ADVICE}")
         return texture if "source" in texture else None
 
     def image(self, index: int, material: str) -> Image:

@@ -43,14 +43,14 @@ def report_omissions(document: Document, report: Report) -> None:
         toon = [each for each in old.children("materialProperties") if each.raw("shader") == "VRM/MToon"]
         toon += [each for each in document.table("materials") if each.extension(extensions.VRM_MTOON)]
         for material in toon:
-            report.info("mtoon-approximated", material.name(material.where), _MTOON)
+            report.add("mtoon-approximated", material.name(material.where), _MTOON)
         springs = _root(document, extensions.VRM_SPRINGS).children("springs")
         for spring in (*old.child("secondaryAnimation").children("boneGroups"), *springs):
-            report.info("spring-bones-ignored", spring.where, _SPRING)
+            report.add("spring-bones-ignored", spring.where, _SPRING)
         if extensions.VRM_CONSTRAINT in document.root.texts("extensionsUsed"):
             for node in document.table("nodes"):
                 if node.extension(extensions.VRM_CONSTRAINT):
-                    report.info("constraint-ignored", node.name(node.where), "its VRM constraint is not applied")
+                    report.add("constraint-ignored", node.name(node.where), "its VRM constraint is not applied")
 
 
 def morph_names(document: Document) -> dict[tuple[int, int], str]:

@@ -45,7 +45,7 @@ class _Materials:
         choices = self._choices.get(reference.numbers(0)[0])
         if choices is None:
             if reference.values:
-                report.warn("material-missing", where, f"there is no material {reference.text()}")
+                report.add("material-missing", where, f"there is no material {reference.text()}")
             return np.zeros_like(material_ids)
         return choices[material_ids % len(choices)]
 
@@ -61,10 +61,10 @@ def parse(data: bytes, report: Report) -> Prop:
         try:
             faces = _faces(block, materials, name, report)
         except ModelError as error:
-            report.error("part-dropped", name, str(error))
+            report.add("part-dropped", name, str(error))
             faces = None
         if block["TM_ANIMATION"].children or block["MESH_ANIMATION"].children:
-            report.info("channel-ignored", name, "an ASE file's animation is not played")
+            report.add("channel-ignored", name, "an ASE file's animation is not played")
         pieces.append(Piece(name, index_of.get(block["NODE_PARENT"].text()), faces))
     return Prop(pieces, [_paint(block) for block in materials.blocks])
 
@@ -84,7 +84,7 @@ def _faces(block: Block, materials: _Materials, where: str, report: Report) -> F
     rows = _rows_of(listed.triangles, vertices[:, 0])
     valid = (rows >= 0).all(axis=1)
     if dropped := mesh["MESH_FACE_LIST"].rows.count("*MESH_FACE") - valid.sum():
-        report.error("faces-dropped", where, f"{dropped} faces are incomplete or name a vertex that is not listed")
+        report.add("faces-dropped", where, f"{dropped} faces are incomplete or name a vertex that is not listed")
     if not valid.any():
         return None
     faces = _FaceList(*(column[valid] for column in listed))
@@ -130,14 +130,14 @@ def _per_corner(
     try:
         values, lists = value_list.table(), face_list.table()
     except ModelError as error:
-        report.error("attribute-dropped", where, str(error))
+        report.add("attribute-dropped", where, str(error))
         return None
     if not len(values) or not len(lists):
         return None
     wanted = np.vstack([lists[:, 1:], np.full(3, np.nan)])[_rows_of(faces.numbers, lists[:, 0])]
     rows = _rows_of(wanted.ravel(), values[:, 0])
     if wild := (rows < 0).sum():
-        report.warn("attribute-repaired", where, f"{wild} corners name nothing in *{value_list.key}")
+        report.add("attribute-repaired", where, f"{wild} corners name nothing in *{value_list.key}")
     return np.vstack([values[:, 1:], np.full(3, default)])[rows]
 
 

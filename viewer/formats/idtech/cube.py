@@ -16,6 +16,6 @@ def skin_beside(request: Request) -> Resource | None:
 def skin_material(request: Request, skin: Resource, name: str) -> Material:
     """For a surface that names no picture, or one that is not there."""
     if name:
-        request.builder.report.warn("file-substituted", name, f"used {skin.where} for {name!r}")
+        request.builder.report.add("file-substituted", name, f"used {skin.where} for {name!r}")
     image = Image(skin.name, partial(decode_file, skin), origin=skin.where, original=skin.read)
     return Material(name or "skin", roughness=0.9, textures={"base_color": Texture(image)})

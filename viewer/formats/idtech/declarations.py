@@ -132,4 +132,4 @@ class Declarations:
             yield from parse_declarations(decode_text(resource.read()), resource.where, default_type)
         except ModelError as error:
             where = ", ".join(filter(None, [resource.where, error.where]))
-            self._request.builder.report.warn("declaration-unreadable", where, error.message)
+            self._request.builder.report.add("declaration-unreadable", where, error.message)

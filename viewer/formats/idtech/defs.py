@@ -123,7 +123,7 @@ class _Assembly:
             except ModelError as error:
                 if not position:
                     raise
-                self._report.warn("level-replaced", stage.name, f"{error}; the first stage's model stands in")
+                self._report.add("level-replaced", stage.name, f"{error}; the first stage's model stands in")
                 figure = self._add_stage(stages[0], root, level)
             if figure and spawnargs.get("def_head"):
                 self._add_head(spawnargs, figure, level)
@@ -187,7 +187,7 @@ class _Assembly:
             mount = self._mount(body, spawnargs.get("head_joint", ""))
             self._add_stage(LodStage(0, 0.0, own.get("model", name), own.get("skin", ""), (x, y, z)), mount, level)
         except ModelError as error:
-            self._report.error("head-not-attached", name, str(error))
+            self._report.add("head-not-attached", name, str(error))
 
     def _mount(self, body: _Figure, joint_name: str) -> int:
         """A node on the joint with the body's own axes at rest: the game binds a head upright."""
@@ -220,6 +220,6 @@ class _Assembly:
             if not animation.header.skeleton.matches(rig.skeleton):
                 raise ModelError(rig.skeleton.difference(animation.header.skeleton))
         except ModelError as error:
-            self._report.error("clip-dropped", anim.name, f"{resource.name}: {error}")
+            self._report.add("clip-dropped", anim.name, f"{resource.name}: {error}")
             return None
         return animation

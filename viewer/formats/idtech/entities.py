@@ -62,7 +62,7 @@ def _lineage(declaration: Declaration, declarations: Declarations, report: Repor
             raise ModelError(f"it inherits in a loop ({loop}); remove one `inherit`", where=lineage[-1].where)
         if (parent := declarations.find(declaration.type, name)) is None:
             message = f"it inherits from {name!r}, which is not declared; name the game's folder with --search"
-            report.warn("declaration-missing", lineage[-1].name, message)
+            report.add("declaration-missing", lineage[-1].name, message)
             break
         lineage.append(parent)
     return lineage[::-1]

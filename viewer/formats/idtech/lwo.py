@@ -57,7 +57,7 @@ class _Layer:
             self.first_polygon = len(self.sizes)
             kind = chunk.tag()
             if kind in _CAGES:
-                report.info("subdivision-ignored", self.label, "its subdivision cage is drawn as it is, unsmoothed")
+                report.add("subdivision-ignored", self.label, "its subdivision cage is drawn as it is, unsmoothed")
             if kind == "FACE" or kind in _CAGES:
                 corners, sizes = chunk.polygons()
                 self.corners = np.append(self.corners, corners + self.first_point)
@@ -79,7 +79,7 @@ class _Layer:
             values = words.view(">f4")[:, : _MAP_WIDTHS[kind]].astype(np.float64)
             self.maps.append(_Map(kind, name, indices[:, 0] + self.first_point, polygons, values))
         else:
-            report.info("attribute-ignored", self.label, f"the {kind.strip()} vertex map {name!r} is not kept")
+            report.add("attribute-ignored", self.label, f"the {kind.strip()} vertex map {name!r} is not kept")
 
 
 def parse(data: bytes, report: Report) -> Prop:
@@ -125,7 +125,7 @@ def _faces(layer: _Layer, surfaces: list[Surface], where: str, report: Report) -
     owner = np.repeat(np.arange(len(layer.sizes)), layer.sizes)
     broken = np.bincount(owner[layer.corners >= len(layer.points)], minlength=len(layer.sizes)) > 0
     if broken.any():
-        report.error("faces-dropped", where, f"{broken.sum()} polygons name a point outside the {len(layer.points)}")
+        report.add("faces-dropped", where, f"{broken.sum()} polygons name a point outside the {len(layer.points)}")
     kept = ~broken & (layer.sizes >= 3)
     if not kept.any():
         return None

@@ -72,4 +72,4 @@ def _read_map(block: Chunk, surface: Surface, report: Report) -> None:
         surface.clip = parts["IMAG"].index()
         surface.uv_map = parts["VMAP"].string() if "VMAP" in parts else ""
     else:
-        report.info("image-map-ignored", surface.name, "of its image maps only the first colour map by UV is applied")
+        report.add("image-map-ignored", surface.name, "of its image maps only the first colour map by UV is applied")

@@ -147,7 +147,7 @@ class MaterialLibrary:
         if stage := next(painted, None):
             return stage
         if "translucent" not in declared.flags:
-            self._builder.report.info("material-approximated", name, "it has no diffuse stage, so it is black")
+            self._builder.report.add("material-approximated", name, "it has no diffuse stage, so it is black")
         return Stage(image="_black")
 
     def _unlit(self, material: Material, stages: list[Stage], declared: MaterialDeclaration) -> Material:

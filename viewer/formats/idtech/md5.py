@@ -64,7 +64,7 @@ def add_meshes(
     joints = builder.add_skin(rig.skeleton.names[0], rig.nodes, transforms.invert(binds))
     for number, mesh in enumerate(file.meshes):
         if isinstance(mesh, ModelError):
-            builder.report.error("part-dropped", f"mesh {number}, {mesh.where}", mesh.message)
+            builder.report.add("part-dropped", f"mesh {number}, {mesh.where}", mesh.message)
         elif len(mesh.triangles):
             surface = library.surface(mesh.shader, skin)
             name = f"mesh {number} ({PurePath(mesh.shader).stem})" if mesh.shader else f"mesh {number}"
@@ -137,12 +137,12 @@ def _animations_beside(request: Request, skeleton: Skeleton) -> Iterator[Animati
         try:
             animation = Animation.at(resource)
         except ModelError as error:
-            report.error("clip-dropped", resource.name, str(error))
+            report.add("clip-dropped", resource.name, str(error))
             continue
         if animation.header.skeleton.matches(skeleton):
             yield animation
         else:
-            report.info("clip-other-skeleton", resource.name, skeleton.difference(animation.header.skeleton))
+            report.add("clip-other-skeleton", resource.name, skeleton.difference(animation.header.skeleton))
 
 
 def _siblings(request: Request, extension: str) -> list[Resource]:

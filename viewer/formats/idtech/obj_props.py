@@ -73,6 +73,4 @@ def _paint(material: Material) -> Paint:
 def _repeat_findings(source: Report, report: Report) -> None:
     for finding in source.findings:
         if not finding.code.startswith(_OF_THE_MTL):
-            add = {"error": report.error, "warning": report.warn, "info": report.info}[finding.severity]
-            for place in finding.places:
-                add(finding.code, place.where, place.message)
+            report.include(finding)

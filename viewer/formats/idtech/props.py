@@ -135,7 +135,7 @@ def _primitives(
         colors = faces.colors if look[None].vertex_colors else None
         if colors is not None and not colors[rows, :3].any():
             message = "its vertex colours are all black, and are left out"
-            report.warn("material-repaired", name, message)
+            report.add("material-repaired", name, message)
             colors = None
         streams = (faces.corners, faces.normals, faces.uvs, colors)
         first, indices = weld(*(stream[rows] for stream in streams if stream is not None))

@@ -58,7 +58,7 @@ def gather(model: Model, request: Request) -> list[Clip]:
                 continue
             if fault := _fault(animation):
                 where = f"{animation.name} (from {lender})" if lender else animation.name
-                request.builder.report.error("clip-dropped", where, fault)
+                request.builder.report.add("clip-dropped", where, fault)
             else:
                 clips[animation.name.lower()] = Clip(animation, lender, scale if lender else 1.0)
     return list(clips.values())
@@ -85,7 +85,7 @@ def _supermodels(model: Model, request: Request) -> Iterator[tuple[str, Model]]:
     while name := model.supermodel:
         file = f"{name}.mdl"
         if file.lower() in seen:
-            report.warn("supermodel-missing", asked_by, f"its supermodel {name!r} makes a loop; the chain ends here")
+            report.add("supermodel-missing", asked_by, f"its supermodel {name!r} makes a loop; the chain ends here")
             return
         seen.add(file.lower())
         if (resource := request.resolver.find(name, (".mdl",))) is None:
@@ -94,7 +94,7 @@ def _supermodels(model: Model, request: Request) -> Iterator[tuple[str, Model]]:
         try:
             model = parse(resource.read())
         except ModelError as error:
-            report.warn("supermodel-missing", asked_by, f"{resource.where} cannot be read: {error}")
+            report.add("supermodel-missing", asked_by, f"{resource.where} cannot be read: {error}")
             return
         yield name, model
         asked_by = resource.name

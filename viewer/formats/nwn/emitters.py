@@ -53,16 +53,16 @@ def emitter(node: Node, maker: MaterialMaker, builder: ModelBuilder, nodes: Sequ
     """None for a kind that is not drawn. `nodes` is the list that holds the node, and its target if it has one."""
     update, render, blend = (node.word(key).lower() for key in ("update", "render", "blend"))
     if chunk := node.word("chunkname"):
-        builder.report.warn("emitter-not-drawn", node.name, f"it throws copies of the model {chunk}")
+        builder.report.add("emitter-not-drawn", node.name, f"it throws copies of the model {chunk}")
         return None
     if (release := _RELEASES.get(update or "fountain")) is None:
-        builder.report.warn("emitter-not-drawn", node.name, f"{node.word('update')} emitters are not drawn")
+        builder.report.add("emitter-not-drawn", node.name, f"{node.word('update')} emitters are not drawn")
         return None
     for flag, message in _APPROXIMATED.items():
         if node.number(flag):
-            builder.report.info("emitter-approximated", node.name, f"{flag}: {message}")
+            builder.report.add("emitter-approximated", node.name, f"{flag}: {message}")
     if render and render not in _FACINGS:
-        builder.report.info("emitter-approximated", node.name, f"render {render}: particles face the camera")
+        builder.report.add("emitter-approximated", node.name, f"render {render}: particles face the camera")
 
     return Emitter(
         name=node.name,

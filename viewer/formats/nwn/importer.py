@@ -71,17 +71,17 @@ class Importer:
         report = self.request.builder.report
         resource = self.request.resolver.find(name, (".mdl",))
         if resource is None:
-            report.info("reference-missing", asked_by, f"{name + '.mdl'!r} was not found, so nothing is attached here")
+            report.add("reference-missing", asked_by, f"{name + '.mdl'!r} was not found, so nothing is attached here")
         elif resource.name.lower() in self._open_files:
-            report.warn("reference-skipped", asked_by, f"{name!r} would contain itself")
+            report.add("reference-skipped", asked_by, f"{name!r} would contain itself")
         elif self._references >= _MOST_REFERENCES or len(self._open_files) > _DEEPEST_REFERENCE:
-            report.warn("reference-skipped", asked_by, f"{name!r} is one attached model too many")
+            report.add("reference-skipped", asked_by, f"{name!r} is one attached model too many")
         else:
             self._references += 1
             try:
                 model = parse(resource.read())
             except ModelError as error:
-                report.warn("reference-skipped", asked_by, f"{resource.where} cannot be read: {error}")
+                report.add("reference-skipped", asked_by, f"{resource.where} cannot be read: {error}")
             else:
                 self.lower(model, resource.name, parent)
 
@@ -127,7 +127,7 @@ class _Lowering:
                 binding = skins.bind(node.mesh, self.by_name, len(self._nodes))
             except skins.RejectedSkinError as error:
                 if not role:
-                    builder.report.error("skin-skipped", node.name, f"{error}; the mesh is left out")
+                    builder.report.add("skin-skipped", node.name, f"{error}; the mesh is left out")
                     builder.report.count("skipped_skin_mesh_count")
                 return {}
             joints = np.where(binding.joints < 0, binding.joints, binding.joints + self._first)
@@ -159,7 +159,7 @@ class _Lowering:
                 continue
             where = f"{clip.animation.name}, {node.name}"
             if (targets := meshes.frames(surface, twin.mesh)) is None:
-                self._builder.report.error("morph-dropped", where, "its samples do not fit the mesh's vertices")
+                self._builder.report.add("morph-dropped", where, "its samples do not fit the mesh's vertices")
             elif targets:
                 period = twin.number("sampleperiod", node.number("sampleperiod"))
                 times = np.arange(len(targets)) * period if 0 < period < np.inf else np.zeros(1)

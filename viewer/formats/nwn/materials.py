@@ -86,7 +86,7 @@ class MaterialMaker:
     def _color(self, name: str, txi: Txi, asked_by: str, convert: textures.Conversion | None) -> Texture:
         if txi.procedure and not txi.fps:
             shown = "its first cell" if txi.procedure == "cycle" else "a still picture"
-            self._report.info("texture-still", name, f"the game animates it ({txi.procedure}); {shown} is shown")
+            self._report.add("texture-still", name, f"the game animates it ({txi.procedure}); {shown} is shown")
         return first_cell(self._finder.texture(name, asked_by, convert), txi)
 
     def _maps(self, node: Node, mtr: Mtr, asked_by: str) -> dict[Slot, Texture]:

@@ -40,13 +40,13 @@ def surface(mesh: Mesh, where: str, report: Report) -> Surface | None:
     count = len(mesh.positions)
     valid = ((faces >= 0) & (faces < count)).all(axis=1)
     if not valid.all():
-        report.error("faces-dropped", where, f"{(~valid).sum()} triangles name a vertex outside the {count}")
+        report.add("faces-dropped", where, f"{(~valid).sum()} triangles name a vertex outside the {count}")
     if not len(faces := faces[valid]):
         return None
 
     normals = mesh.normals if mesh.normals is not None and len(mesh.normals) >= count else None
     if normals is None and mesh.normals is not None and len(mesh.normals):
-        report.error("attribute-dropped", where, f"{count} vertices have only {len(mesh.normals)} normals")
+        report.add("attribute-dropped", where, f"{count} vertices have only {len(mesh.normals)} normals")
     if mesh.uv_faces is None and normals is not None:
         rows = np.arange(count)
         return Surface(mesh, faces, rows, np.full(count, -1) if mesh.uvs is None else rows, normals)
@@ -104,5 +104,5 @@ def _uv_corners(mesh: Mesh, corners: Integers, where: str, report: Report) -> In
     count = 0 if mesh.uvs is None else len(mesh.uvs)
     wild = (corners < 0) | (corners >= count)
     if count and wild.any():
-        report.warn("attribute-repaired", where, f"{wild.sum()} corners name a UV outside the {count}, and get (0, 0)")
+        report.add("attribute-repaired", where, f"{wild.sum()} corners name a UV outside the {count}, and get (0, 0)")
     return np.where(wild, -1, corners)

@@ -44,7 +44,7 @@ def dressed(model: Model, request: Request) -> Model:
     bones = {node.name.lower(): index for index, node in reversed(list(enumerate(model.nodes)))}
     if "torso_g" not in bones or any(map(_is_drawn, model.nodes)):
         for given in request.parts:
-            report.error("part-not-worn", given.name, f"{request.resource.name} is not a bare skeleton, such as pmh0")
+            report.add("part-not-worn", given.name, f"{request.resource.name} is not a bare skeleton, such as pmh0")
         return model
     request.builder.part_pattern = _PART.pattern + r"\.mdl"
     if not (request.dress or request.parts):
@@ -57,7 +57,7 @@ def dressed(model: Model, request: Request) -> Model:
                 raise ModelError(f"the skeleton has no node named {_BONES[kind]} to hang it on")
             part = parse(resource.read())
         except ModelError as error:
-            report.error("part-not-worn", resource.name, str(error))
+            report.add("part-not-worn", resource.name, str(error))
             continue
         coloured = _coloured(part.nodes, _stem(resource), request)
         if kind in _BONES:
@@ -68,7 +68,7 @@ def dressed(model: Model, request: Request) -> Model:
 
     missing = ", ".join(kind for kind, bone in _BONES.items() if bone in bones and kind not in chosen)
     message = f"put on {', '.join(worn) or 'nothing'}" + (f"; found no {missing}" if missing else "")
-    report.info("player-dressed", request.resource.name, message)
+    report.add("player-dressed", request.resource.name, message)
     return replace(model, nodes=nodes)
 
 
@@ -88,7 +88,7 @@ def _chosen(request: Request) -> dict[str, Resource]:
             chosen[match[1].lower()] = part
         else:
             message = "its name does not say which part it is; name it like pmh0_chest001.mdl"
-            request.builder.report.error("part-not-worn", part.name, message)
+            request.builder.report.add("part-not-worn", part.name, message)
     return chosen
 
 

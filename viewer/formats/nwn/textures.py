@@ -56,7 +56,7 @@ class TextureFinder:
         try:
             return resource.read() if resource else b""
         except ModelError as error:
-            self._report.warn("texture-unreadable", name + extension, str(error))
+            self._report.add("texture-unreadable", name + extension, str(error))
             return b""
 
     def _image(self, name: str, convert: Conversion | None) -> Image:
@@ -74,7 +74,7 @@ class TextureFinder:
     def _palette(self, name: str) -> "Pixels | None":
         if resource := self._resolver.find(name, (".tga", ".dds")):
             return Image(name, lambda: _decode(resource)).pixels(self._report)
-        self._report.info("palette-missing", name, "tints stand in for the game's colours; name the game with --search")
+        self._report.add("palette-missing", name, "tints stand in for the game's colours; name the game with --search")
         return None
 
 

@@ -25,7 +25,7 @@ def load(request: Request) -> None:
     for keyword in ("curv", "curv2", "surf"):
         if count := len(statements.texts(keyword)):
             message = f"{count} free-form curves or surfaces are left out; export them as polygons"
-            builder.report.error("freeform-dropped", keyword, message)
+            builder.report.add("freeform-dropped", keyword, message)
     library = Library(request, list(statements.texts("mtllib").values()), tinted=pools.colors is not None)
     found = read_elements(statements, pools, builder.report)
     groups = _groups(statements, pools, found, library)

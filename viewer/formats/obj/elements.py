@@ -95,7 +95,7 @@ def _polypaint(statements: Statements, vertex_lines: Ints, report: Report) -> "F
         try:
             paint = np.frombuffer(bytes.fromhex("".join(texts)), np.uint8).reshape(-1, 4)[:, 1:]
         except ValueError:
-            report.warn("attribute-repaired", "#MRGB", "the polypaint is not 8 hex digits to a vertex; it is left out")
+            report.add("attribute-repaired", "#MRGB", "the polypaint is not 8 hex digits to a vertex; it is left out")
             return None
         # A block longer than its vertices comes before them, or has colours to spare.
         first = max(end - len(paint), start)
@@ -136,7 +136,7 @@ def _resolve(elements: Elements, pools: Pools, report: Report) -> None:
         if wild.any():
             indices[wild] = 0
             if keyword != "v":
-                report.warn("attribute-repaired", keyword, f"{wild.sum()} corners name one that does not exist")
+                report.add("attribute-repaired", keyword, f"{wild.sum()} corners name one that does not exist")
         indices -= 1
 
 
@@ -145,5 +145,5 @@ def _sound(elements: Elements, report: Report) -> Elements:
     bad[elements.firsts.searchsorted(np.flatnonzero(elements.corners[0] < 0), side="right") - 1] = True
     if bad.any():
         message = f"{bad.sum()} elements have too few corners, or name a vertex that does not exist"
-        report.error("faces-dropped", f"line {elements.lines[bad.argmax()] + 1}", message)
+        report.add("faces-dropped", f"line {elements.lines[bad.argmax()] + 1}", message)
     return elements.only(np.flatnonzero(~bad))

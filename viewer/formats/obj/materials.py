@@ -46,7 +46,7 @@ class Library:
             else:
                 material = replace(self._plain, name=name or self._plain.name)
                 if self._whole and name not in _NO_MATERIAL:
-                    self._report.warn("material-missing", name, "no MTL library defines it; the default is used")
+                    self._report.add("material-missing", name, "no MTL library defines it; the default is used")
             self._indices[name] = self._request.builder.add_material(material)
         return self._indices[name]
 
@@ -58,7 +58,7 @@ class Library:
         except ModelError as error:
             if len(words := name.split()) > 1 and all(word.strip('"').lower().endswith(".mtl") for word in words):
                 return sum(map(self._read, words)) == len(words)
-            self._report.warn("material-missing", name, str(error))
+            self._report.add("material-missing", name, str(error))
             return False
         folder = str(PurePosixPath(path).parent)
         self._definitions |= {definition.name: (definition, folder) for definition in read_library(data)}
@@ -79,7 +79,7 @@ class Library:
         if finish := packed(None, channels, self._report, source.name):
             textures["metallic_roughness"] = finish
         if ignored := [keyword for keyword in _IGNORED_MAPS if source.map(keyword)]:
-            self._report.info("image-map-ignored", source.name, f"not applied: {', '.join(ignored)}")
+            self._report.add("image-map-ignored", source.name, f"not applied: {', '.join(ignored)}")
         bump, lighting = source.map("norm", "map_bump", "bump"), source.number("illum", 2)
         matte = "pr" not in source.statements and "specular_color" not in painted and not any(source.color("ks", 0))
         return Material(
@@ -102,7 +102,7 @@ class Library:
         if opacity > 0:
             return min(opacity, 1.0)
         if not source.map("map_d"):
-            self._report.warn("material-repaired", source.name, "its opacity of 0 would hide it; it is drawn opaque")
+            self._report.add("material-repaired", source.name, "its opacity of 0 would hide it; it is drawn opaque")
         return 1.0
 
     def _textures(self, source: Definition, folder: str) -> dict[Slot, Texture]:

@@ -54,7 +54,7 @@ def _text_tables(header: Header, body: memoryview, report: Report) -> dict[str, 
         if rows.left:
             raise
     if rows.skipped:
-        report.info("data-ignored", "the file", f"its rows hold {counted(rows.skipped, 'value')} beyond those declared")
+        report.add("data-ignored", "the file", f"its rows hold {counted(rows.skipped, 'value')} beyond those declared")
     return tables
 
 

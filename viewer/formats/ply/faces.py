@@ -43,7 +43,7 @@ def polygon_faces(indices: Ints, sizes: Ints, positions: Floats, report: Report)
     if (sizes == 3).all():
         return Faces(indices)
     if short := int((sizes < 3).sum()):
-        report.error("faces-dropped", "element 'face'", f"{short:,} faces have fewer than three corners")
+        report.add("faces-dropped", "element 'face'", f"{short:,} faces have fewer than three corners")
     # A wild index stays as it is in the result, for the builder to report.
     corners, polygons = triangulate(positions.take(indices.astype(np.int64), axis=0, mode="clip"), sizes)
     return Faces(indices[corners.ravel()], corners.ravel(), polygons)

@@ -115,4 +115,4 @@ def _report_unread(tables: dict[str, Table], report: Report) -> None:
     for element, table in tables.items():
         if table:
             names = ", ".join(list(table)[:8]) + (f" and {len(table) - 8} more" if len(table) > 8 else "")
-            report.info("attribute-ignored", f"element {element!r}", f"not kept: {names}")
+            report.add("attribute-ignored", f"element {element!r}", f"not kept: {names}")

@@ -31,9 +31,9 @@ def read(data: bytes, report: Report) -> Iterator[tuple[str, Geometry]]:
             body, last, unfinished = body.rpartition(b"endfacet")
             body += last
             if unfinished.strip(b" \t\r\n\0\x1a"):
-                report.error("faces-dropped", where, "the file ends within a facet, so it may be cut short")
+                report.add("faces-dropped", where, "the file ends within a facet, so it may be cut short")
             else:
-                report.warn("solid-not-closed", where, "it has no endsolid, so the file may be cut short")
+                report.add("solid-not-closed", where, "it has no endsolid, so the file may be cut short")
         yield name, Geometry(_corners(body, where))
 
 

@@ -34,12 +34,12 @@ def read(data: bytes, report: Report) -> Geometry:
     if declared > whole and cursor.left > _LINE_END:
         if not whole:
             raise cursor.error(f"it is cut short within its first facet; {REMEDY}")
-        report.error("faces-dropped", "the file", f"it ends within facet {whole + 1:,}, so it may be cut short")
+        report.add("faces-dropped", "the file", f"it ends within facet {whole + 1:,}, so it may be cut short")
     elif declared and declared != count:
-        report.warn("facet-count-wrong", "the file", f"its header counts {declared:,} facets, but it holds {count:,}")
+        report.add("facet-count-wrong", "the file", f"its header counts {declared:,} facets, but it holds {count:,}")
     if count < whole:
         spare = (whole - count) * _FACET.itemsize + cursor.left
-        report.info("data-ignored", "the file", f"{spare:,} bytes follow the last of {count:,} facets")
+        report.add("data-ignored", "the file", f"{spare:,} bytes follow the last of {count:,} facets")
     positions = facets["corners"].copy().view("<f4").reshape(-1, 3)
     return Geometry(positions, colors=_colors(header, facets["color"].copy()))
 

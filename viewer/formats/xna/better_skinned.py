@@ -46,7 +46,7 @@ def add_clips(extra: ModelExtra, bone_names: Sequence[str], builder: ModelBuilde
         keyed = {name: rows for name, rows in clip.keys if len(rows)}
         for name in keyed:
             if name not in nodes:
-                builder.report.error("track-dropped", clip.name, f"the model has no bone named {name!r}")
+                builder.report.add("track-dropped", clip.name, f"the model has no bone named {name!r}")
         tracks = [
             Track(nodes[name], channel, rows["time"], rows[channel], "linear")
             for name, rows in keyed.items()

@@ -33,10 +33,10 @@ def inverse_binds(request: Request, model: xnb.Model, joints: list[int]) -> Floa
         names = [model.bones[bone].name for bone in joints]
         if found := next((found for found in _poses_beside(request, names) if _fits(found[1], boxes)), None):
             where, bind = found
-            request.builder.report.warn("file-substituted", mesh.name, f"used {where} for the bind pose")
+            request.builder.report.add("file-substituted", mesh.name, f"used {where} for the bind pose")
         else:
             message = "its bones do not lie in its mesh, and the file holds no bind pose, so its clips will distort it"
-            request.builder.report.warn("bind-pose-absent", mesh.name, message)
+            request.builder.report.add("bind-pose-absent", mesh.name, message)
     inverses: Floats = placed @ np.linalg.pinv(bind)
     return inverses
 

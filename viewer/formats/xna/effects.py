@@ -89,14 +89,14 @@ def _transparency(effect: Effect, alpha: float, name: str, report: Report) -> tu
     if effect.kind == "AlphaTestEffect" and comparison != _ALWAYS:
         if comparison in (_AT_LEAST, _GREATER) or (comparison, reference) == (_UNEQUAL, 0):
             return "mask", max(reference + (-0.5 if comparison == _AT_LEAST else 0.5), 0) / 255
-        report.info("effect-approximated", name, "its alpha test keeps faint texels, and is not applied")
+        report.add("effect-approximated", name, "its alpha test keeps faint texels, and is not applied")
     return "blend" if alpha < 1 else "opaque", 0.5
 
 
 def material(effect: Effect, name: str, find: Callable[[str], Image], report: Report) -> Material:
     """`find` gives the image of an external texture."""
     if effect.kind in _APPROXIMATIONS:
-        report.info("effect-approximated", name, _APPROXIMATIONS[effect.kind])
+        report.add("effect-approximated", name, _APPROXIMATIONS[effect.kind])
     textures = _textures(effect, find)
     emissive = effect.color("EmissiveColor", 0)
     if any(emissive) and "base_color" in textures:

@@ -61,11 +61,11 @@ def _stand_in(data: Skinning, bones: list[Bone], twins: list[int]) -> bool:
 def add_clips(data: Skinning, nodes: list[int], builder: ModelBuilder) -> None:
     for name, clip in data.clips.items():
         if not isinstance(clip, KeyedClip):
-            builder.report.error("clip-dropped", name, "it holds no keyframes")
+            builder.report.add("clip-dropped", name, "it holds no keyframes")
             continue
         known = (clip.keys.joints >= 0) & (clip.keys.joints < len(nodes))
         if not known.all():
-            builder.report.error("track-dropped", name, f"{(~known).sum()} keys name a joint outside the {len(nodes)}")
+            builder.report.add("track-dropped", name, f"{(~known).sum()} keys name a joint outside the {len(nodes)}")
         keys = Keys(clip.keys.joints[known], clip.keys.times[known], clip.keys.matrices[known])
         builder.add_clip(name, _tracks(keys, data, nodes), duration=clip.duration)
 

@@ -154,7 +154,7 @@ class _Parser:
         if isinstance(error, PastLimit) or not any(self._stream.resync(start, pattern, test) for test in fits):
             raise error
         cause = error.message.partition(";")[0]
-        self._report.warn("tag-dropped", where, f"its tag was passed over, with any animation in it: {cause}")
+        self._report.add("tag-dropped", where, f"its tag was passed over, with any animation in it: {cause}")
 
     def _link(self, meshes: list[ModelMesh], count: int) -> None:
         shared = [None, *(self._stream.object() for _ in range(min(count, self._stream.shared_count)))]

@@ -39,7 +39,7 @@ def load(request: Request) -> None:
             bone = len(bones) - 1
         weighted = any(primitive.geometry.weights is not None for primitive in primitives)
         if weighted and skin is None:
-            builder.report.info("skeleton-absent", name, "it has weights, but the model has no skinning data")
+            builder.report.add("skeleton-absent", name, "it has weights, but the model has no skinning data")
         carried[bone] = builder.add_mesh(name, primitives), skin if weighted else None
 
     for index, node in enumerate(bones):

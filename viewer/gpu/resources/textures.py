@@ -118,7 +118,7 @@ class Textures:
         if max(width, height) <= largest:
             return np.ascontiguousarray(pixels)
         size = (min(width, largest), min(height, largest))
-        self._report.warn(
+        self._report.add(
             "texture-oversized",
             name,
             f"{width}x{height} is more than this OpenGL driver takes, so it is drawn at {size[0]}x{size[1]}",

@@ -75,7 +75,7 @@ def _lamps(posed: DrawList, unit: float, room: int) -> list[Floats]:
     if not placed:
         return []
     if len(placed) > room:
-        model.report.warn(
+        model.report.add(
             "lights-left-out",
             model.name,
             f"it has {len(posed.gpu_model.lamps)} lights and a picture takes {MAX_LAMPS}, so the faintest do not shine",

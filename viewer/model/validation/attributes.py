@@ -46,6 +46,6 @@ def _further_sets(geometry: Geometry, where: str, report: Report) -> Iterator[tu
             else:
                 rows = floats(values, (None, 2), name)
         except MalformedError as error:
-            report.error("attribute-dropped", where, str(error))
+            report.add("attribute-dropped", where, str(error))
         else:
             yield name, Elements(partial(frozen, rows), per_vertex=True)

@@ -55,7 +55,7 @@ class ClipChecker:
             try:
                 tracks = self._tracks(draft.name, draft.tracks)
             except ModelError as error:
-                self._report.error("clip-dropped", draft.name, error.message)
+                self._report.add("clip-dropped", draft.name, error.message)
                 return None
             if duration is None:
                 if (start := min((float(track.times[0]) for track in tracks), default=0.0)) < 0:
@@ -63,7 +63,7 @@ class ClipChecker:
                 duration = max([0.0, *(float(track.times[-1]) for track in tracks)])
             lower = tracks.copy
         if duration is None or not 0 <= duration <= LONGEST_SECONDS:
-            self._report.error("clip-dropped", draft.name, f"its duration is {duration} seconds")
+            self._report.add("clip-dropped", draft.name, f"its duration is {duration} seconds")
             return None
         events = sorted(Event(float(time), name) for time, name in draft.events if abs(time) <= LONGEST_SECONDS)
         return Clip(
@@ -92,9 +92,9 @@ class ClipChecker:
                 with np.errstate(all="ignore"):
                     return self._tracks(clip, read())
             except ModelError as error:
-                self._report.error("clip-dropped", clip, f"{error}; it shows the rest pose")
+                self._report.add("clip-dropped", clip, f"{error}; it shows the rest pose")
             except MemoryError:
-                self._report.error("clip-dropped", clip, NO_MEMORY)
+                self._report.add("clip-dropped", clip, NO_MEMORY)
             return []
 
         return lower
@@ -105,7 +105,7 @@ class ClipChecker:
         keys, most_keys = 0, limits.value("keys")
         for number, track in enumerate(given):
             if isinstance(track, Finding):
-                self._report.add(track)
+                self._report.include(track)
                 continue
             where = f"{clip}, track {number}"
             try:
@@ -115,10 +115,10 @@ class ClipChecker:
                 where = f"{clip}, {label} {track.name}"
                 checked = self._track(track, item, width, timelines, where)
             except MalformedError as error:
-                self._report.error("track-dropped", where, str(error))
+                self._report.add("track-dropped", where, str(error))
                 continue
             if checked and tracks.setdefault((checked.target, checked.first_channel), checked) is not checked:
-                self._report.warn("track-duplicate", where, "two tracks drive this property; the first is used")
+                self._report.add("track-duplicate", where, "two tracks drive this property; the first is used")
             # As they are copied, since any number of tracks may share one array of the file.
             if checked and (keys := keys + len(checked.times)) > most_keys:
                 limits.check("keys", keys, clip)
@@ -170,7 +170,7 @@ class ClipChecker:
             values = values[order]
         if not sound(values):
             kept = ~unsound_rows(values)
-            self._report.warn("key-not-finite", where, f"{(~kept).sum()} keys are not finite, and are skipped")
+            self._report.add("key-not-finite", where, f"{(~kept).sum()} keys are not finite, and are skipped")
             times, values = frozen(times[kept]), values[kept]
             if not len(times):
                 return None
@@ -183,7 +183,7 @@ class ClipChecker:
             track, item=item, times=times, values=frozen(values), authored_times=authored, authored_degrees=degrees
         )
         if track.owner == "node" and track.name == "scale" and not checked.key_values.all():
-            self._report.info("scale-zero", where, "a key scales this node to nothing")
+            self._report.add("scale-zero", where, "a key scales this node to nothing", severity="info")
         return checked
 
     def _timeline(self, given: Any, where: str) -> tuple[Floats, "Ints | None"]:
@@ -194,9 +194,9 @@ class ClipChecker:
             return frozen(times), None
         order = np.flatnonzero(usable)
         if len(order) < len(times):
-            self._report.warn("key-not-finite", where, f"{len(times) - len(order)} key times are unusable; skipped")
+            self._report.add("key-not-finite", where, f"{len(times) - len(order)} key times are unusable; skipped")
         if (np.diff(times[order]) < 0).any():
-            self._report.warn("keys-out-of-order", where, "key times go backwards, and were sorted")
+            self._report.add("keys-out-of-order", where, "key times go backwards, and were sorted")
             order = order[np.argsort(times[order], kind="stable")]
         return frozen(times[order]), order
 

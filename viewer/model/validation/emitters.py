@@ -19,10 +19,10 @@ def check_emitter(emitter: Emitter, report: Report) -> Emitter:
     for name, choices in _CHOICES.items():
         if (value := getattr(emitter, name)) not in get_args(choices):
             changes[name] = getattr(Emitter, name)
-            report.warn(_CODE, emitter.name, f"unknown {name} {value!r}; it is {changes[name]!r}")
+            report.add(_CODE, emitter.name, f"unknown {name} {value!r}; it is {changes[name]!r}")
     if len(emitter.grid) != 2 or not all(
         isinstance(n, Integral) and 1 <= int(n) <= _LARGEST_GRID for n in emitter.grid
     ):
-        report.warn(_CODE, emitter.name, f"a flip-book cannot be {emitter.grid!r}; the whole picture is shown")
+        report.add(_CODE, emitter.name, f"a flip-book cannot be {emitter.grid!r}; the whole picture is shown")
         changes["grid"] = (1, 1)
     return replace(emitter, **changes)

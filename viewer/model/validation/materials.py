@@ -26,7 +26,7 @@ def check_numbers(record: Any, code: str, where: str, report: Report) -> dict[st
                 raise MalformedError(f"{name} is not finite")
             checked[name] = tuple(value.tolist()) if value.ndim else float(value)
         except MalformedError as error:
-            report.warn(code, where, f"{error}; the default is used")
+            report.add(code, where, f"{error}; the default is used")
             checked[name] = default
     return checked
 
@@ -34,27 +34,27 @@ def check_numbers(record: Any, code: str, where: str, report: Report) -> dict[st
 def check_material(material: Material, report: Report) -> Material:
     changes = check_numbers(material, "material-repaired", material.name, report)
     if material.alpha_mode not in get_args(AlphaMode):
-        report.warn("material-repaired", material.name, f"unknown alpha mode {material.alpha_mode!r}; drawn opaque")
+        report.add("material-repaired", material.name, f"unknown alpha mode {material.alpha_mode!r}; drawn opaque")
         changes["alpha_mode"] = "opaque"
     if material.blend not in get_args(Blend):
-        report.warn("material-repaired", material.name, f"unknown blend {material.blend!r}; it blends normally")
+        report.add("material-repaired", material.name, f"unknown blend {material.blend!r}; it blends normally")
         changes["blend"] = "normal"
     textures = {}
     for slot, texture in material.textures.items():
         if slot in get_args(Slot):
             textures[slot] = _check_texture(texture, f"{material.name} ({slot})", report)
         else:
-            report.warn("material-repaired", material.name, f"unknown texture slot {slot!r}; left out")
+            report.add("material-repaired", material.name, f"unknown texture slot {slot!r}; left out")
     return replace(material, **changes, textures=MappingProxyType(textures))
 
 
 def _check_texture(texture: Texture, where: str, report: Report) -> Texture:
     changes = check_numbers(texture, "material-repaired", where, report)
     if texture.uv_set not in range(UV_SETS):
-        report.warn("material-repaired", where, f"UV set {texture.uv_set} is not kept; the first is used")
+        report.add("material-repaired", where, f"UV set {texture.uv_set} is not kept; the first is used")
         changes["uv_set"] = 0
     if len(texture.wrap) != 2 or not set(texture.wrap) <= set(get_args(Wrap)):
-        report.warn("material-repaired", where, f"unknown wrapping {texture.wrap!r}; it repeats")
+        report.add("material-repaired", where, f"unknown wrapping {texture.wrap!r}; it repeats")
         changes["wrap"] = ("repeat", "repeat")
     return replace(texture, **changes)
 
@@ -62,7 +62,7 @@ def _check_texture(texture: Texture, where: str, report: Report) -> Texture:
 def check_light(light: Light, report: Report) -> Light:
     changes = check_numbers(light, "light-repaired", light.name, report)
     if light.kind not in get_args(LightKind):
-        report.warn("light-repaired", light.name, f"unknown kind {light.kind!r}; it is a point light")
+        report.add("light-repaired", light.name, f"unknown kind {light.kind!r}; it is a point light")
         changes["kind"] = "point"
     return replace(light, **changes)
 
@@ -71,5 +71,5 @@ def check_lens(lens: Lens, report: Report) -> Lens:
     lens = replace(lens, **check_numbers(lens, "camera-repaired", lens.name, report))
     if 0 < lens.fov < np.pi and lens.half_height > 0:
         return lens
-    report.warn("camera-repaired", lens.name, "its field of view is impossible; the default is used")
+    report.add("camera-repaired", lens.name, "its field of view is impossible; the default is used")
     return replace(lens, fov=Lens.fov, half_height=Lens.half_height)

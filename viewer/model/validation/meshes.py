@@ -140,14 +140,14 @@ class MeshPacker:
         return faces
 
     def _drop(self, code: str, where: str, message: str) -> None:
-        self._report.error(code, where, message)
+        self._report.add(code, where, message)
         self._drops.append(ModelError(message, where=f"mesh {where}"))
 
     def _material(self, index: int | None, where: str) -> int:
         if index is not None:
             if is_index(index, self._given_materials):
                 return int(index)
-            self._report.warn("material-missing", where, f"there is no material {index!r}; the default is used")
+            self._report.add("material-missing", where, f"there is no material {index!r}; the default is used")
         if len(self._materials) == self._given_materials:
             self._materials.append(DEFAULT_MATERIAL)
         return self._given_materials
@@ -206,7 +206,7 @@ def _channel(channel: MorphChannel, where: str, report: Report) -> MorphChannel:
     rising = all(high - low > 1 / LARGEST for low, high in pairwise(stops))
     if not (stops and rising and all(1 / LARGEST < abs(stop) < LARGEST for stop in stops)):
         message = "the weights of its in-betweens are zero, out of order or not finite; they are spaced evenly"
-        report.warn("in-betweens-repaired", f"{where}, {channel.name}", message)
+        report.add("in-betweens-repaired", f"{where}, {channel.name}", message)
         stops = tuple(np.linspace(0, 1, max(len(stops), 1) + 1)[1:].tolist())
     return replace(channel, weight=channel.weight if abs(channel.weight) < LARGEST else 0.0, stops=stops)
 

@@ -49,7 +49,7 @@ def check_nodes(drafts: Sequence[NodeDraft], animated: set[int], report: Report)
         parent = -1 if draft.parent is None else int(index_of_draft[draft.parent])
         own = [values[source]]
         if source in sheared and source in animated:
-            report.warn("shear-dropped", draft.name, "an animated node cannot keep the shear in its matrix")
+            report.add("shear-dropped", draft.name, "an animated node cannot keep the shear in its matrix")
         elif source in sheared:
             inner, outer = transforms.split_shear(sheared[source])
             own = list(np.concatenate(transforms.decompose(np.stack([outer, inner])), axis=1))
@@ -108,7 +108,7 @@ def _rest_values(drafts: Sequence[NodeDraft], report: Report) -> tuple[Floats, d
         sheared = {given[row]: matrices[row] for row in np.flatnonzero(has_shear)}
 
     for index in np.flatnonzero((scales == 0).any(axis=1)).tolist():
-        report.warn("scale-zero", drafts[index].name, "a scale of zero flattens this node and all below it")
+        report.add("scale-zero", drafts[index].name, "a scale of zero flattens this node and all below it")
     return np.concatenate([translations, rotations, scales], axis=1), sheared
 
 
@@ -121,6 +121,6 @@ def _field(drafts: Sequence[NodeDraft], name: str, neutral: Floats, report: Repo
             raise ModelError(str(error), where=f"node {draft.name!r}") from None
     if not sound(values):
         for row in np.flatnonzero(unsound_rows(values)).tolist():
-            report.warn("transform-not-finite", drafts[row].name, f"its {name} is not finite, and was reset")
+            report.add("transform-not-finite", drafts[row].name, f"its {name} is not finite, and was reset")
             values[row] = neutral
     return values

@@ -36,7 +36,7 @@ def check_levels(levels: Sequence[DetailLevel], report: Report) -> list[DetailLe
             nearest = float(level.distance)
         else:
             message = f"its distance {level.distance} is out of order or not finite; {nearest:g} is used"
-            report.warn("level-repaired", level.name, message)
+            report.add("level-repaired", level.name, message)
         checked.append(DetailLevel(level.name, nearest, bool(level.casts_shadow)))
     return checked
 
@@ -109,7 +109,7 @@ def _reference(draft: NodeDraft, kind: str, count: int, report: Report) -> int |
         return None
     if is_index(index, count):
         return int(index)
-    report.error(f"{kind}-missing", draft.name, f"it places {kind} {index!r}, but there are {count}")
+    report.add(f"{kind}-missing", draft.name, f"it places {kind} {index!r}, but there are {count}")
     return None
 
 
@@ -132,7 +132,7 @@ def _copies(draft: NodeDraft, skin: Skin | None, report: Report) -> "Floats | No
         if not len(copies) or not sound(copies):
             raise MalformedError("the matrices of its copies are missing or not finite")
     except MalformedError as error:
-        report.error("copies-dropped", draft.name, f"{error}; it is drawn once")
+        report.add("copies-dropped", draft.name, f"{error}; it is drawn once")
         return None
     copies[:, :, 3] = (0, 0, 0, 1)
     return frozen(copies)
@@ -145,7 +145,7 @@ def _skin(draft: NodeDraft, mesh: Mesh, skins: Mapping[int, Skin], report: Repor
     weighted = [part for part in mesh.parts if len(part.joints)]
     if skin is None or any(part.joints[-1] >= len(skin.joints) for part in weighted):
         reason = "is unusable" if skin is None else "has fewer joints than the mesh uses"
-        report.error("skin-skipped", draft.name, f"skin {draft.skin!r} {reason}; the mesh is drawn rigid")
+        report.add("skin-skipped", draft.name, f"skin {draft.skin!r} {reason}; the mesh is drawn rigid")
         report.count("skipped_skin_mesh_count")
         return None
     if draft.visible:
@@ -160,7 +160,7 @@ def _weights(draft: NodeDraft, mesh: Mesh, report: Report) -> "Floats | list[flo
             if not sound(weights):
                 raise MalformedError("its morph weights are not finite")
         except MalformedError as error:
-            report.warn("morph-weights-ignored", draft.name, f"{error}; the mesh's own are used")
+            report.add("morph-weights-ignored", draft.name, f"{error}; the mesh's own are used")
         else:
             return weights
     return [channel.weight for channel in mesh.channels]

@@ -22,7 +22,7 @@ def check_skins(drafts: Sequence[SkinDraft], tree: Tree, report: Report) -> dict
         try:
             skins[source] = _check_skin(draft, len(skins), first_joint, tree, report)
         except MalformedError as error:
-            report.error("skin-dropped", draft.name, str(error))
+            report.add("skin-dropped", draft.name, str(error))
         else:
             first_joint += len(skins[source].joints)
     report.count("skin_count", len(skins))
@@ -52,7 +52,7 @@ def _check_skin(draft: SkinDraft, index: int, first_joint: int, tree: Tree, repo
         from_rest = unsound_rows(inverse_binds)
         if from_rest.any():
             message = f"{from_rest.sum()} inverse bind matrices are not finite, and were taken from the rest pose"
-            report.warn("transform-not-finite", draft.name, message)
+            report.add("transform-not-finite", draft.name, message)
     if from_rest.any():
         inverse_binds[from_rest] = transforms.invert(tree.rest_world[joints[from_rest]])
         inverse_binds[unsound_rows(inverse_binds)] = np.eye(4)  # a joint scaled almost to nothing has no inverse

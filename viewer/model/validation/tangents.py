@@ -44,9 +44,9 @@ def repair_tangents(
             _follow_morphs(checked, faces, uvs)
     if given is not None:
         cause = "some of its tangents were zero or not finite" if "normals" in streams else "it has no normals"
-        report.info("tangents-generated", where, cause)
+        report.add("tangents-generated", where, cause)
     elif uv_set is not None:
-        report.info("tangents-generated", where, "a normal map needs tangents, and the mesh had none")
+        report.add("tangents-generated", where, "a normal map needs tangents, and the mesh had none")
     report.count("tangent_repair_count")
     return triangles
 

@@ -65,7 +65,7 @@ def check_vertices(geometry: Geometry, joint_count: int, where: str, report: Rep
             try:
                 checked.streams[name] = _stream(name, floats(values, (count, width), name), where, report)
             except MalformedError as error:
-                report.error("attribute-dropped", where, str(error))
+                report.add("attribute-dropped", where, str(error))
 
     if joint_count and geometry.weights is not None and count:
         joints, weights, checked.given_weights = check_weights(geometry, count, joint_count, where, report)
@@ -74,13 +74,13 @@ def check_vertices(geometry: Geometry, joint_count: int, where: str, report: Rep
         try:
             checked.morphs.append(_morph(target, count))
         except MalformedError as error:
-            report.error("morph-dropped", f"{where}, target {index}", str(error))
+            report.add("morph-dropped", f"{where}, target {index}", str(error))
             checked.morphs.append(_morph(MorphTarget(), count))
     if geometry.sway is not None:
         try:
             checked.sway = _sway(geometry.sway, checked, where, report)
         except MalformedError as error:
-            report.warn("deformer-dropped", where, f"{error}; the mesh stays at rest")
+            report.add("deformer-dropped", where, f"{error}; the mesh stays at rest")
     return checked
 
 
@@ -101,7 +101,7 @@ def _stream(name: str, values: Floats, where: str, report: Report) -> Floats:
         broken = unsound_rows(values)
         values[broken] = 1 if name == "colors" else 0
         if name not in ("normals", "tangents"):  # these are rebuilt, and reported then
-            report.warn("attribute-repaired", where, f"{name}: {broken.sum()} values were not finite")
+            report.add("attribute-repaired", where, f"{name}: {broken.sum()} values were not finite")
     return values
 
 
@@ -148,7 +148,7 @@ def repair_normals(checked: CheckedVertices, triangles: Sequence[Ints], where: s
         normals[broken] = surfaces.smooth_normals(checked.streams["positions"], faces)[broken]
         if broken[faces].any():
             some = counted(int(broken.sum()), "normal was", "normals were")
-            report.warn("normals-rebuilt", where, f"{some} zero or not finite")
+            report.add("normals-rebuilt", where, f"{some} zero or not finite")
             report.count("normal_repair_count")
 
 

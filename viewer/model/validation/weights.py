@@ -26,7 +26,7 @@ def check_weights(
     broken = ~(np.abs(weights) < LARGEST) | ((weights > 0) & ~known)
     if broken.any():
         message = f"{broken.sum()} weights are not finite or name no joint of the skin, and are ignored"
-        report.warn("weights-invalid", where, message)
+        report.add("weights-invalid", where, message)
     weights[broken | (weights < 0)] = 0
     joints[~known] = 0
     sums = np.einsum("ij->i", weights)
@@ -39,7 +39,7 @@ def check_weights(
     if width > MAX_INFLUENCES:
         crowded = np.count_nonzero(weights[:, MAX_INFLUENCES])
         message = f"{crowded} vertices have over {MAX_INFLUENCES} influences; the strongest stay"
-        report.warn("influences-dropped", where, message)
+        report.add("influences-dropped", where, message)
         width = MAX_INFLUENCES
     joints, weights = joints[:, :width], np.ascontiguousarray(weights[:, :width])
 
@@ -52,10 +52,10 @@ def _normalize(weights: Floats, given_sums: Floats, where: str, report: Report) 
     unweighted = given_sums == 0
     if unweighted.any():
         message = f"{unweighted.sum()} vertices have no weight; each follows the first joint it names"
-        report.warn("vertex-unweighted", where, message)
+        report.add("vertex-unweighted", where, message)
         weights[unweighted, 0] = 1
     error = np.where(unweighted, 0, np.abs(given_sums - 1))
     if off := np.count_nonzero(error > SUM_TOLERANCE):
         message = f"the weights of {off} vertices do not sum to 1 (worst: {given_sums[error.argmax()]:.4g}); rescaled"
-        report.warn("weights-not-normalized", where, message)
+        report.add("weights-not-normalized", where, message)
     weights /= np.einsum("ij->i", weights)[:, None]

@@ -73,7 +73,7 @@ class Archive:
     def _damaged(self, error: ModelError) -> None:
         if self._report is None:
             raise error
-        self._report.warn("archive-unreadable", self.where, str(error).removeprefix(f"{shown(self._path)}: "))
+        self._report.add("archive-unreadable", self.where, str(error).removeprefix(f"{shown(self._path)}: "))
 
 
 class Inside:

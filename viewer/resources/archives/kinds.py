@@ -68,5 +68,5 @@ def search_places(paths: Sequence[Path], report: Report) -> list[Location]:
             else:
                 places += packs.folder_places(path, report)
         except ModelError as error:
-            report.warn("archive-unreadable", shown(path), error.message)
+            report.add("archive-unreadable", shown(path), error.message)
     return places

@@ -91,7 +91,7 @@ def _hak_names(archive: Archive, report: Report) -> list[str]:
         # Modules from before the list existed name one hak at the top.
         names = [gff.text(hak, "Mod_Hak") for hak in dict.fromkeys(gff.structures(0, "Mod_HakList") or [0])]
     except ModelError as error:
-        report.warn("archive-unreadable", description.where, f"{error}; the module's haks are not searched")
+        report.add("archive-unreadable", description.where, f"{error}; the module's haks are not searched")
         return []
     return list(dict.fromkeys(filter(None, names)))
 

@@ -139,5 +139,5 @@ def _root_places(root: Path, report: Report) -> list[Location]:
             places.append(pack)
         else:
             message, folder = outside(Path(pack.location))
-            report.warn("file-outside", file.name, message, folder=folder)
+            report.add("file-outside", file.name, message, folder=folder)
     return places

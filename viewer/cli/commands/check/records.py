@@ -34,7 +34,7 @@ def examine(args: argparse.Namespace) -> Record:
 def file_record(job: Job, result: Record | Failure, ignored: Collection[str]) -> Record:
     if isinstance(result, Failure):
         report = Report()
-        report.error("file-not-checked", "", result.message.removeprefix(f"{job}: "))
+        report.add("file-not-checked", "", result.message.removeprefix(f"{job}: "))
         findings = [replace(finding, advice=advice_for(finding.code)) for finding in report.findings]
         result = {"format": None, "findings": [_finding(one, None) for one in findings if one.code not in ignored]}
     return {"file": str(job.path), "entry": job.entry, **result}

@@ -55,7 +55,7 @@ class _Pack:
         if guessed := [state for state in states if state.guessed]:
             file = f"Defs/{self._game or '<game>'}/{STATES_FILE}"
             named = guessed[0].name + (f" and {len(guessed) - 1} more" if len(guessed) > 1 else "")
-            self._report.warn(
+            self._report.add(
                 "states-missing",
                 str(first_definition(guessed).source),
                 f"no State definition times {named}, so each lasts {DEFAULT_TICS} tics, in the order of their names; "
@@ -71,7 +71,7 @@ class _Pack:
         try:
             both = read_definitions([file, self._request.resource], self._request.resolver.guessing([], aside), aside)
         except ModelError as error:
-            self._report.warn("states-missing", file.where, f"its states cannot be used: {error}")
+            self._report.add("states-missing", file.where, f"its states cannot be used: {error}")
             return None
-        self._report.info("states-borrowed", file.where, "the states' times and order come from this file")
+        self._report.add("states-borrowed", file.where, "the states' times and order come from this file")
         return shown_states(self.definitions.models, both.states)

@@ -123,7 +123,7 @@ class BlockReader:
         if name != "0":
             known = (flag.removeprefix(prefix) for flag in self._flags if flag.startswith(prefix))
             message = f"{unknown_name('flag', name[:60], known)}; it counts as 0"
-            self._report.warn("ded-flag-unknown", str(self._tokens.source(token)), message)
+            self._report.add("ded-flag-unknown", str(self._tokens.source(token)), message)
         return 0
 
 

@@ -78,13 +78,13 @@ class PackFiles:
             message = (
                 f"{without_root(_without_scheme(name))!r} was not found; name the pack's Models folder with --search"
             )
-            self._report.error("submodel-missing", asked_by, message)
+            self._report.add("submodel-missing", asked_by, message)
             return None
         resource, folder = found
         try:
             return ModelFile(resource.name, folder, parse(resource.read()))
         except ModelError as error:
-            self._report.error("submodel-unreadable", resource.where, str(error))
+            self._report.add("submodel-unreadable", resource.where, str(error))
             return None
 
     def _find_model(self, name: str) -> tuple[Resource, str] | None:

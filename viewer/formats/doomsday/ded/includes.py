@@ -47,7 +47,7 @@ class Includes:
             self._resolver.miss("ded-include-missing", path, str(source))
         elif len(allowed) < len(found):
             message = f"{without_root(path)!r} lies outside the pack's folder; allow its own with --search"
-            self._report.warn("ded-include-missing", str(source), message)
+            self._report.add("ded-include-missing", str(source), message)
         # A wildcard may well match the file that it stands in, and means the others.
         if allowed and not _is_pattern(parts[-1]):
             self._refuse_loop(allowed[0], source)

@@ -119,7 +119,7 @@ class _FileParser:
         if ordinal is None:
             self._blocks.edited(StateDefinition())
             message = f"{unknown_name('state', name[:60], (state.id for state in states))}; the change is ignored"
-            self._reader.report.warn("ded-mods-unknown", str(source), message)
+            self._reader.report.add("ded-mods-unknown", str(source), message)
         else:
             changed = replace(self._blocks.edited(states[ordinal]), id=states[ordinal].id)
             states[ordinal] = self._last_state = changed

@@ -61,7 +61,7 @@ class Figures:
                 offset[2] -= heights.min() * scale[2]
             elif body.flags & ModelFlag.AUTOSCALE:
                 message = "autoscale needs the height of the game's sprite; Scale is used instead"
-                self._report.info("autoscale-ignored", body.file.name, message)
+                self._report.add("autoscale-ignored", body.file.name, message)
         return Figure(draws, scale, offset, max(model.skin_tics, 1))
 
     def _draw(self, model: ModelDefinition, sub: Submodel, number: int) -> Draw | None:
@@ -86,7 +86,7 @@ class Figures:
             known = file.model.frame_names
             fault = f"no frame is named {name!r}" if file in self._misnamed else unknown_name("frame", name, known)
             self._misnamed.add(file)
-            self._report.warn("frame-unknown", where, f"in {file.name}, {fault}; the first is shown")
+            self._report.add("frame-unknown", where, f"in {file.name}, {fault}; the first is shown")
         return frame or 0
 
     def _skins(self, file: ModelFile, sub: Submodel, flags: int, number: int, where: str) -> list[Image | None]:

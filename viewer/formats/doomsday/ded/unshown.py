@@ -26,7 +26,7 @@ def report_unshown(models: Iterable[ModelDefinition], header: Header, report: Re
         for feature in _unshown(model, header):
             first.setdefault(feature, str(model.source))
     for feature, where in first.items():
-        report.info("definition-ignored", where, f"{feature} is not shown; see its effect in the game")
+        report.add("definition-ignored", where, f"{feature} is not shown; see its effect in the game")
 
 
 def _unshown(model: ModelDefinition, header: Header) -> list[str]:

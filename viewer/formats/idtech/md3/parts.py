@@ -41,7 +41,7 @@ def read_beside(request: Request, stem: str) -> Md3 | None:
     try:
         return parse(file.read()) if file else None
     except ModelError as error:
-        request.builder.report.warn("companion-unreadable", f"{stem}.md3", str(error))
+        request.builder.report.add("companion-unreadable", f"{stem}.md3", str(error))
         return None
 
 

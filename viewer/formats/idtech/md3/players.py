@@ -52,11 +52,11 @@ def read_config(request: Request) -> dict[str, Run]:
     try:
         runs = parse_config(decode_text(file.read()))
     except ModelError as error:
-        request.builder.report.warn("companion-unreadable", CONFIG, str(error))
+        request.builder.report.add("companion-unreadable", CONFIG, str(error))
         return {}
     if "LEGS_TURN" not in runs:
         message = f"expected 25 rows of first frame, count, looping frames and rate, found {len(runs)}"
-        request.builder.report.warn("companion-unreadable", CONFIG, message)
+        request.builder.report.add("companion-unreadable", CONFIG, message)
     return runs
 
 
@@ -69,11 +69,11 @@ def add_clips(builder: ModelBuilder, runs: dict[str, Run], legs: Part, torso: Pa
         ]
         if not all(_fits(frames, part) for part, frames in played):
             message = f"frames {run.frames[0]} to {run.frames[-1]} are not all in the model; correct {CONFIG}"
-            builder.report.error("clip-dropped", name, message)
+            builder.report.add("clip-dropped", name, message)
             continue
         if 0 < run.looping < len(run.frames):
             message = f"the game repeats only the last {run.looping} of its {len(run.frames)} frames; here all repeat"
-            builder.report.info("loop-ignored", name, message)
+            builder.report.add("loop-ignored", name, message)
         tracks = [track for part, frames in played for track in part.tracks(frames, run.fps)]
         clip = builder.add_clip(name, tracks, duration=(len(run.frames) - 1) / run.fps, fps=run.fps)
         if name == "LEGS_IDLE":

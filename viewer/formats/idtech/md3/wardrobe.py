@@ -81,14 +81,14 @@ class Wardrobe:
                 for key, body in blocks(self._text(file)):
                     bodies.setdefault(key, body)
             except ModelError as error:
-                self._builder.report.warn("companion-unreadable", file.name, f"{error}; the rest is passed over")
+                self._builder.report.add("companion-unreadable", file.name, f"{error}; the rest is passed over")
         return bodies
 
     def _text(self, file: Resource) -> str:
         try:
             return decode_text(file.read())
         except ModelError as error:
-            self._builder.report.warn("companion-unreadable", file.name, str(error))
+            self._builder.report.add("companion-unreadable", file.name, str(error))
             return ""
 
 

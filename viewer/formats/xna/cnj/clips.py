@@ -30,10 +30,10 @@ def add_clips(
         try:
             clip = _read(entry, resolver)
         except ModelError as error:
-            builder.report.error("clip-dropped", name, str(error))
+            builder.report.add("clip-dropped", name, str(error))
             continue
         if not rigs and not clip.of_bones:
-            builder.report.error("clip-dropped", name, "it drives joints, but the model has no skeleton")
+            builder.report.add("clip-dropped", name, "it drives joints, but the model has no skeleton")
             continue
         tracks = [track for nodes in rigs or [range(bone_count)] for track in _tracks(clip, nodes)]
         builder.add_clip(name, tracks, duration=clip.duration)

@@ -75,7 +75,7 @@ class Materials:
                 textures={**lowered.textures, **material.textures},
             )
         except ModelError as error:
-            self._builder.report.warn("material-missing", asked_by, f"effect {name!r} is unusable: {error}")
+            self._builder.report.add("material-missing", asked_by, f"effect {name!r} is unusable: {error}")
             return material
 
     def _lowered(self, effect: effects.Effect, name: str) -> Material:

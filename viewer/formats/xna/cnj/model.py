@@ -84,7 +84,7 @@ def _add_lights(root: Fields, bones: list[Bone], builder: ModelBuilder) -> None:
         direction = entry.numbers("direction", (0.0, -1.0, 0.0))
         length = math.hypot(*direction)
         if not 1e-20 < length < math.inf:
-            builder.report.error("light-dropped", name, "it has no direction")
+            builder.report.add("light-dropped", name, "it has no direction")
             continue
         back = np.array(direction) / -length
         right = np.cross((0, 1, 0) if abs(back[1]) < 0.9 else (1, 0, 0), back)
@@ -103,6 +103,6 @@ def _report_import(stored: Fields, report: Report) -> None:
         message = f"{note.text('code', 'note')}: {note.text('message', '')}"
         where = note.text("subject", "") or "the glTF source"
         if note.text("severity", "") == "Information":
-            report.info("conversion-note", where, message)
+            report.add("conversion-note", where, message)
         else:
-            report.warn("conversion-loss", where, message)
+            report.add("conversion-loss", where, message)
