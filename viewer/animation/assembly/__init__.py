@@ -1,0 +1,1 @@
+"""Several models as one: how each fits its host, and the single model that they make."""
