@@ -2,7 +2,11 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
+
+# What a front end can offer to mend an error or a finding.
+# locate: ask where a file is, and search there too. allow: make a given folder, which holds the file, a search path.
+Remedy = Literal["locate", "allow"]
 
 NO_MEMORY = "needs more memory than is free; close other programs, or export less of it"
 
@@ -10,12 +14,15 @@ NO_MEMORY = "needs more memory than is free; close other programs, or export les
 class ModelError(Exception):
     """A file cannot be shown. Says which file, where in it, and what was expected."""
 
-    def __init__(self, message: str, *, file: str = "", where: str = "", folder: Path | None = None) -> None:
+    def __init__(
+        self, message: str, *, file: str = "", where: str = "", remedy: Remedy | None = None, folder: Path | None = None
+    ) -> None:
         super().__init__(message)
         self.message = message
         self.file = file
         self.where = where
-        self.folder = folder  # holds a file that is needed, but may not be read until it is a search path
+        self.remedy = remedy
+        self.folder = folder  # the one to allow
 
     def __str__(self) -> str:
         return ": ".join(part for part in (self.file, self.where, self.message) if part)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from viewer.model.codes import CODES, SEVERITIES, Severity
+from viewer.model.codes import SEVERITIES, Severity, declared
+from viewer.model.errors import Remedy
 
 __all__ = ["SEVERITIES", "Finding", "Place", "Report", "Severity"]
 
@@ -14,7 +15,7 @@ PLACES_KEPT = 100
 
 
 class Place(NamedTuple):
-    """One occurrence. Loading fills in the first two and `folder`; the rig check adds the others that apply."""
+    """One occurrence. Loading fills in the first two and the last two; the rig check adds the others that apply."""
 
     where: str
     message: str
@@ -25,6 +26,7 @@ class Place(NamedTuple):
     value: float | None = None  # what was measured
     vertices: tuple[int, ...] = ()  # rows of `ModelInstance.vertices(node)`
     folder: Path | None = None  # holds a file that may not be read until it is a search path
+    missing: str = ""  # the name of the file that was not found
 
 
 @dataclass(frozen=True)
@@ -37,12 +39,35 @@ class Finding:
     message: str
     count: int
     places: tuple[Place, ...]
-    advice: str = ""  # what to do; filled in by the rig check
+
+    @classmethod
+    def at(cls, code: str, places: Sequence[Place], severity: Severity | None = None) -> "Finding":
+        """`places` must not be empty. `severity` is for the few codes whose own depends on the case."""
+        usual, first = declared(code).severity, places[0]
+        return cls(code, severity or usual, first.where, first.message, len(places), tuple(places[:PLACES_KEPT]))
 
     @classmethod
     def of(cls, code: str, severity: Severity, places: Sequence[Place]) -> "Finding":
         """`places` must not be empty."""
         return cls(code, severity, places[0].where, places[0].message, len(places), tuple(places[:PLACES_KEPT]))
+
+    @property
+    def title(self) -> str:
+        return declared(self.code).title
+
+    @property
+    def advice(self) -> str:
+        """What to do, as plain text."""
+        return declared(self.code).advice.replace("`", "")
+
+    @property
+    def window_advice(self) -> str:
+        """`advice`, naming buttons and menus in place of command-line options."""
+        return declared(self.code).window_advice.replace("`", "") or self.advice
+
+    @property
+    def remedy(self) -> Remedy | None:
+        return declared(self.code).remedy
 
     @property
     def folders(self) -> list[Path]:
@@ -80,10 +105,17 @@ class Report:
             self._counters[counter] = self._counters.get(counter, 0) + amount
 
     def add(
-        self, code: str, where: str, message: str, *, severity: Severity | None = None, folder: Path | None = None
+        self,
+        code: str,
+        where: str,
+        message: str,
+        *,
+        severity: Severity | None = None,
+        folder: Path | None = None,
+        missing: str = "",
     ) -> None:
         """`severity` is for the few codes whose own depends on the case."""
-        self._add(severity or CODES[code].severity, code, Place(where, message, folder=folder))
+        self._add(severity or declared(code).severity, code, Place(where, message, folder=folder, missing=missing))
 
     def include(self, finding: Finding) -> None:
         for place in finding.places:
@@ -93,7 +125,7 @@ class Report:
         with self._lock:
             known = self._findings.get(code)
             if known is None:
-                self._findings[code] = Finding.of(code, severity, [place])
+                self._findings[code] = Finding.at(code, [place], severity)
             elif place not in known.places:
                 self._findings[code] = replace(
                     known,

@@ -119,7 +119,8 @@ class Resolver:
 
     def miss(self, code: str, name: str, asked_by: str) -> None:
         """Warn of a file that is not there, saying who asked for it and where it was sought."""
-        self.report.add(code, asked_by, f"{self._miss(name)}; name its folder with --search")
+        message = f"{self._miss(name)}; name its folder with --search"
+        self.report.add(code, asked_by, message, missing=without_root(name))
 
     def names(self, prefix: str, extension: str) -> list[str]:
         """The stems, in lower case and in order, of the files in any place that start with `prefix`."""
@@ -138,9 +139,9 @@ class Resolver:
                 return resource.read()
             case Path() as refused:
                 message, folder = outside(refused)
-                raise ModelError(message, where=asked_by, folder=folder)
+                raise ModelError(message, where=asked_by, remedy="allow", folder=folder)
         advice = "put it beside the model, or name its folder with --search"
-        raise ModelError(f"{self._miss(name)}; {advice}", where=asked_by)
+        raise ModelError(f"{self._miss(name)}; {advice}", where=asked_by, remedy="locate")
 
     def image(self, name: str, asked_by: str, *, literal: str = "", folder: str = "") -> Image:
         """A picture that is read and decoded when first wanted. One that is missing is a warning.

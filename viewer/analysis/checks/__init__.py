@@ -1,9 +1,7 @@
 """The rig check: what loading noticed, and the faults that it takes a closer look to find."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
-from viewer.analysis.checks.advice import advice_for
 from viewer.analysis.checks.binds import bind_faults
 from viewer.analysis.checks.clips import clip_findings
 from viewer.analysis.checks.nodes import node_faults
@@ -27,8 +25,7 @@ def check_as_read(
     """`check`, decoding no image: for a model whose pixels went to the GPU and were let go."""
     # Where both know a code, the check's finding stays: it says which node and vertices.
     found = {finding.code: finding for finding in (*model.report.findings, *_faults(model, max_joints, max_influences))}
-    advised = (replace(finding, advice=advice_for(code)) for code, finding in found.items())
-    return sorted(advised, key=lambda finding: SEVERITIES.index(finding.severity))
+    return sorted(found.values(), key=lambda finding: SEVERITIES.index(finding.severity))
 
 
 def _faults(model: RenderModel, max_joints: int | None, max_influences: int | None) -> Iterator[Finding]:

@@ -55,8 +55,8 @@ def pieces(model: RenderModel) -> Iterator[Piece]:
 
 
 def graded(code: str, harmful: Sequence[Place], harmless: Sequence[Place] = ()) -> Iterator[Finding]:
-    """A warning that lists the harmful places; failing any, info that lists the harmless ones."""
+    """A finding that lists the harmful places; failing any, info that lists the harmless ones."""
     if harmful:
-        yield Finding.of(code, "warning", harmful)
+        yield Finding.at(code, harmful)
     elif harmless:
-        yield Finding.of(code, "info", harmless)
+        yield Finding.at(code, harmless, "info")

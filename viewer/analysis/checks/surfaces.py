@@ -67,6 +67,6 @@ def _missing_textures(model: RenderModel, every: list[Piece]) -> Iterator[Findin
 
 def _located(place: Place, wearers: dict[Image, Piece]) -> Place:
     for image, piece in wearers.items():
-        if repr(image.name) in place.message:
+        if image.name == place.missing:
             return place._replace(node=piece.placement.node, part=piece.parts[0].primitive)
     return place

@@ -18,11 +18,10 @@ def weight_faults(model: RenderModel, max_joints: int | None, max_influences: in
     ]
     yield from graded("vertex-unweighted", [place for pair in skinned for place in _unweighted(*pair)])
     yield from graded("weights-not-normalized", [place for pair in skinned for place in _unnormalized(*pair)])
-    # A budget is the caller's own limit, so passing it fails the check.
     if max_joints is not None and (over := [p for piece, _ in skinned for p in _many_joints(piece, max_joints)]):
-        yield Finding.of("joints-over-budget", "error", over)
+        yield Finding.at("joints-over-budget", over)
     if max_influences is not None and (over := [p for pair in skinned for p in _crowded(*pair, max_influences)]):
-        yield Finding.of("influences-over-budget", "error", over)
+        yield Finding.at("influences-over-budget", over)
 
 
 def _unweighted(piece: Piece, given: GivenWeights) -> Iterator[Place]:

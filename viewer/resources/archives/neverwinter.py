@@ -71,7 +71,7 @@ def erf_places(path: Path, report: Report | None, others: Sequence[Path]) -> lis
         if found := [hak for folder in folders for hak in _existing(folder, spellings)]:
             haks.append(Archive(found[0], erf_index, notes))
         else:
-            notes.warn("hak-missing", path.name, f"'{name}.hak' was not found; name its folder with --search")
+            notes.add("hak-missing", path.name, f"'{name}.hak' was not found; name its folder with --search")
     return [*haks, archive]
 
 

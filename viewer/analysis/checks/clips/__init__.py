@@ -40,7 +40,7 @@ def clip_findings(model: RenderModel) -> Iterator[Finding]:
         for code, (node, time, value, message) in _judge(model, clip).faults:
             where = f"{model.nodes[node].name} · {clip.name} · frame {clip.first_frame + round(time * clip.fps)}"
             places[code].append(Place(where, message, node=node, clip=clip.index, time=time, value=value))
-    return (Finding.of(code, "warning", found) for code, found in places.items())
+    return (Finding.at(code, found) for code, found in places.items())
 
 
 def clip_summaries(model: RenderModel) -> list[ClipSummary]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.analysis.checks.clips.sampling import Fault, Frames
-from viewer.animation.rig import pose_at
+from viewer.animation.evaluation import pose_at
 from viewer.maths import Bools, Floats
 from viewer.model import RenderModel
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from viewer.analysis.checks.clips.feet import takes_steps
 from viewer.analysis.checks.clips.sampling import Fault, Frames, degrees_between
-from viewer.animation.rig import pose_at
+from viewer.animation.evaluation import pose_at
 from viewer.maths import Floats, quaternions
 from viewer.model import RenderModel
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.analysis.motion import frame_times, root_motion
-from viewer.animation.rig import pose_at
+from viewer.animation.evaluation import pose_at
 from viewer.maths import Bools, Floats
 from viewer.model import Clip, RenderModel
 
