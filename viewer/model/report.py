@@ -46,11 +46,6 @@ class Finding:
         usual, first = declared(code).severity, places[0]
         return cls(code, severity or usual, first.where, first.message, len(places), tuple(places[:PLACES_KEPT]))
 
-    @classmethod
-    def of(cls, code: str, severity: Severity, places: Sequence[Place]) -> "Finding":
-        """`places` must not be empty."""
-        return cls(code, severity, places[0].where, places[0].message, len(places), tuple(places[:PLACES_KEPT]))
-
     @property
     def title(self) -> str:
         return declared(self.code).title
