@@ -6,8 +6,8 @@ import pytest
 from tests.support import gltf
 from viewer import ContentManager, ModelError, ModelInstance, load
 from viewer.cli import main
-from viewer.gpu.device import render_device
-from viewer.loading.assets import asset_in
+from viewer.formats.xna.assets import asset_in
+from viewer.gpu.resources.gpu_model import GpuModel
 
 
 @pytest.fixture
@@ -32,8 +32,8 @@ def test_one_model_for_every_spelling(root):
 
 def test_second_load_shares_the_gpu_buffers(root, renderer, monkeypatch):
     uploads = []
-    upload = render_device.GpuModel
-    monkeypatch.setattr(render_device, "GpuModel", lambda *arguments: uploads.append(1) or upload(*arguments))
+    upload = GpuModel.__init__
+    monkeypatch.setattr(GpuModel, "__init__", lambda *arguments: uploads.append(1) or upload(*arguments))
     content = ContentManager(root)
     for _ in range(2):
         renderer.render(ModelInstance(content.load("Models/Tank.v2")))

@@ -9,7 +9,7 @@ import viewer
 from tests.support.fbx import Scene
 from tests.support.gltf import Gltf
 from viewer.formats.frames import fixed_name
-from viewer.loading.definitions import load_definitions
+from viewer.loading import load_definitions
 from viewer.model import Collection, ModelError, Report
 
 TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"

@@ -101,9 +101,5 @@ class VertexSpringSolver:
 
 def _springs(model: RenderModel, block: VertexBlock) -> Floats:
     """(n, 6): each vertex's place at rest, how far it may stray from there, its stiffness and its damping."""
-    sway = block.sway
-    assert sway is not None
-    held = np.asarray(sway.constraints, np.float64)
-    reach = np.where(held > 0, sway.displacement * (1 - held / 255), 0)
-    stiffness, damping = 0.5 * held * sway.tightness, np.full(block.count, 1.5 * sway.period)
-    return np.column_stack([model.vertices.positions[block.rows], reach, stiffness, damping])
+    assert block.sway is not None
+    return np.column_stack([model.vertices.positions[block.rows], block.sway.springs()])

@@ -1,12 +1,13 @@
-"""What a format's package is given, and what it must offer."""
+"""The interface of a format: what its package is given, what it must offer, and what it may offer."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from pathlib import Path
+from typing import NamedTuple, Protocol
 
 from viewer.model import ModelBuilder, ModelError, RenderModel
 from viewer.model.errors import unknown_name
-from viewer.resources.locations import Resource
+from viewer.resources.locations import Location, Resource
 from viewer.resources.resolver import Resolver
 from viewer.words import spelled_as
 
@@ -51,3 +52,29 @@ class Loader(Protocol):
 
     def entries(self, request: Request) -> list[str]:
         """The distinct names that `request.entry` can pick from."""
+
+
+class Found(NamedTuple):
+    resource: Resource
+    entry: str | None = None  # the declaration that the name means, if it does not mean the whole file
+
+
+class NameLookup(Protocol):
+    """Optional: finds a model by the name that its game gives it."""
+
+    def find_named(self, name: Path, search_paths: Sequence[Path], places: Sequence[Location]) -> Found | None:
+        """`places` are the folders and archives that `search_paths` stand for."""
+
+
+class BodyParts(Protocol):
+    """Optional: the format's own way to put parts on a model, which its loader applies to `Request.parts`."""
+
+    def takes_part(self, model: RenderModel, file_name: str) -> bool:
+        """Whether a file of this name is a part for a model that the format loaded."""
+
+
+class Dialect(Protocol):
+    """Optional: a game's own reading of another family's format."""
+
+    def loader_for(self, request: Request) -> Loader | None:
+        """The game's loader, if the file is the game's. Every file of the format is asked, so this must be quick."""

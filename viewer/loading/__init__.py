@@ -2,8 +2,7 @@
 
 from viewer.loading.browsing import models_in
 from viewer.loading.content import ContentManager
-from viewer.loading.opening import entries, load
-from viewer.loading.parts import fits
+from viewer.loading.opening import entries, is_native_part, load, load_definitions
 from viewer.loading.registry import EXTENSIONS
 from viewer.loading.sources import EntryNeeded, can_find, is_container
 from viewer.resources.archives.kinds import ARCHIVE_EXTENSIONS
@@ -15,8 +14,9 @@ __all__ = [
     "EntryNeeded",
     "can_find",
     "entries",
-    "fits",
     "is_container",
+    "is_native_part",
     "load",
+    "load_definitions",
     "models_in",
 ]

@@ -1,11 +1,10 @@
-"""Loading models by their asset names, once each."""
+"""A cache of models by asset name, after XNA's `ContentManager`."""
 
 import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from viewer.loading.assets import asset_in, asset_parts, missing_asset
 from viewer.loading.opening import load, unique_paths
 from viewer.model import ModelError, RenderModel
 from viewer.resources.locations import fold
@@ -40,6 +39,8 @@ class ContentManager:
             return self._load(os.fspath(name))
 
     def _load(self, name: str) -> RenderModel:
+        from viewer.formats.xna.assets import asset_in, asset_parts, missing_asset
+
         parts = asset_parts(name)
         if _ANCHORED.match(name) or ".." in parts:
             raise ModelError(f"lies outside {shown(self._root)}; give a name inside that folder", file=name)

@@ -1,4 +1,4 @@
-"""Telling the user when a model's names were read in a code page that nobody stated."""
+"""Reporting names that were decoded in an assumed code page."""
 
 import re
 from collections.abc import Iterator, Sequence

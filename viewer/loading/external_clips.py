@@ -1,4 +1,4 @@
-"""Clips from other files."""
+"""Adding clips from other files, with bones matched by name."""
 
 import re
 from collections.abc import Callable, Iterable

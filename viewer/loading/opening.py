@@ -6,14 +6,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
 from viewer.formats.contract import Loader, Request
 from viewer.loading.encodings import report_assumed
-from viewer.loading.game_props import loader_for, read_alone
-from viewer.loading.registry import Format, identify
+from viewer.loading.registry import FORMATS, Format, identify
 from viewer.loading.sources import Source, contained_models, is_bare_name, locate, no_file
 from viewer.model import ModelBuilder, ModelError, RenderModel, Report
 from viewer.model.errors import NO_MEMORY
@@ -22,6 +21,9 @@ from viewer.resources.locations import Folder, Resource, file_at
 from viewer.resources.naming import Typed, shown
 from viewer.resources.resolver import Resolver
 from viewer.resources.text import assumed_texts, text_encoding
+
+if TYPE_CHECKING:
+    from viewer.formats.doomsday.ded.records import Definitions
 
 PathName: TypeAlias = str | os.PathLike[str]
 
@@ -54,7 +56,7 @@ def load(
     """
     searched, allowed, lenders, worn = map(unique_paths, (search_paths, allowed_folders, clips_from, parts))
     typed = Typed.among([Path(path), searched, allowed, lenders, worn])
-    with typed.naming(), blaming(path), _trusting_no_number(), text_encoding(encoding), files_read() as used:
+    with typed.naming(), blaming(path), _guarding_limits(), text_encoding(encoding), files_read() as used:
         builder = ModelBuilder()
         source = locate(Path(path), entry, searched, builder.report, entries_in)
         inner = source.inner if source.entries or entry is None else entry
@@ -84,10 +86,28 @@ def load(
 def entries(path: PathName, *, search_paths: Iterable[PathName] = (), encoding: str | None = None) -> list[str]:
     """What `load` can pick with `entry`: the models of an archive or install, or the scenes of a glTF file."""
     searched = unique_paths(search_paths)
-    with Typed.among([Path(path), searched]).naming(), blaming(path), _trusting_no_number(), text_encoding(encoding):
+    with Typed.among([Path(path), searched]).naming(), blaming(path), _guarding_limits(), text_encoding(encoding):
         if (models := contained_models(Path(path), searched, entries_in)) is not None:
             return models
         return entries_in(locate(Path(path), None, searched, Report()))
+
+
+def is_native_part(model: RenderModel, path: PathName) -> bool:
+    """Whether the model's own format puts this file on it, as Neverwinter Nights does a player's. It is not read."""
+    parts = next((row.body_parts() for row in FORMATS if row.name == model.format), None)
+    return parts is not None and parts.takes_part(model, Path(path).name)
+
+
+def load_definitions(path: Path, entry: str | None, search_paths: Sequence[Path], report: Report) -> "Definitions":
+    """The definitions of a DED file, a pack or one `entry` of a pack, without their models. Raises `ModelError`."""
+    from viewer.formats.doomsday import ded
+
+    with blaming(path):
+        if entry is None and (members := contained_models(path, search_paths, None)) is not None:
+            names = ded.top_files(members)
+            return ded.pack_definitions(names, locate(path, names[0], search_paths, report).places, report)
+        source = locate(path, entry, search_paths, report, entries_in)
+        return ded.file_definitions(source.resource, source.places, report, lambda file: identify(file).name == "DED")
 
 
 def entries_in(source: Source) -> list[str]:
@@ -106,7 +126,7 @@ def blaming(path: PathName) -> Iterator[None]:
 
 
 @contextmanager
-def _trusting_no_number() -> Iterator[None]:
+def _guarding_limits() -> Iterator[None]:
     """A file's numbers may overflow, which the builder reports, or ask for more memory or stack than there is."""
     try:
         with np.errstate(all="ignore"):
@@ -134,12 +154,23 @@ def _request(
         for folder in (resource.path.parent, Path(os.path.realpath(resource.path)).parent):
             resolver.allow_beside(folder)
     worn = tuple(_part(part, kind, resolver) for part in parts)
-    request = Request(resource, resource.read(), entry, resolver, builder, worn, read_alone=read_alone)
-    return loader_for(kind, request), request
+    request = Request(resource, resource.read(), entry, resolver, builder, worn, read_alone=_read_alone)
+    return kind.loader_for(request), request
+
+
+def _read_alone(request: Request, resource: Resource) -> RenderModel:
+    """A file as its own format reads it, with a report of its own."""
+    builder = ModelBuilder()
+    resolver = request.resolver.guessing([Folder(resource.path.parent)] if resource.path else [], builder.report)
+    data = request.data if resource == request.resource else resource.read()
+    identify(resource).loader().load(
+        replace(request, resource=resource, data=data, entry=None, resolver=resolver, builder=builder)
+    )
+    return builder.build()
 
 
 def _part(path: Path, kind: Format, resolver: Resolver) -> Resource:
-    if not kind.wears_parts:
+    if not kind.parts:
         raise ModelError(f"a {kind.name} model takes no parts; open {path.name} by itself")
     with blaming(path):
         resource = file_at(path) or (resolver.find(path.stem, kind.extensions) if is_bare_name(path) else None)

@@ -1,10 +1,10 @@
 """The formats that can be opened. Each is told by its content, then its extension, and imported only when met."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from importlib import import_module
 from typing import NamedTuple, cast
 
-from viewer.formats.contract import Loader
+from viewer.formats.contract import BodyParts, Dialect, Loader, NameLookup, Request
 from viewer.loading import recognisers as signs
 from viewer.model import ModelError, Report
 from viewer.resources.archives import neverwinter
@@ -14,23 +14,39 @@ _HEADS = (1 << 12, 1 << 18)  # bytes; the second gets past a long opening commen
 
 
 class Format(NamedTuple):
+    """A row of the registry. Its modules are named relative to `viewer.formats`, and imported on first use."""
+
     name: str
-    package: str  # under viewer.formats
+    package: str  # a `Loader`
     extensions: tuple[str, ...]  # for dialogs, folders, bare names and ties
     recognises: signs.Recogniser
     default_places: Callable[[Report], list[Location]] | None = None  # its game's folders, searched last
-    wears_parts: bool = False
+    parts: str | None = None  # a `BodyParts`
+    names: str | None = None  # a `NameLookup`
+    dialect: str | None = None  # a `Dialect`
     resembles: signs.Recogniser | None = None  # a weaker sign, asked only when no format recognises a file
     if_named: signs.Recogniser | None = None  # the weakest, which counts only with the format's extension
 
     def loader(self) -> Loader:
-        return cast(Loader, import_module(f"viewer.formats.{self.package}"))
+        return cast(Loader, _module(self.package))
+
+    def loader_for(self, request: Request) -> Loader:
+        """The dialect's loader if it claims the file, else the format's own."""
+        claimed = cast(Dialect, _module(self.dialect)).loader_for(request) if self.dialect else None
+        return claimed or self.loader()
+
+    def body_parts(self) -> BodyParts | None:
+        return cast(BodyParts, _module(self.parts)) if self.parts else None
+
+
+def _module(name: str) -> object:
+    return import_module(f"viewer.formats.{name}")
 
 
 # Of several matches that the extension does not settle the first wins, so
 # formats with a signature come before those with a mere look.
 FORMATS = (
-    Format("XNB", "xna", (".xnb",), signs.starts(b"XNB")),
+    Format("XNB", "xna", (".xnb",), signs.starts(b"XNB"), names="xna.assets"),
     Format("GLB", "gltf", (".glb", ".vrm"), signs.starts(b"glTF")),
     Format("FBX", "fbx", (".fbx",), signs.is_fbx),
     Format("MD2", "doomsday", (".md2",), signs.starts(b"IDP2")),
@@ -45,17 +61,22 @@ FORMATS = (
     Format("COLLADA", "collada", (".dae",), signs.is_collada),
     Format("glTF", "gltf", (".gltf",), signs.is_gltf, resembles=signs.is_json),
     Format("CNJ", "xna", (".cnj", ".skinnedmodel.json", ".model.json"), signs.is_cnj, resembles=signs.is_json),
-    Format("NWN binary MDL", "nwn", (".mdl",), signs.is_binary_mdl, neverwinter.default_places, wears_parts=True),
-    Format("NWN ASCII MDL", "nwn", (".mdl",), signs.is_ascii_mdl, neverwinter.default_places, wears_parts=True),
-    Format("OBJ", "obj", (".obj",), signs.is_obj, if_named=signs.is_empty_obj),
-    Format("id Tech 4 definitions", "idtech.defs", (".def",), signs.is_def),
+    Format("NWN binary MDL", "nwn", (".mdl",), signs.is_binary_mdl, neverwinter.default_places, parts="nwn.players"),
+    Format("NWN ASCII MDL", "nwn", (".mdl",), signs.is_ascii_mdl, neverwinter.default_places, parts="nwn.players"),
+    Format("OBJ", "obj", (".obj",), signs.is_obj, if_named=signs.is_empty_obj, dialect="idtech.obj_dialect"),
+    Format("id Tech 4 definitions", "idtech.defs", (".def",), signs.is_def, names="idtech.defs"),
     Format("DED", "doomsday.ded", (".ded",), signs.is_ded),
 )
 EXTENSIONS = tuple(dict.fromkeys(extension for row in FORMATS for extension in row.extensions))
 
 
+def name_lookups() -> Iterator[NameLookup]:
+    """In the order of `FORMATS`. Each is imported only when it is reached."""
+    return (cast(NameLookup, _module(row.names)) for row in FORMATS if row.names)
+
+
 def identify(resource: Resource) -> Format:
-    """Raises `ModelError`."""
+    """The format of a file, by its content and then its extension. Raises `ModelError`."""
     for most in _HEADS:
         sample = signs.Sample(resource.read(most), resource.size)
         if not sample.head:

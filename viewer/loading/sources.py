@@ -1,4 +1,4 @@
-"""From what the user named to the file to read: a path, a model in an archive, a bare name or an asset name."""
+"""Resolving what the user named to a file: a path, a model in an archive, or a name in its game."""
 
 import stat
 from collections.abc import Callable, Iterable, Sequence
@@ -6,10 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from viewer.loading.assets import find_asset
 from viewer.loading.browsing import models_in
-from viewer.loading.declared import find_declared
-from viewer.loading.registry import EXTENSIONS, FORMATS
+from viewer.loading.registry import EXTENSIONS, FORMATS, name_lookups
 from viewer.model import ModelError, Report
 from viewer.model.errors import unknown_name
 from viewer.resources.archives import packs
@@ -89,10 +87,11 @@ def locate(
         return _loose(resource, path, searched)
     if is_bare_name(path) and (source := _by_name(path, searched, report)):
         return source
-    if (asset := find_asset(path, search_paths)) and (resource := file_at(asset)):
-        return _loose(resource, asset, searched)
-    if not path.suffix and (declared := find_declared(path.as_posix(), searched)):
-        return Source(declared[0], searched, inner=declared[1])
+    for lookup in name_lookups():
+        if found := lookup.find_named(path, search_paths, searched):
+            if found.entry is None and found.resource.path:
+                return _loose(found.resource, found.resource.path, searched)
+            return Source(found.resource, searched, inner=found.entry)
     if is_bare_name(path) and not path.is_dir() and (advice := _advice(path, searched, report)):
         raise ModelError("; ".join(["there is no such file", *advice]))
     raise no_file(path)

@@ -60,7 +60,6 @@ class ModelBuilder:
         self.report = Report()
         self.root = 0  # any node; it carries the meshes that no node places
         self.default_clip: int | None = None
-        self.part_pattern = ""
         self.carried = Carried()  # `held` has the indices that the `add_` methods gave
         self._nodes: list[NodeDraft] = []
         self._meshes: list[MeshDraft] = []
@@ -236,7 +235,6 @@ class ModelBuilder:
             blocks=tuple(packer.blocks),
             indices=indices,
             report=report,
-            part_pattern=self.part_pattern,
             root=nodes[tree.index_of_draft[self.root]],
             preferred_clip=clips[self.default_clip].index if self.default_clip in clips else None,
             carried=carry_attributes(self.carried, self._meshes, report).renumbered(renumbered),

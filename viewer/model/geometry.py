@@ -4,7 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
-from viewer.maths import Ints, topology
+import numpy as np
+
+from viewer.maths import Floats, Ints, topology
 
 ArrayLike: TypeAlias = Any
 Mode = Literal["triangles", "lines", "points"]
@@ -36,10 +38,18 @@ class MorphTarget:
 class Sway:
     """A deformer: each vertex hangs on a spring, and lags behind its node. At rest it changes nothing."""
 
-    constraints: ArrayLike  # (n,) from 0 to 255: 0 is pinned; higher is stiffer, and reaches less far
+    RIGID = 255  # the constraint that leaves a vertex no reach
+
+    constraints: ArrayLike  # (n,) from 0 to `RIGID`: 0 is pinned; higher is stiffer, and reaches less far
     displacement: float = 0.0  # the reach along each axis, in the node's units
     tightness: float = 1.0
     period: float = 1.0  # acts as damping
+
+    def springs(self) -> Floats:
+        """(n, 3): each vertex's reach in the node's units, its stiffness in 1/s² and its damping in 1/s."""
+        held = np.asarray(self.constraints, np.float64)
+        reach = np.where(held > 0, self.displacement * (1 - held / self.RIGID), 0)
+        return np.column_stack([reach, 0.5 * held * self.tightness, np.full(len(held), 1.5 * self.period)])
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,7 +26,7 @@ class RenderModel:
     """Checked and read-only, arrays included, so that any number of instances can share it."""
 
     name: str
-    format: str  # for people to read; never a reason to behave differently
+    format: str  # its name in the registry; nothing outside `loading` behaves differently by it
     entries: tuple[str, ...]  # all that its file or archive offers
     entry: str | None  # the one that was picked; None for a file's default
     entry_kind: str  # what one entry is, such as "scene" or "actor"
@@ -49,7 +49,6 @@ class RenderModel:
     blocks: tuple[VertexBlock, ...]
     indices: Ints  # uint32
     report: Report
-    part_pattern: str  # a regular expression for the names of files that can be put on it; "" if it takes none
     root: Node  # the one the file names, else the first; `roots` has every node without a parent
     preferred_clip: int | None  # the loader's choice
     carried: Carried  # what only an export needs

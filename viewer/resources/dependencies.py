@@ -1,4 +1,4 @@
-"""What a load touched on disk, found or not, so that a change to any of it can be noticed."""
+"""File dependencies of a load, found or missing, so that a change to any can be noticed."""
 
 import os
 import stat

@@ -1,4 +1,4 @@
-"""How paths on this computer are named in output, which people share: absolute only where the user typed them so."""
+"""Path names for output, which people share: absolute only where the user typed them so."""
 
 import os
 from collections.abc import Iterable, Iterator

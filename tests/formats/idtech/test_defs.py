@@ -7,7 +7,7 @@ import pytest
 import viewer
 from tests.support.md5 import ARM, LIFT
 from viewer.formats.idtech.declarations import parse_declarations
-from viewer.formats.idtech.lod import lod_stages
+from viewer.formats.idtech.entities import lod_stages
 
 DEFS = """
 model base {

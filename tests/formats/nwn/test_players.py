@@ -6,10 +6,11 @@ import pytest
 
 import viewer
 from tests.support.mdl import ENCODINGS, TRIANGLE, Clip, Model, Node, mesh, posed, said, write
-from viewer.loading import fits
+from viewer.loading import is_native_part
 
 NECK = np.array([0, 0, 1.5])
 TORSO = np.array([0, 0, 1.0])
+RISE = Clip("rise", [Node("torso_g", positionkey=[(0, 0, 0, 1), (1, 0, 0, 3)])])
 
 
 @pytest.fixture(params=ENCODINGS)
@@ -20,8 +21,7 @@ def save(request, tmp_path):
 @pytest.fixture
 def skeleton(save):
     torso = Node("Torso_g", [Node("head_g", position=(0, 0, 0.5)), Node("Lbicep_g")], position=TORSO)
-    rise = Clip("rise", [Node("torso_g", positionkey=[(0, 0, 0, 1), (1, 0, 0, 3)])])
-    return save(Model("pmh0", [Node("rootdummy", [torso])], [rise]))
+    return save(Model("pmh0", [Node("rootdummy", [torso])], [RISE]))
 
 
 def part(name, across=0.0, **statements):
@@ -95,10 +95,14 @@ def test_a_part_that_cannot_be_worn_is_left_out_alone(save, skeleton):
 
 def test_only_a_bare_skeleton_takes_parts(save, skeleton):
     bare, chest = viewer.load(skeleton), save(part("pmh0_chest001"))
-    assert all(fits(bare, name) for name in [chest, "PFH0_ROBE020.MDL", "pmh0_cloak_004.mdl"])
-    assert not any(fits(bare, name) for name in [skeleton, "pmh0_chest001.plt", "c_bear.mdl"])
+    assert all(is_native_part(bare, name) for name in [chest, "PFH0_ROBE020.MDL", "pmh0_cloak_004.mdl"])
+    assert not any(is_native_part(bare, name) for name in [skeleton, "pmh0_chest001.plt", "c_bear.mdl"])
 
     creature = viewer.load(save(Model("c_bear", [mesh("torso_g")])), parts=[chest], dress=True)
-    assert not fits(creature, chest)
+    assert not is_native_part(creature, chest)
+    assert is_native_part(viewer.load(skeleton, dress=True), chest)
+    assert is_native_part(
+        viewer.load(skeleton, parts=[chest], clips_from=[save(Model("other", [Node("torso_g")], [RISE]))]), chest
+    )
     assert drawn(creature) == {"torso_g"}
     assert "not a bare skeleton" in said(creature, "part-not-worn")

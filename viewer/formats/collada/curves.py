@@ -1,4 +1,4 @@
-"""A sampler's keys: stepped, straight, Bezier or Hermite from each to the next."""
+"""Interpolating a sampler's keys: step, linear, Bezier or Hermite."""
 
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element

@@ -1,4 +1,4 @@
-"""A node's stack of transform elements."""
+"""Evaluating a node's stack of transform elements."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Clips from the names of frames, which are all that MD2 says about its animation."""
+"""Splitting MD2 frames into clips by their names, which are all that the file says about its animation."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

@@ -176,4 +176,4 @@ def _unreached_keys(baker: Baker, bakers: Sequence[Baker], targets: Sequence[Tar
         start, stop = baker.start / TICKS_PER_SECOND, baker.stop / TICKS_PER_SECOND
         keys = f"{min(times[0], start):.4g} to {max(times[-1], stop):.4g} s"
         message = f"its keys run from {keys}, but the take plays only {start:.4g} to {stop:.4g} s"
-        yield Finding.of("keys-outside-clip", "warning", [Place(baker.name, message)])
+        yield Finding.at("keys-outside-clip", [Place(baker.name, message)])

@@ -1,4 +1,4 @@
-"""Animated numbers. Times are in ticks of FBX's older unit, and slopes are per second."""
+"""Evaluating animation curves. Times are in ticks of FBX's older unit, and slopes are per second."""
 
 from dataclasses import dataclass
 from functools import cached_property

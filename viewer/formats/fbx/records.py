@@ -1,4 +1,4 @@
-"""The tree of records that both encodings of FBX spell."""
+"""The record tree, which the binary and ASCII parsers both produce."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field

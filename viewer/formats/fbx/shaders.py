@@ -1,4 +1,4 @@
-"""Where each authoring tool's physically based shader keeps its inputs."""
+"""The property names of each authoring tool's PBR shader."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""A skin's clusters, each a bone and the points it pulls, turned into each point's joints and weights."""
+"""Converting skin clusters to per-vertex joints and weights."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

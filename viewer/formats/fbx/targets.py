@@ -1,4 +1,4 @@
-"""A file's models as animation and detail levels see them, and how large they are at rest."""
+"""The scene's models as animation and LOD targets, with their sizes at rest."""
 
 import math
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Gathering what the model does not interpret, with each index in it made a `Reference`."""
+"""Collecting uninterpreted extensions and extras for export, with each index made a `Reference`."""
 
 import re
 from collections.abc import Mapping, Sequence

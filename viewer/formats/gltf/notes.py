@@ -1,4 +1,4 @@
-"""What rigscope's own export notes in `extras`, for lack of a place in glTF. A damaged note is passed over."""
+"""Reading the `extras` that rigscope's export writes for what glTF lacks. A damaged one is ignored."""
 
 from typing import Any
 

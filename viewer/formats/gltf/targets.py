@@ -1,4 +1,4 @@
-"""What an animation channel drives: a node's property, or whatever a JSON pointer names."""
+"""Animation channel targets: a node's property, or whatever a JSON pointer names."""
 
 import re
 from collections.abc import Mapping, Sequence

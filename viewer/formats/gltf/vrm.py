@@ -1,4 +1,4 @@
-"""What VRM adds to a skinned glTF model."""
+"""The VRM extensions of a skinned glTF model."""
 
 from collections.abc import Iterator
 from contextlib import suppress

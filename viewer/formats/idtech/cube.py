@@ -1,4 +1,4 @@
-"""The picture that Cube engines give an MD3 or MD5 model, whatever its surfaces name."""
+"""The Cube engines' naming convention for an MD3 or MD5 model's texture."""
 
 from functools import partial
 

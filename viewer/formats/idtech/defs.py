@@ -1,16 +1,17 @@
 """Opening a `model` or `entityDef` declaration: its meshes, skin, anims, head and detail stages."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import numpy as np
 
-from viewer.formats.contract import Request
+from viewer.formats.contract import Found, Request
 from viewer.formats.frames import QUAKE_SPACE
 from viewer.formats.idtech import md5, props
 from viewer.formats.idtech.declarations import Declaration, Declarations, canonical, parse_declarations
-from viewer.formats.idtech.entities import Anim, ModelDef, model_def, spawnargs_of
-from viewer.formats.idtech.lod import LodStage, Vector, lod_stages, vector
+from viewer.formats.idtech.entities import Anim, LodStage, ModelDef, Vector, lod_stages, model_def, spawnargs_of, vector
 from viewer.formats.idtech.materials import MaterialLibrary
 from viewer.formats.idtech.md3.parser import parse as parse_md3
 from viewer.formats.idtech.md5_clips import Animation, Rig, add_clip
@@ -19,7 +20,8 @@ from viewer.maths import quaternions
 from viewer.model import ModelError, Primitive, Report
 from viewer.model.errors import NotAModel, unknown_name
 from viewer.model.scene_graph import DetailLevel
-from viewer.resources.locations import Resource
+from viewer.resources.locations import Location, Resource, fold
+from viewer.resources.resolver import Resolver
 from viewer.resources.text import decode_text
 
 _TYPES = ("entitydef", "model")  # of two declarations with one name, the entity is meant
@@ -44,7 +46,19 @@ def entries(request: Request) -> list[str]:
     return list(_showable(request, Declarations(request)))
 
 
-def declared_names(resource: Resource) -> list[str]:
+def find_named(name: Path, search_paths: Sequence[Path], places: Sequence[Location]) -> Found | None:
+    """The file that declares `name` in any letter case, and its spelling there. Damaged files are passed over."""
+    if name.suffix:
+        return None
+    for resource in Resolver(places, Report()).files("def", ".def"):
+        with suppress(ModelError):
+            for known in _declared_names(resource):
+                if fold(known) == fold(name.as_posix()):
+                    return Found(resource, known)
+    return None
+
+
+def _declared_names(resource: Resource) -> list[str]:
     """The models and entities of one file that may have something to show, told without reading any other."""
     return [
         found.name
@@ -136,7 +150,8 @@ class _Assembly:
         resource = self._request.resolver.asset(model.mesh, [""])
         if resource is None:
             sought = ", ".join(self._request.resolver.sought)
-            raise ModelError(f"{model.mesh!r} was not found in {sought}; name the game's folder with --search")
+            message = f"{model.mesh!r} was not found in {sought}; name the game's folder with --search"
+            raise ModelError(message, remedy="locate")
         x, y, z = (own + staged for own, staged in zip(model.offset, stage.offset, strict=True))
         try:
             return self._add_file(resource, model, stage.skin or model.skin or None, (parent, (x, y, z)), level)

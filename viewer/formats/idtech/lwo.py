@@ -1,23 +1,195 @@
-"""LWO2, LightWave's object format."""
+"""Parsing LWO2, LightWave's object format: big-endian chunks, surfaces and image clips, and layers of polygons."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from viewer.formats.idtech.lwo_chunks import Chunk
-from viewer.formats.idtech.lwo_surfaces import Surface, read_clip, read_surface
-from viewer.formats.idtech.prop_records import Faces, Piece, Prop
+from viewer.formats.contract import REMEDY
+from viewer.formats.cursor import Cursor
+from viewer.formats.idtech.prop_records import Faces, Paint, Piece, Prop
 from viewer.maths import Bools, Floats, Ints
 from viewer.maths.colors import srgb_to_linear
 from viewer.maths.corners import normals_by_angle
 from viewer.maths.polygons import polygon_normals, triangulate
 from viewer.maths.surfaces import v_from_top
-from viewer.model import ModelError, Report
+from viewer.model import Material, ModelError, Report
+from viewer.resources.text import decode_text
+
+_LONG_INDEX = 0xFF00  # a first word this high makes an index two words long
+_CORNER_BITS = 0x3FF
+
+_BOTH_SIDES = 3
+_BY_UV = 5
 
 _MAP_WIDTHS = {"TXUV": 2, "RGB ": 3, "RGBA": 4}
 _CAGES = ("PTCH", "SUBD")
 _UNTAGGED = -1
+
+
+class Chunk(Cursor):
+    order = ">"
+
+    def __init__(self, kind: str, data: bytes | memoryview) -> None:
+        self.kind, self._bytes = kind, bytes(data)
+        super().__init__(self._bytes, f"chunk {kind!r}")
+
+    def tag(self) -> str:
+        return str(self.take(4), "latin-1")
+
+    def integer(self, size: int = 2) -> int:
+        return int.from_bytes(self.take(size), "big")
+
+    def index(self) -> int:
+        word = self.integer()
+        return word if word < _LONG_INDEX else (word & 0xFF) << 16 | self.integer()
+
+    def floats(self, count: int) -> tuple[float, ...]:
+        return self.values(f"{count}f")
+
+    def string(self) -> str:
+        end = self._bytes.find(0, self.position)
+        text = self.take(self.left if end < 0 else end - self.position)
+        self._pad(2 - len(text) % 2)
+        return decode_text(text)
+
+    def chunks(self, size_bytes: int = 2) -> Iterator["Chunk"]:
+        while self.left >= 4 + size_bytes:
+            kind, size = self.tag(), self.integer(size_bytes)
+            if size > self.left:
+                raise Chunk(kind, b"")._cut_short()
+            yield Chunk(kind, self.take(size))
+            self._pad(size % 2)
+
+    def points(self) -> Floats:
+        return np.array(self.rest((">f4", 3), "points"), np.float64)
+
+    def polygons(self) -> tuple[Ints, Ints]:
+        """The rest, as every polygon's points end to end and the size of each."""
+        words = self._words()
+        # A count's flags never reach the mark of a long index in practice, so both can be read as indices.
+        values = _indices(words, _index_starts(words))
+        steps, heads, at = ((values & _CORNER_BITS) + 1).tolist(), [], 0
+        while at < len(steps):
+            heads.append(at)
+            at += steps[at]
+        if at > len(steps):
+            raise self._cut_short()
+        return np.delete(values, heads), values[heads] & _CORNER_BITS
+
+    def records(self, index_count: int, word_count: int) -> tuple[Ints, Ints]:
+        """The rest, as rows of indices followed by 16-bit words: (n, index_count) and (n, word_count)."""
+        words = self._words()
+        width = index_count + word_count
+        at: Ints = np.arange(0, len(words), width)
+        if len(words) % width or (words.reshape(-1, width)[:, :index_count] >= _LONG_INDEX).any():
+            at = self._record_starts(words, index_count, word_count)
+        columns = []
+        for _ in range(index_count):
+            columns.append(_indices(words, at))
+            at = at + 1 + (words[at] >= _LONG_INDEX)
+        return np.stack(columns, axis=1), words[at[:, None] + np.arange(word_count)].astype(">u2")
+
+    def _record_starts(self, words: Ints, index_count: int, word_count: int) -> Ints:
+        lengths = np.append(1 + (words >= _LONG_INDEX), np.ones(2 * index_count, int))
+        ends = np.arange(len(words))
+        for _ in range(index_count):
+            ends += lengths[ends]
+        following, starts, at = (ends + word_count).data, [], 0
+        while at < len(words):
+            starts.append(at)
+            at = following[at]
+        if at > len(words):
+            raise self._cut_short()
+        return np.array(starts, np.int64)
+
+    def _pad(self, size: int) -> None:
+        """Some writers leave out the padding at the very end."""
+        self.take(min(size, self.left))
+
+    def _words(self) -> Ints:
+        return np.frombuffer(self.take(self.left & ~1), ">u2").astype(np.int64)
+
+    def _cut_short(self) -> ModelError:
+        return ModelError(f"its data is cut short; {REMEDY}", where=f"chunk {self.kind!r}")
+
+
+def _index_starts(words: Ints) -> Ints:
+    """Where each index starts in a run of them. In a row of high words, every other one is a long index's tail."""
+    at = np.arange(len(words))
+    high = words >= _LONG_INDEX
+    opens_long = high & ((at - np.maximum.accumulate(np.where(high, -1, at))) % 2 == 1)
+    return np.flatnonzero(~np.append(False, opens_long)[:-1])
+
+
+def _indices(words: Ints, at: Ints) -> Ints:
+    first, second = words[at], np.append(words, 0)[at + 1]
+    return np.where(first < _LONG_INDEX, first, (first & 0xFF) << 16 | second)
+
+
+@dataclass
+class Surface:
+    name: str
+    color: tuple[float, ...] = (0.78, 0.78, 0.78)  # sRGB
+    diffuse: float = 1.0
+    transparency: float = 0.0
+    two_sided: bool = False
+    smoothing_angle: float = 0.0  # radians
+    clip: int | None = None  # of the colour map
+    uv_map: str = ""
+
+    def paint(self, clips: dict[int, str]) -> Paint:
+        red, green, blue = (srgb_to_linear(self.color) * min(self.diffuse, 1)).tolist()
+        plain = Material(
+            name=self.name,
+            base_color=(red, green, blue, 1 - self.transparency),
+            alpha_mode="blend" if self.transparency > 0 else "opaque",
+            double_sided=self.two_sided,
+        )
+        return Paint(self.name, plain, "" if self.clip is None else clips.get(self.clip, ""))
+
+
+def read_surface(chunk: Chunk, report: Report) -> Surface:
+    surface = Surface(chunk.string())
+    chunk.string()  # the parent's name, which a common exporter fills with junk
+    for part in chunk.chunks():
+        match part.kind:
+            case "COLR":
+                surface.color = part.floats(3)
+            case "DIFF":
+                (surface.diffuse,) = part.floats(1)
+            case "TRAN":
+                (surface.transparency,) = part.floats(1)
+            case "SMAN":
+                (surface.smoothing_angle,) = part.floats(1)
+            case "SIDE":
+                surface.two_sided = part.integer() == _BOTH_SIDES
+            case "BLOK":
+                _read_map(part, surface, report)
+    return surface
+
+
+def read_clip(chunk: Chunk) -> tuple[int, str]:
+    """Its number, and its picture's path."""
+    number = chunk.integer(4)
+    return number, next((part.string() for part in chunk.chunks() if part.kind == "STIL"), "")
+
+
+def _read_map(block: Chunk, surface: Surface, report: Report) -> None:
+    parts = {part.kind: part for part in block.chunks()}
+    if not {"IMAP", "IMAG"} <= parts.keys():
+        return
+    parts["IMAP"].string()
+    header = {part.kind: part for part in parts["IMAP"].chunks()}
+    colors = "CHAN" not in header or header["CHAN"].tag() == "COLR"
+    if "ENAB" in header and not header["ENAB"].integer():
+        return
+    if colors and surface.clip is None and ("PROJ" not in parts or parts["PROJ"].integer() == _BY_UV):
+        surface.clip = parts["IMAG"].index()
+        surface.uv_map = parts["VMAP"].string() if "VMAP" in parts else ""
+    else:
+        report.add("image-map-ignored", surface.name, "of its image maps only the first colour map by UV is applied")
 
 
 class _Map(NamedTuple):

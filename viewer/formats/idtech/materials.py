@@ -1,4 +1,4 @@
-"""From a surface's material name to what is drawn and what casts a shadow."""
+"""Resolving a surface's material name to a material, a role and a shadow flag."""
 
 import re
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""What an ASE, LWO2 or OBJ file holds, once parsed, in the file's axes."""
+"""Records of a parsed static model (ASE, LWO2 or OBJ), in the file's axes."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""What a material declaration says: its flags and its stages."""
+"""Parsing a material declaration's flags and stages."""
 
 import math
 from collections.abc import Sequence

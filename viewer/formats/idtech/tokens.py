@@ -1,4 +1,4 @@
-"""The words of id Tech's text files: bare words, "strings" without escapes, brackets and commas."""
+"""The tokenizer of id Tech's text files: bare words, "strings" without escapes, brackets and commas."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""The properties that keys can drive: their binary ids, their widths, and their keys as tracks."""
+"""Controllers, the animatable properties: their binary ids, their widths, and their keys as tracks."""
 
 from collections.abc import Mapping
 

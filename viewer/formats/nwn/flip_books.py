@@ -1,4 +1,4 @@
-"""Textures whose TXI cuts them into cells that are shown in turn."""
+"""Flip-book animation, of textures whose TXI cuts them into cells."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""Turning a mesh node into vertices that share one numbering."""
+"""Welding a mesh node's corners into indexed vertices."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -8,7 +8,7 @@ from pathlib import PurePath
 from viewer.formats.contract import Request
 from viewer.formats.nwn.reading import parse
 from viewer.formats.nwn.records import Model, Node
-from viewer.model import ModelError
+from viewer.model import ModelError, RenderModel
 from viewer.resources.locations import Resource
 
 # The bone that each kind of part hangs on, by the word in its file's name.
@@ -38,15 +38,24 @@ _PLACEMENT = ("position", "orientation", "scale")
 _NO_NODE = 0x7FFF_FFFF
 
 
+def takes_part(model: RenderModel, file_name: str) -> bool:
+    """Whether the file is named like a body part, and `model` is a player's skeleton, bare or dressed."""
+    name = PurePath(file_name)
+    if name.suffix.lower() != ".mdl" or not _PART.fullmatch(name.stem):
+        return False
+    if any(finding.code == "player-dressed" for finding in model.report.findings):
+        return True
+    return not model.triangle_count and any(node.name.lower() == _BONES["chest"] for node in model.nodes)
+
+
 def dressed(model: Model, request: Request) -> Model:
     """`model` wearing the request's parts and, if it says `dress`, the first of every other kind that is found."""
     report = request.builder.report
     bones = {node.name.lower(): index for index, node in reversed(list(enumerate(model.nodes)))}
-    if "torso_g" not in bones or any(map(_is_drawn, model.nodes)):
+    if _BONES["chest"] not in bones or any(map(_is_drawn, model.nodes)):
         for given in request.parts:
             report.add("part-not-worn", given.name, f"{request.resource.name} is not a bare skeleton, such as pmh0")
         return model
-    request.builder.part_pattern = _PART.pattern + r"\.mdl"
     if not (request.dress or request.parts):
         return model
 

@@ -1,4 +1,4 @@
-"""Turning a skin's rows into at most 64 joints, or rejecting it."""
+"""Binding a skin's weights to at most 64 joints, or rejecting it."""
 
 from collections.abc import Mapping
 from typing import NamedTuple

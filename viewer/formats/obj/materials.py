@@ -1,14 +1,18 @@
-"""Finding an OBJ file's MTL libraries, and lowering the materials that it uses."""
+"""Finding an OBJ file's MTL libraries, and lowering their materials. Bump maps become normal maps on first use."""
 
 from dataclasses import replace
 from pathlib import PurePath, PurePosixPath
 
+import numpy as np
+
 from viewer.formats.contract import Request
-from viewer.formats.obj.maps import bump_as_normals
 from viewer.formats.obj.mtl import Definition, read_library
 from viewer.formats.packing import ALPHA, Channel, packed
+from viewer.maths import Pixels
 from viewer.maths.colors import srgb_to_linear
-from viewer.model import Material, ModelError, Texture
+from viewer.maths.normal_maps import as_xyz
+from viewer.maths.surfaces import unit
+from viewer.model import Image, Material, ModelError, Texture
 from viewer.model.materials import DEFAULT_MATERIAL, Slot, Wrap
 from viewer.resources.images import EXTENSIONS
 from viewer.resources.locations import fold
@@ -17,6 +21,8 @@ from viewer.words import spelled_as
 _WHITE = (1.0, 1.0, 1.0)
 _NO_MATERIAL = ("", "(null)", "None", "default")  # what exporters write for none
 _IGNORED_MAPS = ("map_ns", "disp", "map_disp", "decal", "refl", "map_refl", "map_ps")
+
+_BUMP_HEIGHT = 4.0  # texels from black to white
 
 
 class Library:
@@ -144,3 +150,29 @@ def _roughness(source: Definition) -> float:
         return DEFAULT_MATERIAL.roughness
     exponent = min(max(source.number("ns", 0.0), 0.0), 1000.0)
     return float(1 - (exponent / 1000) ** 0.5 if source.linear else (2 / (exponent + 2)) ** 0.25)
+
+
+def bump_as_normals(image: Image) -> Image:
+    """Exporters put both kinds of map under `bump`: a grey one holds heights, and any other already holds normals."""
+
+    def decode() -> Pixels:
+        stored = _pixels(image)
+        pixels = as_xyz(stored)
+        if pixels is not stored or pixels[..., 2].mean() - pixels[..., 0].mean() > 32:
+            return pixels
+        heights = pixels[..., 0] * np.float32(_BUMP_HEIGHT / 255)
+        down, right = ((np.roll(heights, -1, axis) - np.roll(heights, 1, axis)) / 2 for axis in (0, 1))
+        normals = unit(np.stack([-right, down, np.ones_like(right)], axis=2).reshape(-1, 3))
+        result = np.full_like(pixels, 255)
+        result[..., :3] = np.rint(normals * 127.5 + 127.5).reshape(*heights.shape, 3)
+        return result
+
+    return Image(image.name, decode, origin=image.origin, original=image.original) if image.origin else image
+
+
+def _pixels(image: Image) -> Pixels:
+    pixels = image.pixels()
+    image.forget()
+    if pixels is None:
+        raise ModelError(f"{image.name!r} is not a picture that can be read")
+    return pixels

@@ -1,19 +1,109 @@
-"""From the elements of a file to one mesh."""
+"""Lowering a PLY file's elements to one mesh: vertex attributes, polygons, strips and edges."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 from viewer.formats.contract import REMEDY, Request
-from viewer.formats.ply.attributes import take, take_colors, take_uvs
 from viewer.formats.ply.elements import Table
-from viewer.formats.ply.faces import Faces, polygon_faces, strip_faces, take_lists, whole
-from viewer.maths import Ints
+from viewer.maths import Floats, Ints
 from viewer.maths.arrays import partition
+from viewer.maths.colors import srgb_to_linear
+from viewer.maths.polygons import triangulate
 from viewer.maths.surfaces import v_from_top
+from viewer.maths.topology import strip_corners
 from viewer.model import Geometry, Material, ModelError, Primitive, Report, Texture, limits
 from viewer.model.materials import DEFAULT_MATERIAL
+
+_COLOR_NAMES = ("red green blue", "diffuse_red diffuse_green diffuse_blue", "r g b")
+_HARMONIC = 0.28209479  # the constant term, in which a Gaussian splat keeps its colour
+
+
+def take(table: Table, *spellings: str, dtype: DTypeLike = np.float32) -> "Floats | None":
+    """(rows, k), from the first spelling whose k properties are all there."""
+    for names in map(str.split, spellings):
+        if all(name in table and table[name].sizes is None for name in names):
+            return np.stack([table.pop(name).values for name in names], axis=1, dtype=dtype)
+    return None
+
+
+def take_uvs(table: Table) -> "Floats | None":
+    uvs = take(table, "s t", "u v", "texture_u texture_v", "texture_s texture_t")
+    return None if uvs is None else v_from_top(uvs)
+
+
+def take_colors(table: Table) -> "Floats | None":
+    """Linear, with alpha only if some of it is see-through."""
+    colors = _take_levels(table, *_COLOR_NAMES)
+    if colors is None and (harmonics := take(table, "f_dc_0 f_dc_1 f_dc_2")) is not None:
+        colors = 0.5 + _HARMONIC * harmonics
+    if colors is None:
+        return None
+    linear = srgb_to_linear(colors).astype(np.float32)
+    alpha = _take_levels(table, "alpha", "diffuse_alpha", "a")
+    # Scanners that have no alpha to give often write zeros.
+    return linear if alpha is None or alpha.min() >= 1 or not alpha.any() else np.hstack([linear, alpha])
+
+
+def _take_levels(table: Table, *spellings: str) -> "Floats | None":
+    """From 0 to 1. Wider types than a byte often hold a byte's range all the same."""
+    codes = {name: column.code for name, column in table.items()}
+    for spelling in spellings:
+        if (levels := take(table, spelling)) is not None:
+            code, most = codes[spelling.split()[0]], levels.max()
+            if code in "efd":
+                return levels / 255 if most > 2 else levels
+            return levels % 256 / 255 if code == "b" else levels / (65535 if most > 255 else 255)
+    return None
+
+
+class Faces(NamedTuple):
+    """`corners` and `polygons` are None where every polygon is already a triangle."""
+
+    vertices: Ints  # three for each triangle
+    corners: "Ints | None" = None  # for each of `vertices`, its place in the polygons' lists
+    polygons: "Ints | None" = None  # for each triangle
+
+    def of_corners(self, values: NDArray[Any]) -> NDArray[Any]:
+        return values if self.corners is None else values[self.corners]
+
+    def of_polygons(self, values: NDArray[Any]) -> NDArray[Any]:
+        return values if self.polygons is None else values[self.polygons]
+
+
+def take_lists(table: Table) -> "tuple[Ints, Ints] | None":
+    """The vertex numbers end to end, and how many each row has."""
+    for name in ("vertex_indices", "vertex_index"):
+        if name in table and (sizes := table[name].sizes) is not None:
+            limits.check("indices", len(table[name].values))
+            return whole(table.pop(name).values), sizes
+    return None
+
+
+def whole(values: NDArray[Any]) -> Ints:
+    return values if values.dtype.kind != "f" else np.nan_to_num(values, nan=-1).astype(np.int64)
+
+
+def polygon_faces(indices: Ints, sizes: Ints, positions: Floats, report: Report) -> Faces:
+    if (sizes == 3).all():
+        return Faces(indices)
+    if short := int((sizes < 3).sum()):
+        report.add("faces-dropped", "element 'face'", f"{short:,} faces have fewer than three corners")
+    # A wild index stays as it is in the result, for the builder to report.
+    corners, polygons = triangulate(positions.take(indices.astype(np.int64), axis=0, mode="clip"), sizes)
+    return Faces(indices[corners.ravel()], corners.ravel(), polygons)
+
+
+def strip_faces(indices: Ints, sizes: Ints) -> Faces:
+    """A strip ends with its row, or at an index of -1."""
+    indices = np.insert(indices.astype(np.int64), sizes.cumsum(), -1)
+    places = np.arange(len(indices))
+    along = places - np.maximum.accumulate(np.where(indices < 0, places, -1)) - 1
+    last = np.flatnonzero(along >= 2)
+    return Faces(indices[strip_corners(last, along[last]).ravel()])
 
 
 def add_mesh(request: Request, tables: dict[str, Table], textures: Sequence[str]) -> None:

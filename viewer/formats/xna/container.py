@@ -1,4 +1,4 @@
-"""The outside of an XNB file: its header and its compression."""
+"""The XNB container: its header and its compression."""
 
 import struct
 from typing import NamedTuple

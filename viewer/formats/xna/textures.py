@@ -60,7 +60,7 @@ def _source_file(resolver: Resolver, document: Resource, name: str) -> Resource:
     beside = file_at(document.path.parent / name.replace("\\", "/").rpartition("/")[2]) if document.path else None
     picture = resolver.asset(name, ("",), document.name) or resolver.first_allowed([beside], document.name)
     if picture is None:
-        raise ModelError(f"{without_root(name)!r} was not found; name its folder with --search")
+        raise ModelError(f"{without_root(name)!r} was not found; name its folder with --search", remedy="locate")
     return picture
 
 

@@ -91,7 +91,7 @@ def _sway(sway: Sway, checked: CheckedVertices, where: str, report: Report) -> S
     if "weights" in checked.streams:
         raise MalformedError("a skinned mesh cannot sway")
     numbers = check_numbers(sway, "deformer-repaired", where, report)
-    return Sway(frozen(constraints.clip(0, 255)), **{name: abs(value) for name, value in numbers.items()})
+    return Sway(frozen(constraints.clip(0, Sway.RIGID)), **{name: abs(value) for name, value in numbers.items()})
 
 
 def _stream(name: str, values: Floats, where: str, report: Report) -> Floats:

@@ -4,7 +4,7 @@ import pytest
 
 import viewer
 from tests.support.quake import md2, write
-from viewer.loading.definitions import load_definitions
+from viewer.loading import load_definitions
 from viewer.model import Report
 
 IMP = 'Model { ID = "imp"; Sub { File = "a.md2"; Skin file = "gone.png" } }\n'

@@ -7,7 +7,7 @@ import pytest
 
 from viewer.formats.doomsday import md2
 from viewer.formats.doomsday.ded.records import Header, ModelDefinition, Source, Submodel
-from viewer.loading.definitions import load_definitions
+from viewer.loading import load_definitions
 from viewer.model import ModelError, Report
 
 EVERYTHING = r"""

@@ -1,17 +1,22 @@
 """Doomsday's DED definitions. Each actor of a pack is an entry, and its runs of states are clips."""
 
+from collections.abc import Callable, Sequence
+
 from viewer.formats.contract import Request
-from viewer.formats.doomsday.ded.actors import actors_of, first_definition
 from viewer.formats.doomsday.ded.files import STATES_FILE, PackFiles, game_of
 from viewer.formats.doomsday.ded.lowering import ActorLowering
 from viewer.formats.doomsday.ded.parser import read_definitions
 from viewer.formats.doomsday.ded.records import Definitions
-from viewer.formats.doomsday.ded.states import DEFAULT_TICS, State, shown_states
+from viewer.formats.doomsday.ded.states import DEFAULT_TICS, State, actors_of, first_definition, shown_states
 from viewer.formats.frames import QUAKE_SPACE
 from viewer.model import ModelError, Report
 from viewer.model.errors import NotAModel
+from viewer.resources.archives.archive import Inside
+from viewer.resources.archives.packs import loads_by_itself
+from viewer.resources.locations import Location, Resource
+from viewer.resources.resolver import Resolver
 
-__all__ = ["entries", "load"]
+__all__ = ["entries", "file_definitions", "load", "pack_definitions", "top_files"]
 
 
 def load(request: Request) -> None:
@@ -30,6 +35,31 @@ def load(request: Request) -> None:
 
 def entries(request: Request) -> list[str]:
     return list(_Pack(request).actors)
+
+
+def file_definitions(
+    file: Resource, places: Sequence[Location], report: Report, is_ded: Callable[[Resource], bool]
+) -> Definitions:
+    """Those of one file and all it includes. Its name counts first: `is_ded` knows only files that concern models."""
+    if not file.size:
+        raise ModelError("the file is empty; copy it again")
+    if not (file.name.lower().endswith(".ded") or is_ded(file)):
+        raise ModelError(f"{file.name} is not a Doomsday .ded file, so it has no definitions")
+    return read_definitions([file], Resolver(places, report), report)
+
+
+def top_files(members: Sequence[str]) -> list[str]:
+    """The DED files of a pack that the game reads unasked, or else all of them."""
+    names = [name for name in members if name.endswith(".ded")]
+    if not names:
+        raise ModelError("holds no Doomsday .ded file, so it has no definitions")
+    return list(filter(loads_by_itself, names)) or names
+
+
+def pack_definitions(names: Sequence[str], places: Sequence[Location], report: Report) -> Definitions:
+    """Those of the named members of a pack, and of all they include."""
+    pack = Resolver([place for place in places if not isinstance(place, Inside)], report)
+    return read_definitions(filter(None, map(pack.at, names)), Resolver(places, report), report)
 
 
 class _Pack:

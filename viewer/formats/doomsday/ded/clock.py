@@ -1,4 +1,4 @@
-"""What runs on the world's clock: periods, rounds of skins and spinning."""
+"""Animation on world time rather than on a state's: skin cycles, spin, and the period in which they repeat."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Which files an Include names, and which have been read."""
+"""Resolving Include statements, and guarding against reading a file twice."""
 
 import os
 import posixpath

@@ -1,4 +1,4 @@
-"""The labels of each kind of block: the field that each sets, and how its value is written."""
+"""The grammar of DED blocks: the field that each label sets, and how its value is written."""
 
 from typing import Literal, NamedTuple
 

@@ -1,4 +1,4 @@
-"""From a submodel's flags and skins to a material."""
+"""Lowering a submodel's flags and skins to a material."""
 
 from typing import NamedTuple
 

@@ -6,17 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.formats.doomsday.ded.actors import first_definition
-from viewer.formats.doomsday.ded.captions import caption_of
+from viewer.formats.doomsday.ded.captions import caption_of, report_unshown
 from viewer.formats.doomsday.ded.clock import spin_track, whole_cycles
 from viewer.formats.doomsday.ded.files import PackFiles
-from viewer.formats.doomsday.ded.meshes import Meshes
 from viewer.formats.doomsday.ded.records import Definitions, ModelDefinition
 from viewer.formats.doomsday.ded.runtime import Figure, Figures
-from viewer.formats.doomsday.ded.slots import Key, Slot
-from viewer.formats.doomsday.ded.states import State, runs_of
+from viewer.formats.doomsday.ded.slots import Key, Meshes, Slot
+from viewer.formats.doomsday.ded.states import State, first_definition, runs_of
 from viewer.formats.doomsday.ded.timeline import TICS_PER_SECOND, Timed, Timeline
-from viewer.formats.doomsday.ded.unshown import report_unshown
 from viewer.model import ModelBuilder, ModelError, Track
 from viewer.model.clips import Event
 
@@ -77,7 +74,8 @@ class ActorLowering:
         for finding in self._builder.report.findings:
             if finding.code.startswith("submodel-"):
                 message = f"no model file can be shown: {finding.message}, or list the records with"
-                return ModelError(f"{message} `rigscope report --definitions`", where=finding.where)
+                message += " `rigscope report --definitions`"
+                return ModelError(message, where=finding.where, remedy=finding.remedy)
         where = str(first_definition(self._states).source)
         return ModelError("no Model definition names a file; add one in a Sub block", where=where)
 

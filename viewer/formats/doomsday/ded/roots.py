@@ -1,4 +1,4 @@
-"""How far above a loose DED file its pack reaches."""
+"""Finding the root folder of the pack that a loose DED file belongs to."""
 
 from pathlib import Path
 

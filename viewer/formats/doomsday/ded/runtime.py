@@ -1,4 +1,4 @@
-"""Turning a definition into what a draw needs: files, frames, looks and placement."""
+"""Resolving a Model definition into its files, frames, looks and placement."""
 
 from typing import NamedTuple
 

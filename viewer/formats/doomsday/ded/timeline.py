@@ -1,4 +1,4 @@
-"""Which definition is in force when, and how far it has blended towards the next."""
+"""The timeline of a run of states: the active definition at each time, and its blend towards the next."""
 
 import math
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""DED text as tokens, and the values that are made of them."""
+"""The DED tokenizer, and readers of its numbers, strings and vectors."""
 
 import math
 import re

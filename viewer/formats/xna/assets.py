@@ -4,7 +4,8 @@ import posixpath
 from collections.abc import Sequence
 from pathlib import Path
 
-from viewer.resources.locations import Folder
+from viewer.formats.contract import Found
+from viewer.resources.locations import Folder, Location, file_at
 from viewer.resources.naming import shown
 
 # In order of preference. They are added to the whole name, since a dot in it need not start an extension.
@@ -12,7 +13,7 @@ _SUFFIXES = (".xnb", "", ".cnj", ".gltf", ".glb")
 
 
 def asset_parts(name: str) -> list[str]:
-    """The steps of a name. `..` is left only where it climbs above the start."""
+    """The path components of a name. `..` is left only where it climbs above the start."""
     return posixpath.normpath(name.replace("\\", "/")).split("/")
 
 
@@ -23,8 +24,14 @@ def asset_in(folder: Path, parts: Sequence[str]) -> Path | None:
     return next((resource.path for resource in found if resource), None)
 
 
-def find_asset(name: Path, search_paths: Sequence[Path]) -> Path | None:
+def find_named(name: Path, search_paths: Sequence[Path], places: Sequence[Location]) -> Found | None:
     """The file that a name means, as a path of its own or else under one of the search paths."""
+    path = _find_asset(name, search_paths)
+    resource = file_at(path) if path else None
+    return Found(resource) if resource else None
+
+
+def _find_asset(name: Path, search_paths: Sequence[Path]) -> Path | None:
     if not name.name:
         return None
     if found := asset_in(name.parent, [name.name]):
