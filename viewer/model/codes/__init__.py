@@ -9,7 +9,7 @@ from viewer.model.codes.code import SEVERITIES, Code, Severity
 __all__ = ["CODES", "SEVERITIES", "TOPICS", "Code", "Severity", "declared"]
 
 TOPICS = tuple(module.TOPIC for module in (files, meshes, rig, materials, clips, export, doomsday, idtech, nwn, xna))
-CODES = {code.name: code for topic in TOPICS for code in topic.codes}
+CODES: dict[str, Code] = {code.name: code for topic in TOPICS for code in topic.codes}
 
 
 def declared(name: str) -> Code:
