@@ -103,9 +103,9 @@ def test_a_shadow_needs_a_caster_and_a_placement_that_wants_one():
 
 def test_no_update_touches_the_shadow():
     field = Combiner([red(3), red(1)], [1], LINE)
-    shadow, key, triangles = field.shadow, field.shadow_key, field.shadow_triangles()
+    shadow, key, triangles = field.shadow, field.revision, field.shadow_triangles()
     field.set_stages([1, -1, 1, 0])
-    assert (field.shadow, field.shadow_key, shadow.revision, len(triangles)) == (shadow, key, 1, 12)
+    assert (field.shadow, field.revision, shadow.revision, len(triangles)) == (shadow, key, 1, 12)
     np.testing.assert_array_equal(field.shadow_triangles(), triangles)
 
 

@@ -63,11 +63,10 @@ class Combiner:
         self.surfaces = tuple(Surface(*group, self.stage_count, count) for group in staging.by_material(pieces))
         self._casters = np.flatnonzero(np.ones(count) if shadows is None else _rows("shadows", shadows, count, ()))
         self.shadow = self._build_shadow(staging.shadow_pieces(pieces))
-        self.shadow_key = object()  # the shadow never changes
+        self.revision = 0  # its pose, and so its shadow, never changes
         self.model = self._stage_model()
         self._bounds = _bounds(pieces, self.matrices)
         self._stages: Ints = np.full(count, HIDDEN)
-        self.revision = 0  # rises whenever what is drawn changes
         self._restage(np.zeros(count, np.intp))
 
     @property
@@ -132,7 +131,6 @@ class Combiner:
             for surface in self.surfaces:
                 surface.restage(changed, old, new)
             self._stages = stages
-            self.revision += 1
         return len(changed)
 
     def bounds(self) -> Floats:
