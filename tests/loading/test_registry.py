@@ -1,7 +1,12 @@
+import subprocess
+import sys
+from importlib import import_module
+
 import pytest
 
 from tests.support.quake import write
 from viewer import ModelError
+from viewer.formats.contract import BodyParts, Dialect, Loader, NameLookup
 from viewer.loading.registry import FORMATS, identify
 from viewer.resources.locations import file_at
 
@@ -58,3 +63,24 @@ def test_a_declaration_inside_a_comment_is_none(tmp_path):
 @pytest.mark.parametrize("row", FORMATS, ids=lambda row: row.name)
 def test_every_format_keeps_the_whole_contract(row):
     assert callable(row.loader().load) and callable(row.loader().entries)
+
+
+@pytest.mark.parametrize(
+    ("option", "interface"), [("package", Loader), ("parts", BodyParts), ("names", NameLookup), ("dialect", Dialect)]
+)
+def test_each_module_that_a_row_names_has_its_interface(option, interface):
+    modules = {getattr(row, option) for row in FORMATS} - {None}
+    functions = {name for name in vars(interface) if not name.startswith("_")}
+    assert modules
+    for module in modules:
+        assert functions <= set(vars(import_module(f"viewer.formats.{module}"))), module
+
+
+def test_an_ordinary_obj_file_imports_no_game_loader(tmp_path):
+    path = write(tmp_path, {"a.obj": "v 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl red\nf 1 2 3\n"})
+    script = (
+        "import sys; from viewer.loading import is_native_part, load;"
+        "assert not is_native_part(load(sys.argv[1]), 'pmh0_head001.mdl');"
+        "assert not {f'viewer.formats.{name}' for name in ('idtech.props', 'xna', 'nwn')} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script, path], check=True)
