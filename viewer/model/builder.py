@@ -61,16 +61,16 @@ class ModelBuilder:
         self.root = 0  # any node; it carries the meshes that no node places
         self.default_clip: int | None = None
         self.carried = Carried()  # `held` has the indices that the `add_` methods gave
-        self._nodes: list[NodeDraft] = []
-        self._meshes: list[MeshDraft] = []
-        self._skins: list[SkinDraft] = []
-        self._materials: list[Material] = []
-        self._variants: list[Variant] = []
-        self._levels: list[DetailLevel] = []
-        self._cameras: list[Lens] = []
-        self._lights: list[Light] = []
-        self._emitters: list[Emitter] = []
-        self._clips: list[ClipDraft] = []
+        self.nodes: list[NodeDraft] = []
+        self.meshes: list[MeshDraft] = []
+        self.skins: list[SkinDraft] = []
+        self.materials: list[Material] = []
+        self.variants: list[Variant] = []
+        self.levels: list[DetailLevel] = []
+        self.cameras: list[Lens] = []
+        self.lights: list[Light] = []
+        self.emitters: list[Emitter] = []
+        self.clips: list[ClipDraft] = []
 
     def add_node(
         self,
@@ -103,52 +103,52 @@ class ModelBuilder:
         variants that have the mesh, with None for the default set; `level` is the detail level that has it.
         `inherits_scale` is one of the rules in `maths.inheritance`. `synthetic` marks a node that no author made.
         """
-        index = len(self._nodes)
+        index = len(self.nodes)
         limits.check("nodes", index + 1)
         source = index if source_index is None else source_index
         transform = (translation, rotation, scale, matrix)
         carried = (mesh, skin, weights, copies, camera, light, emitter)
         shown = (role, only_in, level, visible)
         origin = (source, inherits_scale, authoring, synthetic)
-        self._nodes.append(NodeDraft(name, parent, *transform, *carried, *shown, *origin))
+        self.nodes.append(NodeDraft(name, parent, *transform, *carried, *shown, *origin))
         return index
 
     def add_mesh(self, name: str, primitives: Sequence[Primitive], channels: Sequence[MorphChannel] = ()) -> int:
         """Morph targets past the end of `channels` get a channel named by their number."""
-        self._meshes.append(MeshDraft(name, primitives, channels))
-        return len(self._meshes) - 1
+        self.meshes.append(MeshDraft(name, primitives, channels))
+        return len(self.meshes) - 1
 
     def add_skin(
         self, name: str, joints: ArrayLike, inverse_binds: ArrayLike | None = None, *, root: int | None = None
     ) -> int:
         """`joints` are nodes, or -1 for the identity joint. With no `inverse_binds` the rest pose is the bind pose."""
-        self._skins.append(SkinDraft(name, joints, inverse_binds, root))
-        return len(self._skins) - 1
+        self.skins.append(SkinDraft(name, joints, inverse_binds, root))
+        return len(self.skins) - 1
 
     def add_material(self, material: Material) -> int:
-        self._materials.append(material)
-        return len(self._materials) - 1
+        self.materials.append(material)
+        return len(self.materials) - 1
 
     def add_variant(self, name: str) -> int:
-        self._variants.append(Variant(name or f"variant {len(self._variants)}"))
-        return len(self._variants) - 1
+        self.variants.append(Variant(name or f"variant {len(self.variants)}"))
+        return len(self.variants) - 1
 
     def add_level(self, level: DetailLevel) -> int:
         """Fullest first, so at rising distances."""
-        self._levels.append(level)
-        return len(self._levels) - 1
+        self.levels.append(level)
+        return len(self.levels) - 1
 
     def add_camera(self, lens: Lens) -> int:
-        self._cameras.append(lens)
-        return len(self._cameras) - 1
+        self.cameras.append(lens)
+        return len(self.cameras) - 1
 
     def add_light(self, light: Light) -> int:
-        self._lights.append(light)
-        return len(self._lights) - 1
+        self.lights.append(light)
+        return len(self.lights) - 1
 
     def add_emitter(self, emitter: Emitter) -> int:
-        self._emitters.append(emitter)
-        return len(self._emitters) - 1
+        self.emitters.append(emitter)
+        return len(self.emitters) - 1
 
     def add_clip(
         self,
@@ -169,8 +169,8 @@ class ModelBuilder:
         An error among the tracks stands for one that could not be read, and is reported. `moved_nodes` spares
         calling the function just to learn which nodes are bones.
         """
-        self._clips.append(ClipDraft(name, tracks, duration, fps, first_frame, events, lender, captions, moved_nodes))
-        return len(self._clips) - 1
+        self.clips.append(ClipDraft(name, tracks, duration, fps, first_frame, events, lender, captions, moved_nodes))
+        return len(self.clips) - 1
 
     def build(self) -> RenderModel:
         """Check, repair and pack everything.
@@ -186,14 +186,14 @@ class ModelBuilder:
     def _build(self, report: Report) -> RenderModel:
         for counter in COUNTERS:
             report.count(counter, 0)
-        placed = with_loose_meshes(self._nodes, self._meshes, self.root)
-        drafts = with_local_origins(Drafts(placed, self._meshes, self._skins, self._clips))
+        placed = with_loose_meshes(self.nodes, self.meshes, self.root)
+        drafts = with_local_origins(Drafts(placed, self.meshes, self.skins, self.clips))
         tree = check_nodes(drafts.nodes, self._animated_nodes(), report)
         skins = check_skins(drafts.skins, tree, report)
-        materials = [check_material(material, report) for material in self._materials]
-        cameras = [check_lens(lens, report) for lens in self._cameras]
-        lights = [check_light(light, report) for light in self._lights]
-        emitters = [check_emitter(emitter, report) for emitter in self._emitters]
+        materials = [check_material(material, report) for material in self.materials]
+        cameras = [check_lens(lens, report) for lens in self.cameras]
+        lights = [check_light(light, report) for light in self.lights]
+        emitters = [check_emitter(emitter, report) for emitter in self.emitters]
         records: dict[Owner, Sequence[object]] = {
             "material": materials,
             "camera": cameras,
@@ -202,7 +202,7 @@ class ModelBuilder:
         }
         counts: dict[str, int] = {kind: len(items) for kind, items in records.items()}
         packer = MeshPacker(materials, report)
-        meshes, vertices, indices = packer.pack(drafts.meshes, joint_counts(self._nodes, skins))
+        meshes, vertices, indices = packer.pack(drafts.meshes, joint_counts(self.nodes, skins))
         nodes, placements, rest = place_meshes(tree, meshes, skins, counts, report)
         clips = ClipChecker(nodes, tree.index_of_draft, records, report).check_all(drafts.clips)
         renumbered = {
@@ -224,8 +224,8 @@ class ModelBuilder:
             meshes=Collection("mesh", meshes),
             skins=Collection("skin", skins.values()),
             materials=Collection("material", materials),
-            variants=Collection("variant", self._variants),
-            levels=Collection("detail level", check_levels(self._levels, report)),
+            variants=Collection("variant", self.variants),
+            levels=Collection("detail level", check_levels(self.levels, report)),
             cameras=Collection("camera", cameras),
             lights=Collection("light", lights),
             emitters=Collection("emitter", emitters),
@@ -237,9 +237,9 @@ class ModelBuilder:
             report=report,
             root=nodes[tree.index_of_draft[self.root]],
             preferred_clip=clips[self.default_clip].index if self.default_clip in clips else None,
-            carried=carry_attributes(self.carried, self._meshes, report).renumbered(renumbered),
+            carried=carry_attributes(self.carried, self.meshes, report).renumbered(renumbered),
         )
 
     def _animated_nodes(self) -> set[int]:
-        tracks = (track for clip in self._clips if not callable(clip.tracks) for track in clip.tracks)
+        tracks = (track for clip in self.clips if not callable(clip.tracks) for track in clip.tracks)
         return {track.item for track in tracks if isinstance(track, Track) and track.moves_node}
