@@ -32,7 +32,7 @@ class Game:
 
     def material(self, *arguments, **options):
         index = self.surface(*arguments, **options).material
-        return self.builder._materials[index]
+        return self.builder.materials[index]
 
     def codes(self):
         return [finding.code for finding in self.builder.report.findings]
