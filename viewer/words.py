@@ -6,6 +6,13 @@ from collections.abc import Collection
 
 # A drive, a share, a file: URI or a home folder; or a way from the top of a disk, or up to it, to people's files.
 _ABSOLUTE = re.compile(r"[A-Za-z]:[\\/]|[\\/]|file:|~[\\/]|(\.\.[\\/]+)+(Users|home|Documents and Settings)[\\/]", re.I)
+# Control characters, line separators, the marks that reorder text, and surrogates, which have no UTF-8.
+UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """With backslash escapes for the characters that a terminal or a page would act on."""
+    return UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def counted(count: int, one: str, many: str = "") -> str:

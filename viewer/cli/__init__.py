@@ -8,6 +8,7 @@ import argparse
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 from typing import NamedTuple
 
 from viewer import __version__
@@ -58,14 +59,25 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(name: str, words: list[str]) -> int:
-    parser, module = _parser(name), import_module(f"viewer.cli.commands.{name or 'view'}")
-    module.add_arguments(parser)
-    words = wildcards.expand(common.attach_signed_values(words), parser)
-    args = parser.parse_intermixed_args(words)
-    args.typed = Typed.among(list(vars(args).values()))
+    args = parse(name, words)
     with args.typed.naming():
-        status: int = module.run(args)
+        status: int = _module(name).run(args)
     return status
+
+
+def parse(name: str, words: list[str]) -> argparse.Namespace:
+    """The arguments of the command `name`, which is empty for the window."""
+    _module(name).add_arguments(parser := _parser(name))
+    args = parser.parse_intermixed_args(wildcards.expand(common.attach_signed_values(words), parser))
+    if regroup := vars(args).pop("regroup", None):
+        regroup(args)
+    later = (value for options in getattr(args, "later", ()) for value in options.values())
+    args.typed = Typed.among([*vars(args).values(), *later])
+    return args
+
+
+def _module(name: str) -> ModuleType:
+    return import_module(f"viewer.cli.commands.{name or 'view'}")
 
 
 def _parser(name: str) -> argparse.ArgumentParser:

@@ -6,7 +6,6 @@ import os
 import re
 import shlex
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from viewer.scene.description import TRANSPARENT, ObjectDescription, SceneDescription, Source
@@ -81,22 +80,23 @@ def _objects(description: SceneDescription) -> Iterator[Option]:
     sources = [one.source for one in description.objects] + ([ghost] if ghost else [])
     shared = sources[0].encoding if len({source.encoding for source in sources}) == 1 else None
     yield "--encoding", shared
-    parsed, current = SceneDescription(), None
-    for one in description.objects:
-        if parsed.objects:
-            if one.parent not in (None, current):
-                yield "--object", (current := one.parent)
-            yield _addition(one)
-        parsed = parsed.added(Source(one.source.path))
-        given = parsed.objects[-1].name
-        parsed = replace(parsed, objects=(*parsed.objects[:-1], one))
-        own = [_unless("--name", one.name, given), *_source(one.source, shared), *_set_up(one)]
-        if current is None and one.source.encoding == shared:  # an encoding before any --object is everyone's
+    first, *others = description.objects
+    yield _unless("--name", first.name, SceneDescription().added(first.source).objects[0].name)
+    yield from (*_source(first.source, first.source.encoding), *_set_up(first))
+    if first.source.encoding != shared:  # before any --object, an encoding is every object's
+        yield from (("--object", first.name), ("--encoding", first.source.encoding))
+    parsed, current = SceneDescription((first,)), first.name
+    for one in others:
+        # Of one object's additions, the parser takes the parts first.
+        out_of_turn = one.worn and parsed.objects[-1].name != current and not parsed.objects[-1].worn
+        if one.parent is not None and (one.parent != current or out_of_turn):
+            yield "--object", (current := one.parent)
+        yield _addition(one)
+        given = parsed.added(Source(one.source.path)).objects[-1].name
+        parsed = SceneDescription((*parsed.objects, one))
+        if _says_anything(own := [_unless("--name", one.name, given), *_source(one.source, shared), *_set_up(one)]):
+            yield from (("--object", given), *own)
             current = one.name
-        elif _says_anything(own):
-            yield "--object", given
-            current = one.name
-        yield from own
     if ghost:
         yield "--ghost", ghost.path
         if _says_anything(own := list(_source(ghost, shared))):
@@ -112,7 +112,7 @@ def _addition(one: ObjectDescription) -> Option:
     if one.parent is None:
         return "--beside", one.source.path
     if one.worn:
-        return "--wear", one.source.path
+        return "--part", one.source.path
     return "--attach", f"{(one.bone or '').replace('=', '==')}={_text(one.source.path)}"
 
 

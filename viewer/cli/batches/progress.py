@@ -1,37 +1,51 @@
-"""How far a batch has come: one line that is redrawn in a terminal, and a line now and then in a log."""
+"""A batch's progress: a bar in a terminal, and a line now and then in a log."""
 
-import shutil
 import time
-from typing import Self, TextIO
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from itertools import count
+from typing import TextIO
 
 from viewer.cli.output import terminal
+from viewer.words import printable
 
 LOG_SECONDS = 5
 
+Advance = Callable[[str], None]  # takes the name of the model just done
 
-class Progress:
-    def __init__(self, total: int, stream: TextIO | None) -> None:
-        self._total, self._done = total, 0
-        self._screen = stream if stream is not None and stream.isatty() else None
-        self._logged = time.monotonic()
 
-    def __enter__(self) -> Self:
-        self._redraw(f"0/{self._total:,}")
-        return self
+def progress(total: int, stream: TextIO | None) -> AbstractContextManager[Advance]:
+    return _bar(total, stream) if stream is not None and stream.isatty() else nullcontext(_log(total))
 
-    def __exit__(self, *_: object) -> None:
-        self._redraw("")
 
-    def advance(self, name: str) -> None:
-        self._done += 1
-        line = f"{self._done:,}/{self._total:,}  {name}"
-        self._redraw(line)
-        if self._screen is None and time.monotonic() - self._logged >= LOG_SECONDS:
-            self._logged = time.monotonic()
-            terminal.note(line)
+@contextmanager
+def _bar(total: int, screen: TextIO) -> Iterator[Advance]:
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+    from rich.table import Column
 
-    def _redraw(self, line: str) -> None:
-        if self._screen is not None:
-            width = max(shutil.get_terminal_size().columns - 1, 1)
-            self._screen.write(f"\r{terminal.escape(line)[:width]:{width}}\r")
-            self._screen.flush()
+    name = TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, ratio=1))
+    with Progress(
+        *(BarColumn(20), MofNCompleteColumn(), TimeRemainingColumn(), name),
+        console=Console(file=screen),
+        transient=True,
+        expand=True,
+        auto_refresh=False,  # no thread, since workers may yet be forked
+        redirect_stdout=False,
+        redirect_stderr=False,
+    ) as bar:
+        task = bar.add_task("", total=total)
+        yield lambda done: bar.update(task, advance=1, description=printable(done), refresh=True)
+
+
+def _log(total: int) -> Advance:
+    numbers, logged = count(1), time.monotonic()
+
+    def advance(name: str) -> None:
+        nonlocal logged
+        number = next(numbers)
+        if time.monotonic() - logged >= LOG_SECONDS:
+            logged = time.monotonic()
+            terminal.note(f"{number:,}/{total:,}  {name}")
+
+    return advance

@@ -1,4 +1,4 @@
-"""What `check`, `render` and `export` share when they are given many models."""
+"""Runs a task for each model of a batch, in worker processes or on a cluster."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
-from viewer.cli.batches.progress import Progress
+from viewer.cli.batches.progress import progress
 from viewer.cli.options import common
 from viewer.cli.output import failures
 from viewer.cli.output.failures import CommandError
@@ -85,11 +85,11 @@ def _each(
     queue = [(job, _anchored(tasks[job]) if executor else tasks[job]) for job in sorted(tasks, key=_size)[::-1]]
     outcomes = run(partial(_attempt_in_turn, work), queue, workers=processes, executor=executor)
     results: dict[Job, Value | Failure] = {}
-    with unwinding(), closing(outcomes), Progress(len(tasks), sys.stderr) as progress:
+    with unwinding(), closing(outcomes), progress(len(tasks), sys.stderr) as advance:
         for outcome in outcomes:
             job, cause = outcome.job[0], str(outcome.error) or type(outcome.error).__name__
             results[job] = Failure(f"{job}: {cause}") if outcome.value is None else outcome.value
-            progress.advance(str(job))
+            advance(str(job))
     return {job: results[job] for job in tasks}
 
 
@@ -144,6 +144,8 @@ def _anchored(args: argparse.Namespace) -> argparse.Namespace:
     """With absolute paths, for workers that have another working folder."""
 
     def anchor(value: object) -> object:
+        if isinstance(value, dict):
+            return {key: anchor(item) for key, item in value.items()}
         if isinstance(value, list | tuple):
             return type(value)(map(anchor, value))
         is_bare_name = isinstance(value, Path) and str(value) == value.stem and not value.exists()

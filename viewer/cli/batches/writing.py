@@ -1,4 +1,4 @@
-"""A file written for each model of a folder or an archive."""
+"""Batch output: `-o` as a pattern, and a file for each model of a folder or an archive."""
 
 from __future__ import annotations
 
@@ -14,8 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from viewer.cli.batches import running
 from viewer.cli.options import common
-from viewer.cli.output import files as outputs
-from viewer.cli.output import overwriting, terminal
+from viewer.cli.output import files, terminal
 from viewer.cli.output.failures import CommandError
 from viewer.words import counted
 
@@ -33,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser, suffixes: Sequence[str], kind
     common.add_model(parser)
     meaning = f"{kinds}; for a folder or archive of models, a folder or a pattern such as out/{NAME}{suffixes[0]}"
     parser.add_argument("-o", "--output", metavar="FILE", type=partial(_output, suffixes), required=True, help=meaning)
-    overwriting.add_argument(parser)
+    files.add_overwrite(parser)
     parser.set_defaults(guard=None)
     running.add_arguments(parser)
 
@@ -46,7 +45,7 @@ def _output(suffixes: Sequence[str], text: str) -> Path:
     is_folder = not path.suffix or (path.suffix.lower() not in suffixes and os.path.isdir(path))  # noqa: PTH112
     if NAME not in text and (is_folder or text.endswith(("/", os.sep))):
         return path / NAME
-    return outputs.path_ending(suffixes, text)
+    return files.path_ending(suffixes, text)
 
 
 def completed(output: Path, suffix: str) -> Path:
@@ -72,7 +71,7 @@ def write(args: argparse.Namespace, command: Command, suffix: str) -> int:
     with running.workers(args) as each:
         # A lone model's own inputs are known once it is read.
         at_risk = _files_like(paths.values()) if len(jobs) > 1 else []
-        guarded = overwriting.for_run(at_risk, partial(_survey, each, jobs, args), overwrite=args.overwrite)
+        guarded = files.guard_for_run(at_risk, partial(_survey, each, jobs, args), overwrite=args.overwrite)
         tasks = {job: running.narrowed(args, job, output=output, guard=guarded) for job, output in paths.items()}
         results = each(partial(_write_one, command), tasks)
     return _report(running.of_models(results, [args.model]), paths, as_json=getattr(args, "json", False))
@@ -80,21 +79,21 @@ def write(args: argparse.Namespace, command: Command, suffix: str) -> int:
 
 def _files_like(paths: Iterable[Path]) -> list[Path]:
     """The files of these kinds in these folders, since a series' names are not known until its model is read."""
-    files: list[Path] = []
+    found: list[Path] = []
     for folder, suffix in {(path.parent, path.suffix.lower()) for path in paths}:
         with suppress(OSError, ValueError):
-            files += (file for file in folder.iterdir() if file.suffix.lower() == suffix)
-    return files
+            found += (file for file in folder.iterdir() if file.suffix.lower() == suffix)
+    return found
 
 
 def _survey(each: running.Each, jobs: list[Job], args: argparse.Namespace) -> Iterator[tuple[str, list[Path]]]:
-    for job, files in each(overwriting.files_read, {job: running.narrowed(args, job) for job in jobs}).items():
-        yield str(job), [job.path, *([] if isinstance(files, running.Failure) else files)]
+    for job, read in each(files.files_read, {job: running.narrowed(args, job) for job in jobs}).items():
+        yield str(job), [job.path, *([] if isinstance(read, running.Failure) else read)]
 
 
 def _write_one(command: Command, args: argparse.Namespace) -> Written:
     """Holds back what the command prints, which would garble the progress line and not say whose it is."""
-    with outputs.writing(args.output):
+    with files.writing(args.output):
         args.output.parent.mkdir(parents=True, exist_ok=True)
     with redirect_stdout(io.StringIO()) as printed, redirect_stderr(io.StringIO()) as notes:
         command(args)

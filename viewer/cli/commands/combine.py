@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from viewer.cli.commands import export, view
-from viewer.cli.commands.render.shot import Shot
 from viewer.cli.options import common, scene
 from viewer.cli.output import files, findings, pictures, terminal
 from viewer.cli.output.failures import CommandError
@@ -32,10 +31,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seed", metavar="N", type=int, help="another random layout; implies --random")
     add("--tint", action="store_true", help="colour each copy by its stage")
     common.add_loading(parser)
-    picture = parser.add_argument_group("output").add_argument
+    group = parser.add_argument_group("output")
+    picture = group.add_argument
     output = partial(files.path_ending, (*pictures.FORMATS, export.SUFFIX))
     picture("-o", "--output", metavar="FILE", type=output, help="write a picture or a .glb instead of opening a window")
-    picture("--resolution", metavar="W,H", type=scene.resolution, default=Shot.size, help="in pixels")
+    scene.add_resolution(group)
     picture("--view", metavar="YAW,PITCH", type=scene.angles, default=(30, 25), help="in degrees")
 
 

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from viewer.cli.options import choosing, common
+from viewer.cli.options import common
 from viewer.cli.output import terminal
 from viewer.words import counted
 
@@ -40,11 +40,12 @@ def run(args: argparse.Namespace) -> int:
 
 def _compare(args: argparse.Namespace) -> Diff:
     from viewer.analysis.diff import diff
+    from viewer.model.name_matching import labels
 
     a, b = common.load(args.a, args), common.load(args.b, args)
     clip = args.clip
     if clip is not None and clip not in b.clips:
-        clip = choosing.clip(a, clip)
+        clip = labels(a.clips).index(clip)
     return diff(a, b, tolerance=args.tolerance, clip=clip)
 
 

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from viewer.cli import COMMANDS
-from viewer.cli.commands.render.shot import Shot
 from viewer.cli.options import common
-from viewer.cli.output import failures, findings, overwriting, pictures, terminal
-from viewer.cli.output import files as outputs
+from viewer.cli.output import failures, files, findings, pictures, terminal
 from viewer.cli.output.failures import CommandError
 from viewer.resources.naming import shown
+from viewer.scene.command_line import DEFAULT_SIZE
+from viewer.scene.description import OverlayDescription, SceneDescription
 
 if TYPE_CHECKING:
     from viewer.app.tools.instancing.state import Many
@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="files, folders, archives or a game's names for models; with none, the sample character",
     )
     common.add_loading(parser)
-    overwriting.add_argument(parser)
+    files.add_overwrite(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -84,18 +84,18 @@ def _describe_all(paths: list[Path], args: argparse.Namespace, why: str) -> int:
     from viewer.model import ModelError
 
     args.allowed_folders = paths
-    files, taken = _files(paths), set[str]()
-    previews = [Path(_preview_name(path, taken)) for path in files]
+    models, taken = _files(paths), set[str]()
+    previews = [Path(_preview_name(path, taken)) for path in models]
 
     def survey() -> Iterator[tuple[str, list[Path]]]:
-        for path in files:
-            yield str(path), overwriting.files_read(argparse.Namespace(**vars(args), model=path))
+        for path in models:
+            yield str(path), files.files_read(argparse.Namespace(**vars(args), model=path))
 
-    guarded = overwriting.for_run(previews if len(files) > 1 else [], survey, overwrite=args.overwrite)
+    guarded = files.guard_for_run(previews if len(models) > 1 else [], survey, overwrite=args.overwrite)
     described = 0
-    for path, preview in zip(files, previews, strict=True):
+    for path, preview in zip(models, previews, strict=True):
         try:
-            with outputs.reading() as inputs:
+            with files.reading() as inputs:
                 model = common.load(path, args)
         except ModelError as error:
             failures.show(error)
@@ -107,26 +107,25 @@ def _describe_all(paths: list[Path], args: argparse.Namespace, why: str) -> int:
         described += 1
         _describe(path, model)
         _preview(model, preview, guarded, inputs)
-    return int(described < len(files))
+    return int(described < len(models))
 
 
 def _files(paths: list[Path]) -> list[Path]:
     from viewer.loading import is_container, models_in
 
-    files: list[Path] = []
+    models: list[Path] = []
     for path in paths:
-        files += models_in(path) if path.is_dir() and not is_container(path) else [path]
-    if not files:
+        models += models_in(path) if path.is_dir() and not is_container(path) else [path]
+    if not models:
         raise CommandError(f"{paths[0]}: this folder holds no models; name a model file or another folder")
-    return files
+    return models
 
 
 def _describe(path: Path, model: RenderModel) -> None:
-    from viewer.cli.commands import tree
-    from viewer.cli.commands.report import command
+    from viewer.cli.commands import report, tree
 
     model.prepare()
-    terminal.write(command.summary(Path(shown(path)), model))
+    terminal.write(report.summary(Path(shown(path)), model))
     terminal.write(["", "Bones"])
     terminal.write(f"  {line}" for line in tree.lines(model, bones_only=True))
     terminal.write(findings.lines(model.report))
@@ -143,11 +142,13 @@ def _preview_name(path: Path, taken: set[str]) -> str:
     return name
 
 
-def _preview(model: RenderModel, path: Path, guarded: overwriting.Guard, inputs: FileDependencies) -> None:
+def _preview(model: RenderModel, path: Path, guarded: files.Guard, inputs: FileDependencies) -> None:
     """The preview is an extra: lacking OpenGL or a writable folder is not a failure."""
     try:
         guarded.check(path, inputs)
-        pixels = pictures.draw(model, model.default_clip, 0.0, Shot(grid=True, shadow=True))
+        pixels = pictures.draw(
+            model, DEFAULT_SIZE, SceneDescription(overlays=OverlayDescription(grid=True, shadow=True))
+        )
         pictures.save(pixels, path)
     except CommandError as error:
         terminal.note(f"no preview: {error}")

@@ -1,4 +1,4 @@
-"""The arguments that the commands share."""
+"""The options for loading a model, and the types of values that several options take."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ def add_loading(parser: argparse.ArgumentParser) -> None:
         type=Path,
         action="append",
         default=[],
-        help="a body part for a player skeleton to wear; may be repeated",
+        help="a part for the model to wear, such as a coat; may be repeated",
     )
     parser.add_argument(
         "--clips-from",
@@ -106,7 +106,11 @@ def attach_signed_values(words: list[str]) -> list[str]:
     """`--up -z` as `--up=-z`, and `--view -30,10` likewise: argparse would take such values for options."""
     joined: list[str] = []
     for word in words:
-        if joined and joined[-1] in ("--up", "--view") and re.match(r"-[\d.xyzXYZ]", word):
+        if (
+            joined
+            and joined[-1] in ("--up", "--view", "--target", "--offset", "--turn")
+            and re.match(r"-[\d.xyzXYZ]", word)
+        ):
             joined[-1] += f"={word}"
         else:
             joined.append(word)
@@ -120,6 +124,18 @@ def number(text: str) -> float:
     except ValueError:
         pass
     raise argparse.ArgumentTypeError(f"expected a number, not {text!r}")
+
+
+def above_zero(text: str) -> float:
+    if (value := number(text)) <= 0:
+        raise argparse.ArgumentTypeError(f"expected a number above 0, not {text!r}")
+    return value
+
+
+def vector(text: str, size: int = 3) -> tuple[float, ...]:
+    if text.count(",") != size - 1:
+        raise argparse.ArgumentTypeError(f"expected {size} numbers with commas between them, not {text!r}")
+    return tuple(map(number, text.split(",")))
 
 
 def positive(text: str) -> int:

@@ -14,7 +14,7 @@ from viewer.cli.output.failures import CommandError
 from viewer.words import counted
 
 if TYPE_CHECKING:
-    from viewer.cli.output.overwriting import Guard
+    from viewer.cli.output.files import Guard
     from viewer.maths import Pixels
     from viewer.resources.dependencies import FileDependencies
 

@@ -2,37 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from viewer.cli.output import terminal
+from viewer.review.findings import PLACES_SHOWN, heading, place_lines, times
 
 if TYPE_CHECKING:
-    from viewer.model import Finding, Report
-
-PLACES_SHOWN = 5
-
-
-def heading(text: str, count: int) -> str:
-    return text + (f" ({count:,} times)" if count > 1 else "")
-
-
-def place_lines(places: Sequence[tuple[str, str]], count: int) -> Iterator[str]:
-    """A line for each where and message, and one for the rest of `count`."""
-    yield from (": ".join(filter(None, place)) for place in places)
-    if count > len(places):
-        yield f"and {count - len(places):,} more"
+    from viewer.model import Finding, RenderModel, Report
 
 
 def lines(report: Report) -> Iterator[str]:
     yield ""
     yield "Findings" if report.findings else "No findings."
     for finding in report.findings:
-        yield f"  {finding.severity}: {heading(finding.code, finding.count)}"
+        yield f"  {heading(finding)}"
         # Whoever traces a missing part needs every file and every skin.
         whole = finding.code.endswith("-missing") or finding.code.startswith("skin-")
-        shown = [(place.where, place.message) for place in finding.places[: None if whole else PLACES_SHOWN]]
-        yield from (f"    {line}" for line in place_lines(shown, finding.count))
+        yield from (f"    {line}" for line in place_lines(finding, None if whole else PLACES_SHOWN))
 
 
 def records(findings: Iterable[Finding]) -> list[dict[str, Any]]:
@@ -51,10 +38,11 @@ def records(findings: Iterable[Finding]) -> list[dict[str, Any]]:
 
 def note_each(findings: Iterable[Finding]) -> None:
     for finding in findings:
-        terminal.note(heading(": ".join(filter(None, (finding.code, finding.where, finding.message))), finding.count))
+        terminal.note(": ".join(filter(None, (finding.code, finding.where, finding.message))) + times(finding))
 
 
-def note_faults(report: Report, done: str) -> None:
+def note_faults(models: Iterable[RenderModel], done: str) -> None:
     """A grey texture or a lost part should not pass unexplained."""
-    if codes := [finding.code for finding in report.findings if finding.severity != "info"]:
+    found = (finding for model in models for finding in model.report.findings)
+    if codes := dict.fromkeys(finding.code for finding in found if finding.severity != "info"):
         terminal.note(f"{done} despite {', '.join(codes)}; `rigscope report` has the details")

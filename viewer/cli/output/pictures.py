@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 from viewer.cli.output import files
 from viewer.cli.output.failures import CommandError
+from viewer.scene.description import TRANSPARENT, LookDescription, SceneDescription, Source
 
 if TYPE_CHECKING:
-    from viewer.cli.commands.render.shot import Shot
     from viewer.gpu import Renderer
     from viewer.maths import Pixels
-    from viewer.model import Clip, RenderModel
+    from viewer.model import RenderModel
 
 _JPEG = {"format": "JPEG", "quality": 92, "subsampling": 0}
 # By file extension: the arguments of Pillow's `save`.
@@ -41,13 +41,20 @@ def renderer(size: tuple[int, int]) -> Iterator[Renderer]:
         raise CommandError(str(error)) from error
 
 
-def draw(model: RenderModel, clip: Clip | None, time: float, shot: Shot) -> Pixels:
-    from viewer.cli.commands.render.stage import Stage
+def draw(model: RenderModel, size: tuple[int, int], setting: SceneDescription) -> Pixels:
+    """A model that is already loaded, alone in a `setting` that has no objects."""
+    from viewer.cli.output.offscreen import OffscreenScene
 
-    stage = Stage(model, shot)
-    stage.pose(clip, time)
-    with renderer(shot.size) as opened:
-        return stage.draw(opened)
+    offscreen = OffscreenScene(setting.added(Source(Path(model.name))), lambda _: model)
+    with renderer(size) as opened:
+        return offscreen.draw(opened)
+
+
+def thumbnail(model: RenderModel, side: int) -> Pixels:
+    from viewer.animation import telling_time
+
+    time, look = telling_time(model, model.default_clip), LookDescription(background=TRANSPARENT)
+    return draw(model, (side, side), SceneDescription(time=time, look=look))
 
 
 def save(pixels: Pixels, path: Path) -> None:

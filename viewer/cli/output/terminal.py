@@ -1,17 +1,15 @@
-"""All that the commands print goes through here, so that a name out of a model is only ever text."""
+"""Standard output and error. All printing goes through here, so that a name out of a model is only ever text."""
 
 import errno
 import io
 import json
 import os
-import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TextIO
 
-# Control characters, line separators, the marks that reorder text, and surrogates, which have no UTF-8.
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+from viewer.words import UNPRINTABLE, printable
 
 
 def configure() -> None:
@@ -19,10 +17,6 @@ def configure() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
-
-
-def escape(text: str) -> str:
-    return _UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def can_show(text: str) -> bool:
@@ -33,14 +27,14 @@ def can_show(text: str) -> bool:
 def write(lines: Iterable[str]) -> None:
     with _writing():
         for line in lines:
-            print(escape(line))
+            print(printable(line))
 
 
 def write_json(document: dict[str, Any]) -> None:
     text = json.dumps(document, indent=2, ensure_ascii=False)
     with _writing():
         # The encoder has escaped the line breaks within strings, so those left are its own.
-        print(_UNSAFE.sub(lambda match: "\n" if match[0] == "\n" else f"\\u{ord(match[0]):04x}", text))
+        print(UNPRINTABLE.sub(lambda match: "\n" if match[0] == "\n" else f"\\u{ord(match[0]):04x}", text))
 
 
 def note(message: str) -> None:
@@ -48,7 +42,7 @@ def note(message: str) -> None:
     flush()
     if sys.stderr is not None:
         try:
-            print(f"rigscope: {escape(message)}", file=sys.stderr)
+            print(f"rigscope: {printable(message)}", file=sys.stderr)
         except OSError:  # there is nowhere left to say so, and the exit status still tells how the work went
             _discard(sys.stderr)
 
@@ -76,18 +70,15 @@ def _discard(stream: TextIO) -> None:
 
 
 def table(rows: Sequence[Sequence[str]], align: str) -> list[str]:
-    """Indented lines with the cells in columns. `align` holds a `<` or a `>` for each column."""
-    escaped = [[escape(cell) for cell in row] for row in rows]
-    widths = [max(map(_width, column)) for column in zip(*escaped, strict=True)]
-    return [("  " + "  ".join(map(_pad, row, widths, align))).rstrip() for row in escaped]
+    """Indented plain lines with the cells in columns. `align` holds a `<` or a `>` for each column."""
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
 
-
-def _pad(cell: str, width: int, side: str) -> str:
-    padding = " " * (width - _width(cell))
-    return cell + padding if side == "<" else padding + cell
-
-
-def _width(text: str) -> int:
-    from unicodedata import combining, east_asian_width
-
-    return sum(2 if east_asian_width(letter) in "WF" else not combining(letter) for letter in text)
+    columns = (Column(justify="left" if side == "<" else "right", no_wrap=True) for side in align)
+    grid = Table.grid(*columns, padding=(0, 2, 0, 0))
+    for row in rows:
+        grid.add_row(*(Text(printable(cell)) for cell in row))  # a Text is never read as markup
+    console = Console(file=io.StringIO(), width=sys.maxsize)  # a row stays one line, for grep
+    lines = console.render_lines(grid, pad=False)
+    return [("  " + "".join(segment.text for segment in line)).rstrip() for line in lines]

@@ -1,5 +1,136 @@
-"""`rigscope render`."""
+"""`rigscope render`: a pose as a picture, or a clip as a film."""
 
-from viewer.cli.commands.render.command import add_arguments, run
+from __future__ import annotations
 
-__all__ = ["add_arguments", "run"]
+import argparse
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from viewer.cli.batches import writing
+from viewer.cli.options import common, objects, scene
+from viewer.cli.output import files, films, findings, pictures, terminal
+from viewer.cli.output.failures import CommandError
+
+if TYPE_CHECKING:
+    from viewer.cli.commands.render.film import Film
+    from viewer.model import Clip, RenderModel
+    from viewer.scene.description import SceneDescription
+
+FPS_RANGE = (1, 240)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    kinds = "a .png, .jpg, .webp, .gif or .mp4 file, or numbered frames such as walk_####.png"
+    writing.add_arguments(parser, films.SUFFIXES, kinds)
+    moment = parser.add_mutually_exclusive_group()
+    moment.add_argument(
+        "--time",
+        metavar="SECONDS",
+        type=common.number,
+        help="how far into the clip; the default is 0, or an effect's fullest moment",
+    )
+    moment.add_argument("--frame", metavar="N", type=common.number, help="a frame number, as the timeline shows it")
+    film = parser.add_argument_group("film")
+    film.add_argument("--turntable", action="store_true", help="go once round the model, in about four seconds")
+    film.add_argument("--fps", type=_fps, help="frames a second; the default is the clip's own rate, or 30")
+    scene.add_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    suffix = ".gif" if args.turntable or args.fps else ".png"  # for a plain folder
+    output = writing.completed(args.output, suffix)
+    scene.look_settings(args, output)  # options that clash are refused once, not for each model
+    if (args.turntable or args.fps) and output.suffix.lower() in (".jpg", ".jpeg"):
+        raise CommandError(f"a {output.suffix} file cannot hold a film; write a .gif, .webp, .mp4 or .png")
+    if args.turntable and args.through is not None:
+        raise CommandError("--turntable moves the camera, so it cannot look through --camera; leave one out")
+    return writing.write(args, _render_one, suffix)
+
+
+def _render_one(args: argparse.Namespace) -> int:
+    from viewer.cli.commands.render import film
+    from viewer.cli.output.offscreen import OffscreenScene
+
+    with files.reading() as inputs:
+        read = objects.reader(args)
+        offscreen = OffscreenScene(_with_clips(scene.describe(args, objects.part_test(read)), read), read)
+    performer = offscreen.scene.performer or offscreen.scene.objects[0]
+    model, clip = performer.model, performer.instance.clip
+    reel = _film(model, clip, args.output, args)
+    is_series = reel is not None and films.is_series(args.output)
+    if not is_series:
+        files.check_output(args, inputs)
+    moments = reel or film.held(_moment(model, clip, args), 1, turntable=False)
+    with closing(film.frames(offscreen, moments, args.resolution)) as frames:
+        if reel is None:
+            pictures.save(next(frames), args.output)
+        elif is_series:
+            films.save_series(frames, len(reel.times), args.output, args.guard or files.Guard(args.overwrite), inputs)
+        else:
+            films.save(frames, reel.fps, args.output)
+    findings.note_faults((one.model for one in offscreen.scene.objects), "drawn")
+    return 0
+
+
+def _film(model: RenderModel, clip: Clip | None, output: Path, args: argparse.Namespace) -> Film | None:
+    """None if a picture is wanted. A WebP can be either, and is a film when there is a clip to play."""
+    from viewer.cli.commands.render import film
+    from viewer.resources.films import GIF_MAX_FPS
+
+    unasked = args.time is None and args.frame is None
+    plays = unasked and clip is not None and clip.duration > 0
+    if not (args.turntable or args.fps or films.is_film(output) or (plays and output.suffix.lower() == ".webp")):
+        return None
+    fps = args.fps or film.natural_fps(clip)
+    if fps > GIF_MAX_FPS and output.suffix.lower() == ".gif":
+        terminal.note(f"a GIF plays at most {GIF_MAX_FPS} frames a second, so that rate is used")
+        fps = GIF_MAX_FPS
+    if plays and clip is not None:
+        return film.playing(model, clip, fps, turntable=args.turntable)
+    turntable = args.turntable or (unasked and args.through is None)  # nothing else would move
+    return film.held(_moment(model, clip, args), fps, turntable=turntable)
+
+
+def _fps(text: str) -> float:
+    if not FPS_RANGE[0] <= (fps := common.number(text)) <= FPS_RANGE[1]:
+        raise argparse.ArgumentTypeError(f"expected a rate from {FPS_RANGE[0]} to {FPS_RANGE[1]}, not {text!r}")
+    return fps
+
+
+def _with_clips(description: SceneDescription, read: objects.Reader) -> SceneDescription:
+    """MODEL plays its first clip if it has no default."""
+    from viewer.model.name_matching import labels
+
+    first = description.objects[0]
+    model = read(first.source)
+    if first.clip is None and model.default_clip is None and len(model.clips):
+        return description.changed(first.name, clip=labels(model.clips)[0])
+    return description
+
+
+def _moment(model: RenderModel, clip: Clip | None, args: argparse.Namespace) -> float:
+    from viewer.animation import telling_time
+
+    unasked = args.time is None and args.frame is None
+    return telling_time(model, clip) if unasked else _time(model, clip, args.time, args.frame)
+
+
+def _time(model: RenderModel, clip: Clip | None, time: float | None, frame: float | None) -> float:
+    if clip is None:
+        if (time or frame) and not len(model.clips):
+            terminal.note("the model has no clips, so its rest pose is drawn")
+        return 0.0
+    last_frame = clip.first_frame + clip.frame_count
+    if frame is not None:
+        inside = clip.first_frame <= frame <= last_frame
+        time = (frame - clip.first_frame) / clip.fps
+    else:
+        time = time or 0.0
+        inside = 0 <= time <= clip.duration + 1e-3  # durations are printed to the millisecond
+    if not inside:
+        terminal.note(
+            f"{clip.name!r} lasts {clip.duration:.3f} s, frames {clip.first_frame}-{last_frame}, "
+            f"so its {'start' if time < 0 else 'end'} is drawn"
+        )
+    return min(max(time, 0.0), clip.duration)

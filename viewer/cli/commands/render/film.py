@@ -1,4 +1,4 @@
-"""The moments of a film, and drawing them."""
+"""A film's frame times, and drawing its frames."""
 
 import math
 from collections.abc import Generator
@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewer.animation import ModelInstance
-from viewer.cli.commands.render.stage import Stage
 from viewer.cli.output import pictures
 from viewer.cli.output.failures import CommandError
+from viewer.cli.output.offscreen import OffscreenScene
 from viewer.maths import Pixels
 from viewer.model import Clip, RenderModel
 
@@ -22,7 +22,6 @@ _RUN_UP = 3.0  # seconds for which springs swing before a loop starts, so that t
 
 @dataclass(frozen=True)
 class Film:
-    clip: Clip | None
     times: list[float]  # into the clip, for each frame
     fps: float
     turntable: bool
@@ -33,9 +32,9 @@ def natural_fps(clip: Clip | None) -> float:
     return clip.fps if clip is not None and SMOOTH_RATES[0] <= clip.fps <= SMOOTH_RATES[1] else DEFAULT_FPS
 
 
-def held(clip: Clip | None, time: float, fps: float, *, turntable: bool) -> Film:
+def held(time: float, fps: float, *, turntable: bool) -> Film:
     """One pose: a single frame, or one turn."""
-    return Film(clip, [time] * (_frame_count(TURN_SECONDS, fps) if turntable else 1), fps, turntable)
+    return Film([time] * (_frame_count(TURN_SECONDS, fps) if turntable else 1), fps, turntable)
 
 
 def playing(model: RenderModel, clip: Clip, fps: float, *, turntable: bool) -> Film:
@@ -44,19 +43,19 @@ def playing(model: RenderModel, clip: Clip, fps: float, *, turntable: bool) -> F
     if loops := _ends_as_it_began(model, clip, times[1]):
         times.pop()
     repeats = max(round(TURN_SECONDS * fps / len(times)), 1) if turntable else 1
-    return Film(clip, times * repeats, fps, turntable, loops)
+    return Film(times * repeats, fps, turntable, loops)
 
 
-def frames(stage: Stage, film: Film, size: tuple[int, int]) -> Generator[Pixels, None, None]:
+def frames(offscreen: OffscreenScene, film: Film, size: tuple[int, int]) -> Generator[Pixels, None, None]:
     count = len(film.times)
-    stage.hold(film.clip, sorted(set(film.times)), turning=film.turntable)
-    if film.loops and stage.sways:
+    offscreen.hold(sorted(set(film.times)), turning=film.turntable)
+    if film.loops and offscreen.springs:
         for number in range(-math.ceil(_RUN_UP * film.fps), 0):
-            stage.pose(film.clip, film.times[number % count], 1 / film.fps)
+            offscreen.seek(film.times[number % count], 1 / film.fps)
     with pictures.renderer(size) as renderer:
         for number, time in enumerate(film.times):
-            stage.pose(film.clip, time, 1 / film.fps)
-            yield stage.draw(renderer, 360 * number / count if film.turntable else 0)
+            offscreen.seek(time, 1 / film.fps)
+            yield offscreen.draw(renderer, 360 * number / count if film.turntable else 0)
 
 
 def _frame_count(seconds: float, fps: float) -> int:

@@ -8,9 +8,9 @@ from PIL import Image, ImageSequence
 
 from tests.support.swaying import hanging
 from viewer.cli.commands.render import film
-from viewer.cli.commands.render.shot import Shot
-from viewer.cli.commands.render.stage import Stage
+from viewer.cli.output.offscreen import OffscreenScene
 from viewer.model import Sway
+from viewer.scene.description import SceneDescription, Source
 
 
 @pytest.fixture
@@ -98,14 +98,14 @@ def test_an_interrupted_film_changes_nothing(render, monkeypatch, name, old):
     if name == "a.mp4":
         pytest.importorskip("imageio_ffmpeg")
     Path(old).write_bytes(b"older")
-    draw = Stage.draw
+    draw = OffscreenScene.draw
 
     def interrupted(stage, renderer, turn):
         if turn > 100:
             raise KeyboardInterrupt
         return draw(stage, renderer, turn)
 
-    monkeypatch.setattr(Stage, "draw", interrupted)
+    monkeypatch.setattr(OffscreenScene, "draw", interrupted)
     assert render(name, "--turntable", "--fps", "2", "--overwrite").status == 130
     assert Path(old).read_bytes() == b"older"
     assert {path.name for path in Path().iterdir()} == {old, "rig.gltf"}
@@ -150,7 +150,8 @@ def test_springs_swing_and_loop_seamlessly():
         swing = ("translation", [0, 0.5, 1], [(0, 0, 0), (0.8, 0, 0), (0, 0, 0)])
         model = hanging(Sway([0, 0, 128, 128], displacement=reach, tightness=1, period=6), swing)
         once = film.playing(model, model.clips[0], 6, turntable=False)
-        return np.array(list(film.frames(Stage(model, Shot()), replace(once, times=once.times * repeats), (64, 64))))
+        offscreen = OffscreenScene(SceneDescription().added(Source(Path("hanging")), clip="0"), lambda _: model)
+        return np.array(list(film.frames(offscreen, replace(once, times=once.times * repeats), (64, 64))))
 
     first, second = np.split(drawn(0.5, 2).astype(int), 2)
     assert np.abs(first - second).mean() < 0.01

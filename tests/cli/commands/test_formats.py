@@ -16,6 +16,6 @@ def test_json(rigscope):
 
 
 def test_the_manuals_table_has_every_extension():
-    manual = (Path(__file__).parents[2] / "docs" / "formats.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[3] / "docs" / "formats.md").read_text(encoding="utf-8")
     table = manual[manual.index("| format |") :].split("\n\n")[0]
     assert [extension for extension in EXTENSIONS if f"`{extension}`" not in table] == []

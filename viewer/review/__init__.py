@@ -1,0 +1,1 @@
+"""The HTML pages: Jinja2 templates, and the typed records that fill them."""
