@@ -36,6 +36,7 @@ if TYPE_CHECKING:
         Texture,
         Track,
     )
+    from viewer.scene.scene import Scene
 
 __version__ = "0.1.0"
 
@@ -64,6 +65,7 @@ __all__ = [
     "Primitive",
     "RenderModel",
     "Renderer",
+    "Scene",
     "Space",
     "Sway",
     "Texture",
@@ -88,6 +90,7 @@ _PACKAGES = {
     "export": ("export_glb",),
     "gpu": ("Camera", "GraphicsError", "Look", "Renderer"),
     "loading": ("ContentManager", "entries", "load"),
+    "scene.scene": ("Scene",),
 }
 _MODULES = {"analysis": "viewer.analysis", "batch": "viewer.batch", "shapes": "viewer.compose.shapes"}
 

@@ -4,23 +4,29 @@ import operator
 import weakref
 from collections.abc import Sequence
 from functools import cache
-from typing import Self
+from typing import TYPE_CHECKING, Self, cast
 
 import moderngl
 import numpy as np
 
 from viewer.animation import ModelInstance
-from viewer.gpu.camera import Camera, box_corners, world_in
+from viewer.gpu.camera import Camera, world_in
 from viewer.gpu.device.context import headless
 from viewer.gpu.device.render_device import RenderDevice
 from viewer.gpu.device.target import RenderTarget
 from viewer.gpu.look import DEFAULT_LOOK, Look
 from viewer.gpu.passes.drawable import Drawable, listed
+from viewer.gpu.passes.encoder import capture_triangles
 from viewer.gpu.passes.overlay import Overlay
 from viewer.gpu.passes.render_passes import RenderPasses, Stats
 from viewer.maths import Floats, Pixels
+from viewer.maths.arrays import box_around, box_corners
 from viewer.maths.transforms import transform_points
 from viewer.model import Space
+
+if TYPE_CHECKING:
+    from viewer.gpu.scene_view import SceneView
+    from viewer.scene.scene import Scene
 
 # The targets of renderers that were dropped without `close`, until the context is next current.
 _abandoned: list[RenderTarget] = []
@@ -52,7 +58,7 @@ class Renderer:
 
     def render(
         self,
-        thing: Drawable | Sequence[Drawable],
+        subject: "Scene | Drawable | Sequence[Drawable]",
         camera: Camera | None = None,
         *,
         look: Look = DEFAULT_LOOK,
@@ -60,16 +66,37 @@ class Renderer:
     ) -> Pixels:
         """(height, width, 4) uint8: top row first, sRGB, straight alpha. No camera: the pose is framed.
 
-        A list is drawn in its first model's axes, with the others stood upright in them. Units are not converted.
+        A list is drawn in its first model's axes, with the others stood upright in them. Unlike in a scene, their units
+        are not converted.
         """
+        if hasattr(subject, "instances"):
+            scene = cast("Scene", subject)
+            drawables, space = listed(scene.instances()), scene.space
+        else:
+            drawables = listed(subject)
+            space = drawables[0].space if drawables else Space()
+        return self._draw(drawables, space, bounds_in(space, drawables), camera, look, overlays)
+
+    def render_view(self, shown: "SceneView", camera: Camera) -> Pixels:
+        """As `render`, of a described scene."""
+        return self._draw(shown.drawables, shown.space, shown.bounds(), camera, shown.look, shown.overlays)
+
+    def _draw(
+        self,
+        drawables: Sequence[Drawable],
+        space: Space,
+        bounds: Floats,
+        camera: Camera | None,
+        look: Look,
+        overlays: Sequence[Overlay],
+    ) -> Pixels:
         self._check_open()
-        things = listed(thing)
-        space = things[0].space if things else Space()
-        bounds = scene_bounds(things)
         camera = camera or Camera.framing(bounds, space, self._size[0] / self._size[1])
         view = camera.resolve(self._size, space, bounds)
         with headless:
-            self.stats = RenderPasses(self._device, self._target.framebuffer, things, view, overlays, look=look).paint()
+            self.stats = RenderPasses(
+                self._device, self._target.framebuffer, drawables, view, overlays, look=look
+            ).render()
             see_through = self._target.samples > 1 or self.stats.blended_parts > 0 or len(overlays) > 0
             return self._target.read(straighten=see_through)
 
@@ -77,7 +104,7 @@ class Renderer:
         """As `instance.triangles()`, but read back from the vertex shader."""
         self._check_open()
         with headless:
-            return self._device.triangles(self._target.framebuffer, instance)
+            return capture_triangles(self._device, self._target.framebuffer, instance)
 
     def close(self) -> None:
         """Free the picture's memory, and that of any model that has gone."""
@@ -108,3 +135,9 @@ def scene_bounds(things: Sequence[Drawable]) -> Floats:
     space = things[0].space
     corners = np.concatenate([transform_points(box_corners(one.bounds()), world_in(space, one)) for one in things])
     return np.array([corners.min(axis=0), corners.max(axis=0)])
+
+
+def bounds_in(space: Space, drawables: Sequence[Drawable]) -> Floats:
+    """The (2, 3) box round some posed models, each where its `world` puts it."""
+    corners = [transform_points(box_corners(one.bounds()), world_in(space, one)) for one in drawables]
+    return box_around(np.concatenate(corners)) if corners else np.zeros((2, 3))

@@ -23,7 +23,7 @@ class Collection(Generic[Item]):
     """
 
     def __init__(self, kind: str, items: Iterable[Item]) -> None:
-        self._kind = kind
+        self.kind = kind
         self._items = tuple(items)
         self._first: dict[str, int] = {}
         for index, item in enumerate(self._items):
@@ -37,18 +37,18 @@ class Collection(Generic[Item]):
         """The position of a name, an index or an item. Raises `KeyError` or `IndexError` if there is none."""
         if isinstance(key, str):
             if (named := self._named(key)) is None:
-                raise UnknownNameError(unknown_name(self._kind, key, self._first))
+                raise UnknownNameError(unknown_name(self.kind, key, self._first))
             return named
         if not hasattr(key, "__index__"):
             own = getattr(key, "index", None)  # most records know their place, which saves a search
             if isinstance(own, int) and 0 <= own < len(self._items) and self._items[own] is key:
                 return own
             if key not in self._items:
-                raise UnknownNameError(f"{key!r} is not a {self._kind} of this model")
+                raise UnknownNameError(f"{key!r} is not a {self.kind} of this model")
             return self._items.index(key)
         index = operator.index(cast(SupportsIndex, key))
         if not 0 <= index < len(self._items):
-            raise IndexError(f"there is no {self._kind} {index}: the model has {len(self._items)}")
+            raise IndexError(f"there is no {self.kind} {index}: the model has {len(self._items)}")
         return index
 
     def get(self, name: str) -> Item | None:
@@ -71,4 +71,4 @@ class Collection(Generic[Item]):
         return len(self._items)
 
     def __repr__(self) -> str:
-        return f"<Collection of {len(self)}: {self._kind}>"
+        return f"<Collection of {len(self)}: {self.kind}>"
