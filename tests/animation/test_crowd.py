@@ -106,11 +106,11 @@ def test_bad_arguments_are_named_and_change_nothing():
 def test_only_a_new_pose_asks_for_a_new_shadow():
     crowd = viewer.Crowd(busy_model("linear"), 2)
     crowd.seek(0, 0.5)
-    key = crowd.shadow_key
+    key = crowd.revision
     crowd.seek(["all", "all"], [0.5, 0.5])
-    assert crowd.shadow_key is key
+    assert crowd.revision == key
     crowd.seek(0, [0.5, 0.6])
-    assert crowd.shadow_key is not key
+    assert crowd.revision != key
 
 
 def test_bounds_catch_a_brief_leap_in_a_long_clip():

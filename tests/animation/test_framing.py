@@ -1,13 +1,15 @@
 """Particles that fly far must not take the camera with them."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 from viewer import Emitter, Geometry, ModelBuilder, ModelInstance, Primitive, Renderer, Track
 from viewer.animation import telling_time
-from viewer.app.viewport.framing_bounds import Figure
-from viewer.cli.commands.render.shot import TRANSPARENT, Shot
-from viewer.cli.commands.render.stage import Stage
+from viewer.app.viewport.framing_bounds import FramingBounds
+from viewer.cli.output.offscreen import OffscreenScene
+from viewer.scene.description import LookDescription, SceneDescription, Source
 
 
 def dripping(*, mesh=True):
@@ -52,15 +54,16 @@ def test_a_long_effect_is_pictured_at_its_burst(mesh):
 @pytest.mark.parametrize("mesh", [True, False])
 def test_the_window_frames_the_burst(mesh):
     instance = dripping(mesh=mesh)
-    points = np.concatenate([points for points, _ in Figure(instance).measure(instance.model.clips[0]).extremes])
+    points = np.concatenate([points for points, _ in FramingBounds(instance).measure(instance.model.clips[0]).extremes])
     assert -31 < points[:, 1].min() < -1
 
 
 @pytest.mark.parametrize("mesh", [True, False])
 def test_a_film_frames_the_burst(mesh):
     model = dripping(mesh=mesh).model
-    stage = Stage(model, Shot(background=TRANSPARENT, grid=False, shadow=False))
-    stage.hold(model.clips[0], [0, 0.6, 100, 400], turning=False)
-    stage.pose(model.clips[0], 0.6)
+    description = SceneDescription(look=LookDescription(background="transparent")).added(Source(Path("drip")), clip="0")
+    offscreen = OffscreenScene(description, lambda _: model)
+    offscreen.hold([0, 0.6, 100, 400], turning=False)
+    offscreen.seek(0.6)
     with Renderer(size=(96, 96), samples=1) as renderer:
-        assert covered(stage.draw(renderer)) > 0.005
+        assert covered(offscreen.draw(renderer)) > 0.005

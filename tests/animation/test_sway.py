@@ -75,15 +75,15 @@ def test_it_is_for_display_only_and_rests_when_told():
     np.testing.assert_allclose(offsets(swayer), 0, atol=1e-9)
 
 
-def test_the_pose_is_new_exactly_when_the_picture_is():
+def test_the_revision_is_new_exactly_when_the_picture_is():
     swayer = played(CLOTH, SLIDE, frames=3)
-    swinging = swayer.instance.pose
+    swinging = swayer.instance.revision
     swayer.advance(1 / 60)
-    swung = swayer.instance.pose
+    swung = swayer.instance.revision
     swayer.rest()
-    rested = swayer.instance.pose
+    rested = swayer.instance.revision
     swayer.rest()
-    assert swinging is not swung is not rested is swayer.instance.pose
+    assert swinging != swung != rested == swayer.instance.revision
 
 
 def test_a_jump_of_over_a_metre_is_not_motion():

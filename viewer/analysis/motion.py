@@ -8,7 +8,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from viewer.animation import Pose
-from viewer.animation.rig import ClipKey, bounds_of, find_clip, layout_of, pose_at
+from viewer.animation.blending import Blend
+from viewer.animation.evaluation import PoseSource, pose_at
+from viewer.animation.rig import ClipKey, bounds_of, find_clip, layout_of
 from viewer.maths import Floats, Ints
 from viewer.maths.arrays import frozen
 from viewer.model import Clip, Node, RenderModel
@@ -54,11 +56,15 @@ def frame_times(model: RenderModel, clip: ClipKey) -> Floats:
 
 def paths(model: RenderModel, clip: ClipKey, nodes: Sequence[Node | str | int]) -> Floats:
     """(nodes, frames, 3): where each node is in model space at `frame_times`."""
-    found, times = find_clip(model, clip), frame_times(model, clip)
-    indices = [model.nodes.index(node) for node in nodes]
-    size = max(_BATCH // max(len(model.nodes), 1), 1)
+    return paths_of(PoseSource(model, Blend.of(find_clip(model, clip))), [model.nodes.index(node) for node in nodes])
+
+
+def paths_of(source: PoseSource, nodes: Sequence[int]) -> Floats:
+    """As `paths`, with whatever is mixed in or held."""
+    times = frame_times(source.model, source.blend.clip)
+    size = max(_BATCH // max(len(source.model.nodes), 1), 1)
     batches = [
-        pose_at(model, found, times[start : start + size]).world[:, :, 3, :3][:, indices]
+        source.pose(times[start : start + size]).world[:, :, 3, :3][:, list(nodes)]
         for start in range(0, len(times), size)
     ]
     return np.concatenate(batches).swapaxes(0, 1)

@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from viewer.animation.blending import Layer
 from viewer.animation.queries import sample
 from viewer.animation.rig import ClipKey, find_clip
 from viewer.maths import Floats
@@ -41,15 +42,23 @@ def mix_layers(
 
     In phase, each goes round once while `lead` does. Otherwise each loops at its own pace.
     """
+    layers = mixed(model, lead, weights, in_phase=in_phase)
+    times = [float(layer.times(np.array(time))) if layer.clip else 0.0 for layer in layers[1:]]
+    return [(layer.clip, at, layer.weight) for layer, at in zip(layers, [time, *times], strict=True)]
+
+
+def mixed(
+    model: RenderModel, lead: ClipKey, weights: Mapping[ClipKey, float], *, in_phase: bool = True
+) -> tuple[Layer, ...]:
+    """As `mix_layers`, for a `Blend` that runs by the time of `lead`."""
     first = find_clip(model, lead)
-    layers = [(first, time, max(1 - math.fsum(weights.values()), 0.0))]
+    layers = [Layer(first, max(1 - math.fsum(weights.values()), 0.0))]
     for key, weight in weights.items():
-        clip, at = find_clip(model, key), time
-        duration = clip.duration if clip else 0.0
-        if in_phase and first is not None and first.duration:
-            at = (time / first.duration + phase_offset(model, first, clip)) * duration
-        layers.append((clip, at % duration if at > duration > 0 else min(at, duration), weight))
-    return layers
+        clip, start, rate = find_clip(model, key), 0.0, 1.0
+        if in_phase and clip is not None and first is not None and first.duration:
+            start, rate = phase_offset(model, first, clip) * clip.duration, clip.duration / first.duration
+        layers.append(Layer(clip, weight, start, rate, loops=True))
+    return tuple(layers)
 
 
 def _swings(model: RenderModel, clip: Clip) -> Floats:

@@ -20,7 +20,7 @@ class Appearance(ABC):
         self._alpha_modes: dict[int, AlphaMode] = {}
 
     @abstractmethod
-    def _appearance_changed(self) -> None:
+    def _changed(self) -> None:
         """Forget whatever was worked out from the old choices."""
 
     @property
@@ -31,7 +31,7 @@ class Appearance(ABC):
     @variant.setter
     def variant(self, variant: str | int | None) -> None:
         self._variant = None if variant is None else self.model.variants.index(variant)
-        self._appearance_changed()
+        self._changed()
 
     @property
     def level(self) -> int:
@@ -43,7 +43,7 @@ class Appearance(ABC):
         index = 0 if level == 0 else self.model.levels.index(level)
         if index != self._level:
             self._level = index
-            self._appearance_changed()
+            self._changed()
 
     @property
     def influence_cap(self) -> int | None:
@@ -54,7 +54,7 @@ class Appearance(ABC):
     def influence_cap(self, cap: int | None) -> None:
         if cap != self._influence_cap:
             self._influence_cap = None if cap is None else checked_cap(cap)
-            self._appearance_changed()
+            self._changed()
 
     def set_alpha_mode(self, material: str | int, mode: AlphaMode | None) -> None:
         """Draw a material as "opaque", "mask" or "blend", whatever the file says. None hands it back to the file."""
@@ -65,7 +65,7 @@ class Appearance(ABC):
             self._alpha_modes[index] = mode
         else:
             raise ValueError(f"the alpha mode must be one of {', '.join(get_args(AlphaMode))}, not {mode!r}")
-        self._appearance_changed()
+        self._changed()
 
     @property
     def dyes(self) -> dict[str, int]:
@@ -86,4 +86,4 @@ class Appearance(ABC):
             self._dyes[found.name] = int(choice)
         else:
             raise ValueError(f"{found.name} has colours 0 to {len(found.ramps) - 1}, not {choice}")
-        self._appearance_changed()
+        self._changed()

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from viewer.animation.evaluation import pose_at
 from viewer.animation.pose import Pose
-from viewer.animation.rig import layout_of, pose_at
+from viewer.animation.rig import layout_of
 from viewer.maths import Floats, transforms
 from viewer.model import IDENTITY_JOINT, RenderModel, Skin
 

@@ -8,6 +8,7 @@ import numpy as np
 from viewer.animation.crowd_pose import CrowdPose
 from viewer.animation.deform import posed_triangles
 from viewer.animation.instance import ModelInstance
+from viewer.animation.pose import revisions
 from viewer.animation.queries import BOUNDS_SAMPLES, clip_bounds
 from viewer.animation.rig import ClipKey, find_clip, layout_of, sampler_of
 from viewer.maths import Bools, Floats, Ints, quaternions, transforms
@@ -50,7 +51,7 @@ class Crowd:
             _rows("scales", scales, count, (1, 1, 1)),
         )
         frozen(self.placements)
-        self.shadow_key = object()  # replaced whenever the pose changes
+        self.revision = next(revisions)
         self._clips: Ints = np.full(count, _REST)
         self._times: Floats = np.zeros(count)
         self._pose, self._stale = CrowdPose(layout, count), True
@@ -74,7 +75,7 @@ class Crowd:
         elif (seconds == self._times).all():
             return
         self._times = np.broadcast_to(seconds, self.count)
-        self.shadow_key, self._stale = object(), True
+        self.revision, self._stale = next(revisions), True
 
     def palettes(self) -> Floats:
         """Every member's skin matrices. The layout is not public."""

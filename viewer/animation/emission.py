@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from viewer.animation.curves import Curves
-from viewer.animation.rig import pose_at
+from viewer.animation.evaluation import pose_at
 from viewer.maths import Floats, Ints
 from viewer.model import Clip, Emitter, RenderModel, Track
 

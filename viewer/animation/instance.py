@@ -2,8 +2,7 @@
 
 import copy
 import math
-import weakref
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import TypeVar
 
@@ -13,10 +12,12 @@ from viewer.animation.appearance import Appearance
 from viewer.animation.bind_pose import bind_pose
 from viewer.animation.blending import Blend, Mask, NodeKey
 from viewer.animation.deform import posed_triangles, posed_vertices
+from viewer.animation.evaluation import Modifier, PoseSource
+from viewer.animation.modifiers.basic import Adjust, Adjustment, Override, Pin, Still
 from viewer.animation.modifiers.overrides import Overrides
 from viewer.animation.particles import Particles, adrift, framed_points, particles_at
-from viewer.animation.pose import Pose
-from viewer.animation.rig import ClipKey, bounds_of, find_clip, layout_of, pose_at
+from viewer.animation.pose import Pose, revisions
+from viewer.animation.rig import ClipKey, bounds_of, find_clip, layout_of
 from viewer.maths import Floats
 from viewer.model import Clip, Collection, Emitter, Lens, Light, Material, RenderModel, Skin, Space
 from viewer.model.clips import Owner
@@ -24,7 +25,6 @@ from viewer.model.geometry import ArrayLike
 from viewer.model.properties import with_values
 
 Animated = TypeVar("Animated", Material, Light, Lens, Emitter)
-Adjustment = Callable[[RenderModel, Clip | None, Pose], Pose]
 
 
 class ModelInstance(Appearance):
@@ -36,30 +36,27 @@ class ModelInstance(Appearance):
     def __init__(self, model: RenderModel) -> None:
         super().__init__(model)
         self.world: Floats = np.eye(4)  # places the model in a picture; no other result includes it
-        self._clip: Clip | None = None
-        self._time = 0.0
-        self._blend: Blend | None = None
-        self._overrides = Overrides(model)
-        self._sway_offsets: Mapping[tuple[int, int], Floats] = {}
-        self._bind: Pose | None = None
-        self._hidden_bones: frozenset[int] = frozenset()
+        self.revision = next(revisions)  # changes whenever its picture would, `world` apart
+        self._blend, self._time = Blend.of(None), 0.0
         self._adjustment: Adjustment | None = None
+        self._bind: Still | None = None
+        self._overrides = Overrides(model)
+        self._pin: Pin | None = None
+        self._sway_offsets: Mapping[tuple[int, int], Floats] = {}
+        self._hidden_bones: frozenset[int] = frozenset()
+        # Worked out on demand.
+        self._source: PoseSource | None = None
         self._pose: Pose | None = None
-        self._particles: tuple[Pose, tuple[Particles, ...]] | None = None
-        self._bounds: tuple[Pose, Floats] | None = None
+        self._particles: tuple[Particles, ...] | None = None
+        self._bounds: Floats | None = None
 
     @property
     def space(self) -> Space:
         return self.model.space
 
     @property
-    def shadow_key(self) -> Hashable:
-        """For the device: equal for as long as it casts the same shadow, `world` apart."""
-        return weakref.ref(self.pose)
-
-    @property
     def clip(self) -> Clip | None:
-        return self._clip
+        return self._blend.clip
 
     @property
     def time(self) -> float:
@@ -67,39 +64,66 @@ class ModelInstance(Appearance):
 
     def seek(self, clip: ClipKey, time: float = 0.0) -> None:
         """Pose by a clip, or None for the rest pose. `time` is in seconds: clamped, not looped."""
-        if math.isnan(time):
-            raise ValueError("the time is not a number")
         found = find_clip(self.model, clip)
-        time = min(max(float(time), 0.0), found.duration) if found else 0.0
-        if (found, time, None) != (self._clip, self._time, self._blend):
-            self._clip, self._time, self._blend, self._pose = found, time, None, None
+        alone = len(self._blend.layers) == 1 and self._blend == Blend.of(found)
+        self.play(self._blend if alone else Blend.of(found), time)
 
     def blend(self, layers: Iterable[tuple[ClipKey, float, float]], mask: Mask = None) -> None:
         """Pose by (clip, time, weight) layers, until the next `seek`. Weights are relative.
 
         `mask` names the tops of the subtrees to mix, or flags each node; the rest follow the first layer.
         """
-        blend = Blend(self.model, layers, mask)
-        if blend != self._blend:
-            self.seek(blend.lead.clip, blend.lead.time)
-            self._blend, self._pose = blend, None
+        self.play(*Blend.at(self.model, layers, mask))
+
+    def play(self, blend: Blend, time: float) -> None:
+        """Pose by a blend, at a time that is clamped to its clip."""
+        if math.isnan(time):
+            raise ValueError("the time is not a number")
+        time = min(max(float(time), 0.0), blend.clip.duration) if blend.clip else 0.0
+        if blend is not self._blend and blend != self._blend:
+            self._blend, self._time = blend, time
+            self._changed()
+        elif time != self._time:
+            self._time = time
+            self._moved()
+
+    def at(self, time: float) -> "ModelInstance":
+        """A twin at another time, to be drawn and dropped: it shares this one's overrides."""
+        source, twin = self.source, copy.copy(self)
+        twin.play(source.blend, time)
+        return twin
+
+    @property
+    def source(self) -> PoseSource:
+        """What gives its pose at any time. The same object until anything but the time changes."""
+        if self._source is None:
+            self._source = PoseSource(self.model, self._blend, tuple(filter(None, self._modifiers())))
+        return self._source
+
+    def _modifiers(self) -> list[Modifier | None]:
+        """In the order in which they apply."""
+        layout, overrides = layout_of(self.model), self._overrides
+        absent = {layout.column(node, "visible"): 0.0 for node in self.model.absent_nodes(self._variant, self._level)}
+        return [
+            self._adjustment and Adjust(self._adjustment),
+            self._bind if self.clip is None else None,
+            Override(overrides.columns | absent, dict(overrides.sheared)) if overrides.columns or absent else None,
+            self._pin,
+        ]
 
     @property
     def pose(self) -> Pose:
-        """The same object until the pose changes."""
         if self._pose is None:
-            self._pose = self._blend.pose() if self._blend else pose_at(self.model, self._clip, np.array(self._time))
-            if self._adjustment is not None:
-                self._pose = self._adjustment(self.model, self._clip, self._pose)
-            if self._bind is not None and self._clip is None:
-                self._pose = copy.copy(self._bind)
-            layout = layout_of(self.model)
-            absent = {
-                layout.column(node, "visible"): 0.0 for node in self.model.absent_nodes(self._variant, self._level)
-            }
-            if self._overrides.columns or absent:
-                self._pose = self._pose.overridden(self._overrides.columns | absent, self._overrides.sheared)
+            self._pose = self.source.pose(np.array(self._time))
         return self._pose
+
+    def _changed(self) -> None:
+        self._source = None
+        self._moved()
+
+    def _moved(self) -> None:
+        self._pose = self._particles = self._bounds = None
+        self.revision = next(revisions)
 
     @property
     def adjustment(self) -> Adjustment | None:
@@ -109,7 +133,8 @@ class ModelInstance(Appearance):
     @adjustment.setter
     def adjustment(self, adjustment: Adjustment | None) -> None:
         if adjustment is not self._adjustment:
-            self._adjustment, self._pose = adjustment, None
+            self._adjustment = adjustment
+            self._changed()
 
     @property
     def sway_offsets(self) -> Mapping[tuple[int, int], Floats]:
@@ -118,8 +143,7 @@ class ModelInstance(Appearance):
 
     @sway_offsets.setter
     def sway_offsets(self, offsets: Mapping[tuple[int, int], Floats]) -> None:
-        self._sway_offsets = offsets
-        self._pose = copy.copy(self._pose)  # pictures are cached by the pose's identity
+        self._sway_offsets, self.revision = offsets, next(revisions)
 
     @property
     def rests_in_bind_pose(self) -> bool:
@@ -129,7 +153,14 @@ class ModelInstance(Appearance):
     @rests_in_bind_pose.setter
     def rests_in_bind_pose(self, wanted: bool) -> None:
         if wanted != self.rests_in_bind_pose:
-            self._bind, self._pose = bind_pose(self.model) if wanted else None, None
+            self._bind = Still(bind_pose(self.model)) if wanted else None
+            self._changed()
+
+    def pin(self, pin: Pin | None) -> None:
+        """Hold nodes in model space, over all else. A scene does this to the joints of a worn part."""
+        if pin is not self._pin:
+            self._pin = pin
+            self._changed()
 
     @property
     def hidden_bones(self) -> frozenset[int]:
@@ -140,7 +171,7 @@ class ModelInstance(Appearance):
     def hidden_bones(self, nodes: Iterable[NodeKey]) -> None:
         indices = [*map(self.model.nodes.index, nodes)]
         self._hidden_bones = frozenset([*indices, *(self.model.mesh_holder(index).index for index in indices)])
-        self._pose = copy.copy(self._pose)
+        self.revision = next(revisions)
 
     def override(
         self,
@@ -151,31 +182,36 @@ class ModelInstance(Appearance):
     ) -> None:
         """Hold local values of a node over any clip, until `clear_overrides`. Those left out stay as they were."""
         self._overrides.hold_transform(self.model.nodes.index(node), translation, rotation, scale)
-        self._pose = None
+        self._changed()
 
     def set_local_matrices(self, matrices: ArrayLike) -> None:
         """Override every node. `matrices` is (nodes, 4, 4), as from `local_matrices`; further rows are ignored."""
         self._overrides.hold_matrices(matrices)
-        self._pose = None
+        self._changed()
 
     def clear_overrides(self, node: NodeKey | None = None) -> None:
         """Hand one node's transform, or every node's, back to the clip."""
         for index in self._overrides.moved_nodes() if node is None else [self.model.nodes.index(node)]:
             self._overrides.release_transform(index)
-        self._pose = None
+        self._changed()
+
+    def release(self) -> None:
+        """Hand all that is held back to the file: transforms, morphs, visibility, dyes and alpha modes."""
+        self._overrides, self._dyes, self._alpha_modes = Overrides(self.model), {}, {}
+        self._changed()
 
     def set_visible(self, node: NodeKey, visible: bool | None) -> None:
         """Show or hide a node's own mesh, whatever the clip says. None hands it back to the clip."""
         holder = self.model.mesh_holder(self.model.nodes.index(node))
         self._overrides.hold(layout_of(self.model).column(holder.index, "visible"), visible)
-        self._pose = None
+        self._changed()
 
     def set_morph(self, node: NodeKey, channel: str | int, weight: float | None) -> None:
         """Hold one morph channel of a node's mesh, whatever the clip says. None hands it back to the clip."""
         found = self.model.mesh_holder(self.model.nodes.index(node))
         number = Collection("morph channel", found.mesh.channels if found.mesh else ()).index(channel)
         self._overrides.hold(layout_of(self.model).column(found.index, "weights") + number, weight)
-        self._pose = None
+        self._changed()
 
     def local_matrices(self) -> Floats:
         """(nodes, 4, 4), each relative to its parent."""
@@ -212,16 +248,17 @@ class ModelInstance(Appearance):
     @property
     def particles(self) -> tuple[Particles, ...]:
         """Those alive now, a batch for each emitter. They depend on the clip and the time alone."""
-        if self._particles is None or self._particles[0] is not self.pose:
-            self._particles = self.pose, particles_at(self.model, self._clip, self._time, self.pose)
-        return self._particles[1]
+        if self._particles is None:
+            lead = self._blend.lead
+            time = min(max(float(lead.times(np.array(self._time))), 0.0), lead.clip.duration) if lead.clip else 0.0
+            self._particles = particles_at(self.model, lead.clip, time, self.pose)
+        return self._particles
 
     def bounds(self) -> Floats:
         """(2, 3): a box that holds the posed model and its particles but for strays. No vertex is visited."""
-        if self._bounds is None or self._bounds[0] is not self.pose:
-            particles = framed_points(self.model, self.pose, self.particles)
-            self._bounds = self.pose, bounds_of(self.model, self.pose, particles)
-        return self._bounds[1].copy()
+        if self._bounds is None:
+            self._bounds = bounds_of(self.model, self.pose, framed_points(self.model, self.pose, self.particles))
+        return self._bounds.copy()
 
     def material(self, material: str | int) -> Material:
         """The material as the clip and `set_alpha_mode` have it; the model's own object if they leave it alone."""
@@ -242,9 +279,6 @@ class ModelInstance(Appearance):
         index = records.index(key)
         values = {target.name: value for target, value in self.pose.properties.items() if target[:2] == (owner, index)}
         return with_values(records[index], values)
-
-    def _appearance_changed(self) -> None:
-        self._pose = None  # pictures are cached by the pose's identity
 
 
 # For the window and the device, and so not methods: those are the public interface.

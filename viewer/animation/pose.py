@@ -1,5 +1,6 @@
 """A model at one instant, or at many."""
 
+import itertools
 from collections.abc import Mapping
 from functools import cached_property
 from types import MappingProxyType
@@ -9,6 +10,8 @@ import numpy as np
 from viewer.maths import Bools, Floats, transforms
 from viewer.maths.arrays import frozen
 from viewer.model import IDENTITY_JOINT, RenderModel, Target
+
+revisions = itertools.count()  # whatever is drawn takes the next when its picture changes, so no two states share one
 
 
 class PoseLayout:
@@ -77,6 +80,12 @@ class Pose:
         values = self.values.copy()
         values[..., list(columns)] = list(columns.values())
         return Pose(self._layout, values, self.properties, dict(sheared))
+
+    def with_world(self, world: Floats) -> "Pose":
+        """A copy whose model-space matrices are given, and no longer follow from its local values."""
+        pose = Pose(self._layout, self.values, self.properties, self._sheared)
+        pose.world = frozen(world)
+        return pose
 
     @property
     def translations(self) -> Floats:

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from viewer.animation.evaluation import pose_at
 from viewer.animation.instance import ModelInstance, is_adrift
-from viewer.animation.rig import ClipKey, find_clip, pose_at
+from viewer.animation.rig import ClipKey, find_clip
 from viewer.maths import Floats, transforms
 from viewer.model import IDENTITY_JOINT, Clip, RenderModel
 from viewer.model.geometry import ArrayLike

@@ -32,14 +32,6 @@ def layout_of(model: RenderModel) -> PoseLayout:
     return layout
 
 
-def pose_at(model: RenderModel, clip: Clip | None, times: Floats) -> Pose:
-    """The pose at times of any shape. It depends on nothing but its arguments."""
-    if clip is None:
-        layout = layout_of(model)
-        return Pose(layout, np.broadcast_to(layout.rest, (*times.shape, len(layout.rest))))
-    return sampler_of(model, clip).pose(times)
-
-
 def sampler_of(model: RenderModel, clip: Clip) -> ClipSampler:
     if (sampler := _samplers.get(clip)) is None:
         sampler = _samplers[clip] = ClipSampler(clip, layout_of(model))

@@ -1,5 +1,7 @@
 """Turning a clip and a time into a pose."""
 
+from functools import cached_property
+
 import numpy as np
 
 from viewer.animation.curves import Curves
@@ -38,6 +40,16 @@ class ClipSampler:
             )
             for (turns, _, width), tracks in batches.items()
         ]
+
+    @cached_property
+    def changed_columns(self) -> Ints:
+        """Those of the layout in which the clip ever differs from the rest pose."""
+        changed = ~np.isclose(self._start[: len(self._layout.rest)], self._layout.rest, rtol=0, atol=1e-6)
+        for _, columns in self._batches:
+            changed[columns[columns < len(changed)]] = True
+        turns = self._layout.per_node(changed, "rotation")
+        turns[...] = turns.any(axis=-1, keepdims=True)  # a quaternion goes whole
+        return np.flatnonzero(changed)
 
     def _column(self, track: Track) -> int:
         if track.owner != "node":

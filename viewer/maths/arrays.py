@@ -15,6 +15,15 @@ def frozen(array: Array) -> Array:
     return array
 
 
+_CORNERS = np.array([[x, y, z] for x in (0, 1) for y in (0, 1) for z in (0, 1)], bool)
+
+
+def box_corners(bounds: Floats) -> Floats:
+    """The (8, 3) corners of a (2, 3) box."""
+    corners: Floats = np.where(_CORNERS, bounds[1], bounds[0])
+    return corners
+
+
 def box_around(points: Floats) -> Floats:
     """(2, 3): the lowest and highest corners."""
     return np.array([points.min(axis=0), points.max(axis=0)])

@@ -12,8 +12,8 @@ from viewer.analysis.diff.morphs import pair_targets
 from viewer.analysis.diff.pairing import Pairing, gaps
 from viewer.analysis.diff.records import Change, PoseGap, listed
 from viewer.analysis.diff.values import LEAST_VALUE, Values, differing, effective_values, same_value
+from viewer.animation.evaluation import pose_at
 from viewer.animation.pose import Pose
-from viewer.animation.rig import pose_at
 from viewer.maths import Bools, Floats, transforms
 from viewer.model import Clip, Placement, RenderModel
 from viewer.model.properties import with_values

@@ -7,8 +7,9 @@ import numpy as np
 
 from viewer.analysis.diff.matching import pair_nodes, real_parent
 from viewer.analysis.diff.materials import MaterialPairs
+from viewer.animation.evaluation import pose_at
 from viewer.animation.pose import Pose
-from viewer.animation.rig import bounds_of, layout_of, pose_at
+from viewer.animation.rig import bounds_of, layout_of
 from viewer.maths import Floats, Ints
 from viewer.model import Node, RenderModel
 

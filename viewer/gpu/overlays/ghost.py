@@ -1,25 +1,22 @@
 """See-through copies of a model: one in any pose, or onion skins round the playhead."""
 
-import copy
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
+import moderngl
 import numpy as np
 
 from viewer.animation import ModelInstance
-from viewer.gpu.camera import View, box_corners, world_in
+from viewer.gpu.camera import View, world_in
+from viewer.gpu.device.render_device import RenderDevice
 from viewer.gpu.overlays.bones import Bones
-from viewer.gpu.overlays.depth_map import DepthMap
+from viewer.gpu.overlays.depth_map import DepthMap, draw_depth
 from viewer.gpu.overlays.shapes import TRIANGLE_STRIP, draw_shape, rgb
 from viewer.gpu.overlays.trails import FUTURE, PAST
 from viewer.gpu.passes.overlay import Layer
 from viewer.maths import Floats
+from viewer.maths.arrays import box_corners
 from viewer.maths.transforms import transform_points
-
-if TYPE_CHECKING:
-    import moderngl
-
-    from viewer.gpu.device.render_device import RenderDevice
 
 _SPACING = 0.1  # seconds between onion skins, to the nearest frame
 _NEAREST_OPACITY = 0.42
@@ -36,14 +33,14 @@ class Ghost:
     layer: Layer = "under"  # the model hides it; "over" shows it through the model
     scale: float = 1.0  # real pixels to a logical one
 
-    def draw(self, device: "RenderDevice", view: View) -> None:
+    def draw(self, device: RenderDevice, view: View) -> None:
         instance, ctx, picture = self.instance, device.ctx, device.ctx.fbo
         if not any(instance.pose.visible[placed.node] for placed in instance.model.placements):
             Bones(instance, self.opacity, scale=self.scale).draw(device, view)
             return
         depths = device.keep((_Depths, "ghost"), _Depths).sized(ctx, view.size)
         placed = [(instance, view.to_eye(instance))]
-        device.paint_depth(depths.framebuffer, placed, view.unit_projection, casting=False)
+        draw_depth(device, depths.framebuffer, placed, view.unit_projection, casting=False)
         picture.use()
         ctx.enable_only(ctx.BLEND)
         depths.texture.use(0)
@@ -64,6 +61,7 @@ class OnionSkins:
     step: int | None = None  # frames between them; None is about a tenth of a second
     wrap: bool = False  # go round the clip's ends, as suits a cycle
     scale: float = 1.0
+    dependents: Callable[[ModelInstance], Sequence[ModelInstance]] | None = None  # what a ghost carries and wears
 
     @property
     def layer(self) -> Layer:
@@ -82,12 +80,12 @@ class OnionSkins:
                 time = self.instance.time + sign * number * spacing
                 inside = -slack <= time <= clip.duration + slack
                 if inside or self.wrap:
-                    other = copy.copy(self.instance)  # with its overrides, variant and place
-                    other.seek(clip, time if inside else time % clip.duration)
-                    ghosts.append(Ghost(other, colour, opacity, scale=self.scale))
+                    other = self.instance.at(time if inside else time % clip.duration)
+                    shown = (other, *(self.dependents(other) if self.dependents else ()))
+                    ghosts += [Ghost(one, colour, opacity, scale=self.scale) for one in shown]
         return ghosts
 
-    def draw(self, device: "RenderDevice", view: View) -> None:
+    def draw(self, device: RenderDevice, view: View) -> None:
         for ghost in self.ghosts():
             ghost.draw(device, view)
 
@@ -98,7 +96,7 @@ class _Depths:
     def __init__(self) -> None:
         self._map: DepthMap | None = None
 
-    def sized(self, ctx: "moderngl.Context", size: tuple[int, int]) -> DepthMap:
+    def sized(self, ctx: moderngl.Context, size: tuple[int, int]) -> DepthMap:
         if self._map is None or self._map.texture.size != size:
             self.release()
             self._map = DepthMap(ctx, size)

@@ -1,22 +1,19 @@
 """Paths through space, with a dot at each frame: close dots are slow, and a planted foot makes just one."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from viewer.analysis.motion import frame_times, in_place, paths, root_motion
+from viewer.analysis.motion import frame_times, in_place, paths_of, root_motion
 from viewer.animation import ModelInstance
+from viewer.animation.evaluation import PoseSource
 from viewer.gpu.camera import View, world_in
+from viewer.gpu.device.render_device import RenderDevice
 from viewer.gpu.overlays.shapes import TRIANGLE_STRIP, draw_shape, rgb
 from viewer.gpu.passes.overlay import Layer
 from viewer.maths import Floats
 from viewer.maths.transforms import transform_points
-from viewer.model import RenderModel
-
-if TYPE_CHECKING:
-    from viewer.gpu.device.render_device import RenderDevice
 
 PAST, FUTURE, PRESENT, ROOT = 0x5AA9FF, 0x7EE08A, 0xFFFFFF, 0xF2CC60
 _REACH = 2.0  # seconds of trail on each side of the playhead; all of a long capture would be a tangle
@@ -29,7 +26,7 @@ _RIM_SHADE = (0.0, 0.0, 0.0, 0.6)
 
 @dataclass(frozen=True)
 class Trails:
-    """Where the instance's clip takes some nodes, by index: blue before the playhead and green after it."""
+    """Where some nodes go as the instance plays, by index: blue before the playhead and green after it."""
 
     instance: ModelInstance
     nodes: tuple[int, ...]
@@ -42,18 +39,11 @@ class Trails:
     def points(self) -> tuple[Floats, Floats]:
         """The frames shown: their seconds from the playhead, and (nodes, frames, 3) places in model space."""
         instance = self.instance
-        model, clip = instance.model, instance.clip
-        key = (clip and clip.index, self.nodes)
-        if model not in _latest or _latest[model][0] != key:
-            _latest[model] = key, frame_times(model, clip), paths(model, clip, self.nodes)
-        _, times, points = _latest[model]
+        times = frame_times(instance.model, instance.clip)
         near = np.abs(times - instance.time) <= _REACH
-        points = points[:, near]
-        if instance.adjustment is in_place and (motion := root_motion(model, clip)):
-            points = points - motion.travelled(motion.positions[near])
-        return times[near] - instance.time, points
+        return times[near] - instance.time, _paths(instance, "trails", instance.source, self.nodes)[:, near]
 
-    def draw(self, device: "RenderDevice", view: View) -> None:
+    def draw(self, device: RenderDevice, view: View) -> None:
         offsets, points = self.points()
         if len(offsets) < 2:
             return
@@ -83,7 +73,8 @@ class RootPath:
         instance = self.instance
         if (motion := root_motion(instance.model, instance.clip)) is None:
             return np.empty((0, 3))
-        points = motion.positions
+        # The path that the root would take if it were not held in place.
+        points = _paths(instance, "root", PoseSource(instance.model, instance.source.blend), (motion.node,))[0]
         if instance.adjustment is in_place:
             now = np.array([np.interp(instance.time, motion.times, axis) for axis in points.T])
             points = points - motion.travelled(now)
@@ -96,7 +87,7 @@ class RootPath:
         root = self.instance.pose.world[[motion.node], 3, :3]
         return np.concatenate([root, self._grounded(root)])
 
-    def draw(self, device: "RenderDevice", view: View) -> None:
+    def draw(self, device: RenderDevice, view: View) -> None:
         if (plumb := self.plumb_line()) is None:
             return
         points = self.points()
@@ -129,7 +120,7 @@ class _Strokes:
         rows = np.concatenate([head[:, :2], tail[:, :2], sizes, colours], axis=1)
         self._rows.append(rows[np.minimum(head[:, 2], tail[:, 2]) > view.near])
 
-    def draw(self, device: "RenderDevice") -> None:
+    def draw(self, device: RenderDevice) -> None:
         rows = np.concatenate(self._rows)
         rims = rows.copy()  # all under the colours, or close dots would blacken each other
         rims[:, 4] += _RIM * self._scale
@@ -139,4 +130,12 @@ class _Strokes:
         draw_shape(device, "stroke", TRIANGLE_STRIP, 4, {"size": self._view.size}, named)
 
 
-_latest: WeakKeyDictionary[RenderModel, tuple[object, Floats, Floats]] = WeakKeyDictionary()
+def _paths(instance: ModelInstance, purpose: str, source: PoseSource, nodes: tuple[int, ...]) -> Floats:
+    """Kept from frame to frame."""
+    latest = _latest.setdefault(instance, {})
+    if purpose not in latest or latest[purpose][0] != (source, nodes):
+        latest[purpose] = (source, nodes), paths_of(source, nodes)
+    return latest[purpose][1]
+
+
+_latest: WeakKeyDictionary[ModelInstance, dict[str, tuple[object, Floats]]] = WeakKeyDictionary()

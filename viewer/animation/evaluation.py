@@ -1,0 +1,37 @@
+"""Pose evaluation, the one way to a pose: sample, blend, then each modifier in order."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from viewer.animation.blending import Blend
+from viewer.animation.pose import Pose
+from viewer.maths import Floats
+from viewer.model import Clip, RenderModel
+
+# Given the steps before it, which it may evaluate at any times, and the times that are wanted.
+Modifier = Callable[["PoseSource", Floats], Pose]
+
+
+@dataclass(frozen=True)
+class PoseSource:
+    """All that decides a model's pose but the time."""
+
+    model: RenderModel
+    blend: Blend
+    modifiers: tuple[Modifier, ...] = ()
+
+    def pose(self, times: Floats) -> Pose:
+        """At times of any shape, in seconds, clamped to each clip. It depends on nothing else."""
+        if self.modifiers:
+            return self.modifiers[-1](self._upstream, times)
+        return self.blend.pose(self.model, times)
+
+    @cached_property
+    def _upstream(self) -> "PoseSource":
+        return PoseSource(self.model, self.blend, self.modifiers[:-1])
+
+
+def pose_at(model: RenderModel, clip: Clip | None, times: Floats) -> Pose:
+    """The pose of one clip as its file has it."""
+    return PoseSource(model, Blend.of(clip)).pose(times)
