@@ -23,10 +23,10 @@ import numpy as np
 from viewer import Geometry, Image, Material, ModelBuilder, Primitive, Texture
 from viewer.gpu.device.programs import shader_source
 from viewer.gpu.look import MODES
-from viewer.gpu.passes.blending import BLEND_DEFINES, BLEND_NUMBERS
 from viewer.gpu.shading import features
-from viewer.gpu.shading.studio import studio_defines
-from viewer.gpu.shading.weight_colormap import HEAT_DEFINES
+from viewer.gpu.shading.blending import BLEND_DEFINES, BLEND_NUMBERS
+from viewer.gpu.shading.environment import studio_defines
+from viewer.gpu.shading.weight_colormap import RAMP_DEFINES
 from viewer.resources.bundled import bundled
 
 VALIDATOR = "glslangValidator"
@@ -45,7 +45,7 @@ class Variant(NamedTuple):
 
     @property
     def source(self) -> str:
-        constants = {**features.MODE_NUMBERS, **BLEND_DEFINES, **studio_defines(), **HEAT_DEFINES, "DATA_ROW": 8192}
+        constants = {**features.MODE_NUMBERS, **BLEND_DEFINES, **studio_defines(), **RAMP_DEFINES, "DATA_ROW": 8192}
         return shader_source(self.name, self.defines | constants)
 
     @property
@@ -103,7 +103,8 @@ def _surfaces() -> list[Defines]:
     )
     materials = [Material(**alpha, **finish) for alpha in alphas for finish in finishes]
     styles = [
-        features.Style(**one) for one in _combinations(mode=MODES, punctual=_EITHER, studio=_EITHER, adjusted=_EITHER)
+        features.ShaderOptions(**one)
+        for one in _combinations(mode=MODES, punctual=_EITHER, studio=_EITHER, adjusted=_EITHER)
     ]
     bare = _streams()[0]
     surfaces = itertools.starmap(features.surface_features, itertools.product(parts, materials, styles))

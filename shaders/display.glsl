@@ -39,17 +39,17 @@ vec3 channel() {
 }
 
 #if WEIGHT_VIEW
-const vec3 HEAT[5] = vec3[](HEAT_STOPS);
+const vec3 RAMP[5] = vec3[](RAMP_STOPS);
 
-vec3 heat(float value) {
-    vec3 color = HEAT[0];
-    for (int stop = 1; stop < 5; stop++) color = mix(color, HEAT[stop], clamp(value * 4.0 - float(stop - 1), 0.0, 1.0));
-    return mix(COLD, color, clamp(value * 500.0, 0.0, 1.0));
+vec3 ramp(float value) {
+    vec3 color = RAMP[0];
+    for (int stop = 1; stop < 5; stop++) color = mix(color, RAMP[stop], clamp(value * 4.0 - float(stop - 1), 0.0, 1.0));
+    return mix(ZERO_COLOR, color, clamp(value * 500.0, 0.0, 1.0));
 }
 
 // Shaded just enough to show the form: a surface that faces the eye has the legend's own colour.
 vec3 weight_map() {
-    vec3 color = SHOW == SHOW_WEIGHTS || SHOW == SHOW_CAP_DISTANCE ? heat(mapped.a) : mapped.rgb;
+    vec3 color = SHOW == SHOW_WEIGHTS || SHOW == SHOW_CAP_DISTANCE ? ramp(mapped.a) : mapped.rgb;
 #if LIT
     color *= 0.5 + 0.5 * abs(surface_normal().z);
 #endif

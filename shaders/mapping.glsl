@@ -20,7 +20,7 @@ out vec4 tint;
 
 void map_vertex() {
 #if WEIGHT_VIEW
-    mapped = map_texel(map_span.x, vec4(COLD, 0.0));
+    mapped = map_texel(map_span.x, vec4(ZERO_COLOR, 0.0));
 #endif
 #if TINTED
     tint = map_texel(map_span.y, vec4(0.0));

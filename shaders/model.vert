@@ -73,7 +73,7 @@ void main() {
     eye_position = vec4(position, 1.0) * skin;
     gl_Position = projection * vec4(eye_position, 1.0);
 #if INSTANCED
-    if (!member_is_wanted()) gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
+    if (!copy_is_wanted()) gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
 #endif
 
 #if NORMALS

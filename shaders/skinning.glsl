@@ -36,15 +36,15 @@ uniform vec3 model_origin;  // in eye space
 #endif
 
 #if INSTANCED
-uniform sampler2D members;
-uniform ivec2 member_span;  // first matrix, and the winding to draw (0 for both)
+uniform sampler2D copies;
+uniform ivec2 copy_span;  // first matrix, and the winding to draw (0 for both)
 
 mat3x4 copy_matrix() {
-    return matrix_at(members, member_span.x + COPY);
+    return matrix_at(copies, copy_span.x + COPY);
 }
 
-bool member_is_wanted() {
-    return determinant(mat3(copy_matrix())) * float(member_span.y) >= 0.0;
+bool copy_is_wanted() {
+    return determinant(mat3(copy_matrix())) * float(copy_span.y) >= 0.0;
 }
 #endif
 

@@ -99,3 +99,26 @@ def test_a_node_scaled_to_nothing_still_gives_a_view_and_one_without_a_camera_sa
     np.testing.assert_allclose(seen(instance, (2, 0, -3)), (50, 50, 3), atol=1e-4)
     with pytest.raises(ValueError, match="'crane' carries no camera"):
         Camera.from_node(instance, "crane")
+
+
+@pytest.mark.parametrize(
+    ("orthographic", "through", "direction"),
+    [(False, (0, 0, 2), np.array([2, 1, -1]) / 6**0.5), (True, (4, 2, 2), (0, 0, -1))],
+)
+def test_the_ray_through_the_top_right_corner(orthographic, through, direction):
+    view = Camera((0, 0, 2), (0, 0, 0), 90, orthographic=orthographic).resolve((200, 100), Space(), BOX)
+    origin, ahead = view.ray((200, 0))
+    np.testing.assert_allclose(ahead, direction, atol=1e-12)
+    np.testing.assert_allclose(np.cross(through - origin, ahead), 0, atol=1e-9)
+
+
+@pytest.mark.parametrize("orthographic", [False, True])
+@pytest.mark.parametrize("space", [Space(), Space("+z", "+y"), Space("+y", "-z", left_handed=True)])
+def test_a_ray_reaches_every_point_that_shows_at_its_pixel(space, orthographic):
+    random = np.random.default_rng(0)
+    for _ in range(20):
+        point, eye = random.uniform(-1, 1, 3), random.normal(size=3)
+        eye *= (0.1 if orthographic else 5) / np.linalg.norm(eye)  # orthographic views show what is behind the eye
+        view = Camera(eye, (0, 0, 0), orthographic=orthographic).resolve((300, 200), space, BOX)
+        origin, direction = view.ray(view.project(point[None])[0, :2])
+        np.testing.assert_allclose(origin + direction * np.linalg.norm(point - origin), point, atol=1e-9)

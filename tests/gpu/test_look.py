@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from tests.gpu.test_materials import QUARTERS, quarters, texture
+from tests.gpu.shading.test_materials import QUARTERS, quarters, texture
 from tests.support.scenes import BACK, CORNERS, FRONT, INDICES, NORMALS, middle, square, srgb, unlit
 from viewer import (
     Camera,

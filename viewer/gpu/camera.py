@@ -1,15 +1,15 @@
-"""Where a picture is taken from, and the matrices that follow."""
+"""The camera: view and projection matrices, framing, and picking rays."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import TypeAlias
+from typing import Protocol, TypeAlias
 
 import numpy as np
+import pyrr
 
 from viewer.animation import ModelInstance
-from viewer.gpu.passes.drawable import Drawable
 from viewer.maths import Floats
 from viewer.model.scene_graph import Node, Space, axis_vector
 
@@ -32,10 +32,17 @@ def box_corners(bounds: Floats) -> Floats:
     return corners
 
 
-def world_in(space: Space, thing: Drawable) -> Floats:
-    """From a thing's model space to a picture's: stood upright in the picture's axes, then put by `world`."""
-    own = thing.space
-    return thing.world if own == space else own.axes_to(space) @ thing.world
+class Placed(Protocol):
+    world: Floats  # places it in a picture
+
+    @property
+    def space(self) -> Space: ...
+
+
+def world_in(space: Space, placed: Placed) -> Floats:
+    """From a drawable's model space to a picture's: stood upright in its axes, then put by `world`."""
+    own = placed.space
+    return placed.world if own == space else own.axes_to(space) @ placed.world
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,9 +72,9 @@ class View:
         """About the scene's size. Model shaders measure eye space in it, to keep their numbers in range."""
         return self.far / _SURROUNDINGS
 
-    def to_eye(self, thing: Drawable) -> Floats:
-        """From a thing's model space to eye space in `unit`s."""
-        matrix: Floats = world_in(self.space, thing) @ (self.view / (self.unit, self.unit, self.unit, 1))
+    def to_eye(self, placed: Placed) -> Floats:
+        """From a drawable's model space to eye space in `unit`s."""
+        matrix: Floats = world_in(self.space, placed) @ (self.view / (self.unit, self.unit, self.unit, 1))
         return matrix
 
     @property
@@ -82,6 +89,17 @@ class View:
         clip = seen @ self.projection
         w = np.where(clip[..., 3:] == 0, 1e-30, clip[..., 3:])
         return np.concatenate([(clip[..., :2] / w + 1) / 2 * self.size, -seen[..., 2:3]], axis=-1)
+
+    def ray(self, pixel: Vector) -> tuple[Floats, Floats]:
+        """The picking ray through (x, y) pixels from the top left: origin and unit direction, in the picture's space.
+
+        It starts at the eye; or on the near plane if orthographic, since that view also shows what is behind the eye.
+        """
+        x, y = (2 * np.divide(pixel, self.size) - 1) / self.projection.diagonal()[:2]
+        start, ahead = ((x, y, -self.near), (0, 0, -1)) if self.orthographic else ((0, 0, 0), (x, y, -1))
+        axes = self.view[:3, :3].T  # orthonormal, so this is the inverse
+        origin, direction = pyrr.ray.create(self.eye + np.array(start) @ axes, np.array(ahead) @ axes)
+        return origin, direction
 
 
 @dataclass
@@ -157,19 +175,16 @@ class Camera:
         radius = math.dist(low, high) / 2 or distance
         to_center = math.dist(position, [(a + b) / 2 for a, b in zip(low, high, strict=True)])
         far = to_center + radius * _SURROUNDINGS
-        zoom = 1 / math.tan(math.radians(self.fov) / 2)
-
-        projection = np.zeros((4, 4))
+        aspect = size[0] / size[1]
         if self.orthographic:
-            near, zoom = -far, zoom / distance
-            projection[2, 2], projection[3, 3] = -1 / far, 1
+            near, top = -far, distance * math.tan(math.radians(self.fov) / 2)
+            projection = pyrr.matrix44.create_orthogonal_projection(-top * aspect, top * aspect, -top, top, near, far)
         else:
             # Depth precision hangs on the near plane, so it comes in only as the eye closes on the model.
             reach = to_center + radius
             near = max((to_center - radius) / 20, min(distance / 50, reach / 1e3), reach / 1e5)
-            projection[2, 2:] = (far + near) / (near - far), -1
-            projection[3, 2] = 2 * far * near / (near - far)
-        projection[0, 0], projection[1, 1] = zoom * size[1] / size[0], -zoom
+            projection = pyrr.matrix44.create_perspective_projection(self.fov, aspect, near, far)
+        projection[1, 1] *= -1
         return View(view, projection, size, np.array(position), near, far, self.orthographic, space)
 
 
@@ -185,6 +200,7 @@ def _point(vector: Vector, name: str) -> _Point:
 
 @lru_cache(maxsize=1)
 def _look_at(position: _Point, target: _Point, up: _Point | None, space: Space) -> Floats:
+    """pyrr's view matrix, guarded where it would give NaN: with no line of sight, or one along `up`."""
     back = np.subtract(position, target)
     if not back.any():
         raise ValueError("a camera's position and target must differ")
@@ -192,12 +208,10 @@ def _look_at(position: _Point, target: _Point, up: _Point | None, space: Space) 
     model_up, front = space.upright()[:3, 1:3].T
     # Looking straight down, the model's front goes to the bottom of the picture.
     for hint in (model_up if up is None else np.array(up), model_up, -front * np.sign(back @ model_up)):
-        right = np.cross(hint, back)
-        if (length := np.linalg.norm(right)) > 1e-9 * np.linalg.norm(hint):
+        if math.hypot(*(hint - (hint @ back) * back)) > 1e-9 * math.hypot(*hint):
             break
-    right /= length
-    view = np.eye(4)
-    view[:3, :3] = np.stack([-right if space.left_handed else right, np.cross(back, right), back], axis=1)
-    view[3, :3] = -np.array(position) @ view[:3, :3]
+    view: Floats = pyrr.matrix44.create_look_at(position, target, hint)
+    if space.left_handed:
+        view[:, 0] *= -1
     view.flags.writeable = False
     return view

@@ -3,33 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, get_args
 
 from viewer.gpu.shading.environment import Environment
+from viewer.gpu.shading.features import MODES, WEIGHT_MODES, Mode
 from viewer.maths import Ints
 
-Mode = Literal[
-    "lit",
-    "unlit",
-    "clay",
-    "wireframe",  # over the lit model
-    "normals",
-    "uv-checker",
-    "vertex-colors",
-    "weights",  # of `Look.bones`
-    "bone-colors",
-    "influences",  # how many bones move each vertex
-    "cap-distance",  # how far `ModelInstance.influence_cap` moves each vertex
-    "base-color",
-    "alpha",
-    "metallic",
-    "roughness",
-    "normal-map",
-    "occlusion",
-    "emissive",
-]
-MODES: tuple[Mode, ...] = get_args(Mode)
-WEIGHT_MODES: tuple[Mode, ...] = ("weights", "bone-colors", "influences", "cap-distance")
+__all__ = ["DEFAULT_LOOK", "MODES", "WEIGHT_MODES", "Look", "Mode", "Tint"]
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,8 +19,8 @@ def sliding(time=0.5):
     return instance
 
 
-def drawn(renderer, overlay, things=()):
-    return renderer.render(list(things), FRONT, overlays=[overlay]).astype(int)
+def drawn(renderer, overlay, drawables=()):
+    return renderer.render(list(drawables), FRONT, overlays=[overlay]).astype(int)
 
 
 def test_a_trail_has_a_dot_at_each_frame_blue_before_and_green_after(renderer):

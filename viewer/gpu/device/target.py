@@ -1,4 +1,4 @@
-"""An off-screen picture to draw into."""
+"""An off-screen render target, with multisampling."""
 
 import moderngl
 import numpy as np
@@ -8,7 +8,7 @@ from viewer.maths import Pixels
 
 
 class RenderTarget:
-    """Paint into `framebuffer`, then `resolve()` or `read()`. It holds premultiplied sRGB, top row first."""
+    """Draw into `framebuffer`, then `resolve()` or `read()`. It holds premultiplied sRGB, top row first."""
 
     def __init__(self, ctx: moderngl.Context, size: tuple[int, int], samples: int = 1) -> None:
         self._ctx = ctx

@@ -1,14 +1,11 @@
 """The background."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from viewer.gpu.camera import View
+from viewer.gpu.device.render_device import RenderDevice
 from viewer.gpu.overlays.shapes import TRIANGLES, draw_shape, rgb
 from viewer.gpu.passes.overlay import Layer
-
-if TYPE_CHECKING:
-    from viewer.gpu.device.render_device import RenderDevice
 
 
 @dataclass(frozen=True)
@@ -22,7 +19,7 @@ class Backdrop:
     def layer(self) -> Layer:
         return "under"
 
-    def draw(self, device: "RenderDevice", view: View) -> None:
+    def draw(self, device: RenderDevice, view: View) -> None:
         device.ctx.disable(device.ctx.BLEND)  # on software GL, blending a whole picture is costly
         draw_shape(device, "backdrop", TRIANGLES, 3, {"top": rgb(self.top), "bottom": rgb(self.bottom)})
 

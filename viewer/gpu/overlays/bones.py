@@ -1,19 +1,17 @@
 """The skeleton, drawn over everything: a ball at each joint and an octahedron to each of its children."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from viewer.animation import ModelInstance
 from viewer.gpu.camera import View, world_in
+from viewer.gpu.device.render_device import RenderDevice
 from viewer.gpu.overlays.shapes import LINES, TRIANGLE_STRIP, TRIANGLES, Colour, draw_shape, rgb
 from viewer.gpu.overlays.skeleton import Skeleton
 from viewer.gpu.passes.overlay import Layer
 from viewer.maths import Floats, Ints
-
-if TYPE_CHECKING:
-    from viewer.gpu.device.render_device import RenderDevice
 
 PLAIN, HOVERED, SELECTED = rgb(0x9FC4E8), rgb(0xF2F8FF), rgb(0xFFB454)
 OVER_MESH = 0.45  # the opacity that lets a mesh show through
@@ -55,7 +53,7 @@ class Bones:
     def layer(self) -> Layer:
         return "over"
 
-    def draw(self, device: "RenderDevice", view: View) -> None:
+    def draw(self, device: RenderDevice, view: View) -> None:
         skeleton = Skeleton.shown(self.instance)
         frames = self.instance.pose.world @ (world_in(view.space, self.instance) @ view.view)
         drawing = _Drawing(device, view, frames, self.scale)
@@ -71,9 +69,9 @@ class Bones:
 
 
 class _Drawing:
-    """`frames` are the nodes' matrices in eye space. There is no depth test, so far things go first."""
+    """`frames` are the nodes' matrices in eye space. There is no depth test, so far shapes go first."""
 
-    def __init__(self, device: "RenderDevice", view: View, frames: Floats, scale: float) -> None:
+    def __init__(self, device: RenderDevice, view: View, frames: Floats, scale: float) -> None:
         self._device, self._view, self._frames, self._scale = device, view, frames, scale
         self._seen = frames[:, 3, :3]
         self._clip = self._seen @ view.projection[:3] + view.projection[3]

@@ -1,13 +1,20 @@
-"""A target that keeps depths alone, for a shader to read."""
+"""The depth pass, and the depth texture that shadows and ghosts are shaded from."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
-if TYPE_CHECKING:
-    import moderngl
+import moderngl
+
+from viewer.gpu.device.render_device import RenderDevice
+from viewer.gpu.passes.drawable import Drawable, draw_list_of
+from viewer.gpu.passes.encoder import FAINTEST, DrawEncoder, begin_pass
+from viewer.gpu.shading.features import ShaderOptions
+from viewer.maths import Floats
+
+_BLOCKS_LIGHT = 0.75  # from this alpha up, a blended texel casts a shadow
 
 
 class DepthMap:
-    def __init__(self, ctx: "moderngl.Context", size: tuple[int, int]) -> None:
+    def __init__(self, ctx: moderngl.Context, size: tuple[int, int]) -> None:
         self.texture = ctx.depth_texture(size)
         self.texture.compare_func, self.texture.filter = "", (ctx.NEAREST, ctx.NEAREST)
         self.texture.repeat_x = self.texture.repeat_y = False
@@ -21,3 +28,27 @@ class DepthMap:
         self.texture.release()
         for buffer in self._unread:
             buffer.release()
+
+
+def draw_depth(
+    device: RenderDevice,
+    framebuffer: moderngl.Framebuffer,
+    placed: Sequence[tuple[Drawable, Floats]],
+    projection: Floats,
+    *,
+    casting: bool = True,
+) -> int:
+    """Draw what blocks light, or else all that shows, each drawable through its matrix, and count the draws."""
+    begin_pass(device, framebuffer, moderngl.DEPTH_TEST, write_depth=True)
+    framebuffer.use()
+    framebuffer.clear()
+    # An encoder of its own, since the picture's is in use.
+    encoder = device.keep(draw_depth, lambda: DrawEncoder(device.ctx, cull=False))
+    encoder.options = ShaderOptions("unlit")  # the cheapest mode that still has the alpha of blended parts
+    lists = [draw_list_of(device, *pair, casting=casting, proxy_lod=device.proxy_lod, batching=True) for pair in placed]
+    encoder.load(lists, projection)
+    for draw_list in lists:
+        for draw in draw_list.draws:
+            encoder.draw(draw_list, draw, (_BLOCKS_LIGHT if casting else FAINTEST, 2.0))
+    encoder.forget_state()
+    return encoder.draw_calls

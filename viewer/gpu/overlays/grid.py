@@ -1,21 +1,18 @@
-"""The ground."""
+"""The ground grid."""
 
 import math
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from viewer.animation import ModelInstance, clip_bounds
 from viewer.gpu.camera import View
+from viewer.gpu.device.render_device import RenderDevice
 from viewer.gpu.overlays.outline import outline
 from viewer.gpu.overlays.shapes import TRIANGLE_STRIP, draw_shape
 from viewer.gpu.passes.overlay import Layer
 from viewer.maths import Floats
 from viewer.model import RenderModel, Space
-
-if TYPE_CHECKING:
-    from viewer.gpu.device.render_device import RenderDevice
 
 _REACH = 1.5  # how far the lines show, in spans
 _FEWEST_CELLS = 5.0  # to a span; at ten times as many the finest lines have faded away
@@ -55,7 +52,7 @@ class Grid:
     def layer(self) -> Layer:
         return "under"  # so that feet which sink a little are not crossed by lines
 
-    def draw(self, device: "RenderDevice", view: View) -> None:
+    def draw(self, device: RenderDevice, view: View) -> None:
         power, crowding = divmod(math.log10(self.span / _FEWEST_CELLS), 1)
         fading = crowding**2
         cell, radius = 10**power, self.span * _REACH

@@ -3,21 +3,18 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from PIL.ImageFont import FreeTypeFont, ImageFont
 
 from viewer.animation import ModelInstance
 from viewer.gpu.camera import View, world_in
+from viewer.gpu.device.render_device import RenderDevice
 from viewer.gpu.overlays.shapes import TRIANGLE_STRIP, draw_shape
 from viewer.gpu.overlays.skeleton import Skeleton
 from viewer.gpu.passes.overlay import Layer
 from viewer.maths import Floats, Pixels
-
-if TYPE_CHECKING:
-    from PIL.ImageFont import FreeTypeFont, ImageFont
-
-    from viewer.gpu.device.render_device import RenderDevice
 
 # In logical pixels.
 FONT_SIZE = 12
@@ -61,7 +58,7 @@ class BoneNames:
     def layer(self) -> Layer:
         return "over"
 
-    def draw(self, device: "RenderDevice", view: View) -> None:
+    def draw(self, device: RenderDevice, view: View) -> None:
         seen = view.project((self.instance.pose.world @ world_in(view.space, self.instance))[:, 3, :3])
         places = np.where((seen[:, 2:] > 0) | view.orthographic, seen[:, :2], np.nan)
         if not (labels := list(place_names(self.instance, places, (0, 0, *view.size), _width))):

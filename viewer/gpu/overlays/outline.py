@@ -1,4 +1,4 @@
-"""The room a posed model takes, more exactly than its bounds say. No GL."""
+"""Bounding points of a posed model, tighter than its bounding box. No GL."""
 
 import numpy as np
 

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
+import moderngl
 import numpy as np
 
 from viewer.gpu.camera import View, box_corners, world_in
-from viewer.gpu.overlays.depth_map import DepthMap
+from viewer.gpu.device.render_device import RenderDevice
+from viewer.gpu.overlays.depth_map import DepthMap, draw_depth
 from viewer.gpu.overlays.grid import Grid
 from viewer.gpu.overlays.shapes import TRIANGLE_STRIP, TRIANGLES, draw_shape
 from viewer.gpu.passes.drawable import Drawable
@@ -16,11 +17,6 @@ from viewer.gpu.passes.overlay import Layer
 from viewer.maths import Floats
 from viewer.maths.transforms import transform_points
 from viewer.model import Space
-
-if TYPE_CHECKING:
-    import moderngl
-
-    from viewer.gpu.device.render_device import RenderDevice
 
 _TEXELS = 128
 _BLUR = 8  # texels each way, as in shadow_blur.frag
@@ -47,10 +43,10 @@ class GroundShadow:
     @property
     def key(self) -> Hashable:
         """Equal for two shadows that look the same. It keeps no caster alive."""
-        casters = tuple((one.shadow_key, one.world.tobytes()) for one in self.instances)
+        casters = tuple((one.revision, one.world.tobytes()) for one in self.instances)
         return casters, self.ground.centre[1], self.ground.space.upright().tobytes(), self.light_turn
 
-    def draw(self, device: "RenderDevice", view: View) -> None:
+    def draw(self, device: RenderDevice, view: View) -> None:
         upright = self.ground.space.upright()
         if view.orthographic:
             above = view.view[:3, 2] @ upright[:3, 1] > 0
@@ -71,7 +67,7 @@ class GroundShadow:
 class ShadowMap:
     """A device's latest shadow."""
 
-    def __init__(self, ctx: "moderngl.Context") -> None:
+    def __init__(self, ctx: moderngl.Context) -> None:
         size = (_TEXELS, _TEXELS)
         self.key: Hashable = None
         self.patch: Floats | None = None  # from a square that spans -1 to 1 in X and Z, to upright space
@@ -85,10 +81,10 @@ class ShadowMap:
         self._targets = [ctx.framebuffer(self._layers), ctx.framebuffer(self.darkness)]
 
     @staticmethod
-    def of(device: "RenderDevice") -> "ShadowMap":
+    def of(device: RenderDevice) -> "ShadowMap":
         return device.keep(ShadowMap, lambda: ShadowMap(device.ctx))
 
-    def cast(self, device: "RenderDevice", shadow: GroundShadow, space: Space) -> None:
+    def cast(self, device: RenderDevice, shadow: GroundShadow, space: Space) -> None:
         ground = shadow.ground.centre[1]
         to_light = shadow.ground.space.upright() @ _slanted(ground, shadow.light_turn)
         casters = [(one, world_in(space, one)) for one in shadow.instances]
@@ -108,7 +104,7 @@ class ShadowMap:
 
         ctx, picture = device.ctx, device.ctx.fbo
         placed = [(one, world @ to_patch) for one, world in casters]
-        self.draw_calls = device.paint_depth(self._heights.framebuffer, placed, _from_below(*heights))
+        self.draw_calls = draw_depth(device, self._heights.framebuffer, placed, _from_below(*heights))
         ctx.enable_only(ctx.NOTHING)
         for second, source in enumerate((self._heights.texture, self._layers)):
             self._targets[second].use()

@@ -1,17 +1,14 @@
-"""Drawing a shape whose corners a vertex shader makes up."""
+"""Procedural geometry: draws shapes whose corners the vertex shader generates."""
 
-from typing import TYPE_CHECKING
-
+import moderngl
 import numpy as np
 
+from viewer.gpu.device.render_device import RenderDevice
 from viewer.maths import Floats
-
-if TYPE_CHECKING:
-    from viewer.gpu.device.render_device import RenderDevice
 
 Colour = tuple[float, float, float]
 
-LINES, TRIANGLES, TRIANGLE_STRIP = 1, 4, 5  # GL's numbers, so that importing an overlay does not load moderngl
+LINES, TRIANGLES, TRIANGLE_STRIP = moderngl.LINES, moderngl.TRIANGLES, moderngl.TRIANGLE_STRIP
 
 
 def rgb(code: int) -> Colour:
@@ -19,7 +16,7 @@ def rgb(code: int) -> Colour:
 
 
 def draw_shape(
-    device: "RenderDevice",
+    device: RenderDevice,
     name: str,
     mode: int,
     corners: int,

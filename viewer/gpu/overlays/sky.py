@@ -2,20 +2,17 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from viewer.gpu.camera import DEFAULT_FOV, View
+from viewer.gpu.device.render_device import RenderDevice
 from viewer.gpu.look import Look
 from viewer.gpu.overlays.shapes import TRIANGLES, draw_shape
+from viewer.gpu.passes.lighting import eye_to_environment
 from viewer.gpu.passes.overlay import Layer
 from viewer.gpu.shading.environment import Environment, EnvironmentTexture
-from viewer.gpu.shading.lighting import eye_to_environment
 from viewer.model import Space
-
-if TYPE_CHECKING:
-    from viewer.gpu.device.render_device import RenderDevice
 
 
 @dataclass(frozen=True)
@@ -30,7 +27,7 @@ class Sky:
     def layer(self) -> Layer:
         return "under"
 
-    def draw(self, device: "RenderDevice", view: View) -> None:
+    def draw(self, device: RenderDevice, view: View) -> None:
         environment = self.environment or self.look.environment or Environment.studio()
         device.keep(Sky, lambda: EnvironmentTexture(device.ctx)).of(environment).use(0)
         width, height = view.size

@@ -1,1 +1,1 @@
-"""Draw lists, and the render passes that make a picture of them."""
+"""The render passes, and the encoder through which they draw."""

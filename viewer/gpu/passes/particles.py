@@ -1,33 +1,43 @@
 """Drawing particles: one instanced quad for each, and one call for each emitter."""
 
-import weakref
 from collections.abc import Sequence
+from functools import partial
 
 import moderngl
 import numpy as np
 
 from viewer.animation import ModelInstance
 from viewer.animation.particles import Particles
-from viewer.gpu.device.programs import Programs
-from viewer.gpu.passes.blending import BLEND_DEFINES, BLEND_MODES, BLEND_NUMBERS
+from viewer.gpu.device.render_device import RenderDevice
 from viewer.gpu.resources.textures import Textures
+from viewer.gpu.shading.blending import BLEND_DEFINES, BLEND_MODES, BLEND_NUMBERS
 from viewer.maths import Floats
-from viewer.model import Emitter, RenderModel
+from viewer.model import RenderModel
 from viewer.model.materials import Blend
 
 _LAYOUT = ("3f 3f 3f 4f 4f/i", "in_center", "in_across", "in_along", "in_color", "in_cell")
 _BACK = np.array([0.0, 0.0, 1.0])
 
 
+class _Sprites(Textures):
+    """The textures of a model's emitters, less those that could not be read."""
+
+    def __init__(self, ctx: moderngl.Context, model: RenderModel) -> None:
+        super().__init__(ctx, model.report)
+        wanted = {
+            e: e.texture for e in model.emitters if e.texture and e.texture.image.pixels(model.report) is not None
+        }
+        self.upload(("base_color", texture) for texture in wanted.values())
+        self.by_emitter = {emitter: self.get("base_color", texture) for emitter, texture in wanted.items()}
+
+
 class ParticlePass:
     """The caller sets depth testing, blending and the `Frame` block."""
 
-    def __init__(self, ctx: moderngl.Context, programs: Programs) -> None:
-        self._ctx = ctx
-        self._programs = programs
-        self._buffer = ctx.buffer(reserve=4096, dynamic=True)
+    def __init__(self, device: RenderDevice) -> None:
+        self._device, self._ctx = device, device.ctx
+        self._buffer = self._ctx.buffer(reserve=4096, dynamic=True)
         self._vertex_arrays: dict[Blend, moderngl.VertexArray] = {}
-        self._textures: dict[weakref.ref[RenderModel], tuple[Textures, dict[Emitter, moderngl.Texture]]] = {}
 
     def draw(self, placed: Sequence[tuple[ModelInstance, Floats]], perspective: bool) -> int:
         """Draw each instance's particles through its matrix to eye space, and count the calls."""
@@ -39,7 +49,8 @@ class ParticlePass:
         batches = [batch for batch in batches if len(batch[2])]
         batches.sort(key=lambda batch: (batch[0].order, batch[2][:, 2].mean()))
         for emitter, model, rows in batches:
-            mode, texture = BLEND_MODES[emitter.blend], self._textures_of(model).get(emitter)
+            sprites = self._device.attached(model, _Sprites, partial(_Sprites, self._ctx, model))
+            mode, texture = BLEND_MODES[emitter.blend], sprites.by_emitter.get(emitter)
             if mode.hides:
                 rows = rows[rows[:, 2].argsort(kind="stable")]
             if texture is not None:
@@ -55,33 +66,14 @@ class ParticlePass:
     def _vertex_array(self, blend: Blend) -> moderngl.VertexArray:
         if blend not in self._vertex_arrays:
             defines = {"BLENDING": BLEND_NUMBERS[blend], **BLEND_DEFINES}
-            program = self._programs.get("particles.vert", "particles.frag", defines)
+            program = self._device.programs.get("particles.vert", "particles.frag", defines)
             self._vertex_arrays[blend] = self._ctx.vertex_array(program, [(self._buffer, *_LAYOUT)])
         return self._vertex_arrays[blend]
-
-    def _textures_of(self, model: RenderModel) -> dict[Emitter, moderngl.Texture]:
-        """Those that could be read."""
-        if (key := weakref.ref(model)) not in self._textures:
-            wanted = {
-                e: e.texture for e in model.emitters if e.texture and e.texture.image.pixels(model.report) is not None
-            }
-            textures = Textures(self._ctx, model.report)
-            textures.upload(("base_color", texture) for texture in wanted.values())
-            self._textures[key] = textures, {e: textures.get("base_color", texture) for e, texture in wanted.items()}
-        return self._textures[key][1]
-
-    def collect(self) -> None:
-        """Release the textures of models that have gone."""
-        for key in [key for key in self._textures if key() is None]:
-            self._textures.pop(key)[0].release()
 
     def release(self) -> None:
         for vertex_array in self._vertex_arrays.values():
             vertex_array.release()
         self._buffer.release()
-        for textures, _ in self._textures.values():
-            textures.release()
-        self._textures.clear()
 
 
 def quads(batch: Particles, to_eye: Floats, upright: Floats, perspective: bool) -> Floats:

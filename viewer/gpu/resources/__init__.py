@@ -1,1 +1,1 @@
-"""Models' buffers and textures on the GPU."""
+"""Models' buffers and textures on the GPU, and the draw lists that use them."""

@@ -1,15 +1,15 @@
-"""Leaving out the triangles that follow hidden bones, by collapsing them in the model's index buffer."""
+"""Bone masking: triangles that follow hidden bones are collapsed in the model's index buffer."""
 
 import numpy as np
 
-from viewer.gpu.passes.draws import Draw, GpuPart
 from viewer.gpu.resources.buffers import Buffers
+from viewer.gpu.resources.draws import Draw, GpuPart
 from viewer.maths import Bools, Ints
 from viewer.model import Skin, Vertices
 from viewer.model.geometry import CORNERS
 
 
-class Hiding:
+class BoneMask:
     """Instances share the buffer, so each draw first asks for its own state. Only a change is written."""
 
     def __init__(self) -> None:

@@ -1,4 +1,4 @@
-"""Vertices and indices in one context, and the model programs that are joined to them."""
+"""Vertex and index buffers, and the pipelines that bind them to the model programs."""
 
 from collections.abc import Sequence
 from itertools import accumulate
@@ -7,12 +7,12 @@ import moderngl
 import numpy as np
 
 from viewer.gpu.device.programs import Programs
-from viewer.gpu.passes.blending import BLEND_DEFINES
 from viewer.gpu.resources.data_textures import row_length
 from viewer.gpu.shading import features
+from viewer.gpu.shading.blending import BLEND_DEFINES
+from viewer.gpu.shading.environment import studio_defines
 from viewer.gpu.shading.features import Features
-from viewer.gpu.shading.studio import studio_defines
-from viewer.gpu.shading.weight_colormap import HEAT_DEFINES
+from viewer.gpu.shading.weight_colormap import RAMP_DEFINES
 from viewer.maths import Ints
 from viewer.model import Vertices
 
@@ -23,7 +23,7 @@ _UNITS = {
     "morph_targets": features.MORPH_TARGETS_UNIT,
     "sway_offsets": features.SWAY_UNIT,
     "vertex_maps": features.VERTEX_MAPS_UNIT,
-    "members": features.MEMBERS_UNIT,
+    "copies": features.COPIES_UNIT,
     "crowd_matrices": features.CROWD_MATRICES_UNIT,
     "crowd_rosters": features.CROWD_ROSTERS_UNIT,
     "environment_map": features.ENVIRONMENT_UNIT,
@@ -53,7 +53,7 @@ class Pipeline:
         self.morph_span = uniforms.get("morph_span")
         self.sway_span = uniforms.get("sway_span")
         self.map_span = uniforms.get("map_span")
-        self.member_span = uniforms.get("member_span")
+        self.copy_span = uniforms.get("copy_span")
         self.crowd_span = uniforms.get("crowd_span")
 
 
@@ -87,7 +87,7 @@ class Buffers:
 
     def program(self, used: Features, *, capture: bool = False) -> moderngl.Program:
         defines: dict[str, int | str] = {**used, **features.MODE_NUMBERS, **BLEND_DEFINES, **studio_defines()}
-        defines |= HEAT_DEFINES
+        defines |= RAMP_DEFINES
         defines["DATA_ROW"] = row_length(self._ctx)
         if capture:
             return self._programs.get("model.vert", None, defines, ("eye_position",))

@@ -7,13 +7,13 @@ from viewer.animation import ModelInstance
 from viewer.compose import Combiner
 from viewer.compose.surface import Surface
 from viewer.gpu.device.context import GraphicsError
-from viewer.gpu.passes.draw_list import DrawList
-from viewer.gpu.passes.draws import Draw
 from viewer.gpu.resources.buffers import Pipeline
 from viewer.gpu.resources.data_textures import DataTexture
+from viewer.gpu.resources.draw_list import DrawList
+from viewer.gpu.resources.draws import Draw
 from viewer.gpu.resources.gpu_model import GpuModel
 from viewer.gpu.shading import features
-from viewer.gpu.shading.features import Style
+from viewer.gpu.shading.features import ShaderOptions
 from viewer.maths import Floats
 from viewer.model import Material
 
@@ -25,7 +25,7 @@ STAGE_TINTS = np.array(
 _COLUMNS = {"positions": 0, "normals": 4, "tangents": 8, "uv0": 12, "uv1": 14, "colors": 16}
 _TINT_COLUMN = 20
 # A combined model has no morphs or copies, so their units are free.
-_VERTICES_UNIT, _PLACEMENTS_UNIT = features.MORPH_OFFSETS_UNIT, features.MEMBERS_UNIT
+_VERTICES_UNIT, _PLACEMENTS_UNIT = features.MORPH_OFFSETS_UNIT, features.COPIES_UNIT
 _BATCH = 1 << 20  # indices made at a time
 
 
@@ -60,7 +60,7 @@ class GpuCombiner:
         self._ctx = ctx
         self.center = combiner.bounds().mean(axis=0)  # placements count from here, to stay exact in float32
         self.indices: list[_Indices] = []
-        self._pipelines: dict[tuple[Draw, Style], Pipeline] = {}
+        self._pipelines: dict[tuple[Draw, ShaderOptions], Pipeline] = {}
         self._vertices, self._placements = DataTexture(ctx, np.float32), DataTexture(ctx, np.float32)
         try:
             _ = ctx.error  # reading clears what is not ours
@@ -78,14 +78,14 @@ class GpuCombiner:
         pairs = zip(self.indices, combiner.all_surfaces, strict=True)
         return sum(indices.catch_up(surface, combiner) for indices, surface in pairs)
 
-    def pipeline(self, draw: Draw, style: Style) -> Pipeline:
-        if (draw, style) not in self._pipelines:
+    def pipeline(self, draw: Draw, options: ShaderOptions) -> Pipeline:
+        if (draw, options) not in self._pipelines:
             gpu_part = draw.gpu_part
-            used = gpu_part.deformation | features.surface_features(gpu_part.part, gpu_part.material, style)
+            used = gpu_part.deformation | features.surface_features(gpu_part.part, gpu_part.material, options)
             program = gpu_part.buffers.program(used | {"COMBINED": 1})
             vertex_array = self._ctx.vertex_array(program, [], self.indices[draw.placement.node].buffer)
-            self._pipelines[draw, style] = Pipeline(program, vertex_array)
-        return self._pipelines[draw, style]
+            self._pipelines[draw, options] = Pipeline(program, vertex_array)
+        return self._pipelines[draw, options]
 
     def render(self, draw: Draw, pipeline: Pipeline, color_source: int) -> None:
         block = draw.gpu_part.part.block
@@ -125,8 +125,8 @@ class CombinerDrawList(DrawList):
         self._uploaded = uploaded
         self._color_source = 1 if combiner.tint else 0 if combiner.colors is None else 2
 
-    def pipeline(self, draw: Draw, material: Material, style: Style) -> Pipeline:
-        return self._uploaded.pipeline(draw, style)
+    def pipeline(self, draw: Draw, material: Material, options: ShaderOptions) -> Pipeline:
+        return self._uploaded.pipeline(draw, options)
 
     def repeats(self, draw: Draw) -> int:
         return 0

@@ -8,14 +8,14 @@ import moderngl
 import numpy as np
 
 from viewer.animation import Crowd, ModelInstance
-from viewer.gpu.passes.draw_list import DrawList
-from viewer.gpu.passes.draws import Draw
 from viewer.gpu.resources.buffers import Pipeline
 from viewer.gpu.resources.data_textures import DataTexture
+from viewer.gpu.resources.draw_list import DrawList
+from viewer.gpu.resources.draws import Draw
 from viewer.gpu.resources.gpu_model import GpuModel
 from viewer.gpu.resources.palettes import PaletteLayout, determinant_signs
 from viewer.gpu.shading import features
-from viewer.gpu.shading.features import Style
+from viewer.gpu.shading.features import ShaderOptions
 from viewer.maths import Bools, Floats, Ints
 from viewer.model import Material
 
@@ -32,14 +32,14 @@ class GpuCrowd:
         self._key: Hashable = None
 
     def update(self, crowd: Crowd, layout: PaletteLayout) -> None:
-        if crowd.shadow_key == self._key or not layout.spans:
+        if crowd.revision == self._key or not layout.spans:
             return
         matrices = _matrices(crowd, layout.sources)
         signs = determinant_signs(matrices.transpose(1, 2, 0, 3))
         self.windings = layout.shared_signs(signs[1:] * signs[0])
         self.origins, self.stride = matrices[0, 3].T.copy(), len(matrices)
         self.matrices.fill([matrices.transpose(3, 0, 2, 1).reshape(-1, 4)])
-        self._key = crowd.shadow_key
+        self._key = crowd.revision
 
     def release(self) -> None:
         for texture in (self.matrices, *self.rosters.values()):
@@ -104,8 +104,8 @@ class CrowdDrawList(DrawList):
     def morph_weights(self, draw: Draw) -> Floats:
         return self._crowd.weights()[draw.placement.weight_rows].T
 
-    def pipeline(self, draw: Draw, material: Material, style: Style) -> Pipeline:
-        return super().pipeline(draw, material, style._replace(crowd=True))
+    def pipeline(self, draw: Draw, material: Material, options: ShaderOptions) -> Pipeline:
+        return super().pipeline(draw, material, options._replace(crowd=True))
 
     def winding(self, draw: Draw) -> int:
         return self._rosters[draw].winding

@@ -1,4 +1,4 @@
-"""Long runs of texels, wrapped into the rows of a texture as `shaders/data.glsl` reads them."""
+"""Data textures: long arrays wrapped into rows, as `shaders/data.glsl` reads them."""
 
 from collections.abc import Sequence
 
@@ -33,7 +33,7 @@ def data_texture(ctx: moderngl.Context, texels: "Floats | Ints") -> moderngl.Tex
 
 
 class DataTexture:
-    """One that can be filled again."""
+    """A data texture that can be refilled."""
 
     def __init__(self, ctx: moderngl.Context, dtype: type[np.float32 | np.int32]) -> None:
         self._ctx = ctx

@@ -8,17 +8,16 @@ import moderngl
 from viewer.animation import ModelInstance
 from viewer.gpu.device.context import GraphicsError, is_software
 from viewer.gpu.device.programs import Programs
-from viewer.gpu.passes.draws import Draw, GpuPart, Plan
-from viewer.gpu.resources.bone_masking import Hiding
+from viewer.gpu.device.render_device import RenderDevice
+from viewer.gpu.resources.bone_masking import BoneMask
 from viewer.gpu.resources.buffers import Buffers
-from viewer.gpu.resources.instancing import MemberTexture
+from viewer.gpu.resources.draws import CopyTexture, Draw, DrawPlan, GpuPart
 from viewer.gpu.resources.morphs import MorphOffsets
 from viewer.gpu.resources.palettes import PaletteLayout, is_skinned, sources_of
-from viewer.gpu.resources.static_batching import bundle
+from viewer.gpu.resources.static_batching import static_batches
 from viewer.gpu.resources.textures import Textures
 from viewer.gpu.shading import features
 from viewer.gpu.shading.features import Features
-from viewer.gpu.software.proxy_lod import sketch
 from viewer.gpu.software.tuning import keep_freed_memory, sorted_parts
 from viewer.maths import Ints
 from viewer.model import Part, Placement, RenderModel
@@ -35,11 +34,11 @@ class GpuModel:
         self._ctx = ctx
         self._buffers = Buffers(ctx, programs, model.vertices)
         self._textures = Textures(ctx, model.report)
-        self._hiding = Hiding()
-        self._variants: dict[int | None, Plan] = {}  # each with every node's draws
-        self._plans: dict[Hashable, Plan] = {}  # those made of them
+        self._bone_mask = BoneMask()
+        self._variants: dict[int | None, DrawPlan] = {}  # each with every node's draws
+        self._plans: dict[Hashable, DrawPlan] = {}  # those made of them
         self.morphs: MorphOffsets | None = None
-        self.members = MemberTexture(ctx)
+        self.copies = CopyTexture(ctx)
         self.shadow_nodes = {node.index for node in model.nodes if node.role == SHADOW_ROLE}
         self.lamps = [(node.index, node.light) for node in model.nodes if node.light is not None]
         try:
@@ -47,7 +46,7 @@ class GpuModel:
             if len(model.indices):
                 self._upload(model)
             self._plan_draws(model)
-            self.members.upload()
+            self.copies.upload()
             if (error := ctx.error) != "GL_NO_ERROR":
                 raise GraphicsError(
                     f"the OpenGL driver could not take {model.name} ({error}); try smaller textures or meshes"
@@ -56,17 +55,22 @@ class GpuModel:
             self.release()
             raise
 
-    def plan(self, instance: ModelInstance, *, sketching: bool = False, bundling: bool = False) -> Plan:
+    @staticmethod
+    def of(device: RenderDevice, model: RenderModel) -> "GpuModel":
+        """The model's one copy in a context, uploaded now if need be. Raises `GraphicsError`."""
+        return device.attached(model, GpuModel, lambda: GpuModel(device.ctx, device.programs, model))
+
+    def plan(self, instance: ModelInstance, *, proxy_lod: bool = False, batching: bool = False) -> DrawPlan:
         """The draws of an instance's variant and detail level. An option changes only a model that needs it."""
         model, variant, level = instance.model, instance.variant, instance.level
         plan = self._once((variant, level), lambda: self._variants[variant].without(model.absent_nodes(variant, level)))
-        if sketching:
-            plan = self._once((sketch, plan), partial(sketch, plan, self._buffers))
-        if bundling:
-            plan = self._once((bundle, plan), partial(bundle, plan, self._buffers, model))
+        if proxy_lod:
+            plan = self._once(("proxy", plan), partial(plan.proxy, self._buffers))
+        if batching:
+            plan = self._once(("batched", plan), partial(static_batches, plan, self._buffers, model))
         return plan
 
-    def _once(self, key: Hashable, make: Callable[[], Plan]) -> Plan:
+    def _once(self, key: Hashable, make: Callable[[], DrawPlan]) -> DrawPlan:
         if key not in self._plans:
             self._plans[key] = make()
         return self._plans[key]
@@ -109,8 +113,8 @@ class GpuModel:
                 return [Draw(gpu_part(part, material, skinned, False), placement, palette)]
             shared = gpu_part(part, material, False, True)
             if features.is_blended(shared.material, "lit") and len(copies) <= _SORTED_COPIES:
-                return [Draw(shared, placement, palette, self.members.add(one[None]), one) for one in copies]
-            return [Draw(shared, placement, palette, self.members.add(copies))] if len(copies) else []
+                return [Draw(shared, placement, palette, self.copies.add(one[None]), one) for one in copies]
+            return [Draw(shared, placement, palette, self.copies.add(copies))] if len(copies) else []
 
         for variant in (None, *range(len(model.variants))):
             listed = [
@@ -118,7 +122,7 @@ class GpuModel:
                 for (placement, part), rows in zip(placed, sources, strict=True)
                 for draw in draws(placement, part, part.material_in(variant), palettes.index(rows))
             ]
-            self._variants[variant] = Plan(listed, palettes)
+            self._variants[variant] = DrawPlan(listed, palettes)
 
     def _gpu_part(
         self, model: RenderModel, part: Part, index: int, skinned: bool, deformation: Features, uniform: bytes
@@ -146,15 +150,15 @@ class GpuModel:
 
     def hide(self, draw: Draw, bones: frozenset[int]) -> None:
         """Call before each draw of a part with weights, with the bones whose triangles it should leave out."""
-        self._hiding.prepare(draw, bones)
+        self._bone_mask.prepare(draw, bones)
 
     def reorder(self, gpu_part: GpuPart, order: Ints) -> None:
         """Have a part's triangles drawn in this order from now on."""
-        self._hiding.forget(gpu_part)
+        self._bone_mask.forget(gpu_part)
         gpu_part.buffers.write(gpu_part.part.first, gpu_part.indices.reshape(-1, 3).take(order, 0))
 
     def release(self) -> None:
-        for owned in (self._buffers, self._textures, self.members.texture):
+        for owned in (self._buffers, self._textures, self.copies.texture):
             owned.release()
         if self.morphs is not None:
             self.morphs.release()

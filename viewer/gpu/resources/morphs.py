@@ -6,16 +6,9 @@ import moderngl
 import numpy as np
 
 from viewer.gpu.resources.data_textures import data_texture, wrapped_shape
+from viewer.gpu.shading.features import texels_per_vertex
 from viewer.maths import Floats, Ints
 from viewer.model import VertexBlock
-
-
-def texels_per_vertex(block: VertexBlock) -> int:
-    if not block.morphs:
-        return 0
-    if any(target.tangents is not None for target in block.morphs):
-        return 3
-    return 2 if any(target.normals is not None or target.uvs is not None for target in block.morphs) else 1
 
 
 class MorphOffsets:

@@ -1,4 +1,4 @@
-"""Where each draw's joint matrices lie in the frame's one uniform buffer."""
+"""Matrix palettes: where each draw's joint matrices lie in the frame's one uniform buffer."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""Thousands of small rigid parts in few draws: copies of them are joined, and skinned to their own nodes."""
+"""Static batching: thousands of small rigid parts are joined into few draws, each skinned to its own node."""
 
 from collections import defaultdict
 from collections.abc import Hashable
@@ -8,8 +8,8 @@ from functools import cache
 import numpy as np
 
 from viewer.animation import sample
-from viewer.gpu.passes.draws import Draw, GpuPart, Plan
 from viewer.gpu.resources.buffers import STREAMS, Buffers
+from viewer.gpu.resources.draws import Draw, DrawPlan, GpuPart
 from viewer.gpu.shading.features import is_blended
 from viewer.maths import Ints
 from viewer.model import RenderModel, Vertices
@@ -21,7 +21,7 @@ _MOST_INDICES = 4_000_000  # that are copied, which bounds the memory
 _COPIED = [name for name in STREAMS if name not in ("weights", "lanes")]
 
 
-def bundle(plan: Plan, buffers: Buffers, model: RenderModel) -> Plan:
+def static_batches(plan: DrawPlan, buffers: Buffers, model: RenderModel) -> DrawPlan:
     """A plan that makes the same picture, or the same plan if that has few small draws."""
     if len(plan.draws) < _FEWEST_DRAWS or len(small := _small_rigid(plan.draws)) < _FEWEST_DRAWS:
         return plan
@@ -30,18 +30,18 @@ def bundle(plan: Plan, buffers: Buffers, model: RenderModel) -> Plan:
     joined, firsts = buffers.derive(runs, vertices)
     nodes = [tuple(draw.placement.node for draw in group) for group in groups]
     palettes = plan.palettes.extended(nodes)
-    bundles = [
-        Draw(_skinned(group, joined, first, indices), group[0].placement, palettes.index(sources), bundled=tuple(group))
+    batches = [
+        Draw(_skinned(group, joined, first, indices), group[0].placement, palettes.index(sources), batched=tuple(group))
         for group, sources, first, indices in zip(groups, nodes, firsts, runs, strict=True)
     ]
-    # Of two surfaces in one plane the later shows. Small parts lie on large ones, and a later look on an earlier one.
-    bundled = set(small)
-    return Plan([draw for draw in plan.draws if draw not in bundled] + bundles, palettes)
+    # Of two coplanar surfaces the later shows. Small parts lie on large ones, and later materials on earlier ones.
+    batched = set(small)
+    return DrawPlan([draw for draw in plan.draws if draw not in batched] + batches, palettes)
 
 
 def _skinned(group: list[Draw], buffers: Buffers, first: int, indices: Ints) -> GpuPart:
     """One part for a whole group, with a joint for each of its draws."""
-    moved = group[0].gpu_part.moved(buffers, first, indices, sketched=any(draw.gpu_part.sketched for draw in group))
+    moved = group[0].gpu_part.moved(buffers, first, indices, simplified=any(draw.gpu_part.simplified for draw in group))
     part = replace(moved.part, joints=np.arange(len(group)))
     return replace(moved, part=part, skinned=True, deformation=moved.deformation | {"INFLUENCES": 4})
 
@@ -66,8 +66,8 @@ def _grouped(draws: list[Draw], model: RenderModel) -> list[list[Draw]]:
     alike: dict[Hashable, list[Draw]] = defaultdict(list)
     for draw in draws:
         gpu_part, node = draw.gpu_part, draw.placement.node
-        look = gpu_part.material_index, gpu_part.mode, gpu_part.part.block.streams
-        alike[look, mirrored[node], shown[node]].append(draw)
+        state = gpu_part.material_index, gpu_part.mode, gpu_part.part.block.streams
+        alike[state, mirrored[node], shown[node]].append(draw)
     return [run[at : at + PALETTE_SIZE] for run in alike.values() for at in range(0, len(run), PALETTE_SIZE)]
 
 

@@ -8,14 +8,13 @@ import numpy as np
 
 from viewer.gpu.device.context import is_software
 from viewer.gpu.resources.mipmaps import SRGB8_ALPHA8, add_mipmaps, shrink
+from viewer.gpu.software.tuning import TRILINEAR_SLOTS
 from viewer.maths import Pixels, normal_maps
 from viewer.model import Image, Report, Texture
 from viewer.model.dyes import DyedImage
 from viewer.model.materials import Slot
 
 _COLOR_SLOTS = ("base_color", "emissive", "specular_color", "shine")
-# A software driver blends two mipmap levels for these alone: it doubles a look-up's cost, and shows in no other.
-_DETAIL_SLOTS = ("base_color", "normal")
 _DECODED_AHEAD = 2  # images in memory at once, however many the model has
 _DYEINGS_KEPT = 16  # of each texture: more than a part binds at once, and enough for a small crowd
 
@@ -108,7 +107,7 @@ class Textures:
             if pixels is None:
                 pixels = np.array([[_STAND_INS[slot]]], np.uint8)
             self._uploaded[key] = self._upload(pixels, slot, texture)
-        elif slot in _DETAIL_SLOTS and self._uploaded[key].filter[0] == moderngl.LINEAR_MIPMAP_NEAREST:
+        elif slot in TRILINEAR_SLOTS and self._uploaded[key].filter[0] == moderngl.LINEAR_MIPMAP_NEAREST:
             self._uploaded[key].filter = (moderngl.LINEAR_MIPMAP_LINEAR, self._uploaded[key].filter[1])
         return self._uploaded[key]
 
@@ -134,7 +133,7 @@ class Textures:
         minify = magnify = moderngl.LINEAR if texture.smooth else moderngl.NEAREST
         if texture.mipmaps and max(width, height) > 1:
             add_mipmaps(uploaded, pixels, srgb, on_cpu=software)
-            blends = slot in _DETAIL_SLOTS or not software
+            blends = slot in TRILINEAR_SLOTS or not software
             minify = moderngl.LINEAR_MIPMAP_LINEAR if blends else moderngl.LINEAR_MIPMAP_NEAREST
         uploaded.filter = (minify, magnify)
         return uploaded

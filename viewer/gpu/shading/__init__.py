@@ -1,1 +1,1 @@
-"""Shader variants, lights and the colour maps of the debug views."""
+"""Shader variants, blend modes, environment maps and the colour maps of the debug views."""

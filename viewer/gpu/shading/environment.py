@@ -1,5 +1,7 @@
-"""The light that surrounds a model."""
+"""Image-based lighting: environment maps, and the default studio with its key light."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from os import PathLike
@@ -17,6 +19,11 @@ MEAN_RADIANCE = 0.6  # of every environment, so that changing one for another ke
 # The one record in the studio's file.
 STORED = np.dtype([("version", "<u4"), ("irradiance", "<f4", (9, 3)), ("texels", "<f2", (LEVELS * TILE, TILE, 4))])
 STORED_VERSION = 1
+
+# The studio, which is the default lighting.
+KEY_DIRECTION = np.array([-0.50, 0.62, 0.60]) / math.hypot(0.50, 0.62, 0.60)  # towards the light
+_KEY_COLOR = (0.70, 0.67, 0.63)  # what it makes of a white matt face
+_STRENGTH = 0.65  # of the environment, which leaves room for the key light
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,3 +73,18 @@ class EnvironmentTexture:
         if self._held is not None:
             self._held[1].release()
             self._held = None
+
+
+@cache
+def studio_defines() -> dict[str, str]:
+    """The studio's light as constants of `shaders/lighting.glsl`, which are cheaper than uniforms."""
+    return {
+        "STUDIO_SH": ", ".join(map(_vec3, Environment.studio().irradiance)),
+        "STUDIO_STRENGTH": str(_STRENGTH),
+        "KEY_DIRECTION": _vec3(KEY_DIRECTION),
+        "KEY_COLOR": _vec3(_KEY_COLOR),
+    }
+
+
+def _vec3(values: Iterable[float]) -> str:
+    return "vec3({:.7f}, {:.7f}, {:.7f})".format(*values)

@@ -1,21 +1,41 @@
-"""What a part needs of the model shaders. Each combination is a program of its own."""
+"""Shader variants: the `#define`s that a part needs of the model shaders. Each combination is its own program."""
 
 import math
 import struct
-from typing import NamedTuple, get_args
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
-from viewer.gpu.look import MODES, WEIGHT_MODES, Mode
-from viewer.gpu.passes.blending import BLEND_NUMBERS
-from viewer.gpu.resources.morphs import texels_per_vertex
+from viewer.gpu.shading.blending import BLEND_NUMBERS
 from viewer.model import Material, Part, Texture, VertexBlock, Vertices
 from viewer.model.materials import Blend, Slot
 
+Mode = Literal[
+    "lit",
+    "unlit",
+    "clay",
+    "wireframe",  # over the lit model
+    "normals",
+    "uv-checker",
+    "vertex-colors",
+    "weights",  # of `Look.bones`
+    "bone-colors",
+    "influences",  # how many bones move each vertex
+    "cap-distance",  # how far `ModelInstance.influence_cap` moves each vertex
+    "base-color",
+    "alpha",
+    "metallic",
+    "roughness",
+    "normal-map",
+    "occlusion",
+    "emissive",
+]
+MODES: tuple[Mode, ...] = get_args(Mode)
+WEIGHT_MODES: tuple[Mode, ...] = ("weights", "bone-colors", "influences", "cap-distance")
 SLOTS: tuple[Slot, ...] = get_args(Slot)
 
 # Texture units; a slot's is its position in SLOTS.
-MORPH_OFFSETS_UNIT, MORPH_TARGETS_UNIT, MEMBERS_UNIT, ENVIRONMENT_UNIT, SWAY_UNIT = range(len(SLOTS), len(SLOTS) + 5)
+MORPH_OFFSETS_UNIT, MORPH_TARGETS_UNIT, COPIES_UNIT, ENVIRONMENT_UNIT, SWAY_UNIT = range(len(SLOTS), len(SLOTS) + 5)
 CROWD_MATRICES_UNIT, CROWD_ROSTERS_UNIT = SWAY_UNIT + 1, SWAY_UNIT + 2
 VERTEX_MAPS_UNIT = SWAY_UNIT + 3
 FRAME_BINDING, PALETTE_BINDING, LIGHTING_BINDING = 0, 1, 2
@@ -41,7 +61,7 @@ _SLOTS_SHOWN: dict[Mode, tuple[Slot, ...]] = {
 }
 
 
-class Style(NamedTuple):
+class ShaderOptions(NamedTuple):
     """What one pass asks of every part."""
 
     mode: Mode = "lit"  # "wireframe" is the pass that draws the wires
@@ -54,7 +74,7 @@ class Style(NamedTuple):
 
 
 def deformation_features(vertices: Vertices, block: VertexBlock, skinned: bool) -> Features:
-    """Those that decide where a vertex goes."""
+    """The vertex stage's defines: skinning, morphing and sway."""
     influences, loose = 0, False
     if skinned and vertices.weights is not None:
         weights = vertices.weights[block.rows, : block.influences]
@@ -68,8 +88,16 @@ def deformation_features(vertices: Vertices, block: VertexBlock, skinned: bool) 
     }
 
 
+def texels_per_vertex(block: VertexBlock) -> int:
+    if not block.morphs:
+        return 0
+    if any(target.tangents is not None for target in block.morphs):
+        return 3
+    return 2 if any(target.normals is not None or target.uvs is not None for target in block.morphs) else 1
+
+
 def used_textures(part: Part, material: Material) -> dict[Slot, Texture]:
-    """Those that any mode may show."""
+    """The material's textures that any display mode may show."""
     slots: list[Slot] = ["base_color"]
     if _has_normal(part):
         slots += ["shine"] if material.unlit else SLOTS[1:]
@@ -89,9 +117,9 @@ def blend_of(material: Material) -> Blend:
     return material.blend if material.alpha_mode == "blend" else "normal"
 
 
-def surface_features(part: Part, material: Material, style: Style) -> Features:
-    """Those that decide a pixel's colour."""
-    streams, mode = part.block.streams, style.mode
+def surface_features(part: Part, material: Material, options: ShaderOptions) -> Features:
+    """The fragment stage's defines."""
+    streams, mode = part.block.streams, options.mode
     mask = material.alpha_mode == "mask" and mode != "alpha"
     shown = (*_SLOTS_SHOWN.get(mode, ()), *SLOTS[:mask])
     textures = {slot: texture for slot, texture in used_textures(part, material).items() if slot in shown}
@@ -103,15 +131,15 @@ def surface_features(part: Part, material: Material, style: Style) -> Features:
     return {
         "SHOW": MODES.index(mode),
         "WEIGHT_VIEW": mode in WEIGHT_MODES,
-        "TINTED": style.tinted,
+        "TINTED": options.tinted,
         "LIT": lit,
         "PHYSICAL": physical,
         "GLOSSY": physical and _is_glossy(material),
-        "STUDIO": lit and style.studio,
-        "PLAIN_STUDIO": lit and style.studio and not style.adjusted,
+        "STUDIO": lit and options.studio,
+        "PLAIN_STUDIO": lit and options.studio and not options.adjusted,
         "EMITS": (physical or mode == "emissive") and any(material.emissive),
         "OWN_SPECULAR": physical and (material.ior, material.specular, *material.specular_color) != (1.5, 1, 1, 1, 1),
-        "PUNCTUAL": physical and style.punctual,
+        "PUNCTUAL": physical and options.punctual,
         "TRANSMISSIVE": physical and material.transmission > 0,
         "MASK": mask,
         "BLEND": is_blended(material, mode),

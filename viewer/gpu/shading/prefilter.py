@@ -1,4 +1,4 @@
-"""From a panorama to what `shaders/environment.glsl` reads. No GL.
+"""Prefilters an environment map into what `shaders/environment.glsl` reads. No GL.
 
 Maps are octahedral, with +Z in the middle. Their outermost texels lie on the edge, where each shares a
 direction with its mirror image, so plain bilinear filtering leaves no seam.

@@ -1,4 +1,4 @@
-"""Measures that pay only where the CPU does the drawing."""
+"""Tuning for llvmpipe: early flushes, triangle order, mipmap filtering and memory reuse."""
 
 from collections.abc import Iterator
 
@@ -10,13 +10,15 @@ from viewer.gpu.shading.features import is_blended
 from viewer.maths import Ints
 from viewer.model import Part, RenderModel
 
+# A software driver blends two mipmap levels for these alone: it doubles a look-up's cost, and shows in no other.
+TRILINEAR_SLOTS = ("base_color", "normal")
 _KEPT_BYTES = 20 << 20  # glibc keeps twice this, which holds llvmpipe's largest batch of triangles
 # Fewer indices are shaded in one run anyway; more would take long enough to sort to delay the first picture.
 _WORTH_SORTING = range(1024, 300_000)
 _BATCH_INDICES = 24_000  # about a millisecond of vertex work, which dwarfs a flush
 
 
-class Batches:
+class EarlyFlush:
     """llvmpipe's threads fill no pixel until a flush. Flushing as we go has them work while vertices are shaded."""
 
     def __init__(self, ctx: moderngl.Context) -> None:

@@ -8,7 +8,7 @@ from tests.support.scenes import FRONT
 from viewer import Camera, Look
 from viewer.gpu.look import WEIGHT_MODES, Tint
 from viewer.gpu.shading.vertex_maps import bone_colours
-from viewer.gpu.shading.weight_colormap import COLD, COUNTS, HEAT
+from viewer.gpu.shading.weight_colormap import COUNTS, RAMP, ZERO_COLOR
 
 CORNERS = [(-1, -1), (1, -1), (1, 1), (-1, 1)]
 
@@ -26,10 +26,10 @@ def expect(renderer, cloth, look, corner, colour, tolerance=0.04):
 
 
 def test_maps_have_the_colours_of_their_legends(renderer, cloth):
-    expect(renderer, cloth, Look("weights", bones=(0,)), 0, HEAT[4])
-    expect(renderer, cloth, Look("weights", bones=(0,)), 3, HEAT[2])
-    expect(renderer, cloth, Look("weights", bones=(0, 2)), 1, HEAT[3])
-    expect(renderer, cloth, Look("weights"), 0, COLD)
+    expect(renderer, cloth, Look("weights", bones=(0,)), 0, RAMP[4])
+    expect(renderer, cloth, Look("weights", bones=(0,)), 3, RAMP[2])
+    expect(renderer, cloth, Look("weights", bones=(0, 2)), 1, RAMP[3])
+    expect(renderer, cloth, Look("weights"), 0, ZERO_COLOR)
     expect(renderer, cloth, Look("bone-colors"), 2, bone_colours(cloth.model)[1])
     for corner, count in enumerate([1, 2, 1, 3]):
         expect(renderer, cloth, Look("influences"), corner, COUNTS[count - 1])
@@ -37,9 +37,9 @@ def test_maps_have_the_colours_of_their_legends(renderer, cloth):
 
 def test_the_cap_map_follows_the_pose(renderer, cloth):
     cloth.influence_cap = 1
-    expect(renderer, cloth, Look("cap-distance"), 3, COLD)
+    expect(renderer, cloth, Look("cap-distance"), 3, ZERO_COLOR)
     cloth.seek("lift")
-    expect(renderer, cloth, Look("cap-distance"), 3, HEAT[4])
+    expect(renderer, cloth, Look("cap-distance"), 3, RAMP[4])
 
 
 def test_a_tint_colours_only_its_vertices(renderer, cloth):
@@ -62,5 +62,5 @@ def test_the_shader_caps_as_the_cpu_does(renderer, cap):
 def test_a_crowd_member_looks_like_an_instance(renderer, cloth, mode):
     look, crowd = Look(mode, bones=(1,)), viewer.Crowd(cloth.model, 1)
     crowd.seek(None)
-    alone, member = (renderer.render(thing, FRONT, look=look).astype(int) for thing in (cloth, crowd))
+    alone, member = (renderer.render(drawable, FRONT, look=look).astype(int) for drawable in (cloth, crowd))
     assert np.abs(alone - member).max() <= 2

@@ -1,29 +1,36 @@
-"""One picture's poses on the GPU, and the GL calls that draw or capture a part."""
+"""The draw encoder: uploads a picture's poses, binds state, and makes the GL calls that draw or capture a part."""
 
 from collections.abc import Sequence
 
 import moderngl
 import numpy as np
 
-from viewer.gpu.passes.draw_list import DrawList
-from viewer.gpu.passes.draws import Draw, GpuPart
+from viewer.animation import ModelInstance
+from viewer.gpu.device.render_device import RenderDevice
+from viewer.gpu.passes.drawable import draw_list_of
+from viewer.gpu.passes.lighting import Lighting
+from viewer.gpu.passes.vertex_maps import VertexMaps
 from viewer.gpu.resources.buffers import Pipeline
 from viewer.gpu.resources.data_textures import DataTexture
+from viewer.gpu.resources.draw_list import DrawList
+from viewer.gpu.resources.draws import Draw, GpuPart
 from viewer.gpu.resources.palettes import ALIGNMENT, PALETTE_BYTES
 from viewer.gpu.shading import features
-from viewer.gpu.shading.features import Style
-from viewer.gpu.shading.vertex_maps import VertexMaps
-from viewer.gpu.software.tuning import Batches
+from viewer.gpu.shading.blending import BLEND_MODES
+from viewer.gpu.shading.features import ShaderOptions
+from viewer.gpu.software.tuning import EarlyFlush
 from viewer.maths import Floats, Ints
 from viewer.model import Material
 
 _FRAME_BYTES = 80  # the block in shaders/frame.glsl
 _CAPTURED_BYTES = 12
+_POINT_PIXELS = 3.0
+FAINTEST = 0.5 / 255  # the least alpha that shows
 
 AlphaRange = tuple[float, float]  # a blended part draws only the texels within it
 
 
-class Frame:
+class DrawEncoder:
     """`load` the poses, then `draw` or `capture` their parts in any order."""
 
     def __init__(self, ctx: moderngl.Context, *, cull: bool = True) -> None:
@@ -32,12 +39,16 @@ class Frame:
         self._uniforms = ctx.buffer(reserve=ALIGNMENT + PALETTE_BYTES, dynamic=True)
         self._morph_targets = DataTexture(ctx, np.int32)
         self._sway_offsets = DataTexture(ctx, np.float32)
-        self._batches = Batches(ctx)
+        self._flush = EarlyFlush(ctx)
         self.maps = VertexMaps(ctx)
         self.draw_calls = 0
-        self.style = Style()  # of the draws that follow
+        self.options = ShaderOptions()  # of the draws that follow
         self.irradiance = b""  # and their `environment_sh`
         self.forget_state()
+
+    @staticmethod
+    def of(device: RenderDevice) -> "DrawEncoder":
+        return device.keep(DrawEncoder, lambda: DrawEncoder(device.ctx))
 
     def forget_state(self) -> None:
         """Call after anything else has used the context, and after the last draw, to let go of what it showed."""
@@ -46,28 +57,28 @@ class Frame:
         self._faces: tuple[int, bool] | None = None
         self._uniforms.bind_to_uniform_block(features.FRAME_BINDING, size=_FRAME_BYTES)
 
-    def load(self, posed: Sequence[DrawList], projection: Floats, *, sway: bool = True) -> None:
+    def load(self, draw_lists: Sequence[DrawList], projection: Floats, *, sway: bool = True) -> None:
         """Send every palette in one write, every active morph weight in another, and any sway in a third."""
         size = ALIGNMENT
-        for one in posed:
+        for one in draw_lists:
             one.offset = size
             size += one.palettes.size
         rows = np.zeros(((size + PALETTE_BYTES) // 16, 4), np.float32)
         rows[:4], rows[4, 0] = projection, projection[3, 3] == 0
-        for one in posed:
+        for one in draw_lists:
             one.palettes.pack(one.matrices, rows[one.offset // 16 :])
         self._uniforms.orphan(rows.nbytes)
         self._uniforms.write(rows.data)
-        self._load_morph_targets(posed)
+        self._load_morph_targets(draw_lists)
         if sway:
-            self._load_sway(posed)
+            self._load_sway(draw_lists)
         self.draw_calls = 0
         self.forget_state()
 
-    def _load_morph_targets(self, posed: Sequence[DrawList]) -> None:
+    def _load_morph_targets(self, draw_lists: Sequence[DrawList]) -> None:
         lists: list[Ints] = []
         total = 0
-        for one in posed:
+        for one in draw_lists:
             if one.gpu_model.morphs is None:
                 continue
             for draw in one.draws:
@@ -79,10 +90,10 @@ class Frame:
                     total += len(lists[-1])
         self._morph_targets.fill(lists)
 
-    def _load_sway(self, posed: Sequence[DrawList]) -> None:
+    def _load_sway(self, draw_lists: Sequence[DrawList]) -> None:
         runs: list[Floats] = []
         total = 0
-        for one in posed:
+        for one in draw_lists:
             for key, offsets in one.instance.sway_offsets.items():
                 runs.append(offsets)
                 one.sway_texels[key] = total
@@ -90,33 +101,33 @@ class Frame:
         self._sway_offsets.fill(runs)
 
     def draw(
-        self, posed: DrawList, draw: Draw, alpha_range: AlphaRange | None = None, share: range | None = None
+        self, draw_list: DrawList, draw: Draw, alpha_range: AlphaRange | None = None, share: range | None = None
     ) -> None:
         """`share` is some of the draw's indices, counted from its first."""
         gpu_part = draw.gpu_part
         first, count = (share.start, len(share)) if share else (0, gpu_part.part.count)
-        material = posed.material(draw)
-        pipeline = posed.pipeline(draw, material, self.style)
+        material = draw_list.material(draw)
+        pipeline = draw_list.pipeline(draw, material, self.options)
         if gpu_part.part.block.influences:
-            posed.gpu_model.hide(draw, posed.instance.hidden_bones)
-        self._bind_pose(posed, draw, pipeline)
-        if (surface := (posed, pipeline, material, alpha_range)) != self._surface:
+            draw_list.gpu_model.hide(draw, draw_list.instance.hidden_bones)
+        self._bind_pose(draw_list, draw, pipeline)
+        if (surface := (draw_list, pipeline, material, alpha_range)) != self._surface:
             self._surface = surface
-            self._bind_surface(posed, gpu_part, material, pipeline, alpha_range)
+            self._bind_surface(draw_list, gpu_part, material, pipeline, alpha_range)
 
-        # Mirrored members show their other side, so they take a call of their own.
-        for winding in draw.members.windings if draw.members else (1,):
-            if (faces := (winding * posed.winding(draw), material.double_sided)) != self._faces:
+        # Mirrored copies show their other side, so they take a call of their own.
+        for winding in draw.copies.windings if draw.copies else (1,):
+            if (faces := (winding * draw_list.winding(draw), material.double_sided)) != self._faces:
                 self._set_faces(*faces)
-            if draw.members and pipeline.member_span is not None:
-                pipeline.member_span.value = (draw.members.first, winding)
-            posed.render(draw, pipeline, gpu_part.part.first + first, count)
-            self._batches.add(count * draw.instances)
+            if draw.copies and pipeline.copy_span is not None:
+                pipeline.copy_span.value = (draw.copies.first, winding)
+            draw_list.render(draw, pipeline, gpu_part.part.first + first, count)
+            self._flush.add(count * draw.instances)
             self.draw_calls += first == 0
 
     def _bind_surface(
         self,
-        posed: DrawList,
+        draw_list: DrawList,
         gpu_part: GpuPart,
         material: Material,
         pipeline: Pipeline,
@@ -131,7 +142,9 @@ class Frame:
             pipeline.irradiance.write(self.irradiance)
         if alpha_range is not None and pipeline.alpha_range is not None:
             pipeline.alpha_range.value = alpha_range
-        for unit, texture in posed.gpu_model.dyed(gpu_part, posed.dyes) if posed.dyes else gpu_part.textures:
+        for unit, texture in (
+            draw_list.gpu_model.dyed(gpu_part, draw_list.dyes) if draw_list.dyes else gpu_part.textures
+        ):
             texture.use(unit)
 
     def _set_faces(self, winding: int, double_sided: bool) -> None:
@@ -142,27 +155,27 @@ class Frame:
         else:
             self._ctx.enable(moderngl.CULL_FACE)
 
-    def _bind_pose(self, posed: DrawList, draw: Draw, pipeline: Pipeline) -> None:
-        if (palette := posed.offset + posed.palettes.offsets[draw.palette]) != self._palette:
+    def _bind_pose(self, draw_list: DrawList, draw: Draw, pipeline: Pipeline) -> None:
+        if (palette := draw_list.offset + draw_list.palettes.offsets[draw.palette]) != self._palette:
             self._palette = palette
             self._uniforms.bind_to_uniform_block(features.PALETTE_BINDING, offset=palette, size=PALETTE_BYTES)
-        if pipeline.model_origin is not None and (posed, pipeline) != self._surface[:2]:
-            pipeline.model_origin.value = posed.origin
-        if pipeline.member_span is not None and draw.members:
-            pipeline.member_span.value = (draw.members.first, 0)
-            posed.gpu_model.members.texture.use(features.MEMBERS_UNIT)
-        if pipeline.morph_span is not None and posed.gpu_model.morphs:
-            pipeline.morph_span.value = posed.morph_spans[draw]
-            posed.gpu_model.morphs.texture.use(features.MORPH_OFFSETS_UNIT)
+        if pipeline.model_origin is not None and (draw_list, pipeline) != self._surface[:2]:
+            pipeline.model_origin.value = draw_list.origin
+        if pipeline.copy_span is not None and draw.copies:
+            pipeline.copy_span.value = (draw.copies.first, 0)
+            draw_list.gpu_model.copies.texture.use(features.COPIES_UNIT)
+        if pipeline.morph_span is not None and draw_list.gpu_model.morphs:
+            pipeline.morph_span.value = draw_list.morph_spans[draw]
+            draw_list.gpu_model.morphs.texture.use(features.MORPH_OFFSETS_UNIT)
             self._morph_targets.use(features.MORPH_TARGETS_UNIT)
         if pipeline.map_span is not None:
             node, block = draw.placement.node, draw.gpu_part.part.block
-            firsts = (posed.map_texels.get((kind, node, block.index), -1) for kind in ("map", "tint"))
+            firsts = (draw_list.map_texels.get((kind, node, block.index), -1) for kind in ("map", "tint"))
             pipeline.map_span.value = (*firsts, block.start)
             self.maps.texture.use(features.VERTEX_MAPS_UNIT)
         if pipeline.sway_span is not None:
             block = draw.gpu_part.part.block
-            pipeline.sway_span.value = (posed.sway_texels.get((draw.placement.node, block.index), -1), block.start)
+            pipeline.sway_span.value = (draw_list.sway_texels.get((draw.placement.node, block.index), -1), block.start)
             self._sway_offsets.use(features.SWAY_UNIT)
 
     def capture(self, draws: Sequence[tuple[DrawList, Draw]]) -> list[Floats]:
@@ -174,9 +187,9 @@ class Frame:
         starts = np.cumsum([0, *counts[:-1]]).tolist()
         buffer = self._ctx.buffer(reserve=points.nbytes)
         try:
-            for (posed, draw), start in zip(draws, starts, strict=True):
-                pipeline = draw.gpu_part.capture_pipeline(posed.instance.influence_cap)
-                self._bind_pose(posed, draw, pipeline)
+            for (draw_list, draw), start in zip(draws, starts, strict=True):
+                pipeline = draw.gpu_part.capture_pipeline(draw_list.instance.influence_cap)
+                self._bind_pose(draw_list, draw, pipeline)
                 used = draw.gpu_part.vertex_range
                 pipeline.vertex_array.transform(
                     buffer,
@@ -200,3 +213,26 @@ class Frame:
     def release(self) -> None:
         for owned in (self._uniforms, self._morph_targets, self.maps, self._sway_offsets):
             owned.release()
+
+
+def begin_pass(device: RenderDevice, framebuffer: moderngl.Framebuffer, flags: int, *, write_depth: bool) -> None:
+    """Set all the GL state that a pass relies on, whatever has used the context."""
+    ctx = device.ctx
+    ctx.enable_only(flags)
+    BLEND_MODES["normal"].use(ctx)
+    ctx.depth_func, ctx.cull_face, ctx.front_face, ctx.point_size = "<=", "back", "ccw", _POINT_PIXELS
+    framebuffer.depth_mask = write_depth
+    DrawEncoder.of(device).forget_state()
+    Lighting.of(device).bind()
+
+
+def capture_triangles(device: RenderDevice, framebuffer: moderngl.Framebuffer, instance: ModelInstance) -> Floats:
+    """The (n, 3, 3) triangles that the vertex shader makes of an instance, in model space, by transform feedback."""
+    framebuffer.use()  # with none bound, transform feedback silently writes nothing
+    centered = np.eye(4)
+    centered[3, :3] = -instance.bounds().mean(axis=0)
+    draw_list, encoder = draw_list_of(device, instance, centered), DrawEncoder.of(device)
+    encoder.load([draw_list], np.eye(4), sway=False)
+    draws = [(draw_list, draw) for draw in draw_list.draws if draw.gpu_part.mode == moderngl.TRIANGLES]
+    triangles: Floats = np.concatenate([np.empty((0, 3, 3)), *encoder.capture(draws)]) - centered[3, :3]
+    return triangles

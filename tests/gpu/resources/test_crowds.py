@@ -4,7 +4,7 @@ import weakref
 import numpy as np
 import pytest
 
-from tests.gpu.test_deformation import skinned
+from tests.gpu.shading.test_deformation import skinned
 from tests.support.scenes import CORNERS, FRONT, INDICES, square, unlit
 from viewer import Camera, Crowd, Geometry, ModelBuilder, ModelInstance, MorphTarget, Primitive, Track, load
 from viewer.gpu.overlays import Grid, GroundShadow
@@ -33,7 +33,7 @@ def gathered(model, clips=None, times=0.0, *, mirrored=True):
 
 def assert_alike(renderer, crowd, singles):
     camera = Camera.framing(scene_bounds(singles), crowd.space, 1.0)
-    expected, drawn = (renderer.render(things, camera).astype(int) for things in (singles, crowd))
+    expected, drawn = (renderer.render(drawables, camera).astype(int) for drawables in (singles, crowd))
     covered = (expected[..., 3] > 0).sum()
     assert covered > 20
     assert (np.abs(drawn - expected).max(axis=-1) > 3).sum() <= 0.02 * covered

@@ -5,6 +5,7 @@ import viewer
 from viewer.gpu.device.context import headless
 from viewer.gpu.device.render_device import RenderDevice
 from viewer.gpu.device.target import RenderTarget
+from viewer.gpu.overlays.depth_map import draw_depth
 from viewer.gpu.resources.combined import GpuCombiner
 from viewer.maths import quaternions, transforms
 
@@ -70,7 +71,7 @@ def test_the_shadow_pass_draws_the_shadow_mesh_whatever_is_shown(stages):
     with headless as ctx:
         device, target = RenderDevice(ctx), RenderTarget(ctx, (64, 64), 1)
         projection = np.diag([1 / 8, 1 / 8, 1 / 8, 1])
-        assert device.paint_depth(target.framebuffer, [(field, np.eye(4))], projection) == 1
+        assert draw_depth(device, target.framebuffer, [(field, np.eye(4))], projection) == 1
         # Two unit boxes, at 4 pixels to the unit.
         assert np.flatnonzero(target.read().any(axis=(0, 2))).tolist() == [*range(12, 16), *range(48, 52)]
         target.release()

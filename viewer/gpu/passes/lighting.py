@@ -7,11 +7,11 @@ import moderngl
 import numpy as np
 
 from viewer.gpu.camera import View
+from viewer.gpu.device.render_device import RenderDevice
 from viewer.gpu.look import Look
-from viewer.gpu.passes.draw_list import DrawList
+from viewer.gpu.resources.draw_list import DrawList
 from viewer.gpu.shading import features
-from viewer.gpu.shading.environment import Environment, EnvironmentTexture
-from viewer.gpu.shading.studio import KEY_DIRECTION
+from viewer.gpu.shading.environment import KEY_DIRECTION, Environment, EnvironmentTexture
 from viewer.maths import Floats
 from viewer.model import Light, Space
 from viewer.model.scene_graph import axis_vector
@@ -30,11 +30,15 @@ class Lighting:
         self._texture = EnvironmentTexture(ctx)
         self.environment = Environment.studio()
 
-    def load(self, look: Look, view: View, posed: Sequence[DrawList]) -> bool:
+    @staticmethod
+    def of(device: RenderDevice) -> "Lighting":
+        return device.keep(Lighting, lambda: Lighting(device.ctx))
+
+    def load(self, look: Look, view: View, draw_lists: Sequence[DrawList]) -> bool:
         """Send the lights, and say whether any are the models' own."""
         self.environment = look.environment or Environment.studio()
         lamps: list[Floats] = []
-        for one in posed if look.scene_lights else ():
+        for one in draw_lists if look.scene_lights else ():
             lamps += _lamps(one, view.unit, MAX_LAMPS - len(lamps))
         rows, turn = self._rows, eye_to_environment(self.environment, look, view, view.space)
         rows[:3, :3], rows[3:6, :3] = turn, view.view[:3, :3].T
@@ -68,17 +72,17 @@ def _turn(degrees: float) -> Floats:
     return np.array([[cos, 0, -sin], [0, 1, 0], [sin, 0, cos]])
 
 
-def _lamps(posed: DrawList, unit: float, room: int) -> list[Floats]:
+def _lamps(draw_list: DrawList, unit: float, room: int) -> list[Floats]:
     """Up to `room` of an instance's lights, those that do most for it. `unit` is eye space's, in the model's."""
-    instance, model = posed.instance, posed.instance.model
-    placed = [(node, light) for node, light in posed.lamps if instance.pose.visible[node]]
+    instance, model = draw_list.instance, draw_list.instance.model
+    placed = [(node, light) for node, light in draw_list.lamps if instance.pose.visible[node]]
     if not placed:
         return []
     if len(placed) > room:
         model.report.add(
             "lights-left-out",
             model.name,
-            f"it has {len(posed.gpu_model.lamps)} lights and a picture takes {MAX_LAMPS}, so the faintest do not shine",
+            f"it has {len(draw_list.lamps)} lights and a picture takes {MAX_LAMPS}, so the faintest do not shine",
         )
     bounds, world = instance.bounds(), instance.pose.world
     # With the rest value too, so that dimming never undoes a fade.
@@ -88,7 +92,7 @@ def _lamps(posed: DrawList, unit: float, room: int) -> list[Floats]:
     ]
     kept = sorted(zip(lux, placed, strict=True), reverse=True)[:room]
     dimming = _MOST_LUX / max(sum(share for share, _ in kept), _MOST_LUX)
-    lamps = [_lamp(instance.light(light), world[node] @ posed.to_eye, unit) for _, (node, light) in kept]
+    lamps = [_lamp(instance.light(light), world[node] @ draw_list.to_eye, unit) for _, (node, light) in kept]
     for lamp in lamps:
         lamp[2, :3] *= dimming
     return lamps

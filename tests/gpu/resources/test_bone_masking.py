@@ -1,10 +1,10 @@
 import numpy as np
+from viewer.cli.commands.render.shot import Shot
+from viewer.cli.commands.render.stage import Stage
 
 import viewer
 from tests.support.arm import arm
 from tests.support.scenes import CORNERS, FRONT, INDICES
-from viewer.cli.commands.render.shot import Shot
-from viewer.cli.commands.render.stage import Stage
 
 
 def test_hidden_bones_take_their_triangles_from_one_instance_alone():

@@ -7,12 +7,13 @@ import pytest
 
 from tests.support.scenes import FRONT, middle, square, unlit
 from tests.support.sheets import sheet
-from viewer import Crowd, Geometry, Light, Material, ModelBuilder, ModelInstance, Primitive
+from viewer import Crowd, Geometry, Light, Material, ModelBuilder, ModelInstance, Primitive, Renderer
 from viewer.gpu.device.context import headless
 from viewer.gpu.device.render_device import RenderDevice
 from viewer.gpu.device.target import RenderTarget
 from viewer.gpu.look import Look
 from viewer.gpu.overlays import Ghost
+from viewer.gpu.passes import render_passes
 from viewer.gpu.passes.render_passes import RenderPasses
 
 
@@ -29,14 +30,14 @@ def layers():
 @pytest.mark.parametrize("mode", ["lit", "wireframe"])
 @pytest.mark.parametrize("make", [ModelInstance, lambda model: Crowd(model, 2, offsets=[(0, 0, 0), (-1, 0, -1)])])
 def test_a_picture_made_in_steps_is_the_same_whatever_happens_between_them(make, mode):
-    thing = make(layers())
+    drawable = make(layers())
     with headless as ctx:
         device, target, other = RenderDevice(ctx), RenderTarget(ctx, (64, 64)), RenderTarget(ctx, (8, 8))
-        view = FRONT.resolve(target.size, thing.space, thing.bounds())
-        stats = RenderPasses(device, target.framebuffer, thing, view, look=Look(mode)).paint()
+        view = FRONT.resolve(target.size, drawable.space, drawable.bounds())
+        stats = RenderPasses(device, target.framebuffer, drawable, view, look=Look(mode)).render()
         at_once = target.read()
 
-        picture, pauses = RenderPasses(device, target.framebuffer, thing, view, look=Look(mode)), 0
+        picture, pauses = RenderPasses(device, target.framebuffer, drawable, view, look=Look(mode)), 0
         for _ in picture.steps(250):
             pauses += 1
             assert not ctx.wireframe
@@ -83,5 +84,20 @@ def test_a_model_of_lamps_alone_lights_another(renderer):
     builder = ModelBuilder()
     builder.add_node("lamp", light=builder.add_light(Light("lamp", "directional", color=(1, 0, 0), intensity=2)))
     wall = square(Material(base_color=(0.3, 0.3, 0.3, 1), metallic=0))
-    dark, lit = (middle(renderer.render(things, FRONT)) for things in (wall, [wall, ModelInstance(builder.build())]))
+    dark, lit = (
+        middle(renderer.render(drawables, FRONT)) for drawables in (wall, [wall, ModelInstance(builder.build())])
+    )
     assert lit[0] > dark[0] + 20 and lit[2] == pytest.approx(dark[2], abs=1)
+
+
+def test_a_pass_added_to_the_list_runs_in_its_place(monkeypatch):
+    seen = []
+
+    def probe(picture):
+        seen.append(picture.framebuffer.read((48, 48, 1, 1), components=4)[3])
+        return ()
+
+    monkeypatch.setattr(render_passes, "PASSES", [probe, *render_passes.PASSES, probe])
+    with Renderer((96, 96), samples=1) as plain:
+        plain.render(square())
+    assert seen == [0, 255]

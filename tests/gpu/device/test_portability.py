@@ -15,14 +15,14 @@ import pytest
 
 from scripts import check_shaders
 from scripts.check_shaders import Variant
-from tests.gpu.test_crowds import gathered
-from tests.gpu.test_deformation import skinned
+from tests.gpu.resources.test_crowds import gathered
+from tests.gpu.shading.test_deformation import skinned
 from tests.gpu.test_renderer import everything
 from viewer import Geometry, Image, Look, Material, ModelBuilder, Primitive, Renderer, Texture
 from viewer.gpu.device.context import HeadlessContext, headless
 from viewer.gpu.look import MODES
 from viewer.gpu.overlays import Grid, GroundShadow
-from viewer.gpu.shading.features import SLOTS, Style, surface_features
+from viewer.gpu.shading.features import SLOTS, ShaderOptions, surface_features
 from viewer.model.materials import AlphaMode, Blend, Wrap
 
 needs_validator = pytest.mark.skipif(not shutil.which(check_shaders.VALIDATOR), reason="needs glslangValidator")
@@ -102,7 +102,7 @@ def test_every_surface_that_a_part_asks_for_is_among_those_compiled(stages):
     compiled = {stage.settings for stage in stages if stage.name == "model.frag"}
     for _ in range(3000):
         flags = {name: chance.random() < 0.5 for name in ("punctual", "studio", "tinted", "adjusted")}
-        style = Style(chance.choice((chance.choice(MODES), "lit")), **flags)  # "lit" has most of the switches
+        style = ShaderOptions(chance.choice((chance.choice(MODES), "lit")), **flags)  # "lit" has most of the switches
         assert text(surface_features(chance.choice(parts), any_material(chance), style)) in compiled
 
 
@@ -157,6 +157,6 @@ def test_shadows_and_ghosts_need_no_more_than_opengl_33(tmp_path):
     pictures = []
     for name, variables in (("usual.png", {}), ("strict.png", strict)):
         command = [sys.executable, "-m", "viewer", "render", "assets/sample.glb", *options, tmp_path / name]
-        subprocess.run(command, cwd=Path(__file__).parents[2], env=os.environ | variables, check=True)
+        subprocess.run(command, cwd=Path(__file__).parents[3], env=os.environ | variables, check=True)
         pictures.append((tmp_path / name).read_bytes())
     assert pictures[0] == pictures[1]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tests.support.sheets import sheet
-from viewer.gpu.software.clustering import clustered
+from viewer.gpu.software.proxy_lod import clustered
 from viewer.model import Vertices
 
 POSITIONS, DENSE = sheet(120)

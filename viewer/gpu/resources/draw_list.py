@@ -1,29 +1,29 @@
-"""A thing as it stands in one picture: its draws, and what they need of its pose."""
+"""The draw list: a drawable's visible draws in one picture, with its pose's matrices."""
 
 import moderngl
 import numpy as np
 
 from viewer.animation import ModelInstance
 from viewer.animation.instance import changes_materials
-from viewer.gpu.passes.blending import BLEND_MODES
-from viewer.gpu.passes.draws import Draw, Plan
 from viewer.gpu.resources.buffers import Pipeline
+from viewer.gpu.resources.draws import Draw, DrawPlan
 from viewer.gpu.resources.gpu_model import GpuModel
 from viewer.gpu.shading import features
-from viewer.gpu.shading.features import Style
+from viewer.gpu.shading.blending import BLEND_MODES
+from viewer.gpu.shading.features import ShaderOptions
 from viewer.maths import Bools, Floats
 from viewer.model import Material
 
 
 class DrawList:
-    """An instance; other things subclass it. With `casting`, its draws are those that block light."""
+    """An instance's; crowds and combiners subclass it. With `casting`, it lists shadow casters."""
 
     def __init__(
         self,
         gpu_model: GpuModel,
         instance: ModelInstance,
         to_eye: Floats,
-        plan: Plan | None = None,
+        plan: DrawPlan | None = None,
         *,
         casting: bool = False,
     ) -> None:
@@ -44,7 +44,7 @@ class DrawList:
         if casting:
             casts = not len(instance.model.levels) or instance.model.levels[instance.level].casts_shadow
             self.draws = [draw for draw in self.draws if casts and _blocks_light(self.material(draw))]
-        self.offset = 0  # of its palettes in the frame's buffer
+        self.offset = 0  # of its palettes in the encoder's uniform buffer
         self.morph_spans: dict[Draw, tuple[int, int]] = {}
         self.sway_texels: dict[tuple[int, int], int] = {}  # the first of each, by node and block
         self.map_texels: dict[tuple[str, int, int], int] = {}  # likewise, for "map" and "tint"
@@ -54,30 +54,30 @@ class DrawList:
     def _shown_nodes(self) -> Bools:
         return self.instance.pose.visible
 
-    def _shown_draws(self, plan: Plan, visible: Bools) -> list[Draw]:
+    def _shown_draws(self, plan: DrawPlan, visible: Bools) -> list[Draw]:
         rigid = visible  # a hidden bone takes its rigid parts along, but only some triangles of a skinned one
         if hidden := list(self.instance.hidden_bones):
             rigid = visible.copy()
             rigid[hidden] = False
         draws: list[Draw] = []
         for draw in plan.draws:
-            if not draw.bundled:
+            if not draw.batched:
                 if (visible if draw.gpu_part.skinned else rigid)[draw.placement.node]:
                     draws.append(draw)
-            elif self._holds_together(draw, rigid):
+            elif self._stays_batched(draw, rigid):
                 draws.append(draw)
             else:
-                draws += [one for one in draw.bundled if rigid[one.placement.node]]
+                draws += [one for one in draw.batched if rigid[one.placement.node]]
         return draws
 
-    def _holds_together(self, bundle: Draw, shown: Bools) -> bool:
+    def _stays_batched(self, batch: Draw, shown: Bools) -> bool:
         """Not if it is partly hidden or partly mirrored, or has turned see-through and so needs sorting."""
-        nodes = self.palettes.sources[self.palettes.spans[bundle.palette]]
-        alike = bool(self.windings[bundle.palette] and shown[nodes].all())
-        return alike and not features.is_blended(self.material(bundle), "lit")
+        nodes = self.palettes.sources[self.palettes.spans[batch.palette]]
+        alike = bool(self.windings[batch.palette] and shown[nodes].all())
+        return alike and not features.is_blended(self.material(batch), "lit")
 
     def morph_weights(self, draw: Draw) -> Floats:
-        """A row for each member, an instance being one."""
+        """One row; a crowd has one for each member."""
         return self.instance.pose.weights[None, draw.placement.weight_rows]
 
     def material(self, draw: Draw) -> Material:
@@ -87,10 +87,10 @@ class DrawList:
             self._materials[index] = self.instance.material(index)
         return self._materials[index]
 
-    def pipeline(self, draw: Draw, material: Material, style: Style) -> Pipeline:
+    def pipeline(self, draw: Draw, material: Material, options: ShaderOptions) -> Pipeline:
         if cap := self.instance.influence_cap:
-            style = style._replace(cap=cap)
-        return draw.gpu_part.pipeline(material, style)
+            options = options._replace(cap=cap)
+        return draw.gpu_part.pipeline(material, options)
 
     def winding(self, draw: Draw) -> int:
         """1, or -1 if the draw is mirrored, or 0 if only some of it is."""
@@ -101,7 +101,7 @@ class DrawList:
         return draw.instances
 
     def render(self, draw: Draw, pipeline: Pipeline, first: int, count: int) -> None:
-        """The GL call itself, for some of the draw's indices, once the frame has set the state."""
+        """The GL call itself, for some of the draw's indices, once the encoder has set the state."""
         pipeline.vertex_array.render(draw.gpu_part.mode, count, first, draw.instances)
 
     def can_be_sorted(self, draw: Draw) -> bool:

@@ -26,27 +26,27 @@ def heavy():
     return builder.build()
 
 
-def painted(instance, *, interactive, moving):
-    """The picture, how many triangles it took, and whether it says that it is a sketch."""
+def rendered(instance, *, interactive, moving):
+    """The picture, how many triangles it took, and whether it says that it is a proxy."""
     with headless as ctx:
         device, target = RenderDevice(ctx, interactive=interactive), RenderTarget(ctx, (96, 96))
-        device.sketching = interactive  # on any driver
+        device.proxy_lod = interactive  # on any driver
         view = FRONT.resolve(target.size, instance.space, instance.bounds())
         picture = RenderPasses(device, target.framebuffer, instance, view, moving=moving)
         with ctx.query(primitives=True) as query:
-            picture.paint()
-        result = target.read(), query.primitives, picture.sketched
+            picture.render()
+        result = target.read(), query.primitives, picture.simplified
         device.release()
         target.release()
     return result
 
 
-def test_a_heavy_model_in_motion_is_sketched_and_deforms_as_ever(heavy):
+def test_a_heavy_model_in_motion_is_simplified_and_deforms_as_ever(heavy):
     instance = ModelInstance(heavy)
     instance.override("joint", translation=(1, 0, 0))
     instance.set_morph("sheet", 0, 1.0)
-    picture, triangles, sketched = painted(instance, interactive=True, moving=True)
-    assert sketched and triangles < 150_000
+    picture, triangles, simplified = rendered(instance, interactive=True, moving=True)
+    assert simplified and triangles < 150_000
     expected = np.zeros((96, 96, 4))
     expected[:48, 48:] = 255
     expected[45:51, 45:51] = 255, 0, 0, 255
@@ -55,22 +55,22 @@ def test_a_heavy_model_in_motion_is_sketched_and_deforms_as_ever(heavy):
 
 @pytest.mark.parametrize("interactive, moving", [(True, False), (False, True)])
 def test_at_rest_or_headless_it_is_whole(heavy, interactive, moving):
-    assert painted(ModelInstance(heavy), interactive=interactive, moving=moving)[1:] == (320_002, False)
+    assert rendered(ModelInstance(heavy), interactive=interactive, moving=moving)[1:] == (320_002, False)
 
 
 def test_a_cloud_is_thinned():
     builder = ModelBuilder()
     points = Primitive(Geometry(np.random.default_rng(1).uniform(-1, 1, (1_000_000, 3)) * (1, 1, 0)), mode="points")
     builder.add_node("cloud", mesh=builder.add_mesh("cloud", [points]))
-    picture, count, sketched = painted(ModelInstance(builder.build()), interactive=True, moving=True)
-    assert sketched and count <= 300_000
+    picture, count, simplified = rendered(ModelInstance(builder.build()), interactive=True, moving=True)
+    assert simplified and count <= 300_000
     assert picture[24:72, 24:72, 3].all()
 
 
-def test_with_its_heavy_part_hidden_it_is_no_sketch(heavy):
+def test_with_its_heavy_part_hidden_it_is_no_proxy(heavy):
     instance = ModelInstance(heavy)
     instance.set_visible("sheet", False)
-    assert painted(instance, interactive=True, moving=True)[1:] == (2, False)
+    assert rendered(instance, interactive=True, moving=True)[1:] == (2, False)
 
 
 def test_a_light_detail_level_of_a_heavy_model_is_whole():
@@ -80,6 +80,6 @@ def test_a_light_detail_level_of_a_heavy_model_is_whole():
         mesh = builder.add_mesh("sheet", [Primitive(Geometry(positions), indices)])
         builder.add_node("sheet", mesh=mesh, level=builder.add_level(DetailLevel(f"{cells} a side")))
     instance = ModelInstance(builder.build())
-    assert painted(instance, interactive=True, moving=True)[2]
+    assert rendered(instance, interactive=True, moving=True)[2]
     instance.level = 1
-    assert painted(instance, interactive=True, moving=True)[1:] == (180_000, False)
+    assert rendered(instance, interactive=True, moving=True)[1:] == (180_000, False)

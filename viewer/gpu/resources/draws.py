@@ -1,0 +1,152 @@
+"""Draw calls: a part on the GPU, its instanced copies, and the plan that lists a model's draws."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import moderngl
+import numpy as np
+
+from viewer.gpu.resources.buffers import Buffers, Pipeline
+from viewer.gpu.resources.data_textures import DataTexture
+from viewer.gpu.resources.palettes import PaletteLayout
+from viewer.gpu.shading import features
+from viewer.gpu.shading.features import Features, ShaderOptions
+from viewer.gpu.software.proxy_lod import proxy_indices
+from viewer.maths import Floats, Ints
+from viewer.model import Material, Part, Placement
+
+
+@dataclass(eq=False)
+class GpuPart:
+    """All that the placements of a part have in common."""
+
+    part: Part
+    buffers: Buffers
+    indices: Ints
+    skinned: bool
+    deformation: Features
+    mode: int
+    textures: list[tuple[int, moderngl.Texture]]
+    material: Material
+    material_index: int
+    material_uniform: bytes
+    alpha_varies: bool
+    simplified: bool = False  # whether some of its triangles, lines or points were left out
+    pipelines: dict[ShaderOptions, Pipeline] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def vertex_range(self) -> range:
+        return range(int(self.indices.min()), int(self.indices.max()) + 1)
+
+    @cached_property
+    def center(self) -> Floats:
+        """(joints, 4): each joint's share of the part's middle. Their posed sum is the posed middle."""
+        vertices = self.buffers.vertices
+        points = np.column_stack([vertices.positions[self.indices], np.ones(len(self.indices))])
+        if not self.skinned or vertices.weights is None or vertices.lanes is None:
+            return np.asarray((points.min(axis=0) + points.max(axis=0))[None] / 2)
+        weights, lanes = vertices.weights[self.indices], vertices.lanes[self.indices].ravel()
+        count = len(self.part.joints)
+        shares = [np.bincount(lanes, (weights * axis[:, None]).ravel(), count)[:count] for axis in points.T]
+        return np.stack(shares, axis=1) / len(points)
+
+    def pipeline(self, material: Material, options: ShaderOptions) -> Pipeline:
+        """The pipeline that draws it with `material`, which is its own or that as a clip has changed it."""
+        still = material is self.material
+        if still and (known := self.pipelines.get(options)):
+            return known
+        used = self.deformation | features.surface_features(self.part, material, options)
+        if options.crowd:
+            used["CROWD"] = 1
+        if options.cap:
+            used["CAP"] = options.cap
+        pipeline = self.buffers.pipeline(used)
+        if still:
+            self.pipelines[options] = pipeline
+        return pipeline
+
+    def capture_pipeline(self, cap: int | None) -> Pipeline:
+        used = self.deformation | features.NO_STREAMS | ({"CAP": cap} if cap else {})
+        return self.buffers.pipeline(used, capture=True)
+
+    def moved(self, buffers: Buffers, first: int, indices: Ints, *, simplified: bool) -> "GpuPart":
+        """The same surface, drawn from other indices, which lie in `buffers` from `first` on."""
+        part = replace(self.part, first=first, count=len(indices))
+        return replace(self, part=part, buffers=buffers, indices=indices, simplified=simplified)
+
+
+class Copies(NamedTuple):
+    """The rigid copies that an instanced draw repeats a part for: a range of a `CopyTexture`."""
+
+    first: int  # in matrices
+    number: int
+    windings: tuple[int, ...]  # those among them: 1, and -1 for mirrored ones
+
+
+class CopyTexture:
+    """`add` every set of copies, then `upload` them. `shaders/data.glsl` reads three texels to a matrix."""
+
+    def __init__(self, ctx: moderngl.Context) -> None:
+        self._matrices: list[Floats] = []
+        self._total = 0
+        self.texture = DataTexture(ctx, np.float32)
+
+    def add(self, matrices: Floats) -> Copies:
+        """Take (copies, 4, 4) matrices."""
+        windings = set(np.where(np.linalg.det(matrices[:, :3, :3]) < 0, -1, 1).tolist())
+        added = Copies(self._total, len(matrices), tuple(windings))
+        self._matrices.append(matrices)
+        self._total += len(matrices)
+        return added
+
+    def upload(self) -> None:
+        if self._total:
+            self.texture.fill([np.concatenate(self._matrices)[:, :, :3].transpose(0, 2, 1).reshape(-1, 4)])
+        self._matrices = []
+
+
+@dataclass(eq=False, slots=True)
+class Draw:
+    gpu_part: GpuPart
+    placement: Placement
+    palette: int  # an index into its plan's `PaletteLayout`
+    copies: Copies | None = None  # what an instanced draw repeats the part for
+    copy: "Floats | None" = None  # the (4, 4) matrix of its only copy, if it has just one
+    batched: "tuple[Draw, ...]" = ()  # those that it stands for, if it is a static batch
+
+    @property
+    def instances(self) -> int:
+        return self.copies.number if self.copies else 1
+
+
+@dataclass(frozen=True, eq=False)
+class DrawPlan:
+    """The draws of one variant and detail level of a model. No pose changes it."""
+
+    draws: list[Draw]
+    palettes: PaletteLayout
+
+    def without(self, nodes: Iterable[int]) -> "DrawPlan":
+        gone = set(nodes)
+        return DrawPlan([draw for draw in self.draws if draw.placement.node not in gone], self.palettes)
+
+    def proxy(self, buffers: Buffers) -> "DrawPlan":
+        """Its proxy LOD, or itself if it is light."""
+        repeats: Counter[Part] = Counter()
+        for draw in self.draws:
+            repeats[draw.gpu_part.part] += draw.instances
+        gpu_parts = dict.fromkeys(draw.gpu_part for draw in self.draws)
+        if not (lighter := proxy_indices(buffers.vertices, {one.part: one.indices for one in gpu_parts}, repeats)):
+            return self
+        derived, firsts = buffers.derive(list(lighter.values()))
+        first_of = dict(zip(lighter, firsts, strict=True))
+        proxies = {
+            one: one.moved(derived, first_of[one.part], lighter[one.part], simplified=True)
+            for one in gpu_parts
+            if one.part in lighter
+        }
+        draws = [replace(draw, gpu_part=proxies.get(draw.gpu_part, draw.gpu_part)) for draw in self.draws]
+        return DrawPlan(draws, self.palettes)
