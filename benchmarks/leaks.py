@@ -63,7 +63,6 @@ def window() -> Iterator[Subject]:
     from viewer.app.shell.application import Application
     from viewer.app.shell.host import SMALLEST_SIZE, Host
     from viewer.app.shell.preferences import Preferences
-    from viewer.app.shell.tabs import TABS
     from viewer.app.state.display import WindowSize
     from viewer.app.state.requests import Open
     from viewer.app.state.state import State
@@ -77,7 +76,7 @@ def window() -> Iterator[Subject]:
         if state.document is None or state.document.path != path.absolute():
             raise SystemExit(f"{path} did not open")
         state.select(len(state.document.model.nodes) - 1)
-        for state.display.tab in TABS:
+        for state.display.tab in app.layout.tabs:
             app.draw_frame(time.perf_counter())
         state.playback.playing = False
         while not math.isinf(app.pacer.due):

@@ -28,6 +28,7 @@ from viewer.app.shell.application import Application
 from viewer.app.shell.host import Host
 from viewer.app.shell.preferences import Preferences
 from viewer.app.state.state import State
+from viewer.app.tools.curves.tool import Graph
 from viewer.settings import FOLDER_VARIABLE, Settings
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
@@ -151,7 +152,7 @@ def measure(path: Path, profile: cProfile.Profile | None) -> dict[str, float]:
         for tab in ("inspect", "scene", "findings"):
             state.display.tab = tab
             views[tab] = view()
-        state.display.tab, state.graph.curves = "inspect", True
+        state.display.tab, state.of(Graph).curves = "inspect", True
         views["curves"] = view()
         if profile:
             profile.disable()

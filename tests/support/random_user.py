@@ -15,7 +15,7 @@ from tests.support.random_run import kept_inside, refuse_writes_outside
 from viewer.app.files import chooser
 from viewer.app.shell import application, guard
 from viewer.app.shell.application import Application
-from viewer.app.shell.commands import BY_CHORD, MENUS
+from viewer.app.shell.commands import MENUS, by_chord
 from viewer.app.shell.host import Host
 from viewer.app.shell.input_feed import _Button, _Character, _Key, _Move, _Scroll
 from viewer.app.ui import widgets
@@ -99,7 +99,7 @@ class RandomUser:
         yield
 
     def key(self):
-        self._press(self.random.choice(sorted(BY_CHORD)))
+        self._press(self.random.choice(sorted(by_chord())))
         yield
 
     def menu(self):

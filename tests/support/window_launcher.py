@@ -18,6 +18,8 @@ import viewer.app
 from viewer.app.shell.application import LONGEST_SLEEP, Application
 from viewer.app.shell.host import Host
 from viewer.app.shell.input_feed import InputFeed, _Button, _Key
+from viewer.app.tools.instancing.state import Many
+from viewer.app.tools.motion.tool import Motion
 from viewer.app.ui import widgets
 
 counts = {"frames": 0, "releases": 0, "last_release": None, "sleeps": 0}
@@ -52,7 +54,9 @@ def snapshot(app):
         "mix": {clip.name: weight for clip, weight in state.mix.weights.items()},
         "fading": state.mix.fading,
         "props": {prop.attachment.bone.name: prop.attachment.instance.world.tolist() for prop in state.props.attached},
-        "many": {name: getattr(state.many, name) for name in ("kind", "per_stage", "draws", "triangles", "problem")},
+        "many": {
+            name: getattr(state.of(Many), name) for name in ("kind", "per_stage", "draws", "triangles", "problem")
+        },
         "camera": None if state.camera is None else model.nodes[state.camera].name,
         "environment": state.environment and state.environment.path.name,
         "recent": [path.name for path in state.recent],
@@ -68,7 +72,7 @@ def snapshot(app):
         "vertex": state.weighting.vertex,
         "cap": document and document.instance.influence_cap,
         "hovered": None if selection.hovered is None else model.nodes[selection.hovered].name,
-        "motion": dataclasses.asdict(state.motion),
+        "motion": {**dataclasses.asdict(state.of(Motion)), "in_place": playback.in_place},
         "posing": {
             "edits": {model.nodes[node].name: held for node, held in state.posing.edits.items()},
             "hidden": sorted(model.nodes[node].name for node in state.posing.hidden if node < len(model.nodes)),

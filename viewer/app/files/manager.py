@@ -7,9 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from viewer.app.files.catalogue import Catalogue
-from viewer.app.files.chooser import TITLES, Chooser
+from viewer.app.files.chooser import Chooser
 from viewer.app.files.external_clips import Offer
-from viewer.app.files.opener import Failure, LoadOptions, Opener, catalogue_of, is_panorama, is_there, search_place
+from viewer.app.files.opener import Failure, LoadOptions, Opener, catalogue_of, is_panorama, is_there
 from viewer.app.files.playlist import Playlist
 from viewer.app.files.reloading import carry_on, fresh_damage, play_added
 from viewer.app.files.watcher import Watcher
@@ -18,16 +18,15 @@ from viewer.app.shell.guard import Guard
 from viewer.app.shell.host import Host
 from viewer.app.shell.messages import losses, refusals
 from viewer.app.shell.pacer import Pacer
+from viewer.app.shell.tool import all_tools
 from viewer.app.state.banner import Banner
 from viewer.app.state.document import Document, EnvironmentMap
-from viewer.app.state.requests import Open, Reopen, Request, StandUp, WindowRequest
+from viewer.app.state.requests import AddClips, FileDialog, Open, Reopen, Request, StandUp, WindowRequest
 from viewer.app.state.state import State
-from viewer.app.tools.compare.state import Comparison
-from viewer.app.tools.export.exporter import Exporter, suggested_path
+from viewer.app.tools.instancing.state import Many
 from viewer.app.ui.system_fonts import SystemFonts, names_in
 from viewer.app.viewport import Viewport
-from viewer.compose.combiner import Combiner
-from viewer.loading.parts import fits
+from viewer.loading import is_native_part
 from viewer.model.scene_graph import Axis
 from viewer.resources.dependencies import FileDependencies
 
@@ -40,9 +39,7 @@ class Files:
         self._panorama_opener = Opener(host.wake)  # its own, so that neither kind of file cancels the other
         self._opened_by_name = False  # files that are merely stepped past would flood the recent ones
         self._chooser = Chooser()
-        self._exporter = Exporter(host.wake)
         self._system_fonts = SystemFonts()
-        self._adding_from_sheet = False
         self._watcher = Watcher(host.wake)
         self._watched: Reopen | None = None  # what to read when the watcher sees a change
         self._unprompted = False  # the load under way is the watcher's
@@ -58,12 +55,12 @@ class Files:
         self._system_fonts.cover("".join(map(str, self._state.recent)))
 
     def collect(self) -> None:
-        """Take up whatever has been read, chosen, dropped or exported."""
+        """Take up whatever has been read, chosen or dropped."""
         self._take_outcomes()
         self._take_choice(self._chooser.take_choice())
         self._take_dropped(self._host.input.take_dropped())
         self._take_change()
-        if self._exporter.collect(self._state) or self._chooser.asking_again:
+        if self._chooser.asking_again:
             self._pacer.changed()
 
     def draw(self) -> None:
@@ -72,7 +69,6 @@ class Files:
     def close(self) -> None:
         self.cancel()
         self._chooser.close()
-        self._exporter.close()
         self._watcher.stop()
 
     def carry_out(self, request: Request) -> None:
@@ -91,15 +87,12 @@ class Files:
                 self._answer_offer(adding=request is WindowRequest.ADD_OFFERED)
             case StandUp(up):
                 self._stand_up(up)
-            case WindowRequest.CHOOSE_ENVIRONMENT:
-                self._chooser.ask(_folder_of(state.environment or state.document), WindowRequest.CHOOSE_ENVIRONMENT)
-            case WindowRequest.EXPORT if state.document is not None:
-                target = suggested_path(state.document)
-                self._chooser.ask(target.parent, WindowRequest.EXPORT, target.name)
-            case WindowRequest() if request in TITLES:
-                # The path field lies where the sheet does.
-                self._adding_from_sheet, state.display.search_sheet = state.display.search_sheet, False
-                self._chooser.ask(_folder_of(state.document), request)
+            case AddClips(paths):
+                self._borrow(paths)
+            case FileDialog(folder=folder):
+                state.display.search_sheet = False  # the path field lies where the sheet does
+                beside = state.document.path.parent if state.document else Path().absolute()
+                self._chooser.ask(folder or beside, request)
             case WindowRequest.CANCEL_LOAD:
                 self.cancel()
 
@@ -136,33 +129,14 @@ class Files:
         return (*self._state.given_search_paths, *filter(is_there, self._state.search_paths))
 
     def _take_choice(self, paths: Sequence[Path]) -> None:
-        state = self._state
-        if paths and self._chooser.request is WindowRequest.CHOOSE_PROP:
-            state.props.wanted = paths[0]
+        if paths:
             self._pacer.changed()
-        elif paths and self._chooser.request is WindowRequest.EXPORT:
-            shown = self._viewport.preview.thing
-            self._exporter.start(state, shown if isinstance(shown, Combiner) else None, paths[0].absolute())
-            self._pacer.changed()
-        elif paths and self._chooser.request in (WindowRequest.CHOOSE_CLIPS, WindowRequest.CHOOSE_CLIP_FOLDER):
-            self._borrow(paths)
-        elif paths and self._chooser.request is WindowRequest.CHOOSE_COMPARED:
-            state.comparison.wanted = paths[0]
-            self._pacer.changed()
-        elif self._chooser.request not in (WindowRequest.ADD_SEARCH_FOLDER, WindowRequest.ADD_SEARCH_FILE):
-            self._open(paths)
-        elif paths:
-            self._pacer.changed()
-            state.display.search_sheet = self._adding_from_sheet
-            if is_there(paths[0]):
-                state.search_in([*state.search_paths, search_place(paths[0].absolute())])
-            else:
-                state.announce(Banner("error", f"{paths[0]}: there is no such file or folder; check the path"))
+            self._chooser.request.then(self._state, paths)
 
     def _take_dropped(self, paths: Sequence[Path]) -> None:
         """Parts that fit the open model are put on it. Clips for it are offered. Anything else is opened."""
         document = self._state.document
-        if paths and document is not None and all(fits(document.model, path) for path in paths):
+        if paths and document is not None and all(is_native_part(document.model, path) for path in paths):
             kept = (part for part in document.parts if part not in paths)
             self._state.window_requests.append(replace(document.request, parts=(*kept, *paths)))
             self._pacer.changed()
@@ -256,7 +230,7 @@ class Files:
     def _stand_up(self, up: Axis | None) -> None:
         shown = self._state.document
         if shown is not None and up != shown.up and self._upload(document := shown.stood_up(up)):
-            self._state.document, self._state.many.given = document, None  # given stages keep their own axes
+            self._state.document, self._state.of(Many).given = document, None  # given stages keep their own axes
 
     def _show(self, document: Document) -> None:
         shown = self._state.document
@@ -283,7 +257,8 @@ class Files:
                 play_added(self._state, shown.model, document.model)
         else:
             self._state.show(document)
-            self._state.comparison = Comparison()
+            for tool in all_tools() if shown is not None else ():
+                tool.file_changed(self._state)
         self._watch(document.request, document.dependencies)
         self._pacer.restart_clock(time.perf_counter())
         self._guard.forget()
@@ -306,7 +281,3 @@ class Files:
         self._system_fonts.cover(message)
         self._state.announce(Banner("error", message, about_model, retry, folder))
         print(f"rigscope: {ascii(message)[1:-1] if not message.isprintable() else message}", file=sys.stderr)
-
-
-def _folder_of(opened: Document | EnvironmentMap | None) -> Path:
-    return opened.path.parent if opened else Path().absolute()

@@ -175,7 +175,7 @@ def _reading(path: Path, options: LoadOptions) -> Iterator[Outcome | None]:
     except EntryNeeded as needed:
         yield Catalogue(path, tuple(needed.entries))
     except ModelError as error:
-        mendable = "--search" in str(error) or not path.is_absolute()
+        mendable = error.remedy is not None or not path.is_absolute()
         yield Failure(str(error), request if mendable else None, request, dependencies, error.folder)
     except Exception as error:
         yield replace(_failure(path, error), request=request, dependencies=dependencies)

@@ -5,7 +5,7 @@ from pathlib import Path
 from imgui_bundle import imgui
 
 from viewer.app.files.opener import is_there
-from viewer.app.state.requests import WindowRequest
+from viewer.app.files.search_paths import ask_for_search_path
 from viewer.app.state.state import State
 from viewer.app.ui import lists, theme, widgets
 from viewer.app.ui.sheet import sheet
@@ -14,8 +14,8 @@ from viewer.app.ui.theme import Icon
 _WIDTH = 620.0
 _MOST_ROWS = 12
 _ADDERS = (
-    ("search:add-folder", "Add a folder…", WindowRequest.ADD_SEARCH_FOLDER),
-    ("search:add-archive", "Add an archive…", WindowRequest.ADD_SEARCH_FILE),
+    ("search:add-folder", "Add a folder…", True),
+    ("search:add-archive", "Add an archive…", False),
 )
 
 
@@ -35,9 +35,9 @@ def draw_search_sheet(state: State) -> None:
                     _draw_saved(state, saved, number - len(given))
             if not count:
                 widgets.text("None yet", theme.DIM)
-        for name, label, request in _ADDERS:
+        for name, label, folder in _ADDERS:
             if imgui.button(label):
-                state.window_requests.append(request)
+                ask_for_search_path(state, folder=folder)
             widgets.mark(name)
             imgui.same_line()
         imgui.new_line()

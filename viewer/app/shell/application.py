@@ -9,13 +9,13 @@ from imgui_bundle import imgui
 from viewer.app.files.manager import Files
 from viewer.app.files.opener import LoadOptions
 from viewer.app.shell.commands import issue
-from viewer.app.shell.frame_tasks import FRAME_TASKS
 from viewer.app.shell.guard import Guard
 from viewer.app.shell.host import Host
 from viewer.app.shell.layout import Layout
 from viewer.app.shell.pacer import Pacer
 from viewer.app.shell.preferences import Preferences
 from viewer.app.shell.screenshot import save_screenshot, screenshot_folder, screenshot_stem
+from viewer.app.shell.tool import all_tools
 from viewer.app.state.banner import Banner
 from viewer.app.state.requests import WindowRequest
 from viewer.app.state.state import State
@@ -41,7 +41,7 @@ class Application:
         self._guard = Guard(self.state)
         self.layout = Layout(self.viewport, self._guard)
         self._files = Files(host, state, self.viewport, self.pacer, self._guard)
-        self._tasks = {name: task() for name, task in FRAME_TASKS.items()}
+        self._tasks = {name: task() for tool in all_tools() for name, task in tool.tasks.items()}
         self._screenshot_wanted = False
         self._notices: list[Banner] = []
         self._notices_end = 0.0
@@ -114,8 +114,9 @@ class Application:
         if self.state.redraw or self.state.playback.moving:
             self.pacer.changed()
         self.state.redraw = False
-        if self.state.awaited is not None or self.state.checking:
+        if self.state.awaited is not None or self.state.checking or self.state.working:
             self.pacer.set_alarm("progress", now + PROGRESS_INTERVAL)
+        self.state.working = False
 
     def _obey_key(self) -> None:
         command = self.host.input.command

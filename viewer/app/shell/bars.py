@@ -8,12 +8,13 @@ import numpy as np
 from imgui_bundle import imgui
 
 from viewer.app.shell import menus
-from viewer.app.shell.commands import MENUS, Command, commands_in
-from viewer.app.shell.commands.command import show_tab
+from viewer.app.shell.commands import MENUS, Command, commands_in, show_tab
+from viewer.app.shell.tool import all_tools
 from viewer.app.state.document import Document
 from viewer.app.state.per_document import per_document
 from viewer.app.state.state import State
-from viewer.app.ui import draw_cache, theme, widgets
+from viewer.app.tools.instancing.state import Many
+from viewer.app.ui import theme, widgets
 from viewer.app.ui.draw_cache import point
 from viewer.app.ui.theme import Icon
 from viewer.maths import Ints
@@ -34,17 +35,7 @@ _TIME_HINTS = (
     ("Right drag", "loop range"),
     ("K", "curves"),
 )
-# Groups of commands that fold away, so that every menu fits the smallest window.
-_SUBMENUS = {
-    "View/side": "Look from",
-    "Playback/keys": "Keys and curves",
-    "Playback/range": "Loop range",
-    "Playback/motion": "Motion in space",
-}
 _STATUS_FONT_SIZE = theme.FONT_SIZE - 1
-
-_file_name = per_document(lambda model: draw_cache.Recording())
-_status = per_document(lambda model: draw_cache.Recording())
 
 
 def draw_menu_bar(state: State, height: float) -> None:
@@ -63,33 +54,29 @@ def draw_menu_bar(state: State, height: float) -> None:
     if (document := state.document) is not None:
         catalogue, playlist = state.stepped_catalogue, state.playlist
         place = (catalogue.place, len(catalogue.shown)) if catalogue else (playlist.index, len(playlist.paths))
-        _file_name(document).play_items(place, lambda: _draw_file_name(state, document, *place, height))
+        _draw_file_name(state, document, *place, height)
     imgui.end_main_menu_bar()
 
 
 def _draw_menu(state: State, menu: str) -> None:
-    previous = None
+    previous, submenus = None, {group: label for tool in all_tools() for group, label in tool.submenus.items()}
     for group, commands in groupby(commands_in(menu), lambda command: command.menu):
-        if previous is not None and not (previous in _SUBMENUS and group in _SUBMENUS):
+        if previous is not None and not (previous in submenus and group in submenus):
             imgui.separator()
         previous = group
-        if group in _SUBMENUS:
-            with menus.submenu(group, _SUBMENUS[group]) as opened:
+        if group in submenus:
+            with menus.submenu(group, submenus[group]) as opened:
                 _draw_commands(state, commands if opened else ())
         else:
             _draw_commands(state, commands)
-    if menu == "View":
-        imgui.separator()
-        menus.draw_view_submenus(state)
 
 
 def _draw_commands(state: State, commands: Iterable[Command]) -> None:
     for command in commands:
         menus.command_item(state, command.name)
-        if command.name == "open_folder":
-            menus.draw_recent_submenu(state)
-        elif command.name == "auto_reload":
-            menus.draw_encoding_submenu(state)
+        for tool in all_tools():
+            if draw_rows := tool.menu_rows.get(command.name):
+                draw_rows(state)
 
 
 def _draw_file_name(state: State, document: Document, index: int | None, count: int, height: float) -> None:
@@ -115,12 +102,6 @@ def draw_status_bar(state: State) -> None:
     if (document := state.document) is None:
         return
     hints = _TIME_HINTS if _over_timeline() else _HINTS
-    on_show = document.instance.pose.visible.tobytes() if state.many.kind == "one" else state.many.triangles
-    inputs = (hints, on_show, [finding.severity for finding in state.findings])
-    _status(document).play_items(inputs, lambda: _draw_status(state, document, hints))
-
-
-def _draw_status(state: State, document: Document, hints: Iterable[tuple[str, str]]) -> None:
     left, top, right, bottom = widgets.rectangles["status"]
     y = (top + bottom - _STATUS_FONT_SIZE) / 2
     with widgets.font(size=_STATUS_FONT_SIZE):
@@ -148,8 +129,8 @@ def _node_triangles(model: RenderModel) -> Ints:
 
 def status_summary(state: State, document: Document) -> str:
     """The triangles are those on show."""
-    model, alone = document.model, state.many.kind == "one"
-    triangles = int(_node_triangles(document) @ document.instance.pose.visible) if alone else state.many.triangles
+    model, alone = document.model, state.of(Many).kind == "one"
+    triangles = int(_node_triangles(document) @ document.instance.pose.visible) if alone else state.of(Many).triangles
     counts = {"triangle": triangles, "bone": len(model.bones), "clip": len(model.clips)}
     return "  ·  ".join(counted(count, noun) for noun, count in counts.items() if count)
 

@@ -11,7 +11,7 @@ from typing import Any
 import glfw
 from imgui_bundle import imgui
 
-from viewer.app.shell.commands import BY_CHORD, Command
+from viewer.app.shell.commands import Command, by_chord
 
 _KEY_NAMES = {
     **{getattr(glfw, f"KEY_{name}"): name for name in string.ascii_uppercase + string.digits},
@@ -160,7 +160,7 @@ class InputFeed:
         _send_modifiers(key.modifiers)
         typing = imgui.get_io().want_text_input
         down = key.action != glfw.RELEASE
-        command = BY_CHORD.get(key.chord)
+        command = by_chord().get(key.chord)
         if down and command is not None and (not typing or key.chord.startswith("Ctrl+")):
             if key.action == glfw.PRESS or command.repeats:
                 self.command = command

@@ -1,21 +1,14 @@
 """Divides the window into regions and has each panel draw its own."""
 
-from typing import Protocol
-
 from imgui_bundle import imgui
 
-from viewer.app.files.search_sheet import draw_search_sheet
 from viewer.app.shell.bars import draw_menu_bar, draw_status_bar
 from viewer.app.shell.guard import Guard
-from viewer.app.shell.key_sheet import draw_key_sheet
 from viewer.app.shell.messages import draw_messages, draw_welcome
-from viewer.app.shell.tabs import TABS, draw_tab_strip
+from viewer.app.shell.tabs import draw_tab_strip
+from viewer.app.shell.tool import Panel, all_tools
 from viewer.app.state.state import State
-from viewer.app.tools.clips.panel import ClipsPanel
-from viewer.app.tools.curves.panel import CurvesPanel
-from viewer.app.tools.entries.panel import BrowserPanel
-from viewer.app.tools.skeleton.panel import SkeletonPanel
-from viewer.app.tools.timeline.panel import TimelinePanel
+from viewer.app.tools.curves.tool import Graph
 from viewer.app.ui import theme, widgets
 from viewer.app.ui.draw_cache import point
 from viewer.app.ui.regions import DIVIDER, Region, draw_dividers, splitter
@@ -43,23 +36,13 @@ _ROOT_FLAGS = (
 )
 
 
-class Panel(Protocol):
-    """Fills the current ImGui window. Drawn only while there is a document."""
-
-    def draw(self, state: State) -> None: ...
-
-
 class Layout:
     def __init__(self, viewport: Panel, guard: Guard) -> None:
         self._guard = guard
-        self.tabs = {name: panel() for name, panel in TABS.items()}
+        self.tabs = {name: panel() for tool in all_tools() for name, panel in tool.tabs.items()}
         self.panels: dict[str, Panel] = {
             "viewport": viewport,
-            "entries": BrowserPanel(),
-            "skeleton": SkeletonPanel(),
-            "clips": ClipsPanel(),
-            "timeline": TimelinePanel(),
-            "curves": CurvesPanel(),
+            **{name: panel() for tool in all_tools() for name, panel in tool.panels.items()},
             **self.tabs,
         }
 
@@ -81,10 +64,10 @@ class Layout:
         with Region("status", status, theme.BAR), self._guard("status bar"):
             draw_status_bar(state)
         imgui.end()
-        if state.display.key_sheet:
-            draw_key_sheet(state)
-        if state.display.search_sheet:
-            draw_search_sheet(state)
+        for tool in all_tools():
+            for sheet in tool.sheets:
+                if getattr(state.part(sheet.part), sheet.attribute):
+                    sheet.draw(state)
 
     def _draw_body(self, state: State, body: Rectangle) -> None:
         left, top, right, bottom = view = body
@@ -104,14 +87,14 @@ class Layout:
                 with self._guard("playback"):
                     state.pose()
             view = self._draw_middle(state, (left, top, right, split - DIVIDER))
-            if state.graph.curves and (y := splitter("curves", (left, split - DIVIDER, right, split))) is not None:
-                state.graph.height = _curves_height(bottom - TIMELINE_HEIGHT - y, bottom)
+            if state.of(Graph).curves and (y := splitter("curves", (left, split - DIVIDER, right, split))) is not None:
+                state.of(Graph).height = _curves_height(bottom - TIMELINE_HEIGHT - y, bottom)
         draw_messages(state, view)
 
     def _draw_foot(self, state: State, body: Rectangle) -> float:
         """The timeline, and the curves if they are open. Returns their top."""
         left, _, right, bottom = body
-        split = bottom - _curves_height(state.graph.height, bottom) if state.graph.curves else bottom
+        split = bottom - _curves_height(state.of(Graph).height, bottom) if state.of(Graph).curves else bottom
         self._draw_panel(state, "timeline", (left, split - TIMELINE_HEIGHT, right, split), (10, 8))
         if split < bottom:
             self._draw_panel(state, "curves", (left, split + DIVIDER, right, bottom))

@@ -7,12 +7,13 @@ from typing import get_args
 
 from imgui_bundle import ImVec2, imgui
 
-from viewer.app.shell.commands import COMMANDS, issue
+from viewer.app.shell.commands import all_commands, issue
 from viewer.app.state.display import BACKGROUND_NAMES, EXPOSURE_RANGE, LIGHT_TURN_RANGE
 from viewer.app.state.document import Document
 from viewer.app.state.per_document import per_document
-from viewer.app.state.requests import Open, StandUp, WindowRequest
+from viewer.app.state.requests import FileDialog, Open, StandUp, open_chosen
 from viewer.app.state.state import State
+from viewer.app.tools.instancing.state import Many
 from viewer.app.ui import theme, widgets
 from viewer.app.ui.theme import Icon
 from viewer.compose.levels import level_triangles
@@ -70,7 +71,7 @@ def submenu(name: str, label: str, *, enabled: bool = True) -> Iterator[bool]:
 
 
 def command_item(state: State, name: str) -> None:
-    command = COMMANDS[name]
+    command = all_commands()[name]
     checked = command.checked is not None and command.checked(state)
     if imgui.menu_item(command.label + KEY_GAP, command.shortcut, checked, command.enabled(state))[0]:
         issue(state, name)
@@ -122,7 +123,9 @@ def draw_lighting(state: State) -> None:
     if state.environment is not None:
         _item("environment:file", state.environment.path.name, checked=True)
     if _item("environment:open", "Open an .hdr…"):
-        state.window_requests.append(WindowRequest.CHOOSE_ENVIRONMENT)
+        folder = state.environment.path.parent if state.environment else None
+        pictures = ("Radiance pictures", "*.hdr *.HDR")
+        state.window_requests.append(FileDialog("Open an .hdr panorama", open_chosen, "file", pictures, folder))
     imgui.separator()
     has_lights = state.document is not None and len(state.document.model.lights) > 0
     if has_lights and _item("item:scene_lights", "The model's own lights", display.scene_lights):
@@ -184,7 +187,7 @@ def choices(state: State) -> list[Choice]:
     def choose_level(row: int | None) -> None:
         state.level = row
 
-    levels = _level_labels(document) if state.many.kind == "one" else []
+    levels = _level_labels(document) if state.of(Many).kind == "one" else []
     automatic = f"By distance · {levels[document.instance.level]}" if levels else ""
     camera = None if state.camera is None else cameras.index(state.camera)
     variants = [variant.name for variant in document.model.variants]
@@ -227,6 +230,7 @@ def _draw_rows(choice: Choice, rows: Sequence[int | None], width: float = 0.0) -
 
 
 def draw_view_submenus(state: State) -> None:
+    imgui.separator()
     for name, draw in (("shading", draw_shading), ("lighting", draw_lighting)):
         with submenu(name, name.capitalize()) as opened:
             if opened:

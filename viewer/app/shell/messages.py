@@ -4,7 +4,7 @@ from pathlib import Path
 
 from imgui_bundle import imgui
 
-from viewer.app.shell.commands import COMMANDS, issue
+from viewer.app.shell.commands import all_commands, issue
 from viewer.app.state.banner import Banner
 from viewer.app.state.document import Document
 from viewer.app.state.requests import WindowRequest
@@ -137,7 +137,7 @@ def draw_welcome(state: State) -> None:
         widgets.paint_centred((left, middle - 50, right, middle - 20), invitation)
     width = 132
     imgui.set_cursor_screen_pos((round((left + right) / 2) - width - 4, middle))
-    for command in (COMMANDS["open"], COMMANDS["open_folder"]):
+    for command in (all_commands()["open"], all_commands()["open_folder"]):
         if imgui.button(command.label, (width, 30)):
             issue(state, command.name)
         widgets.mark(f"command:{command.name}")

@@ -19,6 +19,7 @@ def start(paths: list[Path], options: LoadOptions, many: Many | None = None) -> 
     state = State()
     preferences = Preferences(Settings(), state)
     if many is not None:
-        state.many, state.display.tab = many, "many"
+        state.put(many)
+        state.display.tab = "many"
     with Host(state.window) as host:
         return Application(host, state, preferences).run(paths, options)

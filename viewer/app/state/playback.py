@@ -24,6 +24,7 @@ class Playback:
     playing: bool = False
     loop: bool = True
     reverse: bool = False
+    in_place: bool = False  # without the root's travel
     speed: float = 1.0
     scrubbing: bool = False  # the playhead is held; playback goes on from where it is let go
     loop_range: tuple[int, int] | None = None  # the first and last frame that play, if not the whole clip

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from viewer.app.files.external_clips import Borrowed
 
 if TYPE_CHECKING:
+    from viewer.app.state.state import State
     from viewer.model.scene_graph import Axis
 
 
@@ -24,19 +26,8 @@ class CameraRequest(Enum):
 class WindowRequest(Enum):
     """What a command wants of the world outside the state."""
 
-    CHOOSE_FILE = auto()
-    CHOOSE_FOLDER = auto()
-    CHOOSE_ENVIRONMENT = auto()
-    CHOOSE_PROP = auto()
-    CHOOSE_COMPARED = auto()
-    CHOOSE_CLIPS = auto()
-    CHOOSE_CLIP_FOLDER = auto()
-    EXPORT = auto()
-    OPEN_BY_NAME = auto()
     ADD_OFFERED = auto()
     OPEN_OFFERED = auto()
-    ADD_SEARCH_FOLDER = auto()
-    ADD_SEARCH_FILE = auto()  # an archive, or a file whose folder is meant
     CANCEL_LOAD = auto()
     SCREENSHOT = auto()
     QUIT = auto()
@@ -64,4 +55,26 @@ class StandUp:
     up: Axis | None
 
 
-Request = WindowRequest | Open | Reopen | StandUp | Path  # a path is a step to that file of the playlist
+@dataclass(frozen=True)
+class AddClips:
+    paths: Sequence[Path]
+
+
+@dataclass(frozen=True)
+class FileDialog:
+    """Ask the user for paths. `then` gets at least one, and is not called if they cancel."""
+
+    title: str
+    then: Callable[[State, Sequence[Path]], None]
+    kind: Literal["file", "files", "folder", "save", "name"] = "file"  # a name is typed, never browsed for
+    filter: tuple[str, str] = ("All files", "*")  # a label and patterns; a file to save has one, such as "*.glb"
+    folder: Path | None = None  # where to start; by default beside the open model
+    name: str = ""  # to suggest for a file to save
+
+
+# A path is a step to that file of the playlist.
+Request = WindowRequest | Open | Reopen | StandUp | AddClips | FileDialog | Path
+
+
+def open_chosen(state: State, paths: Sequence[Path]) -> None:
+    state.window_requests.append(Open(paths[0]))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from viewer.analysis.motion import in_place
 from viewer.app.files.catalogue import Catalogue
@@ -17,11 +17,7 @@ from viewer.app.state.document import Document, EnvironmentMap
 from viewer.app.state.playback import Playback
 from viewer.app.state.requests import CameraRequest, Reopen, Request
 from viewer.app.state.selection import Selection
-from viewer.app.tools.compare.state import Comparison
-from viewer.app.tools.curves.state import Graph
-from viewer.app.tools.instancing.state import Many
 from viewer.app.tools.mixing.state import Mix
-from viewer.app.tools.motion.state import Motion
 from viewer.app.tools.objects.state import Props
 from viewer.app.tools.posing.state import Posing
 from viewer.app.tools.weights.state import Weighting
@@ -34,23 +30,22 @@ if TYPE_CHECKING:
 MAX_BANNERS = 3
 MAX_RECENT = 12
 
+Part = str | type  # a field of `State`, or the class of a tool's own state
+Own = TypeVar("Own")
+
 
 @dataclass
 class State:
     document: Document | None = None
     previous: Document | None = None  # the reading of the same file that the last reload replaced
-    comparison: Comparison = field(default_factory=Comparison)
     offer: Offer | None = None
     playback: Playback = field(default_factory=Playback)
-    graph: Graph = field(default_factory=Graph)
     selection: Selection = field(default_factory=Selection)
     display: Display = field(default_factory=Display)
     window: WindowSize = field(default_factory=WindowSize)
     panels: PanelSizes = field(default_factory=PanelSizes)
     weighting: Weighting = field(default_factory=Weighting)
     posing: Posing = field(default_factory=Posing)
-    many: Many = field(default_factory=Many)
-    motion: Motion = field(default_factory=Motion)
     mix: Mix = field(default_factory=Mix)
     props: Props = field(default_factory=Props)
     level: int | None = 0  # the pinned detail level; None goes by distance
@@ -71,6 +66,21 @@ class State:
     # Frames are drawn after input and during playback only. Whatever else moves, such as a gliding
     # camera, sets this on each frame that it wants another.
     redraw: bool = False
+    working: bool = False  # like `redraw`, for work off the UI thread: asks for a frame in a little while
+    _own: dict[type, Any] = field(default_factory=dict, compare=False)
+
+    def of(self, kind: type[Own]) -> Own:
+        """A tool's own state, made on first use."""
+        if kind not in self._own:
+            self._own[kind] = kind()
+        return cast(Own, self._own[kind])
+
+    def put(self, own: object) -> None:
+        """Replace a tool's own state."""
+        self._own[type(own)] = own
+
+    def part(self, part: Part) -> object:
+        return getattr(self, part) if isinstance(part, str) else self.of(part)
 
     @property
     def awaited(self) -> Path | None:
@@ -123,8 +133,6 @@ class State:
 
     def show(self, document: Document) -> None:
         """Replace the document, and play its default clip."""
-        if self.document is not None:
-            self.many.start_over()
         self.mix.start_over()
         self.props = Props()
         self.document, self.level = document, 0
@@ -162,7 +170,7 @@ class State:
     def pose(self) -> None:
         """Bring the instance to the playhead."""
         if self.document is not None:
-            self.document.instance.adjustment = in_place if self.motion.in_place else None
+            self.document.instance.adjustment = in_place if self.playback.in_place else None
             self.mix.pose(self.document.instance, self.playback)
 
     def announce(self, banner: Banner) -> None:

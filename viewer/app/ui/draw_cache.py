@@ -1,4 +1,4 @@
-"""What spares a frame from asking ImGui again: points, the widths of texts, and recorded painting."""
+"""Caches ImGui draw calls between frames, for lists and plots; also points and text widths."""
 
 from collections.abc import Callable
 from functools import lru_cache, partial
@@ -134,7 +134,6 @@ class Recording:
         self._made_for: object = None
         self._calls = _Recorder().calls
         self._marks: dict[str, Rectangle] = {}
-        self._height = 0.0
 
     def play(self, inputs: object, paint: Callable[[], object]) -> bool:
         """Returns whether `paint` had to run."""
@@ -147,17 +146,6 @@ class Recording:
             method(draw_list, *arguments)
         rectangles.update(self._marks)
         return False
-
-    def play_items(self, inputs: object, draw: Callable[[], object]) -> None:
-        """For items laid out from the cursor. They are real whenever the user could be acting on one."""
-        if imgui.is_window_hovered() or in_use():
-            draw()
-            return
-        start, room = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail()
-        if self.play((inputs, start.x, start.y, room.x, room.y), draw):
-            self._height = max(imgui.get_cursor_screen_pos().y - start.y - imgui.get_style().item_spacing.y, 0)
-        else:
-            imgui.dummy(point(0, self._height))
 
     def _record(self, paint: Callable[[], object]) -> None:
         global _recorder

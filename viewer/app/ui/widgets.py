@@ -4,13 +4,12 @@ Text from a model never becomes an ImGui label or format, where `##` and `%` mea
 it is painted by `paint_text`, or laid out by `text` and `wrapped`.
 """
 
-from collections.abc import Iterable
 from pathlib import Path
 
 from imgui_bundle import ImVec2, imgui
 
-from viewer.app.shell.commands import COMMANDS, issue
-from viewer.app.state.requests import WindowRequest
+from viewer.app.files.search_paths import ask_for_search_path
+from viewer.app.shell.commands import all_commands, issue
 from viewer.app.state.state import State
 from viewer.app.ui import draw_cache, theme
 from viewer.app.ui.draw_cache import Rectangle as Rectangle
@@ -136,22 +135,16 @@ def icon_button(
 
 def command_button(state: State, name: str, icon: str, *, size: float = 26.0) -> None:
     """A button for a row of the command table, marked as "command:NAME"."""
-    command = COMMANDS[name]
+    command = all_commands()[name]
     on = command.checked is not None and command.checked(state)
     enabled = command.enabled(state)
     if icon_button(f"command:{name}", icon, command.label, command.shortcut, on=on, enabled=enabled, size=size):
         issue(state, name)
 
 
-def command_looks(state: State, names: Iterable[str]) -> list[object]:
-    """All that the commands' buttons show, as the inputs of a recording."""
-    commands = map(COMMANDS.__getitem__, names)
-    return [(command.enabled(state), command.checked and command.checked(state)) for command in commands]
-
-
 def locate_button(state: State, name: str) -> None:
     if imgui.button(f"Locate…##{name}"):
-        state.window_requests.append(WindowRequest.ADD_SEARCH_FILE)
+        ask_for_search_path(state)
     mark(name)
     tooltip("Show where the file is, or the archive that holds it. That place joins the search paths.")
 

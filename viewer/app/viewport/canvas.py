@@ -10,6 +10,7 @@ from viewer.app.viewport.shot import Shot
 from viewer.gpu.camera import View
 from viewer.gpu.device.render_device import RenderDevice
 from viewer.gpu.device.target import RenderTarget
+from viewer.gpu.passes.overlay import draw_overlays
 from viewer.gpu.passes.render_passes import RenderPasses
 
 _SAMPLES = 4
@@ -59,10 +60,10 @@ class Canvas:
             owned.release()
 
     def _paint_quickly(self, shot: Shot, view: View) -> None:
-        as_lines = self.device.sketching and shot.bones.opacity > 0 and len(shot.instance.model.bones) > _MANY_BONES
+        as_lines = self.device.proxy_lod and shot.bones.opacity > 0 and len(shot.instance.model.bones) > _MANY_BONES
         lighter = replace(shot, bones=replace(shot.bones, as_lines=as_lines))
         picture = self._picture(self._quick, lighter, view, moving=True)
-        self.draw_calls, self.sketched = picture.paint().draw_calls, picture.sketched or as_lines
+        self.draw_calls, self.sketched = picture.render().draw_calls, picture.simplified or as_lines
         self._put_on_show(self._quick, shot, view)
 
     def _paint_finely(self, shot: Shot, view: View) -> Iterator[bool]:
@@ -87,7 +88,7 @@ class Canvas:
 
     def _put_on_show(self, target: RenderTarget, shot: Shot, view: View) -> None:
         target.framebuffer.use()
-        self.device.paint_overlays(target.framebuffer, shot.marks, "over", view)
+        draw_overlays(self.device, target.framebuffer, shot.marks, "over", view)
         target.resolve()
         self._on_show = target
         self.paint_count += 1

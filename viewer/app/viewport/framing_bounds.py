@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.animation import ModelInstance
+from viewer.animation.evaluation import pose_at
 from viewer.animation.queries import moments
-from viewer.animation.rig import pose_at
 from viewer.gpu.overlays.outline import VERTEX_BUDGET, outline
 from viewer.gpu.overlays.skeleton import Skeleton
 from viewer.maths import Floats

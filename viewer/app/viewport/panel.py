@@ -8,15 +8,17 @@ import moderngl
 import numpy as np
 from imgui_bundle import imgui
 
+from viewer.app.shell.tool import all_tools
 from viewer.app.state.document import Document
 from viewer.app.state.requests import CameraRequest
 from viewer.app.state.state import State
 from viewer.app.tools.instancing.preview import InstancingPreview, flown
+from viewer.app.tools.instancing.state import Many
 from viewer.app.tools.weights.vertex_picking import vertex_at
 from viewer.app.ui.widgets import Rectangle, extending
 from viewer.app.viewport.canvas import Canvas
+from viewer.app.viewport.compass import draw_compass
 from viewer.app.viewport.context import Projection, ViewportContext
-from viewer.app.viewport.layers import ANNOTATIONS, OVERLAYS
 from viewer.app.viewport.navigator import Navigator
 from viewer.app.viewport.picking import CLOSE_REACH, REACH, Picker, bones_near
 from viewer.app.viewport.pointer import Pointer
@@ -27,6 +29,7 @@ from viewer.gpu.look import WEIGHT_MODES
 from viewer.gpu.overlays import Bones
 from viewer.gpu.overlays.bones import OVER_MESH
 from viewer.gpu.overlays.skeleton import Skeleton
+from viewer.gpu.resources.gpu_model import GpuModel
 from viewer.maths import Floats
 
 _SIDES = {CameraRequest.FRONT: (0.0, 0.0), CameraRequest.RIGHT: (90.0, 0.0), CameraRequest.TOP: (0.0, 90.0)}
@@ -46,7 +49,7 @@ class Viewport:
 
     def upload(self, document: Document) -> None:
         """Send a model to the graphics card. If this raises, the one on show is untouched."""
-        self.canvas.device.upload(document.model)
+        GpuModel.of(self.canvas.device, document.model)
 
     def close(self) -> None:
         self.canvas.release()
@@ -78,9 +81,12 @@ class Viewport:
         imgui.get_window_draw_list().add_image(
             imgui.ImTextureRef(texture.glo), (left / scale, top / scale), (right / scale, bottom / scale)
         )
-        for annotate in ANNOTATIONS:
+        for annotate in [draw for tool in all_tools() for draw in tool.annotations]:
             annotate(context, projection)
-        state.many.draws = self.canvas.draw_calls
+        for draw_card in [draw for tool in all_tools() for draw in tool.cards]:
+            draw_card(context, projection)
+        draw_compass(navigator, area)
+        state.of(Many).draws, state.of(Many).shown = self.canvas.draw_calls, self.preview.thing
         state.camera = navigator.through
         draw_toolbar(state, area, sketched=self.canvas.sketched)
         state.redraw |= navigator.gliding or not self.canvas.settled
@@ -99,7 +105,7 @@ class Viewport:
         return self.navigator
 
     def _multiply(self, state: State, document: Document, navigator: Navigator) -> None:
-        many, dragging = state.many, imgui.is_any_item_active() and self.preview.belongs_to(document)
+        many, dragging = state.of(Many), imgui.is_any_item_active() and self.preview.belongs_to(document)
         if not dragging and self.preview.build(many, document):  # not at every step of a slider
             state.camera_requests.append(CameraRequest.RESET)
         state.display.follow &= self.preview.thing is None
@@ -123,7 +129,7 @@ class Viewport:
                 case CameraRequest.RESET | CameraRequest.FRAME_SELECTION if (
                     outline := self.preview.outline()
                 ) is not None:
-                    stages = state.many.stages if request is CameraRequest.RESET else None
+                    stages = state.of(Many).stages if request is CameraRequest.RESET else None
                     navigator.show(outline, _FIELD_PITCH, stages.viewing_distance if stages else math.inf)
                 case CameraRequest.RESET:
                     navigator.reset()
@@ -174,6 +180,6 @@ def _shot(context: ViewportContext, revision: int, size: tuple[int, int]) -> Sho
         size,
         context.shows_mesh,
         context.state.look,
-        tuple(overlay for make in OVERLAYS if (overlay := make(context)) is not None),
+        tuple(overlay for tool in all_tools() for make in tool.overlays if (overlay := make(context)) is not None),
         Bones(instance, opacity, scale=context.scale, axes=context.state.posing.axes and context.alone),
     )

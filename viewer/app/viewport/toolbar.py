@@ -6,6 +6,7 @@ from functools import partial
 from imgui_bundle import imgui
 
 from viewer.app.shell import menus
+from viewer.app.shell.tool import all_tools
 from viewer.app.state.state import State
 from viewer.app.ui import theme, widgets
 from viewer.app.ui.theme import Icon
@@ -21,19 +22,12 @@ _ARROW = 22.0
 _WIDEST_LABEL = 260.0
 _GIZMO_ROOM = 96.0
 _SKETCH_NOTE = "Simplified while moving"
-_TOOLS = {
-    "mesh": Icon.MESH,
-    "bones": Icon.BONE,
-    "grid": Icon.GRID,
-    "follow": Icon.FOLLOW,
-    "orthographic": Icon.ORTHOGRAPHIC,
-    "frame_selection": Icon.FRAME,
-}
 
 
 def draw_toolbar(state: State, area: Rectangle, *, sketched: bool) -> None:
     left, top = area[0] + _MARGIN, area[1] + _MARGIN
-    room = area[2] - _GIZMO_ROOM - left - (len(_TOOLS) + 2) * _STEP - _ARROW - _GAP - 2 * _INSET
+    buttons = [button for tool in all_tools() for button in tool.toolbar.items()]
+    room = area[2] - _GIZMO_ROOM - left - (len(buttons) + 2) * _STEP - _ARROW - _GAP - 2 * _INSET
     mode = menus.mode_label(state.display.mode)
     label = widgets.ellipsised(mode, room) if room > 30 else ""
     width = _dropdown_width(label)
@@ -44,7 +38,7 @@ def draw_toolbar(state: State, area: Rectangle, *, sketched: bool) -> None:
     _popup("lighting", clicked, partial(menus.draw_lighting, state))
 
     # In a narrow window the last tools give way to the axis gizmo; the View menu has them all.
-    tools = list(_TOOLS.items())[: max(int((area[2] - _GIZMO_ROOM - x - _INSET) // _STEP), 0)]
+    tools = buttons[: max(int((area[2] - _GIZMO_ROOM - x - _INSET) // _STEP), 0)]
     if tools:
         _plate(x, top, len(tools) * _STEP - _INSET)
     for index, (command, icon) in enumerate(tools):

@@ -2,7 +2,7 @@
 
 from imgui_bundle import imgui
 
-from viewer.app.shell.commands import COMMANDS, issue
+from viewer.app.shell.commands import all_commands, issue
 from viewer.app.state.state import State
 from viewer.app.ui import lists, theme, widgets
 from viewer.app.ui.theme import Icon
@@ -18,8 +18,6 @@ _TOOLS = {
 _VIEWS = {"bone_weights": "Weights", "curves": "Curves", "trails": "Trail"}
 _GAP = 4.0
 
-BONE_COMMANDS = (*_TOOLS, *_VIEWS)
-
 
 def draw_bone_tools(state: State) -> None:
     for number, (name, icon) in enumerate(_TOOLS.items()):
@@ -34,7 +32,7 @@ def draw_bone_tools(state: State) -> None:
 
 
 def _draw_view(state: State, name: str, label: str, width: float) -> None:
-    command = COMMANDS[name]
+    command = all_commands()[name]
     place, clicked = lists.item(f"inspect:{name}", width=width)
     lists.highlight(place, theme.HOVER if imgui.is_item_hovered() else theme.FIELD)
     widgets.paint_centred(place, label, theme.ACCENT if command.checked and command.checked(state) else theme.TEXT)

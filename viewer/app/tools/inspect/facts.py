@@ -15,7 +15,6 @@ from viewer.model.geometry import ArrayLike
 # Past these, visiting every vertex would hold up the first picture.
 _MEASURED_TRIANGLES = 30_000
 _MEASURED_PLACEMENTS = 200
-_MISSING_WITHIN_THE_FILE = ("positions-missing", "material-missing")
 
 
 class Transform(NamedTuple):
@@ -97,10 +96,6 @@ def _height(model: RenderModel) -> str:
     points = at_rest.triangles() if measured else at_rest.bounds()
     height = length(float(np.ptp(points[..., "xyz".index(model.space.up[1])])), model.space.metres_per_unit)
     return height if measured or not model.placements else f"about {height}"
-
-
-def names_a_missing_file(finding: Finding) -> bool:
-    return finding.code.endswith("-missing") and finding.code not in _MISSING_WITHIN_THE_FILE
 
 
 def findings_text(findings: Sequence[Finding]) -> str:

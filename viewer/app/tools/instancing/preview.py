@@ -51,7 +51,7 @@ class InstancingPreview:
         return True
 
     def update(self, state: State, instance: ModelInstance, eye: Floats) -> None:
-        many, thing = state.many, self.thing
+        many, thing = state.of(Many), self.thing
         cause = (instance.clip, instance.time) if isinstance(thing, Crowd) else (eye.tolist(), many.tint)
         if thing is None or cause == self._updated_for:
             return

@@ -21,6 +21,7 @@ class Many:
     dependencies: FileDependencies = field(default_factory=FileDependencies, compare=False)  # of the given stages
 
     # Measured by the viewport.
+    shown: object = field(default=None, compare=False)  # the scatter or crowd that is drawn
     stages: Stages | None = None
     per_stage: list[int] = field(default_factory=list)  # how many copies show each
     draws: int = 0

@@ -2,13 +2,12 @@
 
 from imgui_bundle import ImVec2, imgui
 
-from viewer.app.state.per_document import per_document
 from viewer.app.state.playback import SPEEDS, Playback
 from viewer.app.state.state import State
-from viewer.app.tools.clips.panel import ClipsPanel, clip_label
+from viewer.app.tools.clips.tool import ClipsPanel, clip_label
 from viewer.app.tools.timeline import ticks
 from viewer.app.tools.timeline.ruler import TimeRuler
-from viewer.app.ui import draw_cache, lists, theme, widgets
+from viewer.app.ui import lists, theme, widgets
 from viewer.app.ui.draw_cache import point
 from viewer.app.ui.theme import Icon
 from viewer.model import RenderModel
@@ -35,7 +34,6 @@ class TimelinePanel:
     def __init__(self) -> None:
         self._track = TimeRuler()
         self._clips = ClipsPanel("timeline:clip")
-        self._controls = per_document(lambda model: draw_cache.Recording())
         self._typed = ""
         self._editing = False
 
@@ -45,9 +43,7 @@ class TimelinePanel:
         left, top, right, bottom = widgets.rectangles["timeline"]
         left, top, right, playback = left + theme.PADDING, top + 4, right - theme.PADDING, state.playback
         imgui.set_cursor_screen_pos(point(left, top))
-        manner = playback.playing, playback.speed, playback.zoom is None, playback.loop_range
-        inputs = (widgets.command_looks(state, _TRANSPORT), manner, playback.clip, state.posing.bind)
-        self._controls(document).play_items(inputs, lambda: self._draw_controls(state, document.model, top, right))
+        self._draw_controls(state, document.model, top, right)
         if playback.clip is not None:
             self._fill_readout(playback)
         self._track.draw(state, document, (left, top + _BUTTON + 3, right, bottom - 1))

@@ -1,0 +1,9 @@
+import pytest
+
+from tests.app.driver import Panels
+
+
+@pytest.fixture
+def panels():
+    with Panels() as driver:
+        yield driver

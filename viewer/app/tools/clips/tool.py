@@ -1,0 +1,117 @@
+"""The clip list."""
+
+from imgui_bundle import imgui
+
+from viewer.app.shell.commands import issue
+from viewer.app.shell.tool import Tool
+from viewer.app.state.per_document import per_document
+from viewer.app.state.state import State
+from viewer.app.ui import draw_cache, lists, theme, widgets, wording
+from viewer.app.ui.theme import Icon
+from viewer.app.ui.widgets import Rectangle
+from viewer.model import RenderModel
+from viewer.words import counted
+
+_FRAMES_WIDTH = 44.0  # of the column at the right
+_MIX_TIP = "Mix clips. Ctrl+click a clip to mix it in, or take it out."
+
+
+def clip_label(model: RenderModel, index: int | None) -> str:
+    return "Rest pose" if index is None else wording.name_or_number(model.clips[index].name, "clip", index)
+
+
+class ClipRows:
+    """The clips that pass a filter, by index, after None for the rest pose."""
+
+    def __init__(self, model: RenderModel) -> None:
+        self._all = [None, *range(len(model.clips))]
+        lenders = ["", *(clip.lender for clip in model.clips)]
+        self._labels = [
+            f"{clip_label(model, index)} {lender}" for index, lender in zip(self._all, lenders, strict=True)
+        ]
+        self.query = ""
+        self.shown = self._all
+        self.scrolled_to: int | None = -1  # the clip that the list last followed
+
+    def filter(self, query: str) -> None:
+        if query != self.query:
+            self.query = query
+            passed = wording.matches(self._labels, query)
+            self.shown = [index for index, passes in zip(self._all, passed, strict=True) if passes]
+            self.scrolled_to = -1
+
+    def row_of(self, clip: int | None) -> int | None:
+        return self.shown.index(clip) if clip in self.shown else None
+
+
+def _paint_lender(place: Rectangle, label: str, lender: str) -> None:
+    """In what room the clip's name leaves."""
+    left, top, right, _ = place
+    right -= _FRAMES_WIDTH
+    room = right - (left + lists.INSET + 22 + widgets.text_width(label) + 8)
+    if lender and room > 24:
+        with widgets.font(size=theme.FONT_SIZE - 2):
+            shown = widgets.ellipsised(lender, room)
+            widgets.paint_text(right - widgets.text_width(shown), top + lists.TEXT_DROP + 1, shown, theme.DIM)
+
+
+class ClipsPanel:
+    """`name` starts the names of its rectangles; the timeline shows a second list under another."""
+
+    def __init__(self, name: str = "clip") -> None:
+        self._name = name
+        self._rows = per_document(ClipRows)
+        self._at_rest = per_document(lambda model: draw_cache.Recording())
+
+    def draw(self, state: State) -> None:
+        if state.document is None:
+            return
+        model, rows = state.document.model, self._rows(state.document)
+        count = len(rows.shown) - (rows.shown[:1] == [None])
+        rows.filter(lists.filter_header(f"{self._name}s:filter", "Clips", f"{count:,}", rows.query, theme.ROW + 4))
+        imgui.same_line(0, 4)
+        if widgets.icon_button(f"{self._name}s:mix", Icon.MIX, _MIX_TIP, on=state.mix.offered, size=theme.ROW):
+            issue(state, "mix")
+        with lists.Scrolling(f"{self._name}s:list", len(rows.shown), (state.document, rows.query)) as numbers:
+            lists.keep_in_view(lambda: rows.row_of(state.playback.clip))
+            if rows.scrolled_to != state.playback.clip:
+                rows.scrolled_to = state.playback.clip
+                if (number := rows.row_of(state.playback.clip)) is not None:
+                    lists.scroll_to(number)
+                    state.redraw = True
+            inputs = (rows.query, state.playback.clip, state.playback.playing, dict(state.mix.weights))
+            at_rest = self._at_rest(state.document)
+            lists.draw_rows(at_rest, numbers, inputs, lambda n: self._draw_row(state, model, rows.shown[n], n))
+            if not rows.shown:
+                widgets.text("Nothing matches", theme.DIM)
+
+    def _draw_row(self, state: State, model: RenderModel, index: int | None, number: int) -> None:
+        place, clicked = lists.row(f"{self._name}:{'rest' if index is None else index}", number)
+        current, hovered = index == state.playback.clip, imgui.is_item_hovered()
+        if current or hovered:
+            lists.highlight(place, theme.faded(theme.ACCENT, 0.18) if current else theme.HOVER)
+        label, colour = clip_label(model, index), theme.ACCENT if current else theme.TEXT
+        if index is None:
+            lists.paint_row(place, label, colour, icon=Icon.PERSON)
+        else:
+            clip = model.clips[index]
+            icon = Icon.PLAY if current and state.playback.playing else Icon.CLIP
+            detail = f"{clip.frame_count:,}" if clip.duration else "pose"
+            if not current and clip in state.mix.weights:
+                icon, colour, detail = Icon.MIX, theme.ACCENT, f"{state.mix.weights[clip]:.0%}"
+            lists.paint_row(place, label, colour, detail, icon=icon)
+            _paint_lender(place, label, clip.lender)
+            if hovered:
+                frames = counted(clip.frame_count, "frame")
+                lent = f" · from {clip.lender}" if clip.lender else ""
+                widgets.tooltip(label, f"{frames} · {clip.duration:.2f} s · {clip.fps:.4g} fps{lent}")
+        if clicked and widgets.extending() and index is not None and not current:
+            state.mix.set_weight(model.clips[index], 0.0 if model.clips[index] in state.mix.weights else 0.5)
+            state.mix.offered, state.display.tab, state.redraw = True, "mix", True
+        elif clicked:
+            imgui.close_current_popup()  # if the list is in one
+            if not current:
+                state.choose_clip(index)
+
+
+TOOL = Tool(panels={"clips": ClipsPanel})

@@ -1,0 +1,199 @@
+"""Comparing with another version: a diff made off the UI thread, its tab, and a ghost in step with the timeline."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from imgui_bundle import imgui
+
+from viewer.app.files.background import SecondModel, in_background
+from viewer.app.shell.commands import Command, asking, has_model, issue, show_tab
+from viewer.app.shell.tool import Tool
+from viewer.app.state.document import Document
+from viewer.app.state.requests import FileDialog
+from viewer.app.state.state import State
+from viewer.app.ui import forms, lists, theme, widgets
+from viewer.app.ui.theme import Icon
+from viewer.app.viewport.context import ViewportContext
+from viewer.gpu.overlays import Ghost
+from viewer.words import counted
+
+if TYPE_CHECKING:
+    from viewer.analysis.diff import Change
+
+if TYPE_CHECKING:
+    from viewer.analysis.diff import Diff
+
+if TYPE_CHECKING:
+    from viewer.analysis.diff import Diff
+    from viewer.app.state.document import Document
+
+
+@dataclass
+class Comparison:
+    wanted: Path | None = None  # chosen, and not yet being read
+    file: Document | None = None
+    with_previous: bool = False  # in place of a file, whatever the latest reload replaced
+    ghost: bool = True
+    other: Document | None = None  # the old side of `result`; the open document is the new side
+    result: Diff | None = None  # None while it is being worked out
+
+
+class Comparing:
+    def __init__(self) -> None:
+        self._other = SecondModel()
+        self._pair: tuple[Document, Document] | None = None
+        self._pending: Future[Diff] | None = None
+
+    def before_input(self, state: State, seconds: float) -> None:
+        self._read(state)
+        comparison = state.of(Comparison)
+        other = state.previous if comparison.with_previous else comparison.file
+        pair = (other, state.document) if other and state.document else None
+        if pair != self._pair:
+            self._pair, comparison.other, comparison.result = pair, other, None
+            self._pending = in_background("comparison", partial(_compare, *pair)) if pair else None
+        if self._pending is not None and self._pending.done():
+            done, self._pending = self._pending, None
+            comparison.result = done.result()
+
+    def after_panels(self, state: State) -> None:
+        state.redraw |= self._other.reading or self._pending is not None
+
+    def _read(self, state: State) -> None:
+        comparison = state.of(Comparison)
+        if (path := comparison.wanted) is not None:
+            comparison.wanted = None
+            self._other.read(state, path)
+        for document in self._other.arrived(state):
+            comparison.file, comparison.with_previous, comparison.ghost = document, False, True
+            state.display.tab, state.display.side_columns = "compare", True
+
+
+def _compare(old: Document, new: Document) -> Diff:
+    from viewer.analysis.diff import diff
+
+    return diff(old.model, new.model)
+
+
+_COLOUR = 0xE879F9  # unlike the onion skins, the bones and the selection
+_OPACITY = 0.35
+
+
+def ghost(context: ViewportContext) -> Ghost | None:
+    comparison, shown = context.state.of(Comparison), context.document.instance
+    if comparison.other is None or not comparison.ghost or not context.alone:
+        return None
+    from viewer.analysis.diff import pair_clips
+
+    other = comparison.other.instance
+    clip = next((old for old, new in pair_clips(other.model, shown.model) if new and new is shown.clip), None)
+    other.adjustment = shown.adjustment
+    other.seek(clip, shown.time)
+    # Drawing reconciles the axes, which leaves the unit.
+    other.world = shown.space.axes_to(other.space) @ other.space.conversion_to(shown.space)
+    return Ghost(other, _COLOUR, _OPACITY, "over", context.scale)
+
+
+_MOST_ROWS = 300
+
+
+class ComparePanel:
+    def title(self, state: State) -> str:
+        return "Compare"
+
+    def visible(self, state: State) -> bool:
+        return state.of(Comparison).other is not None
+
+    def draw(self, state: State) -> None:
+        comparison = state.of(Comparison)
+        if comparison.other is None:
+            return
+        _draw_heading(state, "Before the reload" if comparison.with_previous else comparison.other.title)
+        comparison.ghost = forms.checkbox("compare:ghost", "Show it as a ghost", comparison.ghost)
+        imgui.separator()
+        if (result := comparison.result) is None:
+            widgets.text("Comparing…", theme.DIM)
+            return
+        widgets.section_header(counted(len(result.changes), "difference") if result.changes else "No differences")
+        if gap := result.largest:
+            widgets.wrapped(f"Largest in pose: {gap.distance:.4g} {result.unit}, {gap.degrees:.1f}°, {gap}", theme.DIM)
+        imgui.begin_child("compare:list")
+        try:
+            for number, change in enumerate(result.changes[:_MOST_ROWS]):
+                imgui.separator()
+                _draw_change(state, change, f"compare:{number}")
+            if (more := len(result.changes) - _MOST_ROWS) > 0:
+                widgets.wrapped(f"and {more:,} more, which rigscope diff lists", theme.DIM)
+        finally:
+            imgui.end_child()
+
+
+def _draw_heading(state: State, title: str) -> None:
+    forms.title(title, 1)
+    if widgets.icon_button("compare:stop", Icon.CLOSE, "Stop comparing", size=theme.ROW):
+        issue(state, "stop_comparing")
+
+
+def _draw_change(state: State, change: Change, name: str) -> None:
+    place, clicked = lists.item(name)
+    if imgui.is_item_hovered() and (change.node_b, change.clip_b) != (None, None):
+        lists.highlight(place, theme.HOVER)
+    if lists.paint_row(place, change.name or "(no name)", theme.TEXT, change.kind.replace("-", " ")):
+        widgets.tooltip(change.name)
+    if change.detail:
+        imgui.indent(lists.INSET)
+        widgets.wrapped(change.detail, theme.DIM)
+        imgui.unindent(lists.INSET)
+    if clicked:
+        _go_to(state, change)
+
+
+def _go_to(state: State, change: Change) -> None:
+    if change.node_b is not None:
+        state.select(change.node_b)
+    if change.clip_b is not None:
+        state.choose_clip(change.clip_b)
+        state.playback.pause()
+        state.playback.seek(change.time or 0.0)
+
+
+def _flip_previous(state: State) -> None:
+    comparison = state.of(Comparison)
+    comparison.with_previous, comparison.file = not comparison.with_previous, None
+    if comparison.with_previous:
+        show_tab(state, "compare")
+
+
+def _stop(state: State) -> None:
+    state.put(Comparison())
+
+
+def _chosen(state: State, paths: Sequence[Path]) -> None:
+    state.of(Comparison).wanted = paths[0]
+
+
+# fmt: off
+_COMMANDS = (
+    Command("compare", "Compare with…", "Tools/compare", (),
+            asking(FileDialog("Compare with another version", _chosen)), has_model),
+    Command("compare_previous", "Compare with before the reload", "Tools/compare", (),
+            _flip_previous, lambda s: s.previous is not None, lambda s: s.of(Comparison).with_previous),
+    Command("stop_comparing", "Stop comparing", "Tools/compare", (),
+            _stop, lambda s: s.of(Comparison).other is not None),
+)
+# fmt: on
+
+
+TOOL = Tool(
+    commands=_COMMANDS,
+    tabs={"compare": ComparePanel},
+    tasks={"comparing": Comparing},
+    overlays=(ghost,),
+    file_changed=_stop,
+)

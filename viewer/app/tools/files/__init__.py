@@ -1,0 +1,1 @@
+"""Opening and reloading files, and adding clips from others."""

@@ -1,0 +1,171 @@
+"""Runs the rig check off the UI thread, and shows its findings in a tab."""
+
+from concurrent.futures import Future
+from functools import partial
+
+from imgui_bundle import imgui
+
+from viewer.analysis.checks import check_as_read
+from viewer.app.files.background import in_background
+from viewer.app.shell.tool import Tool
+from viewer.app.state.document import Document
+from viewer.app.state.per_document import per_document
+from viewer.app.state.state import State
+from viewer.app.tools.inspect import facts
+from viewer.app.ui import lists, theme, widgets
+from viewer.app.ui.theme import Icon
+from viewer.gpu.look import Tint
+from viewer.model import Finding
+from viewer.model.report import Place
+from viewer.words import counted
+
+
+class Checking:
+    """One check runs at a time, so stepping quickly through files leaves no queue behind."""
+
+    def __init__(self) -> None:
+        self._running: Future[None] | None = None
+
+    def before_input(self, state: State, seconds: float) -> None:
+        if self._running is not None and self._running.done():
+            finished, self._running, state.redraw = self._running, None, True
+            finished.result()
+
+    def after_panels(self, state: State) -> None:
+        if self._running is None and state.checking and state.document is not None and state.loading is None:
+            self._running = in_background("check", partial(_check, state.document))
+
+
+def _check(document: Document) -> None:
+    """A check that fails counts as done, or it would be started again."""
+    findings: list[Finding] = []
+    try:
+        findings = check_as_read(document.model)
+    finally:
+        document.checked.set_result(findings)
+
+
+def leads_somewhere(place: Place) -> bool:
+    return place.node is not None or place.clip is not None
+
+
+def go_to(state: State, place: Place) -> None:
+    """Select its bone, pause on its frame and tint its vertices."""
+    state.select(place.node)
+    if place.clip is not None:
+        state.mix.start_over()
+        if place.clip != state.playback.clip:
+            state.choose_clip(place.clip)
+        state.playback.playing = False
+        state.playback.seek(place.time or 0.0)
+        state.playback.reveal_playhead()
+    state.weighting.tints = (Tint(place.node, place.vertices),) if place.node is not None and place.vertices else ()
+
+
+_INDENT = 22.0  # past the severity's icon
+
+
+class FindingsPanel:
+    def __init__(self) -> None:
+        self._unfolded = per_document(lambda model: set[str]())  # codes
+
+    def title(self, state: State) -> str:
+        return f"Findings {len(state.findings)}"
+
+    def visible(self, state: State) -> bool:
+        return bool(state.findings)
+
+    def draw(self, state: State) -> None:
+        if state.document is None:
+            return
+        findings = state.findings
+        widgets.section_header(counted(len(findings), "finding"))
+        _copy_button("findings:copy", "Copy all findings", findings)
+        imgui.begin_child("findings:list")
+        try:
+            for finding in findings:
+                imgui.separator()
+                _draw_finding(state, finding, self._unfolded(state.document))
+        finally:
+            imgui.end_child()
+
+
+def _copy_button(name: str, tip: str, findings: list[Finding]) -> None:
+    """At the right end of the last line."""
+    imgui.same_line()
+    imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + imgui.get_content_region_avail().x - theme.ROW)
+    if widgets.icon_button(name, Icon.COPY, tip, size=theme.ROW):
+        imgui.set_clipboard_text(widgets.printable(facts.findings_text(findings)))
+
+
+def _draw_finding(state: State, finding: Finding, unfolded: set[str]) -> None:
+    icon, colour = theme.SEVERITIES[finding.severity]
+    count = f"×{finding.count:,}" if finding.count > 1 else ""
+    imgui.align_text_to_frame_padding()
+    widgets.text(icon, colour)
+    widgets.tooltip(finding.severity.capitalize())
+    imgui.same_line(_INDENT)
+    with widgets.font(theme.fonts.bold):
+        room = imgui.get_content_region_avail().x - theme.ROW - widgets.text_width(count) - 16
+        widgets.text(finding.title, width=room)
+    imgui.same_line(0, 6)
+    widgets.text(count, theme.DIM)
+    _copy_button(f"finding:{finding.code}:copy", "Copy this finding", [finding])
+
+    imgui.indent(_INDENT)
+    with widgets.font(theme.fonts.mono, theme.FONT_SIZE - 3):
+        widgets.text(finding.code, theme.DIM)
+    _draw_place(state, f"finding:{finding.code}:0", finding.places[0])
+    if finding.count > 1:
+        _draw_other_places(state, finding, unfolded)
+    widgets.wrapped(f"What to do: {finding.window_advice}")
+    if finding.remedy == "locate":
+        widgets.locate_button(state, f"finding:{finding.code}:locate")
+    for number, folder in enumerate(finding.folders):
+        widgets.allow_button(state, f"finding:{finding.code}:allow:{number}", folder)
+        imgui.same_line()
+        widgets.text(folder.name or str(folder), theme.DIM, width=imgui.get_content_region_avail().x)
+    imgui.unindent(_INDENT)
+
+
+def _draw_place(state: State, name: str, place: Place) -> None:
+    width = max(imgui.get_content_region_avail().x, 1)
+    height = imgui.calc_text_size(widgets.printable(place.message), wrap_width=width).y
+    height += (theme.FONT_SIZE + 2) * bool(place.where)
+    if not imgui.is_rect_visible((width, height)):
+        imgui.dummy((width, height))
+        return
+    if linked := leads_somewhere(place):
+        _link(state, name, place, (width, height))
+    if place.where:
+        imgui.push_style_var_y(imgui.StyleVar_.item_spacing, 2)
+        widgets.text(place.where, theme.ACCENT if linked else theme.TEXT)
+        imgui.pop_style_var()
+    widgets.wrapped(place.message, theme.DIM)
+
+
+def _link(state: State, name: str, place: Place, size: tuple[float, float]) -> None:
+    """Lies under the text that is drawn next."""
+    start = imgui.get_cursor_pos()
+    if imgui.selectable(f"##{name}", False, size=size)[0]:
+        go_to(state, place)
+    widgets.mark(name)
+    if imgui.is_item_hovered():
+        imgui.set_mouse_cursor(imgui.MouseCursor_.hand)
+        if place.node is not None:
+            state.selection.hover(place.node)
+    imgui.set_cursor_pos(start)
+
+
+def _draw_other_places(state: State, finding: Finding, unfolded: set[str]) -> None:
+    label = counted(finding.count - 1, "more place")
+    if lists.disclosure(f"finding:{finding.code}:more", label, finding.code in unfolded):
+        unfolded ^= {finding.code}
+    if finding.code in unfolded:
+        for number, place in enumerate(finding.places[1:], 1):
+            _draw_place(state, f"finding:{finding.code}:{number}", place)
+        if unlisted := finding.count - len(finding.places):
+            widgets.text(f"and {unlisted:,} more", theme.DIM)
+
+
+TOOL = Tool(tabs={"findings": FindingsPanel}, tasks={"rig check": Checking})

@@ -1,0 +1,1 @@
+"""The View menu, and the background, grid and ground shadow."""

@@ -1,0 +1,123 @@
+"""The View menu, and the background, grid and ground shadow."""
+
+from dataclasses import replace
+
+from viewer.app.shell import menus
+from viewer.app.shell.commands import Action, Command, has_model, switch
+from viewer.app.shell.tool import Setting, Tool, between, one_of
+from viewer.app.state.display import BACKGROUND_NAMES, EXPOSURE_RANGE, LIGHT_TURN_RANGE, SKY
+from viewer.app.state.requests import CameraRequest
+from viewer.app.state.state import State
+from viewer.app.ui.theme import Icon
+from viewer.app.viewport.annotations import draw_ground_line
+from viewer.app.viewport.context import Projection, ViewportContext
+from viewer.gpu.look import MODES
+from viewer.gpu.overlays import BACKGROUNDS, GroundShadow, Sky
+from viewer.gpu.passes.overlay import Overlay
+
+
+def _has_hidden_meshes(state: State) -> bool:
+    return state.document is not None and bool(state.document.hidden_meshes)
+
+
+def _hidden_meshes_shown(state: State) -> bool:
+    document = state.document
+    if document is None or not document.hidden_meshes:
+        return False
+    return bool(document.instance.pose.visible[document.hidden_meshes].all())
+
+
+def _flip_hidden_meshes(state: State) -> None:
+    if (document := state.document) is not None:
+        visible = None if _hidden_meshes_shown(state) else True
+        for node in document.hidden_meshes:
+            document.instance.set_visible(node, visible)
+
+
+def _camera(request: CameraRequest) -> Action:
+    return lambda state: state.camera_requests.append(request)
+
+
+def _step_mode(steps: int) -> Action:
+    def step(state: State) -> None:
+        state.display.mode = MODES[(MODES.index(state.display.mode) + steps) % len(MODES)]
+
+    return step
+
+
+# fmt: off
+_COMMANDS = (
+    Command("frame_selection", "Frame the selection", "View", ("F",),
+            _camera(CameraRequest.FRAME_SELECTION), has_model),
+    Command("reset_camera", "Reset the camera", "View", ("Enter",), _camera(CameraRequest.RESET), has_model),
+    Command("view_front", "Front", "View/side", ("1",), _camera(CameraRequest.FRONT), has_model),
+    Command("view_right", "Right", "View/side", ("3",), _camera(CameraRequest.RIGHT), has_model),
+    Command("view_top", "Top", "View/side", ("7",), _camera(CameraRequest.TOP), has_model),
+    switch("orthographic", "Orthographic", "View/camera", "5"),
+    switch("follow", "Follow the figure", "View/camera", "C"),
+    switch("mesh", "Mesh", "View/show", "M"),
+    Command("hidden_meshes", "Hidden meshes", "View/show", ("Shift+M",),
+            _flip_hidden_meshes, _has_hidden_meshes, _hidden_meshes_shown),
+    switch("bones", "Bones", "View/show", "B"),
+    switch("grid", "Grid", "View/show", "G"),
+    switch("shadow", "Ground shadow", "View/show", "S"),
+    switch("side_columns", "Side columns", "View/show", "Tab"),
+    Command("next_mode", "Next shading", "View/shading", ("V",), _step_mode(1)),
+    Command("previous_mode", "Previous shading", "View/shading", ("Shift+V",), _step_mode(-1)),
+)
+# fmt: on
+
+
+def _background(context: ViewportContext) -> Overlay:
+    name = context.state.display.background
+    return Sky(look=context.state.look, space=context.document.model.space) if name == SKY else BACKGROUNDS[name]
+
+
+def _grid(context: ViewportContext) -> Overlay | None:
+    if not context.state.display.grid:
+        return None
+    orbit = context.navigator.orbit
+    return replace(context.document.ground.around(orbit.target, orbit.height), scale=context.scale)
+
+
+def _shadow(context: ViewportContext) -> Overlay | None:
+    display, document = context.state.display, context.document
+    if not (display.shadow and context.shows_mesh):
+        return None
+    return GroundShadow((context.thing, *context.props), document.ground, display.light_turn)
+
+
+def _ground_line(context: ViewportContext, projection: Projection) -> None:
+    orbit, (_, top, _, bottom) = context.navigator.orbit, context.area
+    if context.state.display.grid and projection.view.orthographic and orbit.pitch == 0:
+        below = (orbit.target[1] - context.document.ground.centre[1]) / orbit.height
+        draw_ground_line(top + (bottom - top) * (0.5 + below), context.area)
+
+
+TOOL = Tool(
+    commands=_COMMANDS,
+    submenus={"View/side": "Look from"},
+    menu_rows={"previous_mode": menus.draw_view_submenus},
+    toolbar={
+        "mesh": Icon.MESH,
+        "bones": Icon.BONE,
+        "grid": Icon.GRID,
+        "follow": Icon.FOLLOW,
+        "orthographic": Icon.ORTHOGRAPHIC,
+        "frame_selection": Icon.FRAME,
+    },
+    overlays=(_background, _grid, _shadow),
+    annotations=(_ground_line,),
+    settings=(
+        Setting("display.bones", "display", "bones"),
+        Setting("display.grid", "display", "grid"),
+        Setting("display.shadow", "display", "shadow"),
+        Setting("display.orthographic", "display", "orthographic"),
+        Setting("display.side_columns", "display", "side_columns"),
+        Setting("display.scene_lights", "display", "scene_lights"),
+        Setting("display.mode", "display", "mode", one_of(MODES)),
+        Setting("display.background", "display", "background", one_of(BACKGROUND_NAMES)),
+        Setting("display.exposure", "display", "exposure", between(*EXPOSURE_RANGE)),
+        Setting("display.light_turn", "display", "light_turn", between(*LIGHT_TURN_RANGE)),
+    ),
+)

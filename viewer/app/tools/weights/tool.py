@@ -1,0 +1,223 @@
+"""The weight views and the engine preview: their commands, and their cards in the viewport."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from imgui_bundle import imgui
+
+from viewer.analysis.weights import vertex_influences
+from viewer.animation import ModelInstance
+from viewer.app.shell.commands import Command, has_model
+from viewer.app.shell.tool import Tool
+from viewer.app.state.per_document import per_document
+from viewer.app.state.state import State
+from viewer.app.tools.weights.state import CAPS, Vertex
+from viewer.app.tools.weights.vertex_picking import vertex_position
+from viewer.app.ui import lists, theme, widgets
+from viewer.app.ui.widgets import Rectangle
+from viewer.app.viewport.annotations import PLATE
+from viewer.app.viewport.context import Projection, ViewportContext
+from viewer.gpu.look import WEIGHT_MODES, Mode
+from viewer.gpu.shading import vertex_maps, weight_colormap
+
+_WIDTH = 252.0
+_MARGIN = 10.0
+_INSET = 4.0
+_bone_colours = per_document(vertex_maps.bone_colours)
+
+
+class _Cards:
+    """Cards stack upwards, and the rows of each run downwards."""
+
+    def __init__(self, area: Rectangle) -> None:
+        self._left, self._floor, self._y = area[0] + _MARGIN, area[3] - _MARGIN, 0.0
+
+    def begin(self, name: str, rows: int) -> None:
+        top = self._floor - rows * theme.ROW - 2 * _INSET
+        imgui.set_cursor_screen_pos((self._left, top))
+        imgui.set_next_item_allow_overlap()
+        place, _ = lists.item(f"card:{name}", self._floor - top, _WIDTH)  # keeps clicks from the model behind
+        lists.highlight(place, PLATE)
+        self._floor, self._y = top - 6, top + _INSET
+
+    def row(self) -> Rectangle:
+        self._y += theme.ROW
+        return self._left + _INSET, self._y - theme.ROW, self._left + _WIDTH - _INSET, self._y
+
+
+def draw_weight_cards(context: ViewportContext, projection: Projection) -> None:
+    state, cards = context.state, _Cards(context.area)
+    mode, vertex = state.display.mode, state.weighting.vertex
+    if state.weighting.cap is not None or mode == "cap-distance":
+        _preview_card(cards, state, context.document.instance)
+    if mode in WEIGHT_MODES and context.shows_mesh:
+        if mode != "cap-distance":
+            _legend(cards, context)
+        if vertex is not None:
+            _mark(projection.places(vertex_position(context.document.instance, vertex))[0])
+            _vertex_card(cards, context, vertex)
+
+
+def _legend(cards: _Cards, context: ViewportContext) -> None:
+    state, selected = context.state, context.state.selection.nodes
+    mode, hint = state.display.mode, state.weighting.vertex is None
+    cards.begin("legend", 1 + (mode != "bone-colors") + hint)
+    if mode == "weights":
+        title = context.document.model.nodes[selected[-1]].name if selected else "Select a bone to see its weights"
+        lists.paint_row(cards.row(), title, theme.TEXT, f"and {len(selected) - 1} more" if selected[1:] else "")
+        _ramp(cards.row(), "0", "1")
+    elif mode == "influences":
+        lists.paint_row(cards.row(), "Bones for each vertex", theme.TEXT)
+        cells = _cells(cards.row(), len(weight_colormap.COUNTS))
+        for cell, colour, label in zip(cells, weight_colormap.COUNTS, weight_colormap.COUNT_LABELS, strict=True):
+            lists.highlight(cell, _packed(colour))
+            widgets.paint_centred(cell, label, theme.TEXT if label == "1" else theme.DIVIDER)
+    else:
+        lists.paint_row(cards.row(), "A colour for each bone", theme.TEXT)
+    if hint:
+        lists.paint_row(cards.row(), "Click the mesh to inspect a vertex", theme.DIM)
+
+
+def _preview_card(cards: _Cards, state: State, instance: ModelInstance) -> None:
+    mapped = state.display.mode == "cap-distance"
+    cards.begin("preview", 4 if mapped else 2)
+    lists.paint_row(cards.row(), "Engine preview", theme.TEXT, "bones for each vertex")
+    for cell, cap in zip(_cells(cards.row(), len(CAPS) + 1), (None, *CAPS), strict=True):
+        if _button(f"cap:{cap or 'all'}", cell):
+            preview_cap(state, cap)
+        chosen = cap == state.weighting.cap
+        lists.highlight(cell, theme.faded(theme.ACCENT, 0.25 if chosen else 0.05))
+        widgets.paint_centred(cell, str(cap or "All"), theme.ACCENT if chosen else theme.DIM)
+    if mapped:
+        _ramp(cards.row(), "0", _length(instance, vertex_maps.hottest_distance(instance.model)))
+        _worst_row(cards.row(), state, instance)
+
+
+def _worst_row(row: Rectangle, state: State, instance: ModelInstance) -> None:
+    distances = vertex_maps.cap_distances(instance)
+    worst, node = max(((float(each.max(initial=0)), node) for node, each in distances.items()), default=(0.0, 0))
+    if worst <= vertex_maps.hottest_distance(instance.model) * 1e-4:  # rounding
+        lists.paint_row(row, "Nothing moves in this pose" if state.weighting.cap else "Choose 4, 2 or 1", theme.DIM)
+        return
+    if _button("cap:worst", row):
+        state.weighting.vertex = Vertex(node, int(distances[node].argmax()))
+    widgets.tooltip("Inspect the vertex that moves furthest")
+    lists.paint_row(row, "Furthest moved", theme.ACCENT, _length(instance, worst))
+
+
+def _vertex_card(cards: _Cards, context: ViewportContext, vertex: Vertex) -> None:
+    state, model = context.state, context.document.model
+    bones, weights = vertex_influences(model, vertex.node, vertex.number)
+    cards.begin("vertex", 1 + len(bones))
+    lists.paint_row(cards.row(), model.nodes[vertex.node].name, theme.TEXT, f"vertex {vertex.number}")
+    for place, (bone, weight) in enumerate(zip(bones.tolist(), weights.tolist(), strict=True)):
+        left, top, right, bottom = row = cards.row()
+        if bone >= 0 and _button(f"influence:{place}", row):
+            state.select(bone, extend=widgets.extending())
+        if bone >= 0 and imgui.is_item_hovered():
+            state.selection.hover(bone)
+            widgets.tooltip(model.nodes[bone].name, "Click to select")
+        dropped = state.weighting.cap is not None and place >= state.weighting.cap
+        bar = (
+            _packed(_bone_colours(context.document)[bone].tolist())
+            if state.display.mode == "bone-colors"
+            else theme.ACCENT
+        )
+        start, reach = left + lists.INSET, (right - left - 2 * lists.INSET) * min(weight, 1)
+        imgui.get_window_draw_list().add_rect_filled((start, bottom - 3), (start + max(reach, 2), bottom - 1), bar)
+        colour = theme.SELECTION if bone in state.selection.nodes else theme.DIM if dropped else theme.TEXT
+        name = model.nodes[bone].name if bone >= 0 else "A missing joint"
+        amount = f"{weight:.3f}" if weight >= 0.0005 else f"{weight:.0e}"
+        lists.paint_row((left, top - 1, right, bottom - 1), name, colour, f"cut · {amount}" if dropped else amount)
+
+
+def _mark(place: Sequence[float]) -> None:
+    if np.isfinite(place).all():
+        x, y = map(float, place)
+        shapes = imgui.get_window_draw_list()
+        shapes.add_circle((x, y), 7.0, theme.DIVIDER, thickness=4.0)
+        shapes.add_circle((x, y), 7.0, theme.TEXT, thickness=2.0)
+        shapes.add_circle_filled((x, y), 2.0, theme.DIVIDER)
+        widgets.mark("vertex", (x - 7, y - 7, x + 7, y + 7))
+
+
+def _ramp(row: Rectangle, low: str, high: str) -> None:
+    lists.paint_row(row, low, theme.DIM, high)
+    left, right = row[0] + widgets.text_width(low) + 14, row[2] - widgets.text_width(high) - 14
+    edges = np.linspace(left, right, len(weight_colormap.RAMP)).round().tolist()
+    for (start, end), (cold, hot) in zip(pairwise(edges), pairwise(map(_packed, weight_colormap.RAMP)), strict=True):
+        imgui.get_window_draw_list().add_rect_filled_multi_color(
+            (start, row[1] + 7), (end, row[3] - 7), cold, hot, hot, cold
+        )
+
+
+def _cells(row: Rectangle, count: int) -> list[Rectangle]:
+    edges = np.linspace(row[0] + lists.INSET, row[2] - lists.INSET + 3, count + 1).round().tolist()
+    return [(left, row[1] + 2, right - 3, row[3] - 2) for left, right in pairwise(edges)]
+
+
+def _button(name: str, place: Rectangle) -> bool:
+    imgui.set_cursor_screen_pos(place[:2])
+    _, clicked = lists.item(name, place[3] - place[1], place[2] - place[0])
+    if imgui.is_item_hovered():
+        lists.highlight(place, theme.HOVER)
+    return clicked
+
+
+def _packed(colour: Sequence[float]) -> int:
+    return theme.rgb(int.from_bytes(bytes(round(channel * 255) for channel in colour), "big"))
+
+
+def _length(instance: ModelInstance, distance: float) -> str:
+    metres = instance.model.space.metres_per_unit
+    if metres is None:
+        return f"{distance:.3g} units"
+    return f"{distance * metres * 1000:.3g} mm" if distance * metres < 0.9995 else f"{distance * metres:.3g} m"
+
+
+_ROUND: dict[Mode, Mode] = {"weights": "bone-colors", "bone-colors": "influences", "influences": "lit"}
+
+
+def _next_map(state: State) -> None:
+    state.display.mode = _ROUND.get(state.display.mode, "weights")
+
+
+def _shows_weights(state: State) -> bool:
+    return state.display.mode == "weights"
+
+
+def _flip_weights(state: State) -> None:
+    state.display.mode = "lit" if _shows_weights(state) else "weights"
+
+
+def _next_cap(state: State) -> None:
+    caps = (None, *CAPS)
+    preview_cap(state, caps[(caps.index(state.weighting.cap) + 1) % len(caps)])
+
+
+def preview_cap(state: State, cap: int | None) -> None:
+    """The map comes and goes with the preview; in between, any shading may be chosen."""
+    if cap is not None and state.weighting.cap is None:
+        state.display.mode = "cap-distance"
+    elif cap is None and state.display.mode == "cap-distance":
+        state.display.mode = "lit"
+    state.weighting.cap = cap
+
+
+_COMMANDS = (
+    Command("bone_weights", "Weights of selected bones", "Tools/weights", (), _flip_weights, has_model, _shows_weights),
+    Command("weight_maps", "Next weight map", "Tools/weights", ("Shift+W",), _next_map, has_model),
+    Command("engine_preview", "Engine preview: 4, 2, 1 influences", "Tools/weights", ("Shift+E",), _next_cap, has_model,
+            lambda state: state.weighting.cap is not None),
+)  # fmt: skip
+
+
+def _escape(state: State) -> bool:
+    if state.weighting.vertex is None or state.display.mode not in WEIGHT_MODES:
+        return False
+    state.weighting.vertex = None
+    return True
+
+
+TOOL = Tool(commands=_COMMANDS, cards=(draw_weight_cards,), escape=_escape)

@@ -1,0 +1,1 @@
+"""The window itself: its size, sheets, screenshots, Escape and quitting."""
