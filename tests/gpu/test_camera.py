@@ -3,7 +3,7 @@ import pytest
 
 from tests.support.scenes import CORNERS, square
 from viewer import Camera, Lens, ModelBuilder, ModelInstance, Space, Track
-from viewer.gpu.camera import box_corners
+from viewer.maths.arrays import box_corners
 
 BOX = np.array([(-1.0, -1, -1), (1, 1, 1)])
 

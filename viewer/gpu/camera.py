@@ -11,6 +11,7 @@ import pyrr
 
 from viewer.animation import ModelInstance
 from viewer.maths import Floats
+from viewer.maths.arrays import box_corners
 from viewer.model.scene_graph import Node, Space, axis_vector
 
 Vector: TypeAlias = "Sequence[float] | Floats"
@@ -22,14 +23,6 @@ DEFAULT_FILL = 0.75  # of the picture's height, or of its width if that is tight
 
 # The depth range reaches this many model radii past the model, which leaves room for a ground grid.
 _SURROUNDINGS = 100.0
-
-_CORNERS = np.array([[x, y, z] for x in (0, 1) for y in (0, 1) for z in (0, 1)], bool)
-
-
-def box_corners(bounds: Floats) -> Floats:
-    """The (8, 3) corners of a (2, 3) box."""
-    corners: Floats = np.where(_CORNERS, bounds[1], bounds[0])
-    return corners
 
 
 class Placed(Protocol):

@@ -1,10 +1,12 @@
+from pathlib import Path
+
 import numpy as np
-from viewer.cli.commands.render.shot import Shot
-from viewer.cli.commands.render.stage import Stage
 
 import viewer
 from tests.support.arm import arm
 from tests.support.scenes import CORNERS, FRONT, INDICES
+from viewer.cli.output.offscreen import OffscreenScene
+from viewer.scene.description import CameraDescription, LookDescription, OverlayDescription, SceneDescription, Source
 
 
 def test_hidden_bones_take_their_triangles_from_one_instance_alone():
@@ -32,16 +34,19 @@ def test_a_mesh_that_is_also_placed_without_its_skin_stays_whole_there(renderer)
     assert renderer.render(instance, FRONT)[48, [24, 72], 3].tolist() == [0, 255]
 
 
-def test_a_shot_hides_isolates_names_and_shows_axes():
+def test_a_picture_hides_isolates_names_and_shows_axes():
     model = arm()
     with viewer.Renderer((240, 160)) as renderer:
 
-        def draw(time=0.0, **options):
-            stage = Stage(model, Shot(background="transparent", view=(0, 0), **options))
-            stage.pose(model.clips[0], time)
-            return stage.draw(renderer).astype(int)
+        def draw(time=0.0, pose="clip", branches=(), isolated=False, **overlays):
+            look, overlays = LookDescription(background="transparent"), OverlayDescription(**overlays)
+            setting = SceneDescription(time=time, camera=CameraDescription(0, 0), look=look, overlays=overlays)
+            described = setting.added(
+                Source(Path("arm")), clip="0", pose=pose, branches=dict(branches), isolated=isolated
+            )
+            return OffscreenScene(described, lambda _: model).draw(renderer).astype(int)
 
-        upper, lower = draw(hide=["elbow"]), draw(isolate=["elbow"])
+        upper, lower = draw(branches={"elbow": False}), draw(branches={"elbow": True}, isolated=True)
         assert upper.any()
         assert lower.any()
         assert np.array_equal(upper + lower, draw())

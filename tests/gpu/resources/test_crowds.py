@@ -9,7 +9,7 @@ from tests.support.scenes import CORNERS, FRONT, INDICES, square, unlit
 from viewer import Camera, Crowd, Geometry, ModelBuilder, ModelInstance, MorphTarget, Primitive, Track, load
 from viewer.gpu.overlays import Grid, GroundShadow
 from viewer.gpu.overlays.shadow import ShadowMap
-from viewer.gpu.renderer import scene_bounds
+from viewer.gpu.renderer import bounds_in
 from viewer.maths import quaternions, transforms
 
 
@@ -32,7 +32,7 @@ def gathered(model, clips=None, times=0.0, *, mirrored=True):
 
 
 def assert_alike(renderer, crowd, singles):
-    camera = Camera.framing(scene_bounds(singles), crowd.space, 1.0)
+    camera = Camera.framing(bounds_in(crowd.space, singles), crowd.space, 1.0)
     expected, drawn = (renderer.render(drawables, camera).astype(int) for drawables in (singles, crowd))
     covered = (expected[..., 3] > 0).sum()
     assert covered > 20

@@ -1,11 +1,10 @@
 """What can be drawn beside a model, in the window or with `Renderer.render(..., overlays=)`."""
 
-from viewer.gpu.overlays.backdrop import BACKGROUNDS, Backdrop
+from viewer.gpu.overlays.backgrounds import BACKGROUNDS, Backdrop, Sky
 from viewer.gpu.overlays.bones import Bones
 from viewer.gpu.overlays.ghost import Ghost, OnionSkins
 from viewer.gpu.overlays.grid import Grid
 from viewer.gpu.overlays.shadow import GroundShadow
-from viewer.gpu.overlays.sky import Sky
 from viewer.gpu.overlays.trails import RootPath, Trails
 
 __all__ = [

@@ -1,7 +1,7 @@
 """The skeleton, drawn over everything: a ball at each joint and an octahedron to each of its children."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -48,10 +48,7 @@ class Bones:
     axes: bool = False  # every joint's own X, Y and Z, in red, green and blue
     others: tuple[int, ...] = ()  # selected too
     as_lines: bool = False  # all but the marked ones, which is quicker
-
-    @property
-    def layer(self) -> Layer:
-        return "over"
+    layer: ClassVar[Layer] = "over"
 
     def draw(self, device: RenderDevice, view: View) -> None:
         skeleton = Skeleton.shown(self.instance)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -27,6 +28,7 @@ class Grid:
     centre: tuple[float, ...]  # upright space, on the ground
     span: float  # about how much of the scene the picture's height shows
     scale: float = 1.0  # real pixels to a logical one
+    layer: ClassVar[Layer] = "under"  # so that feet which sink a little are not crossed by lines
 
     @staticmethod
     def under(model: RenderModel) -> "Grid":
@@ -47,10 +49,6 @@ class Grid:
         x, y, z = target
         ground = self.centre[1]
         return replace(self, centre=(x, ground, z), span=max(span, abs(y - ground)))
-
-    @property
-    def layer(self) -> Layer:
-        return "under"  # so that feet which sink a little are not crossed by lines
 
     def draw(self, device: RenderDevice, view: View) -> None:
         power, crowding = divmod(math.log10(self.span / _FEWEST_CELLS), 1)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from PIL.ImageFont import FreeTypeFont, ImageFont
@@ -53,10 +53,7 @@ def place_names(
 @dataclass(frozen=True)
 class BoneNames:
     instance: ModelInstance
-
-    @property
-    def layer(self) -> Layer:
-        return "over"
+    layer: ClassVar[Layer] = "over"
 
     def draw(self, device: RenderDevice, view: View) -> None:
         seen = view.project((self.instance.pose.world @ world_in(view.space, self.instance))[:, 3, :3])

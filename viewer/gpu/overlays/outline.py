@@ -4,8 +4,8 @@ import numpy as np
 
 from viewer.animation import ModelInstance
 from viewer.animation.particles import framed_points
-from viewer.gpu.camera import box_corners
 from viewer.maths import Floats
+from viewer.maths.arrays import box_corners
 
 VERTEX_BUDGET = 300_000  # posed on the CPU for one purpose; beyond it, boxes must do
 _PLACEMENT_COST = 400  # what a call takes, in vertices

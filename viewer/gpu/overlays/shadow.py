@@ -3,11 +3,12 @@
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import moderngl
 import numpy as np
 
-from viewer.gpu.camera import View, box_corners, world_in
+from viewer.gpu.camera import View, world_in
 from viewer.gpu.device.render_device import RenderDevice
 from viewer.gpu.overlays.depth_map import DepthMap, draw_depth
 from viewer.gpu.overlays.grid import Grid
@@ -15,6 +16,7 @@ from viewer.gpu.overlays.shapes import TRIANGLE_STRIP, TRIANGLES, draw_shape
 from viewer.gpu.passes.drawable import Drawable
 from viewer.gpu.passes.overlay import Layer
 from viewer.maths import Floats
+from viewer.maths.arrays import box_corners
 from viewer.maths.transforms import transform_points
 from viewer.model import Space
 
@@ -35,10 +37,7 @@ class GroundShadow:
     instances: Sequence[Drawable]
     ground: Grid
     light_turn: float = 0.0  # degrees about the up axis
-
-    @property
-    def layer(self) -> Layer:
-        return "under"
+    layer: ClassVar[Layer] = "under"
 
     @property
     def key(self) -> Hashable:

@@ -1,18 +1,40 @@
-"""The environment as a background."""
+"""Backgrounds: a gradient, or the environment as a skybox."""
 
 import math
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 import numpy as np
 
 from viewer.gpu.camera import DEFAULT_FOV, View
 from viewer.gpu.device.render_device import RenderDevice
 from viewer.gpu.look import Look
-from viewer.gpu.overlays.shapes import TRIANGLES, draw_shape
+from viewer.gpu.overlays.shapes import TRIANGLES, draw_shape, rgb
 from viewer.gpu.passes.lighting import eye_to_environment
 from viewer.gpu.passes.overlay import Layer
 from viewer.gpu.shading.environment import Environment, EnvironmentTexture
 from viewer.model import Space
+
+
+@dataclass(frozen=True)
+class Backdrop:
+    """An opaque, dithered gradient between two 0xRRGGBB colours. List it before other overlays."""
+
+    top: int = 0x3A3F48
+    bottom: int = 0x24272D
+    layer: ClassVar[Layer] = "under"
+
+    def draw(self, device: RenderDevice, view: View) -> None:
+        device.ctx.disable(device.ctx.BLEND)  # on software GL, blending a whole picture is costly
+        draw_shape(device, "backdrop", TRIANGLES, 3, {"top": rgb(self.top), "bottom": rgb(self.bottom)})
+
+
+BACKGROUNDS = {
+    "gradient": Backdrop(),
+    "black": Backdrop(0x000000, 0x000000),
+    "grey": Backdrop(0x505050, 0x505050),
+    "white": Backdrop(0xFFFFFF, 0xFFFFFF),
+}
 
 
 @dataclass(frozen=True)
@@ -22,10 +44,7 @@ class Sky:
     environment: Environment | None = None  # None is the look's own
     look: Look = field(default_factory=Look)
     space: Space = field(default_factory=Space)  # the model's, in which a panorama stands upright
-
-    @property
-    def layer(self) -> Layer:
-        return "under"
+    layer: ClassVar[Layer] = "under"
 
     def draw(self, device: RenderDevice, view: View) -> None:
         environment = self.environment or self.look.environment or Environment.studio()
