@@ -45,7 +45,7 @@ def _export_one(args: argparse.Namespace) -> int:
     from viewer.scene.evaluation import realize
 
     with files.reading() as inputs:
-        read = objects.reader(args)
+        read = common.reader(args)
         scene = realize(objects.describe(args, objects.part_test(read)), read)
         models = [one.model for one in scene.objects]
         for model in models:

@@ -1,4 +1,4 @@
-"""`rigscope [MODEL ...]`: the window, or what can be said and drawn without one."""
+"""`rigscope [MODEL ...]`: opens the window, or with no display prints a summary and writes a preview."""
 
 from __future__ import annotations
 

@@ -6,6 +6,9 @@ import argparse
 import math
 import os
 import re
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +16,9 @@ from viewer.cli.output import terminal
 
 if TYPE_CHECKING:
     from viewer.model import RenderModel
+    from viewer.scene.description import Source
+
+Reader = Callable[["Source"], "RenderModel"]
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:
@@ -73,19 +79,31 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 
 
 def load(path: Path, args: argparse.Namespace) -> RenderModel:
-    from viewer import loading
+    """One model. Parts that its own format does not put on are worn, and merged into it."""
+    from viewer.loading import is_native_part
+    from viewer.scene.description import SceneDescription, Source
 
-    return loading.load(
-        path,
-        entry=args.entry,
-        search_paths=search_paths(args),
-        allowed_folders=args.allowed_folders,
-        clips_from=args.clips_from,
-        own_translations=args.own_translations,
-        parts=args.part,
-        dress=True,
-        encoding=args.encoding,
-    )
+    read = reader(args)
+    source = Source(path, args.entry, (), tuple(args.clips_from), args.own_translations, args.encoding)
+    worn = [part for part in args.part if not is_native_part(read(source), part)]
+    source = replace(source, parts=tuple(part for part in args.part if part not in worn))
+    if not worn:
+        return read(source)
+
+    from viewer.scene.evaluation import realize
+
+    scene = SceneDescription().added(source)
+    for part in worn:
+        scene = scene.added(Source(part, encoding=args.encoding), parent=scene.objects[0].name, worn=True)
+    return realize(scene, read).to_model()
+
+
+def reader(args: argparse.Namespace) -> Reader:
+    """Reads each source once, where the run may look."""
+    from viewer.loading import load
+
+    where = {"search_paths": search_paths(args), "allowed_folders": args.allowed_folders}
+    return cache(lambda source: load(**vars(source), **where, dress=True))
 
 
 def named_search_paths(args: argparse.Namespace) -> list[Path]:

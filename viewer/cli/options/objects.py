@@ -6,19 +6,15 @@ import argparse
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from viewer.cli.options import common
 from viewer.cli.output.failures import CommandError
 from viewer.scene.description import ObjectDescription, SceneDescription, Source
 from viewer.words import spelled_as
 
-if TYPE_CHECKING:
-    from viewer.model import RenderModel
-
-Reader = Callable[[Source], "RenderModel"]
 PartTest = Callable[[Source, Path], bool]  # whether a model's own format puts that part on
 
 _LOADING = ("entry", "part", "clips_from", "own_translations", "encoding")  # of `common.add_loading`
@@ -49,18 +45,11 @@ def _given(args: argparse.Namespace) -> dict[str, Any]:
 
 def _regroup(args: argparse.Namespace) -> None:
     """After parsing: MODEL's options go back into `args`, where a batch expects them, and the rest into `later`."""
-    first, *args.later = *vars(args).pop("earlier"), _given(args)
-    vars(args).update(first)
+    groups = [*vars(args).pop("earlier"), _given(args)]
+    vars(args).update(groups[0], later=groups[1:])
 
 
-def reader(args: argparse.Namespace) -> Reader:
-    """Reads each source once, where the run may look."""
-    from viewer.scene.evaluation import read_source
-
-    return cache(partial(read_source, search_paths=common.search_paths(args), allowed_folders=args.allowed_folders))
-
-
-def part_test(read: Reader) -> PartTest:
+def part_test(read: common.Reader) -> PartTest:
     from viewer.loading import is_native_part
 
     return lambda source, part: is_native_part(read(source), part)

@@ -1,1 +1,1 @@
-"""What commands print and write."""
+"""Output: the terminal, errors, pictures, films and the files that hold them."""

@@ -1,4 +1,4 @@
-"""Turning whatever went wrong into one line."""
+"""Errors as one line on standard error."""
 
 import os
 

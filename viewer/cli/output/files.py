@@ -129,7 +129,7 @@ def files_read(args: argparse.Namespace) -> list[Path]:
     """Those of `args.model` and the objects that go with it, as far as they load."""
     with reading() as inputs, suppress(Exception):  # a failure is told when the model's own turn comes
         if hasattr(args, "later"):
-            read = objects.reader(args)
+            read = common.reader(args)
             for one in objects.describe(args, objects.part_test(read)).objects:
                 read(one.source)
         else:

@@ -1,4 +1,4 @@
-"""Which outputs are films, and saving them."""
+"""Film output: telling a film by its name, and saving it as one file or as numbered frames."""
 
 from __future__ import annotations
 

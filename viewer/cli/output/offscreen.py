@@ -50,7 +50,7 @@ class OffscreenScene:
         view = self._view()
         bounds = view.framing_bounds() if self._held is None else self._held
         camera = self._camera(renderer.size[0] / renderer.size[1], bounds, turn)
-        return renderer.render(view.drawables, camera, look=view.look, overlays=view.overlays)
+        return renderer.render_view(view, camera)
 
     def _view(self) -> SceneView:
         return view_of(self.scene, self.description, environment=self._environment, ghost=self._ghost)

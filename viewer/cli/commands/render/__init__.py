@@ -53,7 +53,7 @@ def _render_one(args: argparse.Namespace) -> int:
     from viewer.cli.output.offscreen import OffscreenScene
 
     with files.reading() as inputs:
-        read = objects.reader(args)
+        read = common.reader(args)
         offscreen = OffscreenScene(_with_clips(scene.describe(args, objects.part_test(read)), read), read)
     performer = offscreen.scene.performer or offscreen.scene.objects[0]
     model, clip = performer.model, performer.instance.clip
@@ -98,7 +98,7 @@ def _fps(text: str) -> float:
     return fps
 
 
-def _with_clips(description: SceneDescription, read: objects.Reader) -> SceneDescription:
+def _with_clips(description: SceneDescription, read: common.Reader) -> SceneDescription:
     """MODEL plays its first clip if it has no default."""
     from viewer.model.name_matching import labels
 
