@@ -98,9 +98,9 @@ def test_other_games_mdl_files_are_refused_by_name(tmp_path, start, game):
 
 def test_a_part_must_exist_and_suit_the_model(install):
     sample = bundled("assets") / "sample.glb"
-    with pytest.raises(viewer.ModelError, match="takes no parts"):
-        viewer.load(sample, parts=[sample])
-    with pytest.raises(viewer.ModelError, match="cannot be a part"):
+    with pytest.raises(viewer.ModelError, match=r"gone\.glb: there is no such file"):
+        viewer.load(sample, parts=["gone.glb"])
+    with pytest.raises(viewer.ModelError, match="cannot be worn"):
         viewer.load(install, parts=[sample])
     with pytest.raises(viewer.ModelError, match=r"gone\.mdl: there is no such file"):
         viewer.load(install, parts=["gone.mdl"])

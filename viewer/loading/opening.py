@@ -1,7 +1,7 @@
 """Opening a model file of any format."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -46,8 +46,8 @@ def load(
     such as `Content/tank`. `entry` is one of `entries(path)` or its number.
     `search_paths` are folders, archives and installs to look in, after the
     model's own, for textures and other companion files. A model reads nothing outside those places, except what it
-    names in `allowed_folders`, which are not searched. `parts` are body parts for a skeleton to wear;
-    with `dress` it also wears those of other kinds that can be found, as it does in the window.
+    names in `allowed_folders`, which are not searched. `parts` are models for its skeleton to wear, bone by name,
+    or a game's own body parts; with `dress` it also wears those of other kinds that can be found, as in the window.
 
     `clips_from` are files or folders whose clips are added, bone by name. With `own_translations` the model
     keeps its own bone lengths below the top joint that moves.
@@ -60,7 +60,8 @@ def load(
         builder = ModelBuilder()
         source = locate(Path(path), entry, searched, builder.report, entries_in)
         inner = source.inner if source.entries or entry is None else entry
-        loader, request = _request(source, inner, worn, builder)
+        native = [part for part in worn if _is_games_own(part, source)]
+        loader, request = _request(source, inner, native, builder)
         request.resolver.allow(allowed)
         with blaming(path if source.resource.path == Path(path) else source.resource.where):
             with assumed_texts() as assumed:
@@ -71,6 +72,10 @@ def load(
         report_assumed(model, assumed)
         if encoding:  # clips that wait for their first use would read their bones' names without it
             _ = [clip.tracks for clip in model.clips]
+        if others := [part for part in worn if part not in native]:
+            model = _wearing(
+                model, others, partial(load, search_paths=searched, allowed_folders=allowed, encoding=encoding)
+            )
     request.resolver.report = model.report  # some pictures are sought only when an export wants them
     if lenders:
         from viewer.loading.external_clips import borrow_clips
@@ -169,9 +174,15 @@ def _read_alone(request: Request, resource: Resource) -> RenderModel:
     return builder.build()
 
 
+def _is_games_own(part: Path, source: Source) -> bool:
+    """Whether the model's format puts the part on. Only its game knows a name that is no file."""
+    if not (kind := identify(source.resource)).parts:
+        return False
+    with blaming(part):
+        return (resource := file_at(part)) is None or identify(resource).package == kind.package
+
+
 def _part(path: Path, kind: Format, resolver: Resolver) -> Resource:
-    if not kind.parts:
-        raise ModelError(f"a {kind.name} model takes no parts; open {path.name} by itself")
     with blaming(path):
         resource = file_at(path) or (resolver.find(path.stem, kind.extensions) if is_bare_name(path) else None)
         if resource is None:
@@ -179,3 +190,9 @@ def _part(path: Path, kind: Format, resolver: Resolver) -> Resource:
         if (its_kind := identify(resource)).package != kind.package:
             raise ModelError(f"a {its_kind.name} file cannot be a part of a {kind.name} model; open it by itself")
         return resource
+
+
+def _wearing(model: RenderModel, parts: Sequence[Path], read: Callable[[Path], RenderModel]) -> RenderModel:
+    from viewer.animation.assembly.joining import Member, assemble
+
+    return assemble([Member(model), *(Member(read(part), parent=0, worn=True) for part in parts)])

@@ -29,6 +29,8 @@ COPYRIGHT = ("asset", "copyright")
 # Where an export keeps vertex colours that the material ignores: glTF always multiplies by COLOR_0.
 UNUSED_COLORS = "_COLOR_0"
 _SCENE_NAME = (SCENE, ("name",))
+_PACKETS = "KHR_xmp_json_ld"  # names packets of the document by their numbers
+_FILE_SPAN = 10**9
 
 
 class Attachment(NamedTuple):
@@ -66,6 +68,17 @@ class PerMaterial:
     filler: dict[str, Any]  # for a material that has none
 
 
+def _shifted(value: Any, by: int, key: object = "") -> Any:
+    """The JSON under `key`, with each reference's number raised."""
+    if isinstance(value, Reference):
+        return Reference(value.table, value.item + by)
+    if isinstance(value, dict) and key != "extras":
+        return {name: _shifted(item, by, name) for name, item in value.items()}
+    if isinstance(value, list) and key != "extras":
+        return [_shifted(item, by) for item in value]
+    return value
+
+
 def _no_record(reference: Reference) -> dict[str, Any]:
     raise ModelError(f"there is no {reference.table}[{reference.item}]")
 
@@ -80,6 +93,7 @@ class Carried:
     textures: Mapping[Texture, Reference] = field(default_factory=dict)  # those whose record says more than they do
     lost: list[tuple[str, str]] = field(default_factory=list)  # where and what; reading a record may add to it
     front: Axis = "+z"  # the way that a file with this data is taken to face
+    files: int = 1  # how many it came from; the references of each start `_FILE_SPAN` after those of the last
 
     @classmethod
     def merged(cls, sources: Iterable["Carried"]) -> "Carried":
@@ -92,6 +106,43 @@ class Carried:
             elif (owner, path) != _SCENE_NAME:
                 lost.append((owner.table, f"{path[-1]!r} is not kept when models are combined"))
         return cls((Attachment(ROOT, COPYRIGHT, "; ".join(notices)),) if notices else (), lost=lost)
+
+    def joined(self, guest: "Carried", name: str, losses: Iterable[str] = ()) -> "Carried":
+        """With the data of the model `name`, whose `held` is already in this model's numbering.
+
+        What belongs to its records is kept, and so is its copyright notice. A document has room for one avatar and
+        one set of extras, so the rest is a loss, as are `losses`.
+        """
+        shift = self.files * _FILE_SPAN
+        lost = [*self.lost, *guest.lost, *((name, message) for message in losses)]
+        attachments = [each for each in self.attachments if each[:2] != (ROOT, COPYRIGHT)]
+        notices = [each.value for each in (*self.attachments, *guest.attachments) if each[:2] == (ROOT, COPYRIGHT)]
+        if notices:
+            attachments.append(Attachment(ROOT, COPYRIGHT, "; ".join(dict.fromkeys(notices))))
+        for owner, path, value in guest.attachments:
+            if owner in guest.held and owner.table not in ("variants", "animations") and path[-1] != _PACKETS:
+                attachments.append(Attachment(_shifted(owner, shift), path, _shifted(value, shift, path[-1])))
+            elif (owner, path) not in (_SCENE_NAME, (ROOT, COPYRIGHT)):
+                lost.append((name, f"{path[-1]!r} of its {owner.table} is not kept when it joins another model"))
+        if guest.unplaced:
+            lost.append((name, "its other scenes, and what no scene uses, are left out"))
+
+        def record(reference: Reference) -> dict[str, Any]:
+            source, by = (guest, shift) if reference.item >= shift else (self, 0)
+            known = len(source.lost)
+            values: dict[str, Any] = _shifted(source.record(_shifted(reference, -by)), by)
+            lost.extend(source.lost[known:])
+            return values
+
+        return replace(
+            self,
+            attachments=tuple(attachments),
+            held={**self.held, **{_shifted(reference, shift): index for reference, index in guest.held.items()}},
+            record=record,
+            textures={**self.textures, **_shifted(dict(guest.textures), shift)},
+            lost=lost,
+            files=self.files + guest.files,
+        )
 
     def renumbered(self, tables: Mapping[str, Mapping[int, int]]) -> "Carried":
         """For a model whose records have moved. `tables` gives the new index of each that is left, by its old one."""

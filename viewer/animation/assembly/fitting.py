@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewer.animation.bind_pose import bind_pose
-from viewer.animation.rig import pose_at
+from viewer.animation.evaluation import pose_at
 from viewer.maths import Floats, Ints, transforms
 from viewer.maths.arrays import partition
 from viewer.maths.surfaces import unit
@@ -16,6 +16,7 @@ _ROUNDING = 1e-4  # a ratio this near 1 is 1, as far as files can say
 _SHORT = 1e-3  # of the longest bone: a shorter one has no direction
 _PARALLEL = np.cos(np.radians(2))
 _MOST_STRETCH = 3.0
+_FEW_BONES = 8  # half of so few may agree by chance
 _ACCESSORY = 0.6  # of the host's skeleton: a part's own bones that span less are hair or a hem, not other limbs
 
 
@@ -47,13 +48,13 @@ class Fit:
 
 def wearable(part: RenderModel, host: RenderModel) -> bool:
     """Whether the skeletons match well enough for `skeleton_fit`."""
-    return _mismatch(part, host, _matched_bones(part, host)[0]) is None
+    return _mismatch(part, host, *_matched_bones(part, host)) is None
 
 
 def skeleton_fit(part: RenderModel, host: RenderModel) -> Fit:
     """Lay each of the part's bones along the host's of that name. Raises `ModelError` unless it is `wearable`."""
     nodes, host_nodes = _matched_bones(part, host)
-    if reason := _mismatch(part, host, nodes):
+    if reason := _mismatch(part, host, nodes, host_nodes):
         raise ModelError(f"cannot be worn by {host.name}: {reason}; attach it to a bone instead", file=part.name)
     conversion = part.space.conversion_to(host.space)
     parents = _shared_parents(part, nodes, host, host_nodes)
@@ -88,20 +89,26 @@ def _matched_bones(part: RenderModel, host: RenderModel) -> tuple[Ints, Ints]:
     return nodes, host_nodes
 
 
-def _mismatch(part: RenderModel, host: RenderModel, nodes: Ints) -> str | None:
+def _mismatch(part: RenderModel, host: RenderModel, nodes: Ints, host_nodes: Ints) -> str | None:
     """Why the part cannot be worn, if it cannot."""
     if not len(nodes):
         return "they have no bone's name in common"
     matched = np.isin(np.arange(len(part.nodes)), nodes)
     bones = part.bones[[part.nodes[bone].mesh is None or matched[bone] for bone in part.bones.tolist()]]
     own = bones[~matched[bones]]
-    if 2 * len(nodes) >= min(len(bones), len(host.bones)):
+    if 2 * len(nodes) >= len(bones) or 2 * len(nodes) >= len(host.bones) > _FEW_BONES:
         return None
-    places = (_rest_world(part)[own] @ part.space.conversion_to(host.space))[:, 3, :3]
-    span, host_span = (np.linalg.norm(np.ptp(each, axis=0)) for each in (places, _rest_world(host)[host.bones, 3, :3]))
-    if part.hierarchy.with_descendants(matched)[own].mean() > 0.5 and span < _ACCESSORY * host_span:
+    ours, theirs = (_rest_world(part) @ part.space.conversion_to(host.space))[:, 3, :3], _rest_world(host)[:, 3, :3]
+    # At the size that makes the shared bones agree, if they are apart.
+    size = _span(theirs[host_nodes]) / _span(ours[nodes]) if _span(ours[nodes]) and _span(theirs[host_nodes]) else 1
+    is_small = size * _span(ours[own]) < _ACCESSORY * _span(theirs[host.bones])
+    if is_small and part.hierarchy.with_descendants(matched)[own].mean() > 0.5:
         return None
     return f"{len(own)} of its {len(bones)} bones, such as {part.nodes[int(own[-1])].name!r}, are not there"
+
+
+def _span(points: Floats) -> float:
+    return float(np.linalg.norm(np.ptp(points, axis=0)))
 
 
 def _shared_parents(part: RenderModel, nodes: Ints, host: RenderModel, host_nodes: Ints) -> Ints:
