@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -46,8 +47,8 @@ class CheckedFile:
                 clip.file or "-",
                 f"{clip.frames:,}",
                 f"{clip.fps:g}",
-                "-" if clip.root_travel is None else f"{clip.root_travel:.4g}",
-                "-" if clip.loop_error is None else f"{clip.loop_error:.1f}°",
+                f"{clip.root_travel:.4g}" if math.isfinite(clip.root_travel) else "-",
+                "-" if clip.loop_error is None or not math.isfinite(clip.loop_error) else f"{clip.loop_error:.1f}°",
                 str(len(clip.unmatched_bones)),
                 ", ".join(clip.findings) or "-",
             )

@@ -101,7 +101,7 @@ def _examine(args: argparse.Namespace) -> CheckedFile:
 
 def _clip(clip: ClipSummary, ignored: Collection[str]) -> ClipSummary:
     kept = {code: count for code, count in clip.findings.items() if code not in ignored}
-    return replace(clip, root_travel=_finite(clip.root_travel), loop_error=_finite(clip.loop_error), findings=kept)
+    return replace(clip, findings=kept)
 
 
 def _finite(value: float | None) -> float | None:
@@ -157,8 +157,13 @@ def _file_json(file: CheckedFile) -> dict[str, Any]:
     findings = [_finding_json(finding, file) for finding in file.findings]
     record: dict[str, Any] = {"file": file.file, "entry": file.entry, "format": file.format, "findings": findings}
     if file.clips is not None:
-        record["clips"] = [asdict(clip) | {"file": clip.file or None} for clip in file.clips]
+        record["clips"] = [*map(_clip_json, file.clips)]
     return record
+
+
+def _clip_json(clip: ClipSummary) -> dict[str, Any]:
+    measures = {"root_travel": _finite(clip.root_travel), "loop_error": _finite(clip.loop_error)}
+    return asdict(clip) | {"file": clip.file or None} | measures
 
 
 def _finding_json(finding: Finding, file: CheckedFile) -> dict[str, Any]:
