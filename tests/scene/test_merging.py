@@ -190,3 +190,19 @@ def test_real_characters(corpus, host, part, path):
     clip = hero.model.default_clip
     hero.instance.seek(clip, time := 0.43 * clip.duration if clip else 0)
     assert_exported(scene, path, clip and clip.name, time, tolerance=1e-4)
+
+
+def test_an_avatar_with_a_prop_is_still_that_avatar(corpus, path):
+    avatar = viewer.load(corpus / "gltf/cryptovoxels/cryptovoxels.vrm")
+    scene = viewer.Scene()
+    scene.add(viewer.load(corpus / "gltf/human_male/human_male.vrm"), parent=scene.add(avatar), bone=3)
+    back, losses = assert_exported(scene, path, None, 0)
+
+    def bones(model):
+        block = next(value for _, where, value in model.carried.attachments if where == ("extensions", "VRM"))
+        return {
+            each["bone"]: model.nodes[model.carried.held[each["node"]]].name for each in block["humanoid"]["humanBones"]
+        }
+
+    assert bones(back) == bones(avatar)
+    assert any("VRM" in message for message in losses["data-lost", "human_male"])

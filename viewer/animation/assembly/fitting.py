@@ -30,7 +30,8 @@ def placement(model: RenderModel, host: RenderModel, bone: int | None, offset: F
     if bone is None:
         return matrix
     scales = np.linalg.norm(_rest_world(host)[bone, :3, :3], axis=1)
-    return matrix @ np.diag([*(1 / np.where(scales > 0, scales, 1)), 1.0])
+    unscale: Floats = np.diag([*(1 / np.where(scales > 0, scales, 1)), 1.0])
+    return matrix @ unscale
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,11 +63,13 @@ def skeleton_fit(part: RenderModel, host: RenderModel) -> Fit:
     # Bind poses are neutral, so they show best how the bones' axes correspond, unless the rest poses are more alike.
     poses = [(bind_pose(part).world, bind_pose(host).world), (_rest_world(part), _rest_world(host))]
     pairs = [(ours[nodes] @ conversion, theirs[host_nodes]) for ours, theirs in poses]
-    ours, theirs = min(pairs, key=lambda pair: round(_pose_difference(*pair, parents), 4))
+    ours, theirs = min(pairs, key=lambda pair: round(_pose_difference(pair[0], pair[1], parents), 4))
 
     our_bones, their_bones, usable = _bone_vectors(ours, theirs, parents)
-    ratios = np.linalg.norm(their_bones[usable], axis=1) / np.linalg.norm(our_bones[usable], axis=1)
-    size = float(np.median(ratios)) if len(ratios) else 1.0
+    our_lengths, lengths = np.linalg.norm(our_bones[usable], axis=1), np.linalg.norm(their_bones[usable], axis=1)
+    size = 1.0
+    if len(usable):  # the median by length, or the fingers would outvote the limbs
+        size = float(np.quantile(lengths / our_lengths, 0.5, weights=lengths, method="inverted_cdf"))
     if abs(size - 1) > _ROUNDING:
         resize = np.diag([size, size, size, 1.0])
         conversion, ours = conversion @ resize, ours @ resize
