@@ -213,7 +213,7 @@ def test_findings_appear_as_the_report_grows_and_can_be_copied(panels):
     model.report.add("part-dropped", "", "100%s wrong")
     panels.draw()
     panels.click("tab:findings")
-    assert panels.copied("finding:part-dropped:copy") == "error: bad-part: 100%s wrong"
+    assert panels.copied("finding:part-dropped:copy") == "error: part-dropped: 100%s wrong"
     panels.click("finding:texture-missing:more")
     lines = panels.copied("findings:copy").splitlines()
     assert lines[1] == "warning: texture-missing: skin 0: not found"

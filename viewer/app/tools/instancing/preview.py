@@ -13,8 +13,8 @@ from viewer.app.viewport.orbit import Orbit
 from viewer.compose.combiner import Combiner
 from viewer.compose.levels import level_triangles, stages_of
 from viewer.compose.scatter import Scatter
-from viewer.gpu.camera import box_corners
 from viewer.maths import Floats
+from viewer.maths.arrays import box_corners
 from viewer.model import ModelError
 
 _LAP_SECONDS = 40.0
