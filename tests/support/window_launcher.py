@@ -27,7 +27,8 @@ counts = {"frames": 0, "releases": 0, "last_release": None, "sleeps": 0}
 
 def snapshot(app):
     state, document = app.state, app.state.document
-    model = document and document.model
+    model, main, performer = document and document.model, state.main, state.performer
+    subject = document and state.subject
     playback, selection = state.playback, state.selection
     unasked = not app.host.input.pending and not state.window_requests
     return {
@@ -37,13 +38,13 @@ def snapshot(app):
         "size": list(imgui.get_io().display_size),  # as drawn; the window may have been resized since
         "typing": imgui.get_io().want_text_input,
         "pointer": list(imgui.get_mouse_pos()),
-        "file": document and document.path.name,
+        "file": main and main.path.name,
         "loading": state.awaited and state.awaited.name,
-        "entry": document and document.entry,
+        "entry": main and main.source.entry,
         "entries": state.catalogue and [state.catalogue.entries[index] for index in state.catalogue.shown[:20]],
-        "parts": document and [part.name for part in document.parts],
-        "clips": model and [clip.name for clip in model.clips],
-        "own_translations": document and document.borrowed.own_translations,
+        "parts": main and [part.name for part in main.source.parts],
+        "clips": performer and [clip.name for clip in performer.model.clips],
+        "own_translations": performer and performer.source.own_translations,
         "previous": state.previous and state.previous.path.name,
         "search_paths": [path.name for path in state.search_paths],
         "findings": model and [finding.code for finding in state.findings],
@@ -51,17 +52,27 @@ def snapshot(app):
         "up": model and model.space.up,
         "variant": document and document.instance.variant,
         "level": document and document.instance.level,
-        "mix": {clip.name: weight for clip, weight in state.mix.weights.items()},
-        "fading": state.mix.fading,
-        "props": {prop.attachment.bone.name: prop.attachment.instance.world.tolist() for prop in state.props.attached},
+        "mix": document and state.performing.mix.weights,
+        "fading": bool(performer) and performer.instance.source.blend != state.scene.performer.looping,
+        "props": {
+            one.described.bone: one.instance.world.tolist() for one in state.scene.objects if one.bone is not None
+        },
+        "objects": [dataclasses.asdict(one) for one in state.description.objects],
+        "unread": [one.name for one in state.unread],
+        "subject": subject and subject.name,
+        "whole": selection.whole,
+        "history": [len(state.history.past), len(state.history.future)],
+        "triangles": state.scene.triangles().tolist()
+        if Path(".triangles").exists()
+        else None,  # too slow to give unasked
         "many": {
             name: getattr(state.of(Many), name) for name in ("kind", "per_stage", "draws", "triangles", "problem")
         },
-        "camera": None if state.camera is None else model.nodes[state.camera].name,
+        "camera": state.camera.through,
         "environment": state.environment and state.environment.path.name,
         "recent": [path.name for path in state.recent],
         "playlist": [path.name for path in state.playlist.paths],
-        "clip": None if playback.clip is None else model.clips[playback.clip].name,
+        "clip": None if playback.clip is None else performer.model.clips[playback.clip].name,
         "playback": {
             **dataclasses.asdict(playback),
             "frame": playback.frame,
@@ -72,10 +83,10 @@ def snapshot(app):
         "vertex": state.weighting.vertex,
         "cap": document and document.instance.influence_cap,
         "hovered": None if selection.hovered is None else model.nodes[selection.hovered].name,
-        "motion": {**dataclasses.asdict(state.of(Motion)), "in_place": playback.in_place},
+        "motion": {**dataclasses.asdict(state.of(Motion)), "in_place": bool(document) and state.performing.in_place},
         "posing": {
-            "edits": {model.nodes[node].name: held for node, held in state.posing.edits.items()},
-            "hidden": sorted(model.nodes[node].name for node in state.posing.hidden if node < len(model.nodes)),
+            "edits": subject.bones if subject else {},
+            "hidden": sorted(model.nodes[node].name for node in document.instance.hidden_bones) if document else [],
         },
         "display": dataclasses.asdict(state.display),
         "banners": [
@@ -97,13 +108,17 @@ def joint_places(app):
     return {model.nodes[bone].name: app.viewport.places[bone].tolist() for bone in model.bones.tolist()}
 
 
+def plain(value):
+    return str(value) if isinstance(value, Path) else float(value)
+
+
 def report_to(report):
     draw_frame, feed, wait = Application.draw_frame, InputFeed.feed, Host.wait
     latest = {}
 
     def write():
         draft = report.with_suffix(".draft")
-        draft.write_text(json.dumps(latest | counts, default=float))
+        draft.write_text(json.dumps(latest | counts, default=plain))
         draft.replace(report)
 
     def draw_and_report(app, now):

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from viewer.animation import ModelInstance
+from viewer.animation.pose import revisions
 from viewer.compose import stages as staging
 from viewer.compose.surface import Surface
 from viewer.maths import Floats, Ints, quaternions, transforms
@@ -63,7 +64,7 @@ class Combiner:
         self.surfaces = tuple(Surface(*group, self.stage_count, count) for group in staging.by_material(pieces))
         self._casters = np.flatnonzero(np.ones(count) if shadows is None else _rows("shadows", shadows, count, ()))
         self.shadow = self._build_shadow(staging.shadow_pieces(pieces))
-        self.revision = 0  # its pose, and so its shadow, never changes
+        self.revision = next(revisions)  # its pose, and so its shadow, never changes
         self.model = self._stage_model()
         self._bounds = _bounds(pieces, self.matrices)
         self._stages: Ints = np.full(count, HIDDEN)

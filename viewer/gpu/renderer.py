@@ -128,15 +128,6 @@ class Renderer:
         self.close()
 
 
-def scene_bounds(things: Sequence[Drawable]) -> Floats:
-    """The (2, 3) box round the posed things, in the first one's axes, each where its `world` puts it."""
-    if not things:
-        return np.zeros((2, 3))
-    space = things[0].space
-    corners = np.concatenate([transform_points(box_corners(one.bounds()), world_in(space, one)) for one in things])
-    return np.array([corners.min(axis=0), corners.max(axis=0)])
-
-
 def bounds_in(space: Space, drawables: Sequence[Drawable]) -> Floats:
     """The (2, 3) box round some posed models, each where its `world` puts it."""
     corners = [transform_points(box_corners(one.bounds()), world_in(space, one)) for one in drawables]

@@ -141,10 +141,8 @@ def camera_of(scene: Scene, description: SceneDescription, aspect: float, bounds
     """`turn` degrees further round. One with no target frames the (2, 3) `bounds`. Raises `UnknownNameError`."""
     wanted = description.camera
     if wanted.through is not None:
-        subject = subject_of(scene, description.subject)
-        placed = subject.instance.at(subject.instance.time)
-        placed.world = subject.matrix
-        return Camera.from_node(placed, camera_node(subject.model, wanted.through))
+        first = scene.objects[0].instance
+        return Camera.from_node(first, camera_node(first.model, wanted.through))
     if (orbit := orbit_of(wanted)) is not None:
         return orbit.turned(turn, 0).camera(scene.space, orthographic=wanted.orthographic)
     camera = Camera.framing(bounds, scene.space, aspect, yaw=wanted.yaw + turn, pitch=wanted.pitch)
@@ -185,7 +183,7 @@ def _motion(
         cycles = instance.adjustment is not None or motion is None or not motion.travels
         yield OnionSkins(instance, wanted.onion, wanted.onion_step, cycles, scale, performer.dependents_at)
     if ghost is not None:
-        yield Ghost(_in_step(ghost, subject, scene.space), _GHOST_COLOUR, _GHOST_OPACITY, "over", scale)
+        yield Ghost(_in_step(ghost, scene.objects[0], scene.space), _GHOST_COLOUR, _GHOST_OPACITY, "over", scale)
     if wanted.root_path:
         yield RootPath(instance, ground_of(instance.model).centre[1], scale)
     if wanted.trails:
@@ -198,7 +196,7 @@ def _motion(
 
 
 def _in_step(ghost: ModelInstance, subject: SceneObject, space: Space) -> ModelInstance:
-    """Another version of the subject, where it stands and playing its own versions of the same clips."""
+    """Another version of an object, where it stands and playing its own versions of the same clips."""
     from viewer.analysis.diff import pair_clips
     from viewer.model.name_matching import match_nodes
 

@@ -87,7 +87,7 @@ class ObjectDescription:
 
 @dataclass(frozen=True)
 class CameraDescription:
-    """An orbit in upright space, where +Y is up and the first object faces +Z; or a camera of the subject's."""
+    """An orbit in upright space, where +Y is up and the first object faces +Z; or one of its cameras."""
 
     yaw: float = 30.0  # degrees round from the front
     pitch: float = 12.0
@@ -122,7 +122,7 @@ class OverlayDescription:
     onion: int = 0  # skins on each side of the playhead
     onion_step: int | None = None  # frames
     root_path: bool = False
-    ghost: Source | None = None  # another version of the subject
+    ghost: Source | None = None  # another version of the first object
 
 
 @dataclass(frozen=True)

@@ -117,6 +117,9 @@ def camera_node(model: RenderModel, label: str) -> Node:
     by_lens = {model.cameras[node.camera or 0].name: node for node in reversed(nodes)}
     if (lens := spelled_as(label, by_lens)) in by_lens and all(node.name != label for node in nodes):
         return by_lens[lens]
+    if known.find(label) is None and not label.isdecimal():
+        names = [*filter(None, dict.fromkeys([*(node.name for node in nodes), *by_lens]))]
+        raise UnknownNameError(unknown_name("camera", label, names or map(str, range(len(nodes)))))
     return nodes[known.index(label)]
 
 

@@ -94,6 +94,8 @@ class Application:
                 task.after_panels(state)
         self._files.draw()
         state.selection.end_frame()
+        if not (imgui.is_any_mouse_down() or imgui.is_any_item_active()):
+            state.history.end_step()
         self.host.end_frame()
         if self._screenshot_wanted:
             self._save_screenshot()

@@ -51,7 +51,7 @@ def draw_menu_bar(state: State, height: float) -> None:
             imgui.end_menu()
         widgets.mark(f"menu:{menu}")
     imgui.pop_style_var()
-    if (document := state.document) is not None:
+    if (document := state.main) is not None:
         catalogue, playlist = state.stepped_catalogue, state.playlist
         place = (catalogue.place, len(catalogue.shown)) if catalogue else (playlist.index, len(playlist.paths))
         _draw_file_name(state, document, *place, height)

@@ -41,7 +41,7 @@ def has_model(state: State) -> bool:
 
 
 def has_clips(state: State) -> bool:
-    return state.document is not None and len(state.document.model.clips) > 0
+    return state.performer is not None and len(state.performer.model.clips) > 0
 
 
 def has_motion(state: State) -> bool:
@@ -89,5 +89,6 @@ def issue(state: State, name: str) -> None:
     """Run a command, unless it is disabled."""
     command = all_commands()[name]
     if command.enabled(state):
+        state.history.end_step()
         command.action(state)
         state.redraw = True

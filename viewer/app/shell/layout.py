@@ -137,7 +137,7 @@ class Layout:
 
     def _draw_skeleton_and_clips(self, state: State, column: Rectangle) -> None:
         left, top, right, bottom = column
-        clips = len(state.document.model.clips) if state.document else 0
+        clips = len(state.performer.model.clips) if state.performer else 0
         if not clips:
             self._draw_panel(state, "skeleton", column)
             return

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import get_args
 
 from imgui_bundle import ImVec2, imgui
@@ -11,7 +11,7 @@ from viewer.app.shell.commands import all_commands, issue
 from viewer.app.state.display import BACKGROUND_NAMES, EXPOSURE_RANGE, LIGHT_TURN_RANGE
 from viewer.app.state.document import Document
 from viewer.app.state.per_document import per_document
-from viewer.app.state.requests import FileDialog, Open, StandUp, open_chosen
+from viewer.app.state.requests import FileDialog, Open, open_chosen
 from viewer.app.state.state import State
 from viewer.app.tools.instancing.state import Many
 from viewer.app.ui import theme, widgets
@@ -19,7 +19,9 @@ from viewer.app.ui.theme import Icon
 from viewer.compose.levels import level_triangles
 from viewer.gpu.look import MODES, Mode
 from viewer.model import RenderModel
+from viewer.model.name_matching import labels
 from viewer.model.scene_graph import Axis
+from viewer.scene.evaluation import camera_labels
 from viewer.words import counted
 
 SPACING = ImVec2(10, 9)
@@ -140,11 +142,11 @@ def draw_lighting(state: State) -> None:
 
 def _draw_up_axes(state: State, document: Document) -> None:
     if _item("up:file", f"As in the file ({document.own_space.up.upper()})", document.up is None):
-        state.window_requests.append(StandUp(None))
+        state.change(up=None)
     imgui.separator()
     for axis in get_args(Axis):
         if _item(f"up:{axis}", axis.upper(), axis == document.up):
-            state.window_requests.append(StandUp(axis))
+            state.change(up=axis)
 
 
 @dataclass(frozen=True)
@@ -173,28 +175,34 @@ def _level_labels(model: RenderModel) -> list[str]:
 
 
 def choices(state: State) -> list[Choice]:
-    """Those that the open file has."""
-    if (document := state.document) is None:
+    """The first object's cameras, and the subject's variants and detail levels."""
+    if (document := state.document) is None or (main := state.main) is None:
         return []
-    nodes, cameras = document.model.nodes, document.cameras
+    model, cameras, first = document.model, camera_labels(main.model) if main.cameras else None, document is main
 
     def choose_camera(row: int | None) -> None:
-        state.camera = None if row is None else cameras[row]
+        state.camera = replace(state.camera, through=None if row is None or cameras is None else cameras[row])
 
     def choose_variant(row: int | None) -> None:
-        document.instance.variant = row
+        state.change(variant=None if row is None else labels(model.variants)[row])
 
     def choose_level(row: int | None) -> None:
-        state.level = row
+        if first:
+            state.display.level_by_distance = row is None
+        state.change(level=None if row is None else labels(model.levels)[row])
 
     levels = _level_labels(document) if state.of(Many).kind == "one" else []
-    automatic = f"By distance · {levels[document.instance.level]}" if levels else ""
-    camera = None if state.camera is None else cameras.index(state.camera)
-    variants = [variant.name for variant in document.model.variants]
+    automatic = f"By distance · {levels[document.instance.level]}" if levels and first else "Fullest"
+    level = None if first and state.display.level_by_distance else document.instance.level
+    camera = None if cameras is None or state.camera.through is None else cameras.find(state.camera.through)
+    views, variants = (
+        [main.model.nodes[node].name for node in main.cameras],
+        [variant.name for variant in model.variants],
+    )
     offered = (
-        Choice("camera", Icon.CAMERA, "Free camera", [nodes[node].name for node in cameras], camera, choose_camera),
+        Choice("camera", Icon.CAMERA, "Free camera", views, camera, choose_camera),
         Choice("variant", Icon.PALETTE, "Default materials", variants, document.instance.variant, choose_variant),
-        Choice("detail", Icon.SCENE, automatic, levels, state.level, choose_level),
+        Choice("detail", Icon.SCENE, automatic, levels, level, choose_level),
     )
     return [choice for choice in offered if choice.rows]
 

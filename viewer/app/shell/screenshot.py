@@ -16,11 +16,11 @@ _LONGEST_STEM = 60  # characters, of up to four bytes each in a name of at most 
 
 def screenshot_stem(state: State) -> str:
     """File, clip and frame, with nothing left in them that a file system would take for more than text."""
-    if state.document is None:
+    if state.main is None or state.performer is None:
         return "rigscope"
-    parts, frame = [state.document.path.stem], ""
+    parts, frame = [state.main.path.stem], ""
     if state.playback.clip is not None:
-        parts.append(state.document.model.clips[state.playback.clip].name)
+        parts.append(state.performer.model.clips[state.playback.clip].name)
         frame = f"-{state.playback.frame:03}"
     return (re.sub(r"\W+", "-", "-".join(parts))[:_LONGEST_STEM].strip("-") or "rigscope") + frame
 

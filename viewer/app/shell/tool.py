@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from viewer.app.state.state import Part, State
     from viewer.app.viewport.context import Projection, ViewportContext
     from viewer.gpu.passes.overlay import Overlay
+    from viewer.scene.description import SceneDescription
     from viewer.settings import Check
 
 
@@ -80,7 +81,9 @@ class Tool:
     panels: Mapping[str, Callable[[], Panel]] = field(default_factory=dict)  # under the layout's name for a region
     sheets: Sequence[Sheet] = ()
     tasks: Mapping[str, Callable[[], FrameTask]] = field(default_factory=dict)  # under the name a failure is given
-    # Rendered into the picture, which is kept while they equal the last frame's: so they compare by value.
+    # Its part of the look and the overlays, which the viewport draws and "Copy as command" spells out.
+    describe: Callable[[State, SceneDescription], SceneDescription] = lambda state, description: description
+    # What no description holds. The picture is kept while they equal the last frame's, so they compare by value.
     overlays: Sequence[Callable[[ViewportContext], Overlay | None]] = ()
     # Drawn over the picture by ImGui, cards above annotations. An item made here takes the pointer from the camera.
     annotations: Sequence[Callable[[ViewportContext, Projection], None]] = ()

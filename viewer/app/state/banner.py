@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from viewer.app.state.requests import Reopen
+from viewer.app.state.requests import Request
 
 
 @dataclass(frozen=True)
@@ -12,5 +12,5 @@ class Banner:
     severity: Literal["info", "warning", "error"]
     text: str
     about_model: bool = True  # and so outdated by the next one
-    retry: Reopen | None = None  # a load that another search path might mend
+    retry: Request | None = None  # a load that another search path might mend
     folder: Path | None = None  # one that the model may not read until the user allows it

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from viewer.gpu.look import Mode
 from viewer.gpu.overlays import BACKGROUNDS
+from viewer.scene.description import ENVIRONMENT
 
 EXPOSURE_RANGE = (-5.0, 5.0)  # stops
 LIGHT_TURN_RANGE = (-180.0, 180.0)  # degrees
-SKY = "environment"  # the background that shows the environment
-BACKGROUND_NAMES = (*BACKGROUNDS, SKY)
+BACKGROUND_NAMES = (*BACKGROUNDS, ENVIRONMENT)
 
 
 @dataclass
@@ -23,6 +23,7 @@ class Display:
     search_sheet: bool = False
     sway: bool = True
     auto_reload: bool = True
+    level_by_distance: bool = False
     tab: str = "inspect"  # the right column's
     mode: Mode = "lit"
     exposure: float = 0.0

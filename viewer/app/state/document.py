@@ -9,33 +9,35 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from viewer.animation import ModelInstance
-from viewer.app.files.external_clips import Borrowed
-from viewer.app.state.requests import Reopen
 from viewer.app.viewport.framing_bounds import FramingBounds
-from viewer.gpu.overlays import Grid
+from viewer.gpu.scene_view import ground_of
 from viewer.resources.dependencies import FileDependencies
 
 if TYPE_CHECKING:
     from viewer.gpu.shading.environment import Environment
     from viewer.model import Finding, RenderModel, Space
     from viewer.model.scene_graph import Axis
+    from viewer.scene.description import Source
 
 
 @dataclass(frozen=True, eq=False)
 class Document:
-    """One opened file. Each opening makes a new one, so a panel can key its caches on identity."""
+    """One reading of a file, for one object. Each makes a new one, so a panel can key its caches on identity."""
 
-    path: Path
-    model: RenderModel
+    source: Source
     instance: ModelInstance  # already posed at the playhead when panels draw
-    entry: str | None = None  # the one asked for; None is the file's default
-    parts: tuple[Path, ...] = ()  # files dropped on it, to be worn
-    borrowed: Borrowed = field(default_factory=Borrowed)
     dependencies: FileDependencies = field(default_factory=FileDependencies)
-    reloaded: bool = False  # it replaces an earlier reading of itself, so the view stays
     up: Axis | None = None  # the user's, in place of the file's
     _own_space: Space | None = None
     checked: Future[list[Finding]] = field(default_factory=Future, init=False)  # by the rig check, once shown
+
+    @property
+    def model(self) -> RenderModel:
+        return self.instance.model
+
+    @property
+    def path(self) -> Path:
+        return self.source.path
 
     @property
     def own_space(self) -> Space:
@@ -43,25 +45,17 @@ class Document:
 
     @property
     def title(self) -> str:
-        return self.path.name if self.entry is None else f"{self.model.entry or self.entry} · {self.path.name}"
-
-    @property
-    def request(self) -> Reopen:
-        """What reads it again."""
-        return Reopen(self.path, self.entry, self.parts, self.borrowed)
+        entry = self.source.entry
+        return self.path.name if entry is None else f"{self.model.entry or entry} · {self.path.name}"
 
     @cached_property
     def figure(self) -> FramingBounds:
         return FramingBounds(self.instance)
 
-    @cached_property
-    def ground(self) -> Grid:
-        return Grid.under(self.model)
-
     def measured(self) -> Document:
         """Itself, with the slow part of framing done, which any thread may do before it is shown."""
         self.figure.measure(self.model.default_clip)
-        _ = self.ground
+        ground_of(self.model)
         return self
 
     @cached_property
@@ -77,9 +71,7 @@ class Document:
     def stood_up(self, up: Axis | None) -> Document:
         """The same file with another axis pointing up, or with its own again."""
         model = replace(self.model, space=self.own_space if up is None else self.own_space.with_up(up))
-        instance = ModelInstance(model)
-        instance.variant = self.instance.variant
-        return replace(self, model=model, instance=instance, up=up, reloaded=False, _own_space=self.own_space)
+        return replace(self, instance=ModelInstance(model), up=up, _own_space=self.own_space)
 
 
 @dataclass(frozen=True)

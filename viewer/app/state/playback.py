@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from viewer.maths import Floats
+from viewer.model import Clip
 
 SPEEDS = (0.1, 0.25, 0.5, 1.0, 1.5, 2.0, 4.0)
 
@@ -24,7 +25,6 @@ class Playback:
     playing: bool = False
     loop: bool = True
     reverse: bool = False
-    in_place: bool = False  # without the root's travel
     speed: float = 1.0
     scrubbing: bool = False  # the playhead is held; playback goes on from where it is let go
     loop_range: tuple[int, int] | None = None  # the first and last frame that play, if not the whole clip
@@ -69,11 +69,20 @@ class Playback:
             return self.duration
         return max(0.0, (frame - self.first_frame) / self.fps)
 
-    def start(self, clip: int | None, duration: float = 0.0, fps: float = 30.0, first_frame: int = 0) -> None:
+    def start(self, clip: Clip | None) -> None:
         """Change clip. Whether it plays, and how, stays as it was."""
-        self.clip, self.duration, self.fps, self.first_frame = clip, duration, fps, first_frame
+        self.clip, self.duration = (clip.index, clip.duration) if clip else (None, 0.0)
+        self.fps, self.first_frame = (clip.fps, clip.first_frame) if clip else (30.0, 0)
         self.scrubbing, self.loop_range, self.zoom = False, None, None
         self._rewind()
+
+    def resume(self, left: "Playback", *, ranges: bool = True) -> None:
+        """Go to where another playhead was, and with `ranges` take its loop range and its zoom."""
+        if ranges and left.loop_range:
+            self.set_loop_range(*left.loop_range)
+        if ranges and left.zoom:
+            self.show_times(left.zoom[0], left.zoom[1] - left.zoom[0])
+        self.seek(left.time)
 
     def play(self) -> None:
         start, end = self.played

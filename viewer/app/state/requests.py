@@ -8,11 +8,9 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from viewer.app.files.external_clips import Borrowed
-
 if TYPE_CHECKING:
     from viewer.app.state.state import State
-    from viewer.model.scene_graph import Axis
+    from viewer.scene.description import Source
 
 
 class CameraRequest(Enum):
@@ -26,8 +24,7 @@ class CameraRequest(Enum):
 class WindowRequest(Enum):
     """What a command wants of the world outside the state."""
 
-    ADD_OFFERED = auto()
-    OPEN_OFFERED = auto()
+    RELOAD = auto()  # every file of the scene
     CANCEL_LOAD = auto()
     SCREENSHOT = auto()
     QUIT = auto()
@@ -41,23 +38,10 @@ class Open:
 
 
 @dataclass(frozen=True)
-class Reopen:
-    """Read a file again, and show one of its entries."""
+class Show:
+    """Open one entry of a file, or try again what failed to open, in place of the scene."""
 
-    path: Path
-    entry: str | None
-    parts: tuple[Path, ...] = ()
-    borrowed: Borrowed | None = None  # None is what the command line gave
-
-
-@dataclass(frozen=True)
-class StandUp:
-    up: Axis | None
-
-
-@dataclass(frozen=True)
-class AddClips:
-    paths: Sequence[Path]
+    source: Source
 
 
 @dataclass(frozen=True)
@@ -73,7 +57,7 @@ class FileDialog:
 
 
 # A path is a step to that file of the playlist.
-Request = WindowRequest | Open | Reopen | StandUp | AddClips | FileDialog | Path
+Request = WindowRequest | Open | Show | FileDialog | Path
 
 
 def open_chosen(state: State, paths: Sequence[Path]) -> None:

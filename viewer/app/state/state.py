@@ -2,30 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from viewer.analysis.motion import in_place
 from viewer.app.files.catalogue import Catalogue
-from viewer.app.files.external_clips import Offer
 from viewer.app.files.playlist import Playlist
 from viewer.app.state.banner import Banner
 from viewer.app.state.display import Display, PanelSizes, WindowSize
 from viewer.app.state.document import Document, EnvironmentMap
+from viewer.app.state.history import History, Objects
 from viewer.app.state.playback import Playback
-from viewer.app.state.requests import CameraRequest, Reopen, Request
+from viewer.app.state.requests import CameraRequest, Request, Show, WindowRequest
 from viewer.app.state.selection import Selection
-from viewer.app.tools.mixing.state import Mix
-from viewer.app.tools.objects.state import Props
-from viewer.app.tools.posing.state import Posing
-from viewer.app.tools.weights.state import Weighting
-from viewer.gpu.look import Look
+from viewer.app.state.weighting import Weighting
+from viewer.model.name_matching import labels
 from viewer.model.report import SEVERITIES
+from viewer.scene.description import CameraDescription, ObjectDescription, SceneDescription, Source
+from viewer.scene.evaluation import apply
+from viewer.scene.scene import Scene
 
 if TYPE_CHECKING:
-    from viewer.model import Finding
+    from viewer.animation.blending import Blend
+    from viewer.model import Clip, Finding
 
 MAX_BANNERS = 3
 MAX_RECENT = 12
@@ -34,22 +34,40 @@ Part = str | type  # a field of `State`, or the class of a tool's own state
 Own = TypeVar("Own")
 
 
+@dataclass(frozen=True)
+class _Visit:
+    """How a file's scene was left."""
+
+    description: SceneDescription
+    history: History
+    playback: Playback
+    camera: CameraDescription
+
+
 @dataclass
 class State:
-    document: Document | None = None
-    previous: Document | None = None  # the reading of the same file that the last reload replaced
-    offer: Offer | None = None
+    """The scene changes only by `edit`, `undo` and the like, which replace `description`. `scene` then follows it.
+
+    The description holds the objects and the subject. The playhead, the camera and the look change on every frame
+    and are no steps to undo, so they are kept apart, and `viewport.picture.describe` joins them.
+    """
+
+    description: SceneDescription = field(default_factory=SceneDescription)
+    history: History = field(default_factory=History)
+    documents: dict[str, Document] = field(default_factory=dict)  # by object; one may lag behind its description
+    scene: Scene = field(default_factory=Scene, compare=False)
+    opened: int = 0  # counts the times that another file took the scene's place
+    previous: Document | None = None  # the reading of the first object's file that the last reload replaced
+    ghost: Document | None = None  # another version of the first object, to show over it
+    reblend: Callable[[Blend], Blend] | None = None  # what the performer plays in passing, such as a cross-fade
     playback: Playback = field(default_factory=Playback)
     selection: Selection = field(default_factory=Selection)
     display: Display = field(default_factory=Display)
     window: WindowSize = field(default_factory=WindowSize)
     panels: PanelSizes = field(default_factory=PanelSizes)
     weighting: Weighting = field(default_factory=Weighting)
-    posing: Posing = field(default_factory=Posing)
-    mix: Mix = field(default_factory=Mix)
-    props: Props = field(default_factory=Props)
-    level: int | None = 0  # the pinned detail level; None goes by distance
-    camera: int | None = None  # the node that the viewport looks through; it clears this when the user moves away
+    camera: CameraDescription = field(default_factory=CameraDescription)  # the viewport keeps it true
+    viewport_size: tuple[int, int] = (1280, 720)  # likewise; real pixels
     environment: EnvironmentMap | None = None
     recent: list[Path] = field(default_factory=list)  # the latest first
     menu_filter: str = ""  # of the long menu that is open
@@ -68,6 +86,9 @@ class State:
     redraw: bool = False
     working: bool = False  # like `redraw`, for work off the UI thread: asks for a frame in a little while
     _own: dict[type, Any] = field(default_factory=dict, compare=False)
+    _visits: dict[tuple[Path, str | None], _Visit] = field(default_factory=dict, compare=False)
+    _selected_in: tuple[str, Document] | None = None
+    _playing: tuple[str, str | None, Clip | None] | None = None  # the performer, and the clip that `playback` is for
 
     def of(self, kind: type[Own]) -> Own:
         """A tool's own state, made on first use."""
@@ -81,6 +102,43 @@ class State:
 
     def part(self, part: Part) -> object:
         return getattr(self, part) if isinstance(part, str) else self.of(part)
+
+    @property
+    def subject(self) -> ObjectDescription:
+        """The object that the panels show: the selected one, else the first. There must be a `document`."""
+        live = self.scene.get(self.description.subject) or self.scene.objects[0]
+        return self.description[live.name]
+
+    @property
+    def document(self) -> Document | None:
+        """The subject's."""
+        return self.documents[self.subject.name] if self.scene.objects else None
+
+    @property
+    def main(self) -> Document | None:
+        """The first object's: the file that was opened."""
+        return self.documents[self.scene.objects[0].name] if self.scene.objects else None
+
+    @property
+    def performer(self) -> Document | None:
+        """That of the object whose clips the timeline plays. `playback.clip` counts among them."""
+        return self.scene.performer and self.documents[self.scene.performer.name]
+
+    @property
+    def performing(self) -> ObjectDescription:
+        """The performer's description. There must be a `document`."""
+        return self.description[(self.scene.performer or self.scene.objects[0]).name]
+
+    @property
+    def keyed_node(self) -> int | None:
+        """The selected node, if it is the performer's, so that the timeline can show its keys."""
+        return self.selection.node if self.document is self.performer else None
+
+    @property
+    def unread(self) -> list[ObjectDescription]:
+        """The objects whose files have yet to be read as they are described."""
+        read = {name: document.source for name, document in self.documents.items()}
+        return [one for one in self.description.objects if read.get(one.name) != one.source]
 
     @property
     def awaited(self) -> Path | None:
@@ -101,13 +159,6 @@ class State:
         return sorted(found.values(), key=lambda finding: SEVERITIES.index(finding.severity))
 
     @property
-    def look(self) -> Look:
-        display, environment = self.display, self.environment.environment if self.environment else None
-        lighting = display.exposure, display.light_turn, environment, display.scene_lights
-        bones = self.selection.nodes if display.mode == "weights" else ()
-        return Look(display.mode, *lighting, bones, self.weighting.tints)
-
-    @property
     def stepped_catalogue(self) -> Catalogue | None:
         """The catalogue, if previous and next go through it. An archive met among files is stepped past."""
         catalogue = self.catalogue
@@ -118,7 +169,7 @@ class State:
     def choose_entry(self, index: int) -> None:
         if (catalogue := self.catalogue) is not None:
             catalogue.chosen = index
-            self.window_requests.append(Reopen(catalogue.path, catalogue.entries[index]))
+            self.window_requests.append(Show(Source(catalogue.path, catalogue.entries[index])))
 
     def search_in(self, paths: Iterable[Path]) -> None:
         """Replace the saved search paths, and read again what failed for want of one, or else what is shown."""
@@ -126,52 +177,158 @@ class State:
         if retries := [banner.retry for banner in self.banners if banner.retry]:
             self.window_requests.append(retries[-1])
         elif self.document is not None:
-            self.window_requests.append(self.document.request)
+            self.window_requests.append(WindowRequest.RELOAD)
 
     def remember(self, path: Path) -> None:
         self.recent = list(dict.fromkeys([path, *self.recent]))[:MAX_RECENT]
 
+    # Opening and reloading.
+
+    def source_for(self, path: Path, entry: str | None) -> Source | None:
+        """How a file was last set up to be read, if it has been shown before."""
+        self._note_visit()
+        visit = self._visits.get((path, entry))
+        return visit and visit.description.objects[0].source
+
     def show(self, document: Document) -> None:
-        """Replace the document, and play its default clip."""
-        self.mix.start_over()
-        self.props = Props()
-        self.document, self.level = document, 0
-        self.selection = Selection()
-        self.weighting.forget_vertices()
-        self.camera = self.previous = self.offer = None
-        self.play_default()
+        """Replace the scene by a file's. One that was shown before comes back as it was left."""
+        self._note_visit()
+        visit = self._visits.get((document.path, document.source.entry))
+        description = visit.description if visit else SceneDescription().added(document.source)
+        name = description.objects[0].name
+        self.description = replace(description.changed(name, source=document.source), subject=None)
+        self.history, self.camera = (visit.history, visit.camera) if visit else (History(), CameraDescription())
+        self.documents, self.scene, self.opened = {name: document}, Scene(), self.opened + 1
+        self.display.level_by_distance = False
+        self.previous = self._selected_in = self._playing = None
+        self._follow()
+        if visit and visit.playback.clip == self.playback.clip:
+            self.playback.resume(visit.playback)
+        self.playback.playing = self.playback.clip is not None and (visit is None or visit.playback.playing)
+        self.pose()
 
-    def play_default(self) -> None:
-        clip = self.document.model.default_clip if self.document else None
-        self.choose_clip(None if clip is None else clip.index)
-        self.playback.playing = clip is not None
+    def put_document(self, name: str, document: Document) -> None:
+        """An object's file has been read, or read again. Everything that was done to it stays."""
+        self._follow({**self.documents, name: document})
 
-    def choose_clip(self, index: int | None) -> None:
-        """None is the rest pose."""
-        if index is None or self.document is None:
-            self.playback.start(None)
-        else:
-            clip = self.document.model.clips[index]
-            self.playback.start(index, clip.duration, clip.fps, clip.first_frame)
+    def _note_visit(self) -> None:
+        if (main := self.main) is not None:
+            visit = _Visit(self.description, self.history, replace(self.playback), self.camera)
+            self._visits[main.path, main.source.entry] = visit
+
+    # Changing the scene.
+
+    def edit(self, description: SceneDescription, documents: Mapping[str, Document] | None = None) -> None:
+        """A step that can be undone. `documents` are those of new objects, if they have been read already."""
+        if description.objects != self.description.objects:
+            self.history.record(self.description.objects)
+        self.navigate(description, documents)
+
+    def navigate(self, description: SceneDescription, documents: Mapping[str, Document] | None = None) -> None:
+        """As `edit`, for what only chooses where to look: no step to undo."""
+        if description != self.description or documents:
+            self.description = description
+            self._follow({**self.documents, **(documents or {})})
+
+    def change(self, **fields: Any) -> None:
+        """Edit some fields of the subject."""
+        self.edit(self.description.changed(self.subject.name, **fields))
+
+    def hold(self, mapping: str, values: Mapping[str, Any]) -> None:
+        """Edit some entries of one of the subject's mappings, such as "morphs". None hands one back to the file."""
+        merged = {**getattr(self.subject, mapping), **values}
+        self.change(**{mapping: {label: value for label, value in merged.items() if value is not None}})
+
+    def undo(self) -> None:
+        self._restore(self.history.undo(self.description.objects))
+
+    def redo(self) -> None:
+        self._restore(self.history.redo(self.description.objects))
+
+    def _restore(self, objects: Objects) -> None:
+        """Each object goes on playing the clip that it plays now."""
+        now = {one.name: {"clip": one.clip, "pose": one.pose} for one in self.description.objects}
+        kept = tuple(replace(one, **now.get(one.name, {})) for one in objects)  # type: ignore[arg-type]
+        subject = self.description.subject
+        self.navigate(
+            replace(self.description, objects=kept, subject=subject if subject in {one.name for one in kept} else None)
+        )
+
+    def _follow(self, documents: Mapping[str, Document] | None = None) -> None:
+        """Bring the live scene, the selection and the playhead into line with the description."""
+        documents = self.documents if documents is None else documents
+        self.documents = {
+            one.name: document if document.up == one.up else document.stood_up(one.up)
+            for one in self.description.objects
+            if (document := documents.get(one.name)) is not None
+        }
+        instances = {name: document.instance for name, document in self.documents.items()}
+        apply(self.scene, replace(self.description, time=self.playback.time), instances)
+        self._follow_subject()
+        self._follow_clip()
+        self.pose()
+        self.redraw = True
+
+    def _follow_subject(self) -> None:
+        """The selection outlasts a reload of its object."""
+        before, document = self._selected_in, self.document
+        self._selected_in = document and (self.subject.name, document)
+        if self._selected_in != before:
+            self.weighting.forget_vertices()
+            if before and document and before[0] == self.subject.name:
+                self.selection = self.selection.carried(before[1].model, document.model)
+            else:
+                self.selection = Selection()
+
+    def _follow_clip(self) -> None:
+        """The same clip, read again, keeps its place, its loop range and its zoom."""
+        if (performer := self.scene.performer) is None or performer.looping is None:
+            return
+        clip, before = performer.looping.clip, self._playing
+        self._playing = performer.name, clip and labels(performer.model.clips)[clip.index], clip
+        if self._playing != before:
+            left = replace(self.playback)
+            self.playback.start(clip)
+            if before is not None and (before[0] != performer.name or before[1] == self._playing[1]):
+                self.playback.resume(left, ranges=before[0] == performer.name)
+
+    # Playing and selecting.
+
+    def choose_clip(self, index: int | None, *, bind: bool = False) -> None:
+        """Among the performer's, from its start. None is the rest pose, or with `bind` the bind pose."""
+        if (performer := self.performer) is None:
+            return
+        clips = performer.model.clips
+        chosen = (
+            {"pose": "bind" if bind else "rest"} if index is None else {"pose": "clip", "clip": labels(clips)[index]}
+        )
+        self.navigate(self.description.changed(self.performing.name, **chosen))
+        self.playback.start(None if index is None else clips[index])
 
     def step_clip(self, steps: int) -> None:
         """Move round the clip list. The rest pose is its first row."""
-        if self.document is not None:
-            rows = [None, *range(len(self.document.model.clips))]
+        if self.performer is not None:
+            rows = [None, *range(len(self.performer.model.clips))]
             self.choose_clip(rows[(rows.index(self.playback.clip) + steps) % len(rows)])
 
     def select(self, node: int | None, *, reveal: bool = True, extend: bool = False) -> None:
-        """With `extend`, the node joins the selection, or leaves it if it was in it."""
+        """A node of the subject. With `extend` it joins the selection, or leaves it if it was in it."""
         before = self.selection.nodes if extend else ()
         nodes = [kept for kept in before if kept != node] + ([] if node is None or node in before else [node])
         self.selection.node, self.selection.others = nodes[-1] if nodes else None, tuple(nodes[:-1])
-        self.selection.reveal = reveal and node is not None
+        self.selection.reveal, self.selection.whole = reveal and node is not None, False
+
+    def select_object(self, name: str | None) -> None:
+        """Make it the subject, selected as a whole. None selects nothing, and the first object is the subject."""
+        self.navigate(replace(self.description, subject=name))
+        self.select(None)
+        self.selection.whole = name is not None
 
     def pose(self) -> None:
-        """Bring the instance to the playhead."""
-        if self.document is not None:
-            self.document.instance.adjustment = in_place if self.playback.in_place else None
-            self.mix.pose(self.document.instance, self.playback)
+        """Bring the scene to the playhead."""
+        if (performer := self.scene.performer) is not None and (blend := performer.looping) is not None:
+            performer.instance.play(self.reblend(blend) if self.reblend else blend, self.playback.time)
+        self.scene.update()
 
     def announce(self, banner: Banner) -> None:
         if banner not in self.banners:

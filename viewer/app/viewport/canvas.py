@@ -2,11 +2,10 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 
 import moderngl
 
-from viewer.app.viewport.shot import Shot
+from viewer.app.viewport.picture import Picture
 from viewer.gpu.camera import View
 from viewer.gpu.device.render_device import RenderDevice
 from viewer.gpu.device.target import RenderTarget
@@ -34,24 +33,24 @@ class Canvas:
         self._fine = RenderTarget(ctx, (1, 1), _SAMPLES)
         self._quick = RenderTarget(ctx, (1, 1)) if self.device.software else self._fine
         self._on_show = self._fine
-        self._shot: Shot | None = None
+        self._picture: Picture | None = None
         self._changed_at = 0.0
         self._fine_steps: Iterator[bool] = iter(())  # those left to do, each saying whether it was the last
         self._kept_unmarked = False  # whether `_quick`, not being on show, holds the fine picture without highlights
 
-    def show(self, shot: Shot, view: View, now: float) -> moderngl.Texture:
+    def show(self, picture: Picture, view: View, now: float) -> moderngl.Texture:
         """Call on every frame until `settled`."""
-        before, self._shot = self._shot, shot
+        before, self._picture = self._picture, picture
         was_settled, self.settled = self.settled, True  # a picture that fails is not tried over and over
-        if shot == before:
+        if picture == before:
             self.settled = was_settled or (now - self._changed_at >= _SETTLING_SECONDS and next(self._fine_steps))
-        elif was_settled and before is not None and before.unmarked() == shot.unmarked():
+        elif was_settled and before is not None and before.unmarked() == picture.unmarked():
             # A highlight alone keeps the finish, or edges would flicker as the pointer passes over bones.
-            self._fine_steps = self._paint_finely(shot, view)
+            self._fine_steps = self._paint_finely(picture, view)
             self.settled = next(self._fine_steps)
         else:
-            self._changed_at, self._fine_steps, self._kept_unmarked = now, self._paint_finely(shot, view), False
-            self._paint_quickly(shot, view)
+            self._changed_at, self._fine_steps, self._kept_unmarked = now, self._paint_finely(picture, view), False
+            self._paint_quickly(picture, view)
             self.settled = False
         return self._on_show.texture
 
@@ -59,36 +58,41 @@ class Canvas:
         for owned in (self._fine, self._quick, self.device):
             owned.release()
 
-    def _paint_quickly(self, shot: Shot, view: View) -> None:
-        as_lines = self.device.proxy_lod and shot.bones.opacity > 0 and len(shot.instance.model.bones) > _MANY_BONES
-        lighter = replace(shot, bones=replace(shot.bones, as_lines=as_lines))
-        picture = self._picture(self._quick, lighter, view, moving=True)
-        self.draw_calls, self.sketched = picture.render().draw_calls, picture.simplified or as_lines
-        self._put_on_show(self._quick, shot, view)
+    def _paint_quickly(self, picture: Picture, view: View) -> None:
+        as_lines = (
+            self.device.proxy_lod
+            and picture.bones.opacity > 0
+            and len(picture.bones.instance.model.bones) > _MANY_BONES
+        )
+        lighter = picture.with_bones(as_lines=as_lines)
+        passes = self._passes(self._quick, lighter, view, moving=True)
+        self.draw_calls, self.sketched = passes.render().draw_calls, passes.simplified or as_lines
+        self._put_on_show(self._quick, picture, view)
 
-    def _paint_finely(self, shot: Shot, view: View) -> Iterator[bool]:
+    def _paint_finely(self, picture: Picture, view: View) -> Iterator[bool]:
         ctx, software = self.device.ctx, self.device.software
         if self._kept_unmarked:
             ctx.copy_framebuffer(self._fine.framebuffer, self._quick.framebuffer)
         else:
-            picture = self._picture(self._fine, shot, view, moving=False)
-            for _ in picture.steps(_STEP_INDICES if software else math.inf):
+            passes = self._passes(self._fine, picture, view, moving=False)
+            for _ in passes.steps(_STEP_INDICES if software else math.inf):
                 yield False
-            self.draw_calls, self.sketched = picture.stats.draw_calls, False
+            self.draw_calls, self.sketched = passes.stats.draw_calls, False
             if software:
                 ctx.copy_framebuffer(self._quick.framebuffer, self._fine.framebuffer)
                 self._kept_unmarked = True
-        self._put_on_show(self._fine, shot, view)
+        self._put_on_show(self._fine, picture, view)
         yield True
 
-    def _picture(self, target: RenderTarget, shot: Shot, view: View, *, moving: bool) -> RenderPasses:
-        target.resize(shot.size)
-        overlays = [*shot.scenery, shot.unmarked().bones]
-        return RenderPasses(self.device, target.framebuffer, shot.things, view, overlays, look=shot.look, moving=moving)
+    def _passes(self, target: RenderTarget, picture: Picture, view: View, *, moving: bool) -> RenderPasses:
+        target.resize(picture.size)
+        shown = picture.unmarked().shown
+        drawables, overlays = shown.drawables, shown.overlays
+        return RenderPasses(self.device, target.framebuffer, drawables, view, overlays, look=shown.look, moving=moving)
 
-    def _put_on_show(self, target: RenderTarget, shot: Shot, view: View) -> None:
+    def _put_on_show(self, target: RenderTarget, picture: Picture, view: View) -> None:
         target.framebuffer.use()
-        draw_overlays(self.device, target.framebuffer, shot.marks, "over", view)
+        draw_overlays(self.device, target.framebuffer, picture.marks, "over", view)
         target.resolve()
         self._on_show = target
         self.paint_count += 1

@@ -1,38 +1,25 @@
 """What the viewport hands to its layers on each frame."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from viewer.animation import ModelInstance
 from viewer.app.state.document import Document
 from viewer.app.state.state import State
 from viewer.app.ui.widgets import Rectangle
 from viewer.app.viewport.navigator import Navigator
 from viewer.gpu.camera import View
-from viewer.gpu.passes.drawable import Drawable
 from viewer.maths import Floats
 
 
 @dataclass(frozen=True)
 class ViewportContext:
     state: State
-    document: Document
+    document: Document  # the subject's
     navigator: Navigator
     area: Rectangle  # in the window, in logical pixels
     scale: float  # real pixels to a logical one
-    thing: Drawable  # the document's instance, or the many that stand in for it
-
-    @property
-    def alone(self) -> bool:
-        """Whether the document's own instance is on show."""
-        return self.thing is self.document.instance
-
-    @cached_property
-    def props(self) -> list[ModelInstance]:
-        """The attached models, each where its bone is."""
-        return self.state.props.follow(self.document.instance) if self.alone else []
+    alone: bool  # whether the scene is on show, and not a scatter or a crowd in its place
 
     @property
     def shows_mesh(self) -> bool:
@@ -42,9 +29,10 @@ class ViewportContext:
 
 @dataclass(frozen=True)
 class Projection:
-    view: View
+    view: View  # from the subject's model space; for projecting only, since it may hold a scale
     area: Rectangle
     scale: float
+    scene_view: View
 
     def places(self, points: Floats) -> Floats:
         """(n, 2): where points of model space lie in the window; NaN behind the eye."""
@@ -52,3 +40,7 @@ class Projection:
         pixels = np.where((projected[:, 2:] > 0) | self.view.orthographic, projected[:, :2], np.nan)
         places: Floats = (pixels + np.round(np.array(self.area[:2]) * self.scale)) / self.scale
         return places
+
+    def ray(self, pointer: tuple[float, float]) -> tuple[Floats, Floats]:
+        """Through a place in the window: its origin and direction, in the scene's space."""
+        return self.scene_view.ray(np.multiply(pointer, self.scale) - np.round(np.array(self.area[:2]) * self.scale))

@@ -58,13 +58,6 @@ class FramingBounds:
             poses.append((outline(probe, VERTEX_BUDGET // len(furthest)), self._centre(probe.pose.world)))
         return poses
 
-    def bone_outline(self, node: int) -> Floats:
-        """The joint and all the joints below it."""
-        marked = np.arange(len(self._model.nodes)) == node
-        below = self._model.hierarchy.with_descendants(marked)
-        points: Floats = self.instance.pose.world[below, 3, :3] @ self.upright
-        return points
-
     def centre(self) -> Floats:
         """The middle of the skeleton, which moves more calmly than that of the bounds."""
         return self._centre(self.instance.pose.world)

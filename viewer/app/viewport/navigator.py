@@ -1,12 +1,13 @@
 """The viewport's camera over time: framing, following and gliding. No UI and no clock."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from viewer.app.viewport.framing_bounds import FramingBounds
-from viewer.app.viewport.orbit import Orbit
 from viewer.gpu.camera import DEFAULT_FILL, Camera
+from viewer.gpu.orbit import Orbit
 from viewer.maths import Floats
 from viewer.model import Clip
 
@@ -36,15 +37,15 @@ class Navigator:
     def gliding(self) -> bool:
         return self._goal is not None
 
-    def reset(self, *, glide: bool = True) -> None:
-        """Frame the whole clip from the usual angle, or follow the figure if that leaves it too small."""
+    def reset(self, *, glide: bool = True, others: Sequence[Floats] = ()) -> None:
+        """Frame the whole clip and the points of `others` from the usual angle, or follow a figure left too small."""
         self._start_clip()
         self._anchor = self.figure.centre()
         poses = self.figure.measure(self._clip).extremes
         # As a following camera would see them. That is no closer for a thing that grows or comes apart.
         in_place = [points + (self._anchor - centre) * self._followed_axes for points, centre in poses]
-        whole = Orbit().fitted(np.concatenate([points for points, _ in poses]), self.aspect)
-        close = Orbit().fitted(np.concatenate(in_place), self.aspect)
+        whole = Orbit().fitted(np.concatenate([*(points for points, _ in poses), *others]), self.aspect)
+        close = Orbit().fitted(np.concatenate([*in_place, *others]), self.aspect)
         self.following = DEFAULT_FILL * close.distance / whole.distance < _SMALLEST_FILL
         self._glide(close if self.following else whole)
         if not glide:
@@ -55,13 +56,9 @@ class Navigator:
         self._start_clip()
         self.orbit, self.following = other._heading if other.through is None else other._free, other.following
 
-    def frame(self, node: int | None) -> None:
-        """Fill the view with a bone and those below it, or with the whole figure."""
-        if node is None:
-            self._glide(self._heading.fitted(self.figure.outline(), self.aspect))
-        else:
-            smallest = self.figure.size * _BONE_SURROUNDINGS
-            self._glide(self._heading.fitted(self.figure.bone_outline(node), self.aspect, smallest))
+    def frame(self, points: Floats, *, bone: bool = False) -> None:
+        """Fill the view with some points. A `bone` is shown with a little of what surrounds it."""
+        self._glide(self._heading.fitted(points, self.aspect, self.figure.size * _BONE_SURROUNDINGS * bone))
 
     def show(self, points: Floats, pitch: float, furthest: float) -> None:
         """Fill the view with other points than the figure's, or look at their middle from `furthest` away."""

@@ -14,23 +14,27 @@ from viewer.app.state.requests import CameraRequest
 from viewer.app.state.state import State
 from viewer.app.tools.instancing.preview import InstancingPreview, flown
 from viewer.app.tools.instancing.state import Many
-from viewer.app.tools.weights.vertex_picking import vertex_at
 from viewer.app.ui.widgets import Rectangle, extending
 from viewer.app.viewport.canvas import Canvas
 from viewer.app.viewport.compass import draw_compass
 from viewer.app.viewport.context import Projection, ViewportContext
 from viewer.app.viewport.navigator import Navigator
-from viewer.app.viewport.picking import CLOSE_REACH, REACH, Picker, bones_near
+from viewer.app.viewport.picking import CLOSE_REACH, REACH, Hit, Picker, bones_near, mesh_hit
+from viewer.app.viewport.picture import Picture, describe
 from viewer.app.viewport.pointer import Pointer
-from viewer.app.viewport.shot import Shot
 from viewer.app.viewport.toolbar import draw_toolbar
 from viewer.compose.levels import level_at
 from viewer.gpu.look import WEIGHT_MODES
-from viewer.gpu.overlays import Bones
-from viewer.gpu.overlays.bones import OVER_MESH
+from viewer.gpu.overlays.outline import outline
 from viewer.gpu.overlays.skeleton import Skeleton
 from viewer.gpu.resources.gpu_model import GpuModel
+from viewer.gpu.scene_view import camera_of, orbit_of, view_of
 from viewer.maths import Floats
+from viewer.maths.transforms import transform_points
+from viewer.model.name_matching import labels
+from viewer.scene.description import CameraDescription
+from viewer.scene.evaluation import camera_labels, subject_of
+from viewer.scene.scene import Scene, SceneObject
 
 _SIDES = {CameraRequest.FRONT: (0.0, 0.0), CameraRequest.RIGHT: (90.0, 0.0), CameraRequest.TOP: (0.0, 90.0)}
 _FIELD_PITCH = 25.0  # degrees; high enough to see past the front row
@@ -41,8 +45,8 @@ class Viewport:
     def __init__(self, ctx: moderngl.Context) -> None:
         self.canvas = Canvas(ctx)
         self.navigator: Navigator | None = None
-        self.places: Floats = np.zeros((0, 2))  # of every node in the window; NaN behind the eye
-        self._document: Document | None = None
+        self.places: Floats = np.zeros((0, 2))  # of the subject's nodes in the window; NaN behind the eye
+        self._framed: tuple[int, Document] | None = None  # which opening, and its first object
         self._pointer = Pointer()
         self._picker = Picker()
         self.preview = InstancingPreview()
@@ -55,29 +59,30 @@ class Viewport:
         self.canvas.release()
 
     def draw(self, state: State) -> None:
-        document = state.document
         corner, size = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail()
-        if document is None or size.x < 1 or size.y < 1:
+        if (main := state.main) is None or size.x < 1 or size.y < 1:
             return
         area = (corner.x, corner.y, corner.x + size.x, corner.y + size.y)
-        navigator = self._navigator_for(state, document, size.x / size.y)
-        self._multiply(state, document, navigator)
-        self._steer(state, navigator, area)
-        self._choose_detail(state, document, navigator)
-
         scale = imgui.get_io().display_framebuffer_scale.x
         left, top, right, bottom = (round(edge * scale) for edge in area)
-        context = ViewportContext(state, document, navigator, area, scale, self.preview.thing or document.instance)
-        shot = _shot(context, self.preview.revision, (max(right - left, 1), max(bottom - top, 1)))
-        view = shot.view()
-        projection = Projection(view, area, scale)
-        self.places = projection.places(document.instance.pose.world[:, 3, :3])
-        if self._pointer.pointing:
-            self._point(context, projection, shot.bones.opacity > 0)
-        selection = state.selection
-        marked = replace(shot.bones, selected=selection.node, hovered=selection.hovered, others=selection.others)
+        state.viewport_size = max(right - left, 1), max(bottom - top, 1)
+        navigator = self._navigator_for(state, main, size.x / size.y)
+        self._multiply(state, main, navigator)
+        self._steer(state, main, navigator, area)
+        self._choose_detail(state, main, navigator)
 
-        texture = self.canvas.show(replace(shot, bones=marked), view, time.perf_counter())
+        subject, (picture, projection) = state.document, self._picture(state, area, scale)
+        if self._pointer.pointing:
+            self._point(state, projection, picture.bones.opacity > 0)
+        if state.document is not subject:
+            picture, projection = self._picture(state, area, scale)
+        context = ViewportContext(state, state.document or main, navigator, area, scale, self.preview.thing is None)
+        extras = [overlay for tool in all_tools() for make in tool.overlays if (overlay := make(context)) is not None]
+        picture = replace(picture, shown=replace(picture.shown, scenery=(*picture.shown.scenery, *extras)))
+        selection = state.selection
+        picture = picture.with_bones(selected=selection.node, hovered=selection.hovered, others=selection.others)
+
+        texture = self.canvas.show(picture, projection.scene_view, time.perf_counter())
         imgui.get_window_draw_list().add_image(
             imgui.ImTextureRef(texture.glo), (left / scale, top / scale), (right / scale, bottom / scale)
         )
@@ -87,74 +92,99 @@ class Viewport:
             draw_card(context, projection)
         draw_compass(navigator, area)
         state.of(Many).draws, state.of(Many).shown = self.canvas.draw_calls, self.preview.thing
-        state.camera = navigator.through
         draw_toolbar(state, area, sketched=self.canvas.sketched)
         state.redraw |= navigator.gliding or not self.canvas.settled
 
-    def _navigator_for(self, state: State, document: Document, aspect: float) -> Navigator:
-        if self.navigator is None or document is not self._document:
-            before, self.navigator = self.navigator, Navigator(document.figure)
+    def _picture(self, state: State, area: Rectangle, scale: float) -> tuple[Picture, Projection]:
+        description, scene, size = describe(state), state.scene, state.viewport_size
+        if (wanted := description.overlays).bone_names:  # ImGui writes them, in the system's fonts
+            description = replace(description, overlays=replace(wanted, bone_names=False, bones=True))
+        shown = view_of(
+            scene,
+            description,
+            environment=state.environment and state.environment.environment,
+            ghost=state.ghost and state.ghost.instance,
+            scale=scale,
+            tints=state.weighting.tints,
+            stand_in=self.preview.thing,
+        )
+        shown, bounds = replace(shown, revisions=(*shown.revisions, self.preview.revision)), shown.bounds()
+        view = camera_of(scene, description, size[0] / size[1], bounds).resolve(size, scene.space, bounds)
+        subject = subject_of(scene, description.subject)
+        projection = Projection(replace(view, view=subject.matrix @ view.view), area, scale, view)
+        self.places = projection.places(subject.instance.pose.world[:, 3, :3])
+        return Picture(shown, description.camera, size), projection
+
+    def _navigator_for(self, state: State, main: Document, aspect: float) -> Navigator:
+        if self.navigator is None or self._framed is None or main is not self._framed[1]:
+            before, self.navigator = self.navigator, Navigator(main.figure)
             self.navigator.aspect = aspect
-            if before is not None and document.reloaded:
+            if before and self._framed and (self._framed[0], self._framed[1].up) == (state.opened, main.up):
                 self.navigator.take_over(before)
             else:
                 self.navigator.reset(glide=False)
-            state.display.follow = self.navigator.following
-            self._document = document
+                left = orbit_of(state.camera)  # where it was when this file was last shown
+                if left is not None and (self._framed is None or self._framed[0] != state.opened):
+                    self.navigator.fly_to(left)
+            state.display.follow, self._framed = self.navigator.following, (state.opened, main)
         self.navigator.aspect = aspect
         return self.navigator
 
-    def _multiply(self, state: State, document: Document, navigator: Navigator) -> None:
-        many, dragging = state.of(Many), imgui.is_any_item_active() and self.preview.belongs_to(document)
-        if not dragging and self.preview.build(many, document):  # not at every step of a slider
+    def _multiply(self, state: State, main: Document, navigator: Navigator) -> None:
+        many, dragging = state.of(Many), imgui.is_any_item_active() and self.preview.belongs_to(main)
+        if not dragging and self.preview.build(many, main):  # not at every step of a slider
             state.camera_requests.append(CameraRequest.RESET)
         state.display.follow &= self.preview.thing is None
-        if many.flying and (outline := self.preview.outline()) is not None:
-            navigator.fly_to(flown(navigator.orbit, outline, min(imgui.get_io().delta_time, _LONGEST_STEP)))
-            state.camera, state.redraw = None, True
+        if many.flying and (field := self.preview.outline()) is not None:
+            navigator.fly_to(flown(navigator.orbit, field, min(imgui.get_io().delta_time, _LONGEST_STEP)))
+            state.camera, state.redraw = replace(state.camera, through=None), True
 
-    def _choose_detail(self, state: State, document: Document, navigator: Navigator) -> None:
-        eye, model = navigator.orbit.eye @ document.figure.upright.T, document.model
-        level = level_at(model, float(np.linalg.norm(eye))) if state.level is None else state.level
-        document.instance.level = level if level < len(model.levels) else 0  # a reloaded file may have fewer
-        document.instance.influence_cap = state.weighting.cap
-        self.preview.update(state, document.instance, eye)
+    def _choose_detail(self, state: State, main: Document, navigator: Navigator) -> None:
+        eye, model = navigator.orbit.eye @ main.figure.upright.T, main.model
+        if state.display.level_by_distance and len(model.levels):
+            level = labels(model.levels)[level_at(model, float(np.linalg.norm(eye)))]
+            state.navigate(state.description.changed(state.scene.objects[0].name, level=level))
+        self.preview.update(state, main.instance, eye)
 
-    def _steer(self, state: State, navigator: Navigator, area: Rectangle) -> None:
-        navigator.look_through(state.camera)
+    def _steer(self, state: State, main: Document, navigator: Navigator, area: Rectangle) -> None:
+        cameras = camera_labels(main.model) if main.cameras else None
+        number = None if cameras is None or state.camera.through is None else cameras.find(state.camera.through)
+        navigator.look_through(None if number is None else main.cameras[number])
         navigator.follow(state.display.follow)
         navigator.advance(min(imgui.get_io().delta_time, _LONGEST_STEP))
         while state.camera_requests:
             match request := state.camera_requests.pop(0):
                 case CameraRequest.RESET | CameraRequest.FRAME_SELECTION if (
-                    outline := self.preview.outline()
+                    field := self.preview.outline()
                 ) is not None:
                     stages = state.of(Many).stages if request is CameraRequest.RESET else None
-                    navigator.show(outline, _FIELD_PITCH, stages.viewing_distance if stages else math.inf)
+                    navigator.show(field, _FIELD_PITCH, stages.viewing_distance if stages else math.inf)
                 case CameraRequest.RESET:
-                    navigator.reset()
+                    navigator.reset(others=[_outline(state.scene, one) for one in state.scene.objects if one.shown])
                 case CameraRequest.FRAME_SELECTION:
-                    navigator.frame(state.selection.node)
+                    navigator.frame(_selected_points(state), bone=state.selection.node is not None)
                 case _:
                     navigator.look_from(*_SIDES[request])
         self._pointer.update(navigator, state.display, area)
-        state.display.follow = navigator.following
+        state.display.follow, orbit = navigator.following, navigator.orbit
+        through = None if navigator.through is None else state.camera.through
+        state.camera = CameraDescription(
+            orbit.yaw, orbit.pitch, orbit.target, orbit.distance, state.display.orthographic, through
+        )
 
-    def _point(self, context: ViewportContext, projection: Projection, bones_shown: bool) -> None:
-        state, document = context.state, context.document
-        inspecting = state.display.mode in WEIGHT_MODES and context.shows_mesh and context.alone
-        reach = CLOSE_REACH if inspecting else REACH
+    def _point(self, state: State, projection: Projection, bones_shown: bool) -> None:
+        instance = subject_of(state.scene, state.description.subject).instance
+        has_meshes = state.display.mesh and self.preview.thing is None
+        inspecting = state.display.mode in WEIGHT_MODES and has_meshes
         mouse = imgui.get_mouse_pos()
-        pointer = (mouse.x, mouse.y)
-        near = bones_near(Skeleton.shown(document.instance), self.places, pointer, reach) if bones_shown else []
-        if self._pointer.clicked and inspecting and not near:
-            state.weighting.vertex = vertex_at(document.instance, projection, pointer)
-            if state.weighting.vertex is not None:
-                return
+        pointer, reach = (mouse.x, mouse.y), CLOSE_REACH if inspecting else REACH
+        near = bones_near(Skeleton.shown(instance), self.places, pointer, reach) if bones_shown else []
         if self._pointer.clicked and extending():
             state.select(near[0] if near else None, extend=True)
-        elif self._pointer.clicked:
+        elif self._pointer.clicked and near:
             state.select(self._picker.click(near, pointer, state.selection.node))
+        elif self._pointer.clicked:
+            _click_mesh(state, mesh_hit(state.scene, *projection.ray(pointer)) if has_meshes else None, inspecting)
         if near:
             # While cycling through overlaps, the nearest must not stay lit beside the chosen one.
             chosen = state.selection.node
@@ -162,24 +192,34 @@ class Viewport:
             state.selection.hover(chosen if chosen is not None and cycling else near[0])
 
 
-def _shot(context: ViewportContext, revision: int, size: tuple[int, int]) -> Shot:
-    instance, display, navigator = context.document.instance, context.state.display, context.navigator
-    # With no mesh on show the bones are the model, so they cannot be hidden.
-    opacity = 1.0 if not context.shows_mesh else OVER_MESH if display.bones else 0.0
-    if not context.alone:
-        opacity = 0.0
-    return Shot(
-        instance,
-        instance.pose,
-        context.thing,
-        revision,
-        tuple((prop, (prop.pose, prop.world.tobytes())) for prop in context.props),
-        navigator.orbit,
-        navigator.through,
-        display.orthographic,
-        size,
-        context.shows_mesh,
-        context.state.look,
-        tuple(overlay for tool in all_tools() for make in tool.overlays if (overlay := make(context)) is not None),
-        Bones(instance, opacity, scale=context.scale, axes=context.state.posing.axes and context.alone),
-    )
+def _click_mesh(state: State, hit: Hit | None, inspecting: bool) -> None:
+    """Under a weight map, a click on the subject inspects a vertex and keeps the bones that are selected."""
+    if hit is None:
+        state.select_object(None)
+    elif hit.object != state.subject.name:
+        state.select_object(hit.object)
+    elif not inspecting:
+        state.select(hit.vertex.node)
+    if inspecting:
+        state.weighting.vertex = hit and hit.vertex
+
+
+def _upright(scene: Scene, one: SceneObject, points: Floats) -> Floats:
+    upright: Floats = transform_points(points, one.matrix) @ scene.space.upright()[:3, :3]
+    return upright
+
+
+def _outline(scene: Scene, one: SceneObject) -> Floats:
+    return _upright(scene, one, outline(one.instance) @ one.model.space.upright()[:3, :3].T)
+
+
+def _selected_points(state: State) -> Floats:
+    """In the scene's upright space: a bone with all below it, a mesh, an object, or else everything."""
+    scene, node = state.scene, state.selection.node
+    subject = subject_of(scene, state.description.subject)
+    if node is None:
+        framed = [subject] if state.selection.whole else [one for one in scene.objects if one.shown] or [subject]
+        return np.concatenate([_outline(scene, one) for one in framed])
+    joints = subject.instance.pose.world[sorted(subject.model.hierarchy.branches([node])), 3, :3]
+    vertices = subject.instance.vertices(node)
+    return _upright(scene, subject, vertices if len(vertices) and len(joints) == 1 else joints)

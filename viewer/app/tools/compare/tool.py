@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,19 +19,11 @@ from viewer.app.state.requests import FileDialog
 from viewer.app.state.state import State
 from viewer.app.ui import forms, lists, theme, widgets
 from viewer.app.ui.theme import Icon
-from viewer.app.viewport.context import ViewportContext
-from viewer.gpu.overlays import Ghost
+from viewer.scene.description import SceneDescription
 from viewer.words import counted
 
 if TYPE_CHECKING:
-    from viewer.analysis.diff import Change
-
-if TYPE_CHECKING:
-    from viewer.analysis.diff import Diff
-
-if TYPE_CHECKING:
-    from viewer.analysis.diff import Diff
-    from viewer.app.state.document import Document
+    from viewer.analysis.diff import Change, Diff
 
 
 @dataclass
@@ -54,13 +46,14 @@ class Comparing:
         self._read(state)
         comparison = state.of(Comparison)
         other = state.previous if comparison.with_previous else comparison.file
-        pair = (other, state.document) if other and state.document else None
+        pair = (other, state.main) if other and state.main else None
         if pair != self._pair:
             self._pair, comparison.other, comparison.result = pair, other, None
             self._pending = in_background("comparison", partial(_compare, *pair)) if pair else None
         if self._pending is not None and self._pending.done():
             done, self._pending = self._pending, None
             comparison.result = done.result()
+        state.ghost = comparison.other if comparison.ghost else None
 
     def after_panels(self, state: State) -> None:
         state.redraw |= self._other.reading or self._pending is not None
@@ -81,23 +74,11 @@ def _compare(old: Document, new: Document) -> Diff:
     return diff(old.model, new.model)
 
 
-_COLOUR = 0xE879F9  # unlike the onion skins, the bones and the selection
-_OPACITY = 0.35
-
-
-def ghost(context: ViewportContext) -> Ghost | None:
-    comparison, shown = context.state.of(Comparison), context.document.instance
-    if comparison.other is None or not comparison.ghost or not context.alone:
-        return None
-    from viewer.analysis.diff import pair_clips
-
-    other = comparison.other.instance
-    clip = next((old for old, new in pair_clips(other.model, shown.model) if new and new is shown.clip), None)
-    other.adjustment = shown.adjustment
-    other.seek(clip, shown.time)
-    # Drawing reconciles the axes, which leaves the unit.
-    other.world = shown.space.axes_to(other.space) @ other.space.conversion_to(shown.space)
-    return Ghost(other, _COLOUR, _OPACITY, "over", context.scale)
+def _describe(state: State, description: SceneDescription) -> SceneDescription:
+    """The file before a reload is gone from the disk, so no description can name it."""
+    if state.ghost is None or state.ghost is not state.of(Comparison).file:
+        return description
+    return replace(description, overlays=replace(description.overlays, ghost=state.ghost.source))
 
 
 _MOST_ROWS = 300
@@ -155,6 +136,7 @@ def _draw_change(state: State, change: Change, name: str) -> None:
 
 
 def _go_to(state: State, change: Change) -> None:
+    state.navigate(replace(state.description, subject=None))
     if change.node_b is not None:
         state.select(change.node_b)
     if change.clip_b is not None:
@@ -172,6 +154,7 @@ def _flip_previous(state: State) -> None:
 
 def _stop(state: State) -> None:
     state.put(Comparison())
+    state.ghost = None
 
 
 def _chosen(state: State, paths: Sequence[Path]) -> None:
@@ -194,6 +177,6 @@ TOOL = Tool(
     commands=_COMMANDS,
     tabs={"compare": ComparePanel},
     tasks={"comparing": Comparing},
-    overlays=(ghost,),
+    describe=_describe,
     file_changed=_stop,
 )

@@ -9,10 +9,10 @@ from viewer.animation import Crowd, ModelInstance
 from viewer.app.state.document import Document
 from viewer.app.state.state import State
 from viewer.app.tools.instancing.state import Kind, Many
-from viewer.app.viewport.orbit import Orbit
 from viewer.compose.combiner import Combiner
 from viewer.compose.levels import level_triangles, stages_of
 from viewer.compose.scatter import Scatter
+from viewer.gpu.orbit import Orbit
 from viewer.maths import Floats
 from viewer.maths.arrays import box_corners
 from viewer.model import ModelError
@@ -41,7 +41,7 @@ class InstancingPreview:
         many.stages = None
         try:
             if many.kind == "scatter":
-                many.stages = many.given or stages_of(document.model)
+                many.stages = many.given if many.given and document.up is None else stages_of(document.model)
                 self.thing = many.scatter.combined(many.stages)
             elif many.kind == "crowd":
                 self.thing = many.scatter.crowd(document.model)

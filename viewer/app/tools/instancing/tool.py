@@ -34,14 +34,14 @@ class ManyPanel:
         return state.of(Many).offered
 
     def draw(self, state: State) -> None:
-        if state.document is None:
+        if state.main is None:
             return
         many = state.of(Many)
         before = replace(many)
         many.kind = forms.segments("many", _KINDS, many.kind)
         widgets.wrapped(_KINDS[many.kind], theme.DIM)
         if many.kind != "one":
-            _draw_settings(many, self._spacing(state.document))
+            _draw_settings(many, self._spacing(state.main))
             imgui.separator()
             if many.problem:
                 widgets.wrapped(many.problem, theme.WARNING)

@@ -1,16 +1,17 @@
 """Motion in space: trails, onion skins, the root's path, and playing in place."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from viewer.analysis.motion import RootMotion, root_motion
-from viewer.app.shell.commands import Command, switch
+from viewer.app.shell.commands import Command, has_model, switch
 from viewer.app.shell.tool import Setting, Tool
 from viewer.app.state.state import State
 from viewer.app.ui import theme, widgets
 from viewer.app.viewport.annotations import NOTE_PADDING, draw_note
 from viewer.app.viewport.context import Projection, ViewportContext
-from viewer.gpu.overlays import OnionSkins, RootPath, Trails
 from viewer.model import RenderModel
+from viewer.model.name_matching import labels
+from viewer.scene.description import SceneDescription
 
 MOST_ONION_SKINS = 4  # on each side of the playhead
 
@@ -26,26 +27,14 @@ class Motion:
 _MARGIN = 10.0
 
 
-def trails(context: ViewportContext) -> Trails | None:
-    nodes = tuple(context.state.selection.nodes)
-    if not (context.state.of(Motion).trails and nodes and context.alone):
-        return None
-    return Trails(context.document.instance, nodes, context.scale)
-
-
-def onion_skins(context: ViewportContext) -> OnionSkins | None:
-    wanted, instance = context.state.of(Motion), context.document.instance
-    if not (wanted.onion_skins and context.alone):
-        return None
-    motion = root_motion(instance.model, instance.clip)
-    stays = context.state.playback.in_place or motion is None or not motion.travels
-    return OnionSkins(instance, wanted.onion_count, wrap=stays and context.state.playback.loop, scale=context.scale)
-
-
-def root_path(context: ViewportContext) -> RootPath | None:
-    if not (context.state.of(Motion).root_path and context.alone):
-        return None
-    return RootPath(context.document.instance, context.document.ground.centre[1], context.scale)
+def _describe(state: State, description: SceneDescription) -> SceneDescription:
+    wanted, document = state.of(Motion), state.document
+    trails = (
+        (labels(document.model.nodes)[node] for node in state.selection.nodes) if document and wanted.trails else ()
+    )
+    onion = wanted.onion_count if wanted.onion_skins else 0
+    overlays = replace(description.overlays, trails=tuple(trails), onion=onion, root_path=wanted.root_path)
+    return replace(description, overlays=overlays)
 
 
 def draw_notes(context: ViewportContext, projection: Projection) -> None:
@@ -70,12 +59,12 @@ def speed_note(model: RenderModel, motion: RootMotion, time: float) -> str:
 
 
 def _notes(context: ViewportContext) -> dict[str, str]:
-    wanted, instance, notes = context.state.of(Motion), context.document.instance, {}
+    wanted, instance, notes = context.state.of(Motion), (context.state.performer or context.document).instance, {}
     if instance.clip is None or not context.alone:
         return {}
     if wanted.root_path and (motion := root_motion(instance.model, instance.clip)):
         notes["speed"] = speed_note(instance.model, motion, instance.time)
-    if context.state.playback.in_place:
+    if _in_place(context.state):
         notes["in_place"] = "Playing in place"
     if wanted.trails and not context.state.selection.nodes:
         notes["hint"] = "Select a bone to see its trail"
@@ -83,6 +72,14 @@ def _notes(context: ViewportContext) -> dict[str, str]:
 
 
 _MENU = "Playback/motion"
+
+
+def _in_place(state: State) -> bool:
+    return state.performer is not None and state.performing.in_place
+
+
+def _flip_in_place(state: State) -> None:
+    state.edit(state.description.changed(state.performing.name, in_place=not _in_place(state)))
 
 
 def _more_onion_skins(state: State) -> None:
@@ -96,14 +93,14 @@ _COMMANDS = (
     Command(
         "more_skins", "More onion skins", _MENU, ("Shift+O",), _more_onion_skins, lambda s: s.of(Motion).onion_skins
     ),
-    switch("in_place", "Play in place", _MENU, "I", part="playback"),
+    Command("in_place", "Play in place", _MENU, ("I",), _flip_in_place, has_model, _in_place),
 )
 
 
 TOOL = Tool(
     commands=_COMMANDS,
     submenus={_MENU: "Motion in space"},
-    overlays=(onion_skins, root_path, trails),
+    describe=_describe,
     annotations=(draw_notes,),
     settings=(
         Setting("motion.trails", Motion, "trails"),

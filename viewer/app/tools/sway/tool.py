@@ -2,37 +2,31 @@
 
 from viewer.animation import VertexSpringSolver
 from viewer.app.shell.tool import Setting, Tool
-from viewer.app.state.document import Document
 from viewer.app.state.state import State
 
 
 class Swaying:
     def __init__(self) -> None:
-        self._document: Document | None = None
-        self._swayer: VertexSpringSolver | None = None
         self._playhead: tuple[int | None, float] | None = None  # where playing left it; None at rest
 
     def before_input(self, state: State, seconds: float) -> None:
-        if state.document is not self._document:
-            self._document, self._playhead = state.document, None
-            document = state.document
-            self._swayer = (
-                VertexSpringSolver(document.instance)
-                if document and VertexSpringSolver.wanted(document.model)
-                else None
-            )
         playback = state.playback
-        if self._swayer is not None and state.display.sway and playback.moving:
-            self._swayer.advance(seconds * playback.speed)
-            self._playhead = (playback.clip, playback.time)
+        if state.display.sway and playback.moving:
+            for solver in _solvers(state):
+                solver.advance(seconds * playback.speed)
+                self._playhead = (playback.clip, playback.time)
 
     def after_panels(self, state: State) -> None:
-        if self._swayer is None or self._playhead is None:
-            return
         playback = state.playback
-        if not (state.display.sway and playback.moving and self._playhead == (playback.clip, playback.time)):
-            self._swayer.rest()
+        undisturbed = state.display.sway and playback.moving and self._playhead == (playback.clip, playback.time)
+        if self._playhead is not None and not undisturbed:
+            for solver in _solvers(state):
+                solver.rest()
             self._playhead, state.redraw = None, True
+
+
+def _solvers(state: State) -> list[VertexSpringSolver]:
+    return [one.springs for one in state.scene.objects if one.springs is not None]
 
 
 TOOL = Tool(tasks={"sway": Swaying}, settings=(Setting("display.sway", "display", "sway"),))

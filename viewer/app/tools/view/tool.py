@@ -5,15 +5,16 @@ from dataclasses import replace
 from viewer.app.shell import menus
 from viewer.app.shell.commands import Action, Command, has_model, switch
 from viewer.app.shell.tool import Setting, Tool, between, one_of
-from viewer.app.state.display import BACKGROUND_NAMES, EXPOSURE_RANGE, LIGHT_TURN_RANGE, SKY
+from viewer.app.state.display import BACKGROUND_NAMES, EXPOSURE_RANGE, LIGHT_TURN_RANGE
 from viewer.app.state.requests import CameraRequest
 from viewer.app.state.state import State
 from viewer.app.ui.theme import Icon
 from viewer.app.viewport.annotations import draw_ground_line
 from viewer.app.viewport.context import Projection, ViewportContext
 from viewer.gpu.look import MODES
-from viewer.gpu.overlays import BACKGROUNDS, GroundShadow, Sky
-from viewer.gpu.passes.overlay import Overlay
+from viewer.gpu.scene_view import ground_of
+from viewer.model.name_matching import labels
+from viewer.scene.description import SceneDescription
 
 
 def _has_hidden_meshes(state: State) -> bool:
@@ -30,8 +31,7 @@ def _hidden_meshes_shown(state: State) -> bool:
 def _flip_hidden_meshes(state: State) -> None:
     if (document := state.document) is not None:
         visible = None if _hidden_meshes_shown(state) else True
-        for node in document.hidden_meshes:
-            document.instance.set_visible(node, visible)
+        state.hold("meshes", {labels(document.model.nodes)[node]: visible for node in document.hidden_meshes})
 
 
 def _camera(request: CameraRequest) -> Action:
@@ -68,29 +68,27 @@ _COMMANDS = (
 # fmt: on
 
 
-def _background(context: ViewportContext) -> Overlay:
-    name = context.state.display.background
-    return Sky(look=context.state.look, space=context.document.model.space) if name == SKY else BACKGROUNDS[name]
-
-
-def _grid(context: ViewportContext) -> Overlay | None:
-    if not context.state.display.grid:
-        return None
-    orbit = context.navigator.orbit
-    return replace(context.document.ground.around(orbit.target, orbit.height), scale=context.scale)
-
-
-def _shadow(context: ViewportContext) -> Overlay | None:
-    display, document = context.state.display, context.document
-    if not (display.shadow and context.shows_mesh):
-        return None
-    return GroundShadow((context.thing, *context.props), document.ground, display.light_turn)
+def _describe(state: State, description: SceneDescription) -> SceneDescription:
+    display = state.display
+    look = replace(
+        description.look,
+        mode=display.mode,
+        exposure=display.exposure,
+        light_turn=display.light_turn,
+        environment=state.environment and state.environment.path,
+        scene_lights=display.scene_lights,
+        background=display.background,
+    )
+    shown = replace(
+        description.overlays, mesh=display.mesh, bones=display.bones, grid=display.grid, shadow=display.shadow
+    )
+    return replace(description, look=look, overlays=shown)
 
 
 def _ground_line(context: ViewportContext, projection: Projection) -> None:
     orbit, (_, top, _, bottom) = context.navigator.orbit, context.area
     if context.state.display.grid and projection.view.orthographic and orbit.pitch == 0:
-        below = (orbit.target[1] - context.document.ground.centre[1]) / orbit.height
+        below = (orbit.target[1] - ground_of(context.state.scene.objects[0].model).centre[1]) / orbit.height
         draw_ground_line(top + (bottom - top) * (0.5 + below), context.area)
 
 
@@ -106,7 +104,7 @@ TOOL = Tool(
         "orthographic": Icon.ORTHOGRAPHIC,
         "frame_selection": Icon.FRAME,
     },
-    overlays=(_background, _grid, _shadow),
+    describe=_describe,
     annotations=(_ground_line,),
     settings=(
         Setting("display.bones", "display", "bones"),

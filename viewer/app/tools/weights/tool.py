@@ -1,26 +1,31 @@
 """The weight views and the engine preview: their commands, and their cards in the viewport."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 from imgui_bundle import imgui
 
-from viewer.analysis.weights import vertex_influences
+from viewer.analysis.weights import locate, placement_at, vertex_influences
 from viewer.animation import ModelInstance
+from viewer.animation.deform import posed_vertices
 from viewer.app.shell.commands import Command, has_model
 from viewer.app.shell.tool import Tool
 from viewer.app.state.per_document import per_document
 from viewer.app.state.state import State
-from viewer.app.tools.weights.state import CAPS, Vertex
-from viewer.app.tools.weights.vertex_picking import vertex_position
+from viewer.app.state.weighting import Vertex
 from viewer.app.ui import lists, theme, widgets
 from viewer.app.ui.widgets import Rectangle
 from viewer.app.viewport.annotations import PLATE
 from viewer.app.viewport.context import Projection, ViewportContext
 from viewer.gpu.look import WEIGHT_MODES, Mode
 from viewer.gpu.shading import vertex_maps, weight_colormap
+from viewer.maths import Floats
+from viewer.model.name_matching import labels
+from viewer.scene.description import SceneDescription
 
+CAPS = (4, 2, 1)
 _WIDTH = 252.0
 _MARGIN = 10.0
 _INSET = 4.0
@@ -49,7 +54,7 @@ class _Cards:
 def draw_weight_cards(context: ViewportContext, projection: Projection) -> None:
     state, cards = context.state, _Cards(context.area)
     mode, vertex = state.display.mode, state.weighting.vertex
-    if state.weighting.cap is not None or mode == "cap-distance":
+    if _cap(state) is not None or mode == "cap-distance":
         _preview_card(cards, state, context.document.instance)
     if mode in WEIGHT_MODES and context.shows_mesh:
         if mode != "cap-distance":
@@ -57,6 +62,19 @@ def draw_weight_cards(context: ViewportContext, projection: Projection) -> None:
         if vertex is not None:
             _mark(projection.places(vertex_position(context.document.instance, vertex))[0])
             _vertex_card(cards, context, vertex)
+
+
+def vertex_position(instance: ModelInstance, vertex: Vertex) -> Floats:
+    """(1, 3) in model space."""
+    placement = placement_at(instance.model, vertex.node)
+    block, row = locate(placement, vertex.number)
+    copies = posed_vertices(instance.model, instance.pose, placement, block, instance.influence_cap, np.array([row]))
+    position: Floats = copies[vertex.copy]
+    return position
+
+
+def _cap(state: State) -> int | None:
+    return state.subject.influence_cap if state.document else None
 
 
 def _legend(cards: _Cards, context: ViewportContext) -> None:
@@ -86,7 +104,7 @@ def _preview_card(cards: _Cards, state: State, instance: ModelInstance) -> None:
     for cell, cap in zip(_cells(cards.row(), len(CAPS) + 1), (None, *CAPS), strict=True):
         if _button(f"cap:{cap or 'all'}", cell):
             preview_cap(state, cap)
-        chosen = cap == state.weighting.cap
+        chosen = cap == _cap(state)
         lists.highlight(cell, theme.faded(theme.ACCENT, 0.25 if chosen else 0.05))
         widgets.paint_centred(cell, str(cap or "All"), theme.ACCENT if chosen else theme.DIM)
     if mapped:
@@ -98,7 +116,7 @@ def _worst_row(row: Rectangle, state: State, instance: ModelInstance) -> None:
     distances = vertex_maps.cap_distances(instance)
     worst, node = max(((float(each.max(initial=0)), node) for node, each in distances.items()), default=(0.0, 0))
     if worst <= vertex_maps.hottest_distance(instance.model) * 1e-4:  # rounding
-        lists.paint_row(row, "Nothing moves in this pose" if state.weighting.cap else "Choose 4, 2 or 1", theme.DIM)
+        lists.paint_row(row, "Nothing moves in this pose" if _cap(state) else "Choose 4, 2 or 1", theme.DIM)
         return
     if _button("cap:worst", row):
         state.weighting.vertex = Vertex(node, int(distances[node].argmax()))
@@ -118,7 +136,7 @@ def _vertex_card(cards: _Cards, context: ViewportContext, vertex: Vertex) -> Non
         if bone >= 0 and imgui.is_item_hovered():
             state.selection.hover(bone)
             widgets.tooltip(model.nodes[bone].name, "Click to select")
-        dropped = state.weighting.cap is not None and place >= state.weighting.cap
+        dropped = _cap(state) is not None and place >= _cap(state)
         bar = (
             _packed(_bone_colours(context.document)[bone].tolist())
             if state.display.mode == "bone-colors"
@@ -193,23 +211,23 @@ def _flip_weights(state: State) -> None:
 
 def _next_cap(state: State) -> None:
     caps = (None, *CAPS)
-    preview_cap(state, caps[(caps.index(state.weighting.cap) + 1) % len(caps)])
+    preview_cap(state, caps[(caps.index(_cap(state)) + 1) % len(caps)])
 
 
 def preview_cap(state: State, cap: int | None) -> None:
     """The map comes and goes with the preview; in between, any shading may be chosen."""
-    if cap is not None and state.weighting.cap is None:
+    if cap is not None and _cap(state) is None:
         state.display.mode = "cap-distance"
     elif cap is None and state.display.mode == "cap-distance":
         state.display.mode = "lit"
-    state.weighting.cap = cap
+    state.change(influence_cap=cap)
 
 
 _COMMANDS = (
     Command("bone_weights", "Weights of selected bones", "Tools/weights", (), _flip_weights, has_model, _shows_weights),
     Command("weight_maps", "Next weight map", "Tools/weights", ("Shift+W",), _next_map, has_model),
     Command("engine_preview", "Engine preview: 4, 2, 1 influences", "Tools/weights", ("Shift+E",), _next_cap, has_model,
-            lambda state: state.weighting.cap is not None),
+            lambda state: _cap(state) is not None),
 )  # fmt: skip
 
 
@@ -220,4 +238,11 @@ def _escape(state: State) -> bool:
     return True
 
 
-TOOL = Tool(commands=_COMMANDS, cards=(draw_weight_cards,), escape=_escape)
+def _describe(state: State, description: SceneDescription) -> SceneDescription:
+    if state.document is None or not _shows_weights(state):
+        return description
+    bones = tuple(labels(state.document.model.nodes)[node] for node in state.selection.nodes)
+    return replace(description, look=replace(description.look, weights=bones))
+
+
+TOOL = Tool(commands=_COMMANDS, describe=_describe, cards=(draw_weight_cards,), escape=_escape)

@@ -1,4 +1,4 @@
-"""The state of the weight views."""
+"""The vertices of the subject that are singled out."""
 
 from __future__ import annotations
 
@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from viewer.gpu.look import Tint
-
-CAPS = (4, 2, 1)
 
 
 class Vertex(NamedTuple):
@@ -18,7 +16,6 @@ class Vertex(NamedTuple):
 
 @dataclass
 class Weighting:
-    cap: int | None = None  # the engine preview's influences for each vertex
     vertex: Vertex | None = None  # the inspected one
     tints: tuple[Tint, ...] = ()
 
