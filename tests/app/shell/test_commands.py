@@ -10,6 +10,7 @@ from viewer.app.state.banner import Banner
 from viewer.app.state.document import Document
 from viewer.app.state.requests import WindowRequest
 from viewer.app.state.state import State
+from viewer.scene.description import Source
 
 
 @pytest.fixture
@@ -20,7 +21,7 @@ def state():
     builder.add_clip("../rig|run", [viewer.Track(root, "translation", [0, 1], [[0, 0, 0], [4, 0, 0]])], fps=4)
     model = builder.build()
     state = State()
-    state.show(Document(Path("héro one.glb"), model, viewer.ModelInstance(model)))
+    state.show(Document(Source(Path("héro one.glb")), viewer.ModelInstance(model)))
     return state
 
 

@@ -1,4 +1,5 @@
 import random
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ from viewer.app.state.playback import SPEEDS, Playback
 
 def playing(duration=2.0, fps=30.0, first_frame=0, **manner):
     playback = Playback(**manner)
-    playback.start(0, duration, fps, first_frame)
+    playback.start(SimpleNamespace(index=0, duration=duration, fps=fps, first_frame=first_frame))
     playback.play()
     return playback
 

@@ -9,13 +9,14 @@ from viewer.app.state.document import Document
 from viewer.app.state.state import State
 from viewer.app.tools.sway.tool import Swaying
 from viewer.model import Sway
+from viewer.scene.description import Source
 
 
 @pytest.fixture
 def state():
     model = hanging(Sway([10] * 4, displacement=0.5), ("translation", [0, 2], [[0, 0, 0], [2, 0, 0]]))
     state = State()
-    state.show(Document(Path("flag"), model, ModelInstance(model)))
+    state.show(Document(Source(Path("flag")), ModelInstance(model)))
     return state
 
 

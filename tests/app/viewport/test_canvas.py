@@ -7,11 +7,12 @@ from tests.support.sheets import sheet
 from tests.support.stick_figure import HEAD, stick_figure
 from viewer import Geometry, ModelBuilder, ModelInstance, Primitive
 from viewer.app.viewport.canvas import Canvas
-from viewer.app.viewport.orbit import Orbit
-from viewer.app.viewport.shot import Shot
+from viewer.app.viewport.picture import Picture
 from viewer.gpu.device.context import GraphicsError, headless
 from viewer.gpu.look import Look
 from viewer.gpu.overlays import Backdrop, Bones
+from viewer.gpu.scene_view import SceneView, orbit_of
+from viewer.scene.description import CameraDescription
 
 software_only = pytest.mark.parametrize("canvas", ["software"], indirect=True)
 
@@ -25,21 +26,23 @@ def canvas(request, monkeypatch):
         made.release()
 
 
-def shot_of(instance):
-    orbit = Orbit((0, 1, 0), 5)
-    subject = instance, instance.pose, instance, 0, ()
-    return Shot(*subject, orbit, None, False, (64, 48), True, Look(), (Backdrop(),), Bones(instance))
+def picture_of(instance, distance=5):
+    drawn = (instance,)
+    shown = SceneView(instance.space, drawn, Look(), (Backdrop(),), Bones(instance), drawn, (instance.revision,))
+    return Picture(shown, CameraDescription(target=(0, 1, 0), distance=distance), (64, 48))
 
 
-def show(canvas, shot, now):
-    return canvas.show(shot, shot.view(), now).read()
+def show(canvas, picture, now):
+    space = picture.shown.space
+    view = orbit_of(picture.camera).camera(space).resolve(picture.size, space, picture.shown.bounds())
+    return canvas.show(picture, view, now).read()
 
 
 def test_an_unchanged_shot_is_refined_once_and_then_left_alone(canvas):
     instance = ModelInstance(stick_figure())
     counts = []
     for now in (0, 0.01, 1, 2, 3):
-        show(canvas, shot_of(instance), now)
+        show(canvas, picture_of(instance), now)
         counts.append(canvas.paint_count)
     assert counts == [1, 1, 2, 2, 2]
     assert canvas.settled
@@ -47,25 +50,25 @@ def test_an_unchanged_shot_is_refined_once_and_then_left_alone(canvas):
 
 def test_a_new_pose_or_view_is_painted_at_once(canvas):
     instance = ModelInstance(stick_figure(walk=1))
-    pictures = [show(canvas, shot_of(instance), 0)]
+    pictures = [show(canvas, picture_of(instance), 0)]
     instance.seek("walk", 1)
-    pictures.append(show(canvas, shot_of(instance), 0))
-    pictures.append(show(canvas, replace(shot_of(instance), orbit=Orbit(distance=9)), 0))
+    pictures.append(show(canvas, picture_of(instance), 0))
+    pictures.append(show(canvas, picture_of(instance, 9), 0))
     assert len(set(pictures)) == 3
     assert not canvas.settled
 
 
 def test_a_highlight_keeps_the_finish(canvas):
-    shot = shot_of(ModelInstance(stick_figure()))
+    shot = picture_of(ModelInstance(stick_figure()))
     show(canvas, shot, 0)
     plain = show(canvas, shot, 1)
-    assert show(canvas, replace(shot, bones=replace(shot.bones, selected=HEAD)), 1) != plain
+    assert show(canvas, shot.with_bones(selected=HEAD), 1) != plain
     assert canvas.settled
 
 
 def test_a_highlight_comes_and_goes_as_if_painted_afresh(canvas):
-    shot = shot_of(ModelInstance(stick_figure()))
-    marked = replace(shot, bones=replace(shot.bones, selected=HEAD))
+    shot = picture_of(ModelInstance(stick_figure()))
+    marked = shot.with_bones(selected=HEAD)
     show(canvas, marked, 0)
     afresh = show(canvas, marked, 1)
     plain = show(canvas, shot, 1)
@@ -84,7 +87,7 @@ def heavy():
 
 @software_only
 def test_a_sketch_stays_up_while_the_fine_picture_is_made_over_several_frames(canvas, heavy):
-    shot = shot_of(heavy)
+    shot = picture_of(heavy)
     pictures = [show(canvas, shot, 0)]
     while not canvas.settled:
         assert canvas.sketched
@@ -92,7 +95,7 @@ def test_a_sketch_stays_up_while_the_fine_picture_is_made_over_several_frames(ca
     assert not canvas.sketched
     assert len(pictures) > 3 and set(pictures[:-1]) == {pictures[0]} != {pictures[-1]}
 
-    moved = replace(shot, orbit=Orbit(distance=9))
+    moved = picture_of(heavy, 9)
     for interrupted, now in ((moved, 2), (moved, 3), (moved, 3), (shot, 3)):
         last = show(canvas, interrupted, now)
     assert last == pictures[0]
@@ -108,16 +111,16 @@ def test_a_new_size_or_model_drops_a_fine_picture_that_is_under_way(canvas, heav
             pictures.append(show(canvas, shot, 1))
         return pictures[-1]
 
-    for other in replace(shot_of(heavy), size=(40, 70)), shot_of(ModelInstance(stick_figure())):
+    for other in replace(picture_of(heavy), size=(40, 70)), picture_of(ModelInstance(stick_figure())):
         undisturbed = finished(other)
         for now in (0, 1, 1):
-            show(canvas, shot_of(heavy), now)
+            show(canvas, picture_of(heavy), now)
         assert canvas.settled != canvas.sketched == canvas.device.software
         assert finished(other) == undisturbed
 
 
 def test_a_picture_that_fails_is_tried_once_and_leaves_the_last_on_show(canvas):
-    shot = shot_of(ModelInstance(stick_figure()))
+    shot = picture_of(ModelInstance(stick_figure()))
     show(canvas, shot, 0)
     last, too_wide = show(canvas, shot, 1), replace(shot, size=(1 << 20, 8))
     with pytest.raises(GraphicsError):
@@ -131,7 +134,8 @@ def test_thousands_of_bones_are_lines_until_they_rest(canvas):
     builder = ModelBuilder()
     for bone in range(3_100):
         builder.add_node("bone", bone - 1 if bone else None, translation=(0, 2 if bone == 1 else 0, 0))
-    shot = replace(shot_of(ModelInstance(builder.build())), scenery=())
+    shot = picture_of(ModelInstance(builder.build()))
+    shot = replace(shot, shown=replace(shot.shown, scenery=()))
     widths = []
     for now in (0, 1):
         alpha = np.frombuffer(show(canvas, shot, now), np.uint8).reshape(48, 64, 4)[..., 3]

@@ -86,7 +86,7 @@ def test_switching_follow_on_fetches_the_figure():
 def test_framing_a_bone_centres_it_and_comes_closer():
     navigator = opened(stick_figure(), "stand")
     distance = navigator.orbit.distance
-    navigator.frame(HEAD)
+    navigator.frame(navigator.figure.instance.node_positions()[[HEAD]], bone=True)
     assert joints_at(navigator, "stand", 0)[HEAD] == pytest.approx([0, 0])
     assert distance / 20 < navigator.orbit.distance < distance / 3
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from viewer.app.viewport.orbit import Orbit
+from viewer.gpu.orbit import Orbit
 from viewer.model import Space
 
 BOUNDS = np.array([[-1.0, -1, -1], [1, 1, 1]])

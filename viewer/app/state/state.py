@@ -122,7 +122,7 @@ class State:
     @property
     def performer(self) -> Document | None:
         """That of the object whose clips the timeline plays. `playback.clip` counts among them."""
-        return self.scene.performer and self.documents[self.scene.performer.name]
+        return self.documents[self.scene.performer.name] if self.scene.performer else None
 
     @property
     def performing(self) -> ObjectDescription:
@@ -188,7 +188,7 @@ class State:
         """How a file was last set up to be read, if it has been shown before."""
         self._note_visit()
         visit = self._visits.get((path, entry))
-        return visit and visit.description.objects[0].source
+        return visit.description.objects[0].source if visit else None
 
     def show(self, document: Document) -> None:
         """Replace the scene by a file's. One that was shown before comes back as it was left."""
@@ -272,7 +272,7 @@ class State:
     def _follow_subject(self) -> None:
         """The selection outlasts a reload of its object."""
         before, document = self._selected_in, self.document
-        self._selected_in = document and (self.subject.name, document)
+        self._selected_in = (self.subject.name, document) if document else None
         if self._selected_in != before:
             self.weighting.forget_vertices()
             if before and document and before[0] == self.subject.name:
@@ -285,11 +285,12 @@ class State:
         if (performer := self.scene.performer) is None or performer.looping is None:
             return
         clip, before = performer.looping.clip, self._playing
-        self._playing = performer.name, clip and labels(performer.model.clips)[clip.index], clip
+        label = labels(performer.model.clips)[clip.index] if clip else None
+        self._playing = performer.name, label, clip
         if self._playing != before:
             left = replace(self.playback)
             self.playback.start(clip)
-            if before is not None and (before[0] != performer.name or before[1] == self._playing[1]):
+            if before is not None and (before[0] != performer.name or before[1] == label):
                 self.playback.resume(left, ranges=before[0] == performer.name)
 
     # Playing and selecting.

@@ -102,8 +102,8 @@ class Viewport:
         shown = view_of(
             scene,
             description,
-            environment=state.environment and state.environment.environment,
-            ghost=state.ghost and state.ghost.instance,
+            environment=state.environment.environment if state.environment else None,
+            ghost=state.ghost.instance if state.ghost else None,
             scale=scale,
             tints=state.weighting.tints,
             stand_in=self.preview.thing,

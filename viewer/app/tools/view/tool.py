@@ -75,7 +75,7 @@ def _describe(state: State, description: SceneDescription) -> SceneDescription:
         mode=display.mode,
         exposure=display.exposure,
         light_turn=display.light_turn,
-        environment=state.environment and state.environment.path,
+        environment=state.environment.path if state.environment else None,
         scene_lights=display.scene_lights,
         background=display.background,
     )

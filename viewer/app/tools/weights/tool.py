@@ -136,7 +136,7 @@ def _vertex_card(cards: _Cards, context: ViewportContext, vertex: Vertex) -> Non
         if bone >= 0 and imgui.is_item_hovered():
             state.selection.hover(bone)
             widgets.tooltip(model.nodes[bone].name, "Click to select")
-        dropped = _cap(state) is not None and place >= _cap(state)
+        dropped = place >= (_cap(state) or len(bones))
         bar = (
             _packed(_bone_colours(context.document)[bone].tolist())
             if state.display.mode == "bone-colors"
