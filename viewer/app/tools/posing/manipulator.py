@@ -1,18 +1,22 @@
-"""The gizmo that moves, turns and scales the selected bone along its own axes."""
+"""The gizmo that moves, turns and scales the selected bone or object along its own axes."""
 
 import ctypes
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from imgui_bundle import imgui
 from imgui_bundle.imguizmo import im_guizmo
 
 from viewer.animation import ModelInstance
-from viewer.app.tools.posing.state import Channel, about_pivots, local_values
+from viewer.app.state.state import State
+from viewer.app.tools.objects import edits
+from viewer.app.tools.posing.state import Posing, about_pivots, hold_bone, local_values
 from viewer.app.ui import theme, widgets
 from viewer.app.viewport.context import Projection, ViewportContext
 from viewer.gpu.camera import View
 from viewer.maths import Floats, quaternions, transforms
+from viewer.scene.description import Channel
+from viewer.scene.scene import SceneObject
 
 _OPERATIONS = {
     "translation": im_guizmo.OPERATION.translate,
@@ -27,12 +31,11 @@ _NEAR, _FAR = 0.1, 10.0
 
 @dataclass
 class Grip:
-    """A bone as it was when taken hold of, so that neither the clip nor the camera can pull it from the pointer.
+    """A bone or an object as it was when taken hold of, so that no clip or camera can pull it from the pointer.
 
     ImGuizmo works in single precision, so it is given eye space, scaled to put the bone at a depth of 1.
     """
 
-    node: int
     channel: Channel
     values: dict[Channel, Floats]
     start: Floats  # the gizmo's matrix
@@ -40,7 +43,6 @@ class Grip:
     signs: Floats  # of each of the gizmo's axes against those that the bone's rotation turns
     projection: Floats
     matrix: im_guizmo.Matrix16
-    changed: bool = False
 
     def value(self) -> Floats:
         """Of its channel, where the gizmo now is."""
@@ -53,19 +55,31 @@ class Grip:
         return quaternions.multiply(before, quaternions.from_matrices(turn))
 
 
-def grip_of(instance: ModelInstance, view: View, node: int, channel: Channel) -> Grip | None:
-    """None if the bone is behind the eye."""
-    parent = instance.model.nodes[node].parent
-    seen, values = instance.pose.world[node] @ view.view, local_values(instance, node)
+def bone_grip(instance: ModelInstance, view: View, node: int, channel: Channel) -> Grip | None:
+    """`view` is in the instance's model space."""
+    parent, world = instance.model.nodes[node].parent, instance.pose.world
+    above = np.eye(4) if parent is None else world[parent.index]
+    return _grip(world[node], above, local_values(instance, node), view, channel)
+
+
+def object_grip(state: State, one: SceneObject, view: View, channel: Channel) -> Grip | None:
+    """On its offset. `view` is in the scene's space."""
+    above, (translation, rotation, scale) = edits.offset_space(state, one), transforms.decompose(one.offset)
+    values: dict[Channel, Floats] = {"translation": translation, "rotation": rotation, "scale": scale}
+    return _grip(one.offset @ above, above, values, view, channel)
+
+
+def _grip(world: Floats, above: Floats, values: dict[Channel, Floats], view: View, channel: Channel) -> Grip | None:
+    """`values` make the matrix that leads to `above`'s space. None if it is behind the eye."""
+    seen = world @ view.view
     unit = 1 / abs(view.projection[1, 1]) if view.orthographic else -seen[3, 2]
     if not unit > 0:
         return None
     _, rotation, scale = transforms.decompose(seen)
     start = transforms.compose(np.append(seen[3, :2] / unit, -1), rotation, np.ones(3))
-    above = view.view if parent is None else instance.pose.world[parent.index] @ view.view
     signs = np.where((scale < 0) != (values["scale"] < 0), -1.0, 1.0)
-    to_parent = transforms.invert(above)[:3, :3] * unit
-    return Grip(node, channel, values, start, to_parent, signs, _projection(view, unit), _matrix(start))
+    to_parent = transforms.invert(above @ view.view)[:3, :3] * unit
+    return Grip(channel, values, start, to_parent, signs, _projection(view, unit), _matrix(start))
 
 
 def _projection(view: View, unit: float) -> Floats:
@@ -83,27 +97,49 @@ def _matrix(matrix: Floats) -> im_guizmo.Matrix16:
     return im_guizmo.Matrix16(matrix.ravel().tolist())
 
 
+def moves_object(state: State) -> bool:
+    """Whether the gizmo is on the subject as a whole. A click on a rigid prop selects a mesh, but means the prop."""
+    if (one := edits.selected_object(state)) is None or one.worn or state.document is None:
+        return False
+    return state.selection.whole or not (edits.is_first(state, one.name) or len(state.document.model.skins))
+
+
+def offset_by(state: State, grip: Grip) -> None:
+    """Give the subject the offset where the gizmo now is. Any of the scale's handles scales it evenly."""
+    values = {**grip.values, grip.channel: grip.value()}
+    scale = values["scale"][np.abs(values["scale"] - grip.values["scale"]).argmax()]
+    moved = edits.offset_of(values["translation"], values["rotation"], float(scale))
+    edits.set_offset(state, replace(state.subject.offset, **{grip.channel: getattr(moved, grip.channel)}))
+
+
 class Manipulator:
     def __init__(self) -> None:
         self._held: Grip | None = None
+        self._target: object = None
 
-    def __call__(self, stage: ViewportContext, projection: Projection) -> None:
-        posing, node = stage.state.posing, stage.state.selection.node
-        if self._held is not None and (self._held.node, self._held.channel) != (node, posing.tool):
+    def __call__(self, context: ViewportContext, projection: Projection) -> None:
+        state = context.state
+        channel, node, whole = state.of(Posing).tool, state.selection.node, moves_object(state)
+        before, self._target = self._target, (state.opened, state.subject.name, node, whole, channel)
+        if self._held is not None and before != self._target:
             self._held = None
             im_guizmo.enable(False)  # which ends the drag
-        if node is None or posing.tool is None or not stage.alone:
+        if channel is None or not context.alone or (one := state.scene.get(state.subject.name)) is None:
             return
-        if (grip := self._held or grip_of(stage.document.instance, projection.view, node, posing.tool)) is None:
+        grip = self._held
+        if grip is None and whole:
+            grip = object_grip(state, one, projection.scene_view, channel)
+        elif grip is None and node is not None:
+            grip = bone_grip(one.instance, projection.view, node, channel)
+        if grip is None:
             return
         first = len(imgui.get_window_draw_list().vtx_buffer)
-        moved = _manipulate(grip, stage.area, projection.view.orthographic)
+        moved = _manipulate(grip, context.area, projection.view.orthographic)
         _recolour(first)
-        if moved:
-            changes = about_pivots(grip.values, grip.channel, grip.value(), stage.document.model.nodes[node].authoring)
-            before = posing.edits
-            posing.hold(node, changes, same_step=grip.changed)
-            grip.changed |= posing.edits is not before
+        if moved and whole:
+            offset_by(state, grip)
+        elif moved and node is not None:
+            hold_bone(state, node, about_pivots(grip.values, channel, grip.value(), one.model.nodes[node].authoring))
         self._held = grip if im_guizmo.is_using() else None
 
 
