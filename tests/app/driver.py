@@ -14,6 +14,7 @@ from viewer.app.shell.layout import Layout
 from viewer.app.state.document import Document
 from viewer.app.state.state import State
 from viewer.app.ui import theme, widgets
+from viewer.scene.description import Source
 
 _VERTEX = np.dtype([("position", "f4", 2), ("uv", "f4", 2), ("colour", "u4")])
 
@@ -29,6 +30,10 @@ def wait_for_thumbnails():
     for thread in threading.enumerate():
         if thread.name == "thumbnail":
             thread.join()
+
+
+def document_of(model, path="model.glb"):
+    return Document(Source(Path(path)), ModelInstance(model))
 
 
 def _top(name):
@@ -56,7 +61,18 @@ class Panels:
         imgui.destroy_context(self._context)
 
     def show(self, model):
-        self.state.show(Document(Path("model.glb"), model, ModelInstance(model)))
+        """As a file that has not been shown before."""
+        self.state.show(document_of(model, f"folder {self.state.opened}/model.glb"))
+        self.draw()
+
+    def reload(self, model):
+        """The subject's file, which now holds this."""
+        self.state.put_document(self.state.subject.name, document_of(model, self.state.document.path))
+        self.draw()
+
+    def add(self, model, name, **fields):
+        document = document_of(model, f"{name}.glb")
+        self.state.edit(self.state.description.added(document.source, **fields), {name: document})
         self.draw()
 
     def draw(self, frames=3):
@@ -66,6 +82,8 @@ class Panels:
             self.state.pose()
             self.layout.draw(self.state)
             self.state.selection.end_frame()
+            if not (imgui.is_any_mouse_down() or imgui.is_any_item_active()):
+                self.state.history.end_step()
             imgui.render()
 
     def shown(self, prefix):

@@ -6,10 +6,12 @@ from viewer.app.shell.commands import issue
 from viewer.app.shell.tool import Tool
 from viewer.app.state.per_document import per_document
 from viewer.app.state.state import State
+from viewer.app.tools.mixing.state import Mixing, flip_clip, is_mixed, tab_is_open
 from viewer.app.ui import draw_cache, lists, theme, widgets, wording
 from viewer.app.ui.theme import Icon
 from viewer.app.ui.widgets import Rectangle
 from viewer.model import RenderModel
+from viewer.model.name_matching import labels
 from viewer.words import counted
 
 _FRAMES_WIDTH = 44.0  # of the column at the right
@@ -64,23 +66,23 @@ class ClipsPanel:
         self._at_rest = per_document(lambda model: draw_cache.Recording())
 
     def draw(self, state: State) -> None:
-        if state.document is None:
+        if (performer := state.performer) is None:
             return
-        model, rows = state.document.model, self._rows(state.document)
+        model, rows = performer.model, self._rows(performer)
         count = len(rows.shown) - (rows.shown[:1] == [None])
         rows.filter(lists.filter_header(f"{self._name}s:filter", "Clips", f"{count:,}", rows.query, theme.ROW + 4))
         imgui.same_line(0, 4)
-        if widgets.icon_button(f"{self._name}s:mix", Icon.MIX, _MIX_TIP, on=state.mix.offered, size=theme.ROW):
+        if widgets.icon_button(f"{self._name}s:mix", Icon.MIX, _MIX_TIP, on=tab_is_open(state), size=theme.ROW):
             issue(state, "mix")
-        with lists.Scrolling(f"{self._name}s:list", len(rows.shown), (state.document, rows.query)) as numbers:
+        with lists.Scrolling(f"{self._name}s:list", len(rows.shown), (performer, rows.query)) as numbers:
             lists.keep_in_view(lambda: rows.row_of(state.playback.clip))
             if rows.scrolled_to != state.playback.clip:
                 rows.scrolled_to = state.playback.clip
                 if (number := rows.row_of(state.playback.clip)) is not None:
                     lists.scroll_to(number)
                     state.redraw = True
-            inputs = (rows.query, state.playback.clip, state.playback.playing, dict(state.mix.weights))
-            at_rest = self._at_rest(state.document)
+            inputs = (rows.query, state.playback.clip, state.playback.playing, state.performing.mix)
+            at_rest = self._at_rest(performer)
             lists.draw_rows(at_rest, numbers, inputs, lambda n: self._draw_row(state, model, rows.shown[n], n))
             if not rows.shown:
                 widgets.text("Nothing matches", theme.DIM)
@@ -91,27 +93,42 @@ class ClipsPanel:
         if current or hovered:
             lists.highlight(place, theme.faded(theme.ACCENT, 0.18) if current else theme.HOVER)
         label, colour = clip_label(model, index), theme.ACCENT if current else theme.TEXT
+        mixable, on_button = not current and state.playback.clip is not None, False
         if index is None:
             lists.paint_row(place, label, colour, icon=Icon.PERSON)
         else:
-            clip = model.clips[index]
+            clip, mix, key = model.clips[index], state.performing.mix, labels(model.clips)[index]
             icon = Icon.PLAY if current and state.playback.playing else Icon.CLIP
             detail = f"{clip.frame_count:,}" if clip.duration else "pose"
-            if not current and clip in state.mix.weights:
-                icon, colour, detail = Icon.MIX, theme.ACCENT, f"{state.mix.weights[clip]:.0%}"
-            lists.paint_row(place, label, colour, detail, icon=icon)
-            _paint_lender(place, label, clip.lender)
-            if hovered:
+            if mixable and key in mix.layers:
+                icon, colour, detail = Icon.LAYER, theme.ACCENT, "100%"
+            elif mixable and key in mix.weights:
+                icon, colour, detail = Icon.MIX, theme.ACCENT, f"{mix.weights[key]:.0%}"
+            offers = hovered and mixable
+            left, top, right, bottom = place
+            lists.paint_row((left, top, right - theme.ROW * offers, bottom), label, colour, detail, icon=icon)
+            _paint_lender((left, top, right - theme.ROW * offers, bottom), label, clip.lender)
+            on_button = offers and self._mix_button(place, index, mixed=is_mixed(mix, key))
+            if hovered and not on_button:
                 frames = counted(clip.frame_count, "frame")
                 lent = f" · from {clip.lender}" if clip.lender else ""
                 widgets.tooltip(label, f"{frames} · {clip.duration:.2f} s · {clip.fps:.4g} fps{lent}")
-        if clicked and widgets.extending() and index is not None and not current:
-            state.mix.set_weight(model.clips[index], 0.0 if model.clips[index] in state.mix.weights else 0.5)
-            state.mix.offered, state.display.tab, state.redraw = True, "mix", True
+        if clicked and mixable and index is not None and (on_button or widgets.extending()):
+            flip_clip(state, model, index)
+            state.of(Mixing).offered, state.display.tab = True, "mix"
         elif clicked:
             imgui.close_current_popup()  # if the list is in one
             if not current:
                 state.choose_clip(index)
+
+    def _mix_button(self, row: Rectangle, index: int, *, mixed: bool) -> bool:
+        """At the end of the hovered row. Returns whether the pointer is on it."""
+        place = (row[2] - theme.ROW, *row[1:])
+        widgets.mark(f"{self._name}s:add:{index}", place)
+        if pointed := imgui.get_mouse_pos().x >= place[0]:
+            widgets.tooltip("Take it out of the mix" if mixed else "Play it along with the current clip", "Ctrl+click")
+        widgets.paint_centred(place, Icon.MINUS if mixed else Icon.PLUS, theme.ACCENT if pointed else theme.DIM)
+        return pointed
 
 
 TOOL = Tool(panels={"clips": ClipsPanel})

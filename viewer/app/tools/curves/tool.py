@@ -13,12 +13,12 @@ from viewer.app.state.per_document import per_document
 from viewer.app.state.playback import Playback
 from viewer.app.state.state import State
 from viewer.app.tools.curves.plot import Plot, in_view, values_at
-from viewer.app.tools.posing.state import Channel
 from viewer.app.tools.timeline import ticks, time_axis
 from viewer.app.tools.timeline.ticks import Scale
 from viewer.app.ui import draw_cache, lists, theme, widgets, wording
 from viewer.app.ui.draw_cache import point
 from viewer.app.ui.widgets import Rectangle
+from viewer.scene.description import Channel
 
 
 @dataclass
@@ -51,16 +51,18 @@ class CurvesPanel:
     def draw(self, state: State) -> None:
         left, top, right, bottom = widgets.rectangles["curves"]
         place = (left + theme.PADDING, top + 5, right - theme.PADDING, bottom - theme.ROW - 8)
-        playback, node, graph = state.playback, state.selection.node, state.of(Graph)
+        playback, node, graph = state.playback, state.keyed_node, state.of(Graph)
         scale = self._gestures.take(state, place)
         hovered = imgui.is_item_hovered() and not imgui.is_item_active()
         widgets.mark("curves:plot", (scale.left, place[1], scale.left + scale.width, place[3]))
         lists.highlight(place, theme.BAR)
-        if state.document is None or playback.clip is None or node is None:
+        if state.performer is None or playback.clip is None or node is None:
             wanted = "Choose a clip" if playback.clip is None else "Select a bone"
+            if playback.clip is not None and state.document is not state.performer:
+                wanted += f" of {state.performing.name}"
             widgets.paint_centred(place, f"{wanted} to see its curves", theme.DIM)
             return
-        curves, name = self._curves(state.document)(playback.clip, node), state.document.model.nodes[node].name
+        curves, name = self._curves(state.performer)(playback.clip, node), state.performer.model.nodes[node].name
         imgui.set_cursor_screen_pos(point(place[0], place[3] + 4))
         _draw_choices(graph, curves, name, place[2])
         curve = _chosen(graph, curves, graph.channel)
@@ -199,9 +201,9 @@ def _paint_pointed(curve: Curve, components: list[int], playback: Playback, scal
 
 def _step_key(state: State, direction: int) -> None:
     """Among the selected bone's keys, or the whole clip's if it has none."""
-    if state.document is not None and state.playback.clip is not None:
-        clip = state.document.model.clips[state.playback.clip]
-        own = clip.key_times(state.selection.node)
+    if state.performer is not None and state.playback.clip is not None:
+        clip = state.performer.model.clips[state.playback.clip]
+        own = clip.key_times(state.keyed_node)
         state.playback.step_key(own if len(own) else clip.key_times(), direction)
 
 

@@ -12,6 +12,7 @@ from viewer.app.state.document import Document
 from viewer.app.state.per_document import per_document
 from viewer.app.state.state import State
 from viewer.app.tools.inspect import facts
+from viewer.app.tools.mixing.state import end_mix
 from viewer.app.ui import lists, theme, widgets
 from viewer.app.ui.theme import Icon
 from viewer.gpu.look import Tint
@@ -50,10 +51,10 @@ def leads_somewhere(place: Place) -> bool:
 
 
 def go_to(state: State, place: Place) -> None:
-    """Select its bone, pause on its frame and tint its vertices."""
+    """Select its bone, pause on its frame and tint its vertices. Only the performer's clips have a playhead."""
     state.select(place.node)
-    if place.clip is not None:
-        state.mix.start_over()
+    if place.clip is not None and state.document is state.performer:
+        end_mix(state)
         if place.clip != state.playback.clip:
             state.choose_clip(place.clip)
         state.playback.playing = False

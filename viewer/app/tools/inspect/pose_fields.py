@@ -10,7 +10,7 @@ from viewer.app.state.banner import Banner
 from viewer.app.state.document import Document
 from viewer.app.state.state import State
 from viewer.app.tools.inspect.facts import Transform, carrier_of
-from viewer.app.tools.posing.state import Channel, about_pivots, from_degrees, local_values
+from viewer.app.tools.posing.state import Channel, about_pivots, from_degrees, hold_bone, local_values
 from viewer.app.ui import theme, widgets
 from viewer.maths import Floats, transforms
 from viewer.model import Authoring, Node
@@ -59,7 +59,7 @@ class Typing:
         else:
             value = from_degrees(typed, node.authoring or Authoring()) if self.channel == "rotation" else typed
             changes = about_pivots(before, self.channel, value, node.authoring)
-        state.posing.hold(self.node, changes)
+        hold_bone(state, self.node, changes)
 
 
 def _under_shear(

@@ -35,7 +35,7 @@ class InspectPanel:
         if (document := state.document) is None:
             return
         if state.selection.node is None:
-            _draw_summary(state, document)
+            _draw_summary(document)
         else:
             self._bones(document).draw(state, document, document.model.nodes[state.selection.node], self._table)
 
@@ -53,7 +53,7 @@ class _BoneView:
         below = imgui.get_cursor_screen_pos()
         table.fill(state, document, node)
         imgui.set_cursor_screen_pos(below)
-        draw_caption(state, document)
+        draw_caption(document)
         imgui.separator()
         children = self._children(node.index)
         self._draw_parent(state, node, len(children))
@@ -90,7 +90,7 @@ class _BoneView:
             state.select(node.index)
 
 
-def _draw_summary(state: State, document: Document) -> None:
+def _draw_summary(document: Document) -> None:
     with widgets.font(theme.fonts.bold, 16):
         widgets.text(document.title)
     imgui.dummy(point(0, 0))
@@ -98,7 +98,7 @@ def _draw_summary(state: State, document: Document) -> None:
         forms.label(label)
         widgets.text(value)
     imgui.dummy(point(0, 0))
-    draw_caption(state, document)
+    draw_caption(document)
     imgui.separator()
     widgets.wrapped("Click a bone, in the view or in the tree, to follow its transforms.", theme.DIM)
 

@@ -13,7 +13,7 @@ from viewer.app.state.per_document import per_document
 from viewer.app.state.state import State
 from viewer.app.tools.inspect.facts import Transform, carrier_of, plain_degrees
 from viewer.app.tools.inspect.pose_fields import Typing
-from viewer.app.tools.posing.state import Channel
+from viewer.app.tools.posing.state import Channel, held_bones
 from viewer.app.ui import draw_cache, forms, lists, theme, widgets, wording
 from viewer.app.ui.draw_cache import point
 from viewer.app.ui.widgets import Rectangle
@@ -92,7 +92,7 @@ class TransformTable:
 
     def fill(self, state: State, document: Document, node: Node) -> None:
         """A row that is posed by hand is blue."""
-        shown, held = transform_of(document, node, self.space), state.posing.edits.get(node.index, ())
+        shown, held = transform_of(document, node, self.space), held_bones(state).get(node.index, ())
         with widgets.font(theme.fonts.mono):
             for row in self._channel_rows(shown) + (_further_rows(shown) if self.expanded else []):
                 _paint_values(row, theme.ACCENT if row.channel in held else theme.TEXT)

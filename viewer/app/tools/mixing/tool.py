@@ -1,5 +1,7 @@
 """The Mix tab and cross-fading."""
 
+from functools import partial
+
 from imgui_bundle import imgui
 
 from viewer.app.shell.commands import Command, has_clips, show_tab, switch
@@ -7,20 +9,24 @@ from viewer.app.shell.tool import Setting, Tool, between
 from viewer.app.state.per_document import per_document
 from viewer.app.state.state import State
 from viewer.app.tools.clips.tool import ClipRows, clip_label
-from viewer.app.tools.mixing.state import FADE_RANGE, Mix
+from viewer.app.tools.mixing.state import FADE_RANGE, Mixing, change_mix, end_mix, set_share, tab_is_open
 from viewer.app.ui import forms, lists, theme, widgets
 from viewer.app.ui.theme import Icon
 from viewer.model import RenderModel
+from viewer.model.name_matching import labels
 
 _LONGEST_STEP = 0.1  # seconds; the first frame after a sleep must not swallow a fade
+_LAYER_TIP = "Layer: play it at full weight on whatever it changes, over the others"
 
 
 class Fading:
     def before_input(self, state: State, seconds: float) -> None:
-        state.mix.advance(min(seconds, _LONGEST_STEP), state.playback)
+        mixing = state.of(Mixing)
+        mixing.advance(min(seconds, _LONGEST_STEP), state.playback)
+        state.reblend = partial(mixing.faded, state)
 
     def after_panels(self, state: State) -> None:
-        state.redraw |= state.mix.fading
+        state.redraw |= state.of(Mixing).fading
 
 
 class MixPanel:
@@ -31,25 +37,30 @@ class MixPanel:
         return "Mix"
 
     def visible(self, state: State) -> bool:
-        return state.mix.offered and state.document is not None and len(state.document.model.clips) > 0
+        return has_clips(state) and tab_is_open(state)
 
     def draw(self, state: State) -> None:
-        if state.document is None:
+        if (performer := state.performer) is None:
             return
-        model, rows, current = state.document.model, self._rows(state.document), state.playback.clip
-        _draw_fade(state.mix)
+        model, rows, current = performer.model, self._rows(performer), state.playback.clip
+        _draw_fade(state.of(Mixing))
         imgui.separator()
-        state.mix.in_phase = forms.checkbox("mix:phase", "In phase", state.mix.in_phase)
+        if current is None:
+            widgets.wrapped("Choose a clip to mix others into.", theme.DIM)
+            return
+        in_phase = state.performing.mix.in_phase
+        if forms.checkbox("mix:phase", "In phase", in_phase) != in_phase:
+            change_mix(state, in_phase=not in_phase)
         widgets.tooltip("Fit each clip to the current one's cycle, with their steps together")
         _draw_subtree(state, model)
         rows.filter(lists.filter_header("mix:filter", "Weights", "", rows.query))
-        shown = [current, *(index for index in rows.shown if index not in (None, current))]
-        with lists.Scrolling("mix:list", len(shown), (state.document, rows.query)) as numbers:
+        shown = [current, *(index for index in rows.shown if index is not None and index != current)]
+        with lists.Scrolling("mix:list", len(shown), (performer, rows.query)) as numbers:
             for number in numbers:
                 _draw_weight(state, model, shown[number], number)
 
 
-def _draw_fade(mix: Mix) -> None:
+def _draw_fade(mix: Mixing) -> None:
     mix.cross_fade = forms.checkbox("mix:fade", "Cross-fade", mix.cross_fade)
     widgets.tooltip("Ease from one clip into the next, during playback")
     if mix.cross_fade:
@@ -62,36 +73,41 @@ def _draw_fade(mix: Mix) -> None:
 
 def _draw_subtree(state: State, model: RenderModel) -> None:
     """It keeps the bones that were selected when it was ticked, so others can be inspected meanwhile."""
-    mix, selected = state.mix, [model.nodes[node] for node in state.selection.nodes]
-    imgui.begin_disabled(not (selected or mix.subtree))
-    changed, wanted = imgui.checkbox("Only from", bool(mix.subtree))
+    bones, nodes = state.performing.mix.bones, () if state.keyed_node is None else state.selection.nodes
+    selected = tuple(labels(model.nodes)[node] for node in nodes)
+    imgui.begin_disabled(not (selected or bones))
+    changed, wanted = imgui.checkbox("Only from", bool(bones))
     imgui.end_disabled()
     widgets.mark("mix:subtree")
     widgets.tooltip("Mix these bones and those below them. The rest play the current clip.")
     if changed:
-        mix.subtree = selected if wanted else []
+        change_mix(state, bones=selected if wanted else ())
     imgui.same_line()
-    names = ", ".join(node.name for node in mix.subtree or selected)
-    widgets.text(names or "a bone that you select", theme.SELECTION if mix.subtree else theme.DIM)
+    widgets.text(", ".join(bones or selected) or "a bone that you select", theme.SELECTION if bones else theme.DIM)
 
 
-def _draw_weight(state: State, model: RenderModel, index: int | None, number: int) -> None:
-    """The whole row is a slider, but for the current clip's, which shows what the others leave."""
-    mix, current = state.mix, index == state.playback.clip
-    place, _ = lists.row("mix:current" if current else f"mix:{index}", number)
+def _draw_weight(state: State, model: RenderModel, index: int, number: int) -> None:
+    """A slider and the layer button; but the current clip's row shows what the others leave."""
+    label, current = labels(model.clips)[index], index == state.playback.clip
+    imgui.set_cursor_pos((0, number * theme.ROW))
+    width = imgui.get_content_region_avail().x - theme.ROW - 2
+    place, _ = lists.item("mix:current" if current else f"mix:{index}", width=width)
     left, top, right, bottom = place
-    if index is None or current:
-        weight = max(1 - sum(mix.others(index).values()), 0.0)
+    if current:
+        weight = max(1 - sum(share for other, share in state.performing.mix.weights.items() if other != label), 0.0)
         widgets.tooltip("The current clip gets the weight that the others leave")
     else:
         if imgui.is_item_active():
-            share = (imgui.get_mouse_pos().x - left) / (right - left)
-            mix.set_weight(model.clips[index], round(min(share, 1.0) * 20) / 20)
+            set_share(state, label, round(min((imgui.get_mouse_pos().x - left) / (right - left), 1.0) * 20) / 20)
         if imgui.is_item_clicked(imgui.MouseButton_.right):
-            mix.set_weight(model.clips[index], 0)
-        weight = mix.weights.get(model.clips[index], 0.0)
+            set_share(state, label)
         widgets.tooltip("Drag to mix it in; right-click to take it out")
         lists.highlight((left, top + 1, right, bottom - 1), theme.HOVER if imgui.is_item_hovered() else theme.FIELD)
+        layered = label in state.performing.mix.layers
+        weight = 1.0 if layered else state.performing.mix.weights.get(label, 0.0)
+        imgui.same_line(0, 2)
+        if widgets.icon_button(f"mix:{index}:layer", Icon.LAYER, _LAYER_TIP, on=layered, size=theme.ROW):
+            set_share(state, label, layered=not layered)
     if weight:
         filled = (left, top + 1, left + (right - left) * weight, bottom - 1)
         lists.highlight(filled, theme.faded(theme.ACCENT, 0.18 if current else 0.35))
@@ -100,17 +116,17 @@ def _draw_weight(state: State, model: RenderModel, index: int | None, number: in
 
 
 def _toggle_mix(state: State) -> None:
-    """Closing the tab ends the mix, so that none goes on unseen."""
-    state.mix.offered = not state.mix.offered
-    if state.mix.offered:
+    """Closing the tab ends the mix."""
+    state.of(Mixing).offered = not tab_is_open(state)
+    if state.of(Mixing).offered:
         show_tab(state, "mix")
     else:
-        state.mix.start_over()
+        end_mix(state)
 
 
 _COMMANDS = (
-    Command("mix", "Mix clips", "Tools/mix", (), _toggle_mix, has_clips, lambda state: state.mix.offered),
-    switch("cross_fade", "Cross-fade", "Tools/mix", part="mix"),
+    Command("mix", "Mix clips", "Tools/mix", (), _toggle_mix, has_clips, tab_is_open),
+    switch("cross_fade", "Cross-fade", "Tools/mix", part=Mixing),
 )
 
 
@@ -119,7 +135,7 @@ TOOL = Tool(
     tabs={"mix": MixPanel},
     tasks={"cross-fade": Fading},
     settings=(
-        Setting("mix.cross_fade", "mix", "cross_fade"),
-        Setting("mix.fade_seconds", "mix", "fade_seconds", between(*FADE_RANGE)),
+        Setting("mix.cross_fade", Mixing, "cross_fade"),
+        Setting("mix.fade_seconds", Mixing, "fade_seconds", between(*FADE_RANGE)),
     ),
 )

@@ -1,52 +1,40 @@
 """The Morphs tab."""
 
 import math
-from collections import Counter
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from imgui_bundle import imgui
 
-from viewer.animation import ModelInstance
-from viewer.animation.instance import overrides_of
 from viewer.app.shell.tool import Tool
 from viewer.app.state.per_document import per_document
 from viewer.app.state.state import State
 from viewer.app.ui import lists, theme, widgets, wording
 from viewer.app.ui.theme import Icon
 from viewer.model import RenderModel
+from viewer.model.name_matching import morph_channels
 from viewer.words import counted
 
 _NUMBER = 52.0
 
 
-@dataclass(eq=False)
-class Slider:
+class Slider(NamedTuple):
     number: int
-    name: str
+    name: str  # its label
     weight_row: int  # of its first channel, in `Pose.weights`
-    channels: list[tuple[int, int]] = field(default_factory=list)  # a node, and a channel of its mesh
+    meshes: int
 
 
 class Sliders:
+    """One for each morph, but for the frames of a vertex animation."""
+
     def __init__(self, model: RenderModel) -> None:
-        found: dict[tuple[str, int, int | None], Slider] = {}
-        for placed in model.placements:
-            seen: Counter[str] = Counter()
-            for index, channel in enumerate(placed.mesh.channels):
-                if channel.frame:
-                    continue
-                name = wording.name_or_number(channel.name, "morph", index)
-                # A number is no name: it says nothing of what another mesh's channel does.
-                unnamed = name in (str(index), f"morph {index}", f"target {index}")
-                key = (name, seen[name], placed.mesh.index if unnamed else None)
-                seen[name] += 1
-                if key not in found:
-                    owner = placed.mesh.name or model.nodes[placed.node].name
-                    label = f"{owner} · {name}" if unnamed and owner else name
-                    found[key] = Slider(len(found), label, placed.first_weight + index)
-                found[key].channels.append((placed.node, index))
-        self.all = self.shown = list(found.values())
-        self._by_row = {slider.weight_row: slider for slider in self.all}
+        placements = {placed.node: placed for placed in model.placements}
+        self.all: list[Slider] = []
+        for label, channels in morph_channels(model).items():
+            node, channel = channels[0]
+            if not placements[node].mesh.channels[channel].frame:
+                self.all.append(Slider(len(self.all), label, placements[node].first_weight + channel, len(channels)))
+        self.shown = self.all
         self.query = ""
 
     def filter(self, query: str) -> None:
@@ -54,14 +42,6 @@ class Sliders:
             self.query = query
             passed = wording.matches([slider.name for slider in self.all], query)
             self.shown = [slider for slider, passes in zip(self.all, passed, strict=True) if passes]
-
-    def held(self, instance: ModelInstance) -> set[Slider]:
-        return {self._by_row[row] for row in overrides_of(instance).weights() if row in self._by_row}
-
-    def hold(self, instance: ModelInstance, slider: Slider, weight: float | None) -> None:
-        """None hands it back to the clip."""
-        for node, channel in slider.channels:
-            instance.set_morph(node, channel, weight)
 
 
 class MorphsPanel:
@@ -77,44 +57,38 @@ class MorphsPanel:
     def draw(self, state: State) -> None:
         if state.document is None:
             return
-        sliders, instance = self._sliders(state.document), state.document.instance
-        weights = instance.pose.weights
-        _draw_header(state, instance, sliders)
-        all_held = sliders.held(instance)
+        sliders, weights = self._sliders(state.document), state.document.instance.pose.weights
+        _draw_header(state, sliders)
         with lists.Scrolling("morphs:list", len(sliders.shown), (state.document, sliders.query)) as numbers:
             for number in numbers:
                 slider = sliders.shown[number]
                 imgui.set_cursor_pos((0, number * theme.ROW))
-                held = slider in all_held
+                held = slider.name in state.subject.morphs
                 weight = _draw_slider(slider, float(weights[slider.weight_row]), held)
                 imgui.same_line(0, 0)
                 name, tip = f"morph:{slider.number}:reset", "Held. Hand it back to the clip"
                 if not held:
                     imgui.dummy((theme.ROW, theme.ROW))
                 elif widgets.icon_button(name, Icon.RESET, tip, size=theme.ROW):
-                    sliders.hold(instance, slider, None)
-                    state.redraw = True
+                    state.hold("morphs", {slider.name: None})
                 if weight is not None:
-                    sliders.hold(instance, slider, weight)
-                    state.redraw = True
+                    state.hold("morphs", {slider.name: weight})
             if not sliders.shown:
                 widgets.text("Nothing matches", theme.DIM)
 
 
-def _draw_header(state: State, instance: ModelInstance, sliders: Sliders) -> None:
+def _draw_header(state: State, sliders: Sliders) -> None:
     left, width = imgui.get_cursor_pos_x(), imgui.get_content_region_avail().x
     sliders.filter(widgets.filter_field("morphs:filter", sliders.query))
     imgui.align_text_to_frame_padding()
     widgets.text(counted(len(sliders.shown), "morph"), theme.DIM)
-    if held := sliders.held(instance):
+    if held := state.subject.morphs:
         imgui.same_line()
         widgets.text(f"{len(held):,} held", theme.ACCENT)
     imgui.same_line(left + width - 72)
     imgui.begin_disabled(not held)
     if imgui.button("Reset all", (72, 0)):
-        for slider in held:
-            sliders.hold(instance, slider, None)
-        state.redraw = True
+        state.change(morphs={})
     imgui.end_disabled()
     widgets.mark("morphs:reset")
 
@@ -133,7 +107,7 @@ def _draw_slider(slider: Slider, weight: float, held: bool) -> float | None:
     if held:
         x = min(max(end, left + 1), right - 1)
         lists.highlight((x - 1, top + 1, x + 1, bottom - 1), theme.ACCENT)
-    meshes = counted(len(slider.channels), "mesh", "meshes") if len(slider.channels) > 1 else ""
+    meshes = counted(slider.meshes, "mesh", "meshes") if slider.meshes > 1 else ""
     if lists.paint_row((left, top, right, bottom), slider.name, theme.TEXT, meshes):
         widgets.tooltip(slider.name)
     imgui.same_line(0, 0)

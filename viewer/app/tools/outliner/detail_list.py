@@ -29,8 +29,8 @@ def draw_lines(state: State, lines: list[Line], subject: object, thumbnails: Thu
             if (line.path or line.choice or line.material is not None) and imgui.is_item_hovered():
                 lists.highlight(place, theme.HOVER)
             _paint_line(place, line)
-            if line.choice and state.document:
-                state.redraw |= draw_choice(state.document.instance, line.choice, f"choice:{number}", place, clicked)
+            if line.choice:
+                draw_choice(state, line.choice, f"choice:{number}", place, clicked)
             elif clicked and line.path:
                 imgui.set_clipboard_text(widgets.printable(line.value))
             elif clicked:

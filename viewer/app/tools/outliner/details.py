@@ -77,7 +77,7 @@ def _colour(label: str, values: Sequence[float]) -> Line:
 
 
 def _placement(model: RenderModel, placed: Placement) -> list[Line]:
-    lines = [Line("Node", name_or_number(model.nodes[placed.node].name, "node", placed.node))]
+    lines = [Line("Mesh", name_or_number(placed.mesh.name, "mesh", placed.mesh.index))]
     if not model.rest.visible[placed.node]:
         lines.append(Line("At rest", "hidden"))
     if role := model.nodes[placed.node].role:

@@ -3,17 +3,20 @@
 from imgui_bundle import imgui
 
 from viewer.animation import ModelInstance
+from viewer.app.state.state import State
 from viewer.app.tools.outliner.details import ALPHA_WORDS, AlphaChoice, dye_colours
 from viewer.app.ui import theme, widgets
 from viewer.app.ui.widgets import Rectangle
 from viewer.model.dyes import Dye
+from viewer.model.name_matching import labels
 
 _SWATCH = 20.0
 _GAP = 3.0
 
 
-def draw_choice(instance: ModelInstance, choice: AlphaChoice | Dye, name: str, place: Rectangle, clicked: bool) -> bool:
-    """The popup of the line at `place`. Returns whether it changed the instance."""
+def draw_choice(state: State, choice: AlphaChoice | Dye, name: str, place: Rectangle, clicked: bool) -> None:
+    """The popup of the line at `place`."""
+    assert state.document is not None
     if clicked:
         imgui.open_popup(name)
         imgui.set_next_window_pos((place[2], place[3]), pivot=imgui.ImVec2(1, 0))
@@ -21,26 +24,26 @@ def draw_choice(instance: ModelInstance, choice: AlphaChoice | Dye, name: str, p
     opened = imgui.begin_popup(name)
     imgui.pop_style_var()
     if not opened:
-        return False
-    changed = _draw_dye(instance, choice) if isinstance(choice, Dye) else _draw_alpha(instance, choice.material)
+        return
+    if isinstance(choice, Dye):
+        _draw_dye(state, state.document.instance, choice)
+    else:
+        _draw_alpha(state, state.document.instance, choice.material)
     imgui.end_popup()
-    return changed
 
 
-def _draw_alpha(instance: ModelInstance, material: int) -> bool:
+def _draw_alpha(state: State, instance: ModelInstance, material: int) -> None:
     own, current = instance.model.materials[material].alpha_mode, instance.material(material).alpha_mode
     for mode, word in ALPHA_WORDS.items():
         clicked, _ = imgui.menu_item(word.capitalize(), "as loaded" if mode == own else "", mode == current)
         widgets.mark(f"alpha:{mode}")
         if clicked:
-            instance.set_alpha_mode(material, None if mode == own else mode)
-            return True
-    return False
+            state.hold("alpha_modes", {labels(instance.model.materials)[material]: None if mode == own else mode})
 
 
-def _draw_dye(instance: ModelInstance, dye: Dye) -> bool:
+def _draw_dye(state: State, instance: ModelInstance, dye: Dye) -> None:
     """It stays open, so that colours can be tried one after another."""
-    colours, current, changed = dye_colours(dye), instance.dye(dye.name), False
+    colours, current = dye_colours(dye), instance.dye(dye.name)
     columns = 16 if len(colours) > 32 else 8
     canvas = imgui.get_window_draw_list()
     imgui.push_style_var(imgui.StyleVar_.item_spacing, imgui.ImVec2(_GAP, _GAP))
@@ -48,8 +51,7 @@ def _draw_dye(instance: ModelInstance, dye: Dye) -> bool:
         if number % columns:
             imgui.same_line()
         if imgui.invisible_button(f"dye:{number}", (_SWATCH, _SWATCH)):
-            instance.set_dye(dye.name, number)
-            changed = True
+            state.hold("dyes", {dye.name: number})
         widgets.mark(f"dye:{number}")
         place = widgets.rectangles[f"dye:{number}"]
         canvas.add_rect_filled(place[:2], place[2:], theme.rgb(red << 16 | green << 8 | blue), 3)
@@ -57,4 +59,3 @@ def _draw_dye(instance: ModelInstance, dye: Dye) -> bool:
             canvas.add_rect(place[:2], place[2:], theme.ACCENT if number == current else theme.TEXT, 3, thickness=2)
         widgets.tooltip(f"Colour {number}")
     imgui.pop_style_var()
-    return changed

@@ -1,12 +1,10 @@
 """The Scene tab's list as plain values: its rows, its filter, and the row being inspected."""
 
-from collections import Counter
 from typing import Literal, NamedTuple
 
-from viewer.animation import ModelInstance
-from viewer.animation.instance import overrides_of
 from viewer.app.ui.wording import matches, name_or_number
 from viewer.model import Placement, RenderModel
+from viewer.model.name_matching import labels
 from viewer.words import counted
 
 Kind = Literal["heading", "mesh", "unplaced", "material", "skin", "light", "camera", "emitter"]
@@ -49,13 +47,12 @@ class Outline:
     def material_row(self, index: int) -> Row:
         return self._sections["Materials"][index]
 
-    def follow(self, selected: int | None, variant: int | None) -> None:
-        """Keep the inspected row in step with the shared selection and with the variant."""
-        if selected != self._selected:
-            self._selected = selected
-            own = self.focus is not None and self.focus.node == selected
-            if not own:
-                self.focus = None if selected is None else self._by_node.get(selected)
+    def follow(self, selected: int | None, variant: int | None) -> bool:
+        """Keep the inspected row in step with the selection and the variant. Returns whether the selection moved it."""
+        moved = selected != self._selected and (self.focus is None or self.focus.node != selected)
+        self._selected = selected
+        if moved:
+            self.focus = None if selected is None else self._by_node.get(self._model.mesh_holder(selected).index)
         if variant != self._variant:
             before, self._variant, self.used_materials = self._variant, variant, self._used_in(variant)
             if self.focus and self.focus.kind == "material" and self.focus.item not in self.used_materials:
@@ -63,19 +60,12 @@ class Outline:
                 worn = next((part for part in parts if part.material_in(before) == self.focus.item), None)
                 if worn is not None:
                     self.focus = self.material_row(worn.material_in(variant))
+        return moved
 
-    def is_isolated(self, instance: ModelInstance, node: int) -> bool:
-        held = overrides_of(instance).visibility()
-        return all(held.get(other) == (other == node) for other in self._by_node)
-
-    def isolate(self, instance: ModelInstance, node: int) -> None:
-        for other in self._by_node:
-            instance.set_visible(other, other == node)
-
-    def set_all(self, instance: ModelInstance, visible: bool | None) -> None:
-        """None hands every mesh back to the file and its clips."""
-        for node in self._by_node:
-            instance.set_visible(node, visible)
+    def showing(self, node: int | None) -> dict[str, bool]:
+        """For `ObjectDescription.meshes`: one node's mesh alone, or with None every mesh."""
+        known = labels(self._model.nodes)
+        return {known[other]: node in (None, other) for other in self._by_node}
 
     def _used_in(self, variant: int | None) -> set[int]:
         meshes = {placed.mesh for placed in self._model.placements}
@@ -83,8 +73,8 @@ class Outline:
 
 
 def _sections(model: RenderModel) -> dict[str, list[Row]]:
-    uses = Counter(placed.mesh.index for placed in model.placements)
-    meshes = [_mesh_row(model, n, placed, uses[placed.mesh.index] > 1) for n, placed in enumerate(model.placements)]
+    uses = {placed.mesh.index for placed in model.placements}
+    meshes = [_mesh_row(model, n, placed) for n, placed in enumerate(model.placements)]
     meshes += [
         Row("unplaced", mesh.index, name_or_number(mesh.name, "mesh", mesh.index), "not placed")
         for mesh in model.meshes
@@ -113,9 +103,9 @@ def _sections(model: RenderModel) -> dict[str, list[Row]]:
     }
 
 
-def _mesh_row(model: RenderModel, number: int, placed: Placement, shared: bool) -> Row:
+def _mesh_row(model: RenderModel, number: int, placed: Placement) -> Row:
     mesh, node = placed.mesh, model.nodes[placed.node]
-    name = (node.name or mesh.name) if shared else (mesh.name or node.name)
+    name = (node.parent if node.synthetic and node.parent else node).name or mesh.name
     triangles = mesh.triangle_count * placed.copy_count
     detail = counted(triangles, "triangle") if triangles else counted(mesh.vertex_count, "vertex", "vertices")
     return Row("mesh", number, name_or_number(name, "mesh", mesh.index), detail, node.index)

@@ -5,7 +5,6 @@ from functools import partial
 from imgui_bundle import imgui
 
 from viewer.animation import ModelInstance
-from viewer.animation.instance import overrides_of
 from viewer.app.shell.tool import Tool
 from viewer.app.state.document import Document
 from viewer.app.state.per_document import per_document
@@ -17,6 +16,7 @@ from viewer.app.tools.outliner.thumbnails import Thumbnails
 from viewer.app.ui import draw_cache, lists, swatches, theme, widgets
 from viewer.app.ui.draw_cache import point
 from viewer.app.ui.theme import Icon
+from viewer.model.name_matching import labels
 
 _ICONS = {
     "mesh": Icon.MESH,
@@ -49,8 +49,8 @@ class ScenePanel:
         if (document := state.document) is None:
             return
         outline, instance = self.outline(document), document.instance
-        outline.follow(state.selection.node, instance.variant)
-        _draw_header(state, instance, outline)
+        moved = outline.follow(state.selection.node, instance.variant)
+        _draw_header(state, outline)
         focus, height = outline.focus, 0.0
         if focus is not None:
             fitting = max(int(_LIST_SHARE * imgui.get_content_region_avail().y / theme.ROW), 3)
@@ -60,13 +60,15 @@ class ScenePanel:
             lists.draw_rows(self._at_rest(document), numbers, inputs, partial(_draw_row, state, instance, outline))
             if not outline.rows:
                 widgets.text("Nothing matches", theme.DIM)
+            if moved and focus in outline.rows:
+                lists.scroll_to(outline.rows.index(focus))
             lists.keep_in_view(lambda: outline.rows.index(focus) if focus in outline.rows else None)
         if focus is not None:
-            _draw_title(state, instance, outline, focus)
+            _draw_title(state, outline, focus)
             material = draw_lines(state, self._lines(document, focus), focus, self._thumbnails(document))
             if material is not None:
                 outline.focus = outline.material_row(material)
-        state.redraw |= outline.focus != focus
+        state.redraw |= moved or outline.focus != focus
 
     def _lines(self, document: Document, row: Row) -> list[details.Line]:
         """A mesh's are kept, as it may have thousands of parts. The others are live."""
@@ -79,21 +81,17 @@ class ScenePanel:
         return kept[key]
 
 
-def _draw_header(state: State, instance: ModelInstance, outline: Outline) -> None:
+def _draw_header(state: State, outline: Outline) -> None:
     width = imgui.get_content_region_avail().x - 2 * (theme.ROW + 4)
     left = imgui.get_cursor_pos_x()
     outline.filter(widgets.filter_field("scene:filter", outline.query, width))
     imgui.same_line(left + width + 4)
     if widgets.icon_button("scene:show-all", Icon.EYE, "Show all meshes", size=theme.ROW):
-        outline.set_all(instance, True)
-        state.redraw = True
+        state.change(meshes=outline.showing(None))
     imgui.same_line(0, 4)
     tip = "Show and hide meshes as the file does"
-    if widgets.icon_button(
-        "scene:reset", Icon.RESET, tip, enabled=bool(overrides_of(instance).visibility()), size=theme.ROW
-    ):
-        outline.set_all(instance, None)
-        state.redraw = True
+    if widgets.icon_button("scene:reset", Icon.RESET, tip, enabled=bool(state.subject.meshes), size=theme.ROW):
+        state.change(meshes={})
 
 
 def _draw_row(state: State, instance: ModelInstance, outline: Outline, number: int) -> None:
@@ -112,7 +110,8 @@ def _draw_row(state: State, instance: ModelInstance, outline: Outline, number: i
         colour, detail = theme.DIM, "hidden" if instance.model.rest.visible[node] else at_rest
     elif row.kind == "material" and row.item not in outline.used_materials:
         colour, detail = theme.DIM, "not in use"
-    selected = row.node is not None and row.node == state.selection.node
+    active = state.selection.node
+    selected = active is not None and row.node in (active, instance.model.mesh_holder(active).index)
     if row == outline.focus or (selected and node is not None):
         colour = theme.SELECTION if selected else theme.ACCENT
         lists.highlight(place, theme.faded(colour, 0.18))
@@ -133,11 +132,10 @@ def _draw_row(state: State, instance: ModelInstance, outline: Outline, number: i
         imgui.same_line(0, 0)
         icon, tip = (Icon.EYE, "Hide") if shown else (Icon.HIDDEN, "Show")
         if widgets.icon_button(f"scene:eye:{row.item}", icon, tip, size=theme.ROW):
-            instance.set_visible(node, not shown)
-            state.redraw = True
+            state.hold("meshes", {labels(instance.model.nodes)[node]: not shown})
 
 
-def _draw_title(state: State, instance: ModelInstance, outline: Outline, row: Row) -> None:
+def _draw_title(state: State, outline: Outline, row: Row) -> None:
     buttons = 2 if row.kind == "mesh" else 1
     place, _ = lists.item("scene:title", 26, imgui.get_content_region_avail().x - 26 * buttons)
     left, top, right, bottom = place
@@ -147,13 +145,9 @@ def _draw_title(state: State, instance: ModelInstance, outline: Outline, row: Ro
             widgets.tooltip(row.label)
     if row.kind == "mesh" and row.node is not None:
         imgui.same_line(0, 0)
-        alone = outline.is_isolated(instance, row.node)
+        alone = bool(state.subject.meshes) and state.subject.meshes == outline.showing(row.node)
         if widgets.icon_button("scene:isolate", Icon.ISOLATE, "Isolate: show only this mesh", on=alone):
-            if alone:
-                outline.set_all(instance, None)
-            else:
-                outline.isolate(instance, row.node)
-            state.redraw = True
+            state.change(meshes={} if alone else outline.showing(row.node))
     imgui.same_line(0, 0)
     if widgets.icon_button("scene:close", Icon.CLOSE, "Close the inspector"):
         outline.focus = None

@@ -1,17 +1,17 @@
-"""What the user has done to the skeleton: values held over the clip, their history, and hidden branches."""
+"""The posing tool's switches, and the local values that a bone is held at."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass
 
 import numpy as np
 
 from viewer.animation import ModelInstance
+from viewer.app.state.state import State
 from viewer.maths import Floats, quaternions
 from viewer.model import Authoring
-
-Channel = Literal["translation", "rotation", "scale"]
-Edits = Mapping[int, Mapping[Channel, tuple[float, ...]]]  # by node; replaced, never changed
+from viewer.model.name_matching import labels
+from viewer.scene.description import Channel as Channel
+from viewer.scene.description import Numbers
 
 
 @dataclass
@@ -19,43 +19,28 @@ class Posing:
     tool: Channel | None = None  # what the gizmo changes
     names: bool = False
     axes: bool = False
-    bind: bool = False  # with no clip, the bind pose stands in for the rest pose
-    left_clip: tuple[int, float] | None = None  # the clip and time to go back to from either
-    hidden: frozenset[int] = frozenset()
-    edits: Edits = field(default_factory=dict)
-    past: list[Edits] = field(default_factory=list)
-    future: list[Edits] = field(default_factory=list)
-    clipboard: str | None = None  # waiting to be copied
+    left_clip: tuple[int, float] | None = None  # the clip and time to go back to from the rest or the bind pose
 
-    def hold(self, node: int, values: Mapping[Channel, Floats], *, same_step: bool = False) -> None:
-        """With `same_step`, one undo takes back this change and the one before, as within a drag."""
-        if all(np.isfinite(value).all() for value in values.values()):
-            held = {**self.edits.get(node, {}), **{name: tuple(value.tolist()) for name, value in values.items()}}
-            self._change({**self.edits, node: held}, same_step)
 
-    def reset(self, nodes: Iterable[int]) -> None:
-        dropped = set(nodes)
-        self._change({node: held for node, held in self.edits.items() if node not in dropped})
+def held_bones(state: State) -> dict[int, Mapping[Channel, Numbers]]:
+    """The subject's, by node."""
+    if state.document is None:
+        return {}
+    known = labels(state.document.model.nodes)
+    return {node: held for label, held in state.subject.bones.items() if (node := known.find(label)) is not None}
 
-    def undo(self) -> None:
-        self.future.append(self.edits)
-        self.edits = self.past.pop()
 
-    def redo(self) -> None:
-        self.past.append(self.edits)
-        self.edits = self.future.pop()
+def hold_bone(state: State, node: int, values: Mapping[Channel, Floats]) -> None:
+    """Hold some local values of one of the subject's nodes over its clip. Any that is not finite voids them all."""
+    if state.document is not None and all(np.isfinite(value).all() for value in values.values()):
+        label = labels(state.document.model.nodes)[node]
+        numbers = {channel: tuple(value.tolist()) for channel, value in values.items()}
+        state.hold("bones", {label: {**state.subject.bones.get(label, {}), **numbers}})
 
-    def move_to(self, nodes: Mapping[int, int]) -> None:
-        """Carry over to another model, given where each node that it still has now lies."""
-        self.edits = {nodes[node]: held for node, held in self.edits.items() if node in nodes}
-        self.hidden = frozenset(nodes[node] for node in self.hidden if node in nodes)
-        self.past, self.future, self.left_clip = [], [], None
 
-    def _change(self, edits: Edits, same_step: bool = False) -> None:
-        if edits != self.edits:
-            if not same_step:
-                self.past.append(self.edits)
-            self.edits, self.future = edits, []
+def release_bones(state: State, nodes: Iterable[int]) -> None:
+    if state.document is not None:
+        state.hold("bones", {labels(state.document.model.nodes)[node]: None for node in nodes})
 
 
 def local_values(instance: ModelInstance, node: int) -> dict[Channel, Floats]:

@@ -1,68 +1,33 @@
-"""Posing by hand: the Pose menu, bone names and reminders, and applying the pose to the instance."""
+"""Posing by hand: the Pose menu, hidden branches, bone names and reminders."""
 
 import json
+from dataclasses import replace
 
 from imgui_bundle import imgui
 
 from viewer.app.shell.commands import Command, all_commands, has_model, issue, switch
 from viewer.app.shell.tool import Setting, Tool
-from viewer.app.state.document import Document
-from viewer.app.state.name_matching import renumbered
 from viewer.app.state.state import State
 from viewer.app.tools.posing.manipulator import Manipulator
-from viewer.app.tools.posing.state import Channel, Edits, local_values
+from viewer.app.tools.posing.state import Channel, Posing, held_bones, local_values, release_bones
 from viewer.app.ui import lists, theme, widgets
 from viewer.app.viewport.annotations import PLATE
 from viewer.app.viewport.context import Projection, ViewportContext
 from viewer.gpu.overlays import names
+from viewer.model.name_matching import labels
+from viewer.scene.description import SceneDescription
+from viewer.scene.evaluation import hidden_nodes
 from viewer.words import counted
 
 
-class Poser:
-    def __init__(self) -> None:
-        self._document: Document | None = None
-        self._applied: Edits = {}
-
-    def before_input(self, state: State, seconds: float) -> None:
-        self._apply(state)
-
-    def after_panels(self, state: State) -> None:
-        self._apply(state)
-        if state.posing.clipboard is not None:
-            imgui.set_clipboard_text(widgets.printable(state.posing.clipboard))
-            state.posing.clipboard = None
-
-    def _apply(self, state: State) -> None:
-        document, posing = state.document, state.posing
-        if document is None:
-            return
-        if document is not self._document:
-            self._take_over(state, document)
-        instance = document.instance
-        posing.bind &= state.playback.clip is None
-        if (posing.bind, posing.hidden) != (instance.rests_in_bind_pose, instance.hidden_bones):
-            instance.rests_in_bind_pose, instance.hidden_bones, state.redraw = posing.bind, posing.hidden, True
-        if posing.edits != self._applied:
-            for node in self._applied:
-                instance.clear_overrides(node)
-            for node, held in posing.edits.items():
-                instance.override(node, held.get("translation"), held.get("rotation"), held.get("scale"))
-            self._applied, state.redraw = posing.edits, True
-
-    def _take_over(self, state: State, document: Document) -> None:
-        """The same file read again keeps what was done to the bones that it still has, by name."""
-        old, self._document, self._applied = self._document, document, {}
-        if old is None or (old.path, old.entry) != (document.path, document.entry):
-            state.posing.move_to({})
-            state.posing.bind = False
-            return
-        touched = (*state.posing.edits, *state.posing.hidden)
-        state.posing.move_to(renumbered(touched, old.model.nodes, document.model.nodes))
+def _describe(state: State, description: SceneDescription) -> SceneDescription:
+    posing = state.of(Posing)
+    return replace(description, overlays=replace(description.overlays, bone_names=posing.names, bone_axes=posing.axes))
 
 
 def draw_names(context: ViewportContext, projection: Projection) -> None:
     instance = context.document.instance
-    if not (context.state.posing.names and context.alone):
+    if not (context.state.of(Posing).names and context.alone):
         return
     places = projection.places(instance.pose.world[:, 3, :3])
     with widgets.font(size=names.FONT_SIZE):
@@ -73,11 +38,12 @@ def draw_names(context: ViewportContext, projection: Projection) -> None:
 
 def draw_reminders(context: ViewportContext, projection: Projection) -> None:
     """Each is a button that takes it back."""
-    posing, (_, _, right, bottom) = context.state.posing, context.area
+    state, (_, _, right, bottom) = context.state, context.area
+    posed = len(held_bones(state))
     for shown, text, name in (
-        (posing.bind, "Bind pose", "bind_pose"),
-        (posing.edits, f"{counted(len(posing.edits), 'bone')} posed", "reset_pose"),
-        (posing.hidden, "Branches hidden", "show_branches"),
+        (state.performing.pose == "bind", "Bind pose", "bind_pose"),
+        (posed, f"{counted(posed, 'bone')} posed", "reset_pose"),
+        (_has_hidden(state), "Branches hidden", "show_branches"),
     ):
         if shown:
             label = f"{text}   {theme.Icon.CLOSE}"
@@ -88,7 +54,7 @@ def draw_reminders(context: ViewportContext, projection: Projection) -> None:
             widgets.paint_centred(place, label, theme.ACCENT)
             widgets.tooltip("Click to take it back", all_commands()[name].shortcut)
             if clicked:
-                issue(context.state, name)
+                issue(state, name)
 
 
 def _has_bone(state: State) -> bool:
@@ -96,59 +62,75 @@ def _has_bone(state: State) -> bool:
 
 
 def _has_skin(state: State) -> bool:
-    return state.document is not None and len(state.document.model.skins) > 0
+    return state.performer is not None and len(state.performer.model.skins) > 0
 
 
 def _tool(name: str, label: str, key: str, channel: Channel) -> Command:
-    def flip(state: State) -> None:
-        state.posing.tool = None if state.posing.tool == channel else channel
+    def chosen(state: State) -> bool:
+        return state.of(Posing).tool == channel
 
-    return Command(name, label, "Pose/tool", (key,), flip, has_model, lambda state: state.posing.tool == channel)
+    def flip(state: State) -> None:
+        state.of(Posing).tool = None if chosen(state) else channel
+
+    return Command(name, label, "Pose/tool", (key,), flip, has_model, chosen)
 
 
 def _still_pose(name: str, label: str, key: str, *, bind: bool) -> Command:
     """Shows the rest or the bind pose; if that is on show already, goes back to where the clip was left."""
 
     def shown(state: State) -> bool:
-        return state.playback.clip is None and state.posing.bind == bind
+        return has_model(state) and state.playback.clip is None and (state.performing.pose == "bind") == bind
 
     def flip(state: State) -> None:
-        posing, playback = state.posing, state.playback
+        posing, playback = state.of(Posing), state.playback
         if not shown(state):
             if playback.clip is not None:
                 posing.left_clip = playback.clip, playback.time
-            state.choose_clip(None)
-            posing.bind = bind
+            state.choose_clip(None, bind=bind)
             return
-        posing.bind = False
-        if posing.left_clip is None:
-            state.play_default()
-        else:
-            state.choose_clip(posing.left_clip[0])
+        state.navigate(state.description.changed(state.performing.name, pose="clip"))
+        if posing.left_clip is not None and posing.left_clip[0] == playback.clip:
             playback.seek(posing.left_clip[1])
 
     return Command(name, label, "Pose/still", (key,), flip, _has_skin if bind else has_model, shown)
 
 
+def _forget_clip(state: State) -> None:
+    state.of(Posing).left_clip = None
+
+
+def _has_hidden(state: State) -> bool:
+    return state.document is not None and bool(state.document.instance.hidden_bones)
+
+
 def _is_hidden(state: State) -> bool:
-    return state.selection.node in state.posing.hidden
+    return state.document is not None and state.selection.node in state.document.instance.hidden_bones
 
 
 def _flip_branch(state: State) -> None:
-    if state.document is not None:
-        branch, hidden = state.document.model.hierarchy.branches(state.selection.nodes), state.posing.hidden
-        state.posing.hidden = hidden - branch if _is_hidden(state) else hidden | branch
+    """The whole of each selected branch, whatever was marked within it."""
+    if state.document is None:
+        return
+    model, tops, show = state.document.model, state.selection.nodes, _is_hidden(state)
+    known, within = labels(model.nodes), model.hierarchy.branches(tops)
+    kept = {label: shown for label, shown in state.subject.branches.items() if known.find(label) not in within}
+    marks = {node: shown for label, shown in kept.items() if (node := known.find(label)) is not None}
+    hidden = hidden_nodes(model, marks, isolated=state.subject.isolated)
+    needed = {known[top]: show for top in tops if not show or top in hidden}
+    state.change(branches=kept | needed)
 
 
 def _isolate(state: State) -> None:
     if state.document is not None:
-        model = state.document.model
-        others = frozenset(range(len(model.nodes))) - model.hierarchy.branches(state.selection.nodes)
-        state.posing.hidden = frozenset() if state.posing.hidden == others else others
+        tops = {labels(state.document.model.nodes)[node]: True for node in state.selection.nodes}
+        if state.subject.isolated and state.subject.branches == tops:
+            _show_all(state)
+        else:
+            state.change(branches=tops, isolated=True)
 
 
 def _show_all(state: State) -> None:
-    state.posing.hidden = frozenset()
+    state.change(branches={}, isolated=False)
 
 
 def _copy_path(state: State) -> None:
@@ -156,14 +138,14 @@ def _copy_path(state: State) -> None:
         line = [state.document.model.nodes[state.selection.node]]
         while (parent := line[-1].parent) is not None:
             line.append(parent)
-        state.posing.clipboard = "/".join(node.name for node in reversed(line) if not node.synthetic)
+        imgui.set_clipboard_text(widgets.printable("/".join(node.name for node in line[::-1] if not node.synthetic)))
 
 
 def _copy_transform(state: State) -> None:
     if state.document is not None and state.selection.node is not None:
         values = local_values(state.document.instance, state.selection.node)
         numbers = {name: [float(f"{number:.9g}") + 0.0 for number in value] for name, value in values.items()}
-        state.posing.clipboard = json.dumps(numbers)
+        imgui.set_clipboard_text(json.dumps(numbers))
 
 
 # fmt: off
@@ -171,21 +153,19 @@ _COMMANDS = (
     _tool("move_bone", "Move", "Shift+1", "translation"),
     _tool("rotate_bone", "Rotate", "Shift+2", "rotation"),
     _tool("scale_bone", "Scale", "Shift+3", "scale"),
-    Command("undo", "Undo", "Pose/history", ("Ctrl+Z",), lambda s: s.posing.undo(), lambda s: bool(s.posing.past)),
-    Command("redo", "Redo", "Pose/history", ("Ctrl+Shift+Z", "Ctrl+Y"),
-            lambda s: s.posing.redo(), lambda s: bool(s.posing.future)),
+    Command("undo", "Undo", "Pose/history", ("Ctrl+Z",), State.undo, lambda s: bool(s.history.past)),
+    Command("redo", "Redo", "Pose/history", ("Ctrl+Shift+Z", "Ctrl+Y"), State.redo, lambda s: bool(s.history.future)),
     Command("reset_bone", "Reset the bone", "Pose/history", ("U",),
-            lambda s: s.posing.reset(s.selection.nodes), lambda s: bool(s.posing.edits.keys() & s.selection.nodes)),
+            lambda s: release_bones(s, s.selection.nodes), lambda s: bool(held_bones(s).keys() & s.selection.nodes)),
     Command("reset_pose", "Reset all bones", "Pose/history", ("Shift+U",),
-            lambda s: s.posing.reset(s.posing.edits), lambda s: bool(s.posing.edits)),
+            lambda s: s.change(bones={}), lambda s: bool(held_bones(s))),
     _still_pose("rest_pose", "Rest pose", "0", bind=False),
     _still_pose("bind_pose", "Bind pose", "9", bind=True),
-    switch("names", "Bone names", "Pose/show", "Shift+B", part="posing"),
-    switch("axes", "Bone axes", "Pose/show", "Shift+A", part="posing"),
+    switch("names", "Bone names", "Pose/show", "Shift+B", part=Posing),
+    switch("axes", "Bone axes", "Pose/show", "Shift+A", part=Posing),
     Command("hide_branch", "Hide the branch", "Pose/hide", ("Shift+H",), _flip_branch, _has_bone, _is_hidden),
     Command("isolate_branch", "Isolate the branch", "Pose/hide", ("Shift+I",), _isolate, _has_bone),
-    Command("show_branches", "Show all branches", "Pose/hide", ("Ctrl+Shift+H",),
-            _show_all, lambda s: bool(s.posing.hidden)),
+    Command("show_branches", "Show all branches", "Pose/hide", ("Ctrl+Shift+H",), _show_all, _has_hidden),
     Command("copy_path", "Copy the bone's path", "Pose/copy", (), _copy_path, _has_bone),
     Command("copy_transform", "Copy the bone's transform", "Pose/copy", (), _copy_transform, _has_bone),
 )
@@ -194,11 +174,12 @@ _COMMANDS = (
 
 TOOL = Tool(
     commands=_COMMANDS,
-    tasks={"posing": Poser},
+    describe=_describe,
+    file_changed=_forget_clip,
     annotations=(draw_names, Manipulator()),
     cards=(draw_reminders,),
     settings=(
-        Setting("posing.names", "posing", "names"),
-        Setting("posing.axes", "posing", "axes"),
+        Setting("posing.names", Posing, "names"),
+        Setting("posing.axes", Posing, "axes"),
     ),
 )

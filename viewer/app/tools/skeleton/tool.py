@@ -9,6 +9,7 @@ from viewer.app.state.document import Document
 from viewer.app.state.per_document import per_document
 from viewer.app.state.requests import CameraRequest
 from viewer.app.state.state import State
+from viewer.app.tools.posing.state import Posing, held_bones
 from viewer.app.tools.skeleton.tree import Indentation, Row, Tree, guides
 from viewer.app.ui import draw_cache, lists, theme, widgets
 from viewer.app.ui.draw_cache import point
@@ -58,22 +59,25 @@ class SkeletonPanel:
                 lists.scroll_to(revealed)
                 state.redraw = True
             if tree.row_count:
-                self._draw_list(state, document.model, tree, numbers)
+                self._draw_list(state, document, tree, numbers)
                 _draw_menu(state)
             else:
                 widgets.text("Nothing matches" if tree.size else "No bones", theme.DIM)
 
-    def _draw_list(self, state: State, model: RenderModel, tree: Tree, numbers: range) -> None:
+    def _draw_list(self, state: State, document: Document, tree: Tree, numbers: range) -> None:
         rows, origin = tree.rows(numbers), imgui.get_cursor_screen_pos()
         depths = [row.depth for row in rows]
         indentation = Indentation.fitting(depths, imgui.get_content_region_avail().x - _LABEL_ROOM)
         corner = origin.x + _ARROW / 2, origin.y + numbers.start * theme.ROW
         self._guides.play((depths, indentation, corner), lambda: _paint_guides(depths, indentation, *corner))
 
-        def draw(number: int) -> None:
-            _draw_row(state, model, tree, rows[number - numbers.start], number, indentation)
+        held = set(held_bones(state))
 
-        marked = state.selection.nodes, state.selection.hovered, state.posing.hidden, tuple(state.posing.edits)
+        def draw(number: int) -> None:
+            row = rows[number - numbers.start]
+            _draw_row(state, document, tree, row, number, indentation, posed=row.node in held)
+
+        marked = state.selection.nodes, state.selection.hovered, document.instance.hidden_bones, held
         lists.draw_rows(self._rows, numbers, (rows, marked), draw)
 
     def _tree(self, document: Document) -> Tree:
@@ -116,7 +120,9 @@ def _paint_guides(depths: list[int], indentation: Indentation, left: float, top:
         draw_cache.box(x, top + first * theme.ROW, x + 1, top + end * theme.ROW, _GUIDE)
 
 
-def _draw_row(state: State, model: RenderModel, tree: Tree, row: Row, number: int, indentation: Indentation) -> None:
+def _draw_row(
+    state: State, document: Document, tree: Tree, row: Row, number: int, indentation: Indentation, *, posed: bool
+) -> None:
     place, clicked = lists.row(f"bone:{row.node}", number)
     left, top, right, bottom = place
     left += indentation.offset(row.depth)
@@ -136,9 +142,9 @@ def _draw_row(state: State, model: RenderModel, tree: Tree, row: Row, number: in
     colour = theme.SELECTION if selected else theme.faded(theme.DIM, 0.7) if row.dimmed else theme.TEXT
     label_place = (left + _ARROW + 2 - lists.INSET, top, right, bottom)
     folded_away = f"+{row.descendants:,}" if row.folded and row.descendants else ""
-    if row.node in state.posing.hidden:
+    if row.node in document.instance.hidden_bones:
         colour, folded_away = colour if selected else theme.FAINT, f"{folded_away}  {Icon.HIDDEN}"
-    if row.node in state.posing.edits:
+    if posed:
         colour, folded_away = colour if selected else theme.ACCENT, f"{folded_away}  {Icon.ROTATE}"
     cut = lists.paint_row(label_place, row.label, colour, folded_away)
     if hovered and imgui.is_mouse_released(imgui.MouseButton_.right):
@@ -153,7 +159,7 @@ def _draw_row(state: State, model: RenderModel, tree: Tree, row: Row, number: in
     elif hovered:
         state.selection.hover(row.node)
         if cut or tree.prefix or indentation.skipped:
-            widgets.tooltip(model.nodes[row.node].name or row.label, f"depth {row.depth:,}")
+            widgets.tooltip(document.model.nodes[row.node].name or row.label, f"depth {row.depth:,}")
         if clicked:
             state.select(row.node, reveal=False, extend=widgets.extending())
         if selected and imgui.is_mouse_double_clicked(0):
@@ -163,7 +169,7 @@ def _draw_row(state: State, model: RenderModel, tree: Tree, row: Row, number: in
 def _bone_names(context: ViewportContext, projection: Projection) -> None:
     selected, hovered = context.state.selection.node, context.state.selection.hovered
     nodes, world = context.document.model.nodes, context.document.instance.pose.world
-    plain = context.state.posing.tool is None  # a gizmo takes the place of axes and name
+    plain = context.state.of(Posing).tool is None  # a gizmo takes the place of axes and name
     if plain and selected is not None and np.isfinite(place := projection.places(world[[selected], 3, :3])[0]).all():
         draw_axes(place, world[selected, :3, :3] @ projection.view.view[:3, :3])
         draw_label(nodes[selected].name, place, theme.SELECTION, context.area, clear_of_axes=True)
@@ -172,10 +178,14 @@ def _bone_names(context: ViewportContext, projection: Projection) -> None:
 
 
 def _deselect(state: State) -> bool:
-    if state.selection.node is None and not state.weighting.tints:
+    """A bone first, and then its object."""
+    if state.selection.node is not None or state.weighting.tints:
+        state.select(None)
+        state.weighting.tints = ()
+    elif state.description.subject is not None:
+        state.select_object(None)
+    else:
         return False
-    state.select(None)
-    state.weighting.tints = ()
     return True
 
 

@@ -3,15 +3,13 @@
 from imgui_bundle import imgui
 
 from viewer.app.state.document import Document
-from viewer.app.state.state import State
 from viewer.app.ui import forms, widgets
 
 
-def draw_caption(state: State, document: Document) -> None:
+def draw_caption(document: Document) -> None:
     """Draws nothing for a clip without captions."""
-    if state.playback.clip is None:
-        return
-    caption = document.model.clips[state.playback.clip].caption_at(state.playback.time, document.instance.variant)
+    instance = document.instance
+    caption = instance.clip and instance.clip.caption_at(instance.time, instance.variant)
     if caption is None:
         return
     imgui.separator()

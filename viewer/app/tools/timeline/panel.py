@@ -38,7 +38,7 @@ class TimelinePanel:
         self._editing = False
 
     def draw(self, state: State) -> None:
-        if (document := state.document) is None:
+        if (document := state.performer) is None:
             return
         left, top, right, bottom = widgets.rectangles["timeline"]
         left, top, right, playback = left + theme.PADDING, top + 4, right - theme.PADDING, state.playback
@@ -60,7 +60,7 @@ class TimelinePanel:
 
     def _clip_choice(self, state: State, model: RenderModel, room: float) -> None:
         with widgets.font(theme.fonts.bold):
-            label = "Bind pose" if state.posing.bind else clip_label(model, state.playback.clip)
+            label = "Bind pose" if state.performing.pose == "bind" else clip_label(model, state.playback.clip)
             _menu_button("timeline:clip", label, min(widgets.text_width(label) + 31, max(room, 48)))
         widgets.tooltip(label, "Up, Down")
         left, top, right, _ = widgets.rectangles["timeline:clip"]

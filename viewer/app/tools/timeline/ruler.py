@@ -67,7 +67,7 @@ class TimeRuler:
                 return
             x, frame = round(scale.x(playback.time)), str(playback.frame)
             badge = _badge(x, frame, place) if scale.shows(playback.time) else None
-            self._rulers(document).paint(clips[playback.clip], state.selection.node, playback, scale, lane, badge)
+            self._rulers(document).paint(clips[playback.clip], state.keyed_node, playback, scale, lane, badge)
         if badge:
             _paint_playhead(x, frame, badge, lane[3] + 2)
 
