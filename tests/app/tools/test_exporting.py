@@ -15,13 +15,14 @@ from viewer.app.shell.commands import MENUS, commands_in
 from viewer.app.state.document import Document
 from viewer.app.state.state import State
 from viewer.app.tools.export.tool import Exporter, suggested_path
+from viewer.scene.description import Source
 
 NO_DIALOGS = "import viewer.app.files.chooser as c; c._has_system_dialog = lambda: False"
 
 
 def shown(model, path=Path("arm.glb")):
     state = State()
-    state.show(Document(path, model, viewer.ModelInstance(model)))
+    state.show(Document(Source(path), viewer.ModelInstance(model)))
     return state
 
 
@@ -42,7 +43,7 @@ def test_added_clips_and_a_field_are_exported_and_nothing_is_replaced_unasked(tm
         assert [clip.name for clip in viewer.load(target).clips] == ["bend", "reach"]
 
         window.choose("menu:Tools", "item:many", "many:scatter")
-        for path, answer in (("arm", "the open model is read from that file"), ("out", "Exported")):
+        for path, answer in (("arm", "an open model is read from that file"), ("out", "Exported")):
             window.key("Escape", "ctrl+e")
             window.wait_for(lambda state: state["typing"])
             window.xdotool("key", *path, "Return")

@@ -4,7 +4,7 @@ import pytest
 import viewer
 from tests.support.arm import ELBOW, arm
 from tests.support.rigs import turn
-from viewer.app.tools.posing.manipulator import grip_of
+from viewer.app.tools.posing.manipulator import bone_grip
 from viewer.maths import quaternions
 from viewer.model import Space
 
@@ -17,7 +17,7 @@ def test_a_bone_turns_as_the_gizmo_does_through_any_mirror(own, above, left_hand
     instance.override(ELBOW, scale=own)
     view = viewer.Camera((3, 4, 20)).resolve((100, 100), Space(left_handed=left_handed), instance.bounds())
     before = (instance.pose.world[ELBOW] @ view.view)[:3, :3]
-    grip = grip_of(instance, view, ELBOW, "rotation")
+    grip = bone_grip(instance, view, ELBOW, "rotation")
     drag, dragged = quaternions.to_matrices(turn((3, 1, 2), 70)), grip.start.copy()
     dragged[:3, :3] = dragged[:3, :3] @ drag
     grip.matrix = type(grip.matrix)(dragged.ravel().tolist())
