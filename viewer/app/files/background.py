@@ -6,11 +6,11 @@ from pathlib import Path
 from threading import Thread
 from typing import TypeVar
 
-from viewer.app.files.catalogue import Catalogue
-from viewer.app.files.opener import Failure, Opener, is_there
+from viewer.app.files.opener import Failure, Opener, Places, anchored, one_model
 from viewer.app.state.banner import Banner
 from viewer.app.state.document import Document
 from viewer.app.state.state import State
+from viewer.scene.description import Source
 
 Result = TypeVar("Result")
 
@@ -33,22 +33,19 @@ class SecondModel:
     """Reads a model beside the open one. Nothing wakes the window for it, so keep frames coming while `reading`."""
 
     def __init__(self) -> None:
-        self.reading = False
         self._opener = Opener(wake=lambda: None)
 
+    @property
+    def reading(self) -> bool:
+        return self._opener.reading is not None
+
     def read(self, state: State, path: Path) -> None:
-        self._opener.read_with((*state.given_search_paths, *filter(is_there, state.search_paths)), state.encoding)
-        self._opener.load(path)
-        self.reading = True
+        self._opener.load(Source(anchored(path), encoding=state.encoding), Places.of(state))
 
     def arrived(self, state: State) -> Iterator[Document]:
         """The model, once it is read. A failure is announced."""
-        for outcome in self._opener.outcomes():
-            self.reading = False
-            match outcome:
-                case Document():
-                    yield outcome
-                case Catalogue():
-                    state.announce(Banner("error", f"{outcome.path.name} holds many models; choose a file of one"))
-                case Failure():
-                    state.announce(Banner("error", outcome.message))
+        for outcome in map(one_model, self._opener.outcomes()):
+            if isinstance(outcome, Failure):
+                state.announce(Banner("error", outcome.message))
+            else:
+                yield outcome

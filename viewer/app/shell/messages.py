@@ -4,6 +4,8 @@ from pathlib import Path
 
 from imgui_bundle import imgui
 
+from viewer.app.files.adding import Pending, answers
+from viewer.app.files.opener import Offer
 from viewer.app.shell.commands import all_commands, issue
 from viewer.app.state.banner import Banner
 from viewer.app.state.document import Document
@@ -18,6 +20,7 @@ _WIDEST = 640.0
 _LINE_HEIGHT = 36.0  # of a card that holds one line
 _BUTTON = 26.0
 _LOCATE = 76.0
+_WIDEST_ANSWER = 240.0
 _TEXT_LEFT = 36.0
 _LONGEST_TEXT = 420  # characters shown; Copy takes them all
 _SWEEP_SECONDS = 2.0
@@ -43,7 +46,8 @@ def refusals(document: Document) -> list[Banner]:
 
 def draw_messages(state: State, view: Rectangle) -> None:
     """Cards stacked upwards from the foot of the view, clear of its toolbar."""
-    if not (state.banners or state.offer or state.awaited):
+    offer = state.of(Pending).offer
+    if not (state.banners or offer or state.awaited):
         return
     centre, half = (view[0] + view[2]) / 2, min(_WIDEST, view[2] - view[0] - 2 * theme.PADDING) / 2
     left, right, bottom = round(centre - half), round(centre + half), view[3] - theme.PADDING
@@ -51,9 +55,8 @@ def draw_messages(state: State, view: Rectangle) -> None:
     if state.awaited is not None:
         _draw_progress(state, state.awaited, (left, bottom - _LINE_HEIGHT, right, bottom))
         bottom -= _LINE_HEIGHT + 6
-    if state.offer is not None:
-        _draw_offer(state, state.offer.text, (left, bottom - _LINE_HEIGHT - 8, right, bottom))
-        bottom -= _LINE_HEIGHT + 14
+    if offer is not None:
+        bottom = _draw_offer(state, offer, left, right, bottom) - 6
     for index, banner in reversed(list(enumerate(state.banners))):
         bottom = _draw_banner(state, f"banner:{index}", banner, left, right, bottom) - 6
     imgui.pop_style_var()
@@ -90,21 +93,41 @@ def _draw_banner(state: State, name: str, banner: Banner, left: float, right: fl
     return top
 
 
-def _draw_offer(state: State, text: str, card: Rectangle) -> None:
-    left, top, right, bottom = card
-    answers = (("add", "Add as clips", WindowRequest.ADD_OFFERED), ("open", "Open", WindowRequest.OPEN_OFFERED))
-    buttons = right - _BUTTON - 5 - sum(widgets.text_width(label) + 30 for _, label, _ in answers)
-    with Region("offer", card, theme.BAR, (0, 0)):
+def _draw_offer(state: State, offer: Offer, left: float, right: float, bottom: float) -> float:
+    """The question, and below it the answers in as many rows as they need. Returns its top."""
+    pending, room = state.of(Pending), right - left - 2 * theme.PADDING
+    buttons, x, y = [], 0.0, _LINE_HEIGHT
+    for answer, label in answers(state, offer).items():
+        width = min(widgets.text_width(label) + 24, room, _WIDEST_ANSWER)
+        if x + width > room:
+            x, y = 0.0, y + _BUTTON + 6
+        buttons.append((answer, label, x, y, width))
+        x += width + 6
+    top = bottom - y - _BUTTON - theme.PADDING
+    with Region("offer", (left, top, right, bottom), theme.BAR, (0, 0)):
         imgui.get_window_draw_list().add_rect((left, top), (right, bottom), theme.ACCENT, theme.RADIUS)
-        widgets.paint_text(left + 12, (top + bottom - theme.FONT_SIZE) / 2 - 1, text, width=buttons - left - 20)
-        imgui.set_cursor_screen_pos((buttons, (top + bottom - _BUTTON) / 2))
-        for name, label, request in answers:
-            if imgui.button(label, (widgets.text_width(label) + 24, _BUTTON)):
-                state.window_requests.append(request)
-            widgets.mark(f"offer:{name}")
-            imgui.same_line(0, 6)
-        if widgets.icon_button("offer:close", Icon.CLOSE, "Neither", size=_BUTTON):
-            state.offer = None
+        text_top = top + (_LINE_HEIGHT - theme.FONT_SIZE) / 2 - 1
+        widgets.paint_text(left + theme.PADDING, text_top, _question(offer), width=room - _BUTTON)
+        for answer, label, x, y, width in buttons:
+            x, y = left + theme.PADDING + x, top + y
+            imgui.set_cursor_screen_pos((x, y))
+            if imgui.button(f"##{answer}", (width, _BUTTON)):  # the label is painted, for a bone's name may hold "##"
+                pending.answer = answer
+            widgets.mark(f"offer:{answer}")
+            widgets.paint_text(x + 12, y + (_BUTTON - theme.FONT_SIZE) / 2, label, width=width - 20)
+            if widgets.text_width(label) > width - 20:
+                widgets.tooltip(label)
+        imgui.set_cursor_screen_pos((right - _BUTTON - 5, top + (_LINE_HEIGHT - _BUTTON) / 2))
+        if widgets.icon_button("offer:close", Icon.CLOSE, "None of these", size=_BUTTON):
+            pending.offer = None
+    return top
+
+
+def _question(offer: Offer) -> str:
+    if offer.clip_files > 1:
+        return f"{offer.clip_files:,} files, with clips for this rig"
+    name = offer.paths[0].name
+    return f"{name} has clips for this rig" if offer.document is None else f"What to do with {name}?"
 
 
 def _draw_progress(state: State, path: Path, card: Rectangle) -> None:

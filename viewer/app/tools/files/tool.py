@@ -1,49 +1,39 @@
 """Opening and reloading files, and adding clips from others."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from pathlib import Path
-
-from viewer.app.files.external_clips import Borrowed
+from viewer.app.files.adding import Pending, add_clips, change_source
 from viewer.app.shell import menus
 from viewer.app.shell.commands import Command, asking, has_model, switch
 from viewer.app.shell.tool import Setting, Tool
-from viewer.app.state.requests import AddClips, FileDialog, WindowRequest, open_chosen
+from viewer.app.state.requests import FileDialog, WindowRequest, open_chosen
 from viewer.app.state.state import State
 
 
 def _reload(state: State) -> None:
-    if state.document is not None:
-        state.window_requests.append(state.document.request)
+    state.window_requests.append(WindowRequest.RELOAD)
 
 
-def _borrowed(state: State) -> Borrowed:
-    return state.document.borrowed if state.document else Borrowed()
+def _has_added_clips(state: State) -> bool:
+    return has_model(state) and bool(state.performing.source.clips_from)
 
 
-def _has_borrowed(state: State) -> bool:
-    return bool(_borrowed(state).paths)
+def _keeps_own_lengths(state: State) -> bool:
+    return has_model(state) and state.performing.source.own_translations
 
 
-def _borrow(state: State, borrowed: Borrowed) -> None:
-    if state.document is not None:
-        state.window_requests.append(replace(state.document.request, borrowed=borrowed))
+def _flip_own_lengths(state: State) -> None:
+    change_source(state, state.performing, own_translations=not _keeps_own_lengths(state))
 
 
-def _flip_own_translations(state: State) -> None:
-    borrowed = _borrowed(state)
-    _borrow(state, replace(borrowed, own_translations=not borrowed.own_translations))
-
-
-def _add_clips(state: State, paths: Sequence[Path]) -> None:
-    state.window_requests.append(AddClips(paths))
+def _remove_clips(state: State) -> None:
+    change_source(state, state.performing, clips_from=(), own_translations=False)
 
 
 def _escape(state: State) -> bool:
     if state.awaited is not None:
         state.window_requests.append(WindowRequest.CANCEL_LOAD)
         return True
-    offer, state.offer = state.offer, None
+    pending = state.of(Pending)
+    offer, pending.offer = pending.offer, None
     return offer is not None
 
 
@@ -57,12 +47,12 @@ _COMMANDS = (
     Command("reload", "Reload", "File", ("Ctrl+R", "F5"), _reload, has_model),
     switch("auto_reload", "Reload on change", "File"),
     Command("add_clips", "Add clips…", "File/clips", (),
-            asking(FileDialog("Add clips from other files", _add_clips, "files")), has_model),
+            asking(FileDialog("Add clips from other files", add_clips, "files")), has_model),
     Command("add_clip_folder", "Add a folder of clips…", "File/clips", (),
-            asking(FileDialog("Add a folder of clips", _add_clips, "folder")), has_model),
+            asking(FileDialog("Add a folder of clips", add_clips, "folder")), has_model),
     Command("own_translations", "Keep own bone lengths", "File/clips", (),
-            _flip_own_translations, _has_borrowed, lambda s: _borrowed(s).own_translations),
-    Command("remove_clips", "Remove added clips", "File/clips", (), lambda s: _borrow(s, Borrowed()), _has_borrowed),
+            _flip_own_lengths, _has_added_clips, _keeps_own_lengths),
+    Command("remove_clips", "Remove added clips", "File/clips", (), _remove_clips, _has_added_clips),
 )
 # fmt: on
 

@@ -1,0 +1,166 @@
+"""Keeps the scene's documents true to its description and to the files on disk."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from viewer.app.files.opener import Failure, Opener, Places, catalogue_of, one_model
+from viewer.app.files.watcher import Watcher
+from viewer.app.shell.messages import losses, refusals
+from viewer.app.state.banner import Banner
+from viewer.app.state.document import Document
+from viewer.app.state.requests import WindowRequest
+from viewer.app.state.state import State
+from viewer.model import ModelError, RenderModel
+from viewer.model.name_matching import labels
+from viewer.resources.dependencies import FileDependencies
+from viewer.scene.description import Source
+
+_MISFITS = {
+    "clip-bones-unmatched": "Their tracks were left out.",
+    "clip-skeleton-mismatch": "If limbs stretch, try File > Keep own bone lengths.",
+}
+
+
+@dataclass
+class _Followed:
+    """One object's file, as it is described."""
+
+    source: Source
+    watcher: Watcher
+    due: bool  # to be read. A failure clears this too, so nothing is tried in a loop
+    unprompted: bool = False  # because it changed on disk
+    seen: FileDependencies | None = None  # those of the reading whose banners were shown
+    banners: list[Banner] = field(default_factory=list)
+
+
+class SceneReader:
+    """Reads one object at a time. Its old reading stays on screen meanwhile, and after a failure."""
+
+    def __init__(self, state: State, wake: Callable[[], None], upload: Callable[[Document], Failure | None]) -> None:
+        self.opener = Opener(wake)
+        self._state, self._wake, self._upload = state, wake, upload
+        self._followed: dict[str, _Followed] = {}
+        self._reading: str | None = None
+
+    def reload(self) -> None:
+        self.cancel()
+        for followed in self._followed.values():
+            followed.due, followed.unprompted = True, False
+
+    def cancel(self) -> None:
+        """What is still unread waits for a reload."""
+        self.opener.cancel()
+        self._reading = None
+        for followed in self._followed.values():
+            followed.due = False
+
+    def forget(self) -> None:
+        for name in list(self._followed):
+            self._drop(name)
+
+    def follow(self, *, may_start: bool) -> bool:
+        """Returns whether a file has arrived."""
+        state, arrived = self._state, False
+        self._follow_description()
+        for outcome in map(one_model, self.opener.outcomes()):
+            assert self._reading is not None
+            name, self._reading, arrived = self._reading, None, True
+            self._take(name, self._followed[name], outcome)
+        for name, followed in self._followed.items():
+            if may_start and self._reading is None:
+                if not followed.due and state.display.auto_reload and followed.watcher.take_change():
+                    followed.due = followed.unprompted = True
+                if followed.due:
+                    self._reading, followed.due = name, False
+                    self.opener.load(followed.source, Places.of(state))
+        return arrived
+
+    def _follow_description(self) -> None:
+        state = self._state
+        sources = {one.name: one.source for one in state.description.objects}
+        for name in [name for name, followed in self._followed.items() if sources.get(name) != followed.source]:
+            self._drop(name)
+        for name, source in sources.items():
+            if name not in self._followed:
+                due = any(one.name == name for one in state.unread)
+                self._followed[name] = _Followed(source, Watcher(self._wake), due)
+            self._greet(name)
+
+    def _drop(self, name: str) -> None:
+        followed = self._followed.pop(name)
+        followed.watcher.stop()
+        self._say(followed, [])
+        if name == self._reading:
+            self.opener.cancel()
+            self._reading = None
+
+    def _greet(self, name: str) -> None:
+        """Watch a new reading's files, and say what it lacks."""
+        followed, document = self._followed[name], self._state.documents.get(name)
+        if document is None or document.source != followed.source or document.dependencies is followed.seen:
+            return
+        followed.seen, live = document.dependencies, self._state.scene.get(name)
+        followed.watcher.watch(document.dependencies)
+        misfits = [error for error in live.unresolved if isinstance(error, ModelError)] if live else []
+        self._say(followed, losses(document) + refusals(document) + [Banner("warning", str(e)) for e in misfits])
+
+    def _say(self, followed: _Followed, banners: list[Banner]) -> None:
+        """In place of what was said of that file before."""
+        self._state.banners = [banner for banner in self._state.banners if banner not in followed.banners]
+        followed.banners = banners
+        for banner in banners:
+            self._state.announce(banner)
+
+    def _take(self, name: str, followed: _Followed, outcome: Document | Failure) -> None:
+        old = self._state.documents.get(name)
+        last_good = f"Still showing the last good {old.title}" if old and followed.unprompted else None
+        if isinstance(outcome, Document):
+            if old and last_good and (damage := fresh_damage(old.model, outcome.model)):
+                followed.watcher.watch(outcome.dependencies)
+                return self._say(followed, [Banner("warning", f"{last_good}; F5 loads the new one as it is. {damage}")])
+            if (failure := self._upload(outcome)) is None:
+                return self._put(name, followed, old, outcome)
+        else:
+            failure = outcome
+        followed.watcher.watch(outcome.dependencies)
+        text = f"{last_good}. {failure.message}" if last_good else failure.message
+        retry = WindowRequest.RELOAD if failure.mendable else None
+        return self._say(followed, [Banner("warning" if last_good else "error", text, True, retry, failure.folder)])
+
+    def _put(self, name: str, followed: _Followed, old: Document | None, document: Document) -> None:
+        state = self._state
+        if old is state.main:
+            state.previous = old if old and old.source == document.source else state.previous
+            # An archive that waits for a choice keeps its list.
+            if state.catalogue is None or state.catalogue.path == document.path:
+                state.catalogue = catalogue_of(document, state.catalogue)
+        state.put_document(name, document)
+        self._greet(name)
+        if old and old.source.clips_from != document.source.clips_from:
+            self._say(followed, followed.banners + _play_added(state, name, old.model, document.model))
+        elif followed.unprompted:
+            self._say(followed, [*followed.banners, Banner("info", f"Reloaded {document.title}")])
+
+
+def _play_added(state: State, name: str, old: RenderModel, new: RenderModel) -> list[Banner]:
+    """Start the first clip that came, or leave one that went. Returns what there is to say of them."""
+    known, banners = {clip.name for clip in old.clips}, []
+    if (playing := state.description[name].clip) is not None and labels(new.clips).find(playing) is None:
+        state.navigate(state.description.changed(name, clip=None))
+    if added := [clip for clip in new.clips if clip.name not in known]:
+        if state.performing.name == name:
+            state.choose_clip(added[0].index)
+            state.playback.playing = True
+        banners.append(Banner("info", f"Added {len(added):,} clips" if added[1:] else f"Added {added[0].name}"))
+    misfits = (finding for finding in new.report.findings if finding.code in _MISFITS)
+    return banners + [Banner("warning", f"{one.where}: {one.message}. {_MISFITS[one.code]}") for one in misfits]
+
+
+def fresh_damage(old: RenderModel, new: RenderModel) -> str | None:
+    """What the new reading lost and the old did not. Half of a text file often loads, less its end."""
+    before = {finding.code: finding.count for finding in old.report.findings}
+    for finding in new.report.findings:
+        lost = finding.severity == "error" or finding.code == "texture-unreadable"
+        if lost and finding.count > before.get(finding.code, 0):
+            return f"{finding.where}: {finding.message}"
+    return None
