@@ -63,12 +63,15 @@ def test_a_misfit_is_explained_and_a_drop_can_be_opened_instead(tmp_path):
         window.wait_for(lambda state: state["own_translations"], "the switch")
         window.choose("menu:File", "item:remove_clips")
         window.wait_for(lambda state: state["clips"] == ["bend"], "the clips to go")
+        window.key("ctrl+z")
+        window.wait_for(lambda state: state["clips"] == ["bend", "reach"] and state["own_translations"], "the undo")
         window.key("space")
         window.drop(clip)
         window.choose("offer:open")
         window.wait_for(lambda state: state["file"] == "reach.glb", "the clip's own file")
+        del stranger.json["nodes"][2]["mesh"], stranger.json["nodes"][2]["skin"]
         window.drop(stranger.write(tmp_path / "leg.glb"))
-        window.wait_for(lambda state: state["file"] == "leg.glb", "another rig to open unasked")
+        window.wait_for(lambda state: state["file"] == "leg.glb", "another rig with no mesh to open unasked")
 
 
 def test_dropped_names_may_hold_any_bytes(tmp_path):

@@ -4,10 +4,11 @@ import threading
 import pytest
 
 from viewer.app.files import opener as opener_module
-from viewer.app.files.opener import Failure, LoadOptions, Opener
+from viewer.app.files.opener import Failure, Opener, Places
 from viewer.app.files.playlist import Playlist
 from viewer.app.state.document import Document
 from viewer.resources.bundled import bundled
+from viewer.scene.description import Source
 
 
 @pytest.fixture
@@ -27,7 +28,7 @@ def finished(opener):
 
 def opened(*paths):
     opener = Opener(wake=lambda: None)
-    opener.open(paths, LoadOptions())
+    opener.open(paths, Source(paths[0]), Places())
     return finished(opener)
 
 
@@ -55,22 +56,22 @@ def test_what_cannot_be_opened_is_one_failure_that_names_it(folder, name):
 
 
 def test_a_fault_in_a_loader_is_a_failure_too(folder, monkeypatch):
-    monkeypatch.setattr(opener_module, "load", lambda path, **options: 1 / 0)
+    monkeypatch.setattr(opener_module, "read_source", lambda source, **options: 1 / 0)
     assert "ZeroDivisionError" in opened(folder / "a.glb")[0].message
 
 
 def test_a_slow_load_that_was_overtaken_is_never_seen(folder, monkeypatch):
-    load, overtaken = opener_module.load, threading.Event()
+    load, overtaken = opener_module.read_source, threading.Event()
 
-    def slow_for_a(path, **options):
-        if path.name == "a.glb":
+    def slow_for_a(source, **options):
+        if source.path.name == "a.glb":
             overtaken.wait(60)
-        return load(path, **options)
+        return load(source, **options)
 
-    monkeypatch.setattr(opener_module, "load", slow_for_a)
+    monkeypatch.setattr(opener_module, "read_source", slow_for_a)
     opener = Opener(wake=overtaken.set)
-    opener.load(folder / "a.glb")
-    opener.load(folder / "b é.glb")
+    opener.load(Source(folder / "a.glb"), Places())
+    opener.load(Source(folder / "b é.glb"), Places())
     (document,) = finished(opener)
     assert isinstance(document, Document)
     assert document.path.name == "b é.glb"

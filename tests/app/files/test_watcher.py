@@ -5,7 +5,7 @@ import pytest
 import viewer
 from tests.support.gltf import arm, encoded
 from tests.support.lending import arm_clip
-from viewer.app.files.reloading import fresh_damage
+from viewer.app.files.scene_reader import fresh_damage
 from viewer.app.files.watcher import Changes
 from viewer.resources.dependencies import FileDependencies
 
