@@ -67,6 +67,7 @@ def test_losses_and_failures_stay_on_screen(tmp_path, monkeypatch, name, text):
     state = shown(viewer.load(arm().write(tmp_path / "arm.glb")))
     exporter = Exporter()
     exporter.start(state, None, tmp_path / name)
+    state.redraw = False
     while not state.redraw:
         exporter.collect(state)
     (banner,) = state.banners

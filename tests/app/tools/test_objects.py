@@ -20,7 +20,7 @@ from viewer.app.state.state import State
 from viewer.app.tools.export.tool import Exporter
 from viewer.app.tools.objects import edits
 from viewer.app.tools.objects.panel import problems, tree
-from viewer.app.tools.posing.manipulator import moves_object, object_grip, offset_by
+from viewer.app.tools.posing.manipulator import object_grip, offset_by
 from viewer.maths import quaternions
 from viewer.model import Space
 from viewer.scene.description import Offset, Source
@@ -115,7 +115,7 @@ def test_a_lost_bone_and_an_unread_file_are_told(state, tmp_path):
 def test_an_object_follows_the_gizmo(state, channel):
     state.select_object("sword")
     state.select(0)  # as a second click on it does
-    assert moves_object(state)
+    assert edits.moves_object(state)
     view = viewer.Camera((3, 4, 20)).resolve((100, 100), state.scene.space, state.scene.bounds())
     sword = state.scene.get("sword")
     before, grip = sword.matrix @ view.view, object_grip(state, sword, view, channel)
@@ -252,6 +252,24 @@ def test_so_does_a_real_one(tmp_path, corpus):
 
 
 @needs_display
+def test_one_drag_of_the_gizmo_moves_a_prop_and_is_one_step(tmp_path):
+    sword = triangle().write(tmp_path / "sword.glb")
+    with Window(tmp_path, arm().write(tmp_path / "arm.glb"), setup=NO_DIALOG) as window:
+        go_to_the_middle(window)
+        window.click(window.wait_until_idle()["joints"]["elbow"])
+        bring(window, "attach", sword)
+        x, y = window.wait_until_idle()["joints"]["elbow"]
+        before = window.choose("tab:objects", "object:1", "object:move_bone")
+        with window.holding((x, y)):
+            for step in (10, 20, 40):
+                window.move((x, y - step))
+        after = window.wait_until_idle()
+        assert after["props"]["elbow"][3][1] > before["props"]["elbow"][3][1] + 0.05
+        assert (after["subject"], after["orbit"]) == ("sword", before["orbit"])
+        assert window.key("ctrl+z")["objects"] == before["objects"]
+
+
+@needs_display
 def test_the_copied_command_draws_the_picture_on_screen(tmp_path):
     sword = triangle().write(tmp_path / "a sword.glb")
     with Window(tmp_path, arm().write(tmp_path / "arm.glb"), setup=NO_DIALOG) as window:
@@ -269,6 +287,5 @@ def test_the_copied_command_draws_the_picture_on_screen(tmp_path):
     subprocess.run([sys.executable, "-m", "viewer", *arguments], cwd=tmp_path, check=True)
     drawn = Image.open(tmp_path / "arm-view.png").convert("RGB")
     assert drawn.size == screen.size
-    screen.save(tmp_path / "screen.png")
     difference = np.abs(np.asarray(drawn, int) - np.asarray(screen, int)).max(axis=2)
-    assert (difference[60:-100] > 24).mean() < 0.005  # without the toolbar and the compass
+    assert (difference[100:] > 4).mean() < 0.001  # below the toolbar and the compass

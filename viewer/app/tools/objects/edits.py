@@ -27,6 +27,13 @@ def is_first(state: State, name: str) -> bool:
     return state.description.objects[0].name == name
 
 
+def moves_object(state: State) -> bool:
+    """Whether the gizmo is on the subject as a whole. A click on a rigid prop selects a mesh, but means the prop."""
+    if (one := selected_object(state)) is None or one.worn or state.document is None:
+        return False
+    return state.selection.whole or not (is_first(state, one.name) or len(state.document.model.skins))
+
+
 def remove(state: State, name: str) -> None:
     state.edit(state.description.removed(name))
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from imgui_bundle import imgui
 
+from viewer.app.shell.commands import all_commands
 from viewer.app.state.state import State
 from viewer.app.tools.objects import edits
 from viewer.app.ui import forms, lists, theme, widgets
@@ -13,6 +14,7 @@ from viewer.scene.description import ObjectDescription, Offset, SceneDescription
 _LABELS = 70.0
 _INDENT = 12.0
 _MOST_ROWS = 8
+_GIZMOS = {"move_bone": Icon.MOVE, "rotate_bone": Icon.ROTATE, "scale_bone": Icon.SCALE}
 
 
 def tree(description: SceneDescription, parent: str | None = None, depth: int = 0) -> Iterator[tuple[int, str]]:
@@ -69,8 +71,9 @@ def _draw_row(state: State, number: int, depth: int, one: ObjectDescription) -> 
     left += min(depth, 5) * _INDENT
     where = "not read" if live is None else "worn" if one.worn else one.bone or ""
     room = max(right - left - widgets.text_width(name) - 44, 40)
-    lists.paint_row((left, top, right, bottom), name, colour, widgets.ellipsised(where, room), icon=icon)
-    widgets.tooltip(f"{name}: {_relation(one)}\n{one.source.path}")
+    detail = widgets.ellipsised(where, room)
+    if lists.paint_row((left, top, right, bottom), name, colour, detail, icon=icon) or detail != where:
+        widgets.tooltip(f"{name}\n{_relation(one)}")
     if clicked and live is not None:
         state.select_object(name)
 
@@ -100,18 +103,33 @@ def _relation(one: ObjectDescription) -> str:
 
 def _draw_subject(state: State) -> None:
     one = state.subject
-    forms.title(one.name, 1)
+    forms.title(one.name, 4)
+    for name, icon in _GIZMOS.items():
+        _draw_gizmo_button(state, name, icon)
+        imgui.same_line(0, 0)
     if _button("object:reset", Icon.RESET, "Reset the offset", one.offset != Offset()):
         edits.set_offset(state, Offset())
     widgets.wrapped(_relation(one), theme.DIM)
     if not one.worn and state.main is not None:
         _draw_offset(state, state.subject.offset, state.main.figure.size)
         axes = "the scene's" if one.parent is None else "the bone's"
-        widgets.wrapped(f"Along {axes} axes. Drag a number, double-click it and type, or use the gizmo.", theme.DIM)
+        widgets.wrapped(f"Along {axes} axes. Drag a number, or double-click it and type.", theme.DIM)
     if one.parent is not None:
         if imgui.button("Stand it free"):
             edits.stand_free(state, one.name)
         widgets.mark("object:free")
+
+
+def _draw_gizmo_button(state: State, name: str, icon: str) -> None:
+    """As the command's own, but it puts the gizmo on the object whatever was selected."""
+    command, one = all_commands()[name], state.subject
+    chosen = command.checked is not None and command.checked(state)
+    on = chosen and edits.moves_object(state)
+    label, key = command.label, command.shortcut
+    if widgets.icon_button(f"object:{name}", icon, label, key, on=on, enabled=not one.worn, size=theme.ROW):
+        state.select_object(one.name)
+        if on or not chosen:
+            command.action(state)
 
 
 def _draw_offset(state: State, offset: Offset, size: float) -> None:

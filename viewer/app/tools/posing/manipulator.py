@@ -97,13 +97,6 @@ def _matrix(matrix: Floats) -> im_guizmo.Matrix16:
     return im_guizmo.Matrix16(matrix.ravel().tolist())
 
 
-def moves_object(state: State) -> bool:
-    """Whether the gizmo is on the subject as a whole. A click on a rigid prop selects a mesh, but means the prop."""
-    if (one := edits.selected_object(state)) is None or one.worn or state.document is None:
-        return False
-    return state.selection.whole or not (edits.is_first(state, one.name) or len(state.document.model.skins))
-
-
 def offset_by(state: State, grip: Grip) -> None:
     """Give the subject the offset where the gizmo now is. Any of the scale's handles scales it evenly."""
     values = {**grip.values, grip.channel: grip.value()}
@@ -119,7 +112,7 @@ class Manipulator:
 
     def __call__(self, context: ViewportContext, projection: Projection) -> None:
         state = context.state
-        channel, node, whole = state.of(Posing).tool, state.selection.node, moves_object(state)
+        channel, node, whole = state.of(Posing).tool, state.selection.node, edits.moves_object(state)
         before, self._target = self._target, (state.opened, state.subject.name, node, whole, channel)
         if self._held is not None and before != self._target:
             self._held = None
