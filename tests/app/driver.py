@@ -109,8 +109,8 @@ class Panels:
         self.io.add_key_event(key, down)
         self.draw()
 
-    def type(self, name, text, end=imgui.Key.enter):
-        self.click(name, 0.2)
+    def type(self, name, text, end=imgui.Key.enter, across=0.2):
+        self.click(name, across)
         self.io.add_input_characters_utf8(text)
         self.draw()
         self.key(end, True)

@@ -198,7 +198,7 @@ def test_the_summary_measures_height_along_the_up_axis():
 
 def test_scene_lists_meshes_skins_and_materials(shown):
     rows = [(row.label, row.detail) for row in shown.layout.tabs["scene"].outline(shown.state.document).rows]
-    assert rows[:2] == [("Meshes", "1"), ("sail", "1 triangle")]
+    assert rows[:2] == [("Meshes", "1"), ("Sail", "1 triangle")]
     assert {("paint", ""), ("skin", "4 joints")} <= set(rows)
     shown.click("tab:scene")
     assert len(shown.shown("scene:")) > len(rows)

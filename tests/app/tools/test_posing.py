@@ -7,12 +7,8 @@ import pytest
 from tests.support.arm import ELBOW, arm
 from tests.support.rigs import turn
 from tests.support.window import Window, needs_display
-from viewer import ModelInstance
 from viewer.app.shell.commands import issue
-from viewer.app.state.document import Document
-from viewer.app.state.state import State
-from viewer.app.tools.posing.state import about_pivots, from_degrees
-from viewer.app.tools.posing.tool import Poser
+from viewer.app.tools.posing.state import about_pivots, from_degrees, hold_bone
 from viewer.model import Authoring
 
 
@@ -28,28 +24,23 @@ def test_a_turn_keeps_its_pivot_still():
     assert held["translation"] == pytest.approx([1, -1, 0])
 
 
-def opened(path):
-    model = arm()
-    return Document(path, model, ModelInstance(model))
+def test_a_path_and_a_transform_are_copied(panels):
+    panels.show(arm())
+    panels.state.choose_clip(None)
+    panels.state.select(ELBOW)
+    issue(panels.state, "copy_path")
+    assert panels.clipboard == "root/shoulder/elbow"
+    issue(panels.state, "copy_transform")
+    assert json.loads(panels.clipboard)["rotation"] == pytest.approx(turn((0, 0, 1), 40))
 
 
-def test_a_path_and_a_transform_are_copied(tmp_path):
-    state = State(opened(tmp_path))
-    state.select(ELBOW)
-    issue(state, "copy_path")
-    assert state.posing.clipboard == "root/shoulder/elbow"
-    issue(state, "copy_transform")
-    assert json.loads(state.posing.clipboard)["rotation"] == pytest.approx(turn((0, 0, 1), 40))
-
-
-def test_a_pose_outlasts_a_reload_but_not_another_file(tmp_path):
-    state, poser = State(opened(tmp_path / "a")), Poser()
-    poser.after_panels(state)
-    state.posing.hold(ELBOW, {"translation": np.array([5.0, 0, 0])})
-    for name, length in (("a", 5), ("b", 2)):
-        state.document = opened(tmp_path / name)
-        poser.after_panels(state)
-        assert state.document.instance.node_positions()[ELBOW, 0] == length
+def test_a_pose_outlasts_a_reload_but_not_another_file(panels):
+    panels.show(arm())
+    hold_bone(panels.state, ELBOW, {"translation": np.array([5.0, 0, 0])})
+    for read, length in ((panels.reload, 5), (panels.show, 2)):
+        read(arm())
+        panels.state.choose_clip(None)
+        assert panels.state.document.instance.node_positions()[ELBOW, 0] == length
 
 
 @pytest.fixture

@@ -56,10 +56,22 @@ def test_a_row_stays_in_view_when_its_inspector_opens(panels):
     assert widgets.rectangles["scene:mesh:18"][3] <= widgets.rectangles["scene:list"][3]
 
 
+def test_a_mesh_selected_elsewhere_is_scrolled_to_under_its_nodes_name(panels):
+    builder = ModelBuilder()
+    for number in range(90):
+        builder.add_node(f"sword {number}", mesh=builder.add_mesh(f"Cube.{number}", [Primitive(Geometry(TRIANGLE))]))
+    instance = opened(panels, builder.build(), "scene")
+    panels.state.select(80)
+    panels.draw()
+    assert "80" in panels.shown("scene:mesh:")
+    focus = panels.layout.tabs["scene"].outline(panels.state.document).focus
+    assert (focus.label, details.describe(instance, focus)[0].value) == ("sword 80", "Cube.80")
+
+
 def test_the_inspected_material_follows_the_variant(panels):
-    instance = opened(panels, faces(), "scene")
+    opened(panels, faces(), "scene")
     panels.click("scene:material:0")
-    instance.variant = "night"
+    panels.state.change(variant="night")
     panels.draw()
     assert panels.layout.tabs["scene"].outline(panels.state.document).focus.label == "blue"
 
@@ -132,8 +144,7 @@ def test_clips_are_found_by_their_lender(panels):
 
 def test_the_panels_hand_back_what_was_held_elsewhere(panels):
     instance = opened(panels, faces(), "scene")
-    instance.set_visible("teeth", True)
-    instance.set_morph("face", "blink", 1.0)
+    panels.state.change(meshes={"teeth": True}, morphs={"blink": 1.0})
     assert (overrides_of(instance).visibility(), overrides_of(instance).weights()) == ({1: True}, {0: 1.0})
     for name in ("scene:reset", "tab:morphs", "morph:0:reset"):
         panels.click(name)

@@ -14,6 +14,8 @@ from viewer.app.files.playlist import Playlist
 from viewer.app.shell.commands import all_commands, issue
 from viewer.app.tools.curves.tool import Graph
 from viewer.app.tools.instancing.state import Many
+from viewer.app.tools.mixing.state import set_share
+from viewer.app.tools.posing.state import hold_bone
 from viewer.app.ui import draw_cache, theme, widgets
 from viewer.model import Authoring, ModelBuilder, Track
 
@@ -123,16 +125,17 @@ def test_no_command_leaves_a_panel_stale(sample):
 def test_no_other_change_of_state_leaves_a_panel_stale(sample, tab):
     state, document = sample.state, sample.state.document
     model, bone = document.model, state.selection.node
-    state.display.tab = tab
+    state.display.tab, other = tab, model.clips[state.playback.clip + 1].name
     changes = {
         "another bone": lambda: state.select(bone + 1),
         "two bones": lambda: state.select(bone, extend=True),
-        "a posed bone": lambda: state.posing.hold(bone, {"scale": np.full(3, 2.0)}),
-        "a mix": lambda: state.mix.set_weight(model.clips[state.playback.clip + 1], 0.5),
-        "another weight": lambda: state.mix.set_weight(model.clips[state.playback.clip + 1], 0.25),
+        "a posed bone": lambda: hold_bone(state, bone, {"scale": np.full(3, 2.0)}),
+        "a mix": lambda: set_share(state, other, 0.5),
+        "another weight": lambda: set_share(state, other, 0.25),
+        "a layer": lambda: set_share(state, other, layered=True),
         "a zoom": lambda: state.playback.zoom_by(2, 0),
         "a loop range": lambda: state.playback.set_loop_range(2, 5),
-        "a hidden mesh": lambda: document.instance.set_visible(model.placements[0].node, False),
+        "a hidden mesh": lambda: state.hold("meshes", {model.nodes[model.placements[0].node].name: False}),
         "copies": lambda: state.put(replace(state.of(Many), kind="crowd", triangles=5)),
         "a finding": lambda: model.report.add("texture-missing", "skin", "not found"),
         "more files": lambda: setattr(state, "playlist", Playlist([Path("a"), Path("b")])),
