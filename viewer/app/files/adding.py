@@ -68,8 +68,7 @@ def add_document(state: State, addition: Addition, document: Document) -> None:
         return state.announce(Banner("error", f"{document.title} has no mesh to add. For its clips, use Add clips."))
     if addition.how == "beside":
         fields = {"offset": _beside(state.scene, document.model)}
-        state.select(None)
-        state.camera_requests.append(CameraRequest.FRAME_SELECTION)
+        state.camera_requests.append(CameraRequest.RESET)
     elif state.scene.get(addition.host) is None:
         return state.announce(Banner("error", f"{document.title} was not added, since {addition.host} has gone"))
     elif addition.how == "attach":

@@ -1,5 +1,7 @@
 """What the window says over the viewport: progress, banners, and a welcome when nothing is open."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from imgui_bundle import imgui
@@ -51,7 +53,6 @@ def draw_messages(state: State, view: Rectangle) -> None:
         return
     centre, half = (view[0] + view[2]) / 2, min(_WIDEST, view[2] - view[0] - 2 * theme.PADDING) / 2
     left, right, bottom = round(centre - half), round(centre + half), view[3] - theme.PADDING
-    imgui.push_style_var(imgui.StyleVar_.child_rounding, theme.RADIUS)
     if state.awaited is not None:
         _draw_progress(state, state.awaited, (left, bottom - _LINE_HEIGHT, right, bottom))
         bottom -= _LINE_HEIGHT + 6
@@ -59,7 +60,14 @@ def draw_messages(state: State, view: Rectangle) -> None:
         bottom = _draw_offer(state, offer, left, right, bottom) - 6
     for index, banner in reversed(list(enumerate(state.banners))):
         bottom = _draw_banner(state, f"banner:{index}", banner, left, right, bottom) - 6
-    imgui.pop_style_var()
+
+
+@contextmanager
+def _card(name: str, box: Rectangle) -> Iterator[None]:
+    """It paints its own ground, since ImGui may put a child window's background beneath the viewport."""
+    with Region(name, box, padding=(0, 0)):
+        imgui.get_window_draw_list().add_rect_filled(box[:2], box[2:], theme.BAR, theme.RADIUS)
+        yield
 
 
 def _draw_banner(state: State, name: str, banner: Banner, left: float, right: float, bottom: float) -> float:
@@ -72,7 +80,7 @@ def _draw_banner(state: State, name: str, banner: Banner, left: float, right: fl
     text_width = buttons - locate - left - _TEXT_LEFT - 6
     margin = (_LINE_HEIGHT - theme.FONT_SIZE) / 2
     top = bottom - imgui.calc_text_size(text, wrap_width=text_width).y - 2 * margin
-    with Region(name, (left, top, right, bottom), theme.BAR, (0, 0)):
+    with _card(name, (left, top, right, bottom)):
         canvas = imgui.get_window_draw_list()
         canvas.add_rect_filled((left, top), (right, bottom), theme.faded(colour, 0.1), theme.RADIUS)
         canvas.add_rect((left, top), (right, bottom), theme.faded(colour, 0.5), theme.RADIUS)
@@ -104,7 +112,7 @@ def _draw_offer(state: State, offer: Offer, left: float, right: float, bottom: f
         buttons.append((answer, label, x, y, width))
         x += width + 6
     top = bottom - y - _BUTTON - theme.PADDING
-    with Region("offer", (left, top, right, bottom), theme.BAR, (0, 0)):
+    with _card("offer", (left, top, right, bottom)):
         imgui.get_window_draw_list().add_rect((left, top), (right, bottom), theme.ACCENT, theme.RADIUS)
         text_top = top + (_LINE_HEIGHT - theme.FONT_SIZE) / 2 - 1
         widgets.paint_text(left + theme.PADDING, text_top, _question(offer), width=room - _BUTTON)
@@ -133,7 +141,7 @@ def _question(offer: Offer) -> str:
 def _draw_progress(state: State, path: Path, card: Rectangle) -> None:
     """Loaders cannot tell how far along they are, so the bar sweeps."""
     left, top, right, bottom = card
-    with Region("progress", card, theme.BAR, (0, 0)):
+    with _card("progress", card):
         cancel_width = widgets.text_width("Cancel") + 16
         y = (top + bottom - theme.FONT_SIZE) / 2 - 1
         widgets.paint_text(left + 12, y, f"Opening {path.name}", width=right - left - cancel_width - 30)
