@@ -71,13 +71,13 @@ def morph_channels(model: RenderModel) -> dict[str, list[tuple[int, int]]]:
     for placed in model.placements:
         seen = Counter[str]()
         for index, channel in enumerate(placed.mesh.channels):
-            name = composed(channel.name)
+            name = composed(channel.name) if channel.name.strip() else f"morph {index}"
             # A number is no name: it says nothing of what another mesh's channel does.
             unnamed = name in (str(index), f"morph {index}", f"target {index}")
             key = (name, seen[name], placed.mesh.index if unnamed else None)
             seen[name] += 1
             if key not in groups:
-                owner = placed.mesh.name or model.nodes[placed.node].name
+                owner = model.nodes[placed.node].name or placed.mesh.name
                 names.append(f"{owner} · {name}" if unnamed and owner else name)
             groups.setdefault(key, []).append((placed.node, index))
     distinct = Labels("morph", names)

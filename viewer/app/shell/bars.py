@@ -128,9 +128,12 @@ def _node_triangles(model: RenderModel) -> Ints:
 
 
 def status_summary(state: State, document: Document) -> str:
-    """The triangles are those on show."""
-    model, alone = document.model, state.of(Many).kind == "one"
-    triangles = int(_node_triangles(document) @ document.instance.pose.visible) if alone else state.of(Many).triangles
+    """The triangles are those of the whole scene on show; the bones and clips are the subject's."""
+    shown = (state.documents[one.name] for one in state.scene.objects if one.shown)
+    many, model = state.of(Many), document.model
+    triangles = (
+        many.triangles if many.kind != "one" else sum(int(_node_triangles(d) @ d.instance.pose.visible) for d in shown)
+    )
     counts = {"triangle": triangles, "bone": len(model.bones), "clip": len(model.clips)}
     return "  ·  ".join(counted(count, noun) for noun, count in counts.items() if count)
 

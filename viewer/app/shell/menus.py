@@ -7,6 +7,7 @@ from typing import get_args
 
 from imgui_bundle import ImVec2, imgui
 
+from viewer.app.files.adding import set_encoding
 from viewer.app.shell.commands import all_commands, issue
 from viewer.app.state.display import BACKGROUND_NAMES, EXPOSURE_RANGE, LIGHT_TURN_RANGE
 from viewer.app.state.document import Document
@@ -254,10 +255,10 @@ def draw_view_submenus(state: State) -> None:
 
 def draw_encoding_submenu(state: State) -> None:
     with submenu("encoding", "Text encoding") as opened:
-        for encoding in dict.fromkeys([*_ENCODINGS, state.encoding]) if opened else ():
-            if _item(f"encoding:{encoding}", _ENCODINGS.get(encoding, str(encoding)), encoding == state.encoding):
-                state.encoding = encoding
-                issue(state, "reload")
+        current = state.subject.source.encoding if state.document else state.encoding
+        for encoding in dict.fromkeys([*_ENCODINGS, current]) if opened else ():
+            if _item(f"encoding:{encoding}", _ENCODINGS.get(encoding, str(encoding)), encoding == current):
+                set_encoding(state, encoding)
 
 
 def draw_recent_submenu(state: State) -> None:

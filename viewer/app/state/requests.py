@@ -45,6 +45,16 @@ class Show:
 
 
 @dataclass(frozen=True)
+class Addition:
+    """Read a model and add it to the scene. `host` and `bone` are what was selected when it was asked for."""
+
+    path: Path
+    how: Literal["beside", "attach", "wear"]
+    host: str
+    bone: str | None
+
+
+@dataclass(frozen=True)
 class FileDialog:
     """Ask the user for paths. `then` gets at least one, and is not called if they cancel."""
 
@@ -57,7 +67,7 @@ class FileDialog:
 
 
 # A path is a step to that file of the playlist.
-Request = WindowRequest | Open | Show | FileDialog | Path
+Request = WindowRequest | Open | Show | Addition | FileDialog | Path
 
 
 def open_chosen(state: State, paths: Sequence[Path]) -> None:

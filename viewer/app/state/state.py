@@ -172,12 +172,10 @@ class State:
             self.window_requests.append(Show(Source(catalogue.path, catalogue.entries[index])))
 
     def search_in(self, paths: Iterable[Path]) -> None:
-        """Replace the saved search paths, and read again what failed for want of one, or else what is shown."""
+        """Replace the saved search paths, and read again what is shown, and what failed for want of one."""
         self.search_paths = tuple(dict.fromkeys(paths))
-        if retries := [banner.retry for banner in self.banners if banner.retry]:
-            self.window_requests.append(retries[-1])
-        elif self.document is not None:
-            self.window_requests.append(WindowRequest.RELOAD)
+        retries = [banner.retry for banner in self.banners if banner.retry not in (None, WindowRequest.RELOAD)]
+        self.window_requests += [WindowRequest.RELOAD, *filter(None, retries[-1:])]
 
     def remember(self, path: Path) -> None:
         self.recent = list(dict.fromkeys([path, *self.recent]))[:MAX_RECENT]
