@@ -68,6 +68,7 @@ def test_a_drop_is_hung_worn_or_stood_beside_and_comes_back_after_a_step_away(tm
 
 def test_opening_a_drop_instead_does_not_read_it_again(tmp_path):
     with Window(tmp_path, arm().write(tmp_path / "arm.glb"), setup=LOGGED) as window:
+        window.key("space")
         window.drop(triangle().write(tmp_path / "sword.glb"))
         window.choose("offer:open")
         assert window.wait_for(lambda state: state["file"] == "sword.glb")["recent"] == ["sword.glb", "arm.glb"]

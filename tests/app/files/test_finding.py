@@ -93,7 +93,7 @@ def test_a_bare_name_opens_from_the_first_search_path_that_has_it(tmp_path):
         answer(window, second)
         window.choose("search:1:up")
         assert settled(window, lambda state: state["clip"] == "two")["search_paths"] == ["two.hak", "one.hak"]
-        window.key("space")
+        assert not window.state["playback"]["playing"]
         window.choose("search:0:remove")
         assert settled(window, lambda state: state["clip"] == "one")["search_paths"] == ["one.hak"]
 

@@ -9,7 +9,7 @@ import pytest
 from tests.support.gltf import arm, triangle
 from tests.support.lending import arm_clip
 from viewer.app.files import opener
-from viewer.app.files.adding import Addition, add_clips, add_document, with_parts
+from viewer.app.files.adding import add_clips, add_document, addition_of, with_parts
 from viewer.app.files.scene_reader import SceneReader
 from viewer.app.state.state import State
 from viewer.scene.description import Source
@@ -125,7 +125,7 @@ def test_beside_is_clear_of_the_rest_and_on_the_same_ground(bench, tmp_path, up)
     sunken.json["nodes"][0]["translation"] = [-7, -3, 5]
     path = sunken.write(tmp_path / "rock.glb")
     for _ in range(2):
-        add_document(state, Addition.of(state, path, "beside"), read(path))
+        add_document(state, addition_of(state, path, "beside"), read(path))
     upright = state.scene.triangles() @ state.scene.space.upright()[:3, :3]
     low, high = upright.min(axis=1), upright.max(axis=1)
     assert (low[1:, 0] > high[:-1, 0]).all()
@@ -136,6 +136,6 @@ def test_beside_is_clear_of_the_rest_and_on_the_same_ground(bench, tmp_path, up)
 @pytest.mark.parametrize(("how", "reason"), [("attach", "has no mesh"), ("wear", "cannot be worn by arm")])
 def test_what_cannot_be_added_is_refused_and_leaves_no_step(bench, tmp_path, how, reason):
     path = arm_clip(tmp_path / "new.glb") if how == "attach" else triangle().write(tmp_path / "new.glb")
-    add_document(bench.state, Addition.of(bench.state, path, how), read(path))
+    add_document(bench.state, addition_of(bench.state, path, how), read(path))
     assert reason in bench.said[0][1]
     assert (len(bench.state.description.objects), bench.state.history.past) == (1, [])

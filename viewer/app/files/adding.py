@@ -13,7 +13,7 @@ from viewer.app.files.opener import Offer, anchored, is_there
 from viewer.app.shell.commands import show_tab
 from viewer.app.state.banner import Banner
 from viewer.app.state.document import Document
-from viewer.app.state.requests import CameraRequest
+from viewer.app.state.requests import Addition, CameraRequest
 from viewer.app.state.state import State
 from viewer.loading import is_native_part
 from viewer.maths import Floats, transforms
@@ -27,20 +27,6 @@ How = Literal["beside", "attach", "wear"]
 Answer = How | Literal["open", "add"]
 
 _GAP = 0.1  # between neighbours, as a share of the larger one's longest side
-
-
-@dataclass(frozen=True)
-class Addition:
-    """A model to add, and what was selected when it was asked for."""
-
-    path: Path
-    how: How
-    host: str
-    bone: str | None
-
-    @staticmethod
-    def of(state: State, path: Path, how: How) -> "Addition":
-        return Addition(anchored(path), how, state.subject.name, _selected_bone(state))
 
 
 @dataclass
@@ -58,7 +44,11 @@ def add_object(state: State, path: Path, how: How) -> None:
     if how == "wear" and is_native_part(state.documents[state.subject.name].model, path):
         state.edit(with_parts(state, state.subject.name, [path]))
     else:
-        state.of(Pending).additions.append(Addition.of(state, path, how))
+        state.window_requests.append(addition_of(state, path, how))
+
+
+def addition_of(state: State, path: Path, how: How) -> Addition:
+    return Addition(anchored(path), how, state.subject.name, _selected_bone(state))
 
 
 def add_document(state: State, addition: Addition, document: Document) -> None:
@@ -88,7 +78,7 @@ def wearer_for(state: State, name: str, part: RenderModel) -> str | None:
     one = state.scene.get(name)
     while one is not None and (one.fit is not None or not wearable(part, one.model)):
         one = one.parent
-    return one and one.name
+    return None if one is None else one.name
 
 
 def answers(state: State, offer: Offer) -> dict[Answer, str]:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from viewer.app.files.adding import Addition, Answer, Pending, add_clips, add_document, wearer_for, with_parts
+from viewer.app.files.adding import Answer, Pending, add_clips, add_document, addition_of, wearer_for, with_parts
 from viewer.app.files.catalogue import Catalogue
 from viewer.app.files.chooser import Chooser
 from viewer.app.files.opener import (
@@ -31,7 +31,7 @@ from viewer.app.shell.pacer import Pacer
 from viewer.app.shell.tool import all_tools
 from viewer.app.state.banner import Banner
 from viewer.app.state.document import Document, EnvironmentMap
-from viewer.app.state.requests import FileDialog, Open, Request, Show, WindowRequest
+from viewer.app.state.requests import Addition, FileDialog, Open, Request, Show, WindowRequest
 from viewer.app.state.state import State
 from viewer.app.ui.system_fonts import SystemFonts, names_in
 from viewer.app.viewport import Viewport
@@ -242,7 +242,7 @@ class Files:
         elif answer == "add":
             add_clips(self._state, offer.paths)
         elif offer.document is not None:
-            self._add(Addition.of(self._state, offer.document.path, answer), offer.document)
+            self._add(addition_of(self._state, offer.document.path, answer), offer.document)
 
     def _add(self, addition: Addition, outcome: Document | Failure) -> None:
         if isinstance(outcome, Failure):
