@@ -6,7 +6,7 @@ from tests.support.window import Window, needs_display
 FAULTY = """
 import viewer.app.files.opener as opener
 from tests.app.tools.test_checking import faulty
-opener.load = lambda *arguments, **options: faulty()
+opener.read_source = lambda *arguments, **options: faulty()
 """
 
 

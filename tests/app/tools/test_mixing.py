@@ -146,6 +146,7 @@ def test_mixing_fading_and_attaching_in_the_window(tmp_path):
         attach(sword)
         window.wait_for(lambda state: state["props"], "the sword")
         assert angle() == 90
+        window.click("object:1")
         before = np.asarray(window.screenshot().crop(window.rectangle("viewport")))
         window.xdotool("keydown", "ctrl")
         window.click(window.point("object:translate", 0.15))
@@ -154,13 +155,16 @@ def test_mixing_fading_and_attaching_in_the_window(tmp_path):
         assert held()[3, :3] == pytest.approx([1, -0.5, 0], abs=1e-5)
         assert (np.asarray(window.screenshot().crop(window.rectangle("viewport"))) != before).mean() > 0.005
 
-        window.click("clips:mix")
+        window.click("object:0")
+        window.choose("bone:1", "clips:mix")
         window.drag(window.point("mix:1", 0.8), window.point("mix:1", 0.2))
         assert angle() == 0.8 * 90 - 0.2 * 60
         window.click("mix:1", button=3)
         window.xdotool("keydown", "ctrl")
         window.click("clip:2")
         window.xdotool("keyup", "ctrl")
+        assert angle() == 90 + 40  # they turn different bones
+        window.click("mix:2")
         assert angle() == 0.5 * 90 + 0.5 * 40
         window.click("mix:subtree")
         assert angle() == 0.5 * 90  # the shoulder is left to the current clip

@@ -9,7 +9,7 @@ from viewer.app.ui import forms, widgets
 def draw_caption(document: Document) -> None:
     """Draws nothing for a clip without captions."""
     instance = document.instance
-    caption = instance.clip and instance.clip.caption_at(instance.time, instance.variant)
+    caption = instance.clip.caption_at(instance.time, instance.variant) if instance.clip else None
     if caption is None:
         return
     imgui.separator()
