@@ -1,5 +1,6 @@
 """The live scene: instances that stand free, hang on each other's bones or share a skeleton."""
 
+import weakref
 from collections.abc import Iterator
 
 import numpy as np
@@ -20,7 +21,8 @@ class SceneObject:
     """One model in a scene. Pose it through `instance`, whose `world` the scene sets."""
 
     def __init__(self, scene: "Scene", name: str, instance: ModelInstance) -> None:
-        self.name, self.instance, self._scene = name, instance, scene
+        self.name, self.instance = name, instance
+        self._scene: Scene = weakref.proxy(scene)  # a cycle would keep a closed model's buffers until a collection
         self.visible = True
         self.parent: SceneObject | None = None
         self.bone: int | None = None  # the parent's node that carries it

@@ -21,8 +21,8 @@ from viewer.app.files import opener
 from viewer.app.tools.outliner.tool import ScenePanel
 from viewer.app.viewport import Viewport
 
-load, upload = opener.load, Viewport.upload
-opener.load = lambda path, **given: threading.Event().wait() if path.stem == "2 endless" else load(path, **given)
+load, upload = opener.read_source, Viewport.upload
+opener.read_source = lambda one, **given: threading.Event().wait() if "endless" in one.path.stem else load(one, **given)
 
 def failing_upload(self, document):
     if document.path.stem == "3 huge":

@@ -192,7 +192,8 @@ class State:
         """Replace the scene by a file's. One that was shown before comes back as it was left."""
         self._note_visit()
         visit = self._visits.get((document.path, document.source.entry))
-        description = visit.description if visit else SceneDescription().added(document.source)
+        up = self.main.up if self.main and self.main.path == document.path else None  # a file's entries stand alike
+        description = visit.description if visit else SceneDescription().added(document.source, up=up)
         name = description.objects[0].name
         self.description = replace(description.changed(name, source=document.source), subject=None)
         self.history, self.camera = (visit.history, visit.camera) if visit else (History(), CameraDescription())
