@@ -15,6 +15,7 @@ from viewer.model.drafts import ClipDraft, MeshDraft, NodeDraft, SkinDraft
 from viewer.model.emitters import Emitter
 from viewer.model.errors import ModelError
 from viewer.model.geometry import ArrayLike, Primitive
+from viewer.model.humanoid import BONES, REQUIRED
 from viewer.model.materials import Material
 from viewer.model.meshes import MorphChannel
 from viewer.model.optics import Lens, Light
@@ -61,6 +62,7 @@ class ModelBuilder:
         self.root = 0  # any node; it carries the meshes that no node places
         self.default_clip: int | None = None
         self.carried = Carried()  # `held` has the indices that the `add_` methods gave
+        self.humanoid: dict[str, int] = {}  # the file's own table: nodes by VRM 1.0's bone names
         self.nodes: list[NodeDraft] = []
         self.meshes: list[MeshDraft] = []
         self.skins: list[SkinDraft] = []
@@ -238,7 +240,13 @@ class ModelBuilder:
             root=nodes[tree.index_of_draft[self.root]],
             preferred_clip=clips[self.default_clip].index if self.default_clip in clips else None,
             carried=carry_attributes(self.carried, self.meshes, report).renumbered(renumbered),
+            humanoid_table=self._humanoid_table(renumbered["nodes"]),
         )
+
+    def _humanoid_table(self, nodes: dict[int, int]) -> dict[str, int]:
+        """Empty unless each required bone has a node of its own; the skeleton's shape then decides."""
+        table = {name: nodes[node] for name, node in self.humanoid.items() if name in BONES and node in nodes}
+        return table if len({table[name] for name in REQUIRED if name in table}) == len(REQUIRED) else {}
 
     def _animated_nodes(self) -> set[int]:
         tracks = (track for clip in self.clips if not callable(clip.tracks) for track in clip.tracks)

@@ -26,6 +26,7 @@ def reopened(model: RenderModel) -> ModelBuilder:
     builder.format, builder.carried = model.format, model.carried
     builder.entries, builder.entry, builder.entry_kind = model.entries, model.entry, model.entry_kind
     builder.root, builder.default_clip = model.root.index, model.preferred_clip
+    builder.humanoid = dict(model.humanoid_table)
     builder.report = model.report.copy()
     for counter in _RECOUNTED:
         builder.report.count(counter, -model.report.counters.get(counter, 0))

@@ -1,5 +1,6 @@
 """The loaded model."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,6 +15,7 @@ from viewer.model.clips import Clip
 from viewer.model.collection import Collection
 from viewer.model.dyes import Dye, DyedImage
 from viewer.model.emitters import Emitter
+from viewer.model.humanoid import find_humanoid
 from viewer.model.materials import Image, Material
 from viewer.model.meshes import Mesh, VertexBlock, Vertices
 from viewer.model.optics import Lens, Light
@@ -52,6 +54,13 @@ class RenderModel:
     root: Node  # the one the file names, else the first; `roots` has every node without a parent
     preferred_clip: int | None  # the loader's choice
     carried: Carried  # what only an export needs
+    humanoid_table: Mapping[str, int]  # the file's own; empty if it has none that is whole
+
+    @property
+    def humanoid(self) -> dict[str, int] | None:
+        """Node indices by VRM's bone names, or None if it is no humanoid. Found on first use."""
+        found = find_humanoid(self)
+        return dict(found.bones) if found else None
 
     @cached_property
     def default_clip(self) -> Clip | None:

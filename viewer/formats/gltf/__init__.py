@@ -32,6 +32,7 @@ def load(request: Request) -> None:
     meshes = Meshes(document, buffers, accessors, materials, builder)
     optics = Optics(document, builder)
     shown = add_scene(document, scene, accessors, meshes, optics, builder)
+    builder.humanoid = vrm.humanoid(document, shown.nodes)
     targets = Targets(
         document, {"node": shown.nodes, "material": materials.added, "camera": optics.cameras, "light": optics.lights}
     )

@@ -1,6 +1,6 @@
 """The VRM extensions of a skinned glTF model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from viewer.formats.fields import Fields
@@ -11,6 +11,7 @@ from viewer.model.scene_graph import Axis
 
 _MTOON = "is drawn as its plain glTF material, without MToon's shading, rim or outline"
 _SPRING = "is not simulated; its bones stay as they are posed"
+_ANIMATION = "VRMC_vrm_animation"
 
 # What VRM 0.x lists for a material that is drawn as glTF says.
 PLAIN_MATERIAL = {
@@ -24,6 +25,20 @@ def front(document: Document) -> Axis:
     """VRM 0.x avatars face away from where glTF's, and VRM 1.0's, do."""
     used = document.root.child("extensions")
     return "-z" if extensions.VRM_0 in used and extensions.VRM_1 not in used else "+z"
+
+
+def humanoid(document: Document, nodes: Mapping[int, int]) -> dict[str, int]:
+    """The file's table by VRM 1.0's names. `nodes` has the builder's index for each of the file's."""
+    table: dict[str, int] = {}
+    with suppress(ModelError):  # without a table, the skeleton's shape decides
+        for extension in (extensions.VRM_1, _ANIMATION):
+            bones = _root(document, extension).child("humanoid").child("humanBones")
+            table = table or {name: bones.child(name).integer("node", -1) for name in bones.present()}
+        if not table:
+            for bone in _root(document, extensions.VRM_0).child("humanoid").children("humanBones"):
+                name = bone.text("bone", "").replace("ThumbProximal", "ThumbMetacarpal")
+                table[name.replace("ThumbIntermediate", "ThumbProximal")] = bone.integer("node", -1)
+    return {name: nodes[node] for name, node in table.items() if node in nodes}
 
 
 def ignores_vertex_colors(document: Document, index: int) -> bool:

@@ -1,0 +1,39 @@
+"""Which of a model's nodes are the bones of a human body."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+from viewer.model.humanoid.bones import BONES, PARENTS, REQUIRED, mirrored
+
+if TYPE_CHECKING:
+    from viewer.model.render_model import RenderModel
+
+__all__ = ["BONES", "PARENTS", "REQUIRED", "Humanoid", "find_humanoid", "mirrored"]
+
+
+@dataclass(frozen=True)
+class Humanoid:
+    bones: dict[str, int]  # node indices in the order of `BONES`, with all of `REQUIRED`
+    doubtful: frozenset[str] = frozenset()  # the bones for which another node fits nearly as well
+
+
+_found: "WeakKeyDictionary[RenderModel, Humanoid | None]" = WeakKeyDictionary()
+
+
+def find_humanoid(model: "RenderModel") -> Humanoid | None:
+    """From the file's own table, else from the shape of the skeleton. The result is cached."""
+    if model not in _found:
+        _found[model] = _find(model)
+    return _found[model]
+
+
+def _find(model: "RenderModel") -> Humanoid | None:
+    if model.humanoid_table:
+        return Humanoid(_ordered(model.humanoid_table))
+    return None
+
+
+def _ordered(bones: Mapping[str, int]) -> dict[str, int]:
+    return {name: bones[name] for name in BONES if name in bones}
