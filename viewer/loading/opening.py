@@ -23,6 +23,7 @@ from viewer.resources.resolver import Resolver
 from viewer.resources.text import assumed_texts, text_encoding
 
 if TYPE_CHECKING:
+    from viewer.animation.retarget.bone_map import BoneMap
     from viewer.formats.doomsday.ded.records import Definitions
 
 PathName: TypeAlias = str | os.PathLike[str]
@@ -35,6 +36,7 @@ def load(
     search_paths: Iterable[PathName] = (),
     allowed_folders: Iterable[PathName] = (),
     clips_from: Iterable[PathName] = (),
+    bone_map: "BoneMap | PathName | None" = None,
     own_translations: bool = False,
     parts: Iterable[PathName] = (),
     dress: bool = False,
@@ -49,8 +51,9 @@ def load(
     names in `allowed_folders`, which are not searched. `parts` are models for its skeleton to wear, bone by name,
     or a game's own body parts; with `dress` it also wears those of other kinds that can be found, as in the window.
 
-    `clips_from` are files or folders whose clips are added, bone by name. With `own_translations` the model
-    keeps its own bone lengths below the top joint that moves.
+    `clips_from` are files or folders whose clips are added, and retargeted on first use where they must be.
+    `bone_map`, a `BoneMap` or its file, corrects that. With `own_translations` the model keeps its own bone lengths
+    below the top joint that moves, even under a clip that is copied.
 
     `encoding`, such as "gbk", is for text that does not state its own. An unknown one raises `ValueError`.
     """

@@ -47,7 +47,7 @@ def _module(name: str) -> object:
 # formats with a signature come before those with a mere look.
 FORMATS = (
     Format("XNB", "xna", (".xnb",), signs.starts(b"XNB"), names="xna.assets"),
-    Format("GLB", "gltf", (".glb", ".vrm"), signs.starts(b"glTF")),
+    Format("GLB", "gltf", (".glb", ".vrm", ".vrma"), signs.starts(b"glTF")),
     Format("FBX", "fbx", (".fbx",), signs.is_fbx),
     Format("MD2", "doomsday", (".md2",), signs.starts(b"IDP2")),
     Format("DMD", "doomsday", (".dmd",), signs.starts(b"DMDM")),

@@ -1,15 +1,19 @@
 """Clips, and the tracks they are made of."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
 from viewer.maths import Floats
 from viewer.model.geometry import ArrayLike
+
+if TYPE_CHECKING:
+    from viewer.model.render_model import RenderModel
 
 Interpolation = Literal["step", "linear", "cubic"]
 Owner = Literal["node", "material", "light", "camera", "emitter"]
@@ -86,6 +90,21 @@ class Caption(NamedTuple):
     variant: int | None = None  # the variant it speaks of; None for any that has no captions of its own
 
 
+@dataclass(frozen=True, eq=False)
+class ClipOrigin:
+    """Where an added clip came from, and how the two skeletons were paired."""
+
+    path: Path
+    source: "Callable[[], RenderModel]"  # may read the file again, and raise `ModelError`
+    clip: int  # in the source's clips
+    rig: str  # the source's key in a bone map
+    kind: str  # the retargeter's
+    source_bones: Mapping[str, int]  # the source's node in each humanoid slot; empty for no humanoid
+    bones: Mapping[str, int]  # the character's
+    source_doubtful: frozenset[str]  # slots
+    doubtful: frozenset[str]
+
+
 class Clip:
     """A named stretch of animation. Its keys are checked, and perhaps read, when first wanted."""
 
@@ -104,11 +123,12 @@ class Clip:
         unmatched_bones: tuple[str, ...],
         moved_nodes: tuple[int, ...] | None,
         borrowed: bool,
+        origin: ClipOrigin | None = None,
     ) -> None:
         self._name, self._index, self._duration = name, index, duration
         self._fps, self._first_frame, self._events = fps, first_frame, events
         self._captions, self._lender, self._unmatched_bones = captions, lender, unmatched_bones
-        self._moved_nodes, self._borrowed = moved_nodes, borrowed
+        self._moved_nodes, self._borrowed, self._origin = moved_nodes, borrowed, origin
         self._tracks: tuple[Track, ...] | Callable[[], Sequence[Track]] = lower
         self._lock = threading.Lock()
 
@@ -143,6 +163,16 @@ class Clip:
     def lender(self) -> str:
         """The other model or file that the clip came from; empty if it is the model's own."""
         return self._lender
+
+    @property
+    def origin(self) -> ClipOrigin | None:
+        """For a clip that `load` added from another file."""
+        return self._origin
+
+    @property
+    def ready(self) -> bool:
+        """Whether `tracks` answers at once, with no reading or retargeting left to do."""
+        return not callable(self._tracks)
 
     @property
     def inherited(self) -> bool:

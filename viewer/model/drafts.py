@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from viewer.maths.inheritance import ScaleInheritance
 from viewer.model.authoring import Authoring
-from viewer.model.clips import Caption, Event, Track
+from viewer.model.clips import Caption, ClipOrigin, Event, Track
 from viewer.model.errors import ModelError
 from viewer.model.geometry import ArrayLike, Primitive
 from viewer.model.meshes import MorphChannel
@@ -66,3 +66,4 @@ class ClipDraft:
     moved_nodes: Sequence[int] | None = None
     unmatched_bones: Sequence[str] = ()
     borrowed: bool = False  # from a file that the user named
+    origin: ClipOrigin | None = None

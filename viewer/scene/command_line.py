@@ -121,6 +121,7 @@ def _source(source: Source, shared_encoding: str | None) -> Iterator[Option]:
     yield from _each("--part", source.parts)
     yield from _each("--clips-from", source.clips_from)
     yield "--own-translations", source.own_translations
+    yield "--bone-map", source.bone_map and source.bone_map.to_json()
     yield _unless("--encoding", source.encoding, shared_encoding)
 
 

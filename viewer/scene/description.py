@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
+    from viewer.animation.retarget.bone_map import BoneMap
     from viewer.model.materials import AlphaMode
     from viewer.model.scene_graph import Axis
 
@@ -33,6 +34,7 @@ class Source:
     clips_from: tuple[Path, ...] = ()
     own_translations: bool = False
     encoding: str | None = None
+    bone_map: BoneMap | None = None
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 from viewer.cli.output import terminal
 
 if TYPE_CHECKING:
+    from viewer.animation.retarget.bone_map import BoneMap
     from viewer.model import RenderModel
     from viewer.scene.description import Source
 
@@ -42,7 +43,13 @@ def add_loading(parser: argparse.ArgumentParser) -> None:
         type=existing_path,
         action="append",
         default=[],
-        help="a file or folder whose clips to add, matching bones by name; may be repeated",
+        help="a file or folder whose clips to add, retargeted where they must be; may be repeated",
+    )
+    parser.add_argument(
+        "--bone-map",
+        metavar="FILE",
+        type=bone_map,
+        help="corrections for retargeting those clips, as the Retarget tab saves them; or the JSON itself",
     )
     parser.add_argument(
         "--own-translations", action="store_true", help="keep the model's own bone lengths under those clips"
@@ -84,7 +91,7 @@ def load(path: Path, args: argparse.Namespace) -> RenderModel:
     from viewer.scene.description import SceneDescription, Source
 
     read = reader(args)
-    source = Source(path, args.entry, (), tuple(args.clips_from), args.own_translations, args.encoding)
+    source = Source(path, args.entry, (), tuple(args.clips_from), args.own_translations, args.encoding, args.bone_map)
     worn = [part for part in args.part if not is_native_part(read(source), part)]
     source = replace(source, parts=tuple(part for part in args.part if part not in worn))
     if not worn:
@@ -168,6 +175,17 @@ def encoding(text: str) -> str:
     try:
         return codec_name(text)
     except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
+
+
+def bone_map(text: str) -> BoneMap:
+    from viewer.animation.retarget.bone_map import BoneMap
+    from viewer.model import ModelError
+
+    is_json = text.lstrip().startswith("{") and not os.access(text, os.F_OK)
+    try:
+        return BoneMap.from_json(text) if is_json else BoneMap.read(text)
+    except ModelError as error:
         raise argparse.ArgumentTypeError(str(error)) from error
 
 

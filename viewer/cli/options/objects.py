@@ -17,7 +17,7 @@ from viewer.words import spelled_as
 
 PartTest = Callable[[Source, Path], bool]  # whether a model's own format puts that part on
 
-_LOADING = ("entry", "part", "clips_from", "own_translations", "encoding")  # of `common.add_loading`
+_LOADING = ("entry", "part", "clips_from", "bone_map", "own_translations", "encoding")  # of `common.add_loading`
 _CHANNEL_SIZES = {"translation": 3, "rotation": 4, "scale": 3}
 
 
@@ -112,7 +112,7 @@ def _renamed(scene: SceneDescription, old: str, new: str) -> SceneDescription:
 def _source(source: Source, given: argparse.Namespace) -> Source:
     return replace(
         source,
-        **_stated(entry=given.entry, encoding=given.encoding),
+        **_stated(entry=given.entry, encoding=given.encoding, bone_map=given.bone_map),
         clips_from=(*source.clips_from, *given.clips_from),
         own_translations=source.own_translations or given.own_translations,
     )

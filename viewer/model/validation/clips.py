@@ -77,6 +77,7 @@ class ClipChecker:
             captions=tuple(sorted(draft.captions, key=lambda caption: caption.time)),
             lender=draft.lender,
             borrowed=draft.borrowed,
+            origin=draft.origin,
             unmatched_bones=tuple(draft.unmatched_bones),
             moved_nodes=None if draft.moved_nodes is None else self._final_nodes(draft.moved_nodes),
         )
