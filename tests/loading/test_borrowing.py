@@ -37,7 +37,7 @@ def leg(space=Y_UP_METRES, prefix="", up=(0, 1, 0), forward=(0, 0, 1), shin=0.4,
 
 
 def borrowed(model, own_translations=False, **donors):
-    def load(path):
+    def load(path, listing):
         if donors[path.stem] is None:
             raise ModelError("cut short")
         return donors[path.stem]

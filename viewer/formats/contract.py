@@ -26,6 +26,7 @@ class Request:
     parts: tuple[Resource, ...] = ()  # models of the same family for this one to wear
     dress: bool = False  # whether a bare skeleton also wears the parts that can be found
     read_alone: "Callable[[Request, Resource], RenderModel] | None" = None  # reads a file of another family
+    listing: bool = False  # only its skeleton and the names and lengths of its clips are wanted, so keys may wait
 
     def chosen(self, entries: Sequence[str], kind: str) -> int | None:
         """The position of the entry asked for, or None for the file's default. Notes the choice in the model."""

@@ -58,8 +58,38 @@ def load(
     `encoding`, such as "gbk", is for text that does not state its own. An unknown one raises `ValueError`.
     """
     searched, allowed, lenders, worn = map(unique_paths, (search_paths, allowed_folders, clips_from, parts))
-    typed = Typed.among([Path(path), searched, allowed, lenders, worn])
-    with typed.naming(), blaming(path), _guarding_limits(), text_encoding(encoding), files_read() as used:
+    with Typed.among([Path(path), searched, allowed, lenders, worn]).naming():
+        with files_read() as used:
+            model, file = _read(path, searched, allowed, encoding, entry=entry, worn=worn, dress=dress)
+        if not lenders and bone_map is None:
+            return model
+
+        from viewer.animation.retarget.bone_map import BoneMap
+        from viewer.loading.external_clips import borrow_clips
+
+        def read(lender: Path, listing: bool) -> RenderModel:
+            with Typed.among([lender, searched, allowed, lenders]).naming():
+                return _read(lender, searched, [*allowed, *lenders], encoding, listing=listing)[0]
+
+        bone_map = BoneMap.read(bone_map) if isinstance(bone_map, str | os.PathLike) else bone_map
+        return borrow_clips(
+            model, lenders, read, bone_map=bone_map, own_translations=own_translations, itself=file, used=used
+        )
+
+
+def _read(
+    path: PathName,
+    searched: list[Path],
+    allowed: list[Path],
+    encoding: str | None,
+    *,
+    entry: str | int | None = None,
+    worn: Sequence[Path] = (),
+    dress: bool = False,
+    listing: bool = False,
+) -> tuple[RenderModel, Path | None]:
+    """The model, and its file unless that lies in an archive."""
+    with blaming(path), _guarding_limits(), text_encoding(encoding):
         builder = ModelBuilder()
         source = locate(Path(path), entry, searched, builder.report, entries_in)
         inner = source.inner if source.entries or entry is None else entry
@@ -68,7 +98,7 @@ def load(
         request.resolver.allow(allowed)
         with blaming(path if source.resource.path == Path(path) else source.resource.where):
             with assumed_texts() as assumed:
-                loader.load(replace(request, dress=dress))
+                loader.load(replace(request, dress=dress, listing=listing))
             if source.entries:
                 builder.entries, builder.entry, builder.entry_kind = source.entries, source.entry, "model"
             model = builder.build()
@@ -80,15 +110,7 @@ def load(
                 model, others, partial(load, search_paths=searched, allowed_folders=allowed, encoding=encoding)
             )
     request.resolver.report = model.report  # some pictures are sought only when an export wants them
-    if lenders:
-        from viewer.loading.external_clips import borrow_clips
-
-        read = partial(load, search_paths=searched, allowed_folders=[*allowed, *lenders], encoding=encoding)
-        with typed.naming():
-            return borrow_clips(
-                model, lenders, read, own_translations=own_translations, itself=source.resource.path, used=used
-            )
-    return model
+    return model, source.resource.path
 
 
 def entries(path: PathName, *, search_paths: Iterable[PathName] = (), encoding: str | None = None) -> list[str]:

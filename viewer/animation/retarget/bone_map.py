@@ -12,6 +12,7 @@ import numpy as np
 
 from viewer.model import ModelError, RenderModel
 from viewer.model.errors import UnknownNameError, unknown_name
+from viewer.model.humanoid import BONES
 from viewer.model.name_matching import labels
 from viewer.resources.output import replacing
 from viewer.words import composed
@@ -156,12 +157,10 @@ def _object(value: object, where: str) -> dict[str, Any]:
 
 
 def _slots(value: object, where: str) -> Slots:
-    from viewer.model.humanoid import SLOTS
-
     slots = _object(value, where)
     for slot, label in slots.items():
-        if slot not in SLOTS:
-            raise ModelError(unknown_name("slot", slot, SLOTS), where=where)
+        if slot not in BONES:
+            raise ModelError(unknown_name("slot", slot, BONES), where=where)
         if not isinstance(label, str | None):
             raise ModelError("expected a bone's name in quotes, or null", where=f"{where}, {slot}")
     return slots

@@ -20,7 +20,7 @@ def load(request: Request) -> None:
     # No track moves an end site, so only being a joint makes it a bone.
     request.builder.add_skin("skeleton", list(range(len(joints))))
     if motion:
-        add_motion(request.builder, joints, text[motion.end() :])
+        add_motion(request.builder, joints, text[motion.end() :], listing=request.listing)
 
 
 def entries(request: Request) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -16,7 +17,7 @@ _HEADER = re.compile(r"(?i)Frames\s*:?\s*(\d{1,18})\s+Frame\s*Time\s*:?\s*([-+.,
 _WHERE = "MOTION"
 
 
-def add_motion(builder: ModelBuilder, joints: Sequence[Joint], text: str) -> None:
+def add_motion(builder: ModelBuilder, joints: Sequence[Joint], text: str, *, listing: bool) -> None:
     """`text` starts at the word Frames. The clip takes the model's name."""
     header = _HEADER.match(text)
     if not header:
@@ -24,18 +25,32 @@ def add_motion(builder: ModelBuilder, joints: Sequence[Joint], text: str) -> Non
     frames, width = int(header[1]), sum(len(joint.channels) for joint in joints)
     if not width:
         return
-    rows = _rows(text[header.end() :], frames, width, builder.report)
-    if not len(rows):
+    body = text[header.end() :]
+
+    @cache
+    def rows() -> Floats:
+        return _rows(body, frames, width, builder.report)
+
+    waits = listing and body.rstrip().count("\n") + 1 == frames  # a line for each frame bears the header out
+    count = frames if waits else len(rows())
+    if not count:
         return
     step = float(parse_numbers(header[2].encode(), "Frame Time")[0])
     if not 1e-6 <= step <= 1e6:
         builder.report.add("frame-time-repaired", _WHERE, f"a frame cannot last {step:g} s; 30 a second are played")
         step = 1 / DEFAULT_FPS
-    times = np.arange(len(rows)) * step
-    columns = iter(rows.T)
-    with np.errstate(all="ignore"):  # the builder reports keys that are not finite
-        tracks = [track for node, joint in enumerate(joints) for track in _tracks(node, joint, columns, times)]
-    builder.add_clip(builder.name, tracks, fps=_frame_rate(step, len(rows)))
+
+    def tracks() -> list[Track]:
+        times, columns = np.arange(len(rows())) * step, iter(rows().T)
+        with np.errstate(all="ignore"):  # the builder reports keys that are not finite
+            return [track for node, joint in enumerate(joints) for track in _tracks(node, joint, columns, times)]
+
+    fps = _frame_rate(step, count)
+    if waits:
+        moved = [node for node, joint in enumerate(joints) if joint.channels]
+        builder.add_clip(builder.name, tracks, duration=(count - 1) * step, fps=fps, moved_nodes=moved)
+    else:
+        builder.add_clip(builder.name, tracks(), fps=fps)
 
 
 def _rows(text: str, frames: int, width: int, report: Report) -> Floats:
