@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
 from viewer.model.humanoid.bones import BONES, PARENTS, REQUIRED, mirrored
 
 if TYPE_CHECKING:
@@ -32,7 +34,14 @@ def find_humanoid(model: "RenderModel") -> Humanoid | None:
 def _find(model: "RenderModel") -> Humanoid | None:
     if model.humanoid_table:
         return Humanoid(_ordered(model.humanoid_table))
-    return None
+    if len(model.nodes) < len(REQUIRED):
+        return None
+    from viewer.model.humanoid.body import match_body
+    from viewer.model.humanoid.skeleton import Skeleton
+
+    with np.errstate(all="ignore"):  # bones of no length score NaN, which fails every comparison
+        found = match_body(Skeleton(model))
+    return Humanoid(_ordered(found[0]), frozenset(found[1])) if found else None
 
 
 def _ordered(bones: Mapping[str, int]) -> dict[str, int]:
