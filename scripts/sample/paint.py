@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from .maths import Array, ramp
-from .shapes import Part, RenderDevice
+from .shapes import Painter, Part
 
 ORANGE = (240, 122, 40)
 RUST = (208, 84, 30)
@@ -26,7 +26,7 @@ def over(under: ArrayLike, colour: ArrayLike, cover: Array) -> Array:
     return np.asarray(np.asarray(under) * (1 - cover[..., None]) + np.asarray(colour) * cover[..., None])
 
 
-def plain(colour: ArrayLike) -> RenderDevice:
+def plain(colour: ArrayLike) -> Painter:
     return lambda p, u, v: np.broadcast_to(np.asarray(colour, float), p.shape)
 
 

@@ -6,6 +6,7 @@ import pytest
 
 import viewer
 from tests.scene.test_scene import glove, hero, sword
+from viewer.gpu.camera import world_in
 from viewer.gpu.overlays import OnionSkins, Trails
 from viewer.gpu.scene_view import view_of
 from viewer.model.name_matching import Labels
@@ -88,3 +89,12 @@ def test_every_label_finds_its_own_item(seed):
     known = Labels("bone", names)
     assert [known.find(known[index]) for index in range(12)] == list(range(12))
     assert all(known[names.index(name)] == name for name in names if name)
+
+
+def test_onion_skins_take_in_what_is_carried():
+    description = described("hero").added(Source(Path("sword")), parent="hero", bone="hand")
+    description = replace(description, time=1, overlays=OverlayDescription(onion=1, onion_step=30))
+    (skins,) = [one for one in view_of(live(description), description).scenery if isinstance(one, OnionSkins)]
+    swords = [ghost.instance for ghost in skins.ghosts() if ghost.instance.model.name == "sword"]
+    tips = [(np.array([0, 0, 80, 1]) @ world_in(skins.instance.space, one))[:3] for one in swords]
+    assert tips == pytest.approx(np.array([[1, 0.8, 0], [0.2, 0, 0]]), abs=1e-6)

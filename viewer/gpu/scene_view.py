@@ -181,7 +181,7 @@ def _motion(
     if wanted.onion:
         motion = root_motion(instance.model, instance.clip)
         cycles = instance.adjustment is not None or motion is None or not motion.travels
-        yield OnionSkins(instance, wanted.onion, wanted.onion_step, cycles, scale, performer.dependents_at)
+        yield OnionSkins(instance, wanted.onion, wanted.onion_step, cycles, scale, scene.dependents_at)
     if ghost is not None:
         yield Ghost(_in_step(ghost, scene.objects[0], scene.space), _GHOST_COLOUR, _GHOST_OPACITY, "over", scale)
     if wanted.root_path:

@@ -57,8 +57,9 @@ def apply(scene: Scene, description: SceneDescription, instances: Mapping[str, M
             continue
         one = known.get(described.name)
         if one is None or one.instance is not instance:
-            one = SceneObject(scene, described.name, instance)
+            one = SceneObject(described.name, instance, instance.model)
         scene.objects.append(one)
+        one.first = scene.objects[0].model
         old, one.described = one.described, described
         rehomed = scene.objects[0] is not next(iter(before), None) or (parent is not None and parent not in before)
         if old is None or rehomed or _place_of(old) != _place_of(described):

@@ -1,8 +1,5 @@
 """The live scene: instances that stand free, hang on each other's bones or share a skeleton."""
 
-import weakref
-from collections.abc import Iterator
-
 import numpy as np
 
 from viewer.animation import ModelInstance, VertexSpringSolver
@@ -20,9 +17,9 @@ from viewer.scene.description import ObjectDescription
 class SceneObject:
     """One model in a scene. Pose it through `instance`, whose `world` the scene sets."""
 
-    def __init__(self, scene: "Scene", name: str, instance: ModelInstance) -> None:
+    def __init__(self, name: str, instance: ModelInstance, first: RenderModel) -> None:
         self.name, self.instance = name, instance
-        self._scene: Scene = weakref.proxy(scene)  # a cycle would keep a closed model's buffers until a collection
+        self.first = first  # the scene's first model, which has its axes and unit
         self.visible = True
         self.parent: SceneObject | None = None
         self.bone: int | None = None  # the parent's node that carries it
@@ -51,7 +48,7 @@ class SceneObject:
         self, parent: "SceneObject | None" = None, bone: NodeKey | None = None, offset: "Floats | None" = None
     ) -> None:
         """Stand it free, or hang it on a `bone` of `parent`; without a bone, on the parent's origin."""
-        host = (parent or self._scene.objects[0]).model
+        host = parent.model if parent else self.first
         self.bone = None if bone is None else host.nodes.index(bone)
         self.parent, self.fit, self.offset = parent, None, np.eye(4) if offset is None else np.array(offset, float)
         self._placement = placement(self.model, host, self.bone, self.offset)
@@ -68,19 +65,6 @@ class SceneObject:
 
     def loop(self, blend: Blend | None) -> None:
         self.looping, self._played = blend, (self.instance.clip, self.instance.time)
-
-    def dependents_at(self, twin: ModelInstance) -> list[ModelInstance]:
-        """Twins of what it carries and wears, where they are while it stands as `twin` does."""
-        return list(self._dependents_at(twin, self.matrix, twin.time))
-
-    def _dependents_at(self, twin: ModelInstance, matrix: Floats, time: float) -> Iterator[ModelInstance]:
-        for child in self._scene.objects:
-            if child.parent is self:
-                other = child.instance.at(_looped(child.instance.clip, time) if child.looping else child.instance.time)
-                its_matrix = child._follow(other, twin, matrix, pin=True)
-                if child.shown:
-                    yield other
-                yield from child._dependents_at(other, its_matrix, time)
 
     def _update(self, time: float, *, leads: bool) -> None:
         instance, parent = self.instance, self.parent
@@ -105,7 +89,7 @@ class SceneObject:
             joints = fit.corrections @ host.pose.world[fit.host_nodes] @ self._from_wearer
             instance.pin(Pin(fit.nodes, joints, self._unpinned))
         matrix = matrix @ above
-        space = self._scene.space  # drawing stands each model upright in it, so `world` starts from there
+        space = self.first.space  # drawing stands each model upright in it, so `world` starts from there
         instance.world = matrix if instance.space == space else space.axes_to(instance.space) @ matrix
         return matrix
 
@@ -147,7 +131,7 @@ class Scene:
             raise ValueError("a bone needs the `parent` that has it")
         if (host := parent or skeleton) is not None and host not in self.objects:
             raise ValueError(f"{host.name!r} is not an object of this scene")
-        added = SceneObject(self, model.name, ModelInstance(model))
+        added = SceneObject(model.name, ModelInstance(model), self.objects[0].model if self.objects else model)
         self.objects.append(added)
         try:
             if skeleton is not None:
@@ -171,6 +155,7 @@ class Scene:
         self.objects = [one for one in self.objects if one not in gone]
         self.performer = None if self.performer in gone else self.performer
         for one in self.objects:
+            one.first = self.objects[0].model
             if one.parent is None:  # the scene may have other axes now
                 one.place(offset=one.offset)
 
@@ -179,6 +164,17 @@ class Scene:
         for one in self.objects:
             performer = self.performer or self.objects[0]
             one._update(performer.instance.time, leads=one is performer)
+
+    def dependents_at(self, twin: ModelInstance) -> list[ModelInstance]:
+        """Twins of what the performer carries and wears, where they are while it stands as `twin` does."""
+        performer = self.performer or self.objects[0]
+        placed = {performer: (twin, performer.matrix)}
+        for one in self.objects:
+            if one.parent is not None and one.parent in placed:
+                own = one.instance
+                other = own.at(_looped(own.clip, twin.time) if one.looping else own.time)
+                placed[one] = other, one._follow(other, *placed[one.parent], pin=True)
+        return [other for one, (other, _) in placed.items() if one.shown and one is not performer]
 
     def instances(self) -> list[ModelInstance]:
         """Those that are shown, each placed by its `world`."""

@@ -3,13 +3,16 @@
 import ctypes
 from collections.abc import Iterator, Sequence
 from functools import cache
+from typing import TYPE_CHECKING
 
 import moderngl
 import numpy as np
-from PIL.Image import Image
 
 from viewer.gpu.device.context import gl_function
 from viewer.maths import Pixels
+
+if TYPE_CHECKING:  # a model without textures never loads Pillow
+    from PIL.Image import Image
 
 SRGB8_ALPHA8, RGBA8 = 0x8C43, 0x8058
 _TEXTURE_2D, _RGBA, _UNSIGNED_BYTE = 0x0DE1, 0x1908, 0x1401
