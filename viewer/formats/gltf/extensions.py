@@ -19,7 +19,7 @@ TRANSMISSION = "KHR_materials_transmission"
 UNLIT = "KHR_materials_unlit"
 VARIANTS = "KHR_materials_variants"
 VISIBILITY = "KHR_node_visibility"
-VRM_0, VRM_1 = "VRM", "VRMC_vrm"
+VRM_0, VRM_1, VRM_ANIMATION = "VRM", "VRMC_vrm", "VRMC_vrm_animation"
 VRM_CONSTRAINT, VRM_MTOON, VRM_SPRINGS = "VRMC_node_constraint", "VRMC_materials_mtoon", "VRMC_springBone"
 
 # What a material is drawn without, and the finding that says so. None is a reason to refuse a file.
@@ -37,7 +37,7 @@ _GEOMETRY = (DRACO, *MESHOPT, "KHR_mesh_quantization", INSTANCING)
 _TEXTURES = (BASIS, *PICTURES, TEXTURE_TRANSFORM)
 MATERIALS = (EMISSIVE_STRENGTH, IOR, SPECULAR, SPECULAR_GLOSSINESS, TRANSMISSION, UNLIT, VARIANTS, *UNDRAWN)
 AVATARS = (VRM_0, VRM_1, VRM_CONSTRAINT, VRM_MTOON, VRM_SPRINGS)
-KNOWN = frozenset({*_GEOMETRY, *_TEXTURES, *MATERIALS, *AVATARS, LIGHTS, POINTER, VISIBILITY})
+KNOWN = frozenset({*_GEOMETRY, *_TEXTURES, *MATERIALS, *AVATARS, LIGHTS, POINTER, VISIBILITY, VRM_ANIMATION})
 
 
 def check(document: Document, report: Report) -> None:

@@ -11,7 +11,6 @@ from viewer.model.scene_graph import Axis
 
 _MTOON = "is drawn as its plain glTF material, without MToon's shading, rim or outline"
 _SPRING = "is not simulated; its bones stay as they are posed"
-_ANIMATION = "VRMC_vrm_animation"
 
 # What VRM 0.x lists for a material that is drawn as glTF says.
 PLAIN_MATERIAL = {
@@ -31,7 +30,7 @@ def humanoid(document: Document, nodes: Mapping[int, int]) -> dict[str, int]:
     """The file's table by VRM 1.0's names. `nodes` has the builder's index for each of the file's."""
     table: dict[str, int] = {}
     with suppress(ModelError):  # without a table, the skeleton's shape decides
-        for extension in (extensions.VRM_1, _ANIMATION):
+        for extension in (extensions.VRM_1, extensions.VRM_ANIMATION):
             bones = _root(document, extension).child("humanoid").child("humanBones")
             table = table or {name: bones.child(name).integer("node", -1) for name in bones.present()}
         if not table:

@@ -23,6 +23,7 @@ _UPRIGHT = 0.7  # the cosine between the legs and the trunk, from which a body s
 @dataclass(frozen=True)
 class Body:
     score: float
+    tree: Tree
     arms: Pair
     legs: Pair
     trunk: list[int]  # from where the legs branch off to where the arms do
@@ -38,20 +39,21 @@ class Body:
 
 def match_body(skeleton: Skeleton) -> tuple[dict[str, int], set[str]] | None:
     """The bones by name, and the names of the doubtful ones."""
-    for tree in _trees(skeleton):
-        bodies = sorted(_bodies(skeleton, tree), key=lambda body: -body.score)[:_BODIES]
-        for body in bodies:
-            if body.score < bodies[0].score - 2:  # a beast's lesser branches make no humanoid
-                break
-            if (pose := _standing_pose(skeleton, body)) is not None and (found := _bones(skeleton, tree, body, pose)):
-                return found
+    bodies = [body for tree in _trees(skeleton) for body in _bodies(skeleton, tree)]
+    bodies.sort(key=lambda body: -body.score)
+    for body in bodies[:_BODIES]:
+        if body.score < bodies[0].score - 2:  # a beast's lesser branches make no humanoid
+            break
+        if (pose := _standing_pose(skeleton, body)) is not None and (found := _bones(skeleton, body, pose)):
+            return found
     return None
 
 
 def _trees(skeleton: Skeleton) -> Iterator[Tree]:
-    tree = Tree(skeleton.parents, skeleton.rest[:, 3, :3])
+    parents = np.where(skeleton.is_prop, -1, skeleton.parents)
+    tree = Tree(parents, skeleton.rest[:, 3, :3])
     if np.count_nonzero(tree.lengths) < 12:  # a file of clips may leave every offset to its keys
-        tree = Tree(skeleton.parents, next(skeleton.played(0), skeleton.rest)[:, 3, :3])
+        tree = Tree(parents, next(skeleton.played(0), skeleton.rest)[:, 3, :3])
     yield tree
     if attached := with_feet_attached(skeleton, tree):
         yield attached
@@ -74,7 +76,7 @@ def _bodies(skeleton: Skeleton, tree: Tree) -> Iterator[Body]:
                 reach = arms.length / legs.length
                 if 0.2 < trunk < 4 and 0.25 < reach < 3.5:
                     odd = np.log(reach / 0.7) ** 2 + 0.5 * np.log(trunk / 0.6) ** 2 + (steps == 0)
-                    yield Body(arms.score + legs.score - odd, arms, legs, spine[steps::-1])
+                    yield Body(arms.score + legs.score - odd, tree, arms, legs, spine[steps::-1])
 
 
 def _standing_pose(skeleton: Skeleton, body: Body) -> "Floats | None":
@@ -90,18 +92,18 @@ def _standing_pose(skeleton: Skeleton, body: Body) -> "Floats | None":
     return None
 
 
-def _bones(skeleton: Skeleton, tree: Tree, body: Body, pose: Floats) -> tuple[dict[str, int], set[str]] | None:
-    points = pose[:, 3, :3]
-    heads = _heads(skeleton, tree, body, points)
+def _bones(skeleton: Skeleton, body: Body, pose: Floats) -> tuple[dict[str, int], set[str]] | None:
+    tree, points = body.tree, pose[:, 3, :3]
+    heads = _heads(skeleton, body, pose)
     if not heads:
         return None
-    hips = _hips(skeleton, tree, body, points)
+    hips = _hips(skeleton, body, points)
     bones = {"hips": hips[0][1], "head": heads[0][1]}
     rankings = {"hips": hips, "head": heads}
     doubtful = {name for name, ranked in rankings.items() if ranked[1:] and ranked[0][0] - ranked[1][0] < _CLOSE}
-    bones |= _spine(skeleton, tree, body, bones["hips"], bones["head"])
+    bones |= _spine(skeleton, body, bones["hips"], bones["head"])
 
-    leftness = _leftness(skeleton, tree, body, pose)
+    leftness = _leftness(skeleton, body, pose)
     left = unit(body.legs.across(points)) * (1 if leftness >= 0 else -1)
     for pair, parts in ((body.arms, ARM), (body.legs, LEG)):
         for side, limb in zip(SIDES, pair.limbs[:: 1 if pair.across(points) @ left > 0 else -1], strict=True):
@@ -126,8 +128,9 @@ def _substance(skeleton: Skeleton, node: int) -> float:
     return 0.4 * float(skeleton.mass[node] > 1e-7) + float(skeleton.is_bone[node]) - bool(passive)
 
 
-def _hips(skeleton: Skeleton, tree: Tree, body: Body, points: Floats) -> list[tuple[float, int]]:
+def _hips(skeleton: Skeleton, body: Body, points: Floats) -> list[tuple[float, int]]:
     """Where legs and spine part, or a node above that lies nearer the thighs, as in a Biped. Best first."""
+    tree = body.tree
     ranked = []
     for steps, node in enumerate(tree.lineage(body.trunk[0], 4)):
         away = float(np.linalg.norm(points[node] - body.legs.middle(points, 0))) / body.legs.length
@@ -137,8 +140,9 @@ def _hips(skeleton: Skeleton, tree: Tree, body: Body, points: Floats) -> list[tu
     return sorted(ranked, reverse=True)
 
 
-def _heads(skeleton: Skeleton, tree: Tree, body: Body, points: Floats) -> list[tuple[float, int]]:
+def _heads(skeleton: Skeleton, body: Body, pose: Floats) -> list[tuple[float, int]]:
     """The nodes above the shoulders and midway between them, best first."""
+    tree, points = body.tree, pose[:, 3, :3]
     up, across, shoulders = body.up(points), body.arms.across(points), body.arms.middle(points, 0)
     trunk = float(np.linalg.norm(shoulders - body.legs.middle(points, 0)))
     limbs = {limb.branch for pair in (body.arms, body.legs) for limb in pair.limbs}
@@ -158,16 +162,19 @@ def _heads(skeleton: Skeleton, tree: Tree, body: Body, points: Floats) -> list[t
             continue
         below = [child for child in tree.children[node] if skeleton.is_bone[child]]
         score = 2 * _substance(skeleton, node) + 1.5 * ("head" in hints) - ("neck" in hints)
-        score += skeleton.mass[node] / heaviest + 0.8 * (len(below) > 1) + 0.3 * bool(tree.children[node])
-        score += 0.5 * min(steps[node], 1) + 0.05 * steps[node] - 2 * aside[node] - ahead[node]
+        score += 0.6 * skeleton.mass[node] / heaviest + 0.8 * (len(below) > 1) + 0.3 * bool(tree.children[node])
+        score += 0.8 * min(steps[node], 1) + 0.05 * steps[node] - 2 * aside[node] - ahead[node]
         if parent in steps:
             score -= 0.4 * (len(tree.children[parent]) > 1) + 0.5 * (height[node] < height[parent])
+        if steps[node] > 1 and not tree.children[node]:  # a head has its flesh above it; a mark of its top has not
+            score -= (skeleton.centres[node] @ pose[node, :3, :3]) @ up < 0.6 * tree.lengths[node]
         ranked.append((float(score), node))
     return sorted(ranked, reverse=True)
 
 
-def _spine(skeleton: Skeleton, tree: Tree, body: Body, hips: int, head: int) -> dict[str, int]:
+def _spine(skeleton: Skeleton, body: Body, hips: int, head: int) -> dict[str, int]:
     """Of a long spine: its first bone, the one that carries the arms, and the one nearest halfway."""
+    tree = body.tree
     line = tree.lineage(head, 64)[::-1]
     line = line[line.index(hips) + 1 : -1]
     below_neck = [node for node in line if node in body.trunk or node in tree.lineage(body.trunk[0], 4)]
@@ -189,8 +196,9 @@ def _spine(skeleton: Skeleton, tree: Tree, body: Body, hips: int, head: int) -> 
     return bones | ({"neck": max(necks, key=lambda node: _substance(skeleton, node))} if necks else {})
 
 
-def _leftness(skeleton: Skeleton, tree: Tree, body: Body, pose: Floats) -> float:
+def _leftness(skeleton: Skeleton, body: Body, pose: Floats) -> float:
     """Positive if the first leg is the left one. Feet point forwards, and so do bent knees."""
+    tree = body.tree
     hand = -1 if skeleton.space.left_handed else 1
 
     def forward(points: Floats) -> Floats:

@@ -106,7 +106,7 @@ def _best_limbs(skeleton: Skeleton, tree: Tree, kind: Kind) -> list[Limb]:
     branches, candidates, runs = joints[:, 0], [], np.arange(len(scores))
     for _ in range(_LONGEST_LEAD + 1):
         lead = np.linalg.norm(tree.points[joints[:, 0]] - tree.points[branches], axis=1) / lengths.sum(axis=1)
-        scored = scores - 5 * (lead - (0.35 if kind == "arm" else 0.15)).clip(0) - 0.3 * lead
+        scored = scores - 4 * (lead - (0.45 if kind == "arm" else 0.15)).clip(0) - 0.3 * lead
         kept = (parents[branches] >= 0) & (lead < 1)
         candidates.append((branches[kept], scored[kept], runs[kept]))
         branches = parents[branches]
@@ -130,11 +130,11 @@ def _runs(skeleton: Skeleton, tree: Tree, kind: Kind) -> tuple[Floats, Ints, Flo
     joint = -0.5 * passive - 0.7 * named("other") - 0.7 * ~skeleton.is_bone
     joint -= 0.5 * (skeleton.skinned & (skeleton.mass < 1e-7))
     own, other = ("arm", "leg") if kind == "arm" else ("leg", "arm")
-    inner = joint + 0.25 * (named(own) - named(other)) - 0.8 * (forks > 2)
+    inner = joint + 0.25 * (named(own) - named(other) - 2 * named("clavicle")) - 0.8 * (forks > 2)
     outer = joint + 0.5 * named("hand" if kind == "arm" else "foot") + 0.3 * (tree.height > 0)
     if kind == "arm":
         outer += 0.6 * (forks > 1)  # fingers
-    skipping = 0.4 - 0.3 * passive + 1.0 * (forks > 2)
+    skipping = 0.5 - 0.3 * passive + 1.0 * (forks > 2)
 
     ancestors, parents = [np.arange(len(points))], np.append(tree.parents, -1)
     walked, skipped = [np.zeros(len(points))], [np.zeros(len(points))]

@@ -11,13 +11,14 @@ _ROLES = {
     "head": "head|頭",
     "eye": "eye$|目$",
     "jaw": "jaw",
+    "clavicle": "clav|collar|肩",
     "arm": "arm|shldr|bicep|humer|elbow|腕|ひじ",
     "hand": "hand$|wrist|手首",
     "leg": "leg|thigh|femur|shin|calf|knee|足$|ひざ",
     "foot": "foot|ankle|足首",
     "thumb": "thumb|thm|親指",
     "twist": "twist|roll|捩",
-    "helper": r"ctrl|control|\b(ik|fk|mch|pole|target|dummy|helper|socket|slot|hook|end|nub|site)\b",
+    "helper": r"ctrl|control|\b(ik|fk|mch|pole|target|dummy|helper|socket|slot|hook|end|nub|site|leaf|tip)\b",
     "other": "hair|skirt|tail|wing|cape|cloak|cloth|coat|breast|weapon|sword|shield|prop|髪|スカート",
 }
 _PATTERNS = {role: re.compile(pattern) for role, pattern in _ROLES.items()}

@@ -26,9 +26,10 @@ class Skeleton:
         # Borrowed clips are made from the humanoid, so they can be no evidence for it.
         self._clips = [clip for clip in model.clips if not clip.lender or clip.inherited][:_SAMPLED_CLIPS]
         self.rest = self._world(model.rest.translations, model.rest.rotations)
+        self.is_bone = self._bones()
+        self.is_prop = ~self.is_bone & [bool(node.mesh) and not node.child_indices for node in model.nodes]
         self.mass, self.centres = self._flesh()  # each node's share of the vertices, and their centre in its space
         self.skinned = bool(model.skins and self.mass.any())
-        self.is_bone = self._bones()
 
     def hinted(self, role: str) -> Floats:
         """1 for each node whose name hints at it, else 0."""
@@ -85,9 +86,8 @@ class Skeleton:
                 rows = slice(block.start, block.start + block.count, step)
                 points = np.insert(vertices.positions[rows].astype(float), 3, 1, axis=1) * step
                 if not (skin := placed.skin) or not block.influences:
-                    if (parent := self.parents[placed.node]) >= 0:  # a rigid part fleshes out the bone it is on
-                        sums[parent] += points.sum(0) @ self.rest[placed.node] @ transforms.invert(self.rest[parent])
-                    sums[placed.node] += points.sum(0)
+                    bone = max(self.parents[placed.node], 0) if self.is_prop[placed.node] else placed.node
+                    sums[bone] += points.sum(0) @ self.rest[placed.node] @ transforms.invert(self.rest[bone])
                 elif vertices.joints is not None and vertices.weights is not None:
                     joints, weights, count = vertices.joints[rows].ravel(), vertices.weights[rows], len(skin.joints)
                     bound = [np.bincount(joints, (weights * axis[:, None]).ravel(), count)[:count] for axis in points.T]

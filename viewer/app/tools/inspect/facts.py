@@ -82,6 +82,7 @@ def summary(model: RenderModel) -> list[tuple[str, str]]:
         ("Format", model.format),
         ("Triangles", f"{model.triangle_count:,}"),
         ("Bones", f"{len(model.bones):,}"),
+        ("Humanoid", f"Yes, {len(bones)} bones" if (bones := model.humanoid) else "No"),
         ("Clips", f"{len(model.clips):,}"),
         ("Height", _height(model)),
         ("Units", unit_name(space.metres_per_unit)),

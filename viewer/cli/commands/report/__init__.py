@@ -46,6 +46,7 @@ def run(args: argparse.Namespace) -> int:
         return 0
     entries = () if len(model.entries) < 2 or is_container(args.model) else model.entries
     terminal.write(summary(args.model, model))
+    terminal.write(_humanoid(model))
     terminal.write(_section("Skins", [_skin_row(model, index) for index in range(len(model.skins))], "<><"))
     terminal.write(
         _section(f"{model.entry_kind.capitalize()}s (--entry)", _numbered((name,) for name in entries), "><")
@@ -87,6 +88,15 @@ def summary(path: Path, model: RenderModel) -> Iterator[str]:
     ):
         yield "  " + ", ".join(counted(counts[key], _SINGULAR.get(key, key[:-1]), key) for key in keys)
     yield from _section("Clips", [_clip_row(model, clip) for clip in model.clips], "><>>><")
+
+
+def _humanoid(model: RenderModel) -> list[str]:
+    from viewer.model.humanoid import find_humanoid
+
+    if not (found := find_humanoid(model)):
+        return ["", "Not a humanoid"] if model.skins or model.clips else []
+    rows = [(bone, model.nodes[node].name, "doubtful" * (bone in found.doubtful)) for bone, node in found.bones.items()]
+    return _section("Humanoid", rows, "<<<")
 
 
 def _counts(model: RenderModel) -> dict[str, int]:
@@ -169,6 +179,7 @@ def _record(path: Path, model: RenderModel) -> dict[str, Any]:
         "default_clip": None if model.default_clip is None else model.default_clip.index,
         "clips": [_clip_record(clip) for clip in model.clips],
         "skins": [{"name": skin.name, "joint_count": len(skin.joints)} for skin in model.skins],
+        "humanoid": (bones := model.humanoid) and {bone: model.nodes[node].name for bone, node in bones.items()},
         "entries": list(model.entries),
         "entry": model.entry,
         "cameras": [_camera_record(*camera) for camera in _cameras(model)],
