@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from viewer.app.shell.errors import NoDisplayError
 
 if TYPE_CHECKING:
+    from viewer.animation.retarget.bone_map import BoneMap
     from viewer.app.tools.instancing.state import Many
 
 __all__ = ["NoDisplayError", "run"]
@@ -20,6 +21,7 @@ def run(
     search_paths: Iterable[str | PathLike[str]] = (),
     parts: Iterable[str | PathLike[str]] = (),
     clips_from: Iterable[str | PathLike[str]] = (),
+    bone_map: "BoneMap | None" = None,
     own_translations: bool = False,
     encoding: str | None = None,
     many: "Many | None" = None,
@@ -38,5 +40,6 @@ def run(
         tuple(map(Path, clips_from)),
         own_translations,
         encoding=encoding,
+        bone_map=bone_map,
     )
     return start([Path(path) for path in paths], options, many)

@@ -1,16 +1,19 @@
 """Adding clips from other files. They are listed at once, and each is retargeted on first use."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from viewer.animation.retarget.bone_map import BoneMap, Slots, corrected, rig_key
 from viewer.animation.retarget.retargeter import Retargeter
 from viewer.loading.browsing import models_in
 from viewer.model import Clip, ModelError, RenderModel, Report, Track
 from viewer.model.clips import ClipOrigin
+from viewer.model.collection import Collection
 from viewer.model.drafts import ClipDraft
 from viewer.model.extending import with_clips
 from viewer.model.humanoid import REQUIRED, Humanoid, find_humanoid
@@ -18,8 +21,9 @@ from viewer.model.name_matching import match_nodes
 
 Reader = Callable[[Path, bool], RenderModel]  # with True, only to list its clips
 
+_HELD = 4  # whole sources kept for baking, and rigs kept for pairing; any other is read again
 _UNPAIRED = "unpaired"  # the kind of a clip that waits for its bones to be mapped by hand
-_HELD = 4  # source models kept in memory; any other is read again when its clip is first used
+_PAIRING_CODES = ("clip-bones-unmatched", "clip-skeleton-mismatch", "clip-file-skipped")
 
 # What exporters call a clip that nobody named, perhaps behind the armature's name and before a layer's.
 _GENERIC = re.compile(
@@ -27,6 +31,32 @@ _GENERIC = re.compile(
     r"[ ._-]*\d*(\|.*layer.*)?",
     re.IGNORECASE,
 )
+
+
+@dataclass(frozen=True)
+class _Lender:
+    """What is kept of a file of clips: neither its meshes nor its bones' keys."""
+
+    path: Path
+    is_companion: bool  # the character was read from it too
+    clips: list[Clip]  # outlines
+    skeleton: int  # a hash of its nodes
+    rig: str
+    humanoid: Humanoid | None
+    whole: Callable[[], RenderModel]
+    like: Callable[[], RenderModel]  # a model with the same nodes, to pair its bones again
+
+
+class _Listing(NamedTuple):
+    """All that it takes to add the same clips under another bone map."""
+
+    own: Collection[Clip]
+    own_translations: bool
+    lenders: list[_Lender]
+    unread: Report
+
+
+_listings: WeakKeyDictionary[Collection[Clip], _Listing] = WeakKeyDictionary()  # by the clips of the result
 
 
 def borrow_clips(
@@ -44,33 +74,27 @@ def borrow_clips(
     `itself` is the model's file, and `used` are all that it was read from: some formats keep each clip in a file.
     Raises `ModelError` if `bone_map` names a bone that is not there.
     """
-    drafts: list[ClipDraft] = []
-    own, companions = {clip.name for clip in model.clips}, set(map(_identity, used))
-    taken = set(own)
-    files = lending_files(paths, itself, model.report)
-    borrower = _Borrower(model, bone_map, own_translations)
-    whole = lru_cache(_HELD)(lambda path: read(path, False))
-    few = len(files) <= _HELD
-    for path in files:
-        is_companion = _identity(path) in companions
-        again = partial(whole, path if few else path.absolute())
-        try:
-            source = again() if few else read(path, True)
-            if is_companion and own.issuperset(clip.name for clip in source.clips):
-                continue
-            lent = borrower.drafts(path, source, again)
-        except _BadMapError:
-            raise
-        except ModelError as error:
-            if not is_companion:
-                cause = ": ".join(filter(None, (error.where, error.message)))
-                model.report.add("clip-file-skipped", path.name, cause)
-            continue
-        for draft in lent:
-            draft.name = _free_name(draft.name, path, taken)
-            taken.add(draft.name)
-        drafts += lent
-    return with_clips(model, drafts) if drafts else model
+    listing = _Listing(model.clips, own_translations, [], Report())
+    borrower = _Borrower(model, listing, bone_map)
+    files = lending_files(paths, itself, listing.unread)
+    for lender, source in _lenders(files, read, model, used, listing.unread):
+        listing.lenders.append(lender)
+        borrower.add(lender, source)
+    return borrower.result()
+
+
+def with_bone_map(model: RenderModel, bone_map: BoneMap | None) -> RenderModel:
+    """A loaded model with its added clips paired anew, and a report of its own. Raises `ModelError` for a bad map.
+
+    One file of each rig stands for all, so a folder is not read again.
+    """
+    if (listing := _listings.get(model.clips)) is None:
+        return model
+    bare = replace(model, clips=listing.own, report=model.report.copy(without=_PAIRING_CODES))
+    borrower = _Borrower(bare, listing, bone_map)
+    for lender in listing.lenders:
+        borrower.add(lender, lender.like())
+    return borrower.result()
 
 
 def lending_files(paths: Iterable[Path], itself: Path | None, report: Report) -> list[Path]:
@@ -107,8 +131,70 @@ def suits(source: RenderModel, model: RenderModel) -> bool:
     return find_humanoid(model) is not None and find_humanoid(source) is not None
 
 
-class _BadMapError(ModelError):
-    """The fault is the bone map's, so skipping the file would hide it."""
+def _lenders(
+    files: list[Path], read: Reader, model: RenderModel, used: Iterable[Path], report: Report
+) -> Iterator[tuple[_Lender, RenderModel]]:
+    """Reads the files one at a time, and seeks the humanoid once for each rig."""
+    own, companions = {clip.name for clip in model.clips}, set(map(_identity, used))
+    held, few = lru_cache(_HELD)(lambda path: read(path, False)), len(files) <= _HELD
+    firsts: dict[int, _Lender] = {}
+    for path in files:
+        is_companion = _identity(path) in companions
+        whole = partial(held, path if few else path.absolute())
+        try:
+            source = whole() if few else read(path, True)
+            if is_companion and own.issuperset(clip.name for clip in source.clips):
+                continue
+            if not (clips := [_outline(clip) for clip in source.clips if _has_keys(clip)]):
+                raise ModelError("it has no clips")
+        except ModelError as error:
+            if not is_companion:
+                _skip(path, error, report)
+            continue
+        if first := firsts.get(skeleton := _skeleton(source)):
+            rig, humanoid, like = first.rig, first.humanoid, first.like
+        else:
+            rig, humanoid = rig_key(source), find_humanoid(source)
+            like = _holding(source) if len(firsts) < _HELD else whole
+        lender = _Lender(path, is_companion, clips, skeleton, rig, humanoid, whole, whole if few else like)
+        firsts.setdefault(skeleton, lender)
+        yield lender, source
+
+
+def _holding(source: RenderModel) -> Callable[[], RenderModel]:
+    return lambda: source
+
+
+def _skip(path: Path, error: ModelError, report: Report) -> None:
+    report.add("clip-file-skipped", path.name, ": ".join(filter(None, (error.where, error.message))))
+
+
+def _has_keys(clip: Clip) -> bool:
+    return bool(clip.moved_nodes or clip.tracks)  # the first is often known without reading any
+
+
+def _outline(clip: Clip) -> Clip:
+    """The clip without the keys that move nodes."""
+    others = [track for track in clip.tracks if not track.moves_node] if clip.ready else []
+    return Clip(
+        clip.name,
+        clip.index,
+        clip.duration,
+        others.copy,
+        fps=clip.fps,
+        first_frame=clip.first_frame,
+        events=clip.events,
+        captions=(),
+        lender="",
+        unmatched_bones=(),
+        moved_nodes=clip.moved_nodes,
+        borrowed=False,
+    )
+
+
+def _skeleton(model: RenderModel) -> int:
+    table = tuple((model.humanoid_table or {}).items())
+    return hash((tuple(node.name for node in model.nodes), model.hierarchy.parents.tobytes(), table))
 
 
 class _Body(NamedTuple):
@@ -131,81 +217,90 @@ class _Body(NamedTuple):
         return None if self.lacking else self.bones
 
 
-class _Borrower:
-    """The character's side: lists the clips of a source that can play on it, and bakes them."""
+class _Pairing(NamedTuple):
+    kind: str
+    moved: dict[Clip, tuple[int, ...]]  # the clips that play, and the character's nodes that each moves
+    unmatched: list[str]
+    doubts: list[str]
 
-    def __init__(self, model: RenderModel, bone_map: BoneMap | None, own_translations: bool) -> None:
-        self._model, self._own_translations = model, own_translations
+
+class _Borrower:
+    """The character's side: pairs each lender's bones with its own under a bone map, and drafts the clips."""
+
+    def __init__(self, model: RenderModel, listing: _Listing, bone_map: BoneMap | None) -> None:
+        self._model, self._listing = model, listing
         self._map, self._by_hand = bone_map or BoneMap(), bone_map is not None
         self._body = _Body.of(model, find_humanoid(model), self._map.character)
-        self._humanoids: dict[Hashable, Humanoid | None] = {}
+        self._drafts: list[ClipDraft] = []
+        self._names = {clip.name for clip in model.clips}
         self._last: tuple[Hashable, Retargeter] | None = None
 
-    def drafts(self, path: Path, source: RenderModel, again: Callable[[], RenderModel]) -> list[ClipDraft]:
-        """They hold on to no part of `source`: `again` gives it when it is needed."""
-        if not (clips := list(filter(_has_keys, source.clips))):
-            raise ModelError("it has no clips")
-        rig = rig_key(source)
-        body = self._source_body(source, rig)
+    def add(self, lender: _Lender, source: RenderModel) -> None:
+        path, report = lender.path, self._model.report
+        body = None
         try:
-            retargeter = self._lister(source, body)
-            moved = {clip: retargeter.moved_nodes(clip) for clip in clips}
-            moved = {clip: nodes for clip, nodes in moved.items() if nodes or retargeter.tracks(clip)}
-            if not moved:
-                raise ModelError(f"none of the bones it moves is named like one of {self._model.name}")
+            body = _Body.of(source, lender.humanoid, self._map.slots(lender.rig))
+            pairing = self._pair(lender, source, body)
         except ModelError as error:
-            # Someone who maps bones by hand needs the clip in the list to do so.
-            if not self._by_hand or min(len(source.bones), len(self._model.nodes)) < len(REQUIRED):
-                raise
-            kind, unmatched, moved = _UNPAIRED, [], dict.fromkeys(clips, ())
-            doubts = [f"{error.message}, so its clips show the rest pose"]
-        else:
-            kind, unmatched = retargeter.kind, retargeter.unmatched
-            doubts = [f"{bone} {reason}" for bone, reason in retargeter.doubts]
-        if unmatched:
-            self._model.report.add("clip-bones-unmatched", path.name, "no such bones: " + ", ".join(unmatched))
-        if doubts := self._map_doubts(body, kind) + doubts:
-            self._model.report.add("clip-skeleton-mismatch", path.name, "; ".join(doubts))
-        pairing = (rig, kind, body.bones, self._body.bones, body.doubtful, self._body.doubtful)
-        drafts = []
-        for clip, nodes in moved.items():
-            origin = ClipOrigin(path, again, clip.index, *pairing)
-            name = path.stem if _GENERIC.fullmatch(clip.name) else clip.name
-            bake = partial(self._bake, origin, body, _outline(source, clip))
+            if body is None and lender.rig in self._map.sources:
+                raise  # the fault is the map's, and skipping the file would hide it
+            if not lender.is_companion:
+                _skip(path, error, report)
+            return
+        doubts = self._map_doubts(body, pairing.kind) + pairing.doubts
+        if doubts:
+            report.add("clip-skeleton-mismatch", path.name, "; ".join(doubts))
+        if pairing.unmatched:
+            doubts.append("no such bones: " + ", ".join(pairing.unmatched))
+            report.add("clip-bones-unmatched", path.name, doubts[-1])
+        maps = (body.bones, self._body.bones, body.doubtful, self._body.doubtful)
+        for clip, nodes in pairing.moved.items():
+            origin = ClipOrigin(path, lender.whole, clip.index, lender.rig, pairing.kind, *maps, tuple(doubts))
+            name = _free_name(path.stem if _GENERIC.fullmatch(clip.name) else clip.name, path, self._names)
+            self._names.add(name)
+            bake = list if pairing.kind == _UNPAIRED else partial(_bake, lender, clip, self._recipe(body))
             timing = (clip.duration, clip.fps, clip.first_frame, clip.events)
-            drafts.append(ClipDraft(name, bake, *timing, path.name, (), nodes, unmatched, True, origin))
-        return drafts
+            self._drafts.append(ClipDraft(name, bake, *timing, path.name, (), nodes, pairing.unmatched, True, origin))
 
-    def _lister(self, source: RenderModel, body: _Body) -> Retargeter:
-        """The last file's retargeter if it will do: a folder's files mostly have one rig in one rest pose."""
-        rest = (source.rest.translations, source.rest.rotations, source.rest.scales, source.bones)
-        key = (_skeleton(source), source.space, *(array.tobytes() for array in rest))
-        if self._last is None or self._last[0] != key:
-            self._last = key, self._retargeter(source, body)
-        return self._last[1]
+    def result(self) -> RenderModel:
+        for finding in self._listing.unread.findings:
+            self._model.report.include(finding)
+        if not self._listing.lenders:
+            return self._model
+        model = with_clips(self._model, self._drafts)
+        _listings[model.clips] = self._listing
+        return model
 
-    def _retargeter(self, source: RenderModel, body: _Body) -> Retargeter:
-        return Retargeter(
-            source,
-            self._model,
+    def _recipe(self, body: _Body) -> Callable[[RenderModel], Retargeter]:
+        return partial(
+            Retargeter,
+            model=self._model,
             source_bones=body.usable,
             bones=self._body.usable,
             plant_feet=self._map.plant_feet,
             mirror=self._map.mirror,
             arm_spread=self._map.arm_spread,
-            own_translations=self._own_translations,
+            own_translations=self._listing.own_translations,
         )
 
-    def _source_body(self, source: RenderModel, rig: str) -> _Body:
-        """The humanoid is sought once for all files of a rig."""
-        if (skeleton := _skeleton(source)) not in self._humanoids:
-            self._humanoids[skeleton] = find_humanoid(source)
+    def _pair(self, lender: _Lender, source: RenderModel, body: _Body) -> _Pairing:
+        rest = (source.rest.translations, source.rest.rotations, source.rest.scales, source.bones)
+        key = (lender.skeleton, source.space, *(array.tobytes() for array in rest))
         try:
-            return _Body.of(source, self._humanoids[skeleton], self._map.slots(rig))
+            if self._last is None or self._last[0] != key:  # a folder's files mostly share a rig and its rest pose
+                self._last = key, self._recipe(body)(source)
+            retargeter = self._last[1]
+            moved = {clip: retargeter.moved_nodes(clip) for clip in lender.clips}
+            if not (moved := {clip: nodes for clip, nodes in moved.items() if nodes or retargeter.tracks(clip)}):
+                raise ModelError(f"none of the bones it moves is named like one of {self._model.name}")
         except ModelError as error:
-            if rig in self._map.sources:
-                raise _BadMapError(error.message, where=error.where) from error
-            raise
+            # Someone who maps bones by hand needs the clips in the list to do so.
+            if not self._by_hand or min(len(source.nodes), len(self._model.nodes)) < len(REQUIRED):
+                raise
+            doubt = f"{error.message}, so its clips show the rest pose"
+            return _Pairing(_UNPAIRED, dict.fromkeys(lender.clips, ()), [], [doubt])
+        doubts = [f"{bone} {reason}" for bone, reason in retargeter.doubts]
+        return _Pairing(retargeter.kind, moved, retargeter.unmatched, doubts)
 
     def _map_doubts(self, body: _Body, kind: str) -> list[str]:
         doubts = []
@@ -216,29 +311,15 @@ class _Borrower:
                 doubts.append(f"another bone may be {whose} {', '.join(unsure)}")
         return doubts
 
-    def _bake(self, origin: ClipOrigin, body: _Body, outline: Hashable) -> list[Track]:
-        if origin.kind == _UNPAIRED:
-            return []
-        source = origin.source()
-        if origin.clip >= len(source.clips) or _outline(source, clip := source.clips[origin.clip]) != outline:
-            raise ModelError("it has changed since its clips were listed; reload the model", file=origin.path.name)
-        if not clip.tracks:
-            raise ModelError("its keys cannot be read; open it by itself to see why", file=origin.path.name)
-        return self._retargeter(source, body).tracks(clip)
 
-
-def _has_keys(clip: Clip) -> bool:
-    return bool(clip.moved_nodes or clip.tracks)  # the first is often known without reading any
-
-
-def _skeleton(model: RenderModel) -> Hashable:
-    table = tuple((model.humanoid_table or {}).items())
-    return tuple(node.name for node in model.nodes), model.hierarchy.parents.tobytes(), table
-
-
-def _outline(source: RenderModel, clip: Clip) -> Hashable:
-    """What must still hold of a file that is read again."""
-    return hash(_skeleton(source)), clip.name, clip.duration
+def _bake(lender: _Lender, listed: Clip, retargeter_for: Callable[[RenderModel], Retargeter]) -> list[Track]:
+    source = lender.whole()
+    clip = next((clip for clip in source.clips if (clip.index, clip.name) == (listed.index, listed.name)), None)
+    if clip is None or clip.duration != listed.duration or _skeleton(source) != lender.skeleton:
+        raise ModelError("it has changed since its clips were listed; reload the model", file=lender.path.name)
+    if not clip.tracks:
+        raise ModelError("its keys cannot be read; open it by itself to see why", file=lender.path.name)
+    return retargeter_for(source).tracks(clip)
 
 
 def _free_name(name: str, path: Path, taken: set[str]) -> str:

@@ -103,6 +103,7 @@ class ClipOrigin:
     bones: Mapping[str, int]  # the character's
     source_doubtful: frozenset[str]  # slots
     doubtful: frozenset[str]
+    doubts: tuple[str, ...]  # why the result may look wrong
 
 
 class Clip:

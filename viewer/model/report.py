@@ -89,10 +89,12 @@ class Report:
         with self._lock:
             return dict(self._counters)
 
-    def copy(self) -> "Report":
+    def copy(self, without: Sequence[str] = ()) -> "Report":
+        """`without` are codes to leave out."""
         twin = Report()
         with self._lock:
-            twin._findings, twin._counters = dict(self._findings), dict(self._counters)
+            twin._findings = {code: finding for code, finding in self._findings.items() if code not in without}
+            twin._counters = dict(self._counters)
         return twin
 
     def count(self, counter: str, amount: int = 1) -> None:

@@ -59,6 +59,7 @@ def open_window(paths: list[Path], args: argparse.Namespace, many: Many | None =
         search_paths=common.named_search_paths(args),
         parts=args.part,
         clips_from=args.clips_from,
+        bone_map=args.bone_map,
         own_translations=args.own_translations,
         encoding=args.encoding,
         many=many,
