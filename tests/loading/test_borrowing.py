@@ -80,12 +80,11 @@ def test_a_scaled_and_turned_armature_on_the_character():
     assert_allclose(at_the_end(model).node_positions()[3], [0, 0.5, 2.4], atol=1e-9)
 
 
-@pytest.mark.parametrize(("own", "reach"), [(False, 2.6), (True, 2.4)])
-def test_other_bone_lengths_are_named_and_can_be_left_behind(own, reach):
+@pytest.mark.parametrize("own", [False, True])
+def test_the_character_keeps_its_bone_lengths_and_travels_by_its_size(own):
     model = borrowed(leg(), own, kick=leg(shin=0.6, clip="Kick"))
-    [finding] = model.report.findings
-    assert (finding.code, finding.message.split()[0]) == ("clip-skeleton-mismatch", "Foot")
-    assert_allclose(at_the_end(model).node_positions()[2], [0, 0.5, reach], atol=1e-9)
+    assert not codes(model)
+    assert_allclose(at_the_end(model).node_positions()[2], [0, 0.5, 2 * 0.9 / 1.1 + 0.4], atol=1e-6)
 
 
 def test_one_bad_file_is_one_finding_and_names_stay_distinct():
@@ -98,13 +97,14 @@ def test_one_bad_file_is_one_finding_and_names_stay_distinct():
     )
 
 
-def test_other_bone_axes_are_named_as_a_turn():
+def test_other_bone_axes_are_reconciled():
     builder = viewer.ModelBuilder(space=Y_UP_METRES)
     hips = builder.add_node("Hips", translation=(0, 1, 0))
     knee = builder.add_node("Knee", hips, translation=(0, -0.5, 0), rotation=turn([0, 0, 1], 180))
     builder.add_node("Foot", knee, translation=(0, 0.4, 0))
-    [finding] = borrowed(builder.build(), kick=leg(clip="Kick")).report.findings
-    assert finding.message.startswith("Knee rests turned by 180 degrees")
+    model = borrowed(builder.build(), kick=leg(clip="Kick"))
+    assert not codes(model)
+    assert_allclose(at_the_end(model).node_positions(), [[0, 1, 2], [0, 0.5, 2], [0, 0.5, 2.4]], atol=1e-6)
 
 
 def test_unmatched_bones_are_listed():

@@ -87,3 +87,26 @@ def to_euler(q: Floats) -> Floats:
     x = np.where(locked, np.arctan2(-m[..., 2, 1], m[..., 1, 1]), np.arctan2(m[..., 1, 2], m[..., 2, 2]))
     z = np.where(locked, 0.0, np.arctan2(m[..., 0, 1], m[..., 0, 0]))
     return np.stack([x, np.arctan2(-m[..., 0, 2], cosine), z], axis=-1)
+
+
+def rotate(q: Floats, vectors: Floats) -> Floats:
+    """(..., 3) vectors turned by unit quaternions."""
+    across = 2 * np.cross(q[..., :3], vectors)
+    turned: Floats = vectors + q[..., 3:] * across + np.cross(q[..., :3], across)
+    return turned
+
+
+def between(start: Floats, end: Floats) -> Floats:
+    """The shortest arc from one direction to another. A zero vector gives no rotation."""
+    start, end = np.broadcast_arrays(start, end)
+    size = np.sqrt(np.vecdot(start, start) * np.vecdot(end, end))[..., None]
+    axis, scalar = np.cross(start, end), size + np.vecdot(start, end)[..., None]
+    if (opposite := scalar < 1e-12 * size).any():
+        axis = np.where(opposite, np.cross(start, np.eye(3)[np.abs(start).argmin(axis=-1)]), axis)
+    return normalize(np.concatenate([axis, np.where(opposite, 0.0, scalar)], axis=-1))
+
+
+def twist_angle(q: Floats, axis: Floats) -> Floats:
+    """Swing-twist decomposition: the radians, within half a turn, by which `q` turns about a unit axis."""
+    radians: Floats = 2 * np.arctan2(np.vecdot(q[..., :3], axis) * np.copysign(1.0, q[..., 3]), np.abs(q[..., 3]))
+    return radians

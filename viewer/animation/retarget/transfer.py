@@ -1,5 +1,6 @@
-"""Copying tracks from one model to another with the same skeleton. Nothing is retargeted."""
+"""Copying tracks from one model to another with the same skeleton."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -12,9 +13,8 @@ from viewer.words import composed
 
 # Declared units that make the rigs differ by more than this factor are taken to be wrong.
 _UNBELIEVABLE = 5.0
-_OFFSET_TOLERANCE = 0.05  # of the mean bone length
+_OFFSET_TOLERANCE, _POSE_TOLERANCE = 0.01, 0.05  # of the mean bone length
 _TURN_TOLERANCE = 5.0  # degrees
-_OTHER_AXES = 80.0  # degrees; more than lies between a T pose and an A pose
 
 
 class Transfer:
@@ -25,7 +25,6 @@ class Transfer:
         self._donor, self._model = donor, model
         self._their_parents, self._our_parents = _parent_matrices(donor), _parent_matrices(model)
         bones = set(donor.bones.tolist())
-        self.unmatched = [donor.nodes[bone].name for bone in sorted(bones - self.pairs.keys())]
 
         # The bones that hang from another matched bone: their offsets show the rigs' sizes and axes.
         self._theirs = [n for n in self.pairs if n in bones and donor.hierarchy.parents[n] in bones & self.pairs.keys()]
@@ -62,38 +61,79 @@ class Transfer:
         errors: Floats = np.linalg.norm(theirs - ours, axis=1) * size / (mean_length or 1.0)
         return errors
 
-    def mismatch(self) -> tuple[str, str] | None:
-        """The name of the bone that differs most and how, if any differs enough to bend the result."""
+    def reparented(self) -> list[tuple[str, str]]:
+        """The names of our bones that do not hang below the bone that is their parent there, and of that one."""
+        marked = np.isin(np.arange(len(self._model.nodes)), list(self.pairs.values()))
+        ours = self._model.hierarchy.nearest_ancestors(marked)[self._ours].tolist()
+        nodes = self._model.nodes
+        rows = zip(self._ours, ours, self._parents_there(), strict=True)
+        return [(nodes[node].name, nodes[theirs].name) for node, parent, theirs in rows if parent != theirs]
+
+    def _parents_there(self) -> list[int]:
+        return [self.pairs[parent] for parent in self._donor.hierarchy.parents[self._theirs].tolist()]
+
+    def fits(self, rigid: Iterable[int] = ()) -> bool:
+        """Whether it is the very same skeleton, perhaps resting in another pose.
+
+        A bone that the clips slide may rest anywhere, unless it is among the donor's `rigid` ones.
+        """
         if not self._ours:
-            return None
-        names = [self._model.nodes[node].name for node in self._ours]
-        their_parents = [self.pairs[parent] for parent in self._donor.hierarchy.parents[self._theirs].tolist()]
-        if len(moved := np.flatnonzero(self._model.hierarchy.parents[self._ours] != their_parents)):
-            return names[moved[0]], f"has another parent there, {self._model.nodes[their_parents[moved[0]]].name}"
-        offsets = self._offset_errors(self._bone_axes)
+            return True
+        parents = self._parents_there()
+        if (self._model.hierarchy.parents[self._ours] != parents).any():
+            return False
+        apart = self._offset_errors(self._bone_axes) > _OFFSET_TOLERANCE
+        if apart.any():
+            hips = min(rigid := set(rigid), default=None)
+            sliding = (self._sliding() - rigid) | {hips}
+            if 2 * apart.sum() > len(apart) or not sliding.issuperset(np.compress(apart, self._theirs).tolist()):
+                return False
         theirs = self._turned(self._donor.rest.rotations[self._theirs])
-        cosines = np.vecdot(theirs, self._model.rest.rotations[self._ours])
-        degrees = np.degrees(2 * np.arccos(np.abs(cosines).clip(max=1)))
-        by_offset, by_turn = offsets.max() / _OFFSET_TOLERANCE, degrees.max() / _TURN_TOLERANCE
-        if max(by_offset, by_turn) <= 1:
-            return None
-        # A bone with other axes has another offset too, and then the turn is the cause worth naming.
-        if by_turn <= 1 or (by_offset >= by_turn and degrees.max() < _OTHER_AXES):
-            return names[offsets.argmax()], f"rests {offsets.max():.0%} of a mean bone length away there"
-        return names[degrees.argmax()], f"rests turned by {degrees.max():.0f} degrees there"
+        cosines = np.abs(np.vecdot(theirs, self._model.rest.rotations[self._ours]))
+        if cosines.min() > np.cos(np.radians(_TURN_TOLERANCE) / 2):
+            return True
+        # Other rest rotations are another pose if they move the joints, and else bones that are rolled.
+        their_bones = _offsets(self._donor, self._their_parents, self._theirs) @ self._across[:3, :3]
+        our_bones = _offsets(self._model, self._our_parents, self._ours)
+        moved = np.linalg.norm(their_bones - our_bones, axis=1)[~apart]
+        return bool(moved.max() > _POSE_TOLERANCE * np.linalg.norm(our_bones, axis=1).mean())
+
+    def _sliding(self) -> set[int]:
+        tracks = (track for clip in self._donor.clips for track in clip.tracks)
+        return {
+            track.item for track in tracks if track.moves_node and track.name == "translation" and not track.constant
+        }
+
+    def morph_tracks(self, clip: Clip) -> list[Track]:
+        """For the nodes whose meshes have the same channels."""
+        return [
+            replace(track, item=self.pairs[track.item])
+            for track in self._matched(clip)
+            if track.name == "weights"
+            and _channels(self._donor, track.item) == _channels(self._model, self.pairs[track.item])
+        ]
+
+    def scale_tracks(self, clip: Clip) -> list[Track]:
+        """Those that differ from the rest pose."""
+        return [
+            replace(track, item=(node := self.pairs[track.item]), values=self._values(track, node, topmost=False))
+            for track in self._matched(clip)
+            if track.name == "scale" and not np.allclose(track.key_values, self._donor.rest.scales[track.item], 1e-3)
+        ]
+
+    def _matched(self, clip: Clip) -> list[Track]:
+        return [track for track in clip.tracks if track.owner == "node" and track.item in self.pairs]
 
     def tracks(self, clip: Clip, *, own_translations: bool = False) -> list[Track]:
-        """With `own_translations`, only the top joint that moves, and what is above it, takes the clip's."""
-        matched = [track for track in clip.tracks if track.owner == "node" and track.item in self.pairs]
+        """Those that move nodes. With `own_translations`, only the top joint that moves and those above it slide."""
+        matched = self._matched(clip)
         under_turning = self._below([track for track in matched if track.name == "rotation"])
         under_moving = self._below([t for t in matched if t.moves_node and not t.constant])
         tracks = []
         for track in matched:
             node = self.pairs[track.item]
             stays_ours = own_translations and track.name == "translation" and under_moving[track.item]
-            if track.name == "weights" and _channels(self._donor, track.item) == _channels(self._model, node):
-                tracks.append(replace(track, item=node))
-            elif track.moves_node and not stays_ours:
+            if track.moves_node and not stays_ours:
                 values = self._values(track, node, topmost=not under_turning[track.item])
                 tracks.append(replace(track, item=node, values=values, authored_degrees=None))
         return tracks
@@ -133,6 +173,12 @@ class Transfer:
 
 def _parent_matrices(model: RenderModel) -> Floats:
     return np.concatenate([sample(model, None, 0)[0], np.eye(4)[None]])[model.hierarchy.parents]
+
+
+def _offsets(model: RenderModel, parents: Floats, nodes: list[int]) -> Floats:
+    """From the nodes' parents at rest, in model space."""
+    offsets: Floats = (model.rest.translations[nodes, None] @ parents[nodes, :3, :3])[:, 0]
+    return offsets
 
 
 def _lengths(model: RenderModel, parents: Floats, nodes: list[int]) -> Floats:
