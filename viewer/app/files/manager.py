@@ -95,6 +95,7 @@ class Files:
 
     def cancel(self) -> None:
         self._state.of(Pending).additions.clear()
+        self._state.baking = None
         for reader in (self._opener, self._panorama_opener, self._adder, self._reader):
             reader.cancel()
 
@@ -122,7 +123,7 @@ class Files:
 
     def _show_progress(self) -> None:
         state = self._state
-        loading = self._opener.reading or self._adder.reading or self._reader.opener.reading
+        loading = self._opener.reading or self._adder.reading or self._reader.reading
         now = loading, self._panorama_opener.reading
         if now != (state.loading, state.loading_environment) or state.banners != self._said:
             (state.loading, state.loading_environment), self._said = now, list(state.banners)
@@ -134,7 +135,8 @@ class Files:
     # Opening a file in place of the scene.
 
     def _source(self, path: Path, entry: str | None, options: LoadOptions) -> Source:
-        fresh = Source(path, entry, (), options.clips_from, options.own_translations, self._state.encoding)
+        added = options.clips_from, options.own_translations
+        fresh = Source(path, entry, (), *added, encoding=self._state.encoding, bone_map=options.bone_map)
         return self._state.source_for(path, entry) or fresh
 
     def _step_to(self, path: Path, entry: str | None) -> None:

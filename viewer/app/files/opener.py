@@ -1,12 +1,13 @@
 """Reads files off the UI thread, one opening at a time."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from queue import SimpleQueue
 from threading import Event, Thread
 
 from viewer.animation import ModelInstance
+from viewer.animation.retarget.bone_map import BoneMap
 from viewer.app.files.catalogue import Catalogue
 from viewer.app.files.playlist import Playlist
 from viewer.app.shell.errors import describe
@@ -14,7 +15,7 @@ from viewer.app.state.document import Document, EnvironmentMap
 from viewer.app.state.state import State
 from viewer.gpu.shading.environment import Environment
 from viewer.loading import ARCHIVE_EXTENSIONS, EntryNeeded, is_container, models_in
-from viewer.model import ModelError, RenderModel, Report
+from viewer.model import Clip, ModelError, RenderModel, Report
 from viewer.resources.dependencies import FileDependencies
 from viewer.scene.description import Source
 from viewer.scene.evaluation import read_source
@@ -33,6 +34,7 @@ class LoadOptions:
     clips_from: tuple[Path, ...] = ()
     own_translations: bool = False
     encoding: str | None = None
+    bone_map: BoneMap | None = None
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,7 @@ class Offer:
 
 
 Outcome = Document | Catalogue | Playlist | EnvironmentMap | Offer | Failure
+Wanted = Callable[[RenderModel], Iterable[Clip]]  # the added clips to retarget before a model is shown
 
 
 class Opener:
@@ -96,8 +99,12 @@ class Opener:
         steps = _opening(paths, first, places)
         self._start(paths[0], steps if onto is None else _offering(paths, onto, first, places, steps))
 
-    def load(self, source: Source, places: Places) -> None:
-        self._start(source.path, _reading(source, places))
+    def load(self, source: Source, places: Places, wanted: Wanted = lambda model: ()) -> None:
+        self._start(source.path, _reading(source, places, wanted))
+
+    def remap(self, document: Document, source: Source, wanted: Wanted) -> None:
+        """For a source that differs from the document's in its bone map alone."""
+        self._start(source.path, _remapping(document, source, wanted))
 
     def load_environment(self, path: Path) -> None:
         self._start(path, _lighting(path.absolute()))
@@ -150,14 +157,16 @@ def _opening(paths: Sequence[Path], first: Source, places: Places) -> Iterator[O
         yield Failure(f"{paths[0]}: no models found in this folder; open one that holds model files")
 
 
-def _reading(source: Source, places: Places) -> Iterator[Outcome | None]:
+def _reading(source: Source, places: Places, wanted: Wanted = lambda model: ()) -> Iterator[Outcome | None]:
     dependencies = FileDependencies()
     try:
         with dependencies.recording():
             model = read_source(source, **vars(places))
         yield None
         with dependencies.recording():
-            model.prepare()
+            model.decode_images()
+            _prepare(clip for clip in model.clips if clip.origin is None)
+            _prepare(wanted(model))
         yield Document(source, ModelInstance(model), dependencies).measured()
     except EntryNeeded as needed:
         yield Catalogue(source.path, tuple(needed.entries))
@@ -166,6 +175,23 @@ def _reading(source: Source, places: Places) -> Iterator[Outcome | None]:
         yield Failure(str(error), source, mendable, error.folder, dependencies)
     except Exception as error:
         yield replace(_failure(source.path, error), source=source, dependencies=dependencies)
+
+
+def _remapping(document: Document, source: Source, wanted: Wanted) -> Iterator[Outcome | None]:
+    from viewer.loading.external_clips import with_bone_map
+
+    try:
+        model = with_bone_map(replace(document.model, space=document.own_space), source.bone_map)
+        yield None
+        _prepare(wanted(model))
+        yield Document(source, ModelInstance(model), document.dependencies).measured()
+    except Exception as error:
+        yield replace(_failure(source.path, error), source=source, dependencies=document.dependencies)
+
+
+def _prepare(clips: Iterable[Clip]) -> None:
+    for clip in clips:
+        _ = clip.tracks, clip.fps
 
 
 def _offering(

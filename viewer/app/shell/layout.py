@@ -109,10 +109,10 @@ class Layout:
         left = _column_width(state.panels.left, width)
         right = width - _column_width(state.panels.right, width)
         view = (left + DIVIDER, top, right - DIVIDER, bottom)
-        selected = state.selection.node
+        selected, picking = state.selection.node, state.on_select is not None
         self._draw_panel(state, "viewport", view, (0, 0))
         self._draw_left_column(state, (0, top, left, bottom))
-        if state.selection.node not in (None, selected):
+        if state.selection.node not in (None, selected) and not picking:
             state.display.tab = "inspect"  # a choice made within a tab leaves that tab up
         self._draw_right_column(state, (right, top, width, bottom))
         if (x := splitter("left", (left, top, left + DIVIDER, bottom))) is not None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from imgui_bundle import imgui
 
@@ -29,13 +28,15 @@ _SWEEP_SECONDS = 2.0
 _MOST_FOLDERS = 2  # that get a banner; Findings has them all
 
 
-def losses(document: Document) -> list[Banner]:
-    """A banner if anything was left out of the model, for then the picture is not the whole truth."""
+def losses(document: Document, since: Document | None = None) -> list[Banner]:
+    """A banner if anything was left out, for then the picture is not the whole truth. Not for what `since` lacked."""
+    before = [finding for finding in since.model.report.findings if finding.severity == "error"] if since else []
     errors = [finding for finding in document.model.report.findings if finding.severity == "error"]
-    if not errors:
+    known = {place for finding in before for place in finding.places}
+    if (first := next((place for finding in errors for place in finding.places if place not in known), None)) is None:
         return []
-    others = sum(finding.count for finding in errors) - 1
-    text = f"Part of {document.title} was left out. {errors[0].where}: {errors[0].message}"
+    others = max(sum(finding.count for finding in errors) - sum(finding.count for finding in before) - 1, 0)
+    text = f"Part of {document.title} was left out. {first.where}: {first.message}"
     return [Banner("warning", text + (f" ({others:,} more under Findings)" if others else ""))]
 
 
@@ -49,12 +50,13 @@ def refusals(document: Document) -> list[Banner]:
 def draw_messages(state: State, view: Rectangle) -> None:
     """Cards stacked upwards from the foot of the view, clear of its toolbar."""
     offer = state.of(Pending).offer
-    if not (state.banners or offer or state.awaited):
+    work = _work(state)
+    if not (state.banners or offer or work):
         return
     centre, half = (view[0] + view[2]) / 2, min(_WIDEST, view[2] - view[0] - 2 * theme.PADDING) / 2
     left, right, bottom = round(centre - half), round(centre + half), view[3] - theme.PADDING
-    if state.awaited is not None:
-        _draw_progress(state, state.awaited, (left, bottom - _LINE_HEIGHT, right, bottom))
+    if work is not None:
+        _draw_progress(state, work, (left, bottom - _LINE_HEIGHT, right, bottom))
         bottom -= _LINE_HEIGHT + 6
     if offer is not None:
         bottom = _draw_offer(state, offer, left, right, bottom) - 6
@@ -138,13 +140,20 @@ def _question(offer: Offer) -> str:
     return f"{name} has clips for this rig" if offer.document is None else f"What to do with {name}?"
 
 
-def _draw_progress(state: State, path: Path, card: Rectangle) -> None:
+def _work(state: State) -> str | None:
+    """What the user is waiting for."""
+    if state.awaited is not None:
+        return f"Opening {state.awaited.name}"
+    return None if state.baking is None else f"Retargeting {state.baking.clip.name}"
+
+
+def _draw_progress(state: State, work: str, card: Rectangle) -> None:
     """Loaders cannot tell how far along they are, so the bar sweeps."""
     left, top, right, bottom = card
     with _card("progress", card):
         cancel_width = widgets.text_width("Cancel") + 16
         y = (top + bottom - theme.FONT_SIZE) / 2 - 1
-        widgets.paint_text(left + 12, y, f"Opening {path.name}", width=right - left - cancel_width - 30)
+        widgets.paint_text(left + 12, y, work, width=right - left - cancel_width - 30)
         head = imgui.get_time() / _SWEEP_SECONDS % 1.0 * 1.3
         start, end = (left + (right - left) * min(max(share, 0.0), 1.0) for share in (head - 0.3, head))
         imgui.get_window_draw_list().add_rect_filled((start, bottom - 2), (end, bottom), theme.ACCENT)

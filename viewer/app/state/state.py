@@ -35,6 +35,15 @@ Own = TypeVar("Own")
 
 
 @dataclass(frozen=True)
+class Baking:
+    """An added clip of the performer that is retargeted off the UI thread, and what to do with it then."""
+
+    performer: Document
+    clip: Clip
+    then: Callable[[], None]
+
+
+@dataclass(frozen=True)
 class _Visit:
     """How a file's scene was left."""
 
@@ -79,6 +88,9 @@ class State:
     banners: list[Banner] = field(default_factory=list)
     loading: Path | None = None  # the file being read
     loading_environment: Path | None = None
+    remapping: bool = False  # a changed bone map is being applied
+    baking: Baking | None = None  # a frame task sees to it
+    on_select: Callable[[State, int], None] | None = None  # a tool that waits for the user to pick a bone
     camera_requests: list[CameraRequest] = field(default_factory=list)  # the viewport empties this
     window_requests: list[Request] = field(default_factory=list)  # the application empties this
     # Frames are drawn after input and during playback only. Whatever else moves, such as a gliding
@@ -265,6 +277,8 @@ class State:
         apply(self.scene, replace(self.description, time=self.playback.time), instances)
         self._follow_subject()
         self._follow_clip()
+        if self.baking is not None and self.baking.performer is not self.performer:
+            self.baking = None
         self.pose()
         self.redraw = True
 
@@ -298,18 +312,28 @@ class State:
         """Among the performer's, from its start. None is the rest pose, or with `bind` the bind pose."""
         if (performer := self.performer) is None:
             return
-        clips = performer.model.clips
+        clips, self.baking = performer.model.clips, None
+        if index is not None and self.put_off(clips[index], lambda: self.choose_clip(index)):
+            return
         chosen = (
             {"pose": "bind" if bind else "rest"} if index is None else {"pose": "clip", "clip": labels(clips)[index]}
         )
         self.navigate(self.description.changed(self.performing.name, **chosen))
         self.playback.start(None if index is None else clips[index])
 
+    def put_off(self, clip: Clip, use: Callable[[], None]) -> bool:
+        """Whether the performer's clip has yet to be retargeted. If so, `use` is called once it has been."""
+        if clip.origin is None or clip.ready or self.performer is None:
+            return False
+        self.baking, self.redraw = Baking(self.performer, clip, use), True
+        return True
+
     def step_clip(self, steps: int) -> None:
         """Move round the clip list. The rest pose is its first row."""
         if self.performer is not None:
             rows = [None, *range(len(self.performer.model.clips))]
-            self.choose_clip(rows[(rows.index(self.playback.clip) + steps) % len(rows)])
+            current = self.baking.clip.index if self.baking else self.playback.clip
+            self.choose_clip(rows[(rows.index(current) + steps) % len(rows)])
 
     def select(self, node: int | None, *, reveal: bool = True, extend: bool = False) -> None:
         """A node of the subject. With `extend` it joins the selection, or leaves it if it was in it."""
@@ -317,6 +341,8 @@ class State:
         nodes = [kept for kept in before if kept != node] + ([] if node is None or node in before else [node])
         self.selection.node, self.selection.others = nodes[-1] if nodes else None, tuple(nodes[:-1])
         self.selection.reveal, self.selection.whole = reveal and node is not None, False
+        if node is not None and self.on_select is not None:
+            self.on_select(self, node)
 
     def select_object(self, name: str | None) -> None:
         """Make it the subject, selected as a whole. None selects nothing, and the first object is the subject."""

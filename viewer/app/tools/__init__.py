@@ -14,6 +14,7 @@ TOOLS: tuple[str, ...] = (
     "outliner",
     "morphs",
     "findings",
+    "retarget",
     "mixing",
     "objects",
     "weights",

@@ -105,6 +105,8 @@ class Icon(StrEnum):
     UP = "\uf077"
     LEFT = "\uf053"
     RIGHT = "\uf054"
+    SAVE = "\uf0c7"
+    WAITING = "\uf252"
     INFO = "\uf05a"
     WARNING = "\uf071"
     ERROR = "\uf057"

@@ -81,7 +81,7 @@ class ClipsPanel:
                 if (number := rows.row_of(state.playback.clip)) is not None:
                     lists.scroll_to(number)
                     state.redraw = True
-            inputs = (rows.query, state.playback.clip, state.playback.playing, state.performing.mix)
+            inputs = (rows.query, state.playback.clip, state.playback.playing, state.performing.mix, state.baking)
             at_rest = self._at_rest(performer)
             lists.draw_rows(at_rest, numbers, inputs, lambda n: self._draw_row(state, model, rows.shown[n], n))
             if not rows.shown:
@@ -104,6 +104,10 @@ class ClipsPanel:
                 icon, colour, detail = Icon.LAYER, theme.ACCENT, "100%"
             elif mixable and key in mix.weights:
                 icon, colour, detail = Icon.MIX, theme.ACCENT, f"{mix.weights[key]:.0%}"
+            if state.baking is not None and state.baking.clip is clip:
+                icon, colour = Icon.WAITING, theme.ACCENT
+            elif icon == Icon.CLIP and clip.origin is not None and clip.origin.doubts:
+                icon = Icon.WARNING
             offers = hovered and mixable
             left, top, right, bottom = place
             lists.paint_row((left, top, right - theme.ROW * offers, bottom), label, colour, detail, icon=icon)
@@ -118,7 +122,7 @@ class ClipsPanel:
             state.of(Mixing).offered, state.display.tab = True, "mix"
         elif clicked:
             imgui.close_current_popup()  # if the list is in one
-            if not current:
+            if not current or state.baking:
                 state.choose_clip(index)
 
     def _mix_button(self, row: Rectangle, index: int, *, mixed: bool) -> bool:

@@ -25,11 +25,11 @@ def _flip_own_lengths(state: State) -> None:
 
 
 def _remove_clips(state: State) -> None:
-    change_source(state, state.performing, clips_from=(), own_translations=False)
+    change_source(state, state.performing, clips_from=(), own_translations=False, bone_map=None)
 
 
 def _escape(state: State) -> bool:
-    if state.awaited is not None:
+    if state.awaited is not None or state.baking is not None:
         state.window_requests.append(WindowRequest.CANCEL_LOAD)
         return True
     pending = state.of(Pending)

@@ -1,6 +1,7 @@
 """Runs the rig check off the UI thread, and shows its findings in a tab."""
 
 from concurrent.futures import Future
+from dataclasses import replace
 from functools import partial
 
 from imgui_bundle import imgui
@@ -16,9 +17,12 @@ from viewer.app.tools.mixing.state import end_mix
 from viewer.app.ui import lists, theme, widgets
 from viewer.app.ui.theme import Icon
 from viewer.gpu.look import Tint
-from viewer.model import Finding
+from viewer.model import Finding, RenderModel
+from viewer.model.collection import Collection
 from viewer.model.report import Place
 from viewer.words import counted
+
+_MOST_ADDED = 4  # clips from other files that are checked
 
 
 class Checking:
@@ -41,9 +45,15 @@ def _check(document: Document) -> None:
     """A check that fails counts as done, or it would be started again."""
     findings: list[Finding] = []
     try:
-        findings = check_as_read(document.model)
+        findings = check_as_read(_with_few_added_clips(document.model))
     finally:
         document.checked.set_result(findings)
+
+
+def _with_few_added_clips(model: RenderModel) -> RenderModel:
+    """To check a clip is to retarget it, which a large folder must not wait for. They come last, so indices hold."""
+    kept = sum(clip.origin is None for clip in model.clips) + _MOST_ADDED
+    return model if len(model.clips) <= kept else replace(model, clips=Collection("clip", list(model.clips)[:kept]))
 
 
 def leads_somewhere(place: Place) -> bool:

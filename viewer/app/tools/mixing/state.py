@@ -99,6 +99,8 @@ def flip_clip(state: State, model: RenderModel, index: int) -> None:
     playing = {state.playback.clip, *map(known.find, (*mix.weights, *mix.layers))}
     if is_mixed(mix, known[index]):
         set_share(state, known[index])
+    elif state.put_off(model.clips[index], lambda: flip_clip(state, model, index)):
+        return
     elif any(_overlap(model, model.clips[index], model.clips[other]) for other in playing if other is not None):
         set_share(state, known[index], 0.5)
     else:
