@@ -39,6 +39,24 @@ class Body:
 
 def match_body(skeleton: Skeleton) -> tuple[dict[str, int], set[str]] | None:
     """The bones by name, and the names of the doubtful ones."""
+    found = _best_match(skeleton)
+    if found and _names_lie(skeleton, found[0]):
+        skeleton.hints = [frozenset()] * len(skeleton.hints)
+        return _best_match(skeleton)
+    return found
+
+
+def _names_lie(skeleton: Skeleton, bones: dict[str, int]) -> bool:
+    """Whether several limb bones are named as other parts of the body."""
+    arm, leg, trunk = {"arm", "hand", "clavicle", "thumb"}, {"leg", "foot", "toe", "hips"}, {"head", "neck"}
+    lies = 0
+    for parts, own, other in ((ARM, arm, leg | trunk), (LEG, leg, arm | trunk)):
+        named = (skeleton.hints[bones[side + part]] for side in SIDES for part in parts)
+        lies += sum(bool(hints & other) and not hints & own for hints in named)
+    return lies > 1
+
+
+def _best_match(skeleton: Skeleton) -> tuple[dict[str, int], set[str]] | None:
     bodies = [body for tree in _trees(skeleton) for body in _bodies(skeleton, tree)]
     bodies.sort(key=lambda body: -body.score)
     for body in bodies[:_BODIES]:
@@ -81,6 +99,14 @@ def _bodies(skeleton: Skeleton, tree: Tree) -> Iterator[Body]:
 
 def _standing_pose(skeleton: Skeleton, body: Body) -> "Floats | None":
     """A mesh is modelled as its owner stands, so one modelled on all fours is a beast, even if a clip rears it up."""
+    if any(all("other" in skeleton.hints[node] for node in pair.limbs[0].joints) for pair in (body.arms, body.legs)):
+        return None  # wings, say
+    bound = skeleton.bind[:, 3, :3]
+    if skeleton.mass.any() and abs(body.up(bound) @ axis_vector(skeleton.space.up)) < 0.7:
+        # Either the up axis is wrong or this is a spider or a bird in flight, which lacks straight legs with feet.
+        legs = unit(np.array([bound[leg.joints[0]] - bound[leg.joints[2]] for leg in body.legs.limbs]))
+        if np.abs(legs @ body.up(bound)).min() < 0.9 or abs(_leftness(skeleton, body, skeleton.bind)) < 1.5:
+            return None
     still = [skeleton.rest, skeleton.bind]
     beast = skeleton.mass.any() and body.uprightness(skeleton.bind) > -0.8
     for pose in chain(still, () if beast else chain(skeleton.played(0), skeleton.played(0.5))):
@@ -109,7 +135,8 @@ def _bones(skeleton: Skeleton, body: Body, pose: Floats) -> tuple[dict[str, int]
         for side, limb in zip(SIDES, pair.limbs[:: 1 if pair.across(points) @ left > 0 else -1], strict=True):
             names = [side + part for part in parts]
             bones |= zip(names, limb.joints, strict=True)
-            if limb.margin < _CLOSE or abs(leftness) < 0.5:
+            odd = not skeleton.is_bone[limb.joints].all() or skeleton.hints[limb.joints[2]] & {"thumb", "toe"}
+            if odd or pair.margin < _CLOSE or abs(leftness) < 0.5:
                 doubtful.update(names)
             if parts is LEG:
                 bones |= toes(skeleton, tree, side, limb)
@@ -161,13 +188,15 @@ def _heads(skeleton: Skeleton, body: Body, pose: Floats) -> list[tuple[float, in
         if not central[node] or steps[node] > 7:
             continue
         below = [child for child in tree.children[node] if skeleton.is_bone[child]]
-        score = 2 * _substance(skeleton, node) + 1.5 * ("head" in hints) - ("neck" in hints)
+        score = _substance(skeleton, node) + skeleton.is_bone[node] + ("head" in hints) - 0.6 * ("neck" in hints)
         score += 0.6 * skeleton.mass[node] / heaviest + 0.8 * (len(below) > 1) + 0.3 * bool(tree.children[node])
         score += 0.8 * min(steps[node], 1) + 0.05 * steps[node] - 2 * aside[node] - ahead[node]
         if parent in steps:
             score -= 0.4 * (len(tree.children[parent]) > 1) + 0.5 * (height[node] < height[parent])
-        if steps[node] > 1 and not tree.children[node]:  # a head has its flesh above it; a mark of its top has not
-            score -= (skeleton.centres[node] @ pose[node, :3, :3]) @ up < 0.6 * tree.lengths[node]
+        if parent in steps and not tree.children[node]:
+            # A last bone marks the crown if its parent could be the head, unless it has by far the more flesh.
+            crown = steps[node] > 1 or (height[parent] > 0.22 and not skeleton.mass[node])
+            score -= crown and skeleton.mass[node] <= 5 * skeleton.mass[parent]
         ranked.append((float(score), node))
     return sorted(ranked, reverse=True)
 
@@ -205,7 +234,7 @@ def _leftness(skeleton: Skeleton, body: Body, pose: Floats) -> float:
         return unit(np.cross(body.legs.across(points), body.up(points))) * hand
 
     def knees(points: Floats) -> float:
-        hinges = [np.cross(*unit(np.diff(points[list(leg.joints)], axis=0))) for leg in body.legs.limbs]
+        hinges = [np.cross(*unit(np.diff(points[leg.joints], axis=0))) for leg in body.legs.limbs]
         return float(np.mean(hinges, axis=0) @ unit(body.legs.across(points))) * hand
 
     points = pose[:, 3, :3]

@@ -4,7 +4,8 @@ Only lengths along the hierarchy count here, so the pose and the bones' axes do 
 log-odds set by hand: 1 is a clear preference.
 """
 
-from itertools import combinations
+from itertools import combinations, groupby, product
+from math import dist, inf
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ Kind = Literal["arm", "leg"]
 
 _LONGEST_RUN = 8  # bones from a limb's top joint to its end, twist bones included
 _LONGEST_LEAD = 4  # bones between the trunk and a limb, such as a clavicle
+_READINGS = 3  # of one branch that are kept
 _BRANCHES = 8  # of one node that are tried against each other
 
 
@@ -24,6 +26,7 @@ class Tree:
 
     def __init__(self, parents: Ints, points: Floats) -> None:
         self.parents, self.points = parents, points
+        self._places = points.tolist()
         self.lengths = np.where(parents < 0, 0, np.linalg.norm(points - points[parents], axis=1))
         self.children: list[list[int]] = [[] for _ in parents]
         for node, parent in enumerate(parents.tolist()):
@@ -53,19 +56,19 @@ class Tree:
         return found
 
     def distance(self, a: int, b: int) -> float:
-        return float(np.linalg.norm(self.points[a] - self.points[b]))
+        return dist(self._places[a], self._places[b])
 
 
 class Limb(NamedTuple):
     score: float
-    margin: float  # over the next best run of the same branch
     branch: int  # the trunk's child that leads to it
-    joints: tuple[int, int, int]
-    lengths: tuple[float, float]
+    joints: list[int]  # top, middle and end
+    lengths: list[float]  # between them
 
 
 class Pair(NamedTuple):
     score: float
+    margin: float  # over the next best reading of the same branches
     junction: int
     limbs: tuple[Limb, Limb]
 
@@ -84,23 +87,33 @@ class Pair(NamedTuple):
 
 
 def limb_pairs(skeleton: Skeleton, tree: Tree, kind: Kind) -> list[Pair]:
-    """Best first."""
-    by_junction: dict[int, list[Limb]] = {}
-    for limb in _best_limbs(skeleton, tree, kind):
-        by_junction.setdefault(int(tree.parents[limb.branch]), []).append(limb)
+    """The best reading of each two sibling branches that mirror each other, best first."""
+    by_junction: dict[int, list[list[Limb]]] = {}
+    for branch, limbs in groupby(_best_limbs(skeleton, tree, kind), key=lambda limb: limb.branch):
+        by_junction.setdefault(int(tree.parents[branch]), []).append(list(limbs))
     pairs = []
-    for junction, limbs in by_junction.items():
-        for a, b in combinations(sorted(limbs, reverse=True)[:_BRANCHES], 2):
-            length = max(sum(a.lengths), sum(b.lengths))
-            offset = abs(tree.distance(junction, a.joints[0]) - tree.distance(junction, b.joints[0]))
-            unlike = (abs(a.lengths[0] - b.lengths[0]) + abs(a.lengths[1] - b.lengths[1]) + offset / 2) / length
-            if unlike < 0.25 and tree.distance(a.joints[0], b.joints[0]) > 0.02 * length:
-                pairs.append(Pair((a.score + b.score) / 2 - 8 * unlike, junction, (a, b)))
+    for junction, branches in by_junction.items():
+        for first, second in combinations(sorted(branches, reverse=True)[:_BRANCHES], 2):
+            readings = ((_pair_score(tree, junction, a, b, kind), (a, b)) for a, b in product(first, second))
+            if ranked := sorted((reading for reading in readings if reading[0] > -inf), reverse=True):
+                margin = ranked[0][0] - ranked[1][0] if ranked[1:] else inf
+                pairs.append(Pair(ranked[0][0], margin, junction, ranked[0][1]))
     return sorted(pairs, reverse=True)
 
 
+def _pair_score(tree: Tree, junction: int, a: Limb, b: Limb, kind: Kind) -> float:
+    length = max(sum(a.lengths), sum(b.lengths))
+    offset = abs(tree.distance(junction, a.joints[0]) - tree.distance(junction, b.joints[0]))
+    unlike = (abs(a.lengths[0] - b.lengths[0]) + abs(a.lengths[1] - b.lengths[1]) + offset / 2) / length
+    apart = tree.distance(a.joints[0], b.joints[0]) / length
+    if unlike > 0.25 or apart < 0.02:
+        return -inf
+    narrow = max(0, 1 - apart / (0.45 if kind == "arm" else 0.12))  # clavicles start close together; arms do not
+    return (a.score + b.score) / 2 - 8 * unlike - 2 * narrow
+
+
 def _best_limbs(skeleton: Skeleton, tree: Tree, kind: Kind) -> list[Limb]:
-    """For each child of a node, the best limb that starts at it or a little below."""
+    """For each child of a node, the best limbs that start at it or a little below, best first."""
     parents = np.append(tree.parents, -1)  # so that -1 is its own parent
     scores, joints, lengths = _runs(skeleton, tree, kind)
     branches, candidates, runs = joints[:, 0], [], np.arange(len(scores))
@@ -113,25 +126,22 @@ def _best_limbs(skeleton: Skeleton, tree: Tree, kind: Kind) -> list[Limb]:
     branches, scored, runs = map(np.concatenate, zip(*candidates, strict=True))
     order = np.lexsort((-scored, branches))
     branches, scored, runs = branches[order], scored[order], runs[order]
-    margins = np.where(np.diff(branches, append=-1), np.inf, -np.diff(scored, append=0))
-    return [
-        Limb(
-            scored[row], margins[row], int(branches[row]), tuple(joints[runs[row]].tolist()), tuple(lengths[runs[row]])
-        )
-        for row in np.flatnonzero(np.diff(branches, prepend=-1))
-    ]
+    rows = np.flatnonzero(np.arange(len(branches)) - np.searchsorted(branches, branches) < _READINGS)
+    columns = (scored[rows], branches[rows], joints[runs[rows]], lengths[runs[rows]])
+    return [Limb(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
 
 
 def _runs(skeleton: Skeleton, tree: Tree, kind: Kind) -> tuple[Floats, Ints, Floats]:
     """Every likely run down the hierarchy: its score, its three joints, and the two lengths between them."""
     points, named = tree.points, skeleton.hinted
-    forks = np.array([sum(tree.height[child] > 0 for child in children) for children in tree.children])
+    jointed = np.isin(np.arange(len(points)), tree.parents[skeleton.is_bone]) & (tree.parents >= 0)
+    forks = np.bincount(tree.parents[jointed], minlength=len(points))  # children with bones of their own below
     passive = np.maximum(named("twist"), named("helper"))
-    joint = -0.5 * passive - 0.7 * named("other") - 0.7 * ~skeleton.is_bone
+    joint = -0.5 * named("twist") - 0.7 * (named("helper") + named("other")) - 1.2 * ~skeleton.is_bone
     joint -= 0.5 * (skeleton.skinned & (skeleton.mass < 1e-7))
     own, other = ("arm", "leg") if kind == "arm" else ("leg", "arm")
-    inner = joint + 0.25 * (named(own) - named(other) - 2 * named("clavicle")) - 0.8 * (forks > 2)
-    outer = joint + 0.5 * named("hand" if kind == "arm" else "foot") + 0.3 * (tree.height > 0)
+    inner = joint + 0.25 * (named(own) - named(other) - 2 * named("clavicle") - named("foot")) - 0.8 * (forks > 2)
+    outer = joint + 0.5 * named("hand" if kind == "arm" else "foot") + 0.3 * (tree.height > 0) - 0.5 * named("toe")
     if kind == "arm":
         outer += 0.6 * (forks > 1)  # fingers
     skipping = 0.5 - 0.3 * passive + 1.0 * (forks > 2)
@@ -148,7 +158,11 @@ def _runs(skeleton: Skeleton, tree: Tree, kind: Kind) -> tuple[Floats, Ints, Flo
         upper, lower = (np.linalg.norm(points[a] - points[b], axis=1) for a, b in ((top, middle), (middle, end)))
         length, ratio = upper + lower, np.log(upper / lower)
         shape = -2.5 * (ratio - 0.05) ** 2 - 12 * (walked[far] / length - 1)  # twist bones lie along their limb
-        shape -= (3 * (tree.reach / length - 0.45)).clip(0, 2) + skipped[far - 1] - skipping[middle]
+        shape -= (3 * (tree.reach / length - 0.5)).clip(0, 1 + jointed) + skipped[far - 1] - skipping[middle]
+        if near > 1:  # a long lower half with a joint in it is more likely both halves
+            shape -= 2.5 * ratio.clip(None, 0) ** 2
+        if kind == "leg":  # a rig is built with its knees straighter than its ankles
+            shape -= 2 * (1 - np.linalg.norm(points[top] - points[end], axis=1) / length)
         score = 1.5 * np.log(length) + shape + inner[top] + inner[middle] + outer
         kept = (top >= 0) & (np.abs(ratio) < 1.1) & (shape > -4)
         found.append((score[kept], np.stack([top, middle, end], 1)[kept], np.stack([upper, lower], 1)[kept]))
