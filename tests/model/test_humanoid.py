@@ -88,6 +88,16 @@ def test_other_hierarchies(change, names):
     assert rig.model.humanoid == rig.bones
 
 
+def test_a_lone_chain_under_the_hand_is_no_finger():
+    def sockets(table):
+        for side in ("left", "right"):
+            table[side + "Palm"] = side + "Hand", table[side + "HandEnd"][1]
+            table[side + "HandEnd"] = side + "Palm", table[side + "Palm"][1] - (0, 0.03, 0)
+
+    rig = humanoid(change=sockets, names="none", arms=1.3)
+    assert rig.model.humanoid == rig.bones
+
+
 def test_sides_follow_the_body_and_not_the_names_or_the_stated_front():
     rig = humanoid()
     builder = reopened(rig.model)

@@ -84,7 +84,7 @@ def _bodies(skeleton: Skeleton, tree: Tree) -> Iterator[Body]:
             legs_below.setdefault(node, []).append(legs)
     for arms in limb_pairs(skeleton, tree, "arm")[:_ARM_PAIRS]:
         spine = tree.lineage(arms.junction)
-        for steps, fork in enumerate(spine):
+        for steps, fork in enumerate(spine[1:], 1):
             for legs in legs_below.get(fork, [])[:6]:
                 branches = {limb.branch for limb in legs.limbs}
                 taken = {*spine[:steps], *(limb.branch for limb in arms.limbs)}
@@ -93,7 +93,7 @@ def _bodies(skeleton: Skeleton, tree: Tree) -> Iterator[Body]:
                 trunk = np.linalg.norm(arms.middle(tree.points, 0) - legs.middle(tree.points, 0)) / legs.length
                 reach = arms.length / legs.length
                 if 0.2 < trunk < 4 and 0.25 < reach < 3.5:
-                    odd = np.log(reach / 0.7) ** 2 + 0.5 * np.log(trunk / 0.6) ** 2 + (steps == 0)
+                    odd = np.log(reach / 0.7) ** 2 + 0.5 * np.log(trunk / 0.6) ** 2
                     yield Body(arms.score + legs.score - odd, tree, arms, legs, spine[steps::-1])
 
 
@@ -105,7 +105,9 @@ def _standing_pose(skeleton: Skeleton, body: Body) -> "Floats | None":
     if skeleton.mass.any() and abs(body.up(bound) @ axis_vector(skeleton.space.up)) < 0.7:
         # Either the up axis is wrong or this is a spider or a bird in flight, which lacks straight legs with feet.
         legs = unit(np.array([bound[leg.joints[0]] - bound[leg.joints[2]] for leg in body.legs.limbs]))
-        if np.abs(legs @ body.up(bound)).min() < 0.9 or abs(_leftness(skeleton, body, skeleton.bind)) < 1.5:
+        straight = np.abs(legs @ body.up(bound)).min() > 0.9
+        apart = np.linalg.norm(body.legs.across(bound)) > 0.1 * body.legs.length
+        if not (straight and apart and abs(_leftness(skeleton, body, skeleton.bind)) > 1.5):
             return None
     still = [skeleton.rest, skeleton.bind]
     beast = skeleton.mass.any() and body.uprightness(skeleton.bind) > -0.8

@@ -23,7 +23,7 @@ def _parents() -> dict[str, str | None]:
 
 PARENTS = _parents()  # a rig that lacks a bone's parent hangs it on the next one up
 BONES = tuple(PARENTS)  # parents first
-# VRM also requires `spine`, but a body whose arms hang on its hips can still take a clip.
+# VRM also requires `spine`, but a table that lacks it can still take a clip.
 REQUIRED = ("hips", "head", *(side + part for side in SIDES for part in (*LEG, *ARM)))
 
 

@@ -35,8 +35,8 @@ def fingers(skeleton: Skeleton, tree: Tree, side: str, arm: Limb) -> dict[str, i
     wrist, points = arm.joints[2], tree.points
     digits = [digit for digit in _digits(skeleton, tree, wrist) if tree.distance(wrist, digit[0]) < sum(arm.lengths)]
     digits = sorted(digits, key=len, reverse=True)[:_MOST_DIGITS]
-    if not digits:
-        return {}
+    if not digits or (len(digits) == 1 and "thumb" not in skeleton.hints[digits[0][0]]):
+        return {}  # a lone chain is more of the hand, or a socket
     if len(digits[0]) > 1:  # beside real fingers, a lone bone is a socket
         digits = [digit for digit in digits if len(digit) > 1 or "thumb" in skeleton.hints[digit[0]]]
     tips = {digit[0]: points[tree.below(digit[-1])[-1]] - points[wrist] for digit in digits}
