@@ -20,7 +20,7 @@ def two_bone_ik(root: Floats, middle: Floats, end: Floats, goal: Floats, pole: F
     axis = unit(end - root)
 
     def across(vector: Floats) -> Floats:
-        return vector - axis * np.vecdot(vector, axis)[..., None]
+        return np.asarray(vector - axis * np.vecdot(vector, axis)[..., None])
 
     along = (a * a - b * b + distance * distance) / (2 * distance)
     height = np.sqrt(np.maximum(a * a - along * along, 0))

@@ -1,6 +1,6 @@
 """A humanoid's T pose and standing axes, worked out from wherever its joints are."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from itertools import pairwise
 
 import numpy as np
@@ -19,10 +19,12 @@ SIDES = {"left": 1.0, "right": -1.0}  # along X
 
 _THUMB = np.array([1.0, -0.4, 0.8])  # the left one's direction in the T pose
 _AT_ATTENTION = 0.1  # the most `_slouch` of a pose that needs no better one
+_IN_ACTION = 0.4  # the least of one that was caught in the middle of a move
 _UPRIGHT = 0.8  # cosine
 _ON_AXIS = np.cos(np.radians(20))
 _BENT = np.sin(np.radians(25))  # a joint that is bent more shows its hinge
 _FLAT_FOOTED = np.cos(np.radians(16))  # a leg that leans more has taken its foot along
+_POSSIBLE_ROLL = np.cos(np.radians(140) / 2)  # no hand rests rolled further: what says so is not its knuckles
 _SAMPLES = 60  # poses tried from a clip
 
 
@@ -36,10 +38,14 @@ class Body:
         rest = {bone: declared.rest[node] for bone, node in bones.items()}
         self.stands = _stands(rest)  # at rest; some mocap files have every bone along one axis
         self.skeleton = Skeleton(model, self.declared_axes @ _standing_axes(rest)) if self.stands else declared
-        self._reference = self._reference_pose()
-        self._joints = {node: positions[0] for node, positions in self._reference.positions.items()}
+        slouch, frame, motion = self._reference_pose()
+        self.reference = {node: turns[frame] for node, turns in motion.turns.items()}  # each bone's turn in that pose
+        self._joints = {node: positions[frame] for node, positions in motion.positions.items()}
         self.leg_length = sum(self.length(s + a, s + b) for s in SIDES for a, b in pairwise(LEG)) / 2
         self.t_pose = self._t_pose()  # (nodes, 4): each node's turn in the T pose
+        if slouch > _IN_ACTION:
+            self._square_trunk()
+            self._flatten_feet(motion)
 
     def length(self, start: str, end: str) -> float:
         return float(np.linalg.norm(self._offset(start, end)))
@@ -56,9 +62,9 @@ class Body:
         """(3, 3) from the skeleton's space to the one in which a clip is upright: mocap seldom says which way is up."""
         joints = {bone: motion.positions[self.bones[bone]] for bone in REQUIRED}
         heights = unit(_height(joints))
-        for up in (UP, UP @ self.declared_axes.T @ self.skeleton.axes):
-            if (heights @ up > _UPRIGHT).mean() > 0.02:
-                return _tipped(up)
+        for expected in (UP, UP @ self.declared_axes.T @ self.skeleton.axes):
+            if (heights @ expected > _UPRIGHT).mean() > 0.02:
+                return _tipped(expected)
         # It never stands along either. Is it lying, swimming or flying, or standing on another floor?
         up = _nearest_axis(heights.mean(axis=0))
         hips = joints["hips"] @ UP / self.leg_length
@@ -71,30 +77,23 @@ class Body:
         return _tipped(up) if not lies and abs(floor) < 0.35 and up @ UP > -0.5 else np.eye(3)
 
     def _offset(self, start: str, end: str) -> Floats:
-        return self._joints[self.bones[end]] - self._joints[self.bones[start]]
+        return np.asarray(self._joints[self.bones[end]] - self._joints[self.bones[start]])
 
-    def _poses(self) -> Iterator[Pose]:
-        yield pose_at(self.model, None, np.array(0.0))
-        if self.model.skins:
-            yield bind_pose(self.model)
-        if not self.stands:
-            for clip in [clip for clip in self.model.clips if not clip.lender][:4]:
-                yield pose_at(self.model, clip, np.linspace(0, clip.duration, _SAMPLES))
+    def _reference_pose(self) -> tuple[float, int, Motion]:
+        """The slouch, frame and motion of the rest pose if it stands at attention, else of what comes nearest."""
 
-    def _reference_pose(self) -> Motion:
-        """The rest pose if it stands at attention, else the bind pose or the frame that comes nearest."""
-        found = []
-        for pose in self._poses():
+        def best_of(pose: Pose) -> tuple[float, int, Motion]:
             motion = self.skeleton.motion(pose, [*self.model.bones.tolist(), *self.bones.values()])
             slouch = _slouch({bone: motion.positions[self.bones[bone]] for bone in REQUIRED})
-            found.append((float(slouch.min()), int(slouch.argmin()), motion))
-            if found[-1][0] < _AT_ATTENTION:
-                break
-        _, frame, motion = min(found, key=lambda candidate: candidate[0])
-        turns, positions = (
-            {n: keys[frame : frame + 1] for n, keys in part.items()} for part in (motion.turns, motion.positions)
-        )
-        return Motion(turns, positions)
+            return float(slouch.min()), int(slouch.argmin()), motion
+
+        found = [best_of(pose_at(self.model, None, np.array(0.0)))]
+        if found[0][0] > _AT_ATTENTION and self.model.skins:
+            found.append(best_of(bind_pose(self.model)))
+        if min(slouch for slouch, _, _ in found) > _IN_ACTION:
+            for clip in [clip for clip in self.model.clips if not clip.lender][:4]:
+                found.append(best_of(pose_at(self.model, clip, np.linspace(0, clip.duration, _SAMPLES))))
+        return min(found, key=lambda candidate: candidate[0])
 
     def _t_pose(self) -> Floats:
         """Straightens the limbs. The spine, the shoulders and the head keep their own curves."""
@@ -109,8 +108,33 @@ class Body:
         inherited, turns = (np.tile(start, (len(self.model.nodes) + 1, 1)) for start in (trunk, NO_TURN))
         for node, parent in enumerate(self.skeleton.parents):
             inherited[node] = by_node.get(node, inherited[parent])
-            turns[node] = self._reference.turns[node][0] if node in self._joints else turns[parent]
+            turns[node] = self.reference.get(node, turns[parent])
         return quaternions.multiply(inherited, turns)
+
+    def _square_trunk(self) -> None:
+        """Takes the move out of the trunk and the head, in a rig whose bones lie along their own axes."""
+        limbs = [self.bones[side + bone] for side in SIDES for bone in (*ARM[1:], *LEG[1:])]
+        if np.abs(unit(self.model.rest.translations[limbs])).max(axis=1).min() < 0.99:
+            return
+        ends = [self.bones[bone] for bone in ("head", "leftShoulder", "rightShoulder") if bone in self.bones]
+        for node in set(self.skeleton.with_ancestors(ends)) & self.model.hierarchy.branches([self.bones["hips"]]):
+            axes = self.skeleton.bone_axes[node] @ quaternions.to_matrices(self.t_pose[node])
+            if np.abs(axes).max(axis=1).min() > 0.8:
+                square = np.array([_nearest_axis(axis) for axis in axes])
+                self.t_pose[node] = quaternions.multiply(quaternions.from_matrices(axes.T @ square), self.t_pose[node])
+
+    def _flatten_feet(self, motion: Motion) -> None:
+        """A foot is flat in the frames where its ankle is lowest."""
+        joints = {bone: motion.positions[self.bones[bone]] for bone in REQUIRED}
+        up = _nearest_axis(_height(joints).mean(axis=0))
+        for side in SIDES if len(joints["hips"]) > 1 else ():
+            foot, toes = self.bones[side + "Foot"], self.bones.get(side + "Toes")
+            if toes is not None:
+                frame = np.argsort(motion.positions[foot] @ up)[_SAMPLES // 6]
+                along = motion.positions[toes][frame] - motion.positions[foot][frame]
+                fix = _aimed(NO_TURN, up, UP, along, FRONT)
+                for node in (foot, toes):
+                    self.t_pose[node] = quaternions.multiply(fix, motion.turns[node][frame])
 
     def _straight_arm(self, side: str, trunk: Floats) -> dict[str, Floats]:
         """Out to the side, with the elbow bending forward and the palm down."""
@@ -120,8 +144,10 @@ class Body:
         fixes[hand] = fixes[lower]
         if len(knuckles) > 1:
             along = np.mean([self._offset(hand, knuckle) for knuckle in knuckles], axis=0)
-            fixes[hand] = _aimed(fixes[lower], along, out, self._offset(knuckles[-1], knuckles[0]), FRONT)
-            fixes[lower] = _aimed(fixes[hand], self._offset(lower, hand), out)  # it is the forearm that rolls a palm
+            palm_down = _aimed(fixes[lower], along, out, self._offset(knuckles[-1], knuckles[0]), FRONT)
+            if abs(palm_down @ fixes[lower]) > _POSSIBLE_ROLL:
+                fixes[hand] = palm_down
+                fixes[lower] = _aimed(palm_down, self._offset(lower, hand), out)  # it is the forearm that rolls a palm
         for finger, parts in FINGERS.items():
             fix, direction = fixes[hand], _THUMB * (SIDES[side], 1, 1) if finger == "Thumb" else out
             chain = [bone for part in parts if (bone := side + finger + part) in self.bones]

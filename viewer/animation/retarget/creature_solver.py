@@ -52,10 +52,7 @@ class CreatureSolver:
         for node, lead in self._leads.items():
             turns[node] = quaternions.multiply(motion.turns[lead], self._fixes[node])
             parent = self._parents[node]
-            lead_parent = self._leads.get(parent, -1)
-            offset = motion.positions[lead] - motion.positions[lead_parent]
-            shift = quaternions.rotate(quaternions.conjugate(motion.turns[lead_parent]), offset)
-            shift = (shift - source.rest[lead] + source.rest[lead_parent]) * self._scale
+            shift = source.shift(motion, lead, self._leads.get(parent, -1)) * self._scale
             rides = self._own_translations and any(other in shifts for other in self._skeleton.lineage(node))
             if not rides and np.abs(shift).max() > 1e-6 * np.abs(self._skeleton.rest).max():
                 shifts[node] = quaternions.rotate(quaternions.conjugate(self._fixes[parent]), shift)

@@ -52,10 +52,30 @@ class HumanoidSolver:
         }
         self._twist_bones = {side + a: list(_twist_bones(body, side + a, side + b)) for side, a, b in _limb_bones()}
         self._detached = dict(_detached_bones(body))
+        self._detached |= {node: body.bones["hips"] for node in _belongings(body) if node not in self._extras}
+        self._riders = self._find_riders()
+
+    def _find_riders(self) -> dict[int, int]:
+        """Bones with no lead that the rest pose would leave out of place, parents first, and what each rides on."""
+        body, riders = self._body, {}
+        for node in sorted(body.model.hierarchy.branches([body.bones["hips"], *self._detached]) - self._links.keys()):
+            holder = self._detached.get(node, self._skeleton.parents[node])
+            posed = node in body.reference and abs(body.reference[node] @ body.reference[holder]) < 1 - 1e-6
+            if posed or node in self._detached:
+                riders[node] = holder
+        return riders
+
+    def _ride(self, turns: Keys) -> None:
+        reference = self._body.reference
+        for node, holder in self._riders.items():
+            above = next(
+                (other for other in self._skeleton.lineage(holder) if other in turns), self._body.bones["hips"]
+            )
+            turns[node] = multiply(turns[above], multiply(conjugate(reference[above]), reference[node]))
 
     def moved_nodes(self, clip: Clip) -> tuple[int, ...]:
         twisting = (node for found in self._twist_bones.values() for node, _ in found)
-        return tuple({*self._links, *self._detached, *twisting, *self._moved_extras(clip)})
+        return tuple({*self._links, *self._riders, *twisting, *self._moved_extras(clip)})
 
     def tracks(self, clip: Clip) -> list[Track]:
         times, source, extras = bake_times(clip), self._source, self._moved_extras(clip)
@@ -63,10 +83,12 @@ class HumanoidSolver:
         axes = source.axes_in(motion)
         turns = self._body_turns(motion, from_matrices(axes))
         self._spread_arms(turns)
+        self._ride(turns)
         hips, ankles, floor = self._guides(motion, axes)
         shifts = self._placed(turns, hips)
         if self._plant_feet:
             shifts = self._plant(times, turns, shifts, ankles, floor)
+            self._ride(turns)
         self._spread_twist(turns, extras)
         self._carry_extras(motion, extras, turns, shifts)
         return self._skeleton.tracks(times, turns, shifts)
@@ -135,7 +157,7 @@ class HumanoidSolver:
         skeleton, root, frames = self._skeleton, self._body.bones["hips"], len(hips)
 
         def shifts_for(travel: "Floats | float") -> Keys:
-            shifts = {root: np.zeros((frames, 3)) + travel}
+            shifts: Keys = {root: np.zeros((frames, 3)) + travel}
             for node, holder in self._detached.items():
                 posed = skeleton.posed(frames, turns, shifts, [node, holder])
                 place = posed.positions[holder] + rotate(
@@ -195,12 +217,16 @@ class HumanoidSolver:
         source, skeleton = self._source, self._skeleton
         flip = np.array([1, -1, -1, 1] if self._mirror else [1, 1, 1, 1])
         for node, lead in extras.items():
+            if turns.keys().isdisjoint(skeleton.lineage(node)):  # beside the body, it goes as far as the body does
+                turns[node] = motion.turns[lead] * flip
+                shifts[node] = (motion.positions[lead] - source.skeleton.rest[lead]) * (flip[1], 1, 1) * self._scale
+                continue
             lead_parent, parent = source.skeleton.parents[lead], skeleton.parents[node]
             theirs, ours = source.t_pose[lead_parent], self._body.t_pose[parent]
             local = multiply(multiply(theirs, source.skeleton.local_turn(motion, lead)), conjugate(source.t_pose[lead]))
             above = next((turns[other] for other in skeleton.lineage(parent) if other in turns), motion.turns[-1])
             turns[node] = multiply(multiply(multiply(above, conjugate(ours)), local * flip), self._body.t_pose[node])
-            shift = rotate(theirs, source.skeleton.local_shift(motion, lead)) * (flip[1], 1, 1)
+            shift = rotate(theirs, source.skeleton.shift(motion, lead, lead_parent)) * (flip[1], 1, 1)
             if np.abs(shift).max() > 1e-4 * source.leg_length:
                 shifts[node] = rotate(conjugate(ours), shift * self._scale)
 
@@ -243,6 +269,16 @@ def _detached_bones(body: Body) -> Iterator[tuple[int, int]]:
             holders = ("spine", "chest", "upperChest") if parent in ("chest", "upperChest") else (parent,)
             if not any(body.bones.get(holder) in lineage for holder in holders):
                 yield body.bones[bone], body.bones[parent]
+
+
+def _belongings(body: Body) -> Iterator[int]:
+    """Bones that rest on the body but hang beside it, as a scabbard on the root does."""
+    skeleton, hips = body.skeleton, body.bones["hips"]
+    frame, above = set(skeleton.with_ancestors(body.bones.values())), set(skeleton.lineage(hips)[1:])
+    for node in sorted({joint for skin in body.model.skins for joint in skin.joints.tolist() if joint >= 0} - frame):
+        near = np.linalg.norm(skeleton.rest[node] - skeleton.rest[hips]) < body.leg_length / 2
+        if near and skeleton.parents[node] in above and node in body.reference:
+            yield node
 
 
 def _floor(source: Body, ankles: Floats) -> float:

@@ -1,7 +1,7 @@
 """A normalised skeleton: every bone has the same axes at rest, so motion reads the same whatever the rig's own."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -21,6 +21,7 @@ class Motion:
 
     turns: dict[int, Floats]  # (frames, 4)
     positions: dict[int, Floats]  # (frames, 3)
+    growth: dict[int, Floats] = field(default_factory=dict)  # (frames, 1): scale, over that at rest
 
 
 class Skeleton:
@@ -32,8 +33,9 @@ class Skeleton:
         world = np.concatenate([pose_at(model, None, np.array(0.0)).world, np.eye(4)[None]])
         self.rest: Floats = world[:, 3, :3] @ axes
         self._parent_matrices = world[self.parents, :3, :3] @ axes
-        before, _, after = np.linalg.svd(self._parent_matrices)
-        frames = before @ after
+        before, _, after = np.linalg.svd(world[:, :3, :3] @ axes)
+        self.bone_axes: Floats = before @ after  # (nodes, 3, 3): the rig's own, at rest
+        frames = self.bone_axes[self.parents]
         # A rotation's axis changes sign in a mirror.
         self._parent_frames = np.tile(np.eye(4), (len(frames), 1, 1))
         self._parent_frames[:, :3, :3] = frames * np.linalg.det(frames)[:, None, None]
@@ -57,8 +59,9 @@ class Skeleton:
         rest, count = self.model.rest, len(self.parents)
         rotations = pose.rotations.reshape(-1, count, 4)
         translations, scales = pose.translations.reshape(-1, count, 3), pose.scales.reshape(-1, count, 3)
-        turns, positions = {-1: np.tile(NO_TURN, (len(rotations), 1))}, {-1: np.zeros((len(rotations), 3))}
-        growth = {-1: np.ones((len(rotations), 1))}
+        turns: dict[int, Floats] = {-1: np.tile(NO_TURN, (len(rotations), 1))}
+        positions: dict[int, Floats] = {-1: np.zeros((len(rotations), 3))}
+        growth: dict[int, Floats] = {-1: np.ones((len(rotations), 1))}
         for node in self.with_ancestors(nodes):
             parent = self.parents[node]
             local = rotations[:, node] @ (
@@ -70,17 +73,16 @@ class Skeleton:
             positions[node] = positions[parent] + quaternions.rotate(turns[parent], offset)
             size = rest.scales[node] @ rest.scales[node]
             growth[node] = growth[parent] * (np.abs(scales[:, node] @ rest.scales[node])[:, None] / size if size else 1)
-        return Motion(turns, positions)
+        return Motion(turns, positions, growth)
 
     def local_turn(self, motion: Motion, node: int) -> Floats:
         return quaternions.multiply(quaternions.conjugate(motion.turns[self.parents[node]]), motion.turns[node])
 
-    def local_shift(self, motion: Motion, node: int) -> Floats:
-        """How far the node is from its place on its parent, with the parent turned back to rest."""
-        parent = self.parents[node]
-        offset = motion.positions[node] - motion.positions[parent]
-        shift: Floats = quaternions.rotate(quaternions.conjugate(motion.turns[parent]), offset)
-        return shift - (self.rest[node] - self.rest[parent])
+    def shift(self, motion: Motion, node: int, parent: int) -> Floats:
+        """How far the node is from its place on an ancestor, with that one turned and scaled back to rest."""
+        offset = (motion.positions[node] - motion.positions[parent]) / np.maximum(motion.growth[parent], 1e-6)
+        offset = quaternions.rotate(quaternions.conjugate(motion.turns[parent]), offset)
+        return np.where(motion.growth[parent] > 1e-6, offset - (self.rest[node] - self.rest[parent]), 0.0)
 
     def posed(
         self, frames: int, turns: Mapping[int, Floats], shifts: Mapping[int, Floats], nodes: Iterable[int] = ()
@@ -112,12 +114,14 @@ class Skeleton:
 
 
 def bake_times(clip: Clip) -> Floats:
-    """Every frame, and the keys that fall between frames. A step gets a key just before it, so that it stays sharp."""
+    """The keys, and each frame that has none. A step gets a key just before it, so that it stays sharp."""
     moving = [track for track in clip.tracks if track.moves_node and len(track.times) > 1]
     steps = [track.times - 1e-4 for track in moving if track.interpolation == "step" and not track.constant]
-    keys = np.unique(np.concatenate([[0.0], *{id(track.times): track.times for track in moving}.values(), *steps]))
-    frames = np.arange(clip.frame_count + 1) / clip.fps if clip.frame_count <= _MOST_FRAMES else np.empty(0)
-    times = np.unique(np.concatenate([keys, frames, [clip.duration]]).clip(0, clip.duration))
+    keyed = {id(track.times): track.times for track in moving}.values()
+    keys = np.unique(np.concatenate([[0.0, clip.duration], *keyed, *steps]).clip(0, clip.duration))
+    frames = np.arange(min(clip.frame_count, _MOST_FRAMES))
+    frames = frames[~np.isin(frames, np.rint(keys * clip.fps))]
+    times = np.sort(np.concatenate([keys, frames / clip.fps]))
     distinct: Floats = times[np.diff(times, prepend=-1) > 2e-5]
     return distinct
 
