@@ -80,10 +80,19 @@ def _module(name: str) -> ModuleType:
     return import_module(f"viewer.cli.commands.{name or 'view'}")
 
 
+class _Parser(argparse.ArgumentParser):
+    def _get_values(self, action: argparse.Action, arg_strings: list[str]) -> object:
+        """Before Python 3.13, argparse drops the value of `--clip=--`, and gives an empty list."""
+        if action.option_strings and action.nargs is None and arg_strings == ["--"]:
+            self._check_value(action, value := self._get_value(action, "--"))
+            return value
+        return super()._get_values(action, arg_strings)
+
+
 def _parser(name: str) -> argparse.ArgumentParser:
     arguments, purpose, _ = COMMANDS.get(name, _WINDOW)
     listed = (f"  {command:9}{row.purpose}" for command, row in COMMANDS.items())
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         f"rigscope {name}".rstrip(),
         usage=f"%(prog)s [options] {arguments}".rstrip(),
         description=f"{purpose[0].upper()}{purpose[1:]}.",

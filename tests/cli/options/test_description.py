@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from viewer.animation.retarget.bone_map import BoneMap
 from viewer.cli import parse
 from viewer.cli.options import scene
 from viewer.cli.output.failures import CommandError
@@ -61,6 +62,8 @@ class Dice(random.Random):
 
     def source(self):
         more = {"entry": self.name(), "parts": (self.path(".mdl"),), "clips_from": (Path(),), "own_translations": True}
+        slots = {"head": self.name(), "neck": None}
+        more["bone_map"] = BoneMap(slots, {self.name(): slots}, self.flag(), self.flag(), self.uniform(-90, 90))
         return Source(self.path(), **self.some(**more, encoding=self.choice(["gbk", "cp1251"])))
 
     def set_up(self):
