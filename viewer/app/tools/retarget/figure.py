@@ -43,8 +43,8 @@ def _places() -> dict[str, Place]:
         joints = ("Metacarpal", "Proximal", "Distal") if finger == "Thumb" else ("Proximal", "Intermediate", "Distal")
         left |= {finger + joint: (x + across * step, y + down * step) for step, joint in enumerate(joints)}
     places: dict[str, Place] = {slot: (0, y) for slot, y in _TRUNK.items()} | {"jaw": (-21, 36)}
-    for name, (x, y) in left.items():
-        places[f"left{name}"], places[f"right{name}"] = (x, y), (-x, y)
+    for name, place in left.items():
+        places[f"left{name}"], places[f"right{name}"] = place, (-place[0], place[1])
     return {slot: places[slot] for slot in BONES}
 
 

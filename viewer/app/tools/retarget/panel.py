@@ -62,7 +62,7 @@ class RetargetPanel:
         if (rig := rigs.get(own.side)) is not None:
             doubtful = rig.doubtful | set(_missing(rig))
             pointed, clicked = draw_figure(min(max(0.55 * room, 164), 280), rig.bone_names(), doubtful, own.slot)
-            if pointed in rig.bones and rig.side == "character" and state.document is state.performer:
+            if pointed and pointed in rig.bones and rig.side == "character" and state.document is state.performer:
                 state.selection.hover(rig.bones[pointed])
             if clicked:
                 edits.choose_slot(state, pointed)

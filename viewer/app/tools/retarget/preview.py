@@ -93,7 +93,8 @@ def _axes(rig: Rig, poses: Floats) -> Floats:
     across -= up * (across @ up)
     if not (length := np.linalg.norm(across)):
         return upright
-    return upright @ np.stack([across / length, up, np.cross(across / length, up)], axis=1)
+    axes: Floats = upright @ np.stack([across / length, up, np.cross(across / length, up)], axis=1)
+    return axes
 
 
 def _height(rig: Rig, joints: Floats, positions: Floats) -> float:
