@@ -22,6 +22,7 @@ from viewer.model.name_matching import match_nodes
 Reader = Callable[[Path, bool], RenderModel]  # with True, only to list its clips
 
 _HELD = 4  # whole sources kept for baking, and rigs kept for pairing; any other is read again
+_RIGS_AT_ONCE = 16  # kept only while a folder is being paired
 _UNPAIRED = "unpaired"  # the kind of a clip that waits for its bones to be mapped by hand
 _PAIRING_CODES = ("clip-bones-unmatched", "clip-skeleton-mismatch", "clip-file-skipped")
 
@@ -44,7 +45,7 @@ class _Lender:
     rig: str
     humanoid: Humanoid | None
     whole: Callable[[], RenderModel]
-    like: Callable[[], RenderModel]  # a model with the same nodes, to pair its bones again
+    like: Callable[[], RenderModel]  # a model with the same nodes; in a large folder, one for each rig
 
 
 class _Listing(NamedTuple):
@@ -92,8 +93,9 @@ def with_bone_map(model: RenderModel, bone_map: BoneMap | None) -> RenderModel:
         return model
     bare = replace(model, clips=listing.own, report=model.report.copy(without=_PAIRING_CODES))
     borrower = _Borrower(bare, listing, bone_map)
+    read = lru_cache(_RIGS_AT_ONCE)(lambda like: like())
     for lender in listing.lenders:
-        borrower.add(lender, lender.like())
+        borrower.add(lender, read(lender.like))
     return borrower.result()
 
 
@@ -233,7 +235,7 @@ class _Borrower:
         self._body = _Body.of(model, find_humanoid(model), self._map.character)
         self._drafts: list[ClipDraft] = []
         self._names = {clip.name for clip in model.clips}
-        self._last: tuple[Hashable, Retargeter] | None = None
+        self._retargeters: dict[Hashable, Retargeter] = {}  # by `_Lender.like`
 
     def add(self, lender: _Lender, source: RenderModel) -> None:
         path, report = lender.path, self._model.report
@@ -284,12 +286,12 @@ class _Borrower:
         )
 
     def _pair(self, lender: _Lender, source: RenderModel, body: _Body) -> _Pairing:
-        rest = (source.rest.translations, source.rest.rotations, source.rest.scales, source.bones)
-        key = (lender.skeleton, source.space, *(array.tobytes() for array in rest))
         try:
-            if self._last is None or self._last[0] != key:  # a folder's files mostly share a rig and its rest pose
-                self._last = key, self._recipe(body)(source)
-            retargeter = self._last[1]
+            if lender.like not in self._retargeters:
+                if len(self._retargeters) == _RIGS_AT_ONCE:
+                    del self._retargeters[next(iter(self._retargeters))]
+                self._retargeters[lender.like] = self._recipe(body)(source)
+            retargeter = self._retargeters[lender.like]
             moved = {clip: retargeter.moved_nodes(clip) for clip in lender.clips}
             if not (moved := {clip: nodes for clip, nodes in moved.items() if nodes or retargeter.tracks(clip)}):
                 raise ModelError(f"none of the bones it moves is named like one of {self._model.name}")
