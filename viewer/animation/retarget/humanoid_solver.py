@@ -167,7 +167,7 @@ class HumanoidSolver:
             return shifts
 
         thighs = [self._body.bones[side + "UpperLeg"] for side in SIDES]
-        still = skeleton.posed(frames, turns, shifts_for(0.0), thighs)
+        still = skeleton.posed(frames, turns, shifts_for(0.0), [root, *thighs])
         travel = hips - self._body.pair(still.positions, "UpperLeg").mean(axis=0)
         return shifts_for(rotate(conjugate(still.turns[skeleton.parents[root]]), travel))
 

@@ -81,8 +81,8 @@ class Skeleton:
     def shift(self, motion: Motion, node: int, parent: int) -> Floats:
         """How far the node is from its place on an ancestor, with that one turned and scaled back to rest."""
         offset = (motion.positions[node] - motion.positions[parent]) / np.maximum(motion.growth[parent], 1e-6)
-        offset = quaternions.rotate(quaternions.conjugate(motion.turns[parent]), offset)
-        return np.where(motion.growth[parent] > 1e-6, offset - (self.rest[node] - self.rest[parent]), 0.0)
+        back = quaternions.rotate(quaternions.conjugate(motion.turns[parent]), offset)
+        return np.where(motion.growth[parent] > 1e-6, back - (self.rest[node] - self.rest[parent]), 0.0)
 
     def posed(
         self, frames: int, turns: Mapping[int, Floats], shifts: Mapping[int, Floats], nodes: Iterable[int] = ()
