@@ -1,6 +1,7 @@
 """A humanoid's T pose and standing axes, worked out from wherever its joints are."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -37,15 +38,33 @@ class Body:
         declared = Skeleton(model, self.declared_axes)
         rest = {bone: declared.rest[node] for bone, node in bones.items()}
         self.stands = _stands(rest)  # at rest; some mocap files have every bone along one axis
-        self.skeleton = Skeleton(model, self.declared_axes @ _standing_axes(rest)) if self.stands else declared
-        slouch, frame, motion = self._reference_pose()
-        self.reference = {node: turns[frame] for node, turns in motion.turns.items()}  # each bone's turn in that pose
-        self._joints = {node: positions[frame] for node, positions in motion.positions.items()}
-        self.leg_length = sum(self.length(s + a, s + b) for s in SIDES for a, b in pairwise(LEG)) / 2
-        self.t_pose = self._t_pose()  # (nodes, 4): each node's turn in the T pose
+        axes = _standing_axes(rest) if self.stands else np.eye(3)
+        self.skeleton = declared if (axes == np.eye(3)).all() else Skeleton(model, self.declared_axes @ axes)
+
+    @cached_property
+    def reference(self) -> dict[int, Floats]:
+        """Each bone's turn in the reference pose, from which the T pose is worked out."""
+        _, frame, motion = self._reference_pose
+        return {node: turns[frame] for node, turns in motion.turns.items()}
+
+    @cached_property
+    def _joints(self) -> dict[int, Floats]:
+        _, frame, motion = self._reference_pose
+        return {node: positions[frame] for node, positions in motion.positions.items()}
+
+    @cached_property
+    def leg_length(self) -> float:
+        return sum(self.length(side + a, side + b) for side in SIDES for a, b in pairwise(LEG)) / 2
+
+    @cached_property
+    def t_pose(self) -> Floats:
+        """(nodes, 4): each node's turn in the T pose."""
+        slouch, _, motion = self._reference_pose
+        turns = self._straightened()
         if slouch > _IN_ACTION:
-            self._square_trunk()
-            self._flatten_feet(motion)
+            self._square_trunk(turns)
+            self._flatten_feet(turns, motion)
+        return turns
 
     def length(self, start: str, end: str) -> float:
         return float(np.linalg.norm(self._offset(start, end)))
@@ -79,15 +98,20 @@ class Body:
     def _offset(self, start: str, end: str) -> Floats:
         return np.asarray(self._joints[self.bones[end]] - self._joints[self.bones[start]])
 
+    @cached_property
     def _reference_pose(self) -> tuple[float, int, Motion]:
         """The slouch, frame and motion of the rest pose if it stands at attention, else of what comes nearest."""
+        nodes = self.skeleton.with_ancestors([*self.model.bones.tolist(), *self.bones.values()])
 
-        def best_of(pose: Pose) -> tuple[float, int, Motion]:
-            motion = self.skeleton.motion(pose, [*self.model.bones.tolist(), *self.bones.values()])
+        def best_in(motion: Motion) -> tuple[float, int, Motion]:
             slouch = _slouch({bone: motion.positions[self.bones[bone]] for bone in REQUIRED})
             return float(slouch.min()), int(slouch.argmin()), motion
 
-        found = [best_of(pose_at(self.model, None, np.array(0.0)))]
+        def best_of(pose: Pose) -> tuple[float, int, Motion]:
+            return best_in(self.skeleton.motion(pose, nodes))
+
+        places = {node: self.skeleton.rest[node, None] for node in (-1, *nodes)}
+        found = [best_in(Motion(dict.fromkeys(places, NO_TURN[None]), places))]
         if found[0][0] > _AT_ATTENTION and self.model.skins:
             found.append(best_of(bind_pose(self.model)))
         if min(slouch for slouch, _, _ in found) > _IN_ACTION:
@@ -95,7 +119,7 @@ class Body:
                 found.append(best_of(pose_at(self.model, clip, np.linspace(0, clip.duration, _SAMPLES))))
         return min(found, key=lambda candidate: candidate[0])
 
-    def _t_pose(self) -> Floats:
+    def _straightened(self) -> Floats:
         """Straightens the limbs. The spine, the shoulders and the head keep their own curves."""
         joints = {bone: self._joints[node] for bone, node in self.bones.items()}
         up = unit(_height(joints))
@@ -111,19 +135,19 @@ class Body:
             turns[node] = self.reference.get(node, turns[parent])
         return quaternions.multiply(inherited, turns)
 
-    def _square_trunk(self) -> None:
+    def _square_trunk(self, t_pose: Floats) -> None:
         """Takes the move out of the trunk and the head, in a rig whose bones lie along their own axes."""
         limbs = [self.bones[side + bone] for side in SIDES for bone in (*ARM[1:], *LEG[1:])]
         if np.abs(unit(self.model.rest.translations[limbs])).max(axis=1).min() < 0.99:
             return
         ends = [self.bones[bone] for bone in ("head", "leftShoulder", "rightShoulder") if bone in self.bones]
         for node in set(self.skeleton.with_ancestors(ends)) & self.model.hierarchy.branches([self.bones["hips"]]):
-            axes = self.skeleton.bone_axes[node] @ quaternions.to_matrices(self.t_pose[node])
+            axes = self.skeleton.bone_axes[node] @ quaternions.to_matrices(t_pose[node])
             if np.abs(axes).max(axis=1).min() > 0.8:
                 square = np.array([_nearest_axis(axis) for axis in axes])
-                self.t_pose[node] = quaternions.multiply(quaternions.from_matrices(axes.T @ square), self.t_pose[node])
+                t_pose[node] = quaternions.multiply(quaternions.from_matrices(axes.T @ square), t_pose[node])
 
-    def _flatten_feet(self, motion: Motion) -> None:
+    def _flatten_feet(self, t_pose: Floats, motion: Motion) -> None:
         """A foot is flat in the frames where its ankle is lowest."""
         joints = {bone: motion.positions[self.bones[bone]] for bone in REQUIRED}
         up = _nearest_axis(_height(joints).mean(axis=0))
@@ -134,7 +158,7 @@ class Body:
                 along = motion.positions[toes][frame] - motion.positions[foot][frame]
                 fix = _aimed(NO_TURN, up, UP, along, FRONT)
                 for node in (foot, toes):
-                    self.t_pose[node] = quaternions.multiply(fix, motion.turns[node][frame])
+                    t_pose[node] = quaternions.multiply(fix, motion.turns[node][frame])
 
     def _straight_arm(self, side: str, trunk: Floats) -> dict[str, Floats]:
         """Out to the side, with the elbow bending forward and the palm down."""

@@ -37,7 +37,6 @@ class HumanoidSolver:
     ) -> None:
         self._source, self._body, self._skeleton = source, body, body.skeleton
         self._plant_feet, self._mirror, self._arm_spread = plant_feet, mirror, np.radians(arm_spread)
-        self._scale = body.leg_length / source.leg_length
         # For each node that follows the source's body: two nodes there, and how far it is from the first to the second.
         self._links = {body.bones[bone]: (node, node, 0.0) for bone, node in self._shared_bones()}
         for theirs, ours in zip(_spine_chains(source), _spine_chains(body), strict=True):
@@ -54,6 +53,10 @@ class HumanoidSolver:
         self._detached = dict(_detached_bones(body))
         self._detached |= {node: body.bones["hips"] for node in _belongings(body) if node not in self._extras}
         self._riders = self._find_riders()
+
+    @property
+    def _scale(self) -> float:
+        return self._body.leg_length / self._source.leg_length
 
     def _find_riders(self) -> dict[int, int]:
         """Bones with no lead that the rest pose would leave out of place, parents first, and what each rides on."""

@@ -83,11 +83,10 @@ class Transfer:
         if (self._model.hierarchy.parents[self._ours] != parents).any():
             return False
         apart = self._offset_errors(self._bone_axes) > _OFFSET_TOLERANCE
-        if apart.any():
-            hips = min(rigid := set(rigid), default=None)
-            sliding = (self._sliding() - rigid) | {hips}
-            if 2 * apart.sum() > len(apart) or not sliding.issuperset(np.compress(apart, self._theirs).tolist()):
-                return False
+        rigid = set(rigid)
+        moved_away = set(np.compress(apart, self._theirs).tolist()) - {min(rigid, default=None)}  # hips always slide
+        if 2 * apart.sum() > len(apart) or moved_away & rigid or (moved_away and moved_away - self._sliding()):
+            return False
         theirs = self._turned(self._donor.rest.rotations[self._theirs])
         cosines = np.abs(np.vecdot(theirs, self._model.rest.rotations[self._ours]))
         if cosines.min() > np.cos(np.radians(_TURN_TOLERANCE) / 2):
