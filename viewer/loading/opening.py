@@ -179,11 +179,14 @@ def _request(
     builder.name, builder.format = Path(resource.name).stem, kind.name
     beside_parts = [Folder(part.parent) for part in parts if file_at(part)]
     defaults = kind.default_places(builder.report) if kind.default_places else []
-    resolver = Resolver([*source.places, *beside_parts, *defaults], builder.report)
+    resolver = Resolver([*source.places, *beside_parts, *defaults], builder.report, resource.name)
+    builder.report.note_resource(resource.name, resource.where, "")
     if resource.path:
         for folder in (resource.path.parent, Path(os.path.realpath(resource.path)).parent):
             resolver.allow_beside(folder)
     worn = tuple(_part(part, kind, resolver) for part in parts)
+    for part in worn:
+        builder.report.note_resource(part.name, part.where, resource.name)
     request = Request(resource, resource.read(), entry, resolver, builder, worn, read_alone=_read_alone)
     return kind.loader_for(request), request
 
@@ -196,6 +199,7 @@ def _read_alone(request: Request, resource: Resource) -> RenderModel:
     identify(resource).loader().load(
         replace(request, resource=resource, data=data, entry=None, resolver=resolver, builder=builder)
     )
+    request.builder.report.include_resources(builder.report.resources)
     return builder.build()
 
 

@@ -1,7 +1,7 @@
-"""What loading noticed: counters, and findings grouped by code."""
+"""What loading noticed: counters, the files asked for, and findings grouped by code."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from viewer.model.codes import SEVERITIES, Severity, declared
 from viewer.model.errors import Remedy
 
-__all__ = ["SEVERITIES", "Finding", "Place", "Report", "Severity"]
+__all__ = ["SEVERITIES", "AskedFile", "Finding", "Place", "Report", "Severity"]
 
 PLACES_KEPT = 100
 
@@ -27,6 +27,14 @@ class Place(NamedTuple):
     vertices: tuple[int, ...] = ()  # rows of `ModelInstance.vertices(node)`
     folder: Path | None = None  # holds a file that may not be read until it is a search path
     missing: str = ""  # the name of the file that was not found
+
+
+class AskedFile(NamedTuple):
+    """A file that loading asked for."""
+
+    name: str  # with its extension
+    origin: str | None  # where it was found, for people to read; None if it is missing or may not be read
+    asked_by: str  # a file, or a material or other part of one; empty for the file that was opened
 
 
 @dataclass(frozen=True)
@@ -76,6 +84,7 @@ class Report:
     def __init__(self) -> None:
         self._findings: dict[str, Finding] = {}
         self._counters: dict[str, int] = {}
+        self._resources: dict[tuple[bool, str], AskedFile] = {}
         self._lock = threading.Lock()
 
     @property
@@ -89,12 +98,31 @@ class Report:
         with self._lock:
             return dict(self._counters)
 
+    @property
+    def resources(self) -> list[AskedFile]:
+        """Each file once, in the order of asking, with the first who asked."""
+        with self._lock:
+            return list(self._resources.values())
+
+    def note_resource(self, name: str, origin: str | None, asked_by: str, *, instead_of: str | None = None) -> None:
+        """`instead_of` is an asker that only stood in for this one, so gives way to it."""
+        key = (origin is None, origin or name.casefold())
+        with self._lock:
+            if key not in self._resources or self._resources[key].asked_by == instead_of:
+                self._resources[key] = AskedFile(name, origin, asked_by)
+
+    def include_resources(self, resources: Iterable[AskedFile], asked_by: str = "") -> None:
+        """Those of another model, whose own file `asked_by` wanted: by default, this report's own file."""
+        asked_by = asked_by or next((file.name for file in self.resources if not file.asked_by), "")
+        for file in resources:
+            self.note_resource(file.name, file.origin, file.asked_by or asked_by)
+
     def copy(self, without: Sequence[str] = ()) -> "Report":
         """`without` are codes to leave out."""
         twin = Report()
         with self._lock:
             twin._findings = {code: finding for code, finding in self._findings.items() if code not in without}
-            twin._counters = dict(self._counters)
+            twin._counters, twin._resources = dict(self._counters), dict(self._resources)
         return twin
 
     def count(self, counter: str, amount: int = 1) -> None:

@@ -34,9 +34,13 @@ class Resolver:
 
     A file's bytes can end up in an export or a report, so it gives out none that `allows` refuses. Where only
     such a file would do, every look-up reports `file-outside`, even one that is otherwise silent.
+
+    Every file that it gives out joins `report.resources`, and so does every one that is missed. A guess that finds
+    nothing does not. `owner`, the model's file, is the asker where a look-up names none.
     """
 
-    def __init__(self, places: Sequence[Location], report: Report) -> None:
+    def __init__(self, places: Sequence[Location], report: Report, owner: str = "") -> None:
+        self._owner = owner
         self._places: list[Location] = []
         self._allowed: list[Location] = []
         self._rules: list[Callable[[Path], bool]] = []  # each allows some files, by their real paths
@@ -62,7 +66,7 @@ class Resolver:
 
     def guessing(self, places: Sequence[Location], report: Report) -> "Resolver":
         """A resolver that also looks in `places`, and is allowed no more than this one."""
-        twin = Resolver([], report)
+        twin = Resolver([], report, self._owner)
         twin._look_in([*self._places, *places])
         twin._allowed, twin._rules = [*self._allowed], [*self._rules]
         return twin
@@ -79,7 +83,10 @@ class Resolver:
     def first_allowed(self, candidates: Iterable[Resource | None], asked_by: str = "") -> Resource | None:
         """The first of these files that may be read. For a loader that searches `places` in a way of its own."""
         match = self._choose(((resource, True) for resource in candidates if resource), asked_by)
-        return match[0] if isinstance(match, tuple) else None
+        if not isinstance(match, tuple):
+            return None
+        self._list(match[0].name, match[0], asked_by)
+        return match[0]
 
     @property
     def places(self) -> tuple[Location, ...]:
@@ -90,16 +97,20 @@ class Resolver:
         """Where it looks, in order."""
         return tuple(place.where for place in self._places)
 
-    def find(self, stem: str, extensions: Sequence[str]) -> Resource | None:
+    def find(self, stem: str, extensions: Sequence[str], asked_by: str = "") -> Resource | None:
         """A file that a game names without folder or extension, in any letter case. Reports nothing.
 
         The first place with any of the `extensions` wins, and within it the first extension.
+        With `asked_by` it is no mere guess, so one that is not there is listed as missing, by the first extension.
         """
         names = tuple(fold(stem) + _dotted(extension) for extension in extensions)
         if names not in self._found:
             matches = (place.any_case([name]) for place in self._places for name in names)
-            self._found[names] = self.first_allowed(matches)
-        return self._found[names]
+            self._found[names] = self.first_allowed(matches, asked_by)
+        resource = self._found[names]
+        if resource or asked_by:
+            self._list(resource.name if resource else names[0], resource, asked_by)
+        return resource
 
     def at(self, path: str) -> Resource | None:
         """The file at this whole path in one of the places, in any letter case. Reports nothing."""
@@ -117,8 +128,13 @@ class Resolver:
                     found[fold(path)] = self.first_allowed([place.exact(path.split("/"))])
         return list(filter(None, found.values()))
 
-    def miss(self, code: str, name: str, asked_by: str) -> None:
-        """Warn of a file that is not there, saying who asked for it and where it was sought."""
+    def miss(self, code: str, name: str, asked_by: str, extension: str = "") -> None:
+        """Warn of a file that is not there. `extension` is its usual one, where a game names files without."""
+        self._list(name if fold(name).endswith(extension) else name + extension, None, asked_by)
+        self.warn_absent(code, name, asked_by)
+
+    def warn_absent(self, code: str, name: str, asked_by: str) -> None:
+        """Say who asked for something that no place holds, such as a declaration, and where it was sought."""
         message = f"{self._miss(name)}; name its folder with --search"
         self.report.add(code, asked_by, message, missing=without_root(name))
 
@@ -140,19 +156,20 @@ class Resolver:
             case Path() as refused:
                 message, folder = outside(refused)
                 raise ModelError(message, where=asked_by, remedy="allow", folder=folder)
+        self._list(name, None, asked_by)
         advice = "put it beside the model, or name its folder with --search"
         raise ModelError(f"{self._miss(name)}; {advice}", where=asked_by, remedy="locate")
 
-    def image(self, name: str, asked_by: str, *, literal: str = "", folder: str = "") -> Image:
+    def image(self, name: str, asked_by: str, *, literal: str = "", folder: str = "", extension: str = "") -> Image:
         """A picture that is read and decoded when first wanted. One that is missing is a warning.
 
-        `folder` is where the model's format keeps pictures, tried before the usual ones.
+        `folder` is where the model's format keeps pictures, tried before the usual ones. `extension` is as for `miss`.
         """
         if name not in self._images:
             folders = [*filter(None, [folder]), *_TEXTURE_FOLDERS]
             matches = self._matches(name, literal, folders, _SIBLING_FOLDERS, images.EXTENSIONS)
             match = self._choose(matches, asked_by)
-            self._images[name] = self._image(name, asked_by, match, decode_file)
+            self._images[name] = self._image(name, asked_by, match, decode_file, extension)
         return self._images[name]
 
     def asset(self, name: str, suffixes: Sequence[str], asked_by: str = "") -> Resource | None:
@@ -165,7 +182,7 @@ class Resolver:
         """As `image`, for a picture that is named as an `asset` is and may be in a game's own format."""
         if name not in self._images and (match := self._choose(self._assets(name, suffixes), asked_by)):
             self._images[name] = self._image(name, asked_by, match, decode)
-        return self.image(name, asked_by)
+        return self.image(name, asked_by, extension=next(filter(None, suffixes), ""))
 
     def _assets(self, name: str, suffixes: Sequence[str]) -> Iterator[_Match]:
         """Every file that an asset name may mean, best first, each with whether it is at the whole path."""
@@ -189,18 +206,24 @@ class Resolver:
             refused = refused or resource.path
         if refused:
             message, folder = outside(refused)
+            self._list(refused.name, None, asked_by)
             self.report.add("file-outside", asked_by, message, folder=folder)
         return refused
 
     def _image(
-        self, name: str, asked_by: str, match: _Match | Path | None, decode: Callable[[Resource], Pixels]
+        self,
+        name: str,
+        asked_by: str,
+        match: _Match | Path | None,
+        decode: Callable[[Resource], Pixels],
+        extension: str = "",
     ) -> Image:
         if isinstance(match, tuple):
             resource, exact = match
             self._note(name, resource, exact, asked_by)
             return Image(without_root(name), partial(decode, resource), origin=resource.where, original=resource.read)
         if match is None:
-            self.miss("texture-missing", name, asked_by)
+            self.miss("texture-missing", name, asked_by, "" if Path(name).suffix else extension)
         return Image(without_root(name), None, sought=self.sought)
 
     def _matches(
@@ -234,7 +257,13 @@ class Resolver:
         elif not _ANCHORED.match(name) and "\\" not in name:
             yield from filter(None, (place.exact(name.split("/")) for place in self._places))
 
+    def _list(self, name: str, resource: Resource | None, asked_by: str) -> None:
+        origin = resource.where if resource else None
+        stand_in = self._owner if asked_by else None
+        self.report.note_resource(without_root(name), origin, asked_by or self._owner, instead_of=stand_in)
+
     def _note(self, name: str, resource: Resource, exact: bool, asked_by: str) -> None:
+        self._list(name if Path(name).suffix else name + Path(resource.name).suffix, resource, asked_by)
         if not exact:
             self.report.add("file-substituted", asked_by, f"used {resource.where} for {without_root(name)!r}")
 

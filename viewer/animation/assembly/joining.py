@@ -146,6 +146,7 @@ def _join(builder: ModelBuilder, member: Member, host: RenderModel, hosts: _Join
     builder.carried = builder.carried.joined(guest.carried.renumbered(numbers | {"animations": {}}), name, lost)
     for finding in guest.report.findings:
         builder.report.include(finding)
+    builder.report.include_resources(guest.report.resources)
     return joined
 
 
