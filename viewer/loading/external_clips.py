@@ -18,6 +18,7 @@ from viewer.model.drafts import ClipDraft
 from viewer.model.extending import with_clips
 from viewer.model.humanoid import REQUIRED, Humanoid, find_humanoid
 from viewer.model.name_matching import match_nodes
+from viewer.resources.locations import file_at
 
 Reader = Callable[[Path, bool], RenderModel]  # with True, only to list its clips
 
@@ -80,7 +81,9 @@ def borrow_clips(
     files = lending_files(paths, itself, listing.unread)
     for lender, source in _lenders(files, read, model, used, listing.unread):
         listing.lenders.append(lender)
+        model.report.include_resources(source.report.resources)
         borrower.add(lender, source)
+    model.report.include_resources(listing.unread.resources)
     return borrower.result()
 
 
@@ -152,6 +155,7 @@ def _lenders(
         except ModelError as error:
             if not is_companion:
                 _skip(path, error, report)
+            report.note_resource(path.name, file.where if (file := file_at(path)) else None, "")
             continue
         if first := firsts.get(skeleton := _skeleton(source)):
             rig, humanoid, like = first.rig, first.humanoid, first.like

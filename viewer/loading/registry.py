@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from importlib import import_module
+from importlib.util import find_spec
 from typing import NamedTuple, cast
 
 from viewer.formats.contract import BodyParts, Dialect, Loader, NameLookup, Request
@@ -11,6 +12,13 @@ from viewer.resources.archives import neverwinter
 from viewer.resources.locations import Location, Resource
 
 _HEADS = (1 << 12, 1 << 18)  # bytes; the second gets past a long opening comment
+
+
+class Extra(NamedTuple):
+    """An optional dependency. `scripts/view` knows the extensions that need each."""
+
+    name: str  # in pyproject.toml
+    module: str  # one that it installs, at the top level
 
 
 class Format(NamedTuple):
@@ -26,8 +34,11 @@ class Format(NamedTuple):
     dialect: str | None = None  # a `Dialect`
     resembles: signs.Recogniser | None = None  # a weaker sign, asked only when no format recognises a file
     if_named: signs.Recogniser | None = None  # the weakest, which counts only with the format's extension
+    extra: Extra | None = None  # which its package cannot be imported without
 
     def loader(self) -> Loader:
+        if self.extra and find_spec(self.extra.module) is None:
+            raise ModelError(f'{self.name} files need an extra: pip install "rigscope[{self.extra.name}]"')
         return cast(Loader, _module(self.package))
 
     def loader_for(self, request: Request) -> Loader:
