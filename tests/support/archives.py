@@ -4,6 +4,7 @@ import struct
 import zlib
 
 TYPES = {"tga": 3, "plt": 6, "mdl": 2002, "ifo": 2014, "txi": 2022, "dds": 2033, "ncs": 2010}
+TYPES |= {"2da": 2017, "bic": 2015, "uti": 2025, "utc": 2027, "utd": 2042, "utp": 2044}
 
 
 def xres(data, algorithm=1):

@@ -152,6 +152,12 @@ def is_cnj(sample: Sample) -> bool:
     return bool(re.match(first, text) or re.search(anywhere, text))
 
 
+def is_json_blueprint(sample: Sample) -> bool:
+    """The key of GFF JSON or a group of rollnw's. Sorted keys put `__data_type` late, so a typed field counts too."""
+    keys = r'"__data_type"\s*:|"nwn1\.propsets\.\w+"\s*:|"type"\s*:\s*"(cexolocstring|cexostring|resref)"'
+    return is_json(sample) and not re.search(_ASSET, sample.text) and re.search(keys, sample.text) is not None
+
+
 def is_gltf(sample: Sample) -> bool:
     return is_json(sample) and re.search(rf'{_ASSET}|"(accessors|bufferViews)"\s*:', sample.text) is not None
 

@@ -5,7 +5,9 @@ from typing import Literal
 
 from viewer.model.errors import ModelError, PastLimit
 
-Limit = Literal["file_bytes", "unpacked_bytes", "vertices", "indices", "nodes", "keys", "nesting", "image_pixels"]
+Limit = Literal[
+    "file_bytes", "unpacked_bytes", "vertices", "indices", "nodes", "keys", "records", "nesting", "image_pixels"
+]
 
 DEFAULTS: dict[Limit, int] = {
     "file_bytes": 4 << 30,
@@ -14,6 +16,7 @@ DEFAULTS: dict[Limit, int] = {
     "indices": 300_000_000,
     "nodes": 1_000_000,
     "keys": 50_000_000,
+    "records": 1_000_000,  # fields of a GFF file, or lines of a 2DA table
     "nesting": 200,  # of a file's syntax and includes; a node hierarchy may be any depth
     "image_pixels": 16384 * 16384,
 }

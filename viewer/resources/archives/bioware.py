@@ -15,16 +15,21 @@ from viewer.resources.text import decode_text
 ERF_SIGNATURES = (b"ERF ", b"HAK ", b"MOD ", b"NWM ")
 KEY_SIGNATURE = b"KEY "
 
-# The resource types that a model can ask for, and the module's description.
+# The resource types of models and blueprints, what they can ask for, and the module's description.
 _EXTENSIONS = {
     3: ".tga",
     6: ".plt",
     2002: ".mdl",
     2014: ".ifo",
+    2015: ".bic",
     2016: ".wok",
     2017: ".2da",
     2022: ".txi",
+    2025: ".uti",
+    2027: ".utc",
     2033: ".dds",
+    2042: ".utd",
+    2044: ".utp",
     2052: ".dwk",
     2053: ".pwk",
     2072: ".mtr",

@@ -8,9 +8,11 @@ from pathlib import Path
 from viewer.model import ModelError, Report
 from viewer.resources.archives.archive import Archive
 from viewer.resources.archives.bioware import erf_index, key_index
-from viewer.resources.archives.gff import Gff
+from viewer.resources.archives.gff import read_gff
 from viewer.resources.locations import Folder, Location, fold
 from viewer.resources.text import decode_text
+
+BLUEPRINTS = (".utc", ".bic", ".uti", ".utp", ".utd")
 
 _GAME = "Neverwinter Nights"
 _INSTALLS = (
@@ -87,9 +89,9 @@ def _hak_names(archive: Archive, report: Report) -> list[str]:
     if description is None:
         return []
     try:
-        gff = Gff(description.read())
+        module = read_gff(description.read()).root
         # Modules from before the list existed name one hak at the top.
-        names = [gff.text(hak, "Mod_Hak") for hak in dict.fromkeys(gff.structures(0, "Mod_HakList") or [0])]
+        names = [hak.text("Mod_Hak") for hak in module.structs("Mod_HakList") or [module]]
     except ModelError as error:
         report.add("archive-unreadable", description.where, f"{error}; the module's haks are not searched")
         return []
