@@ -64,6 +64,10 @@ def is_fbx(sample: Sample) -> bool:
     return sample.head.startswith(b"Kaydara FBX Binary") or re.match(opening, sample.text) is not None
 
 
+def is_step(sample: Sample) -> bool:
+    return re.match(r"(?s)(?:\s|/\*.*?\*/)*+ISO-10303-21\s*;", sample.text) is not None
+
+
 def is_ase(sample: Sample) -> bool:
     opening = r"(?i)\s*\*(3DSMAX_ASCIIEXPORT|COMMENT|SCENE|MATERIAL_LIST|GEOMOBJECT)\b"
     return re.match(opening, sample.text) is not None

@@ -66,6 +66,7 @@ FORMATS = (
     Format("LWO2", "idtech.props", (".lwo",), signs.starts(b"FORM.{4}LWO2")),
     Format("PLY", "ply", (".ply",), signs.is_ply),
     Format("BVH", "bvh", (".bvh",), signs.is_bvh),
+    Format("STEP", "step", (".step", ".stp"), signs.is_step, extra=Extra("cad", "cascadio")),
     Format("STL", "stl", (".stl",), signs.is_stl, resembles=signs.has_stl_facet, if_named=signs.may_be_stl),
     Format("ASE", "idtech.props", (".ase",), signs.is_ase),
     Format("MD5", "idtech.md5", (".md5mesh", ".md5anim"), signs.is_md5),
