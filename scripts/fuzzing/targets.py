@@ -13,8 +13,10 @@ from unittest import mock
 import numpy as np
 
 from viewer import ModelError, ModelInstance, RenderModel, entries, load
+from viewer.formats.nwn.tables import Table
 from viewer.loading import ARCHIVE_EXTENSIONS, EXTENSIONS
 from viewer.loading.registry import identify
+from viewer.loading.titles import entry_titles
 from viewer.model import Report
 from viewer.resources import images
 from viewer.resources.archives.kinds import CONTAINERS, search_places
@@ -23,7 +25,7 @@ from viewer.resources.radiance import read_radiance
 
 LARGEST_SEED = 120_000  # bytes
 MOST_TARGETS = 256  # of one parser, since one byte picks among them
-OPENED = (*EXTENSIONS, *ARCHIVE_EXTENSIONS, *images.EXTENSIONS, ".hdr")
+OPENED = (*EXTENSIONS, *ARCHIVE_EXTENSIONS, *images.EXTENSIONS, ".hdr", ".2da")
 PILLOWS = tuple(set(images.EXTENSIONS) - {".dds", ".ktx2"})
 
 
@@ -38,10 +40,14 @@ def exercise(path: Path) -> None:
     """Raises `ModelError` for a bad file. Any other exception is a fault."""
     if path.suffix.lower() == ".hdr":
         _require_finite(read_radiance(path))
+    elif path.suffix.lower() == ".2da":
+        table = Table(path.read_bytes(), path.name)
+        _require_finite(np.array([table.number(row, "label") or 0 for row in range(len(table))]))
     elif path.suffix.lower() in images.EXTENSIONS:
         images.decode_image(path.read_bytes())
     elif path.suffix.lower() in ARCHIVE_EXTENSIONS:
         _read_members(path)
+        entry_titles(path)
         with suppress(ModelError):  # many hold no model
             _pose(load(path, entry=0))
     else:

@@ -78,7 +78,7 @@ FORMATS = (
     Format(
         "NWN blueprint",
         "nwn.blueprints",
-        neverwinter.BLUEPRINTS,
+        tuple(neverwinter.BLUEPRINTS),
         signs.starts(rb"(UT[CIPD]|BIC) V\d\.\d"),
         neverwinter.default_places,
     ),

@@ -12,12 +12,17 @@ from viewer.model import ModelError, Report
 from viewer.model.errors import unknown_name
 from viewer.resources.archives import packs
 from viewer.resources.archives.kinds import Container, container_at, search_places
+from viewer.resources.archives.neverwinter import BLUEPRINTS, blueprint_kind
 from viewer.resources.locations import Folder, Location, Resource, file_at, fold, unreadable
 from viewer.resources.naming import shown
 from viewer.resources.resolver import Resolver
 
 # The formats whose models go by a bare name, as they do in their game.
-_NAMED = tuple(extension for row in FORMATS if row.default_places for extension in row.extensions)
+_NAMED = tuple(dict.fromkeys(extension for row in FORMATS if row.default_places for extension in row.extensions))
+# A creature and an item may share a name, so a blueprint's entry keeps its extension.
+_BLUEPRINTS = tuple(filter(blueprint_kind, _NAMED))
+_MODELS = tuple(extension for extension in _NAMED if extension not in _BLUEPRINTS)
+_KINDS = ("", *BLUEPRINTS.values())  # in the order of the entries
 
 
 class EntryNeeded(ModelError):
@@ -49,8 +54,8 @@ def is_container(path: Path) -> bool:
 
 
 def is_bare_name(path: Path) -> bool:
-    """Whether `path` could be a model's name in its game, such as `c_aribeth`."""
-    return str(path) == path.name and path.suffix.lower() in ("", *_NAMED)
+    """Whether `path` could be a model's name in its game, such as `c_aribeth` or `guard.utc`."""
+    return str(path) == path.name and (not path.suffix or path.name.lower().endswith(_NAMED))
 
 
 def can_find(path: Path, search_paths: Sequence[Path]) -> bool:
@@ -69,6 +74,16 @@ def contained_models(path: Path, search_paths: Sequence[Path], lister: Lister | 
         return None
     places = container.places(path, None, search_paths)
     return list(_contents(places, places + search_places(search_paths, Report()), lister))
+
+
+def contained_blueprints(path: Path, search_paths: Sequence[Path]) -> dict[str, Resource | None]:
+    """The file of each entry that is a blueprint, or None where it cannot be reached."""
+    container = _container(path)
+    places = container.places(path, Report(), search_paths) if container else []
+    return {
+        name: next(filter(None, (place.any_case(name.split("/")) for place in places)), None)
+        for name in filter(blueprint_kind, _models(places).values())
+    }
 
 
 def locate(
@@ -110,10 +125,11 @@ def _container(path: Path) -> Container | None:
 
 
 def _models(places: Iterable[Location]) -> dict[str, str]:
-    """The file name of each model, under its name as an entry, in order."""
+    """The file name of each model, under its name as an entry, in order. Blueprints come last, by kind."""
     names = (fold(name) for place in places for name in place.names())
     files = sorted({name for name in names if name.endswith(EXTENSIONS)})
-    return {name.rpartition(".")[0] if name.endswith(_NAMED) else name: name for name in files}
+    files.sort(key=lambda name: _KINDS.index(blueprint_kind(name)))
+    return {name.rpartition(".")[0] if name.endswith(_MODELS) else name: name for name in files}
 
 
 def _contents(own: list[Location], places: list[Location], lister: Lister | None) -> dict[str, tuple[str, str | None]]:
@@ -139,28 +155,42 @@ def _pick(entries: list[str], entry: str | int | None) -> str:
     if not entries:
         raise ModelError("holds no models; to take textures from it, name it with --search")
     if entry is None:
-        likely = list(filter(packs.loads_by_itself, entries)) or entries
+        models = [name for name in entries if not blueprint_kind(name)]
+        likely = list(filter(packs.loads_by_itself, entries)) or models or entries
         if len(likely) > 1:
             raise EntryNeeded(entries)
         return likely[0]
     name = fold(str(entry)).replace("\\", "/")
     if isinstance(entry, str):
         spellings = {fold(known): known for known in entries}
-        for spelling in (name, *(name.removesuffix(extension) for extension in _NAMED)):
+        for spelling in (name, *(name.removesuffix(extension) for extension in _MODELS), f"{name}.json"):
             if spelling in spellings:
                 return spellings[spelling]
     if name in map(str, range(len(entries))):
         return entries[int(name)]
+    if blueprints := [name + extension for extension in _BLUEPRINTS if name + extension in entries]:
+        return blueprints[0]
     raise ModelError(unknown_name("model", entry, entries))
 
 
 def _by_name(path: Path, searched: list[Location], report: Report) -> Source | None:
     """Looks in the working folder, the search paths and the games' own folders."""
     here = Folder(Path())
-    if resource := Resolver([here], report).find(path.stem, _NAMED):
-        return Source(resource, [here, *searched])
-    resource = Resolver([*searched, *_game_places(report)], report).find(path.stem, _NAMED)
-    return Source(resource, searched) if resource else None
+    stem, groups = _meanings(path)
+    for extensions in groups:
+        if resource := Resolver([here], report).find(stem, extensions):
+            return Source(resource, [here, *searched])
+        if resource := Resolver([*searched, *_game_places(report)], report).find(stem, extensions):
+            return Source(resource, searched)
+    return None
+
+
+def _meanings(path: Path) -> tuple[str, list[tuple[str, ...]]]:
+    """A bare name's stem, and the extensions to seek. With none given, a model anywhere comes before a blueprint."""
+    given = next((extension for extension in _NAMED if path.name.lower().endswith(extension)), None)
+    if given is None:
+        return path.name, [_MODELS, _BLUEPRINTS]
+    return path.name[: -len(given)], [tuple(extension for extension in _NAMED if extension.startswith(given))]
 
 
 def _game_places(report: Report) -> list[Location]:
@@ -170,11 +200,14 @@ def _game_places(report: Report) -> list[Location]:
 def _advice(path: Path, searched: list[Location], report: Report) -> list[str]:
     """What to say of a bare name that led nowhere."""
     resolver = Resolver([Folder(Path()), *searched, *_game_places(Report())], report)
-    known = [name for extension in _NAMED for name in resolver.names("", extension)]
-    advice = [unknown_name("model", path.stem, known)] if known else []
+    stem, groups = _meanings(path)
+    known = [name for extension in groups[0] for name in resolver.names("", extension)]
+    advice = [unknown_name(blueprint_kind(path.name) or "model", stem, known)] if known else []
     advice += [f"{finding.where}: {finding.message}" for finding in report.findings]
     if not advice and not path.suffix:
         return ["check the path, or for a game's model name the install with --search or NWN_ROOT"]
+    if not advice and blueprint_kind(path.name):
+        return ["check the path, or name the module or hak that holds it with --module or --search"]
     return advice
 
 

@@ -1,6 +1,7 @@
 """What one file offers to choose from: the models of an archive or an install, or the scenes of a model."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from viewer.app.ui.wording import matches
@@ -15,6 +16,7 @@ class Catalogue:
     chosen: int | None = None
     has_default: bool = False  # the file opens without an entry being named
     kind: str = "model"  # what one entry is
+    titles: Mapping[str, str] = field(default_factory=dict)  # the display names of those that have one
 
     def __post_init__(self) -> None:
         self.query = ""
@@ -24,7 +26,12 @@ class Catalogue:
     def filter(self, query: str) -> None:
         if query != self.query:
             self.query = query
-            self.shown = [index for index, passes in enumerate(matches(self.entries, query)) if passes]
+            labels = tuple(map(self.label, range(len(self.entries))))
+            self.shown = [index for index, passes in enumerate(matches(labels, query)) if passes]
+
+    def label(self, index: int) -> str:
+        entry = self.entries[index]
+        return f"{entry} · {title}" if (title := self.titles.get(entry)) else entry
 
     @property
     def place(self) -> int | None:

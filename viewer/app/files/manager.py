@@ -207,7 +207,7 @@ class Files:
     def _browse(self, catalogue: Catalogue) -> None:
         """The old model stays until one is chosen."""
         self._state.catalogue = catalogue
-        self._system_fonts.cover("".join(catalogue.entries))
+        self._system_fonts.cover("".join([*catalogue.entries, *catalogue.titles.values()]))
         if self._opening is not None:
             self._state.remember(catalogue.path)
             catalogue.focus_wanted = self._state.display.side_columns = True
@@ -261,7 +261,7 @@ class Files:
             self._viewport.upload(document)
         except Exception as error:
             return Failure(f"{document.path.name} could not be sent to the graphics card. {describe(error)}")
-        self._system_fonts.cover(names_in(document) + "".join(document.model.entries))
+        self._system_fonts.cover(names_in(document) + "".join([*document.model.entries, *document.titles.values()]))
         return None
 
     def _clear_banners(self) -> None:

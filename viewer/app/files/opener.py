@@ -1,7 +1,9 @@
 """Reads files off the UI thread, one opening at a time."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 from queue import SimpleQueue
 from threading import Event, Thread
@@ -16,6 +18,7 @@ from viewer.app.state.state import State
 from viewer.gpu.shading.environment import Environment
 from viewer.loading import ARCHIVE_EXTENSIONS, EntryNeeded, is_container, models_in
 from viewer.model import Clip, ModelError, RenderModel, Report
+from viewer.resources.archives.neverwinter import blueprint_kind
 from viewer.resources.dependencies import FileDependencies
 from viewer.scene.description import Source
 from viewer.scene.evaluation import read_source
@@ -167,14 +170,32 @@ def _reading(source: Source, places: Places, wanted: Wanted = lambda model: ()) 
             model.decode_images()
             _prepare(clip for clip in model.clips if clip.origin is None)
             _prepare(wanted(model))
-        yield Document(source, ModelInstance(model), dependencies).measured()
+        titles = _titles(source, places, model.entries)
+        yield Document(source, ModelInstance(model), dependencies, titles=titles).measured()
     except EntryNeeded as needed:
-        yield Catalogue(source.path, tuple(needed.entries))
+        yield Catalogue(source.path, tuple(needed.entries), titles=_titles(source, places, needed.entries))
     except ModelError as error:
         mendable = error.remedy is not None or not source.path.is_absolute()
         yield Failure(str(error), source, mendable, error.folder, dependencies)
     except Exception as error:
         yield replace(_failure(source.path, error), source=source, dependencies=dependencies)
+
+
+def _titles(source: Source, places: Places, entries: Sequence[str]) -> dict[str, str]:
+    """The display names of the blueprints among a file's entries."""
+    if any(map(blueprint_kind, entries)):
+        with suppress(ModelError, OSError):
+            modified = source.path.stat().st_mtime_ns
+            return _read_titles(source.path, places.search_paths, source.encoding, tuple(entries), modified)
+    return {}
+
+
+@lru_cache(maxsize=1)
+def _read_titles(path: Path, searched: tuple[Path, ...], encoding: str | None, *_version: object) -> dict[str, str]:
+    """An install has thousands, and browsing opens one entry after another."""
+    from viewer.loading.titles import entry_titles
+
+    return {entry: title.name for entry, title in entry_titles(path, searched, encoding).items()}
 
 
 def _remapping(document: Document, source: Source, wanted: Wanted) -> Iterator[Outcome | None]:
@@ -184,7 +205,7 @@ def _remapping(document: Document, source: Source, wanted: Wanted) -> Iterator[O
         model = with_bone_map(replace(document.model, space=document.own_space), source.bone_map)
         yield None
         _prepare(wanted(model))
-        yield Document(source, ModelInstance(model), document.dependencies).measured()
+        yield Document(source, ModelInstance(model), document.dependencies, titles=document.titles).measured()
     except Exception as error:
         yield replace(_failure(source.path, error), source=source, dependencies=document.dependencies)
 
@@ -239,11 +260,11 @@ def catalogue_of(document: Document, current: Catalogue | None) -> Catalogue | N
     names = tuple(model.entries)
     chosen = names.index(model.entry) if model.entry in names else None
     if current is not None and (current.path, current.entries) == (document.path, names):
-        current.chosen = chosen
+        current.chosen, current.titles = chosen, document.titles
         return current
     if len(names) < 2:
         return None
-    return Catalogue(document.path, names, chosen, has_default=not is_container(document.path), kind=model.entry_kind)
+    return Catalogue(document.path, names, chosen, not is_container(document.path), model.entry_kind, document.titles)
 
 
 def search_place(path: Path) -> Path:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -26,6 +27,7 @@ class Document:
 
     source: Source
     instance: ModelInstance  # already posed at the playhead when panels draw
+    titles: Mapping[str, str] = field(default_factory=dict, kw_only=True)  # the display names of its file's entries
     dependencies: FileDependencies = field(default_factory=FileDependencies)
     up: Axis | None = None  # the user's, in place of the file's
     _own_space: Space | None = None

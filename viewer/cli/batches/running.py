@@ -142,13 +142,13 @@ def _size(job: Job) -> int:
 
 def _anchored(args: argparse.Namespace) -> argparse.Namespace:
     """With absolute paths, for workers that have another working folder."""
+    from viewer.loading.sources import is_bare_name
 
     def anchor(value: object) -> object:
         if isinstance(value, dict):
             return {key: anchor(item) for key, item in value.items()}
         if isinstance(value, list | tuple):
             return type(value)(map(anchor, value))
-        is_bare_name = isinstance(value, Path) and str(value) == value.stem and not value.exists()
-        return value.absolute() if isinstance(value, Path) and not is_bare_name else value
+        return value.absolute() if isinstance(value, Path) and (value.exists() or not is_bare_name(value)) else value
 
     return argparse.Namespace(**{name: anchor(value) for name, value in vars(args).items()})

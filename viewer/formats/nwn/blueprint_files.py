@@ -2,13 +2,17 @@
 
 import base64
 import json
+import re
+from collections.abc import Container
 from typing import Any, TypeVar
 
 from viewer.model import ModelError, limits
 from viewer.resources.archives.gff import NO_STRREF, Gff, LocalizedText, Struct, Value, read_gff
+from viewer.resources.archives.neverwinter import BLUEPRINTS
 from viewer.resources.text import decode_text
 
-KINDS = {"UTC": "creature", "BIC": "creature", "UTI": "item", "UTP": "placeable", "UTD": "door"}
+KINDS = {extension[1:].upper(): kind for extension, kind in BLUEPRINTS.items()}
+NAME_LABELS = ("FirstName", "LastName", "LocalizedName", "LocName")  # those present make up the display name
 
 _T = TypeVar("_T")
 _JSON_NAMES = {dict: "an object", list: "an array", str: "a text", int: "a whole number"}
@@ -39,7 +43,7 @@ _LABELS = {
     "DoorState": {"appearance": "Appearance", "generic_type": "GenericType_New", "animation_state": "AnimationState"},
 }
 _GROUP_KINDS = {"Creature": "UTC", "Item": "UTI", "Placeable": "UTP", "Door": "UTD"}
-_NAME_LABELS = {"UTI": "LocalizedName", "UTP": "LocName", "UTD": "LocName"}
+_NAME_LABEL = {"UTI": "LocalizedName", "UTP": "LocName", "UTD": "LocName"}
 _SLOTS = {"head": 1, "chest": 2, "righthand": 16, "lefthand": 32, "cloak": 64}
 # rollnw's colours and armour parts in its order, each with the number that GFF's `APart_P_Col_C` gives it.
 _COLOURS = {"Cloth1": 2, "Cloth2": 3, "Leather1": 0, "Leather2": 1, "Metal1": 4, "Metal2": 5}
@@ -67,9 +71,9 @@ _ARMOUR = {
 _INHERITS = 255
 
 
-def read_blueprint(data: bytes) -> Gff:
-    """Its kind is one of `KINDS`. Raises `ModelError`."""
-    blueprint = read_gff(data) if data[4:6] == b"V3" else _read_json(data)
+def read_blueprint(data: bytes, only: Container[str] | None = None) -> Gff:
+    """Its kind is one of `KINDS`. With `only`, the root's other fields may be left out. Raises `ModelError`."""
+    blueprint = read_gff(data, only) if re.match(rb"[A-Z ]{4}V\d", data) else _read_json(data)
     if blueprint.kind not in KINDS:
         raise ModelError(f"holds {blueprint.kind!r} data, not a creature, item, placeable or door")
     return blueprint
@@ -153,7 +157,7 @@ def _rollnw(document: dict[str, Any]) -> Gff:
         root["FirstName"], root["LastName"] = _name(names, "name_first"), _name(names, "name_last")
         root["Equip_ItemList"] = [_equipped(worn[key], key) for key in _SLOTS if worn.get(key)]
     else:
-        root[_NAME_LABELS[kind]] = _name(about, "name")
+        root[_NAME_LABEL[kind]] = _name(about, "name")
     if kind == "UTI":
         root.update(_item_visuals(components))
     return Gff(kind, root)

@@ -1,7 +1,7 @@
 """BioWare's Generic File Format (GFF V3.2), as a tree of plain values."""
 
 import struct
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 from viewer.model import ModelError, limits
@@ -61,11 +61,11 @@ class Gff(NamedTuple):
     root: Struct
 
 
-def read_gff(data: bytes) -> Gff:
-    """Raises `ModelError`."""
+def read_gff(data: bytes, only: Container[str] | None = None) -> Gff:
+    """With `only`, the root's other fields are not read. Raises `ModelError`."""
     if data[4:8] != b"V3.2":
         raise ModelError(f"not a GFF V3.2 file (it starts {data[:8]!r})")
-    return Gff(data[:4].decode("latin-1").strip(), _Reader(data).structure(0, 1))
+    return Gff(data[:4].decode("latin-1").strip(), _Reader(data).structure(0, 1, only))
 
 
 def _damaged(what: str) -> ModelError:
@@ -89,7 +89,7 @@ class _Reader:
         self._seen: set[int] = set()
         self._labels: dict[int, str] = {}
 
-    def structure(self, number: int, depth: int) -> Struct:
+    def structure(self, number: int, depth: int, only: Container[str] | None = None) -> Struct:
         if depth > self._deepest:
             limits.check("nesting", depth, f"GFF struct {number}")
         if number in self._seen:
@@ -104,7 +104,8 @@ class _Reader:
         made = Struct(struct_id=struct_id)
         for field in numbers:
             kind, label, data = self._unpack("fields", 12 * field, "<II4s")
-            made.setdefault(self._label(label), self._value(kind, data, depth))
+            if only is None or self._label(label) in only:
+                made.setdefault(self._label(label), self._value(kind, data, depth))
         return made
 
     def _label(self, number: int) -> str:

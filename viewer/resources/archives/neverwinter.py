@@ -3,16 +3,18 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from viewer.model import ModelError, Report
 from viewer.resources.archives.archive import Archive
 from viewer.resources.archives.bioware import erf_index, key_index
-from viewer.resources.archives.gff import read_gff
+from viewer.resources.archives.gff import NO_STRREF, LocalizedText, read_gff
+from viewer.resources.archives.tlk import talk_text
 from viewer.resources.locations import Folder, Location, fold
 from viewer.resources.text import decode_text
 
-BLUEPRINTS = (".utc", ".bic", ".uti", ".utp", ".utd")
+BLUEPRINTS = {".utc": "creature", ".bic": "creature", ".uti": "item", ".utp": "placeable", ".utd": "door"}
 
 _GAME = "Neverwinter Nights"
 _INSTALLS = (
@@ -39,6 +41,35 @@ _TEXTURE_PACKS = tuple(
     for pack in ("xp2_tex", "xp1_tex", "textures", "tiles")
 )
 _HAK_FOLDERS = ("", "hak", "data/hk")
+_TALK_FOLDERS = ("", "tlk", "data/tlk", "data", *(f"lang/{code}/data" for code in ("en", "de", "fr", "es", "it", "pl")))
+_CUSTOM_TALK = 0x01000000  # the number of the first line of a module's own talk table
+
+
+def blueprint_kind(file_name: str) -> str:
+    """Such as `creature`, by the extension. Empty for any other file."""
+    return BLUEPRINTS.get(fold(file_name).removesuffix(".json")[-4:], "")
+
+
+class TalkTables:
+    """The game's `dialog.tlk` and a module's own talk table, sought around an archive, in `others` and in the game."""
+
+    def __init__(self, path: Path, others: Sequence[Path]) -> None:
+        self._folders = [path, *_around(path, others)]
+        self._game, self._custom = self._find("dialog"), None
+        with suppress(ModelError):  # only a module has one
+            if description := Archive(path, erf_index).exact(["module.ifo"]):
+                self._custom = self._find(read_gff(description.read()).root.text("Mod_CustomTlk"))
+
+    def text(self, name: LocalizedText) -> str:
+        """Its own text, in English if it has that, else its line of a talk table. Empty if there is neither."""
+        if own := next((text for _, text in sorted(name.texts.items()) if text), ""):
+            return own
+        table = self._custom if name.strref & _CUSTOM_TALK else self._game
+        return talk_text(table, name.strref & ~_CUSTOM_TALK) if table and name.strref != NO_STRREF else ""
+
+    def _find(self, stem: str) -> Path | None:
+        spellings = [f"{inside}/{stem}.tlk" for inside in _TALK_FOLDERS if re.fullmatch(r"[^/\\:\0]+", stem)]
+        return next((table for folder in self._folders for table in _existing(folder, spellings)), None)
 
 
 def default_places(report: Report | None) -> list[Location]:
@@ -68,13 +99,16 @@ def erf_places(path: Path, report: Report | None, others: Sequence[Path]) -> lis
     notes = report or Report()
     haks: list[Location] = []
     for name in _hak_names(archive, notes):
-        folders = [path.absolute().parent, path.absolute().parent.parent, *others, *_game_folders()]
         spellings = [f"{inside}/{name}.hak" for inside in _HAK_FOLDERS]
-        if found := [hak for folder in folders for hak in _existing(folder, spellings)]:
+        if found := [hak for folder in _around(path, others) for hak in _existing(folder, spellings)]:
             haks.append(Archive(found[0], erf_index, notes))
         else:
             notes.add("hak-missing", path.name, f"'{name}.hak' was not found; name its folder with --search")
     return [*haks, archive]
+
+
+def _around(archive: Path, others: Sequence[Path]) -> list[Path]:
+    return [archive.absolute().parent, archive.absolute().parent.parent, *others, *_game_folders()]
 
 
 def _with_subfolders(top: Path) -> Iterator[Path]:

@@ -31,7 +31,7 @@ class BrowserPanel:
                 if (place := catalogue.place) is not None:
                     lists.scroll_to(place)
                     state.redraw = True
-            shown = [(index, catalogue.entries[index]) for index in catalogue.shown[numbers.start : numbers.stop]]
+            shown = [(index, catalogue.label(index)) for index in catalogue.shown[numbers.start : numbers.stop]]
             inputs = (shown, catalogue.chosen, catalogue.kind)
             lists.draw_rows(self._rows, numbers, inputs, lambda number: _draw_row(state, catalogue, number))
             if not catalogue.shown:
@@ -65,7 +65,7 @@ def _draw_row(state: State, catalogue: Catalogue, number: int) -> None:
     current = index == catalogue.chosen
     if current or imgui.is_item_hovered():
         lists.highlight(place, theme.faded(theme.ACCENT, 0.18) if current else theme.HOVER)
-    label, icon = catalogue.entries[index], Icon.SCENE if catalogue.kind == "scene" else Icon.MESH
+    label, icon = catalogue.label(index), Icon.SCENE if catalogue.kind == "scene" else Icon.MESH
     if lists.paint_row(place, label, theme.ACCENT if current else theme.TEXT, icon=icon):
         widgets.tooltip(label)
     if clicked:
