@@ -75,3 +75,32 @@ set_up() {
         is_installed "$kind" || install_project "$kind"
     ) 9<"$ROOT/scripts/common.sh" >&2
 }
+
+# The extra that a file needs, if any. The extensions are those in viewer/loading/registry.py.
+extra_for() {
+    case $1 in
+        *.[uU][sS][dD] | *.[uU][sS][dD][aAcCzZ]) echo usd ;;
+        *.[sS][tT][eE][pP] | *.[sS][tT][pP]) echo cad ;;
+    esac
+}
+
+# add_extras ARGUMENT... installs the extras that the files among them need. If that fails, rigscope says what to run.
+add_extras() {
+    local word extra tried=" "
+    for word in "$@"; do
+        extra=$(extra_for "$word")
+        [[ -n $extra && $tried != *" $extra "* ]] || continue
+        tried+="$extra "
+        (
+            if command -v flock >/dev/null; then flock 9 || true; fi
+            if is_installed dev || is_installed "$extra"; then exit 0; fi
+            say "installing the extra $extra for ${word##*/}; this takes a minute, the first time only"
+            cd "$ROOT"
+            if "$VENV/bin/python" -m pip install --quiet --disable-pip-version-check --editable ".[$extra]"; then
+                fingerprint >"$VENV/rigscope-installed-$extra"
+            else
+                say "pip could not install the extra $extra; check the network, then run this again"
+            fi
+        ) 9<"$ROOT/scripts/common.sh" >&2
+    done
+}

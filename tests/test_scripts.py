@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from viewer.loading.registry import FORMATS
+
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the stand-ins are for a Linux system")
 
 ROOT = Path(__file__).parents[1]
@@ -90,6 +92,25 @@ def test_testing_adds_its_tools_to_the_same_environment(checkout):
     ]
     checkout.run("view")
     assert checkout.steps == []
+
+
+def test_a_file_s_extra_is_installed_the_first_time_it_is_named(checkout):
+    checkout.run("view")
+    for row in (row for row in FORMATS if row.extra):
+        for extension in row.extensions:
+            (checkout.root / ".venv" / f"rigscope-installed-{row.extra.name}").unlink(missing_ok=True)
+            result = checkout.run("view", "report", f"my part{extension.upper()}", f"b{extension}")
+            assert checkout.steps == [f"pip .[{row.extra.name}]"]
+            assert "progress" not in result.stdout
+        checkout.run("view", f"a{row.extensions[0]}")
+        assert checkout.steps == []
+
+
+def test_an_extra_that_cannot_be_installed_spoils_nothing_and_is_tried_again(checkout):
+    checkout.run("view")
+    assert "could not install" in checkout.run("view", "a.step", PIP_STATUS="1").stderr
+    checkout.run("view", "a.step")
+    assert checkout.steps == ["pip .[cad]"]
 
 
 def test_changed_dependencies_are_installed(checkout):

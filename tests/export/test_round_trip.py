@@ -8,7 +8,7 @@ import pytest
 
 import viewer
 from tests.formats.test_spellings import SAMPLES
-from tests.support import fbx, gltf, mdl, props, quake, xnb
+from tests.support import fbx, gltf, mdl, props, quake, step, xnb
 from tests.support.round_trip import assert_same_poses, exported, unexplained
 from viewer import Geometry, Image, Material, ModelBuilder, Primitive, Space, Texture, Track
 from viewer.loading.registry import FORMATS
@@ -73,6 +73,7 @@ FILES = {name: files for name, (files, _) in SAMPLES.items()} | {
     "dmd": {"m.dmd": quake.dmd(["run1", "run2"])},
     "binary mdl": {"m.mdl": mdl.as_binary(mdl.Model("m", [mdl.mesh("a", bitmap="lost")]))},
     "lwo": {"m.lwo": lwo()},
+    "step": {"m.step": step.table().text()},
 }
 
 

@@ -81,7 +81,7 @@ def borrow_clips(
     files = lending_files(paths, itself, listing.unread)
     for lender, source in _lenders(files, read, model, used, listing.unread):
         listing.lenders.append(lender)
-        model.report.include_resources(source.report.resources)
+        model.report.include_resources(file for file in source.report.resources if file.origin)
         borrower.add(lender, source)
     model.report.include_resources(listing.unread.resources)
     return borrower.result()

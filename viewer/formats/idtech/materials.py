@@ -78,7 +78,7 @@ class MaterialLibrary:
             found = self.declarations.find("skin", name)
             self._skins[name] = read_skin(found) if found else None
             if found is None:
-                self._resolver.miss("declaration-missing", name, "skin")
+                self._resolver.warn_absent("declaration-missing", name, "skin")
         return self._skins[name]
 
     def _declared(self, name: str) -> MaterialDeclaration | None:
@@ -116,7 +116,7 @@ class MaterialLibrary:
             textures: dict[Slot, Texture] = {"base_color": Texture(self._image(name, name))} if name else {}
             return Material(name, specular=0.0, textures=textures) if name else DEFAULT_MATERIAL
         if name and not own.textures and (is_path(name) or is_black(own)):
-            self._resolver.miss("declaration-missing", name, "material")
+            self._resolver.warn_absent("declaration-missing", name, "material")
         return own
 
     def _lit(self, material: Material, stages: list[Stage], declared: MaterialDeclaration) -> Material:
@@ -189,7 +189,7 @@ class MaterialLibrary:
     def _elsewhere(self, name: str, asked_by: str, decode: Callable[[Resource], Pixels]) -> Image:
         if self._resolver.asset(_stem(name), _SUFFIXES):
             return self._resolver.asset_image(_stem(name), asked_by, _SUFFIXES, decode)
-        return self._resolver.image(name, asked_by)
+        return self._resolver.image(name, asked_by, extension=".tga")
 
     def _locate(self, name: str) -> Resource | None:
         return (self._at_home(name) or self._resolver.asset(_stem(name), _SUFFIXES)) if name else None

@@ -117,7 +117,7 @@ def _own_material(request: Request, paint: Paint, *, unpainted: bool) -> Materia
     if is_black(plain) and (paint.picture or (paint.declaration and unpainted)):
         plain = replace(plain, base_color=(*DEFAULT_MATERIAL.base_color[:3], alpha))
         if not paint.picture and not is_path(paint.declaration):  # the library reports those
-            request.resolver.miss("declaration-missing", paint.declaration, "material")
+            request.resolver.warn_absent("declaration-missing", paint.declaration, "material")
     if not paint.picture:
         return plain
     image = request.resolver.image(paint.picture, plain.name)

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from viewer.formats.contract import REMEDY
+from viewer.formats.contract import DAMAGED, REMEDY
 from viewer.model import ModelError, limits
 
 _SECONDS, _SECONDS_PER_MEGABYTE = 60, 30
@@ -30,18 +30,20 @@ def tessellate(step: bytes) -> bytes:
     try:
         with TemporaryDirectory(prefix="rigscope-") as folder:
             output = Path(folder, "model.glb")
-            status = subprocess.run(
+            run = subprocess.run(
                 [sys.executable, "-P", "-c", _PROGRAM, output],
                 input=step,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
                 timeout=seconds,
-            ).returncode
-            if status == _NO_LIBRARY:
+            )
+            if run.returncode == _NO_LIBRARY:
                 raise ModelError(
                     "cascadio is installed but does not start; run: pip install --force-reinstall cascadio"
                 )
-            if status or not (size := output.stat().st_size):
+            if b"ERR StepFile" in run.stdout:  # its parser skips what it cannot read, be that a face or the unit
+                raise ModelError(f"its syntax is broken, so {DAMAGED}; {REMEDY}")
+            if run.returncode or not (size := output.stat().st_size):
                 raise ModelError(f"OpenCASCADE cannot read it, so it is damaged or holds no shape; {REMEDY}")
             limits.check("unpacked_bytes", size)
             glb = output.read_bytes()

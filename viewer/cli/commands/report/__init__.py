@@ -25,6 +25,7 @@ from viewer.words import counted
 if TYPE_CHECKING:
     from viewer.model import Clip, Lens, Light, Node, RenderModel
 
+_FILES_SHOWN = 20  # of those that were found
 _SINGULAR = {"meshes": "mesh", "vertices": "vertex"}
 
 
@@ -56,6 +57,7 @@ def run(args: argparse.Namespace) -> int:
     terminal.write(_section("Variants", _numbered((variant.name,) for variant in model.variants), "><"))
     terminal.write(_materials(model))
     terminal.write(_section("Images", [image_row(image) for image in model.images], "<<"))
+    terminal.write(_files(model))
     counters = [(name, f"{amount:,}") for name, amount in sorted(model.report.counters.items())]
     terminal.write(_section("Counters", counters, "<>"))
     terminal.write(findings.lines(model.report))
@@ -143,6 +145,15 @@ def _materials(model: RenderModel) -> Iterator[str]:
             yield from (f"    {line}" for line in material_lines(material))
 
 
+def _files(model: RenderModel) -> list[str]:
+    """Those that it asked for: every missing one, then the first that were found."""
+    asked = [file for file in model.report.resources if file.asked_by]
+    missing, found = [file for file in asked if not file.origin], [file for file in asked if file.origin]
+    rows = [(file.name, file.origin or "missing", f"for {file.asked_by}") for file in missing + found[:_FILES_SHOWN]]
+    more = len(found) - _FILES_SHOWN
+    return _section("Files", rows, "<<<") + [f"  and {more:,} more; --json lists them all"] * (more > 0)
+
+
 def _numbered(rows: Iterable[tuple[str, ...]]) -> list[tuple[str, ...]]:
     return [(str(number), *row) for number, row in enumerate(rows)]
 
@@ -186,6 +197,7 @@ def _record(path: Path, model: RenderModel) -> dict[str, Any]:
         "lights": [_light_record(*light) for light in _lights(model)],
         "variants": [variant.name for variant in model.variants],
         "materials": [material_record(material) for material in model.materials],
+        "resources": [file._asdict() for file in model.report.resources],
         "counters": model.report.counters,
         "findings": findings.records(model.report.findings),
     }
