@@ -120,7 +120,7 @@ def _own_material(request: Request, paint: Paint, *, unpainted: bool) -> Materia
             request.resolver.warn_absent("declaration-missing", paint.declaration, "material")
     if not paint.picture:
         return plain
-    image = request.resolver.image(paint.picture, plain.name)
+    image = request.resolver.image(paint.picture, plain.name, extension=".tga")
     color = (1.0, 1.0, 1.0, alpha) if image.origin else plain.base_color
     return replace(plain, base_color=color, textures={**plain.textures, "base_color": Texture(image)})
 
