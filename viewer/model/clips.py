@@ -212,6 +212,16 @@ class Clip:
         return self._moved_nodes
 
     @property
+    def known_fps(self) -> float | None:
+        """`fps`, or None if only reading the keys would tell."""
+        return self.fps if self.ready else self._fps
+
+    @property
+    def known_moved_nodes(self) -> tuple[int, ...] | None:
+        """`moved_nodes`, or None if only reading the keys would tell."""
+        return self.moved_nodes if self.ready else self._moved_nodes
+
+    @property
     def moves(self) -> bool:
         """Whether anything changes while it plays."""
         return self.duration > 0 and not all(track.constant for track in self.tracks)

@@ -34,6 +34,10 @@ class DyedImage(Image):
         self._used: tuple[Dye, ...] | None = None
         super().__init__(name, _Painting(self._layers, self.dyes), origin=origin)
 
+    def with_dyes(self, dyes: Sequence[Dye]) -> "DyedImage":
+        """The same layers, each with another dye."""
+        return DyedImage(self.name, self._layers, dyes, origin=self.origin)
+
     def used_dyes(self) -> tuple[Dye, ...]:
         """Those that colour at least one pixel; none if the picture is unreadable."""
         if self._used is None:

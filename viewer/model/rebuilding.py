@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,24 +11,33 @@ from viewer.maths import Floats
 from viewer.model.builder import ModelBuilder
 from viewer.model.clips import Clip, Track
 from viewer.model.drafts import ClipDraft, MeshDraft, NodeDraft, SkinDraft
+from viewer.model.dyes import Dye, DyedImage
 from viewer.model.geometry import Geometry, MorphTarget, Primitive
+from viewer.model.materials import Image
 from viewer.model.meshes import Mesh, Part, VertexBlock
 from viewer.model.render_model import RenderModel
-from viewer.model.report import Finding
+from viewer.model.report import Finding, Report
 from viewer.model.scene_graph import Node, Placement, Skin
 
 _RECOUNTED = ("skin_count", "skinned_primitive_count", "deformer_count")  # by every build
 _ROUNDING = 1e-4
 
 
-def reopened(model: RenderModel) -> ModelBuilder:
-    """A builder that holds the whole model, each piece at its own index. Its arrays are views of the model's."""
-    builder = ModelBuilder(model.name, space=model.space)
-    builder.format, builder.carried = model.format, model.carried
-    builder.entries, builder.entry, builder.entry_kind = model.entries, model.entry, model.entry_kind
+def reopened(model: RenderModel, builder: ModelBuilder | None = None) -> ModelBuilder:
+    """A builder that holds the whole model, each piece at its own index. Its arrays are views of the model's.
+
+    A `builder` that is given must have no pieces yet. It keeps its name, format and entries, and its report grows.
+    Clips that are not read yet stay so.
+    """
+    if builder is None:
+        builder = ModelBuilder(model.name)
+        builder.format, builder.report = model.format, model.report.copy()
+        builder.entries, builder.entry, builder.entry_kind = model.entries, model.entry, model.entry_kind
+    else:
+        include_report(builder, model.report)
+    builder.space, builder.carried = model.space, model.carried
     builder.root, builder.default_clip = model.root.index, model.preferred_clip
     builder.humanoid = dict(model.humanoid_table)
-    builder.report = model.report.copy()
     for counter in _RECOUNTED:
         builder.report.count(counter, -model.report.counters.get(counter, 0))
 
@@ -44,6 +54,15 @@ def reopened(model: RenderModel) -> ModelBuilder:
     builder.lights += model.lights
     builder.emitters += model.emitters
     return builder
+
+
+def include_report(builder: ModelBuilder, report: Report) -> None:
+    """Take over what loading another model noticed."""
+    for finding in report.findings:
+        builder.report.include(finding)
+    for counter, amount in report.counters.items():
+        builder.report.count(counter, amount)
+    builder.report.include_resources(report.resources)
 
 
 def edit_tracks(builder: ModelBuilder, edit: Callable[[Track], Track | None]) -> None:
@@ -84,6 +103,41 @@ def replace_primitives(builder: ModelBuilder, by_node: Mapping[int, Sequence[Pri
         else:
             builder.meshes[node.mesh] = replace(mesh, primitives=primitives)
             taken.add(node.mesh)
+
+
+def gather_meshes(builder: ModelBuilder) -> None:
+    """Hang each rigid mesh on the root, skinned to its own node, so that one branch holds them wherever the bones go.
+
+    One with morphs stays, since tracks name its node.
+    """
+    for index, node in enumerate(builder.nodes[:]):
+        if node.mesh is None or node.skin is not None or node.copies is not None or builder.meshes[node.mesh].channels:
+            continue
+        mesh = builder.meshes[node.mesh]
+        lanes = [np.ones((len(each.geometry.positions), 1)) for each in mesh.primitives]
+        primitives = [
+            replace(each, geometry=replace(each.geometry, joints=np.zeros(ones.shape, np.intp), weights=ones))
+            for each, ones in zip(mesh.primitives, lanes, strict=True)
+        ]
+        builder.meshes[node.mesh] = replace(mesh, primitives=primitives)
+        skin = builder.add_skin(node.name, np.array([index]), np.eye(4)[None])
+        builder.add_node(
+            f"{node.name} mesh", builder.root, mesh=node.mesh, skin=skin, role=node.role, visible=node.visible
+        )
+        node.mesh, node.role, node.visible = None, "", True
+
+
+def edit_dyes(builder: ModelBuilder, edit: Callable[[Dye], Dye]) -> None:
+    """Pass each dye of each texture through `edit`, which may rename it or give it another default."""
+
+    @cache
+    def edited(image: Image) -> Image:
+        return image.with_dyes([*map(edit, image.dyes)]) if isinstance(image, DyedImage) else image
+
+    builder.materials[:] = [
+        replace(each, textures={slot: replace(use, image=edited(use.image)) for slot, use in each.textures.items()})
+        for each in builder.materials
+    ]
 
 
 def make_default(builder: ModelBuilder, variant: int) -> None:
@@ -209,7 +263,7 @@ def _clip(model: RenderModel, clip: Clip) -> ClipDraft:
         return [*clip.tracks, *(finding for finding in report.findings if finding not in known)]
 
     borrowed = bool(clip.lender) and not clip.inherited
-    timing = (clip.duration, clip.fps, clip.first_frame, clip.events)
+    timing = (clip.duration, clip.known_fps, clip.first_frame, clip.events)
     return ClipDraft(
-        clip.name, tracks, *timing, clip.lender, clip.captions, clip.moved_nodes, clip.unmatched_bones, borrowed
+        clip.name, tracks, *timing, clip.lender, clip.captions, clip.known_moved_nodes, clip.unmatched_bones, borrowed
     )

@@ -29,7 +29,7 @@ def placement(model: RenderModel, host: RenderModel, bone: int | None, offset: F
     matrix: Floats = model.space.conversion_to(host.space) @ offset
     if bone is None:
         return matrix
-    scales = np.linalg.norm(_rest_world(host)[bone, :3, :3], axis=1)
+    scales = np.linalg.norm(rest_world(host)[bone, :3, :3], axis=1)
     unscale: Floats = np.diag([*(1 / np.where(scales > 0, scales, 1)), 1.0])
     return matrix @ unscale
 
@@ -61,7 +61,7 @@ def skeleton_fit(part: RenderModel, host: RenderModel) -> Fit:
     parents = _shared_parents(part, nodes, host, host_nodes)
 
     # Bind poses are neutral, so they show best how the bones' axes correspond, unless the rest poses are more alike.
-    poses = [(bind_pose(part).world, bind_pose(host).world), (_rest_world(part), _rest_world(host))]
+    poses = [(bind_pose(part).world, bind_pose(host).world), (rest_world(part), rest_world(host))]
     pairs = [(ours[nodes] @ conversion, theirs[host_nodes]) for ours, theirs in poses]
     ours, theirs = min(pairs, key=lambda pair: round(_pose_difference(pair[0], pair[1], parents), 4))
 
@@ -80,7 +80,16 @@ def skeleton_fit(part: RenderModel, host: RenderModel) -> Fit:
     return Fit(nodes, host_nodes, corrections, conversion)
 
 
-def _rest_world(model: RenderModel) -> Floats:
+def namesake_fit(part: RenderModel, host: RenderModel) -> Fit:
+    """For a part made for this very skeleton: each node is the host's of that name, uncorrected. No clip is read."""
+    theirs = {node.name.casefold(): node.index for node in reversed(list(host.nodes))}
+    pairs = [(node.index, theirs[name]) for node in part.nodes if (name := node.name.casefold()) in theirs]
+    nodes, host_nodes = np.array(pairs, np.intp).reshape(-1, 2).T
+    return Fit(nodes, host_nodes, np.tile(np.eye(4), (len(nodes), 1, 1)), part.space.conversion_to(host.space))
+
+
+def rest_world(model: RenderModel) -> Floats:
+    """(nodes, 4, 4): each node's world matrix at rest."""
     return pose_at(model, None, np.array(0.0)).world
 
 
@@ -101,7 +110,7 @@ def _mismatch(part: RenderModel, host: RenderModel, nodes: Ints, host_nodes: Int
     own = bones[~matched[bones]]
     if 2 * len(nodes) >= len(bones) or 2 * len(nodes) >= len(host.bones) > _FEW_BONES:
         return None
-    ours, theirs = (_rest_world(part) @ part.space.conversion_to(host.space))[:, 3, :3], _rest_world(host)[:, 3, :3]
+    ours, theirs = (rest_world(part) @ part.space.conversion_to(host.space))[:, 3, :3], rest_world(host)[:, 3, :3]
     # At the size that makes the shared bones agree, if they are apart.
     size = _span(theirs[host_nodes]) / _span(ours[nodes]) if _span(ours[nodes]) and _span(theirs[host_nodes]) else 1
     is_small = size * _span(ours[own]) < _ACCESSORY * _span(theirs[host.bones])

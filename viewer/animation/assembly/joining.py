@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from viewer.animation.pose import Pose
 from viewer.maths import Floats
 from viewer.model import IDENTITY_JOINT, Clip, ModelBuilder, RenderModel, Track, limits
 from viewer.model.drafts import ClipDraft, NodeDraft, SkinDraft
-from viewer.model.rebuilding import drop_variants, edit_primitives, keep_level, reopened, tracks_of
+from viewer.model.rebuilding import drop_variants, edit_primitives, include_report, keep_level, reopened, tracks_of
 
 _TABLES = ("meshes", "skins", "materials", "cameras", "lights", "emitters")
 _NODE_FIELDS = {"mesh": "meshes", "skin": "skins", "camera": "cameras", "light": "lights", "emitter": "emitters"}
@@ -29,6 +30,8 @@ class Member:
     worn: bool = False
     offset: Floats = field(default_factory=lambda: np.eye(4))  # as for `fitting.placement`
     clip: Clip | None = None  # loops within the clips of the others
+    in_step: bool = False  # within each of those it plays its own of the same name, and `clip` only if it has none
+    fit: Fit | None = None  # how it is worn, in place of `skeleton_fit`
     pose: Pose | None = None  # for the assembly's `pose_clip`
     edited: ModelBuilder | None = None  # `reopened(model)`, changed but not renumbered; assembling uses it up
 
@@ -70,6 +73,11 @@ def assemble(members: Sequence[Member], *, pose_clip: str | None = None) -> Rend
     With `pose_clip`, the members' poses are one more clip of that name. What cannot be kept of the later members is in
     `carried.lost`, which an export reports. Raises `ModelError` for a part that does not fit, or a size past a limit.
     """
+    return assembled(members, pose_clip=pose_clip).build()
+
+
+def assembled(members: Sequence[Member], *, pose_clip: str | None = None) -> ModelBuilder:
+    """As `assemble`, but not built. It is the first member's `edited`, if that has one."""
     host = members[0]
     builder = host.edited or reopened(host.model)
     anchors = [_Anchor(node, np.eye(4)) for node in range(len(builder.nodes))]
@@ -85,7 +93,7 @@ def assemble(members: Sequence[Member], *, pose_clip: str | None = None) -> Rend
         tracks = [track for model, pose, place in posed for track in place.moved(_pose_tracks(model, pose))]
         tracks = [track for track in tracks if track.name != "visible" or _is_switchable(builder, track.item)]
         builder.add_clip(_unique(pose_clip, "pose", {clip.name for clip in builder.clips}), tracks, duration=0.0)
-    return builder.build()
+    return builder
 
 
 def _is_identity(matrix: Floats) -> bool:
@@ -110,7 +118,7 @@ def _join(builder: ModelBuilder, member: Member, host: RenderModel, hosts: _Join
     lost = _simplify(guest, member, builder)
     base = hosts.origin if hosts else _SCENE
     if hosts and member.worn:
-        fit = skeleton_fit(model, host)
+        fit = member.fit or skeleton_fit(model, host)
         matrix, led = fit.conversion, _led_nodes(fit, hosts)
     else:
         base = hosts.anchors[member.bone] if hosts and member.bone is not None else base
@@ -144,15 +152,14 @@ def _join(builder: ModelBuilder, member: Member, host: RenderModel, hosts: _Join
         taken = {record.name for record in records}
         records += [_renamed(record, name, taken) for record in getattr(guest, table)]
     builder.carried = builder.carried.joined(guest.carried.renumbered(numbers | {"animations": {}}), name, lost)
-    for finding in guest.report.findings:
-        builder.report.include(finding)
-    builder.report.include_resources(guest.report.resources)
+    include_report(builder, guest.report)
     return joined
 
 
 def _simplify(guest: ModelBuilder, member: Member, builder: ModelBuilder) -> list[str]:
     """Leave it only what a member can have, in the assembly's unit. Returns what that loses."""
-    unplayed = [clip for clip in member.model.clips if clip is not member.clip and not _performs(member)]
+    played = member.in_step or _performs(member)
+    unplayed = [clip for clip in member.model.clips if clip is not member.clip and not played]
     counts = {"clips that it does not play": unplayed, "variants": guest.variants, "other detail levels": guest.levels}
     lost = [f"its {what} are left out" for what, items in counts.items() if items]
     drop_variants(guest)
@@ -206,31 +213,45 @@ def _unique(name: str, owner: str, taken: Collection[str]) -> str:
 
 def _performs(member: Member) -> bool:
     """Whether its clips are the assembly's too. A worn part plays its wearer's, and a prop's only clip just loops."""
-    return not member.worn and len(member.model.clips) > (member.parent is not None and member.clip is not None)
+    follows = member.worn or member.in_step
+    return not follows and len(member.model.clips) > (member.parent is not None and member.clip is not None)
 
 
 def _join_clips(builder: ModelBuilder, members: Sequence[Member], joined: Sequence[_Joined]) -> None:
     """Each performer's clips, within which the other members loop theirs. With no performer, each that plays is one."""
     places = dict(zip(members, joined, strict=True))
     playing = {one: one.clip for one in members if one.clip and len(members) > 1}
-    loops = {one: places[one].moved(tracks_of(places[one].clips[clip.index])) for one, clip in playing.items()}
+    in_step = {one: {clip.name.casefold(): clip for clip in one.model.clips} for one in members if one.in_step}
+
+    @cache
+    def loop(member: Member, clip: Clip) -> list[Track]:
+        return places[member].moved(tracks_of(places[member].clips[clip.index]))
 
     def with_loops(clip: ClipDraft, performer: Member) -> ClipDraft:
         place, duration = places[performer], clip.duration or 0.0
-        others = [(loops[one], own.duration, duration) for one, own in playing.items() if one is not performer]
-        limits.check("keys", sum(looping.key_count(*other) for other in others), clip.name)
+        namesakes = {one: own[name] for one, own in in_step.items() if (name := clip.name.casefold()) in own}
+        played = {one: own for one, own in (playing | namesakes).items() if one is not performer}
+
+        def others() -> list[tuple[list[Track], float, float]]:
+            found = [(loop(one, own), own.duration, duration) for one, own in played.items()]
+            limits.check("keys", sum(looping.key_count(*other) for other in found), clip.name)
+            return found
 
         def tracks() -> list[Any]:
             own = tracks_of(clip)
             findings = [item for item in own if not isinstance(item, Track)]
-            return [*place.moved(own), *findings, *(track for other in others for track in looping.looped(*other))]
+            return [*place.moved(own), *findings, *(track for other in others() for track in looping.looped(*other))]
 
-        moved = [place.numbers["nodes"][node] for node in clip.moved_nodes or () if node not in place.led]
-        moved += [track.item for other in others for track in other[0] if track.moves_node]
+        moved = None  # not known until the keys are read
+        if not any(one.in_step for one in played):
+            looping_nodes = [track.item for other in others() for track in other[0] if track.moves_node]
+            if clip.moved_nodes is not None:
+                own_nodes = [place.numbers["nodes"][node] for node in clip.moved_nodes if node not in place.led]
+                moved = list(dict.fromkeys(own_nodes + looping_nodes))
         name = clip.name
         if performer is not members[0]:
             name = _unique(name, performer.name or performer.model.name, {other.name for other in builder.clips})
-        return replace(clip, name=name, tracks=tracks, moved_nodes=list(dict.fromkeys(moved)))
+        return replace(clip, name=name, tracks=tracks, moved_nodes=moved)
 
     builder.clips = []
     for performer in [*filter(_performs, members)] or playing:

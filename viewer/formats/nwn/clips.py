@@ -10,9 +10,9 @@ import numpy as np
 
 from viewer.formats.contract import Request
 from viewer.formats.nwn.controllers import TRANSFORM, straightened, track
-from viewer.formats.nwn.reading import parse
 from viewer.formats.nwn.records import Animation, Model, Node
 from viewer.model import Event, ModelBuilder, ModelError, Track
+from viewer.resources.locations import Resource
 
 # What plays on opening, best first: creatures and players, placeables, doors, then effects.
 _IDLES = ("pause1", "cpause1", "default", "closed", "duration", "impact")
@@ -33,6 +33,7 @@ class Clip:
             return []
 
 
+Reader: TypeAlias = Callable[[Resource], Model]
 Driver: TypeAlias = Callable[[Node], Iterable[Track]]  # from a clip's node
 
 
@@ -48,11 +49,11 @@ class Handle:
 Rig: TypeAlias = dict[str, Handle]  # by lower-case name: the first node that has it
 
 
-def gather(model: Model, request: Request) -> list[Clip]:
+def gather(model: Model, request: Request, read: Reader) -> list[Clip]:
     """The first usable clip of each name, along the chain of supermodels."""
     scale = model.animation_scale if 0 < model.animation_scale < math.inf else 1.0
     clips: dict[str, Clip] = {}
-    for lender, owner in [("", model), *_supermodels(model, request)]:
+    for lender, owner in [("", model), *_supermodels(model, request, read)]:
         for animation in owner.animations:
             if animation.name.lower() in clips:
                 continue
@@ -79,7 +80,7 @@ def add(clips: Sequence[Clip], rig: Rig, builder: ModelBuilder) -> None:
     builder.default_clip = next((indices[name] for name in _IDLES if name in indices), None)
 
 
-def _supermodels(model: Model, request: Request) -> Iterator[tuple[str, Model]]:
+def _supermodels(model: Model, request: Request, read: Reader) -> Iterator[tuple[str, Model]]:
     report, asked_by = request.builder.report, request.resource.name
     seen = {asked_by.lower()}
     while name := model.supermodel:
@@ -88,11 +89,11 @@ def _supermodels(model: Model, request: Request) -> Iterator[tuple[str, Model]]:
             report.add("supermodel-missing", asked_by, f"its supermodel {name!r} makes a loop; the chain ends here")
             return
         seen.add(file.lower())
-        if (resource := request.resolver.find(name, (".mdl",))) is None:
+        if (resource := request.resolver.find(name, (".mdl",), asked_by)) is None:
             request.resolver.miss("supermodel-missing", file, asked_by)
             return
         try:
-            model = parse(resource.read())
+            model = read(resource)
         except ModelError as error:
             report.add("supermodel-missing", asked_by, f"{resource.where} cannot be read: {error}")
             return

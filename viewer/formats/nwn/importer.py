@@ -8,25 +8,38 @@ import numpy as np
 
 from viewer.formats.contract import Request
 from viewer.formats.frames import frame_tracks
+from viewer.formats.nwn import clips as clip_lists
 from viewer.formats.nwn import emitters, lights, materials, meshes, skins
-from viewer.formats.nwn.clips import Clip, Handle, Rig
-from viewer.formats.nwn.reading import parse
+from viewer.formats.nwn.clips import Clip, Handle, Reader, Rig
+from viewer.formats.nwn.reading import read as read_model
 from viewer.formats.nwn.records import Model, Node
 from viewer.maths import Floats, quaternions, transforms
 from viewer.maths.hierarchy import Hierarchy
-from viewer.model import Material, ModelError, MorphChannel, MorphTarget, Primitive
+from viewer.model import Material, ModelError, MorphChannel, MorphTarget, Primitive, Space
+
+SPACE = Space(up="+z", front="+y", metres_per_unit=1.0)
 
 _MOST_REFERENCES = 256  # models can refer to each other many times over
 _DEEPEST_REFERENCE = 16
 _HIDDEN_COLORS = {"walkmesh": (0.15, 0.55, 0.2, 1.0), "render 0": (0.35, 0.4, 0.6, 1.0)}
 
 
+def import_model(model: Model, request: Request, *, read: Reader = read_model, environment: str = "") -> None:
+    """Fill `request.builder`. `read` gives its supermodels, and `environment` is a map that a table names for it."""
+    request.builder.space = SPACE
+    importer = Importer(request, clip_lists.gather(model, request, read), environment)
+    rig = importer.lower(model, request.resource.name)
+    clip_lists.add(importer.clips, rig, request.builder)
+    importer.maker.flip_books.add_clips(request.builder)
+
+
 class Importer:
     """One for each load. `clips` are those that will play, since materials and animmeshes are made to suit them."""
 
-    def __init__(self, request: Request, clips: Sequence[Clip]) -> None:
+    def __init__(self, request: Request, clips: Sequence[Clip], environment: str) -> None:
         self.request = request
         self.clips = clips
+        self.environment = environment
         self.maker = materials.MaterialMaker(request)
         self.node_count = 0
         self._hidden_materials: dict[str, int] = {}
@@ -69,7 +82,7 @@ class Importer:
 
     def _attach(self, name: str, parent: int, asked_by: str) -> None:
         report = self.request.builder.report
-        resource = self.request.resolver.find(name, (".mdl",))
+        resource = self.request.resolver.find(name, (".mdl",), asked_by)
         if resource is None:
             report.add("reference-missing", asked_by, f"{name + '.mdl'!r} was not found, so nothing is attached here")
         elif resource.name.lower() in self._open_files:
@@ -79,7 +92,7 @@ class Importer:
         else:
             self._references += 1
             try:
-                model = parse(resource.read())
+                model = read_model(resource)
             except ModelError as error:
                 report.add("reference-skipped", asked_by, f"{resource.where} cannot be read: {error}")
             else:
@@ -143,7 +156,9 @@ class _Lowering:
     def _material(self, node: Node, handle: Handle, driven: bool) -> int:
         shaded = self._importer.shaded if driven else set()
         fades, glows = ((node.name.lower(), keyword) in shaded for keyword in ("alpha", "selfillumcolor"))
-        index, material = self._importer.maker.add(node, f"{self._file}, {node.name}", fades=fades, glows=glows)
+        index, material = self._importer.maker.add(
+            node, f"{self._file}, {node.name}", fades=fades, glows=glows, environment=self._importer.environment
+        )
         handle.drivers.append(lambda keyed: materials.tracks(index, material, keyed.controllers))
         return index
 

@@ -12,7 +12,7 @@ from viewer.model import ModelError, RenderModel
 from viewer.resources.locations import Resource
 
 # The bone that each kind of part hangs on, by the word in its file's name.
-_BONES = {
+BONES = {
     "head": "head_g",
     "neck": "neck_g",
     "chest": "torso_g",
@@ -33,7 +33,7 @@ _BONES = {
     },
 }
 _GARMENTS = ("robe", "cloak")  # these bring a copy of the skeleton, and are worn only when asked for
-_PART = re.compile(rf"\w+_({'|'.join([*_BONES, *_GARMENTS])})_?(\d{{1,9}})", re.IGNORECASE)
+_PART = re.compile(rf"\w+_({'|'.join([*BONES, *_GARMENTS])})_?(\d{{1,9}})", re.IGNORECASE)
 _PLACEMENT = ("position", "orientation", "scale")
 _NO_NODE = 0x7FFF_FFFF
 
@@ -45,14 +45,14 @@ def takes_part(model: RenderModel, file_name: str) -> bool:
         return False
     if any(finding.code == "player-dressed" for finding in model.report.findings):
         return True
-    return not model.triangle_count and any(node.name.lower() == _BONES["chest"] for node in model.nodes)
+    return not model.triangle_count and any(node.name.lower() == BONES["chest"] for node in model.nodes)
 
 
 def dressed(model: Model, request: Request) -> Model:
     """`model` wearing the request's parts and, if it says `dress`, the first of every other kind that is found."""
     report = request.builder.report
     bones = {node.name.lower(): index for index, node in reversed(list(enumerate(model.nodes)))}
-    if _BONES["chest"] not in bones or any(map(_is_drawn, model.nodes)):
+    if BONES["chest"] not in bones or any(map(_is_drawn, model.nodes)):
         for given in request.parts:
             report.add("part-not-worn", given.name, f"{request.resource.name} is not a bare skeleton, such as pmh0")
         return model
@@ -62,20 +62,20 @@ def dressed(model: Model, request: Request) -> Model:
     nodes, chosen, worn = list(model.nodes), _chosen(request), []
     for kind, resource in chosen.items():
         try:
-            if kind in _BONES and _BONES[kind] not in bones:
-                raise ModelError(f"the skeleton has no node named {_BONES[kind]} to hang it on")
+            if kind in BONES and BONES[kind] not in bones:
+                raise ModelError(f"the skeleton has no node named {BONES[kind]} to hang it on")
             part = parse(resource.read())
         except ModelError as error:
             report.add("part-not-worn", resource.name, str(error))
             continue
         coloured = _coloured(part.nodes, _stem(resource), request)
-        if kind in _BONES:
-            _graft(nodes, coloured, bones[_BONES[kind]], {})
+        if kind in BONES:
+            _graft(nodes, coloured, bones[BONES[kind]], {})
         else:
             _graft(nodes, coloured, 0, {**bones, part.nodes[0].name.lower(): 0})
         worn.append(_stem(resource))
 
-    missing = ", ".join(kind for kind, bone in _BONES.items() if bone in bones and kind not in chosen)
+    missing = ", ".join(kind for kind, bone in BONES.items() if bone in bones and kind not in chosen)
     message = f"put on {', '.join(worn) or 'nothing'}" + (f"; found no {missing}" if missing else "")
     report.add("player-dressed", request.resource.name, message)
     return replace(model, nodes=nodes)
@@ -106,15 +106,18 @@ def _found(request: Request) -> dict[str, Resource]:
     resolver, found = request.resolver, dict[str, Resource]()
     names = resolver.names(_stem(request.resource) + "_", ".mdl")
     for match in sorted(filter(None, map(_PART.fullmatch, names)), key=lambda match: int(match[2])):
-        if match[1] in _BONES and match[1] not in found and (resource := resolver.find(match[0], (".mdl",))):
+        if match[1] in BONES and match[1] not in found and (resource := resolver.find(match[0], (".mdl",))):
             found[match[1]] = resource
     return found
 
 
 def _coloured(nodes: list[Node], name: str, request: Request) -> list[Node]:
     """A part takes the PLT of its own name, if there is one, whatever its meshes ask for."""
-    if request.resolver.find(name, (".plt",)) is None:
-        return nodes
+    return textured(nodes, name) if request.resolver.find(name, (".plt",)) else nodes
+
+
+def textured(nodes: list[Node], name: str) -> list[Node]:
+    """With this bitmap on every mesh that is drawn."""
     return [replace(n, statements={**n.statements, "bitmap": (name,)}) if _is_drawn(n) else n for n in nodes]
 
 
