@@ -33,7 +33,14 @@ vec4 look_up(sampler2D map, int how, int slot) {
 }
 
 vec4 base_color() {
-    return BASE_COLOR * look_up(base_color_map, BASE_COLOR_MAP, 0);
+    vec4 texel = look_up(base_color_map, BASE_COLOR_MAP, 0);
+    return BASE_COLOR * vec4(texel.rgb, SHINE_MIRRORS != 0 ? 1.0 : texel.a);
+}
+
+// How much of the sphere map shows on a surface of this opacity.
+float shine_mask(float alpha) {
+    if (SHINE_MIRRORS != 0) return 1.0 - look_up(base_color_map, BASE_COLOR_MAP, 0).a;
+    return HAS_ALPHA != 0 ? 1.0 : alpha;  // blending masks it already
 }
 
 vec2 metallic_roughness() {

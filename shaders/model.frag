@@ -64,7 +64,7 @@ void main() {
     vec4 shown = vec4(channel(), 0.0);
 #endif
 #if SHINE_MAP
-    shown.rgb = shiny(shown.rgb, HAS_ALPHA != 0 ? 1.0 : color.a);  // blending masks it already
+    shown.rgb = shiny(shown.rgb, shine_mask(color.a));
 #endif
 #if TINTED
     shown.rgb = shown.rgb * (1.0 - tint.a) + tint.rgb;

@@ -7,7 +7,7 @@ import numpy as np
 
 from viewer.export.document import Document, Json
 from viewer.export.textures import Textures
-from viewer.model import Material, RenderModel, Texture
+from viewer.model import Image, Material, RenderModel, Texture
 
 _PBR = "pbrMetallicRoughness"
 _SPECULAR = "extensions/KHR_materials_specular"
@@ -93,6 +93,8 @@ class Materials:
         for slot, texture in material.textures.items():
             glows = slot == "base_color" and (material.alpha_mode, material.blend) == ("blend", "add")
             shown = self.textures.normal_map(texture) if slot == "normal" else texture
+            if material.shine_mirrors and texture.image is _color_image(material):
+                shown = self.textures.solid(texture)
             if slot in _SLOTS and (use := self._texture(shown, glows)):
                 self._put(written, _SLOTS[slot], use)
                 self._slots[index].add(slot)
@@ -135,6 +137,10 @@ class Materials:
             if not np.array_equal(value := getattr(texture, field), getattr(Texture, field)):
                 self._put(use, f"{_TRANSFORM}/{field}", np.asarray(value, float).tolist())
         return use
+
+
+def _color_image(material: Material) -> Image | None:
+    return material.textures["base_color"].image if "base_color" in material.textures else None
 
 
 def _peak(material: Material) -> float:

@@ -33,6 +33,19 @@ class Textures:
         self._images: dict[tuple[Image, bool], _Written | None] = {}
         self._shared: dict[str, int] = {}
         self._normal_maps: dict[Image, Image] = {}
+        self._solids: dict[Image, Image] = {}
+
+    def solid(self, texture: Texture) -> Texture:
+        """The texture without its alpha, which glTF would take for opacity."""
+        image = texture.image
+        if image not in self._solids:
+            pixels = image.pixels()
+            if pixels is None or pixels[..., 3].min() == 255:
+                self._solids[image] = image
+            else:
+                self._solids[image] = Image(image.name, pixels | np.array([0, 0, 0, 255], np.uint8))
+                self._report_dyes(image, image.name)
+        return replace(texture, image=self._solids[image])
 
     def normal_map(self, texture: Texture) -> Texture:
         """The texture with all three channels, which glTF asks for."""
@@ -113,11 +126,14 @@ class Textures:
         if (data := self._encoded(image, glows)) is None:
             self._document.report.add("export-texture-absent", name, "is missing or unreadable, so is left out")
             return None
-        if isinstance(image, DyedImage):
-            self._document.report.add("export-dyes-baked", name, "is painted in its default colours")
+        self._report_dyes(image, name)
         kind = images.media_type(data)
         written = {"name": name, "mimeType": kind, "bufferView": self._document.view(data)}
         return _Written(self._document.add("images", written), _EXTENSIONS[kind])
+
+    def _report_dyes(self, image: Image, name: str) -> None:
+        if isinstance(image, DyedImage):
+            self._document.report.add("export-dyes-baked", name, "is painted in its default colours")
 
     def _encoded(self, image: Image, glows: bool) -> bytes | None:
         original = _original(image)

@@ -130,6 +130,7 @@ class Material:
     shine_strength: float = 1.0
     shine_color: tuple[float, float, float] = (1.0, 1.0, 1.0)
     shine_added: bool = False  # added to the surface, or else mixed with it
+    shine_mirrors: bool = False  # the colour texture's alpha is then no opacity: the layer shows by 1 - alpha
     textures: Mapping[Slot, Texture] = field(default_factory=dict)
 
 

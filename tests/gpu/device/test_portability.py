@@ -80,6 +80,7 @@ def any_material(chance):
         writes_depth=pick((False, True)),
         double_sided=pick((False, True)),
         shine_added=pick((False, True)),
+        shine_mirrors=pick((False, True)),
         textures={
             slot: Texture(image, uv_set=pick((0, 1)), wrap=(pick(wraps), pick(wraps)), rotation=pick((0, 1)))
             for slot in SLOTS

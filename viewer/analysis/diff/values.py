@@ -90,9 +90,10 @@ def _of_material(material: Material, values: Values, driven: Container[str]) -> 
     slots = {slot: texture for slot, texture in material.textures.items() if slot not in {*unused, *idle}}
     unused += [name for name, slot in _NEEDS_TEXTURE.items() if slot not in slots]
     unused += ["alpha_cutoff"] * (material.alpha_mode != "mask") + ["blend"] * (material.alpha_mode != "blend")
+    uses_alpha = not opaque or material.shine_mirrors
     for slot in get_args(Slot):
         if slot not in unused:
-            channels = _RGBA if slot == "base_color" and not opaque else _CHANNELS.get(slot, _RGB)
+            channels = _RGBA if slot == "base_color" and uses_alpha else _CHANNELS.get(slot, _RGB)
             values |= _of_texture(slot, slots.get(slot), channels)
     return _without(values, *unused)
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from viewer.formats.contract import Request
 from viewer.formats.nwn import textures
+from viewer.formats.nwn.environments import EnvironmentMaps
 from viewer.formats.nwn.flip_books import FlipBooks, first_cell
 from viewer.formats.nwn.mtr import Mtr, parse_mtr
 from viewer.formats.nwn.records import Controller, Node, Numbers
@@ -32,6 +33,7 @@ class MaterialMaker:
     def __init__(self, request: Request) -> None:
         self.flip_books = FlipBooks()
         self._finder = textures.TextureFinder(request)
+        self._environments = EnvironmentMaps(request, self._finder)
         self._builder, self._report = request.builder, request.builder.report
         self._mtrs: dict[str, Mtr | None] = {}
 
@@ -40,8 +42,13 @@ class MaterialMaker:
         texture = self._finder.texture(name, asked_by) if name else None
         return texture if texture and texture.image.origin else None
 
-    def add(self, node: Node, asked_by: str, *, fades: bool, glows: bool) -> tuple[int, Material]:
-        """With its index in the builder. `fades` and `glows` say that a clip keys alpha, or self-illumination."""
+    def add(
+        self, node: Node, asked_by: str, *, fades: bool, glows: bool, environment: str = ""
+    ) -> tuple[int, Material]:
+        """With its index in the builder. `fades` and `glows` say that a clip keys alpha, or self-illumination.
+
+        `environment` is the map that one of the game's tables names for the model.
+        """
         bitmap = node.word("bitmap")
         mtr = self._mtr(node.word("materialname")) or self._mtr(bitmap) or Mtr()
         name = mtr.textures.get("color", bitmap)
@@ -49,7 +56,8 @@ class MaterialMaker:
         alpha = float(np.clip(node.number("alpha", 1.0), 0, 1))
         red, green, blue = srgb_to_linear(node.numbers("diffuse", (1.0, 1.0, 1.0))).tolist()
         glow = tuple(srgb_to_linear(node.numbers("selfillumcolor", (0.0, 0.0, 0.0))).tolist())
-        mode, convert = _transparency(txi, mtr, alpha, fades)
+        environment = _environment(txi, mtr, environment) if name else ""
+        mode, convert = _transparency(txi, mtr, alpha < 1 or fades, mirrors=bool(environment))
 
         maps = self._maps(node, mtr, asked_by)
         if "emissive" in maps and not any(glow):
@@ -58,6 +66,8 @@ class MaterialMaker:
             maps = {"base_color": self._color(name, txi, asked_by, convert), **maps}
             if (glows or any(glow)) and maps["base_color"].image.origin:
                 maps.setdefault("emissive", maps["base_color"])
+        if environment:
+            maps["shine"] = self._environments.sphere_map(environment, asked_by)
         additive = txi.blending == "additive"
         material = Material(
             name=f"{node.name} ({name})" if name else node.name,
@@ -71,6 +81,7 @@ class MaterialMaker:
             blend="add" if additive else "normal",
             alpha_cutoff=0.5 if txi.blending == "punchthrough" else textures.CUTOFF,
             double_sided=mtr.two_sided,
+            shine_mirrors=bool(environment),
             textures=maps,
         )
         index = self._builder.add_material(material)
@@ -104,14 +115,20 @@ def _specular(mtr: Mtr) -> float:
     return min(mtr.parameters.get("specularity", 0.0) / _PLAIN_REFLECTANCE, 1.0) or 1.0
 
 
-def _transparency(txi: Txi, mtr: Mtr, alpha: float, fades: bool) -> tuple[AlphaMode, textures.Conversion | None]:
+def _environment(txi: Txi, mtr: Mtr, from_table: str) -> str:
+    """The map that the surface mirrors: none where its own files say that its alpha is opacity."""
+    if txi.blending in ("additive", "punchthrough") or mtr.transparent:
+        return ""
+    return txi.environment or from_table.strip("*")
+
+
+def _transparency(txi: Txi, mtr: Mtr, faint: bool, *, mirrors: bool) -> tuple[AlphaMode, textures.Conversion | None]:
     """The alpha mode, and what keeps the texture's alpha out of a blend that is the mesh's own."""
     if txi.blending == "additive" or mtr.transparent:
         return "blend", None
-    mirrors = txi.mirrors and txi.blending != "punchthrough"
-    if alpha < 1 or fades:
-        return "blend", textures.as_opaque if mirrors else textures.as_solid_unless_cut
-    return "opaque" if mirrors else "mask", None
+    if mirrors:
+        return "blend" if faint else "opaque", textures.as_mirroring
+    return ("blend", textures.as_solid_unless_cut) if faint else ("mask", None)
 
 
 def tracks(index: int, material: Material, controllers: Mapping[str, Controller]) -> list[Track]:

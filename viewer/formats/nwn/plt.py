@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -11,6 +12,8 @@ from viewer.model import ModelError, limits
 from viewer.model.dyes import SHADES, Dye
 
 _HEADER = struct.Struct("<4s12xII")
+_SOLID = np.array([0, 0, 0, 255], np.uint8)
+_METAL_ALPHA = 170  # of the tints that stand in for metals, which so mirror by a third
 
 # Each layer's name, its palette, and its choice among the tints.
 _LAYERS = (
@@ -54,20 +57,27 @@ def dyes(palette: Callable[[str], "Pixels | None"]) -> list[Dye]:
     """The ten layers. `palette` gives one of the game's palettes by name, or None to have tints stand in."""
     found = cache(palette)
     return [
-        Dye(name, _tints(source), tint) if (pixels := found(source)) is None else Dye(name, _ramps(pixels, source))
+        Dye(name, _tints(source), tint) if (pixels := found(source)) is None else Dye(name, _ramps(pixels))
         for name, source, tint in _LAYERS
     ]
 
 
-def _ramps(palette: Pixels, source: str) -> Pixels:
-    ramps = palette[:, np.arange(SHADES) * palette.shape[1] // SHADES]
-    if _TINTS[source] is _METALS:
-        ramps[..., 3] = 255  # a metal's alpha is how little it mirrors
-    return ramps
+def without_mirroring(layers: list[Dye]) -> list[Dye]:
+    """For a surface with no environment map. A metal's alpha is how little it mirrors, and must not cut it out."""
+    return [
+        replace(dye, ramps=dye.ramps | _SOLID) if _TINTS[source] is _METALS else dye
+        for dye, (_, source, _) in zip(layers, _LAYERS, strict=True)
+    ]
+
+
+def _ramps(palette: Pixels) -> Pixels:
+    return palette[:, np.arange(SHADES) * palette.shape[1] // SHADES]
 
 
 def _tints(source: str) -> Pixels:
     tints = np.frombuffer(bytes.fromhex(_TINTS[source]), np.uint8).reshape(-1, 1, 3)
     ramps = np.full((len(tints), SHADES, 4), 255, np.uint8)
     ramps[..., :3] = np.rint(tints * np.linspace(0, 1, SHADES)[:, None])
+    if _TINTS[source] is _METALS:
+        ramps[..., 3] = _METAL_ALPHA
     return ramps

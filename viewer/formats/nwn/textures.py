@@ -37,9 +37,9 @@ class TextureFinder:
         """If there is no such file that is a warning, and the image has no `origin`."""
         key = (name.lower(), convert)
         if key not in self._images:
-            self._images[key] = self._image(name, convert)
+            self._images[key] = self._image(name, asked_by, convert)
         if not self._images[key].origin:
-            self._resolver.miss("texture-missing", name, asked_by)
+            self._resolver.miss("texture-missing", name, asked_by, ".tga")
         txi = self.txi(name)
         across, down = txi.clamp
         wrap: tuple[Wrap, Wrap] = ("clamp" if across else "repeat", "clamp" if down else "repeat")
@@ -59,17 +59,23 @@ class TextureFinder:
             self._report.add("texture-unreadable", name + extension, str(error))
             return b""
 
-    def _image(self, name: str, convert: Conversion | None) -> Image:
+    def _image(self, name: str, asked_by: str, convert: Conversion | None) -> Image:
         resource = self._resolver.find(name, _EXTENSIONS)
         if resource is None:
             return Image(name, None, sought=self._resolver.sought)
+        self._resolver.find(name, _EXTENSIONS, asked_by)  # lists who asked; a miss is listed with its warning
         if resource.name.lower().endswith(".plt"):
-            return DyedImage(name, lambda: plt.decode_plt(resource.read()), self._dyes, origin=resource.where)
+            dyes = self._dyes if convert is as_mirroring else self._solid_dyes
+            return DyedImage(name, lambda: plt.decode_plt(resource.read()), dyes, origin=resource.where)
         return Image(name, lambda: convert(_decode(resource)) if convert else _decode(resource), origin=resource.where)
 
     @cached_property
     def _dyes(self) -> list[Dye]:
         return plt.dyes(self._palette)
+
+    @cached_property
+    def _solid_dyes(self) -> list[Dye]:
+        return plt.without_mirroring(self._dyes)
 
     def _palette(self, name: str) -> "Pixels | None":
         if resource := self._resolver.find(name, (".tga", ".dds")):
@@ -99,6 +105,11 @@ def _decode_bioware(data: bytes) -> Pixels:
 
 def as_opaque(pixels: Pixels) -> Pixels:
     pixels[..., 3] = 255
+    return pixels
+
+
+def as_mirroring(pixels: Pixels) -> Pixels:
+    """Alpha stays, to say how little the surface mirrors. A PLT that is asked for so keeps its metals' alpha."""
     return pixels
 
 

@@ -13,7 +13,8 @@ _MOST_CELLS = 256  # along a side
 class Txi:
     blending: str = ""  # "additive", "punchthrough", or anything else for neither
     decal: bool = False  # unlit
-    mirrors: bool = False  # it has an environment map, so its alpha is not opacity
+    environment: str = ""  # the map that it mirrors, by 1 - alpha
+    cube: bool = False  # it is a cube map, in six files whose names end in 0 to 5
     mipmaps: bool = True
     clamp: tuple[bool, bool] = (False, False)
     procedure: str = ""
@@ -36,10 +37,12 @@ def parse_txi(data: bytes) -> Txi:
     procedure, clamp = values.get("proceduretype", ""), int(number("clamp", 0))
     across, down = (min(max(int(number(key, 1)), 1), _MOST_CELLS) for key in ("numx", "numy"))
     flips = procedure == "cycle" and across * down > 1
+    maps = (values.get(key, "null") for key in ("envmaptexture", "bumpyshinytexture"))
     return Txi(
         blending=values.get("blending", "").replace("-", ""),
         decal=bool(number("decal", 0)),
-        mirrors=any(values.get(key, "null") != "null" for key in ("envmaptexture", "bumpyshinytexture")),
+        environment=next((name for name in maps if name != "null"), ""),
+        cube=bool(number("cube", 0)),
         mipmaps=bool(number("mipmap", 1)),
         clamp=(bool(clamp & _CLAMP_U), bool(clamp & _CLAMP_V)),
         procedure=procedure,

@@ -145,6 +145,7 @@ def surface_features(part: Part, material: Material, options: ShaderOptions) -> 
         "BLEND": is_blended(material, mode),
         "BLENDING": BLEND_NUMBERS[blend_of(material) if mode in ("lit", "unlit") else "normal"],
         "SHINE_ADDED": "shine" in textures and material.shine_added,
+        "SHINE_MIRRORS": material.shine_mirrors,
         "HAS_ALPHA": material.alpha_mode == "blend",
         "TWO_SIDED": normals and material.double_sided and part.mode == "triangles",
         "NORMALS": normals,

@@ -195,6 +195,7 @@ def _material(instance: ModelInstance, index: int) -> list[Line]:
             lines.append(_colour(label, value) if isinstance(value, tuple) else Line(label, _numbers(value)))
     if "shine" in material.textures:
         joined = "added" if material.shine_added else "mixed"
+        joined += " by 1 - alpha" * material.shine_mirrors
         lines += [
             Line("Shine", f"{_numbers(material.shine_strength)}  {joined}"),
             _colour("Shine tint", material.shine_color),

@@ -25,7 +25,7 @@ _NEUTRAL = {
     "shine_strength": 1,
     "shine_color": (1, 1, 1),
 }
-_SWITCHES = ("double_sided", "writes_depth", "casts_shadow", "shine_added")
+_SWITCHES = ("double_sided", "writes_depth", "casts_shadow", "shine_added", "shine_mirrors")
 
 
 def material_lines(material: Material) -> Iterator[str]:
@@ -46,6 +46,7 @@ def material_row(material: Material) -> tuple[str, ...]:
     traits += ["double-sided"] * material.double_sided
     traits += ["no depth writes"] * (not material.writes_depth) + ["no shadow"] * (not material.casts_shadow)
     traits += ["shine added" if material.shine_added else "shine mixed"] * ("shine" in material.textures)
+    traits += ["mirrors by alpha"] * material.shine_mirrors
     return material.name or "(unnamed)", ", ".join(traits)
 
 
