@@ -97,6 +97,7 @@ def test_a_bad_face_is_dropped_and_located(load, face):
     model = load(f"{SQUARE}{face}\nf 1 2 3\n")
     assert len(triangles(model)) == 1
     assert [(found.code, found.where) for found in model.report.findings] == [("faces-dropped", "line 5")]
+    assert model.report.findings[0].message.startswith("1 element with too few corners")
     with pytest.raises(viewer.ModelError, match="none of its faces"):
         load(SQUARE + face)
 

@@ -13,6 +13,7 @@ from viewer.maths.colors import srgb_to_linear
 from viewer.maths.surfaces import v_from_top
 from viewer.model import Report, limits
 from viewer.model.geometry import CORNERS, Mode
+from viewer.words import counted
 
 Label = TypeVar("Label")
 
@@ -144,6 +145,6 @@ def _sound(elements: Elements, report: Report) -> Elements:
     bad = elements.sizes < CORNERS[elements.mode]
     bad[elements.firsts.searchsorted(np.flatnonzero(elements.corners[0] < 0), side="right") - 1] = True
     if bad.any():
-        message = f"{bad.sum()} elements have too few corners, or name a vertex that does not exist"
+        message = f"{counted(int(bad.sum()), 'element')} with too few corners, or a vertex that does not exist"
         report.add("faces-dropped", f"line {elements.lines[bad.argmax()] + 1}", message)
     return elements.only(np.flatnonzero(~bad))
