@@ -68,6 +68,13 @@ def is_step(sample: Sample) -> bool:
     return re.match(r"(?s)(?:\s|/\*.*?\*/)*+ISO-10303-21\s*;", sample.text) is not None
 
 
+def is_usd(sample: Sample) -> bool:
+    """A crate, a text layer, or a ZIP archive whose first member is a layer."""
+    first_member = sample.head[30 : 30 + int.from_bytes(sample.head[26:28], "little")].lower()
+    is_package = sample.head.startswith(b"PK\3\4") and first_member.endswith((b".usd", b".usda", b".usdc"))
+    return is_package or re.match(rb"PXR-USDC|(\xef\xbb\xbf)?#usda ", sample.head) is not None
+
+
 def is_ase(sample: Sample) -> bool:
     opening = r"(?i)\s*\*(3DSMAX_ASCIIEXPORT|COMMENT|SCENE|MATERIAL_LIST|GEOMOBJECT)\b"
     return re.match(opening, sample.text) is not None

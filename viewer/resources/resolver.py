@@ -71,6 +71,13 @@ class Resolver:
         twin._allowed, twin._rules = [*self._allowed], [*self._rules]
         return twin
 
+    def starting_in(self, places: Sequence[Location]) -> "Resolver":
+        """A resolver that looks in `places` first, for the names that a companion file gives. It is allowed no more."""
+        twin = Resolver([], self.report, self._owner)
+        twin._look_in([*places, *self._places])
+        twin._allowed, twin._rules = [*self._allowed], [*self._rules]
+        return twin
+
     def allows(self, resource: Resource) -> bool:
         """Whether a file lies in one of the places or of the allowed folders, once links are resolved."""
         if resource.path is None:  # archives are reached only as places, and hold no links
@@ -159,6 +166,16 @@ class Resolver:
         self._list(name, None, asked_by)
         advice = "put it beside the model, or name its folder with --search"
         raise ModelError(f"{self._miss(name)}; {advice}", where=asked_by, remedy="locate")
+
+    def file(self, name: str, asked_by: str, code: str) -> Resource | None:
+        """A file that the model can do without. One that is missing is reported under `code`."""
+        match = self._choose(self._matches(name, ""), asked_by)
+        if isinstance(match, tuple):
+            self._note(name, *match, asked_by)
+            return match[0]
+        if match is None:
+            self.miss(code, name, asked_by)
+        return None
 
     def image(self, name: str, asked_by: str, *, literal: str = "", folder: str = "", extension: str = "") -> Image:
         """A picture that is read and decoded when first wanted. One that is missing is a warning.

@@ -11,6 +11,8 @@ from viewer.resources.archives.archive import Archive
 from viewer.resources.locations import Folder, Location, file_at
 from viewer.resources.naming import shown
 
+_ZIPPED_MODELS = (".usdz", ".usd")  # one model each, which its own format unpacks
+
 
 class Container(NamedTuple):
     name: str
@@ -36,7 +38,7 @@ CONTAINERS = (
     Container(
         "ZIP",
         (".pk3", ".pk4", ".zip"),
-        lambda _, head: head.startswith(packs.SIGNATURES),
+        lambda path, head: head.startswith(packs.SIGNATURES) and path.suffix.lower() not in _ZIPPED_MODELS,
         lambda path, report, _: [Archive(path, packs.zip_index, report)],
     ),
     Container(
