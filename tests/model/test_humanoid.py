@@ -98,6 +98,22 @@ def test_a_lone_chain_under_the_hand_is_no_finger():
     assert rig.model.humanoid == rig.bones
 
 
+@pytest.mark.parametrize(
+    ("name", "parent", "drop", "names"),
+    [
+        ("lamp", "IndexProximal", 0.35, "none"),
+        ("lamp", "ThumbProximal", 0.35, "none"),
+        ("handslot", "IndexProximal", 0.03, "vrm"),
+    ],
+)
+def test_props_and_sockets_are_no_fingers(name, parent, drop, names):
+    def hold(table):
+        table[name] = "right" + parent, table["right" + parent][1] - (0, drop, 0)
+
+    rig = humanoid(change=hold, fingers=True, names=names)
+    assert rig.model.humanoid == rig.bones
+
+
 def test_sides_follow_the_body_and_not_the_names_or_the_stated_front():
     rig = humanoid()
     builder = reopened(rig.model)
@@ -265,3 +281,11 @@ def test_the_corpus_beasts_are_no_humanoids(corpus, path):
     model = viewer.load(corpus / path)
     assert model.humanoid is None
     assert disguised(model, np.random.default_rng(0)).humanoid is None
+
+
+def test_the_corpus_props_and_sockets_are_no_fingers(corpus):
+    bob, knight = (viewer.load(corpus / path) for path in ("idtech/md5/bob/Bob.md5mesh", "retarget/kaykit_knight.glb"))
+    index = [bob.nodes[bob.humanoid["rightIndex" + part]].name for part in ("Proximal", "Intermediate")]
+    assert (index, "rightMiddleProximal" in bob.humanoid) == (["fingers.L", "fingerstip.L"], False)
+    for form in (knight, disguised(knight, np.random.default_rng(0))):
+        assert not [bone for bone in form.humanoid if "Thumb" in bone or "Index" in bone]

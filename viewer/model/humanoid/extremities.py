@@ -9,6 +9,7 @@ from viewer.model.humanoid.limbs import Limb, Tree
 from viewer.model.humanoid.skeleton import Skeleton
 
 _MOST_DIGITS = 12
+_LONGEST_PHALANX = 0.5  # of the arm
 
 
 def toes(skeleton: Skeleton, tree: Tree, side: str, leg: Limb) -> dict[str, int]:
@@ -33,7 +34,7 @@ def face(skeleton: Skeleton, tree: Tree, head: int, leftwards: Floats) -> dict[s
 def fingers(skeleton: Skeleton, tree: Tree, side: str, arm: Limb) -> dict[str, int]:
     """The thumb starts nearest the wrist and points away from the rest, which follow it across the palm."""
     wrist, points = arm.joints[2], tree.points
-    digits = [digit for digit in _digits(skeleton, tree, wrist) if tree.distance(wrist, digit[0]) < sum(arm.lengths)]
+    digits = [digit for digit in _digits(skeleton, tree, arm) if tree.distance(wrist, digit[0]) < sum(arm.lengths)]
     digits = sorted(digits, key=len, reverse=True)[:_MOST_DIGITS]
     if not digits or (len(digits) == 1 and "thumb" not in skeleton.hints[digits[0][0]]):
         return {}  # a lone chain is more of the hand, or a socket
@@ -63,9 +64,10 @@ def fingers(skeleton: Skeleton, tree: Tree, side: str, arm: Limb) -> dict[str, i
     }
 
 
-def _digits(skeleton: Skeleton, tree: Tree, wrist: int) -> list[list[int]]:
+def _digits(skeleton: Skeleton, tree: Tree, arm: Limb) -> list[list[int]]:
     """The unbranched runs of bones that end the hand."""
-    nodes = [node for node in tree.below(wrist)[1:256] if _is_part(skeleton, node)]
+    nodes = [node for node in tree.below(arm.joints[2])[1:256] if _is_part(skeleton, node)]
+    nodes = [node for node in nodes if not _is_held(skeleton, tree, node, arm)]
     below = {node: [child for child in tree.children[node] if child in nodes] for node in nodes}
     digits = []
     for tip in (node for node in nodes if not below[node]):
@@ -76,6 +78,12 @@ def _digits(skeleton: Skeleton, tree: Tree, wrist: int) -> list[list[int]]:
             digit.pop()  # it only marks the fingertip
         digits.append(digit)
     return digits
+
+
+def _is_held(skeleton: Skeleton, tree: Tree, node: int, arm: Limb) -> bool:
+    """A prop's bone ends its branch, and its flesh lies further from its parent than any phalanx's could."""
+    flesh = np.linalg.norm(skeleton.centres[node] @ skeleton.rest[node, :3, :3])
+    return not tree.children[node] and tree.lengths[node] + flesh > _LONGEST_PHALANX * sum(arm.lengths)
 
 
 def _phalanges(tree: Tree, digit: list[int]) -> list[int]:

@@ -19,7 +19,7 @@ _ROLES = {
     "toe": "toe|ball|つま先",
     "thumb": "thumb|thm|親指",
     "twist": "twist|roll|捩",
-    "helper": r"ctrl|control|\b(ik|fk|mch|pole|target|dummy|helper|socket|slot|hook|end|nub|site|leaf|tip)\b",
+    "helper": r"ctrl|control|(slot|socket)\b|\b(ik|fk|mch|pole|target|dummy|helper|hook|end|nub|site|leaf|tip)\b",
     "other": "hair|skirt|tail|wing|cape|cloak|cloth|coat|breast|weapon|sword|shield|prop|髪|スカート",
 }
 _PATTERNS = {role: re.compile(pattern) for role, pattern in _ROLES.items()}
