@@ -130,6 +130,10 @@ def test_a_table_is_read_by_position_and_by_column_in_any_case(data):
     assert [table.number(row, "scale") for row in range(3)] == [1.5, 16, None]
 
 
+def test_no_break_spaces_from_a_web_page_separate_cells():
+    assert Table("2DA V2.0\n\xa0\nA\xa0B\n0\xa0a \xa0b".encode(), "t.2da").text(0, "B") == "b"
+
+
 def test_a_default_answers_for_a_missing_row_or_column_but_not_an_empty_cell():
     table = Table(two_da([{"A": ""}], default="x"), "t.2da")
     assert [table.text(0, "A"), table.text(0, "B"), table.text(5, "A")] == ["", "x", "x"]

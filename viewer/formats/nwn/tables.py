@@ -6,7 +6,7 @@ from viewer.model import ModelError, limits
 from viewer.resources.resolver import Resolver
 from viewer.resources.text import decode_text
 
-_CELL = re.compile(r'"([^"]*)"?|([^ \t"][^ \t]*)')
+_CELL = re.compile(r'"([^"]*)"?|([^\s"]\S*)')
 
 
 class Table:
@@ -16,7 +16,7 @@ class Table:
         self.name = name
         text = decode_text(data)
         limits.check("records", max(text.count("\n"), text.count("\r")), f"the lines of {name}")
-        lines = [line for line in re.split(r"[\r\n]+", text) if line.strip(" \t\0\x1a")]
+        lines = [line for line in re.split(r"[\r\n]+", text) if line.strip(" \t\xa0\0\x1a")]
         if not lines or lines[0].upper().split(None, 2)[:2] != ["2DA", "V2.0"]:
             raise ModelError(f"not a 2DA V2.0 table (it starts {data[:12]!r}); copy it again", where=name)
         default = re.match(r"(?i)\s*DEFAULT\s*:(.*)", lines[1]) if len(lines) > 1 else None

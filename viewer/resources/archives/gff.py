@@ -2,7 +2,7 @@
 
 import struct
 from collections.abc import Container, Mapping
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, cast
 
 from viewer.model import ModelError, limits
 from viewer.resources.text import decode_text
@@ -115,14 +115,10 @@ class _Reader:
 
     def _value(self, kind: int, data: bytes, depth: int) -> Value:
         at = int.from_bytes(data, "little")
-        if kind in _INLINE or kind in _WIDE:
-            number: int | float
-            (number,) = (
-                self._unpack("field data", at, _WIDE[kind])
-                if kind in _WIDE
-                else struct.unpack_from(_INLINE[kind], data)
-            )
-            return number
+        if kind in _INLINE:
+            return cast(float, struct.unpack_from(_INLINE[kind], data)[0])
+        if kind in _WIDE:
+            return cast(float, self._unpack("field data", at, _WIDE[kind])[0])
         if kind == _STRING:
             return decode_text(self._counted(at, 4))
         if kind == _RESREF:
