@@ -26,7 +26,7 @@ def run(args: argparse.Namespace) -> int:
     titles = entry_titles(args.path, searched, args.encoding)
     if args.json:
         blueprints = [{"entry": entry, **title._asdict()} for entry, title in titles.items()]
-        terminal.write_json({"file": str(args.path), "entries": names, "blueprints": blueprints})
+        terminal.write_json({"file": str(args.path), "entries": names} | ({"blueprints": blueprints} if titles else {}))
     elif titles and (args.long or (sys.stdout and sys.stdout.isatty())):  # a script reads one name to a line
         width = max(map(len, titles))
         rows = {entry: f"{entry:{width}}  {kind:9}  {name}".rstrip() for entry, (kind, name) in titles.items()}
