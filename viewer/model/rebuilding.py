@@ -105,28 +105,6 @@ def replace_primitives(builder: ModelBuilder, by_node: Mapping[int, Sequence[Pri
             taken.add(node.mesh)
 
 
-def gather_meshes(builder: ModelBuilder) -> None:
-    """Hang each rigid mesh on the root, skinned to its own node, so that one branch holds them wherever the bones go.
-
-    One with morphs stays, since tracks name its node.
-    """
-    for index, node in enumerate(builder.nodes[:]):
-        if node.mesh is None or node.skin is not None or node.copies is not None or builder.meshes[node.mesh].channels:
-            continue
-        mesh = builder.meshes[node.mesh]
-        lanes = [np.ones((len(each.geometry.positions), 1)) for each in mesh.primitives]
-        primitives = [
-            replace(each, geometry=replace(each.geometry, joints=np.zeros(ones.shape, np.intp), weights=ones))
-            for each, ones in zip(mesh.primitives, lanes, strict=True)
-        ]
-        builder.meshes[node.mesh] = replace(mesh, primitives=primitives)
-        skin = builder.add_skin(node.name, np.array([index]), np.eye(4)[None])
-        builder.add_node(
-            f"{node.name} mesh", builder.root, mesh=node.mesh, skin=skin, role=node.role, visible=node.visible
-        )
-        node.mesh, node.role, node.visible = None, "", True
-
-
 def edit_dyes(builder: ModelBuilder, edit: Callable[[Dye], Dye]) -> None:
     """Pass each dye of each texture through `edit`, which may rename it or give it another default."""
 

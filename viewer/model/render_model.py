@@ -20,7 +20,7 @@ from viewer.model.materials import Image, Material
 from viewer.model.meshes import Mesh, VertexBlock, Vertices
 from viewer.model.optics import Lens, Light
 from viewer.model.report import Report
-from viewer.model.scene_graph import DetailLevel, Node, Placement, RestPose, Skin, Space, Variant
+from viewer.model.scene_graph import PIECE_ROLE, WORN_ROLE, DetailLevel, Node, Placement, RestPose, Skin, Space, Variant
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -84,6 +84,16 @@ class RenderModel:
         """The layers of its textures that an instance can colour."""
         named = {dye.name: dye for image in self.images if isinstance(image, DyedImage) for dye in image.dyes}
         return Collection("dye", named.values())
+
+    @cached_property
+    def pieces(self) -> dict[int, list[int]]:
+        """What people show and hide as one, such as a helmet: for the node that holds each, the nodes of its meshes."""
+        pieces = {}
+        for holder in (node for node in self.nodes if node.role == PIECE_ROLE):
+            branch, worn = self.hierarchy.branches([holder.index]), WORN_ROLE.format(holder.name)
+            nodes = (self.nodes[placed.node] for placed in self.placements)
+            pieces[holder.index] = [node.index for node in nodes if node.index in branch or node.role == worn]
+        return pieces
 
     @cached_property
     def triangle_count(self) -> int:

@@ -12,6 +12,8 @@ from viewer.model.meshes import Mesh
 
 IDENTITY_JOINT = -1  # in a skin's joints: tied to no node, so its share of a vertex stays put
 SHADOW_ROLE = "shadow"  # a node with this role casts a shadow even while it is hidden
+PIECE_ROLE = "piece"  # a node with this role holds something that people show and hide as one, such as a helmet
+WORN_ROLE = "part of {}"  # a mesh of the piece so named, which may hang on the wearer's bones
 
 Axis = Literal["+x", "-x", "+y", "-y", "+z", "-z"]
 
@@ -90,7 +92,7 @@ class Node:
     camera: int | None  # in `RenderModel.cameras`
     light: int | None  # in `RenderModel.lights`
     emitter: int | None  # in `RenderModel.emitters`
-    role: str  # for people: what a mesh that is hidden at rest is for, such as "walkmesh"
+    role: str  # for people: what a mesh that is hidden at rest is for, such as "walkmesh", or a role above
     only_in: frozenset[int | None] | None  # the variants that have its mesh (None: the default set), or None for all
     level: int | None  # the detail level that has its mesh, or None for all
     child_indices: tuple[int, ...] = field(repr=False)

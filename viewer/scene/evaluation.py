@@ -132,20 +132,6 @@ def hidden_nodes(model: RenderModel, marks: Mapping[int, bool], *, isolated: boo
     return frozenset(np.flatnonzero(hidden[nearest]).tolist())
 
 
-def _hidden_skins(model: RenderModel, marks: Mapping[int, bool]) -> Iterator[int]:
-    """The skinned meshes of a hidden branch, such as a cloak, whose joints lie outside it and so cannot hide them."""
-    if all(marks.values()):
-        return
-    marked = np.isin(np.arange(len(model.nodes)), list(marks))
-    above = model.hierarchy.nearest_ancestors(marked)
-    for placed in model.placements:
-        mark = placed.node if marked[placed.node] else int(above[placed.node])
-        if placed.skin and not marks.get(mark, True) and mark not in placed.skin.joints:
-            branch = model.hierarchy.with_descendants(np.arange(len(marked)) == mark)
-            if not branch[placed.skin.joints[placed.skin.joints >= 0]].all():
-                yield placed.node
-
-
 def _place_of(described: ObjectDescription) -> object:
     return described.parent, described.bone, described.worn, described.offset
 
@@ -196,8 +182,10 @@ def _set_up(one: SceneObject, described: ObjectDescription) -> None:
     instance.release()
     for node, held in find.keyed(model.nodes, described.bones):
         instance.override(node, held.get("translation"), held.get("rotation"), held.get("scale"))
-    for node in _hidden_skins(model, marks):
-        instance.set_visible(node, False)
+    # A worn piece follows its wearer's bones, so hiding its branch is not enough.
+    for node in (node for top, shown in marks.items() if not shown for node in model.pieces.get(top, ())):
+        if not marks.get(node):
+            instance.set_visible(node, False)
     for node, shown in find.keyed(model.nodes, described.meshes):
         instance.set_visible(node, shown)
     for material, mode in find.keyed(model.materials, described.alpha_modes):

@@ -208,7 +208,7 @@ def test_a_cloak_follows_the_bones_moves_its_own_and_hides_what_its_row_says(gam
     assert not any(clip.ready for clip in model.clips)
     assert models(model, found=False) == {"pme0_shor001"} and "wing" not in models(model, found=True)
     assert_at(model, "cloth", (0, 0, 5), clip="jump", time=0.5)
-    assert_at(model, "clasp mesh", (0, 0, 6), clip="jump", time=0.5)
+    assert_at(model, "clasp", (0, 0, 6), clip="jump", time=0.5)
     assert {material.textures["base_color"].image.name for material in model.materials} == {"cloak_011"}
     assert model.dyes["cloak cloth 1"].default == 3
 

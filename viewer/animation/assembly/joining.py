@@ -14,6 +14,7 @@ from viewer.maths import Floats
 from viewer.model import IDENTITY_JOINT, Clip, ModelBuilder, RenderModel, Track, limits
 from viewer.model.drafts import ClipDraft, NodeDraft, SkinDraft
 from viewer.model.rebuilding import drop_variants, edit_primitives, include_report, keep_level, reopened, tracks_of
+from viewer.model.scene_graph import PIECE_ROLE, WORN_ROLE
 
 _TABLES = ("meshes", "skins", "materials", "cameras", "lights", "emitters")
 _NODE_FIELDS = {"mesh": "meshes", "skin": "skins", "camera": "cameras", "light": "lights", "emitter": "emitters"}
@@ -33,6 +34,7 @@ class Member:
     in_step: bool = False  # within each of those it plays its own of the same name, and `clip` only if it has none
     fit: Fit | None = None  # how it is worn, in place of `skeleton_fit`
     pose: Pose | None = None  # for the assembly's `pose_clip`
+    piece: bool = False  # whether it is one of the assembly's `pieces`
     edited: ModelBuilder | None = None  # `reopened(model)`, changed but not renumbered; assembling uses it up
 
 
@@ -125,7 +127,14 @@ def _join(builder: ModelBuilder, member: Member, host: RenderModel, hosts: _Join
         matrix, led = placement(model, host, member.bone, member.offset), {}
     taken = {node.name for node in builder.nodes}
     own_names = {node.name for node in guest.nodes}
-    holder = builder.add_node(_unique(name, "object", taken | own_names), base.node, matrix=matrix @ base.matrix)
+    holder_name = _unique(name, "object", taken | own_names)
+    holder = builder.add_node(
+        holder_name, base.node, matrix=matrix @ base.matrix, role=PIECE_ROLE if member.piece else ""
+    )
+    if member.piece and member.worn:
+        for node in guest.nodes:
+            if node.mesh is not None and not node.role:
+                node.role = WORN_ROLE.format(holder_name)
 
     # A bone that is the host's needs a node only to carry something, or to correct what rides on it.
     riders = {node.parent for index, node in enumerate(guest.nodes) if index not in led}

@@ -50,6 +50,8 @@ class Line(NamedTuple):
 def describe(instance: ModelInstance, row: Row) -> list[Line]:
     model = instance.model
     match row.kind:
+        case "piece":
+            return _piece(instance, row.item)
         case "mesh":
             placed = model.placements[row.item]
             return _placement(model, placed) + _mesh(model, placed.mesh, instance.variant)
@@ -158,8 +160,16 @@ def dye_colours(dye: Dye) -> Pixels:
     return dye.ramps[:, _SWATCH_SHADE, :3]
 
 
-def _dyes(instance: ModelInstance, material: Material) -> list[Line]:
-    images = (texture.image for texture in material.textures.values())
+def _piece(instance: ModelInstance, holder: int) -> list[Line]:
+    model = instance.model
+    drawn = (model.nodes[node].mesh for node in model.pieces[holder] if model.rest.visible[node])
+    meshes = [mesh for mesh in drawn if mesh]
+    materials = [model.materials[part.material_in(instance.variant)] for mesh in meshes for part in mesh.parts]
+    return [Line("Triangles", f"{sum(mesh.triangle_count for mesh in meshes):,}"), *_dyes(instance, materials)]
+
+
+def _dyes(instance: ModelInstance, materials: list[Material]) -> list[Line]:
+    images = (texture.image for material in materials for texture in material.textures.values())
     dyes = {dye.name: dye for image in images if isinstance(image, DyedImage) for dye in image.used_dyes()}
     lines = [Line("Colours", "for the whole model", heading=True)] if dyes else []
     for name, dye in dyes.items():
@@ -204,7 +214,7 @@ def _material(instance: ModelInstance, index: int) -> list[Line]:
         lines.append(Line("Writes depth", "no"))
     if not material.casts_shadow:
         lines.append(Line("Casts shadow", "no"))
-    lines += _dyes(instance, material)
+    lines += _dyes(instance, [material])
     if material.textures:
         lines.append(Line("Textures", str(len(material.textures)), heading=True))
     for slot, texture in material.textures.items():

@@ -1,5 +1,6 @@
 """The Scene tab's list as plain values: its rows, its filter, and the row being inspected."""
 
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from viewer.app.ui.wording import matches, name_or_number
@@ -7,12 +8,12 @@ from viewer.model import Placement, RenderModel
 from viewer.model.name_matching import labels
 from viewer.words import counted
 
-Kind = Literal["heading", "mesh", "unplaced", "material", "skin", "light", "camera", "emitter"]
+Kind = Literal["heading", "piece", "mesh", "unplaced", "material", "skin", "light", "camera", "emitter"]
 
 
 class Row(NamedTuple):
     kind: Kind
-    item: int  # in the model's list of that kind; for "mesh", in its placements
+    item: int  # in the model's list of that kind; for "mesh", in its placements; for "piece", in its nodes
     label: str
     detail: str = ""
     node: int | None = None  # what choosing the row selects
@@ -67,6 +68,12 @@ class Outline:
         known = labels(self._model.nodes)
         return {known[other]: node in (None, other) for other in self._by_node}
 
+    def without_pieces(self, branches: Mapping[str, bool]) -> dict[str, bool]:
+        """`ObjectDescription.branches` with no piece hidden."""
+        known = labels(self._model.nodes)
+        pieces = {known[row.item] for row in self._sections["Pieces"]}
+        return {label: shown for label, shown in branches.items() if shown or label not in pieces}
+
     def _used_in(self, variant: int | None) -> set[int]:
         meshes = {placed.mesh for placed in self._model.placements}
         return {part.material_in(variant) for mesh in meshes for part in mesh.parts}
@@ -88,6 +95,7 @@ def _sections(model: RenderModel) -> dict[str, list[Row]]:
         return Row(kind, index, name_or_number(name, kind, index), detail, node)
 
     return {
+        "Pieces": [row("piece", node, model.nodes[node].name, "", node) for node in model.pieces],
         "Meshes": meshes,
         "Materials": [
             row("material", n, material.name, counted(len(material.textures), "texture") if material.textures else "")

@@ -1,4 +1,4 @@
-"""The model's meshes, materials, skins, lights and cameras, above an inspector for the chosen one."""
+"""The model's pieces, meshes, materials, skins, lights and cameras, above an inspector for the chosen one."""
 
 from functools import partial
 
@@ -19,6 +19,7 @@ from viewer.app.ui.theme import Icon
 from viewer.model.name_matching import labels
 
 _ICONS = {
+    "piece": Icon.MESH,
     "mesh": Icon.MESH,
     "unplaced": Icon.MESH,
     "skin": Icon.BONE,
@@ -56,7 +57,8 @@ class ScenePanel:
             fitting = max(int(_LIST_SHARE * imgui.get_content_region_avail().y / theme.ROW), 3)
             height = min(max(len(outline.rows), 1), fitting) * theme.ROW
         with lists.Scrolling("scene:list", len(outline.rows), (document, outline.query), height) as numbers:
-            inputs = (outline.query, focus, state.selection.node, instance.variant, instance.pose.visible.tobytes())
+            shown = (instance.variant, instance.pose.visible.tobytes(), instance.hidden_bones)
+            inputs = (outline.query, focus, state.selection.node, *shown)
             lists.draw_rows(self._at_rest(document), numbers, inputs, partial(_draw_row, state, instance, outline))
             if not outline.rows:
                 widgets.text("Nothing matches", theme.DIM)
@@ -87,11 +89,13 @@ def _draw_header(state: State, outline: Outline) -> None:
     outline.filter(widgets.filter_field("scene:filter", outline.query, width))
     imgui.same_line(left + width + 4)
     if widgets.icon_button("scene:show-all", Icon.EYE, "Show all meshes", size=theme.ROW):
-        state.change(meshes=outline.showing(None))
+        state.change(meshes=outline.showing(None), branches=outline.without_pieces(state.subject.branches))
     imgui.same_line(0, 4)
     tip = "Show and hide meshes as the file does"
-    if widgets.icon_button("scene:reset", Icon.RESET, tip, enabled=bool(state.subject.meshes), size=theme.ROW):
-        state.change(meshes={})
+    branches = outline.without_pieces(state.subject.branches)
+    changed = bool(state.subject.meshes) or branches != state.subject.branches
+    if widgets.icon_button("scene:reset", Icon.RESET, tip, enabled=changed, size=theme.ROW):
+        state.change(meshes={}, branches=branches)
 
 
 def _draw_row(state: State, instance: ModelInstance, outline: Outline, number: int) -> None:
@@ -100,11 +104,12 @@ def _draw_row(state: State, instance: ModelInstance, outline: Outline, number: i
     if row.kind == "heading":
         lists.paint_heading(lists.item(f"scene:{row.label}")[0], row.label, row.detail)
         return
-    node = row.node if row.kind == "mesh" else None
+    node = row.node if row.kind in ("mesh", "piece") else None
     width = imgui.get_content_region_avail().x - (0 if node is None else theme.ROW)
     place, clicked = lists.item(f"scene:{row.kind}:{row.item}", width=width)
     colour, detail = theme.TEXT, row.detail
-    shown = node is not None and bool(instance.pose.visible[node])
+    is_piece = row.kind == "piece"
+    shown = node is not None and (node not in instance.hidden_bones if is_piece else bool(instance.pose.visible[node]))
     if node is not None and not shown:
         at_rest = instance.model.nodes[node].role or "hidden at rest"
         colour, detail = theme.DIM, "hidden" if instance.model.rest.visible[node] else at_rest
@@ -131,8 +136,8 @@ def _draw_row(state: State, instance: ModelInstance, outline: Outline, number: i
     if node is not None:
         imgui.same_line(0, 0)
         icon, tip = (Icon.EYE, "Hide") if shown else (Icon.HIDDEN, "Show")
-        if widgets.icon_button(f"scene:eye:{row.item}", icon, tip, size=theme.ROW):
-            state.hold("meshes", {labels(instance.model.nodes)[node]: not shown})
+        if widgets.icon_button(f"scene:{'piece-eye' if is_piece else 'eye'}:{row.item}", icon, tip, size=theme.ROW):
+            state.hold("branches" if is_piece else "meshes", {labels(instance.model.nodes)[node]: not shown})
 
 
 def _draw_title(state: State, outline: Outline, row: Row) -> None:

@@ -17,7 +17,7 @@ from viewer.maths import transforms
 from viewer.model import ModelBuilder, ModelError, RenderModel
 from viewer.model.dyes import Dye
 from viewer.model.errors import PastLimit
-from viewer.model.rebuilding import edit_dyes, edit_tracks, gather_meshes, reopened
+from viewer.model.rebuilding import edit_dyes, edit_tracks, reopened
 
 
 def assemble_pieces(pieces: Sequence[Piece], request: Request) -> None:
@@ -81,11 +81,9 @@ def _node(model: RenderModel, name: str) -> int | None:
 def _member(piece: Piece, model: RenderModel, host: RenderModel, parent: int) -> Member:
     """On a body with clips, a piece plays its own of the same name, and otherwise its idle."""
     idle = None if model.preferred_clip is None else model.clips[model.preferred_clip]
-    member = Member(model, piece.name, parent, clip=idle, in_step=bool(host.clips))
+    member = Member(model, piece.name, parent, clip=idle, in_step=bool(host.clips), piece=piece.within is None)
     if piece.worn:
-        edited = reopened(model)
-        gather_meshes(edited)
-        return replace(member, worn=True, fit=namesake_fit(model, host), edited=edited)
+        return replace(member, worn=True, fit=namesake_fit(model, host))
     if (bone := _node(host, piece.node) if piece.node else None) is None:
         return member
     # In the game a piece takes its node's scale, which a prop does not.
