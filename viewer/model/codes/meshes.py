@@ -145,7 +145,7 @@ _CODES = (
         "vertex-cache-ignored",
         "warning",
         "Vertex cache not played",
-        "An FBX vertex cache is not played.",
+        "An FBX vertex cache, or a USD mesh whose faces change over time, is not played.",
         "Export a skin or blend shapes.",
     ),
 )
