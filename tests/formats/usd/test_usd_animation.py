@@ -97,3 +97,14 @@ def test_a_rigid_skin_with_its_own_joint_order_and_an_in_between(tmp_path):
         expected = turned(POINTS + np.array([3, 0, 0]), 45 * time) + np.array([2, 0, 0])
         expected[2, 2] = lift
         assert corners(model, time) == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_point_instancer_moves_its_instances(tmp_path):
+    body = f"""def PointInstancer "I" {{
+        rel prototypes = </I/M>
+        int[] protoIndices = [0]
+        point3f[] positions.timeSamples = {{10: [(0, 0, 0)], 30: [(0, 0, 8)]}}
+        def Mesh "M" {{ {TRIANGLE}
+        }}
+    }}"""
+    assert corners(load(tmp_path, body), 0.5) == pytest.approx(POINTS + np.array([0, 0, 2]))

@@ -82,3 +82,12 @@ def test_camera_and_light(model):
     light = model.lights[0]
     assert light.kind == "spot"
     assert (light.intensity, light.outer_cone) == pytest.approx((3 * 2**2 * math.pi * 2**2, math.pi / 6))
+
+
+def test_a_normal_map_whose_green_points_down(tmp_path):
+    Image.new("RGB", (2, 2), (100, 60, 230)).save(tmp_path / "t.png")
+    text = STAGE.replace("color3f inputs:diffuseColor", "normal3f inputs:normal")
+    text = text.replace("(1, 1, -1, 1)", "(2, -2, 2, 1)").replace("(0, 0, 1, 0)", "(-1, 1, -1, 0)")
+    (tmp_path / "stage.usda").write_text(text)
+    normals = viewer.load(tmp_path / "stage.usda").materials["L"].textures["normal"]
+    assert normals.image.pixels()[0, 0, :3].tolist() == [100, 255 - 60, 230]

@@ -1,7 +1,7 @@
 """UsdPreviewSurface, as our one material."""
 
-from dataclasses import replace
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from pxr import Usd, UsdShade
@@ -16,7 +16,8 @@ from viewer.model.materials import AlphaMode, Slot
 _ROUGHNESS, _METALLIC = 1, 2  # channels of the packed map
 
 
-class Binding(NamedTuple):
+@dataclass(frozen=True)
+class Binding:
     index: int | None = None  # of the builder's material; None if there is none that can be drawn
     uv_names: tuple[str, ...] = ()  # the primvar of each UV set
     color_name: str = ""  # the primvar that gives the diffuse colour
@@ -111,6 +112,7 @@ class _Surface:
         masked = self._shader.number("opacityThreshold", 0.0) > 0
         mode: AlphaMode = "opaque" if not cutout and opacity == 1 else "mask" if masked else "blend"
         reader = self._shader.source("diffuseColor")
+        color: Floats
         if reader and reader.id.startswith("UsdPrimvarReader"):
             self.color_name, color = str(reader.value("varname") or ""), np.ones(3)
         else:

@@ -89,7 +89,9 @@ class Textures:
         wraps = [str(shader.value(name)) for name in ("wrapS", "wrapT")]
         if "black" in wraps:
             report.add(APPROXIMATED, where, "a texture's black border is drawn as its edge")
-        reader, turn, scale, shift = shader.source("st"), 0.0, np.ones(2), np.zeros(2)
+        reader, turn = shader.source("st"), 0.0
+        scale: Floats = np.ones(2)
+        shift: Floats = np.zeros(2)
         if reader and reader.id == "UsdTransform2d":
             turn = math.radians(reader.number("rotation", 0.0))
             scale, shift = reader.numbers("scale", 1.0, 1.0), reader.numbers("translation", 0.0, 0.0)
