@@ -42,13 +42,14 @@ class Instancer:
         matrices: Floats = array(found, np.float64).reshape(-1, 4, 4)
         return matrices
 
-    def moves(self) -> bool:
-        """Whether its instances move, or anything in their prototypes may."""
+    def needs_nodes(self) -> bool:
+        """Whether copies of meshes will not do: something moves, or a prototype holds more than meshes."""
         inside = (
             Usd.PrimRange(each, Usd.TraverseInstanceProxies(Usd.PrimIsActive)) for each in self.prototypes if each
         )
         return len(self.times) > 1 or any(
-            prim.GetTypeName() == "Skeleton"
+            prim.GetTypeName() in ("Skeleton", "Camera")
+            or prim.HasAPI("LightAPI")
             or any(each.ValueMightBeTimeVarying() for each in prim.GetAuthoredAttributes())
             for prims in inside
             for prim in prims

@@ -86,7 +86,7 @@ class Layers:
         message = re.sub(r"Error in '.*?' at line \d+ in file \S+ : ", "", message)
         for folder in (self._folder.resolve(), self._folder):
             message = message.replace(str(folder), ".").replace(folder.as_posix(), ".")
-        message = re.sub(r"@anon:[^@]*@", "the stage", message)
+        message = re.sub(r",?@anon:[^@]*@", "", message)
         message = re.sub(r"\.[\\/](?:given-)?(\d+)\.usd[ac]", named, message)
         return " ".join(message.split()).strip("'")[:300]
 

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from pxr import UsdGeom, UsdShade
+from pxr import UsdGeom, UsdShade, UsdSkel
 
 from viewer.formats.frames import frame_channels, frame_tracks
 from viewer.formats.usd.materials import Materials
@@ -42,7 +42,7 @@ class Meshes:
         subsets = [subset for subset in subsets if subset.GetElementTypeAttr().Get() == "face"]
         bindings = [self._materials.bind(each, two_sided) for each in (prim, *(one.GetPrim() for one in subsets))]
         key = prim.GetPath()
-        if prim.IsInstanceProxy() and not any(name.startswith("Skel") for name in prim.GetAppliedSchemas()):
+        if prim.IsInstanceProxy() and not UsdSkel.Root.Find(prim):
             inherited = UsdGeom.PrimvarsAPI(prim.GetParent()).FindInheritablePrimvars()
             key = (
                 prim.GetPrimInPrototype().GetPath(),
@@ -50,16 +50,14 @@ class Meshes:
                 tuple((primvar.GetName(), str(primvar.Get(time))) for primvar in inherited),
             )
         if key not in self._shared:
-            self._shared[key] = self._read(prim, subsets, bindings, two_sided)
+            self._shared[key] = self._read(prim, subsets, bindings)
         mesh, skin = self._shared[key]
         if mesh in self._frames:
             first, times = self._frames[mesh]
             self._stage.tracks += frame_tracks(node, range(first, first + len(times)), times)
         return mesh, skin
 
-    def _read(
-        self, prim: Any, subsets: list[Any], bindings: list[Any], two_sided: bool
-    ) -> tuple[int | None, int | None]:
+    def _read(self, prim: Any, subsets: list[Any], bindings: list[Any]) -> tuple[int | None, int | None]:
         surface = Surface(self._stage, prim)
         if not len(surface.elements):
             return None, None
@@ -79,7 +77,7 @@ class Meshes:
                 continue
             material, colors = binding.index, None
             if material is None:
-                material, colors = self._display(spread("displayColor", 3), spread("displayOpacity", 1), two_sided)
+                material, colors = self._display(spread("displayColor", 3), spread("displayOpacity", 1))
             elif binding.color_name:
                 colors = spread(binding.color_name, 3)
             uvs = [spread(name, 2) for name in binding.uv_names or _uv_names(prim)]
@@ -95,23 +93,22 @@ class Meshes:
             self._frames[mesh] = len(channels), np.array(list(frames))
         return mesh, deformation.skin if deformation else None
 
-    def _display(
-        self, colors: "Floats | None", opacities: "Floats | None", two_sided: bool
-    ) -> "tuple[int | None, Floats | None]":
+    def _display(self, colors: "Floats | None", opacities: "Floats | None") -> "tuple[int, Floats | None]":
         """The material of faces that have none bound, and their corners' colours if those differ."""
         given = colors if colors is not None else opacities
         if given is None:
-            return self._plain((0.8, 0.8, 0.8, 1.0), False, True) if two_sided else None, None
+            return self._plain((0.8, 0.8, 0.8, 1.0), False), None
         rgba = np.ones((len(given), 4))
         rgba[:, :3] = 0.8 if colors is None else colors
         rgba[:, 3:] = 1 if opacities is None else opacities
         blended = bool((rgba[:, 3] < 1).any())
         if (rgba == rgba[0]).all():
-            return self._plain(tuple(rgba[0].tolist()), blended, two_sided), None
-        return self._plain((1.0, 1.0, 1.0, 1.0), blended, two_sided), rgba
+            return self._plain(tuple(rgba[0].tolist()), blended), None
+        return self._plain((1.0, 1.0, 1.0, 1.0), blended), rgba
 
-    def _add_plain(self, color: tuple[float, float, float, float], blended: bool, two_sided: bool) -> int:
-        material = Material("displayColor", base_color=color, metallic=0.0, roughness=0.5, double_sided=two_sided)
+    def _add_plain(self, color: tuple[float, float, float, float], blended: bool) -> int:
+        """Two-sided, as usdview draws it: geometry with no material is seldom wound for a renderer that culls."""
+        material = Material("displayColor", base_color=color, metallic=0.0, roughness=0.5, double_sided=True)
         return self._stage.builder.add_material(replace(material, alpha_mode="blend") if blended else material)
 
 
@@ -153,8 +150,9 @@ def _target(target: MorphTarget, points: Ints) -> MorphTarget:
     """A target over the prim's points, as one over vertices that stand at the sorted `points`."""
     rows, vertices = points, None
     if target.vertices is not None:
-        starts, ends = (np.searchsorted(points, target.vertices, side) for side in ("left", "right"))
-        counts = ends - starts
+        moved = np.asarray(target.vertices)
+        starts = points.searchsorted(moved)
+        counts = points.searchsorted(moved, "right") - starts
         rows = np.arange(len(counts)).repeat(counts)
         vertices = starts[rows] + np.arange(len(rows)) - (counts.cumsum() - counts)[rows]
     positions, normals = (

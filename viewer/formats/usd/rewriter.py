@@ -65,7 +65,7 @@ class Rewriter:
             self._repoint(layer, number)
             layer.Export(target)
         except (Tf.ErrorException, TypeError, UnicodeError) as error:
-            ask("failed", number, str(error))
+            ask("failed", number, getattr(error.args[-1], "commentary", str(error)))
             layer = Sdf.Layer.CreateAnonymous(".usda")
             layer.Export(target)
         return layer
@@ -192,4 +192,5 @@ def _template(clips: dict[str, Any]) -> Iterator[tuple[float, str]]:
 
 
 if __name__ == "__main__":
+    sys.setrecursionlimit(100_000)  # a hierarchy may be any depth
     Rewriter(Path(sys.argv[1])).run()

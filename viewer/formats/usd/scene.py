@@ -85,7 +85,7 @@ class _Walk:
             if node.mesh is None:
                 node.copies = None
             else:
-                indices = sum(np.size(each.indices) for each in self._builder.meshes[node.mesh].primitives)
+                indices = sum(np.asarray(each.indices).size for each in self._builder.meshes[node.mesh].primitives)
                 drawn += indices * (1 if node.copies is None else len(node.copies))
                 limits.check("indices", drawn, str(prim.GetPath()))
 
@@ -151,12 +151,12 @@ class _Walk:
         )
 
     def _instances(self, prim: Any, context: _Context) -> list[tuple[Any, _Context]]:
-        """Still instances are copies of their prototype's meshes. If anything moves, each has nodes of its own."""
+        """Instances are copies of their prototype's meshes where that will do, or else each has nodes of its own."""
         if prim.GetPath() in context.instancers:
             raise ModelError("a point instancer is among its own prototypes")
         context = replace(context, instancers=(*context.instancers, prim.GetPath()))
         instancer = instancers.Instancer(self._stage, prim)
-        if context.copies is None and instancer.moves():
+        if context.copies is None and instancer.needs_nodes():
             self._grow(len(instancer.shown), prim.GetPath())
             placed, nodes = [], []
             for index in instancer.shown.tolist():

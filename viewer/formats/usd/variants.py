@@ -1,5 +1,6 @@
 """Variant selections as entries: `set=variant` or `/prim/set=variant`, and several joined by commas."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -30,17 +31,16 @@ def choose(stage: Stage) -> None:
     for choice in made:
         _select(stage.usd, choice)
     # The window picks one entry at a time, so each further selection is also offered on top of those made.
+    sets: dict[str, set[tuple[Any, str]]] = defaultdict(set)  # those that each choice selects in
+    for prim, choice in _offers(stage.usd):
+        sets[choice].add((prim.GetPath(), choice.partition("=")[0]))
     further = [
-        ",".join([*(kept for kept in made if _set_of(kept) != _set_of(choice)), choice])
-        for choice in choices(stage.usd)
+        ",".join([*(kept for kept in made if kept not in sets or not sets[kept] <= sets[choice]), choice])
+        for choice in sets
         if choice not in made
     ]
     builder.entry, builder.entry_kind = ",".join(made), "variant"
     builder.entries = tuple(dict.fromkeys([*listed, builder.entry, *further]))
-
-
-def _set_of(choice: str) -> str:
-    return choice.partition("=")[0]
 
 
 def _offers(usd: Any) -> Iterator[tuple[Any, str]]:
