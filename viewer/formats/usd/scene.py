@@ -62,6 +62,11 @@ def _nothing(stage: Stage) -> ModelError:
     return ModelError("the stage defines nothing to show; open the layer that uses this one")
 
 
+def _places_nothing(prim: Any) -> bool:
+    """Whether it is a mere folder, such as one of materials."""
+    return all(each.GetTypeName() in ("", "Scope", *_SERVING) for each in Usd.PrimRange(prim, _CHILDREN))
+
+
 class _Walk:
     def __init__(self, stage: Stage) -> None:
         self._stage, self._builder, self._report = stage, stage.builder, stage.report
@@ -106,7 +111,7 @@ class _Walk:
     def _place(self, prim: Any, above: _Context) -> list[tuple[Any, _Context]]:
         """Add a prim's node, and give the prims that hang on it."""
         stage, kind, path = self._stage, prim.GetTypeName(), prim.GetPath()
-        if kind in _SERVING:
+        if kind in _SERVING or _places_nothing(prim):
             return []
         if kind and not prim.IsA(UsdGeom.Imageable):
             self._report.add("prim-ignored", str(path), f"{kind} prims are not read")
