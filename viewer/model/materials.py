@@ -1,4 +1,4 @@
-"""One material model for every format: metallic-roughness or unlit. Colours are linear."""
+"""One material model for every format: metallic-roughness, unlit or toon. Colours are linear."""
 
 import threading
 from collections.abc import Callable, Mapping
@@ -11,6 +11,7 @@ from viewer.model.errors import NO_MEMORY, ModelError
 from viewer.model.report import Report
 
 Wrap = Literal["repeat", "clamp", "mirror"]
+Shading = Literal["pbr", "unlit", "toon"]
 AlphaMode = Literal["opaque", "mask", "blend"]
 # How a part in alpha mode "blend", of colour S and alpha a, meets the colour D behind it.
 Blend = Literal[
@@ -34,6 +35,17 @@ Slot = Literal[
     "specular_color",
     "transmission",
     "shine",
+    "diffuse_transmission",
+    "diffuse_transmission_color",
+    "thickness",
+    "clearcoat",
+    "clearcoat_roughness",
+    "clearcoat_normal",
+    "sheen_color",
+    "sheen_roughness",
+    "iridescence",
+    "iridescence_thickness",
+    "anisotropy",
 ]
 
 
@@ -106,6 +118,8 @@ class Texture:
 
 @dataclass(frozen=True, eq=False)
 class Material:
+    """Each number has a row in `material_parameters`, and means what it does in glTF."""
+
     name: str = ""
     unlit: bool = False
     base_color: tuple[float, float, float, float] = (1.0, 1.0, 1.0, 1.0)
@@ -132,6 +146,28 @@ class Material:
     shine_added: bool = False  # added to the surface, or else mixed with it
     shine_mirrors: bool = False  # the colour texture's alpha is then no opacity: the layer shows by 1 - alpha
     textures: Mapping[Slot, Texture] = field(default_factory=dict)
+    diffuse_transmission: float = 0.0
+    diffuse_transmission_color: tuple[float, float, float] = (1.0, 1.0, 1.0)
+    thickness: float = 0.0  # in the mesh's space; 0 is a thin wall
+    attenuation_distance: float = 0.0  # in world space; 0 absorbs nothing
+    attenuation_color: tuple[float, float, float] = (1.0, 1.0, 1.0)
+    dispersion: float = 0.0  # 20 / the Abbe number
+    clearcoat: float = 0.0
+    clearcoat_roughness: float = 0.0
+    clearcoat_normal_scale: float = 1.0
+    sheen_color: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    sheen_roughness: float = 0.0
+    iridescence: float = 0.0
+    iridescence_ior: float = 1.3
+    iridescence_thickness_min: float = 100.0  # nanometres, where the thickness texture is 0
+    iridescence_thickness_max: float = 400.0
+    anisotropy: float = 0.0
+    anisotropy_rotation: float = 0.0  # radians, counter-clockwise from the tangent
+    toon: bool = False  # `unlit` then says what a reader without toon shading falls back on
+
+    @property
+    def shading(self) -> Shading:
+        return "toon" if self.toon else "unlit" if self.unlit else "pbr"
 
 
 # For parts that name no material: #B4B8BF.

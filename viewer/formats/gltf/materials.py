@@ -11,58 +11,29 @@ from viewer.formats.gltf.document import Document
 from viewer.formats.gltf.textures import Textures
 from viewer.maths import Pixels
 from viewer.model import Image, Material, ModelBuilder, ModelError, Texture
+from viewer.model.material_parameters import PARAMETERS, TEXTURE_SLOTS, Value
 from viewer.model.materials import AlphaMode, Slot
 
 _ALPHA_MODES: dict[str, AlphaMode] = {"OPAQUE": "opaque", "MASK": "mask", "BLEND": "blend"}
 
-# Where a material keeps each thing, as the JSON pointers that animations use too.
-_PBR = "pbrMetallicRoughness"
-_SPECULAR = f"extensions/{extensions.SPECULAR}"
-_TRANSMISSION = f"extensions/{extensions.TRANSMISSION}"
 _GLOSSY = f"extensions/{extensions.SPECULAR_GLOSSINESS}"
 
-# The field of `Material` for each number, and the format's default.
-_Factors = dict[str, tuple[str, float | tuple[float, ...]]]
-_COMMON_FACTORS: _Factors = {
-    "emissiveFactor": ("emissive", (0.0, 0.0, 0.0)),
-    "alphaCutoff": ("alpha_cutoff", 0.5),
-    "normalTexture/scale": ("normal_scale", 1.0),
-    "occlusionTexture/strength": ("occlusion_strength", 1.0),
-    f"extensions/{extensions.EMISSIVE_STRENGTH}/emissiveStrength": ("emissive_strength", 1.0),
-    f"{_TRANSMISSION}/transmissionFactor": ("transmission", 0.0),
-}
-_METALLIC_FACTORS: _Factors = {
-    **_COMMON_FACTORS,
-    f"{_PBR}/baseColorFactor": ("base_color", (1.0, 1.0, 1.0, 1.0)),
-    f"{_PBR}/metallicFactor": ("metallic", 1.0),
-    f"{_PBR}/roughnessFactor": ("roughness", 1.0),
-    f"{_SPECULAR}/specularFactor": ("specular", 1.0),
-    f"{_SPECULAR}/specularColorFactor": ("specular_color", (1.0, 1.0, 1.0)),
-    f"extensions/{extensions.IOR}/ior": ("ior", 1.5),
-}
+# By the JSON pointers that animations use too: the field of `Material` for each number, and the format's default.
+_Factors = dict[str, tuple[str, Value]]
+_METALLIC_FACTORS: _Factors = {row.pointer: (row.name, row.gltf_default) for row in PARAMETERS.values() if row.key}
+_METALLIC_SLOTS: dict[str, Slot] = {row.pointer: row.name for row in TEXTURE_SLOTS.values() if row.key}
+
+# Specular-glossiness stands in for these.
+_REPLACED = ("base_color", "metallic", "roughness", "metallic_roughness", "specular", "specular_color", "ior")
 _GLOSSY_FACTORS: _Factors = {
-    **_COMMON_FACTORS,
+    **{path: factor for path, factor in _METALLIC_FACTORS.items() if factor[0] not in _REPLACED},
     f"{_GLOSSY}/diffuseFactor": ("base_color", (1.0, 1.0, 1.0, 1.0)),
     f"{_GLOSSY}/specularFactor": ("specular_color", (1.0, 1.0, 1.0)),
-}
-
-_COMMON_SLOTS: dict[str, Slot] = {
-    "normalTexture": "normal",
-    "occlusionTexture": "occlusion",
-    "emissiveTexture": "emissive",
-    f"{_TRANSMISSION}/transmissionTexture": "transmission",
-}
-_METALLIC_SLOTS: dict[str, Slot] = {
-    f"{_PBR}/baseColorTexture": "base_color",
-    f"{_PBR}/metallicRoughnessTexture": "metallic_roughness",
-    **_COMMON_SLOTS,
-    f"{_SPECULAR}/specularTexture": "specular",
-    f"{_SPECULAR}/specularColorTexture": "specular_color",
 }
 _GLOSSY_SLOTS: dict[str, Slot] = {
     f"{_GLOSSY}/diffuseTexture": "base_color",
     f"{_GLOSSY}/specularGlossinessTexture": "specular_color",
-    **_COMMON_SLOTS,
+    **{path: slot for path, slot in _METALLIC_SLOTS.items() if slot not in _REPLACED},
 }
 
 
@@ -134,7 +105,7 @@ def inside(owner: Fields, path: str) -> Fields:
     return owner
 
 
-def _factor(material: Fields, path: str, default: float | tuple[float, ...]) -> float | tuple[float, ...]:
+def _factor(material: Fields, path: str, default: Value) -> Value:
     holder, _, key = path.rpartition("/")
     owner = inside(material, holder)
     return owner.numbers(key, default) if isinstance(default, tuple) else owner.number(key, default)
