@@ -84,6 +84,7 @@ def _pointer(extension: str, key: str) -> str:
 _ANY: tuple[Shading, ...] = ("pbr", "unlit", "toon")
 _LIT: tuple[Shading, ...] = ("pbr", "toon")
 _KHR, _PBR = "KHR_materials_", "pbrMetallicRoughness/"
+MTOON = "VRMC_materials_mtoon"
 _POSITIVE, _REAL = (0.0, inf), (-inf, inf)
 _FLAT = (128, 128, 255, 255)
 
@@ -102,6 +103,8 @@ FEATURES: dict[str, Feature] = {
     "sheen": Feature(_KHR + "sheen", "sheen_color"),
     "iridescence": Feature(_KHR + "iridescence", "iridescence"),
     "anisotropy": Feature(_KHR + "anisotropy", "anisotropy"),
+    "toon": Feature(MTOON, shadings=("toon",)),
+    "outline": Feature(MTOON, "outline_width", shadings=("toon",)),
     "shine": Feature(shadings=_ANY),
 }
 
@@ -150,6 +153,24 @@ _PARAMETERS = (
               "iridescence_thickness", "g"),
     Parameter("anisotropy", "Anisotropy", "anisotropy", "anisotropyStrength", slot="anisotropy", channels="b"),
     Parameter("anisotropy_rotation", "Anisotropy angle", "anisotropy", "anisotropyRotation", _REAL, "anisotropy", "rg"),
+    Parameter("shade_color", "Shade colour", "toon", "shadeColorFactor", slot="shade", channels="rgb", color=True),
+    Parameter("shading_shift", "Shading shift", "toon", "shadingShiftFactor", _REAL),
+    Parameter("shading_shift_scale", "Shift map scale", "toon", "shadingShiftTexture/scale", _REAL,
+              "shading_shift", "r", needs_texture=True),
+    Parameter("shading_toony", "Ramp hardness", "toon", "shadingToonyFactor"),
+    Parameter("gi_equalization", "Even ambience", "toon", "giEqualizationFactor"),
+    Parameter("matcap_color", "Matcap", "toon", "matcapFactor", _POSITIVE, "matcap", "rgb",
+              color=True, needs_texture=True),
+    Parameter("rim_color", "Rim", "toon", "parametricRimColorFactor", _POSITIVE, "rim", "rgb", color=True),
+    Parameter("rim_power", "Rim power", "toon", "parametricRimFresnelPowerFactor", _POSITIVE),
+    Parameter("rim_lift", "Rim lift", "toon", "parametricRimLiftFactor", _REAL),
+    Parameter("rim_lighting", "Rim lighting", "toon", "rimLightingMixFactor"),
+    Parameter("scroll_u", "U scroll", "toon", "uvAnimationScrollXSpeedFactor", _REAL, "uv_animation_mask", "b"),
+    Parameter("scroll_v", "V scroll", "toon", "uvAnimationScrollYSpeedFactor", _REAL, "uv_animation_mask", "b"),
+    Parameter("uv_spin", "UV spin", "toon", "uvAnimationRotationSpeedFactor", _REAL, "uv_animation_mask", "b"),
+    Parameter("outline_width", "Outline width", "outline", "outlineWidthFactor", _POSITIVE, "outline_width", "g"),
+    Parameter("outline_color", "Outline colour", "outline", "outlineColorFactor", color=True),
+    Parameter("outline_lighting", "Outline lighting", "outline", "outlineLightingMixFactor"),
     Parameter("shine_strength", "Shine", "shine", slot="shine", channels="rgb", needs_texture=True),
     Parameter("shine_color", "Shine tint", "shine", "", _POSITIVE, "shine", "rgb", color=True, needs_texture=True),
 )
@@ -179,6 +200,13 @@ _SLOTS = (
     TextureSlot("iridescence", "Iridescence", "iridescence", "iridescenceTexture", "r"),
     TextureSlot("iridescence_thickness", "Film thickness", "iridescence", "iridescenceThicknessTexture", "g"),
     TextureSlot("anisotropy", "Anisotropy", "anisotropy", "anisotropyTexture", "rgb", stand_in=(255, 128, 255, 255)),
+    TextureSlot("shade", "Shade colour", "toon", "shadeMultiplyTexture", "rgb",
+                color=True, stand_in=(170, 170, 170, 255)),
+    TextureSlot("shading_shift", "Shading shift", "toon", "shadingShiftTexture", "r", stand_in=(0, 0, 0, 255)),
+    TextureSlot("matcap", "Matcap", "toon", "matcapTexture", "rgb", color=True, stand_in=(0, 0, 0, 255)),
+    TextureSlot("rim", "Rim", "toon", "rimMultiplyTexture", "rgb", color=True),
+    TextureSlot("outline_width", "Outline width", "outline", "outlineWidthMultiplyTexture", "g"),
+    TextureSlot("uv_animation_mask", "UV animation mask", "toon", "uvAnimationMaskTexture", "b"),
 )
 # fmt: on
 
@@ -196,6 +224,8 @@ def active_features(material: Material, driven: Container[str] = ()) -> set[str]
         value = getattr(material, feature.switch) if feature.switch else 1.0
         if (max(value) if isinstance(value, tuple) else value) > 0 or feature.switch in driven:
             active.add(name)
+    if material.outline_mode == "none":
+        active.discard("outline")
     return active
 
 

@@ -12,6 +12,7 @@ from viewer.model.report import Report
 
 Wrap = Literal["repeat", "clamp", "mirror"]
 Shading = Literal["pbr", "unlit", "toon"]
+OutlineMode = Literal["none", "world", "screen"]  # its width is in metres, or a share of the picture's height
 AlphaMode = Literal["opaque", "mask", "blend"]
 # How a part in alpha mode "blend", of colour S and alpha a, meets the colour D behind it.
 Blend = Literal[
@@ -46,6 +47,12 @@ Slot = Literal[
     "iridescence",
     "iridescence_thickness",
     "anisotropy",
+    "shade",
+    "shading_shift",
+    "matcap",
+    "rim",
+    "outline_width",
+    "uv_animation_mask",
 ]
 
 
@@ -164,6 +171,26 @@ class Material:
     anisotropy: float = 0.0
     anisotropy_rotation: float = 0.0  # radians, counter-clockwise from the tangent
     toon: bool = False  # `unlit` then says what a reader without toon shading falls back on
+    # The rest is MToon's, and counts only with `toon`.
+    shade_color: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    shading_shift: float = 0.0
+    shading_shift_scale: float = 1.0  # of its texture
+    shading_toony: float = 0.9  # the ramp's hardness
+    gi_equalization: float = 0.9  # how evenly the environment lights it
+    matcap_color: tuple[float, float, float] = (1.0, 1.0, 1.0)
+    rim_color: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    rim_power: float = 5.0
+    rim_lift: float = 0.0
+    rim_lighting: float = 1.0
+    outline_mode: OutlineMode = "none"
+    outline_width: float = 0.0
+    outline_color: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    outline_lighting: float = 1.0
+    scroll_u: float = 0.0  # a second
+    scroll_v: float = 0.0
+    uv_spin: float = 0.0  # radians a second, about the middle
+    blends_with_depth: bool = False  # in alpha mode "blend", it writes depth and is drawn before those that do not
+    render_queue: int = 0  # among those that blend alike, the higher is drawn later
 
     @property
     def shading(self) -> Shading:

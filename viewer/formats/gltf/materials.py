@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from viewer.formats.fields import Fields
-from viewer.formats.gltf import extensions, vrm
+from viewer.formats.gltf import extensions, mtoon, vrm
 from viewer.formats.gltf.document import Document
 from viewer.formats.gltf.textures import Textures
 from viewer.maths import Pixels
@@ -50,12 +50,17 @@ class Materials:
         self._document = document
         self._textures = textures
         self._builder = builder
+        self._old_toons = mtoon.OldMaterials(document)
         self._roughness: dict[tuple[Image, float], Image] = {}
 
     def add(self, indices: list[int]) -> None:
         for index in indices:
             source = self._document.table("materials")[index]
             material = self._material(source, source.name(f"material {index}"))
+            if toon := source.extension(extensions.VRM_MTOON):
+                material = mtoon.with_settings(material, toon)
+            elif index in self._old_toons:
+                material = self._from_old_toon(index, material)
             if vrm.ignores_vertex_colors(self._document, index):
                 material = replace(material, vertex_colors=False)
             self._report_omissions(source, material)
@@ -74,6 +79,13 @@ class Materials:
         )
         glossy = source.extension(extensions.SPECULAR_GLOSSINESS)
         return self._from_glossiness(material, glossy.number("glossinessFactor", 1.0)) if glossy else material
+
+    def _from_old_toon(self, index: int, fallback: Material) -> Material:
+        try:
+            return self._old_toons.convert(index, fallback, partial(self._textures.read, material=fallback.name))
+        except ModelError as error:
+            self._builder.report.add("material-repaired", fallback.name, f"is drawn without MToon: {error}")
+            return fallback
 
     def _from_glossiness(self, material: Material, glossiness: float) -> Material:
         material = replace(material, metallic=0.0, ior=0.0, roughness=1 - glossiness)
