@@ -29,6 +29,8 @@ class Look:
     scene_lights: bool = True  # whether the model's own lights shine as well
     bones: tuple[int, ...] = ()  # node indices; these and the tints are of the picture's first model
     tints: tuple[Tint, ...] = ()
+    self_shadows: bool = False  # whether the studio's key light casts shadows on the models
+    ambient_occlusion: bool = False
 
     def __post_init__(self) -> None:
         if self.mode not in MODES:

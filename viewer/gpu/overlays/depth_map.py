@@ -10,7 +10,7 @@ from viewer.gpu.passes.encoder import FAINTEST, DrawEncoder, begin_pass
 from viewer.gpu.shading.features import ShaderOptions
 from viewer.maths import Floats
 
-_BLOCKS_LIGHT = 0.75  # from this alpha up, a blended texel casts a shadow
+BLOCKS_LIGHT = 0.75  # from this alpha up, a blended texel casts a shadow
 
 
 class DepthMap:
@@ -49,6 +49,6 @@ def draw_depth(
     encoder.load(lists, projection)
     for draw_list in lists:
         for draw in draw_list.draws:
-            encoder.draw(draw_list, draw, (_BLOCKS_LIGHT if casting else FAINTEST, 2.0))
+            encoder.draw(draw_list, draw, (BLOCKS_LIGHT if casting else FAINTEST, 2.0))
     encoder.forget_state()
     return encoder.draw_calls

@@ -1,5 +1,6 @@
 """The render passes of one picture. `PASSES` lists them in order."""
 
+import copy
 import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -22,6 +23,7 @@ from viewer.gpu.passes.overlay import Layer, Overlay, draw_overlays
 from viewer.gpu.passes.particles import ParticlePass
 from viewer.gpu.resources.draw_list import DrawList
 from viewer.gpu.resources.draws import Draw
+from viewer.gpu.shading import features
 from viewer.gpu.shading.blending import BLEND_MODES
 from viewer.gpu.shading.environment import Environment
 from viewer.gpu.shading.features import ShaderOptions, blend_of, is_blended
@@ -29,6 +31,7 @@ from viewer.gpu.software.time_slicing import TimeSlice
 from viewer.maths import Ints
 from viewer.model.materials import Blend
 
+_SHADOWED_MODES = ("lit", "clay", "wireframe")  # the others show data, which shadows would falsify
 NEARLY_OPAQUE = 0.99  # from this alpha up, a blended texel hides what is behind it
 
 
@@ -65,7 +68,8 @@ class _Call(NamedTuple):
 class RenderPasses:
     """Call `render`, or go through `steps`. The device may begin no other picture until this one is done or dropped.
 
-    A `moving` picture leaves transparent triangles unsorted, and may use proxy LODs.
+    A `moving` picture leaves transparent triangles unsorted, and may use proxy LODs. On software GL it has no shadows
+    or ambient occlusion.
     """
 
     def __init__(
@@ -83,6 +87,7 @@ class RenderPasses:
         self.view, self.overlays, self.look, self.moving = view, overlays, look, moving
         self.stats = Stats()
         self.particle_calls = 0
+        self.shadow_mask: moderngl.Texture | None = None
         self._slice = TimeSlice()
 
         self.placed = [(drawable, view.to_eye(drawable)) for drawable in listed(drawables)]
@@ -96,6 +101,7 @@ class RenderPasses:
         for one in lists:
             for draw in one.draws:
                 (self.blended if is_blended(one.material(draw), look.mode) else self.opaque).append(_Call(one, draw))
+        self.lists = lists
         self._load(lists)
 
     def render(self) -> Stats:
@@ -116,16 +122,50 @@ class RenderPasses:
 
     def set_state(self, state: _State) -> None:
         begin_pass(self.device, self.framebuffer, state.flags, write_depth=state.write_depth)
+        self.encoder.forget_state()
+        if self.shadow_mask is not None:
+            self.shadow_mask.use(features.SHADOW_MASK_UNIT)
+
+    @property
+    def time_sliced(self) -> bool:
+        return self._slice.budget < math.inf
+
+    def spend(self, indices: int) -> None:
+        """Count work that `submit` did not do."""
+        self._slice.spend(indices)
+
+    def pause_if_due(self) -> Iterator[None]:
+        if self._slice.spent >= self._slice.budget:
+            self.set_state(_IDLE)
+            yield
+            self._slice.spent = 0
+            self.framebuffer.use()
+
+    def depth_pass(
+        self,
+        framebuffer: moderngl.Framebuffer,
+        encoder: DrawEncoder,
+        wanted: Callable[[DrawList, Draw], bool],
+        least_alpha: float,
+    ) -> Iterator[None]:
+        """Draw some of the picture's parts into another depth buffer, within the same time slices."""
+        aside, options = copy.copy(self), encoder.options
+        aside.framebuffer, aside.encoder = framebuffer, encoder
+        encoder.options = ShaderOptions("unlit")  # the cheapest mode that still has the alpha of blended parts
+        framebuffer.use()
+        framebuffer.depth_mask = True
+        framebuffer.clear()
+        calls = [_Call(one, draw, (least_alpha, 2.0)) for one in self.lists for draw in one.draws if wanted(one, draw)]
+        yield from aside.submit(_OPAQUE, calls)
+        encoder.options = options
+        encoder.forget_state()
+        self.framebuffer.use()
 
     def submit(self, state: _State, calls: list[_Call]) -> Iterator[None]:
         """Make the calls in order, and yield at each pause."""
-        waiting = deque(calls if self._slice.budget == math.inf else self._sliced(state, calls))
+        waiting = deque(self._sliced(state, calls) if self.time_sliced else calls)
         while waiting:
-            if self._slice.spent >= self._slice.budget:
-                self.set_state(_IDLE)
-                yield
-                self._slice.spent = 0
-                self.framebuffer.use()
+            yield from self.pause_if_due()
             self.set_state(state)
             with _as_wires(self.device.ctx) if state.wires else nullcontext():
                 self._draw_until_pause(waiting)
@@ -167,6 +207,21 @@ class RenderPasses:
 def _overlay_pass(layer: Layer, picture: RenderPasses) -> Iterable[None]:
     draw_overlays(picture.device, picture.framebuffer, picture.overlays, layer, picture.view)
     return ()
+
+
+def _shadow_pass(picture: RenderPasses) -> Iterator[None]:
+    look, device = picture.look, picture.device
+    shadows = look.self_shadows and picture.encoder.options.studio  # no other environment has a key light
+    if (
+        (shadows or look.ambient_occlusion)
+        and look.mode in _SHADOWED_MODES
+        and not (picture.moving and device.software)
+    ):
+        from viewer.gpu.passes.shadows import ShadowMask
+
+        mask = device.keep(ShadowMask, lambda: ShadowMask(device))
+        yield from mask.draw(picture, shadows=shadows, occlusion=look.ambient_occlusion)
+        picture.encoder.options = picture.encoder.options._replace(shadowed=picture.shadow_mask is not None)
 
 
 def _opaque_pass(picture: RenderPasses) -> Iterable[None]:
@@ -217,6 +272,7 @@ def _wireframe_pass(picture: RenderPasses) -> Iterable[None]:
 
 # A pass returns its pauses, which `submit` makes. One that draws elsewhere binds the picture's framebuffer again.
 PASSES: list[Callable[[RenderPasses], Iterable[None]]] = [
+    _shadow_pass,
     partial(_overlay_pass, "under"),
     _opaque_pass,
     _solid_texel_pass,

@@ -43,7 +43,7 @@ class DrawList:
         self.draws = self._shown_draws(plan, visible)
         if casting:
             casts = not len(instance.model.levels) or instance.model.levels[instance.level].casts_shadow
-            self.draws = [draw for draw in self.draws if casts and _blocks_light(self.material(draw))]
+            self.draws = [draw for draw in self.draws if casts and blocks_light(self.material(draw))]
         self.offset = 0  # of its palettes in the encoder's uniform buffer
         self.morph_spans: dict[Draw, tuple[int, int]] = {}
         self.sway_texels: dict[tuple[int, int], int] = {}  # the first of each, by node and block
@@ -115,5 +115,5 @@ class DrawList:
         return float(np.vdot(center, joints[:, :, 2]))
 
 
-def _blocks_light(material: Material) -> bool:
+def blocks_light(material: Material) -> bool:
     return material.casts_shadow and not material.transmission and BLEND_MODES[features.blend_of(material)].hides
