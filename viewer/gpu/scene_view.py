@@ -113,6 +113,8 @@ def view_of(
         look.scene_lights,
         tuple(map(nodes.index, look.weights)) if marked else (),
         tints if marked else (),
+        self_shadows=look.self_shadows,
+        ambient_occlusion=look.ambient_occlusion,
     )
     drawables = tuple(shown) if wanted.mesh else ()
     scenery = [*_background(look.background, shading, scene.space), *_ground(scene, description, drawables, scale)]

@@ -173,6 +173,8 @@ def _look(description: SceneDescription) -> Iterator[Option]:
     yield _unless("--light-turn", look.light_turn, 0)
     yield "--environment", look.environment
     yield "--no-scene-lights", not look.scene_lights
+    yield "--self-shadows", look.self_shadows
+    yield "--ambient-occlusion", look.ambient_occlusion
     background = look.background
     yield _unless("--background", f"{background:06x}" if isinstance(background, int) else background, TRANSPARENT)
 

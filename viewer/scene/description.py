@@ -107,6 +107,8 @@ class LookDescription:
     light_turn: float = 0.0
     environment: Path | None = None
     scene_lights: bool = True
+    self_shadows: bool = False
+    ambient_occlusion: bool = False
     background: str | int = "gradient"  # a name or 0xRRGGBB
 
 

@@ -133,6 +133,10 @@ def draw_lighting(state: State) -> None:
     has_lights = state.document is not None and len(state.document.model.lights) > 0
     if has_lights and _item("item:scene_lights", "The model's own lights", display.scene_lights):
         display.scene_lights = not display.scene_lights
+    if state.environment is None and _item("item:self_shadows", "Self-shadows", display.self_shadows):
+        display.self_shadows = not display.self_shadows
+    if _item("item:ambient_occlusion", "Ambient occlusion", display.ambient_occlusion):
+        display.ambient_occlusion = not display.ambient_occlusion
     if _item("item:ground_shadow", "Ground shadow", display.shadow):
         issue(state, "shadow")
     with submenu("background", "Background") as opened:

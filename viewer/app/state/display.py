@@ -29,6 +29,8 @@ class Display:
     exposure: float = 0.0
     light_turn: float = 0.0
     scene_lights: bool = True
+    self_shadows: bool = True
+    ambient_occlusion: bool = True
     shadow: bool = True
     background: str = BACKGROUND_NAMES[0]
 

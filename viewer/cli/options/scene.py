@@ -99,6 +99,8 @@ def _add_look(group: argparse._ArgumentGroup) -> None:
     group.add_argument(
         "--no-scene-lights", dest="scene_lights", action="store_false", help="switch off the model's own lights"
     )
+    group.add_argument("--self-shadows", action="store_true", help="let the key light cast shadows on the models")
+    group.add_argument("--ambient-occlusion", action="store_true", help="darken creases, and where surfaces meet")
     group.add_argument(
         "--background", type=_background, help="transparent, gradient, black, grey, white, environment or '#RRGGBB'"
     )

@@ -77,6 +77,8 @@ def _describe(state: State, description: SceneDescription) -> SceneDescription:
         light_turn=display.light_turn,
         environment=state.environment.path if state.environment else None,
         scene_lights=display.scene_lights,
+        self_shadows=display.self_shadows,
+        ambient_occlusion=display.ambient_occlusion,
         background=display.background,
     )
     shown = replace(
@@ -113,6 +115,8 @@ TOOL = Tool(
         Setting("display.orthographic", "display", "orthographic"),
         Setting("display.side_columns", "display", "side_columns"),
         Setting("display.scene_lights", "display", "scene_lights"),
+        Setting("display.self_shadows", "display", "self_shadows"),
+        Setting("display.ambient_occlusion", "display", "ambient_occlusion"),
         Setting("display.mode", "display", "mode", one_of(MODES)),
         Setting("display.background", "display", "background", one_of(BACKGROUND_NAMES)),
         Setting("display.exposure", "display", "exposure", between(*EXPOSURE_RANGE)),
