@@ -1,6 +1,7 @@
 // INFLUENCES: joints per vertex, or 0 for a part that follows its node, which is then joint 0.
 // CAP, if defined: a vertex keeps so many of its weights, 4 at most, and they are scaled to make up for the others.
 // LOOSE_WEIGHTS: a vertex's weights need not sum to 1.
+// DUAL_QUATERNION, if defined: joints blend as dual quaternions; with DQ_WEIGHTS, only by each vertex's share.
 // INSTANCED: each instance is a rigid copy, with a matrix of its own that applies before the node's.
 // In a CROWD, joints end in the member's model space, and `joints[0]` takes the placed members to eye space.
 
@@ -35,6 +36,15 @@ uniform vec3 model_origin;  // in eye space
 #define joint(lane) joints[lane]
 #endif
 
+#ifdef DUAL_QUATERNION
+#include "dual_quaternions.glsl"
+#if DQ_WEIGHTS
+in float in_dq_weights;
+#else
+const float in_dq_weights = 1.0;
+#endif
+#endif
+
 #if INSTANCED
 uniform sampler2D copies;
 uniform ivec2 copy_span;  // first matrix, and the winding to draw (0 for both)
@@ -52,7 +62,11 @@ bool copy_is_wanted() {
 void add_joints(inout mat3x4 sum, inout float total, uvec4 lanes, vec4 weights) {
     total += weights.x + weights.y + weights.z + weights.w;
     do {
-        sum += joint(lanes.x) * weights.x;
+        mat3x4 matrix = joint(lanes.x);
+        sum += matrix * weights.x;
+#ifdef DUAL_QUATERNION
+        add_dual_quaternion(matrix, weights.x);
+#endif
         lanes = lanes.yzwx;
         weights = vec4(weights.yzw, 0.0);
     } while (weights.x > 0.0);
@@ -94,6 +108,9 @@ mat3x4 blended_joints() {
 #if INFLUENCES > 12
     add_joints(sum, total, in_lanes3, in_weights3);
 #endif
+#endif
+#ifdef DUAL_QUATERNION
+    sum += (blended_dual_quaternions() - sum) * in_dq_weights;
 #endif
 #if LOOSE_WEIGHTS
     // The weights scale a vertex about the model's origin, not about the eye.

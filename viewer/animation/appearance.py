@@ -3,19 +3,20 @@
 from abc import ABC, abstractmethod
 from typing import get_args
 
-from viewer.animation.deform import checked_cap
+from viewer.animation.deform import SKINNINGS, Skinning, checked_cap
 from viewer.model import RenderModel
 from viewer.model.materials import AlphaMode
 
 
 class Appearance(ABC):
-    """The base of `ModelInstance`: its variant, detail level, influence cap, alpha modes and dyes."""
+    """The base of `ModelInstance`: its variant, detail level, influence cap, skinning, alpha modes and dyes."""
 
     def __init__(self, model: RenderModel) -> None:
         self.model = model
         self._variant: int | None = None
         self._level = 0
         self._influence_cap: int | None = None
+        self._skinning: Skinning | None = None
         self._dyes: dict[str, int] = {}
         self._alpha_modes: dict[int, AlphaMode] = {}
 
@@ -54,6 +55,19 @@ class Appearance(ABC):
     def influence_cap(self, cap: int | None) -> None:
         if cap != self._influence_cap:
             self._influence_cap = None if cap is None else checked_cap(cap)
+            self._changed()
+
+    @property
+    def skinning(self) -> Skinning | None:
+        """Set it to "linear" or "dual-quaternion" to deform every skin so, as an engine would. None is the file's."""
+        return self._skinning
+
+    @skinning.setter
+    def skinning(self, skinning: Skinning | None) -> None:
+        if skinning not in (None, *SKINNINGS):
+            raise ValueError(f"the skinning must be {' or '.join(SKINNINGS)}, not {skinning!r}")
+        if skinning != self._skinning:
+            self._skinning = skinning
             self._changed()
 
     def set_alpha_mode(self, material: str | int, mode: AlphaMode | None) -> None:

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from viewer.animation.deform import Skinning, uses_dual_quaternions
+from viewer.animation.dual_quaternion_bounds import Bulges
 from viewer.animation.pose import Pose
 from viewer.maths import Floats, Ints
 from viewer.maths.arrays import box_around
@@ -20,9 +22,9 @@ class _Boxes(NamedTuple):
 
 
 class BoundsTable:
-    """A skinned vertex lies between the places where its joints would each put it, so these boxes hold it."""
+    """A linearly skinned vertex lies between the places where its joints would each put it, so these boxes hold it."""
 
-    def __init__(self, model: RenderModel) -> None:
+    def __init__(self, model: RenderModel, skinning: Skinning | None = None) -> None:
         placements = [placed for placed in model.placements if placed.mesh.parts]
         kinds = dict.fromkeys((placed.mesh, placed.skin is not None) for placed in placements)
         by_kind = {kind: _mesh_boxes(model, *kind) for kind in kinds}
@@ -34,9 +36,16 @@ class BoundsTable:
         sums = np.concatenate([np.empty((0, 2)), *(found.sums for found in boxes)])
         first_joints = np.array([placed.skin.first_joint if placed.skin else 0 for placed in placements], np.intp)
         self._centres, self._halves = corners.mean(axis=1), (corners[:, 1] - corners[:, 0]) / 2
-        self._sums = None if np.abs(sums - 1).max(initial=0) < 1e-5 else sums
         self._nodes = np.array([placed.node for placed in placements], np.intp).repeat(counts)
         self._matrices = np.where(joints < 0, self._nodes, len(model.nodes) + first_joints.repeat(counts) + joints)
+
+        # The boxes of dual-quaternion skins come after the others.
+        dual = [(p, b) for p in placements if p.skin for b in p.mesh.blocks if uses_dual_quaternions(b, skinning)]
+        self._bulges, self._owners = None, self._nodes
+        if dual and len((bulges := Bulges(model, dual)).nodes):
+            self._bulges, self._owners = bulges, np.concatenate([self._nodes, bulges.nodes])
+            sums = np.concatenate([sums, bulges.sums])
+        self._sums = None if np.abs(sums - 1).max(initial=0) < 1e-5 else sums
 
         # For each morph target, its node and the box of its offsets.
         self._morphing = [placed for placed in model.placements if placed.mesh.channels]
@@ -49,31 +58,37 @@ class BoundsTable:
 
     def of(self, pose: Pose) -> "Floats | None":
         """(2, 3) minimum and maximum in model space, or None if no mesh is drawn."""
-        centres, halves = self._morphed(pose)
+        centres, halves = self._centres, self._halves
+        if (morphed := self._morphed(pose)) is not None:
+            centres, halves = centres + morphed[0, self._nodes], halves + morphed[1, self._nodes]
         matrices = np.concatenate([pose.world, pose.palette]).take(self._matrices, axis=0)
         linear = matrices[:, :3, :3]
         centres = np.einsum("ni,nij->nj", centres, linear) + matrices[:, 3, :3]
         halves = np.einsum("ni,nij->nj", halves, np.abs(linear))
         low, high = centres - halves, centres + halves
+        if self._bulges is not None:
+            lows, highs = self._bulges.of(pose, *(np.zeros((2, len(pose.visible), 3)) if morphed is None else morphed))
+            low, high = np.concatenate([low, lows]), np.concatenate([high, highs])
         if self._sums is not None:
             low = np.minimum(low * self._sums[:, :1], low * self._sums[:, 1:])
             high = np.maximum(high * self._sums[:, :1], high * self._sums[:, 1:])
-        drawn = pose.visible[self._nodes]
+        drawn = pose.visible[self._owners]
         if not drawn.all():
             low, high = low[drawn], high[drawn]
         return np.array([low.min(axis=0), high.max(axis=0)]) if len(low) else None
 
-    def _morphed(self, pose: Pose) -> tuple[Floats, Floats]:
+    def _morphed(self, pose: Pose) -> "Floats | None":
+        """(2, nodes, 3): how the active morphs, if there are any, shift and grow each node's boxes."""
         weights = pose.weights
         if self._has_stops:
             weights = np.concatenate([p.mesh.target_weights(weights[p.weight_rows]) for p in self._morphing])
         if not len(active := weights.nonzero()[0]):
-            return self._centres, self._halves
+            return None
         weights, nodes = weights[active, None], self._morph_nodes[active]
         shift, growth = np.zeros((2, len(pose.visible), 3))
         np.add.at(shift, nodes, weights * self._morph_centres[active])
         np.add.at(growth, nodes, np.abs(weights) * self._morph_halves[active])
-        return self._centres + shift[self._nodes], self._halves + growth[self._nodes]
+        return np.stack([shift, growth])
 
 
 def _mesh_boxes(model: RenderModel, mesh: Mesh, skinned: bool) -> _Boxes:

@@ -233,8 +233,9 @@ class ModelInstance(Appearance):
     def vertices(self, node: NodeKey) -> Floats:
         """(n, 3): the node's mesh, posed, in the file's vertex order, copy after copy. Empty if it has none."""
         index = self.model.mesh_holder(self.model.nodes.index(node)).index
+        cap, skinning = self._influence_cap, self._skinning
         pieces = [
-            posed_vertices(self.model, self.pose, placement, block, self._influence_cap)[:, : block.source_count]
+            posed_vertices(self.model, self.pose, placement, block, cap, skinning=skinning)[:, : block.source_count]
             for placement in self.model.placements
             if placement.node == index
             for block in placement.mesh.blocks
@@ -243,7 +244,7 @@ class ModelInstance(Appearance):
 
     def triangles(self) -> Floats:
         """(n, 3, 3): all that is drawn as triangles, posed on the CPU, in model space."""
-        return posed_triangles(self.model, self.pose, self._influence_cap)
+        return posed_triangles(self.model, self.pose, self._influence_cap, self._skinning)
 
     @property
     def particles(self) -> tuple[Particles, ...]:
@@ -257,7 +258,8 @@ class ModelInstance(Appearance):
     def bounds(self) -> Floats:
         """(2, 3): a box that holds the posed model and its particles but for strays. No vertex is visited."""
         if self._bounds is None:
-            self._bounds = bounds_of(self.model, self.pose, framed_points(self.model, self.pose, self.particles))
+            particles = framed_points(self.model, self.pose, self.particles)
+            self._bounds = bounds_of(self.model, self.pose, particles, self._skinning)
         return self._bounds.copy()
 
     def material(self, material: str | int) -> Material:

@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from viewer.animation.bounds import BoundsTable
+from viewer.animation.deform import Skinning
 from viewer.animation.pose import Pose, PoseLayout
 from viewer.animation.sampler import ClipSampler
 from viewer.maths import Floats
@@ -18,7 +19,7 @@ _NOTHING = 1e-37  # a coordinate nearer 0 than this is lost in single precision
 
 # No value refers to its model, or the model could never be freed.
 _layouts: WeakKeyDictionary[RenderModel, PoseLayout] = WeakKeyDictionary()
-_tables: WeakKeyDictionary[RenderModel, BoundsTable] = WeakKeyDictionary()
+_tables: WeakKeyDictionary[RenderModel, dict[Skinning | None, BoundsTable]] = WeakKeyDictionary()
 _samplers: WeakKeyDictionary[Clip, ClipSampler] = WeakKeyDictionary()
 
 
@@ -38,16 +39,19 @@ def sampler_of(model: RenderModel, clip: Clip) -> ClipSampler:
     return sampler
 
 
-def mesh_bounds(model: RenderModel, pose: Pose) -> "Floats | None":
+def mesh_bounds(model: RenderModel, pose: Pose, skinning: Skinning | None = None) -> "Floats | None":
     """(2, 3) around the meshes drawn, if any are."""
-    if (table := _tables.get(model)) is None:
-        table = _tables[model] = BoundsTable(model)
-    return table.of(pose)
+    tables = _tables.setdefault(model, {})
+    if skinning not in tables:
+        tables[skinning] = BoundsTable(model, skinning)
+    return tables[skinning].of(pose)
 
 
-def bounds_of(model: RenderModel, pose: Pose, extras: Sequence[Floats] = ()) -> Floats:
+def bounds_of(
+    model: RenderModel, pose: Pose, extras: Sequence[Floats] = (), skinning: Skinning | None = None
+) -> Floats:
     """(2, 3) around the meshes drawn and some (n, 3) arrays of points. With neither, the bones are the model."""
-    bounds = mesh_bounds(model, pose)
+    bounds = mesh_bounds(model, pose, skinning)
     if bounds is None or extras:
         positions = np.concatenate([np.empty((0, 3)) if bounds is None else bounds, *extras])
         bounds = box_around(positions if len(positions) else pose.world[model.bones, 3, :3])

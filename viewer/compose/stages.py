@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from viewer.animation import ModelInstance
-from viewer.animation.deform import posed_vertices
+from viewer.animation.deform import posed_vertices, vertex_matrices
 from viewer.maths import Bools, Floats, Ints, surfaces
 from viewer.model import Geometry, Image, Material, Part, Placement, Space
 from viewer.model.scene_graph import SHADOW_ROLE
@@ -72,13 +72,11 @@ def _posed_part(
 
 def _linear_parts(instance: ModelInstance, placement: Placement, part: Part, used: Ints) -> Floats:
     """(copies, vertices or 1, 3, 3)."""
-    stored, pose = instance.model.vertices, instance.pose
-    if placement.skin is None or not part.block.influences or stored.joints is None or stored.weights is None:
+    pose = instance.pose
+    if placement.skin is None or not part.block.influences:
         world = pose.world[placement.node]
         return np.asarray(world[None] if placement.copies is None else placement.copies @ world)[:, None, :3, :3]
-    rows = used + part.block.start
-    joints = pose.palette[placement.skin.rows, :3, :3].take(stored.joints[rows], axis=0, mode="clip")
-    return np.asarray(np.einsum("nl,nlij->nij", stored.weights[rows], joints))[None]
+    return vertex_matrices(instance.model, pose, placement, part.block, used + part.block.start)[None, :, :3]
 
 
 def transformed(streams: dict[str, Floats], linear: Floats) -> dict[str, Floats]:

@@ -50,6 +50,8 @@ class Meshes:
             written["extras"] = {"targetNames": names}
         if mesh.channels_with_stops:
             self._document.report.add("export-morphs-split", mesh.name, "each in-between is now a morph of its own")
+        if skinned and any("dq_weights" in part.block.streams for part in parts):
+            self._document.report.add("export-skinning-linear", mesh.name, "it was skinned by dual quaternions")
         if any(part.block.sway for part in parts):
             self._document.report.add("export-feature-lost", mesh.name, "no longer sways")
         tinted = {

@@ -68,6 +68,7 @@ class Geometry:
     sway: Sway | None = None
     further_colors: Sequence[ArrayLike] = ()  # more sets such as `colors`, which are only exported
     tangents_follow: bool = False  # turn given tangents with the surface, for a format whose morphs hold none
+    dq_weights: ArrayLike | None = None  # (n,): 0 skins a vertex linearly, as None does, and 1 by dual quaternions
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,6 +26,7 @@ class Vertices:
     weights: "Floats | None" = None  # (n, 4, 8, 12 or 16) float32, strongest first
     joints: "Ints | None" = None  # shaped as weights, int32: positions in the skin
     lanes: "Ints | None" = None  # shaped as weights, uint8: positions in `Part.joints`, for the shader
+    dq_weights: "Floats | None" = None  # (n, 1) float32: the share of dual-quaternion skinning, the rest being linear
 
 
 @dataclass(frozen=True, eq=False)

@@ -192,6 +192,7 @@ def _geometry(model: RenderModel, block: VertexBlock) -> Geometry:
         own.get("tangents"),
         [own.get("uv0"), own.get("uv1")],
         own.get("colors"),
+        dq_weights=own["dq_weights"][:, 0] if "dq_weights" in own else None,
         morphs=[_morph(target, count) for target in block.morphs],
         sway=block.sway and replace(block.sway, constraints=block.sway.constraints[:count]),
     )

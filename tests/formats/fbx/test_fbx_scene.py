@@ -182,11 +182,9 @@ def test_what_is_not_supported_is_reported(opened):
     animate(scene, take(scene)[1], scene.quad(), "Squash", {0: 0, 1: 1})
     scene.add("Geometry", "vase", "NurbsSurface")
     scene.add("Constraint", "aim", "Aim")
-    scene.add("Deformer", "skin", "Skin", rec("SkinningType", "DualQuaternion"))
     assert codes(opened(scene)) >= {
         "geometry-unsupported",
         "constraint-ignored",
-        "skinning-approximated",
         "channel-ignored",
     }
 

@@ -52,6 +52,7 @@ def _compare(pairing: Pairing, old: Placement | None, new: Placement | None) -> 
     yield from shape_changes(pairing, vertices)
     yield from shading_changes(faces)
     yield from _weight_changes(pairing, vertices)
+    yield from _skinning_changes(vertices)
 
 
 def _material_lists(pairing: Pairing, faces: FacePairs) -> Iterator[Detail]:
@@ -141,6 +142,17 @@ def _weight_changes(pairing: Pairing, vertices: VertexPairs) -> Iterator[Detail]
     if count := len(np.unique(vertices.in_old[distinct[shifts > _LEAST_WEIGHT] // span])):
         bone, most = _name(pairing, distinct[shifts.argmax()] % span - 1), float(shifts.max())
         yield Detail(f"{vertex_count(count)}, by up to {most:.3g} on {bone}", most, "weights-changed")
+
+
+def _skinning_changes(vertices: VertexPairs) -> Iterator[Detail]:
+    before, after = (mesh.stream("dq_weights", (0,))[:, 0] for mesh in (vertices.old, vertices.new))
+    shifts = np.abs(before[vertices.in_old] - after[vertices.in_new])
+    if count := len(np.unique(vertices.in_old[shifts > _LEAST_WEIGHT])):
+        old, new = (
+            "dual-quaternion" if one.min() == 1 else "blended" if one.any() else "linear" for one in (before, after)
+        )
+        text = f"{old} skinning, now {new}" if old != new else f"the dual-quaternion weights of {vertex_count(count)}"
+        yield Detail(text, float(shifts.max()), "weights-changed")
 
 
 def _name(pairing: Pairing, node: int) -> str:

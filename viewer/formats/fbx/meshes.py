@@ -126,6 +126,7 @@ class _SurfaceReader:
             further_colors=tints[1:],
             joints=binding.joints[points] if binding else None,
             weights=binding.weights[points] if binding else None,
+            dq_weights=binding.dq_weights[points] if binding and binding.dq_weights is not None else None,
             morphs=[self._target(shape, starts, channel.name) for channel in channels for shape in channel.shapes],
         )
         return _Surface(geometry, self._faces(vertex), binding)

@@ -119,9 +119,6 @@ def report_omissions(document: Document, report: Report) -> None:
             report.add("geometry-unsupported", where, f"{geometry.kind} geometry is not drawn; only polygons are")
     for constraint in document.of_type("Constraint"):
         report.add("constraint-ignored", constraint.name, "this constraint is not applied; bake it into keys")
-    for deformer in document.of_type("Deformer", "Skin"):
-        if (method := deformer.record.text("SkinningType")) in ("DualQuaternion", "Blend"):
-            report.add("skinning-approximated", _deformed(deformer), f"{method} skinning is drawn as linear")
     for deformer in document.of_type("Deformer", "VertexCacheDeformer"):
         report.add("vertex-cache-ignored", _deformed(deformer), "its vertex cache is not played")
     for model in document.of_type("Model"):

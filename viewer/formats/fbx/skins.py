@@ -18,6 +18,7 @@ class Binding:
     inverse_binds: list[Floats]  # from the space of the mesh's node to each bone's
     joints: Ints  # (points, lanes): positions in `bones`, or one past them for the mesh's own node
     weights: Floats
+    dq_weights: "Floats | None"  # (points,)
 
     def add_to(self, builder: ModelBuilder, nodes: Mapping[Object, int], model: Object) -> int:
         bones, binds = self.bones, self.inverse_binds
@@ -59,7 +60,20 @@ def read_binding(geometry: Object, used: Ints, count: int, report: Report) -> Bi
     joints, weights = _lanes(count, *(np.concatenate(column) for column in zip(*pulls, strict=True)))
     loose = used[weights[used, 0] == 0]
     joints[loose, 0] = len(bones)  # with no weight, so the builder reports them, and they follow the mesh's node
-    return Binding(skin.name or where, bones, binds, joints, weights)
+    return Binding(skin.name or where, bones, binds, joints, weights, _dq_weights(skin, count, where, report))
+
+
+def _dq_weights(skin: Object, count: int, where: str, report: Report) -> "Floats | None":
+    """A blended skin lists the points that have a share of dual-quaternion skinning."""
+    method = skin.record.text("SkinningType")
+    if method != "Blend":
+        return np.ones(count) if method == "DualQuaternion" else None
+    shares, points, weights = np.zeros(count), skin.record.ints("Indexes"), skin.record.floats("BlendWeights")
+    if len(points) == len(weights) and ((points >= 0) & (points < count)).all():
+        shares[points] = weights
+    elif len(weights):
+        report.add("weights-invalid", where, "its blend weights do not fit its vertices, so it is skinned linearly")
+    return shares
 
 
 def _lanes(count: int, points: Ints, joints: Ints, weights: Floats) -> tuple[Ints, Floats]:

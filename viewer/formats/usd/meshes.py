@@ -141,6 +141,7 @@ def _welded(
         colors=None if colors is None else colors[kept],
         joints=deformation.joints[points] if skinned else None,
         weights=deformation.weights[points] if skinned else None,
+        dq_weights=np.ones(len(points)) if skinned and deformation.dual_quaternion else None,
         morphs=[_target(target, points) for target in morphs],
     )
     return geometry, indices

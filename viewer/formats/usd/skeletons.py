@@ -29,6 +29,7 @@ class Deformation:
     skin: int | None = None
     joints: "Ints | None" = None
     weights: "Floats | None" = None
+    dual_quaternion: bool = False
     morphs: list[MorphTarget] = field(default_factory=list)
     channels: list[MorphChannel] = field(default_factory=list)
 
@@ -106,8 +107,7 @@ class Skeletons:
         if not influences or not point_count:
             stage.report.add("skin-dropped", where, f"its joint weights do not fit its {point_count} points")
             return
-        if query.GetSkinningMethod() == "dualQuaternion":
-            stage.report.add("skinning-approximated", where, "dual-quaternion skinning is drawn as linear")
+        deformation.dual_quaternion = query.GetSkinningMethod() == "dualQuaternion"
         # A mesh may number the joints in an order of its own.
         order = query.GetJointOrder()
         position = {joint: index for index, joint in enumerate(skeleton.joints)}

@@ -188,7 +188,7 @@ class DrawEncoder:
         buffer = self._ctx.buffer(reserve=points.nbytes)
         try:
             for (draw_list, draw), start in zip(draws, starts, strict=True):
-                pipeline = draw.gpu_part.capture_pipeline(draw_list.instance.influence_cap)
+                pipeline = draw.gpu_part.capture_pipeline(draw_list.instance.influence_cap, draw_list.instance.skinning)
                 self._bind_pose(draw_list, draw, pipeline)
                 used = draw.gpu_part.vertex_range
                 pipeline.vertex_array.transform(

@@ -16,7 +16,7 @@ from viewer.gpu.shading.weight_colormap import RAMP_DEFINES
 from viewer.maths import Ints
 from viewer.model import Vertices
 
-STREAMS = ("positions", "normals", "tangents", "uv0", "uv1", "colors", "weights", "lanes")
+STREAMS = ("positions", "normals", "tangents", "uv0", "uv1", "colors", "weights", "lanes", "dq_weights")
 _UNITS = {
     **{f"{slot}_map": unit for unit, slot in enumerate(features.SLOTS)},
     "morph_offsets": features.MORPH_OFFSETS_UNIT,

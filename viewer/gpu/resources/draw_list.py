@@ -90,7 +90,7 @@ class DrawList:
     def pipeline(self, draw: Draw, material: Material, options: ShaderOptions) -> Pipeline:
         if cap := self.instance.influence_cap:
             options = options._replace(cap=cap)
-        return draw.gpu_part.pipeline(material, options)
+        return draw.gpu_part.pipeline(material, options, self.instance.skinning)
 
     def winding(self, draw: Draw) -> int:
         """1, or -1 if the draw is mirrored, or 0 if only some of it is."""

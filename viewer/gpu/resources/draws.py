@@ -9,6 +9,7 @@ from typing import NamedTuple
 import moderngl
 import numpy as np
 
+from viewer.animation.deform import Skinning, uses_dual_quaternions
 from viewer.gpu.resources.buffers import Buffers, Pipeline
 from viewer.gpu.resources.data_textures import DataTexture
 from viewer.gpu.resources.palettes import PaletteLayout
@@ -35,7 +36,7 @@ class GpuPart:
     material_uniform: bytes
     alpha_varies: bool
     simplified: bool = False  # whether some of its triangles, lines or points were left out
-    pipelines: dict[ShaderOptions, Pipeline] = field(default_factory=dict, init=False)
+    pipelines: dict[tuple[ShaderOptions, Skinning | None], Pipeline] = field(default_factory=dict, init=False)
 
     @cached_property
     def vertex_range(self) -> range:
@@ -53,24 +54,29 @@ class GpuPart:
         shares = [np.bincount(lanes, (weights * axis[:, None]).ravel(), count)[:count] for axis in points.T]
         return np.stack(shares, axis=1) / len(points)
 
-    def pipeline(self, material: Material, options: ShaderOptions) -> Pipeline:
+    def pipeline(self, material: Material, options: ShaderOptions, skinning: Skinning | None = None) -> Pipeline:
         """The pipeline that draws it with `material`, which is its own or that as a clip has changed it."""
         still = material is self.material
-        if still and (known := self.pipelines.get(options)):
+        if still and (known := self.pipelines.get((options, skinning))):
             return known
-        used = self.deformation | features.surface_features(self.part, material, options)
+        used = self._deformation(skinning) | features.surface_features(self.part, material, options)
         if options.crowd:
             used["CROWD"] = 1
         if options.cap:
             used["CAP"] = options.cap
         pipeline = self.buffers.pipeline(used)
         if still:
-            self.pipelines[options] = pipeline
+            self.pipelines[options, skinning] = pipeline
         return pipeline
 
-    def capture_pipeline(self, cap: int | None) -> Pipeline:
-        used = self.deformation | features.NO_STREAMS | ({"CAP": cap} if cap else {})
+    def capture_pipeline(self, cap: int | None, skinning: Skinning | None = None) -> Pipeline:
+        used = self._deformation(skinning) | features.NO_STREAMS | ({"CAP": cap} if cap else {})
         return self.buffers.pipeline(used, capture=True)
+
+    def _deformation(self, skinning: Skinning | None) -> Features:
+        if self.skinned and uses_dual_quaternions(self.part.block, skinning):
+            return self.deformation | {"DUAL_QUATERNION": 1, "DQ_WEIGHTS": skinning is None}
+        return self.deformation
 
     def moved(self, buffers: Buffers, first: int, indices: Ints, *, simplified: bool) -> "GpuPart":
         """The same surface, drawn from other indices, which lie in `buffers` from `first` on."""

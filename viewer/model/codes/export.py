@@ -35,6 +35,13 @@ _CODES = (
         "Rebuild the effect in the target program.",
     ),
     Code(
+        "export-skinning-linear",
+        "warning",
+        "Skinning now linear",
+        "glTF has no dual-quaternion or blended skinning, so twisted and bent joints lose volume.",
+        "Turn it on again in the target program. `--skinning linear --mode cap-distance` shows what moves.",
+    ),
+    Code(
         "export-jumps-spread",
         "info",
         "Keys moved apart",

@@ -93,13 +93,6 @@ _CODES = (
         "row are named.",
         "Bind the mesh again.",
     ),
-    Code(
-        "skinning-approximated",
-        "warning",
-        "Skinning drawn as linear",
-        "Dual-quaternion or blended skinning is drawn as linear.",
-        "Nothing, unless twisted joints look thin.",
-    ),
     Code("spring-bones-ignored", "info", "Spring bones stay still", "VRM spring bones are not simulated.", "Nothing."),
     Code(
         "transform-not-finite",

@@ -70,6 +70,13 @@ def check_vertices(geometry: Geometry, joint_count: int, where: str, report: Rep
     if joint_count and geometry.weights is not None and count:
         joints, weights, checked.given_weights = check_weights(geometry, count, joint_count, where, report)
         checked.streams |= {"joints": joints, "weights": weights}
+        if geometry.dq_weights is not None:
+            try:
+                shares = floats(geometry.dq_weights, (count,), "dual-quaternion weights")[:, None]
+                if (shares := _stream("dual-quaternion weights", shares, where, report).clip(0, 1)).any():
+                    checked.streams["dq_weights"] = shares
+            except MalformedError as error:
+                report.add("attribute-dropped", where, str(error))
     for index, target in enumerate(geometry.morphs):
         try:
             checked.morphs.append(_morph(target, count))
