@@ -60,16 +60,22 @@ def influence_counts(model: RenderModel, mesh: NodeKey) -> Ints:
     return counts
 
 
-def cap_displacement(instance: ModelInstance, mesh: NodeKey, cap: int) -> Floats:
-    """(vertices,): how far each moves, in this pose and the model's units, if only its `cap` strongest weights stay."""
-    model, cap = instance.model, checked_cap(cap)
+def cap_displacement(instance: ModelInstance, mesh: NodeKey, cap: int | None) -> Floats:
+    """(vertices,): how far each moves from where the file has it, in this pose and the model's units.
+
+    Only its `cap` strongest weights stay, or all with None, and they are blended by `instance.skinning`.
+    """
+    model, pose, skinning = instance.model, instance.pose, instance.skinning
+    cap = None if cap is None else checked_cap(cap)
+    untouched = 1 if skinning else cap  # a vertex with no more weights than this stays where it is
     placement = placement_at(model, mesh)
     distances = np.zeros(placement.mesh.vertex_count)
     for block, rows in block_rows(placement):
-        if placement.skin is not None and model.vertices.weights is not None and block.influences > cap:
-            over = np.flatnonzero(model.vertices.weights[block.rows][: block.source_count, cap])
-            whole, capped = (posed_vertices(model, instance.pose, placement, block, most, over) for most in (None, cap))
-            distances[rows.start + over] = np.linalg.norm(capped[0] - whole[0], axis=1)
+        if untouched and placement.skin and model.vertices.weights is not None and block.influences > untouched:
+            over = np.flatnonzero(model.vertices.weights[block.rows][: block.source_count, untouched])
+            own = posed_vertices(model, pose, placement, block, only=over)
+            previewed = posed_vertices(model, pose, placement, block, cap, over, skinning)
+            distances[rows.start + over] = np.linalg.norm(previewed[0] - own[0], axis=1)
     return distances
 
 

@@ -151,6 +151,7 @@ def _set_up(one: ObjectDescription) -> Iterator[Option]:
     yield from _pairs("--dye", one.dyes.items())
     yield from _pairs("--alpha", one.alpha_modes.items())
     yield "--max-influences", one.influence_cap
+    yield "--skinning", one.skinning
 
 
 def _camera(description: SceneDescription) -> Iterator[Option]:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
+    from viewer.animation.deform import Skinning
     from viewer.animation.retarget.bone_map import BoneMap
     from viewer.model.materials import AlphaMode
     from viewer.model.scene_graph import Axis
@@ -85,6 +86,7 @@ class ObjectDescription:
     dyes: Mapping[str, int] = field(default_factory=dict)
     alpha_modes: Mapping[str, AlphaMode] = field(default_factory=dict)  # by material
     influence_cap: int | None = None
+    skinning: Skinning | None = None  # in place of the file's
 
 
 @dataclass(frozen=True)

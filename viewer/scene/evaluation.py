@@ -174,6 +174,7 @@ def _set_up(one: SceneObject, described: ObjectDescription) -> None:
     instance.adjustment = in_place if described.in_place else None
     instance.rests_in_bind_pose = described.pose == "bind"
     instance.influence_cap = described.influence_cap
+    instance.skinning = described.skinning
     instance.variant = find.index(model.variants, described.variant)
     instance.level = 0 if described.level == "0" else find.index(model.levels, described.level) or 0
     marks = dict(find.keyed(model.nodes, described.branches))

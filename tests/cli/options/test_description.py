@@ -86,6 +86,7 @@ class Dice(random.Random):
             dyes=self.by_name(lambda: self.randrange(176)),
             alpha_modes=self.by_name(lambda: self.choice(["opaque", "mask", "blend"])),
             influence_cap=self.randint(1, 4),
+            skinning=self.choice(["linear", "dual-quaternion"]),
         )
 
     def scene(self):

@@ -68,7 +68,8 @@ def mesh_hit(scene: Scene, origin: Floats, direction: Floats) -> Hit | None:
         for placement in instance.model.placements:
             for block, rows in block_rows(placement) if instance.pose.visible[placement.node] else ():
                 triangles = _shown_triangles(instance, placement, block) - block.start
-                copies = posed_vertices(instance.model, instance.pose, placement, block, instance.influence_cap)
+                cap, skinning = instance.influence_cap, instance.skinning
+                copies = posed_vertices(instance.model, instance.pose, placement, block, cap, skinning=skinning)
                 for copy, points in enumerate(transform_points(copies, one.matrix) - origin):
                     if (met := _first_met(points, triangles, direction)) is not None:
                         number = rows.start + int(block.source_rows()[met[1]])

@@ -138,7 +138,7 @@ def _set_up(one: ObjectDescription, given: argparse.Namespace) -> dict[str, Any]
     shown = filter(None, [*given.show, *given.isolate])
     return {
         **_stated(up=given.up, clip=given.clip, pose=given.pose, variant=given.variant, level=given.level),
-        **_stated(influence_cap=given.max_influences),
+        **_stated(influence_cap=given.max_influences, skinning=given.skinning),
         "visible": one.visible and not given.hidden,
         "offset": offset,
         "mix": mix,
@@ -198,6 +198,7 @@ def _add_appearance(group: argparse._ArgumentGroup) -> None:
     each("--dye", metavar="LAYER=N", type=_dye, help="the palette's colour for a layer, such as skin=4")
     each("--alpha", metavar="MATERIAL=MODE", type=_alpha, help="draw a material as opaque, mask or blend")
     add("--max-influences", type=int, choices=(1, 2, 3, 4), help="keep only so many weights for each vertex")
+    add("--skinning", choices=("linear", "dual-quaternion"), help="deform every skin so, whatever the file says")
 
 
 def _pair(text: str, value: str, expected: str) -> tuple[str, str]:

@@ -45,8 +45,8 @@ def describe(args: argparse.Namespace, is_native: objects.PartTest) -> SceneDesc
     camera = CameraDescription(*args.view or (), **values(CameraDescription))
     look = LookDescription(**values(LookDescription) | look_settings(args, args.output))
     subject = None if args.subject is None else objects.named(scene, args.subject)
-    if look.mode == "cap-distance" and all(one.influence_cap is None for one in scene.objects):
-        raise CommandError("the mode cap-distance needs --max-influences")
+    if look.mode == "cap-distance" and not any(one.influence_cap or one.skinning for one in scene.objects):
+        raise CommandError("the mode cap-distance needs --max-influences or --skinning")
     overlays = OverlayDescription(**values(OverlayDescription))
     return replace(scene, subject=subject, time=args.time or 0.0, camera=camera, look=look, overlays=overlays)
 

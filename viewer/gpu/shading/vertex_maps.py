@@ -37,8 +37,8 @@ def hottest_distance(model: RenderModel) -> float:
 
 
 def cap_distances(instance: ModelInstance) -> dict[int, Floats]:
-    """By node, how far the instance's own cap moves the vertices of each skinned mesh on show."""
-    if (cap := instance.influence_cap) is None:
+    """By node, how far the instance's own cap and skinning move the vertices of each skinned mesh on show."""
+    if (cap := instance.influence_cap) is None and instance.skinning is None:
         return {}
     if instance not in _distances or _distances[instance][0] != instance.revision:
         shown = [one.node for one in instance.model.placements if one.skin and instance.pose.visible[one.node]]

@@ -9,7 +9,7 @@ from imgui_bundle import imgui
 
 from viewer.analysis.weights import locate, placement_at, vertex_influences
 from viewer.animation import ModelInstance
-from viewer.animation.deform import posed_vertices
+from viewer.animation.deform import Skinning, posed_vertices
 from viewer.app.shell.commands import Command, has_model
 from viewer.app.shell.tool import Tool
 from viewer.app.state.per_document import per_document
@@ -26,6 +26,7 @@ from viewer.model.name_matching import labels
 from viewer.scene.description import SceneDescription
 
 CAPS = (4, 2, 1)
+_SKINNINGS: dict[Skinning | None, str] = {None: "File's", "linear": "Linear", "dual-quaternion": "Dual quat."}
 _WIDTH = 252.0
 _MARGIN = 10.0
 _INSET = 4.0
@@ -54,7 +55,7 @@ class _Cards:
 def draw_weight_cards(context: ViewportContext, projection: Projection) -> None:
     state, cards = context.state, _Cards(context.area)
     mode, vertex = state.display.mode, state.weighting.vertex
-    if _cap(state) is not None or mode == "cap-distance":
+    if _previews(state) or mode == "cap-distance":
         _preview_card(cards, state, context.document.instance)
     if mode in WEIGHT_MODES and context.shows_mesh:
         if mode != "cap-distance":
@@ -68,13 +69,18 @@ def vertex_position(instance: ModelInstance, vertex: Vertex) -> Floats:
     """(1, 3) in model space."""
     placement = placement_at(instance.model, vertex.node)
     block, row = locate(placement, vertex.number)
-    copies = posed_vertices(instance.model, instance.pose, placement, block, instance.influence_cap, np.array([row]))
+    cap, skinning = instance.influence_cap, instance.skinning
+    copies = posed_vertices(instance.model, instance.pose, placement, block, cap, np.array([row]), skinning)
     position: Floats = copies[vertex.copy]
     return position
 
 
 def _cap(state: State) -> int | None:
     return state.subject.influence_cap if state.document else None
+
+
+def _previews(state: State) -> bool:
+    return bool(state.document and (state.subject.influence_cap or state.subject.skinning))
 
 
 def _legend(cards: _Cards, context: ViewportContext) -> None:
@@ -99,24 +105,33 @@ def _legend(cards: _Cards, context: ViewportContext) -> None:
 
 def _preview_card(cards: _Cards, state: State, instance: ModelInstance) -> None:
     mapped = state.display.mode == "cap-distance"
-    cards.begin("preview", 4 if mapped else 2)
-    lists.paint_row(cards.row(), "Engine preview", theme.TEXT, "bones for each vertex")
+    cards.begin("preview", 5 if mapped else 3)
+    lists.paint_row(cards.row(), "Engine preview", theme.TEXT, "influences, skinning")
     for cell, cap in zip(_cells(cards.row(), len(CAPS) + 1), (None, *CAPS), strict=True):
-        if _button(f"cap:{cap or 'all'}", cell):
-            preview_cap(state, cap)
-        chosen = cap == _cap(state)
-        lists.highlight(cell, theme.faded(theme.ACCENT, 0.25 if chosen else 0.05))
-        widgets.paint_centred(cell, str(cap or "All"), theme.ACCENT if chosen else theme.DIM)
+        if _choice(f"cap:{cap or 'all'}", cell, str(cap or "All"), chosen=cap == _cap(state)):
+            preview(state, cap, state.subject.skinning)
+    for cell, (skinning, label) in zip(_cells(cards.row(), len(_SKINNINGS)), _SKINNINGS.items(), strict=True):
+        if _choice(f"skinning:{skinning or 'file'}", cell, label, chosen=skinning == state.subject.skinning):
+            preview(state, _cap(state), skinning)
     if mapped:
         _ramp(cards.row(), "0", _length(instance, vertex_maps.hottest_distance(instance.model)))
         _worst_row(cards.row(), state, instance)
+
+
+def _choice(name: str, cell: Rectangle, label: str, *, chosen: bool) -> bool:
+    clicked = _button(name, cell)
+    lists.highlight(cell, theme.faded(theme.ACCENT, 0.25 if chosen else 0.05))
+    widgets.paint_centred(cell, label, theme.ACCENT if chosen else theme.DIM)
+    return clicked
 
 
 def _worst_row(row: Rectangle, state: State, instance: ModelInstance) -> None:
     distances = vertex_maps.cap_distances(instance)
     worst, node = max(((float(each.max(initial=0)), node) for node, each in distances.items()), default=(0.0, 0))
     if worst <= vertex_maps.hottest_distance(instance.model) * 1e-4:  # rounding
-        lists.paint_row(row, "Nothing moves in this pose" if _cap(state) else "Choose 4, 2 or 1", theme.DIM)
+        lists.paint_row(
+            row, "Nothing moves in this pose" if _previews(state) else "Choose a cap or a skinning", theme.DIM
+        )
         return
     if _button("cap:worst", row):
         state.weighting.vertex = Vertex(node, int(distances[node].argmax()))
@@ -211,23 +226,23 @@ def _flip_weights(state: State) -> None:
 
 def _next_cap(state: State) -> None:
     caps = (None, *CAPS)
-    preview_cap(state, caps[(caps.index(_cap(state)) + 1) % len(caps)])
+    preview(state, caps[(caps.index(_cap(state)) + 1) % len(caps)], state.subject.skinning)
 
 
-def preview_cap(state: State, cap: int | None) -> None:
+def preview(state: State, cap: int | None, skinning: Skinning | None) -> None:
     """The map comes and goes with the preview; in between, any shading may be chosen."""
-    if cap is not None and _cap(state) is None:
+    if (cap or skinning) and not _previews(state):
         state.display.mode = "cap-distance"
-    elif cap is None and state.display.mode == "cap-distance":
+    elif not (cap or skinning) and state.display.mode == "cap-distance":
         state.display.mode = "lit"
-    state.change(influence_cap=cap)
+    state.change(influence_cap=cap, skinning=skinning)
 
 
 _COMMANDS = (
     Command("bone_weights", "Weights of selected bones", "Tools/weights", (), _flip_weights, has_model, _shows_weights),
     Command("weight_maps", "Next weight map", "Tools/weights", ("Shift+W",), _next_map, has_model),
     Command("engine_preview", "Engine preview: 4, 2, 1 influences", "Tools/weights", ("Shift+E",), _next_cap, has_model,
-            lambda state: _cap(state) is not None),
+            _previews),
 )  # fmt: skip
 
 
