@@ -41,6 +41,8 @@ class ModelInstance(Appearance):
         self._adjustment: Adjustment | None = None
         self._bind: Still | None = None
         self._overrides = Overrides(model)
+        self._expressions: Mapping[int, float] = {}
+        self._gaze: tuple[float, ...] | None = None
         self._pin: Pin | None = None
         self._sway_offsets: Mapping[tuple[int, int], Floats] = {}
         self._hidden_bones: frozenset[int] = frozenset()
@@ -108,8 +110,16 @@ class ModelInstance(Appearance):
             self._adjustment and Adjust(self._adjustment),
             self._bind if self.clip is None else None,
             Override(overrides.columns | absent, dict(overrides.sheared)) if overrides.columns or absent else None,
+            self._face(),
             self._pin,
         ]
+
+    def _face(self) -> Modifier | None:
+        if not self._expressions and self._gaze is None:
+            return None
+        from viewer.animation.modifiers.expressions import Express
+
+        return Express(self._expressions, self._gaze, dict(self._overrides.columns))
 
     @property
     def pose(self) -> Pose:
@@ -196,7 +206,8 @@ class ModelInstance(Appearance):
         self._changed()
 
     def release(self) -> None:
-        """Hand all that is held back to the file: transforms, morphs, visibility, dyes and alpha modes."""
+        """Hand all that is held back to the file: transforms, morphs, the face, visibility, dyes and alpha modes."""
+        self._expressions, self._gaze = {}, None
         self._overrides, self._dyes, self._alpha_modes = Overrides(self.model), {}, {}
         self._changed()
 
@@ -212,6 +223,25 @@ class ModelInstance(Appearance):
         number = Collection("morph channel", found.mesh.channels if found.mesh else ()).index(channel)
         self._overrides.hold(layout_of(self.model).column(found.index, "weights") + number, weight)
         self._changed()
+
+    def set_expression(self, expression: str | int, weight: float | None) -> None:
+        """Hold one of `model.expressions`, clamped from 0 to 1, whatever the clip says. None hands it back."""
+        index = self.model.expressions.index(expression)
+        if weight is not None and math.isnan(weight):
+            raise ValueError("the weight is not a number")
+        others = {other: held for other, held in self._expressions.items() if other != index}
+        self._expressions = others if weight is None else others | {index: min(max(float(weight), 0.0), 1.0)}
+        self._changed()
+
+    def look_at(self, target: ArrayLike | None) -> None:
+        """Turn an avatar's eyes to a point in model space, if it has a look-at. None hands them back to the clip."""
+        point = None if target is None else np.asarray(target, np.float64)
+        if point is not None and (point.shape != (3,) or not np.isfinite(point).all()):
+            raise ValueError(f"a target is 3 finite numbers, not {target!r}")
+        gaze = None if point is None else tuple(point.tolist())
+        if gaze != self._gaze and self.model.avatar and self.model.avatar.look_at:
+            self._gaze = gaze
+            self._changed()
 
     def local_matrices(self) -> Floats:
         """(nodes, 4, 4), each relative to its parent."""
@@ -289,6 +319,14 @@ class ModelInstance(Appearance):
 def overrides_of(instance: ModelInstance) -> Overrides:
     """To read only, since a change would not renew the pose."""
     return instance._overrides
+
+
+def held_expressions(instance: ModelInstance) -> Mapping[int, float]:
+    return instance._expressions
+
+
+def gaze_of(instance: ModelInstance) -> tuple[float, ...] | None:
+    return instance._gaze
 
 
 def is_adrift(instance: ModelInstance) -> bool:

@@ -81,6 +81,10 @@ class Pose:
         values[..., list(columns)] = list(columns.values())
         return Pose(self._layout, values, self.properties, dict(sheared))
 
+    def with_properties(self, values: Floats, properties: Mapping[Target, Floats]) -> "Pose":
+        """A copy with other values and properties."""
+        return Pose(self._layout, values, properties, self._sheared)
+
     def with_world(self, world: Floats) -> "Pose":
         """A copy whose model-space matrices are given, and no longer follow from its local values."""
         pose = Pose(self._layout, self.values, self.properties, self._sheared)

@@ -123,7 +123,7 @@ class Clips:
 
     def _properties(self, clip: Clip) -> Iterator[Channel]:
         for track in clip.tracks:
-            if track.owner == "node":
+            if track.owner in ("node", "expression"):  # what an expression does is in the other tracks
                 continue
             pointer, factor = self._pointer(track)
             if pointer:

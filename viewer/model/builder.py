@@ -8,6 +8,7 @@ from viewer.maths.inheritance import ScaleInheritance
 from viewer.maths.quaternions import IDENTITY
 from viewer.model import limits
 from viewer.model.authoring import Authoring
+from viewer.model.avatar import Avatar
 from viewer.model.carried import Carried
 from viewer.model.clips import Caption, Event, Owner, Track
 from viewer.model.collection import Collection
@@ -63,6 +64,7 @@ class ModelBuilder:
         self.default_clip: int | None = None
         self.carried = Carried()  # `held` has the indices that the `add_` methods gave
         self.humanoid: dict[str, int] = {}  # the file's own table: nodes by VRM 1.0's bone names
+        self.avatar: Avatar | None = None
         self.nodes: list[NodeDraft] = []
         self.meshes: list[MeshDraft] = []
         self.skins: list[SkinDraft] = []
@@ -196,11 +198,13 @@ class ModelBuilder:
         cameras = [check_lens(lens, report) for lens in self.cameras]
         lights = [check_light(light, report) for light in self.lights]
         emitters = [check_emitter(emitter, report) for emitter in self.emitters]
+        avatar = self.avatar and self.avatar.checked(dict(enumerate(tree.index_of_draft.tolist())), materials)
         records: dict[Owner, Sequence[object]] = {
             "material": materials,
             "camera": cameras,
             "light": lights,
             "emitter": emitters,
+            "expression": avatar.expressions if avatar else (),
         }
         counts: dict[str, int] = {kind: len(items) for kind, items in records.items()}
         packer = MeshPacker(materials, report)
@@ -240,6 +244,7 @@ class ModelBuilder:
             root=nodes[tree.index_of_draft[self.root]],
             preferred_clip=clips[self.default_clip].index if self.default_clip in clips else None,
             carried=carry_attributes(self.carried, self.meshes, report).renumbered(renumbered),
+            avatar=avatar,
             humanoid_table=self._humanoid_table(renumbered["nodes"]),
         )
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from viewer.model.render_model import RenderModel
 
 Interpolation = Literal["step", "linear", "cubic"]
-Owner = Literal["node", "material", "light", "camera", "emitter"]
+Owner = Literal["node", "material", "light", "camera", "emitter", "expression"]
 
 DEFAULT_FPS = 30.0
 _SAME_TIME = 1e-6  # seconds
@@ -37,7 +37,7 @@ class Track:
 
     A node has `translation`, `rotation` (xyzw), `scale`, `visible` (above 0.5) and morph `weights`.
     A material, light, camera or emitter has its numeric fields, such as `base_color`; a material also has those of its
-    textures, such as `normal.offset`.
+    textures, such as `normal.offset`. An expression has its `weight`, which other tracks have already applied.
     """
 
     item: int  # the index of the thing of that `owner` kind

@@ -13,7 +13,10 @@ from viewer.model.validation.clips import ClipChecker
 
 def with_clips(model: RenderModel, drafts: Sequence[ClipDraft]) -> RenderModel:
     """A model that shares everything with this one, its report too, and has these clips after its own."""
-    checker = ClipChecker(list(model.nodes), np.arange(len(model.nodes)), {}, model.report)
+    nodes, order = list(model.nodes), np.arange(len(model.nodes))
+    checker = ClipChecker(
+        nodes, order, {"material": [*model.materials], "expression": [*model.expressions]}, model.report
+    )
     clips = list(model.clips)
     with np.errstate(all="ignore"):
         for draft in drafts:

@@ -38,6 +38,7 @@ def reopened(model: RenderModel, builder: ModelBuilder | None = None) -> ModelBu
     builder.space, builder.carried = model.space, model.carried
     builder.root, builder.default_clip = model.root.index, model.preferred_clip
     builder.humanoid = dict(model.humanoid_table)
+    builder.avatar = model.avatar
     for counter in _RECOUNTED:
         builder.report.count(counter, -model.report.counters.get(counter, 0))
 

@@ -10,6 +10,7 @@ from viewer.maths import Ints
 from viewer.maths.arrays import frozen
 from viewer.maths.hierarchy import Hierarchy
 from viewer.maths.inheritance import Inheritance
+from viewer.model.avatar import Avatar, Expression
 from viewer.model.carried import Carried
 from viewer.model.clips import Clip
 from viewer.model.collection import Collection
@@ -55,12 +56,17 @@ class RenderModel:
     preferred_clip: int | None  # the loader's choice
     carried: Carried  # what only an export needs
     humanoid_table: Mapping[str, int]  # the file's own; empty if it has none that is whole
+    avatar: Avatar | None  # for a VRM file
 
     @property
     def humanoid(self) -> dict[str, int] | None:
         """Node indices by VRM's bone names, or None if it is no humanoid. Found on first use."""
         found = find_humanoid(self)
         return dict(found.bones) if found else None
+
+    @cached_property
+    def expressions(self) -> Collection[Expression]:
+        return Collection("expression", self.avatar.expressions if self.avatar else ())
 
     @cached_property
     def default_clip(self) -> Clip | None:

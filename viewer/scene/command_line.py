@@ -141,6 +141,8 @@ def _set_up(one: ObjectDescription) -> Iterator[Option]:
     for bone, channels in one.bones.items():
         yield from _pairs("--hold", ((bone, f"{channel}:{_text(tuple(value))}") for channel, value in channels.items()))
     yield from _pairs("--morph", one.morphs.items())
+    yield from _pairs("--expression", one.expressions.items())
+    yield "--look-at", one.look_at
     yield from (("--show-mesh" if shown else "--hide-mesh", name) for name, shown in one.meshes.items())
     show = "--isolate" if one.isolated else "--show"
     yield from ((show if shown else "--hide", name) for name, shown in one.branches.items())

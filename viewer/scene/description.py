@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Final, Literal
 
 if TYPE_CHECKING:
     from viewer.animation.deform import Skinning
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 Channel = Literal["translation", "rotation", "scale"]
 Numbers = tuple[float, ...]
 
+CAMERA: Final = "camera"  # what an avatar may look at, in place of a point
 TRANSPARENT = "transparent"
 ENVIRONMENT = "environment"  # the background that shows the environment map
 
@@ -78,6 +79,8 @@ class ObjectDescription:
     # Held over whatever the clip says.
     bones: Mapping[str, Mapping[Channel, Numbers]] = field(default_factory=dict)
     morphs: Mapping[str, float] = field(default_factory=dict)  # by the labels of `name_matching.morph_channels`
+    expressions: Mapping[str, float] = field(default_factory=dict)
+    look_at: Numbers | Literal["camera"] | None = None  # a point is in its model's space
     meshes: Mapping[str, bool] = field(default_factory=dict)  # whether each node's own is shown
     branches: Mapping[str, bool] = field(default_factory=dict)  # likewise a bone and all below it; the nearest counts
     isolated: bool = False  # what is in no such branch is hidden

@@ -10,12 +10,13 @@ from viewer.analysis.motion import in_place
 from viewer.analysis.phase import mixed
 from viewer.animation import ModelInstance
 from viewer.animation.blending import Blend, Layer
+from viewer.animation.instance import gaze_of
 from viewer.animation.rig import ClipKey
 from viewer.maths import Floats, quaternions, transforms
 from viewer.model import Clip, Collection, ModelError, Node, RenderModel
 from viewer.model.errors import UnknownNameError, unknown_name
 from viewer.model.name_matching import Labels, labels, morph_channels
-from viewer.scene.description import ObjectDescription, Offset, SceneDescription, Source
+from viewer.scene.description import CAMERA, ObjectDescription, Offset, SceneDescription, Source
 from viewer.scene.scene import Scene, SceneObject
 from viewer.words import spelled_as
 
@@ -100,6 +101,18 @@ def offset_matrix(offset: Offset) -> Floats:
     x, y, z = quaternions.to_matrices(quaternions.from_axis_angle(np.eye(3), np.radians(offset.rotation)))
     turn = quaternions.from_matrices(x @ y @ z)
     return transforms.compose(np.array(offset.translation, float), turn, np.full(3, offset.scale))
+
+
+def follow_camera(scene: Scene, description: SceneDescription, view: Floats) -> bool:
+    """Turn the eyes of those who look at the camera, given its view matrix. Returns whether any had to turn."""
+    turned = False
+    for described in description.objects:
+        if described.look_at == CAMERA and (one := scene.get(described.name)):
+            eye, before = transforms.invert((one.matrix @ view)[None])[0, 3, :3], gaze_of(one.instance)
+            if before is None or not np.allclose(eye, before, rtol=1e-4, atol=1e-6):
+                one.instance.look_at(eye)
+                turned |= gaze_of(one.instance) != before
+    return turned
 
 
 def camera_nodes(model: RenderModel) -> list[Node]:
@@ -196,6 +209,10 @@ def _set_up(one: SceneObject, described: ObjectDescription) -> None:
             instance.set_dye(dye, choice)
         except ValueError as error:
             one.unresolved.append(UnknownNameError(str(error)))
+    for expression, weight in find.keyed(model.expressions, described.expressions):
+        instance.set_expression(expression, weight)
+    if described.look_at != CAMERA:
+        instance.look_at(described.look_at)
     if described.morphs:
         _hold_morphs(one, described.morphs)
 

@@ -8,10 +8,13 @@ import numpy as np
 
 from viewer.animation import ModelInstance
 from viewer.animation.assembly.joining import Member, assemble
-from viewer.animation.instance import overrides_of
-from viewer.model import Image, ModelBuilder, ModelError, Primitive, RenderModel, Skin, Track
+from viewer.animation.instance import held_expressions, overrides_of
+from viewer.animation.modifiers.expressions import face_of
+from viewer.maths import Floats
+from viewer.model import Image, ModelBuilder, ModelError, Primitive, RenderModel, Skin, Target, Track
 from viewer.model.dyes import DyedImage
 from viewer.model.geometry import CORNERS
+from viewer.model.properties import with_values
 from viewer.model.rebuilding import edit_tracks, empty_meshes, keep_level, make_default, reopened, replace_primitives
 from viewer.scene.scene import Scene, SceneObject
 
@@ -54,7 +57,9 @@ def _as_shown(one: SceneObject) -> ModelBuilder | None:
         for row, own in enumerate(model.materials)
         if (mode := instance.material(row).alpha_mode) != own.alpha_mode
     }
-    choices = (visibility, modes, overrides.weights(), instance.hidden_bones, instance.dyes, instance.level)
+    weights, materials = _expressed(instance)
+    weights |= overrides.weights()
+    choices = (visibility, modes, weights, materials, instance.hidden_bones, instance.dyes, instance.level)
     if instance.variant is None and not any(choices):
         return None
     builder = reopened(model)
@@ -65,10 +70,24 @@ def _as_shown(one: SceneObject) -> ModelBuilder | None:
     for row, mode in modes.items():
         builder.materials[row] = replace(builder.materials[row], alpha_mode=mode)
     _dye(builder, model, instance.dyes)
-    _hold_morphs(builder, model, overrides.weights())
+    for (_, row, name), value in materials.items():
+        builder.materials[row] = with_values(builder.materials[row], {name: value})
+    if materials:
+        edit_tracks(builder, lambda track: None if track.target in materials else track)
+    _hold_morphs(builder, model, weights)
     _hide_bones(builder, instance)
     _hold_visibility(builder, visibility)
     return builder
+
+
+def _expressed(instance: ModelInstance) -> tuple[dict[int, float], dict[Target, Floats]]:
+    """What held expressions give now: morph weights by place in `pose.weights`, and material values."""
+    if not (held := held_expressions(instance)):
+        return {}, {}
+    pose, bound = instance.pose, face_of(instance.model).bound_by(held)
+    channels = ((p, number) for p in instance.model.placements for number in range(len(p.mesh.channels)))
+    rows = [placed.first_weight + number for placed, number in channels if (placed.node, number) in bound]
+    return {row: float(pose.weights[row]) for row in rows}, {t: v for t, v in pose.properties.items() if t in bound}
 
 
 def _dye(builder: ModelBuilder, model: RenderModel, choices: Mapping[str, int]) -> None:

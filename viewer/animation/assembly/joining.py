@@ -64,7 +64,7 @@ class _Joined:
             replace(track, item=item)
             for track in tracks
             if isinstance(track, Track)
-            and (item := self.numbers[f"{track.owner}s"].get(track.item)) is not None
+            and (item := self.numbers.get(f"{track.owner}s", {}).get(track.item)) is not None
             and not (track.moves_node and track.item in self.led)
         ]
 
@@ -84,6 +84,7 @@ def assembled(members: Sequence[Member], *, pose_clip: str | None = None) -> Mod
     builder = host.edited or reopened(host.model)
     anchors = [_Anchor(node, np.eye(4)) for node in range(len(builder.nodes))]
     numbers = {table: dict(enumerate(range(len(getattr(builder, table))))) for table in ("nodes", *_TABLES)}
+    numbers["expressions"] = dict(enumerate(range(len(host.model.expressions))))
     origin = _SCENE if _is_identity(host.offset) else _displace(builder, host)
     joined = [_Joined(origin, anchors, numbers, [*builder.clips])]
     for member in members[1:]:

@@ -10,6 +10,7 @@ import numpy as np
 from viewer.animation.evaluation import pose_at
 from viewer.animation.retarget.body import Body
 from viewer.animation.retarget.creature_solver import CreatureSolver
+from viewer.animation.retarget.face import face_tracks
 from viewer.animation.retarget.humanoid_solver import HumanoidSolver
 from viewer.animation.retarget.transfer import Transfer
 from viewer.model import Clip, ModelError, RenderModel, Track
@@ -57,7 +58,9 @@ class Retargeter:
             moves += [track for track in self._transfer.scale_tracks(clip) if track.item in solved]
         else:
             moves = []
-        return moves + self._morph_tracks(clip)
+        face = face_tracks(self._source, clip, self._model)
+        eyes = {track.target for track in face if track.moves_node}
+        return [track for track in moves if track.target not in eyes] + face + self._morph_tracks(clip)
 
     def moved_nodes(self, clip: Clip) -> tuple[int, ...]:
         """The nodes that `tracks` drives, without baking them."""

@@ -13,6 +13,7 @@ TOOLS: tuple[str, ...] = (
     "inspect",
     "outliner",
     "morphs",
+    "expressions",
     "findings",
     "retarget",
     "mixing",

@@ -33,7 +33,7 @@ from viewer.maths import Floats
 from viewer.maths.transforms import transform_points
 from viewer.model.name_matching import labels
 from viewer.scene.description import CameraDescription
-from viewer.scene.evaluation import camera_labels, subject_of
+from viewer.scene.evaluation import camera_labels, follow_camera, subject_of
 from viewer.scene.scene import Scene, SceneObject
 
 _SIDES = {CameraRequest.FRONT: (0.0, 0.0), CameraRequest.RIGHT: (90.0, 0.0), CameraRequest.TOP: (0.0, 90.0)}
@@ -74,7 +74,7 @@ class Viewport:
         subject, (picture, projection) = state.document, self._picture(state, area, scale)
         if self._pointer.pointing:
             self._point(state, projection, picture.bones.opacity > 0)
-        if state.document is not subject:
+        if follow_camera(state.scene, state.description, projection.scene_view.view) or state.document is not subject:
             picture, projection = self._picture(state, area, scale)
         context = ViewportContext(state, state.document or main, navigator, area, scale, self.preview.thing is None)
         extras = [overlay for tool in all_tools() for make in tool.overlays if (overlay := make(context)) is not None]

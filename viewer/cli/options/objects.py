@@ -145,6 +145,8 @@ def _set_up(one: ObjectDescription, given: argparse.Namespace) -> dict[str, Any]
         "in_place": one.in_place or given.in_place,
         "bones": bones,
         "morphs": {**one.morphs, **dict(given.morph)},
+        "expressions": {**one.expressions, **dict(given.expression)},
+        **_stated(look_at=given.look_at),
         "meshes": {**one.meshes, **dict.fromkeys(given.show_mesh, True), **dict.fromkeys(given.hide_mesh, False)},
         "branches": {**one.branches, **dict.fromkeys(shown, True), **dict.fromkeys(given.hide, False)},
         "isolated": one.isolated or bool(given.isolate),
@@ -183,6 +185,8 @@ def _add_motion(group: argparse._ArgumentGroup) -> None:
     add("--in-place", action="store_true", help="take the root's travel out of the clip")
     each("--hold", metavar="BONE=CHANNEL:X,Y,Z", type=_hold, help="hold its translation, scale or rotation (X,Y,Z,W)")
     each("--morph", metavar="NAME=WEIGHT", type=_morph, help="hold a morph at a weight, whatever the clip says")
+    each("--expression", metavar="NAME=WEIGHT", type=_morph, help="hold a VRM expression at a weight from 0 to 1")
+    add("--look-at", metavar="X,Y,Z", type=_gaze, help="turn a VRM avatar's eyes to a point, or to the word camera")
 
 
 def _add_appearance(group: argparse._ArgumentGroup) -> None:
@@ -211,6 +215,10 @@ def _pair(text: str, value: str, expected: str) -> tuple[str, str]:
 def _morph(text: str) -> tuple[str, float]:
     name, weight = _pair(text, ".*", "a name and a weight such as smile=0.5")
     return name, common.number(weight)
+
+
+def _gaze(text: str) -> str | tuple[float, ...]:
+    return text if text == "camera" else common.vector(text, 3)
 
 
 def _blend(text: str) -> tuple[str, float]:

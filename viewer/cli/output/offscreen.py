@@ -50,6 +50,9 @@ class OffscreenScene:
         view = self._view()
         bounds = view.framing_bounds() if self._held is None else self._held
         camera = self._camera(renderer.size[0] / renderer.size[1], bounds, turn)
+        eye = camera.resolve(renderer.size, self.scene.space, bounds).view
+        if evaluation.follow_camera(self.scene, self.description, eye):
+            view = self._view()
         return renderer.render_view(view, camera)
 
     def _view(self) -> SceneView:

@@ -13,6 +13,7 @@ from viewer.formats.gltf.optics import Optics
 from viewer.formats.gltf.scene import add_scene, scene_names
 from viewer.formats.gltf.targets import Targets
 from viewer.formats.gltf.textures import Textures
+from viewer.formats.gltf.vrm_avatar import AvatarReader
 from viewer.model import Space
 
 __all__ = ["entries", "load"]
@@ -33,6 +34,7 @@ def load(request: Request) -> None:
     optics = Optics(document, builder)
     shown = add_scene(document, scene, accessors, meshes, optics, builder)
     builder.humanoid = vrm.humanoid(document, shown.nodes)
+    builder.avatar = AvatarReader(document, builder, shown.nodes, materials.added).read()
     targets = Targets(
         document, {"node": shown.nodes, "material": materials.added, "camera": optics.cameras, "light": optics.lights}
     )

@@ -4,6 +4,13 @@ from viewer.model.codes.code import Code, Topic
 
 _CODES = (
     Code(
+        "avatar-part-dropped",
+        "warning",
+        "Part of an avatar left out",
+        "A VRM expression, the look-at or the block that holds them is damaged, and is left out.",
+        "Export the avatar again.",
+    ),
+    Code(
         "bind-pose-mismatch",
         "warning",
         "Rest pose is not the bind pose",

@@ -79,7 +79,8 @@ def children_of(model: RenderModel, node: Node) -> list[Node]:
 def summary(model: RenderModel) -> list[tuple[str, str]]:
     space = model.space
     return [
-        ("Format", model.format),
+        ("Format", model.avatar.version if model.avatar else model.format),
+        *(model.avatar.credits if model.avatar else ()),
         ("Triangles", f"{model.triangle_count:,}"),
         ("Bones", f"{len(model.bones):,}"),
         ("Humanoid", f"Yes, {len(bones)} bones" if (bones := model.humanoid) else "No"),

@@ -96,7 +96,7 @@ def _draw_summary(document: Document) -> None:
     imgui.dummy(point(0, 0))
     for label, value in _summary(document):
         forms.label(label)
-        widgets.text(value)
+        widgets.wrapped(value, theme.TEXT)
     imgui.dummy(point(0, 0))
     draw_caption(document)
     imgui.separator()

@@ -64,7 +64,9 @@ class MorphsPanel:
                 slider = sliders.shown[number]
                 imgui.set_cursor_pos((0, number * theme.ROW))
                 held = slider.name in state.subject.morphs
-                weight = _draw_slider(slider, float(weights[slider.weight_row]), held)
+                meshes = counted(slider.meshes, "mesh", "meshes") if slider.meshes > 1 else ""
+                now = float(weights[slider.weight_row])
+                weight = draw_slider(f"morph:{slider.number}", slider.name, meshes, now, held)
                 imgui.same_line(0, 0)
                 name, tip = f"morph:{slider.number}:reset", "Held. Hand it back to the clip"
                 if not held:
@@ -93,9 +95,9 @@ def _draw_header(state: State, sliders: Sliders) -> None:
     widgets.mark("morphs:reset")
 
 
-def _draw_slider(slider: Slider, weight: float, held: bool) -> float | None:
+def draw_slider(name: str, label: str, note: str, weight: float, held: bool) -> float | None:
     """The bar spans 0 to 1, and the number beside it goes beyond. Returns a weight if the user set one."""
-    name, chosen = f"morph:{slider.number}", None
+    chosen = None
     (left, top, right, bottom), _ = lists.item(name, width=imgui.get_content_region_avail().x - _NUMBER - theme.ROW)
     if imgui.is_item_active():
         chosen = weight = round(min(max((imgui.get_mouse_pos().x - left) / (right - left), 0.0), 1.0), 2)
@@ -107,9 +109,8 @@ def _draw_slider(slider: Slider, weight: float, held: bool) -> float | None:
     if held:
         x = min(max(end, left + 1), right - 1)
         lists.highlight((x - 1, top + 1, x + 1, bottom - 1), theme.ACCENT)
-    meshes = counted(slider.meshes, "mesh", "meshes") if slider.meshes > 1 else ""
-    if lists.paint_row((left, top, right, bottom), slider.name, theme.TEXT, meshes):
-        widgets.tooltip(slider.name)
+    if lists.paint_row((left, top, right, bottom), label, theme.TEXT, note):
+        widgets.tooltip(label)
     imgui.same_line(0, 0)
     imgui.set_next_item_width(_NUMBER)
     imgui.push_style_color(imgui.Col_.frame_bg, theme.CLEAR)

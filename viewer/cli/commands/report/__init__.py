@@ -47,6 +47,7 @@ def run(args: argparse.Namespace) -> int:
         return 0
     entries = () if len(model.entries) < 2 or is_container(args.model) else model.entries
     terminal.write(summary(args.model, model))
+    terminal.write(_avatar(model))
     terminal.write(_humanoid(model))
     terminal.write(_section("Skins", [_skin_row(model, index) for index in range(len(model.skins))], "<><"))
     terminal.write(
@@ -90,6 +91,22 @@ def summary(path: Path, model: RenderModel) -> Iterator[str]:
     ):
         yield "  " + ", ".join(counted(counts[key], _SINGULAR.get(key, key[:-1]), key) for key in keys)
     yield from _section("Clips", [_clip_row(model, clip) for clip in model.clips], "><>>><")
+
+
+def _avatar(model: RenderModel) -> list[str]:
+    if not (avatar := model.avatar):
+        return []
+    names = ", ".join(each.name for each in avatar.expressions)
+    rows = [("Version", avatar.version), *avatar.credits, ("Expressions", names or "none")]
+    return _section("Avatar", [*rows, ("Look-at", avatar.look_at.kind if avatar.look_at else "none")], "<<")
+
+
+def _avatar_record(model: RenderModel) -> dict[str, Any]:
+    if not (avatar := model.avatar):
+        return {}
+    texts = {name: getattr(avatar, name) for name in ("version", "title", "author", "licence")}
+    names = [each.name for each in avatar.expressions]
+    return {"avatar": {**texts, "expressions": names, "look_at": avatar.look_at and avatar.look_at.kind}}
 
 
 def _humanoid(model: RenderModel) -> list[str]:
@@ -191,6 +208,7 @@ def _record(path: Path, model: RenderModel) -> dict[str, Any]:
         "clips": [_clip_record(clip) for clip in model.clips],
         "skins": [{"name": skin.name, "joint_count": len(skin.joints)} for skin in model.skins],
         "humanoid": (bones := model.humanoid) and {bone: model.nodes[node].name for bone, node in bones.items()},
+        **_avatar_record(model),
         "entries": list(model.entries),
         "entry": model.entry,
         "cameras": [_camera_record(*camera) for camera in _cameras(model)],

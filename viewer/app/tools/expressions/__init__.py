@@ -1,0 +1,1 @@
+"""An avatar's expressions and gaze."""
