@@ -101,13 +101,19 @@ class DrawEncoder:
         self._sway_offsets.fill(runs)
 
     def draw(
-        self, draw_list: DrawList, draw: Draw, alpha_range: AlphaRange | None = None, share: range | None = None
+        self,
+        draw_list: DrawList,
+        draw: Draw,
+        alpha_range: AlphaRange | None = None,
+        share: range | None = None,
+        *,
+        outline: bool = False,
     ) -> None:
-        """`share` is some of the draw's indices, counted from its first."""
+        """`share` is some of the draw's indices, counted from its first. An `outline` shows only its back faces."""
         gpu_part = draw.gpu_part
         first, count = (share.start, len(share)) if share else (0, gpu_part.part.count)
         material = draw_list.material(draw)
-        pipeline = draw_list.pipeline(draw, material, self.options)
+        pipeline = draw_list.pipeline(draw, material, self.options._replace(outline=True) if outline else self.options)
         if gpu_part.part.block.influences:
             draw_list.gpu_model.hide(draw, draw_list.instance.hidden_bones)
         self._bind_pose(draw_list, draw, pipeline)
@@ -117,7 +123,8 @@ class DrawEncoder:
 
         # Mirrored copies show their other side, so they take a call of their own.
         for winding in draw.copies.windings if draw.copies else (1,):
-            if (faces := (winding * draw_list.winding(draw), material.double_sided)) != self._faces:
+            facing = winding * draw_list.winding(draw)
+            if (faces := (-facing, False) if outline else (facing, material.double_sided)) != self._faces:
                 self._set_faces(*faces)
             if draw.copies and pipeline.copy_span is not None:
                 pipeline.copy_span.value = (draw.copies.first, winding)
@@ -138,6 +145,11 @@ class DrawEncoder:
             values = gpu_part.material_uniform if still else features.material_uniform(material)
             # A driver may drop the unused end of the array.
             pipeline.material.write(values[: 16 * pipeline.material.array_length])
+        if pipeline.seconds is not None:
+            pipeline.seconds.value = draw_list.instance.time
+        if pipeline.metre is not None:
+            scale = abs(np.linalg.det(draw_list.to_eye[:3, :3])) ** (1 / 3)
+            pipeline.metre.value = scale / (draw_list.instance.model.space.metres_per_unit or 1.0)
         if pipeline.irradiance is not None:
             pipeline.irradiance.write(self.irradiance)
         if alpha_range is not None and pipeline.alpha_range is not None:

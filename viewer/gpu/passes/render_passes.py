@@ -23,7 +23,7 @@ from viewer.gpu.passes.overlay import Layer, Overlay, draw_overlays
 from viewer.gpu.passes.particles import ParticlePass
 from viewer.gpu.resources.draw_list import DrawList
 from viewer.gpu.resources.draws import Draw
-from viewer.gpu.shading import features
+from viewer.gpu.shading import features, toon
 from viewer.gpu.shading.blending import BLEND_MODES
 from viewer.gpu.shading.environment import Environment
 from viewer.gpu.shading.features import ShaderOptions, blend_of, is_blended
@@ -63,6 +63,7 @@ class _Call(NamedTuple):
     blend: Blend = "normal"
     order: "Ints | None" = None  # of its triangles. Placements share indices, so it is applied just before the draw.
     share: range | None = None  # of its indices, if not all
+    outline: bool = False  # it draws the part's toon outline, in place of its surface
 
 
 class RenderPasses:
@@ -168,7 +169,7 @@ class RenderPasses:
             yield from self.pause_if_due()
             self.set_state(state)
             with _as_wires(self.device.ctx) if state.wires else nullcontext():
-                self._draw_until_pause(waiting)
+                self._draw_until_pause(state, waiting)
 
     def _load(self, lists: list[DrawList]) -> None:
         encoder, lighting, look = self.encoder, Lighting.of(self.device), self.look
@@ -191,15 +192,17 @@ class RenderPasses:
                 for share in self._slice.split(count, repeats):
                     yield call._replace(share=share, order=None if share.start else call.order)
 
-    def _draw_until_pause(self, waiting: deque[_Call]) -> None:
+    def _draw_until_pause(self, state: _State, waiting: deque[_Call]) -> None:
         blend: Blend = "normal"
         while waiting and self._slice.spent < self._slice.budget:
             call = waiting.popleft()
             if call.blend != blend:
                 BLEND_MODES[blend := call.blend].use(self.device.ctx)
+            if state is _TRANSPARENT:
+                self.framebuffer.depth_mask = toon.blends_with_depth(call.draw_list.material(call.draw))
             if call.order is not None:
                 call.draw_list.gpu_model.reorder(call.draw.gpu_part, call.order)
-            self.encoder.draw(call.draw_list, call.draw, call.alpha_range, call.share)
+            self.encoder.draw(call.draw_list, call.draw, call.alpha_range, call.share, outline=call.outline)
             count = len(call.share) if call.share else call.draw.gpu_part.part.count
             self._slice.spend(count * call.draw_list.repeats(call.draw))
 
@@ -228,6 +231,11 @@ def _opaque_pass(picture: RenderPasses) -> Iterable[None]:
     return picture.submit(_OPAQUE, picture.opaque)
 
 
+def _outline_pass(picture: RenderPasses) -> Iterable[None]:
+    """The toon outlines of opaque parts. Those of blended parts follow their surfaces."""
+    return picture.submit(_OPAQUE, [call._replace(outline=True) for call in picture.opaque if _outlined(picture, call)])
+
+
 def _solid_texel_pass(picture: RenderPasses) -> Iterable[None]:
     """The nearly opaque texels of blended parts, with depth writes."""
     calls = [call._replace(alpha_range=(NEARLY_OPAQUE, 2.0)) for call in picture.blended if _may_be_solid(call)]
@@ -235,23 +243,28 @@ def _solid_texel_pass(picture: RenderPasses) -> Iterable[None]:
 
 
 def _transparent_pass(picture: RenderPasses) -> Iterable[None]:
-    """The other texels of blended parts, back to front."""
+    """The other texels of blended parts, by render queue and then back to front."""
     calls = []
     for call in picture.blended:
         material, solid = call.draw_list.material(call.draw), _may_be_solid(call)
         if call.draw.gpu_part.alpha_varies or not solid or material.transmission > 0:
             alpha_range = (FAINTEST, NEARLY_OPAQUE if solid else 2.0)
             calls.append(_Call(call.draw_list, call.draw, alpha_range, blend_of(material)))
-    calls.sort(key=lambda call: call.draw_list.depth(call.draw))
+    calls.sort(
+        key=lambda call: (toon.render_queue(call.draw_list.material(call.draw)), call.draw_list.depth(call.draw))
+    )
     if calls and not picture.moving:
         picture.set_state(_TRANSPARENT)
-        wanted = [(call.draw_list, call.draw) for call in calls if call.draw_list.can_be_sorted(call.draw)]
+        wanted = [(call.draw_list, call.draw) for call in calls if _needs_sorting(call)]
         orders = {
             pair: (corners[:, 0, 2] + corners[:, 1, 2] + corners[:, 2, 2]).argsort(kind="stable")
             for pair, corners in zip(wanted, picture.encoder.capture(wanted), strict=True)
         }
         calls = [call._replace(order=orders.get((call.draw_list, call.draw))) for call in calls]
-    return picture.submit(_TRANSPARENT, calls)
+    layered = []
+    for call in calls:
+        layered += [call, call._replace(outline=True, order=None)] if _outlined(picture, call) else [call]
+    return picture.submit(_TRANSPARENT, layered)
 
 
 def _particle_pass(picture: RenderPasses) -> Iterable[None]:
@@ -275,6 +288,7 @@ PASSES: list[Callable[[RenderPasses], Iterable[None]]] = [
     _shadow_pass,
     partial(_overlay_pass, "under"),
     _opaque_pass,
+    _outline_pass,
     _solid_texel_pass,
     partial(_overlay_pass, "between"),
     _transparent_pass,
@@ -293,8 +307,23 @@ def _as_wires(ctx: moderngl.Context) -> Iterator[None]:
         ctx.wireframe, ctx.polygon_offset = False, (0.0, 0.0)
 
 
+def _outlined(picture: RenderPasses, call: _Call) -> bool:
+    """A draw that is partly mirrored has no one side to cull, so its outline would cover it."""
+    if not call.draw.gpu_part.material.toon or picture.encoder.options.mode != "lit":
+        return False
+    material = call.draw_list.material(call.draw)
+    return toon.has_outline(call.draw.gpu_part.part, material) and call.draw_list.winding(call.draw) != 0
+
+
+def _needs_sorting(call: _Call) -> bool:
+    """A toon part that writes depth counts on the order that its triangles were given."""
+    return call.draw_list.can_be_sorted(call.draw) and not toon.blends_with_depth(call.draw_list.material(call.draw))
+
+
 def _may_be_solid(call: _Call) -> bool:
     material = call.draw_list.material(call.draw)
+    if material.toon:  # it says itself when it is drawn, and whether it writes depth
+        return False
     hides = BLEND_MODES[material.blend].hides
     opaque = material.alpha_mode != "blend" or (hides and material.base_color[3] >= NEARLY_OPAQUE)
     return opaque and material.writes_depth

@@ -49,6 +49,8 @@ class Pipeline:
         self.material = uniforms.get("material")
         self.irradiance = uniforms.get("environment_sh")
         self.alpha_range = uniforms.get("alpha_range")
+        self.seconds = uniforms.get("seconds")
+        self.metre = uniforms.get("metre")
         self.model_origin = uniforms.get("model_origin")
         self.morph_span = uniforms.get("morph_span")
         self.sway_span = uniforms.get("sway_span")
