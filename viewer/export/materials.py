@@ -1,45 +1,16 @@
 """Materials."""
 
-import math
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from viewer.export.document import Document, Json
 from viewer.export.textures import Textures
 from viewer.model import Image, Material, RenderModel, Texture
+from viewer.model.material_parameters import FEATURES, PARAMETERS, TEXTURE_SLOTS, Parameter
+from viewer.model.materials import Slot
 
-_PBR = "pbrMetallicRoughness"
-_SPECULAR = "extensions/KHR_materials_specular"
-_TRANSMISSION = "extensions/KHR_materials_transmission"
 _TRANSFORM = "extensions/KHR_texture_transform"
-
-# For each field of `Material`: its JSON pointer, glTF's default, and the most that glTF allows.
-_FACTORS: dict[str, tuple[str, float, float]] = {
-    "base_color": (f"{_PBR}/baseColorFactor", 1, 1),
-    "metallic": (f"{_PBR}/metallicFactor", 1, 1),
-    "roughness": (f"{_PBR}/roughnessFactor", 1, 1),
-    "emissive": ("emissiveFactor", 0, 1),
-    "emissive_strength": ("extensions/KHR_materials_emissive_strength/emissiveStrength", 1, math.inf),
-    "specular": (f"{_SPECULAR}/specularFactor", 1, 1),
-    "specular_color": (f"{_SPECULAR}/specularColorFactor", 1, math.inf),
-    "ior": ("extensions/KHR_materials_ior/ior", 1.5, math.inf),
-    "transmission": (f"{_TRANSMISSION}/transmissionFactor", 0, 1),
-    "normal_scale": ("normalTexture/scale", 1, math.inf),
-    "occlusion_strength": ("occlusionTexture/strength", 1, 1),
-    "alpha_cutoff": ("alphaCutoff", 0.5, math.inf),
-}
-_SLOTS = {
-    "base_color": f"{_PBR}/baseColorTexture",
-    "metallic_roughness": f"{_PBR}/metallicRoughnessTexture",
-    "normal": "normalTexture",
-    "occlusion": "occlusionTexture",
-    "emissive": "emissiveTexture",
-    "specular": f"{_SPECULAR}/specularTexture",
-    "specular_color": f"{_SPECULAR}/specularColorTexture",
-    "transmission": f"{_TRANSMISSION}/transmissionTexture",
-}
-_NEEDS = {"normal_scale": "normal", "occlusion_strength": "occlusion"}
 
 
 class Materials:
@@ -47,6 +18,7 @@ class Materials:
 
     def __init__(self, document: Document, model: RenderModel) -> None:
         self._document, self._model = document, model
+        self._metres = float(model.space.metres_per_unit or 1.0)
         self._written: dict[int, int] = {}
         self._slots: dict[int, set[str]] = {}
         self.textures = Textures(document, model)
@@ -68,6 +40,8 @@ class Materials:
     def factor(self, material: int, name: str) -> float:
         """What a track's values are multiplied by, as the property's own value was."""
         peak = _peak(self._model.materials[material])
+        if name in PARAMETERS and PARAMETERS[name].length:
+            return self._metres
         return {"emissive": 1 / peak, "emissive_strength": peak}.get(name, 1.0)
 
     def __contains__(self, material: int) -> bool:
@@ -75,13 +49,16 @@ class Materials:
 
     def _path(self, material: int, name: str) -> str | None:
         slot, _, field = name.rpartition(".")
-        if (needed := slot or _NEEDS.get(name)) and needed not in self._slots[material]:
-            return None
-        if name == "alpha_cutoff" and self._model.materials[material].alpha_mode != "mask":
-            return None
         if slot:
-            return f"{_SLOTS[slot]}/{_TRANSFORM}/{field}"
-        return _FACTORS[name][0] if name in _FACTORS else None
+            held = slot in self._slots[material]
+            return f"{TEXTURE_SLOTS[cast(Slot, slot)].pointer}/{_TRANSFORM}/{field}" if held else None
+        record, row = self._model.materials[material], PARAMETERS[name]
+        if not _has_place(record, row) or (name == "alpha_cutoff" and record.alpha_mode != "mask"):
+            return None
+        # Some numbers are kept in the use of their texture, and go with it.
+        if row.slot and row.slot not in self._slots[material] and row.key.startswith(f"{TEXTURE_SLOTS[row.slot].key}/"):
+            return None
+        return row.pointer
 
     def _material(self, index: int) -> Json:
         material = self._model.materials[index]
@@ -92,15 +69,15 @@ class Materials:
         self._slots[index] = set()
         for slot, texture in material.textures.items():
             glows = slot == "base_color" and (material.alpha_mode, material.blend) == ("blend", "add")
-            shown = self.textures.normal_map(texture) if slot == "normal" else texture
+            shown = self.textures.normal_map(texture) if TEXTURE_SLOTS[slot].normals else texture
             if material.shine_mirrors and texture.image is _color_image(material):
                 shown = self.textures.solid(texture)
-            if slot in _SLOTS and (use := self._texture(shown, glows)):
-                self._put(written, _SLOTS[slot], use)
+            if (place := TEXTURE_SLOTS[slot].pointer) and (use := self._texture(shown, glows)):
+                self._put(written, place, use)
                 self._slots[index].add(slot)
         for name, value in _factors(material).items():
-            if (path := self._path(index, name)) and np.any(np.not_equal(value, _FACTORS[name][1])):
-                self._put(written, path, value)
+            if (path := self._path(index, name)) and np.any(np.not_equal(value, PARAMETERS[name].gltf_default)):
+                self._put(written, path, value * self._metres if PARAMETERS[name].length else value)
         self._report_losses(material)
         return written
 
@@ -148,12 +125,20 @@ def _peak(material: Material) -> float:
     return float(max(*material.emissive, 1.0))
 
 
+def _has_place(material: Material, row: Parameter) -> bool:
+    """Whether glTF keeps it for this material. It keeps those of PBR for any, as the fallback."""
+    return bool(row.key) and not {"pbr", material.shading}.isdisjoint(FEATURES[row.feature].shadings)
+
+
 def _factors(material: Material) -> Json:
     """Each within glTF's range."""
-    values = {name: np.asarray(getattr(material, name), float) for name in _FACTORS}
+    values = {
+        name: np.asarray(getattr(material, name), float)
+        for name, row in PARAMETERS.items()
+        if _has_place(material, row)
+    }
     peak = _peak(material)
     values["emissive"] = values["emissive"] / peak
     values["emissive_strength"] = values["emissive_strength"] * peak
     values["ior"] = np.maximum(values["ior"], 1.0 if material.ior else 0.0)
-    least = {"normal_scale": -math.inf}
-    return {name: np.clip(value, least.get(name, 0), _FACTORS[name][2]).tolist() for name, value in values.items()}
+    return {name: np.clip(value, *PARAMETERS[name].range).tolist() for name, value in values.items()}

@@ -239,3 +239,20 @@ def active_parameters(material: Material, driven: Container[str] = ()) -> list[P
         and (not parameter.needs_texture or parameter.slot in material.textures)
         and (parameter.name != "alpha_cutoff" or material.alpha_mode == "mask")
     ]
+
+
+def stated_parameters(material: Material) -> list[Parameter]:
+    """Those worth showing: the active ones that are not at their default, or have no default that all agree on."""
+    return [
+        parameter
+        for parameter in active_parameters(material)
+        if parameter.stated_default is not None or getattr(material, parameter.name) != parameter.default
+    ]
+
+
+def tangent_uv_set(material: Material) -> int | None:
+    """The UV set that its tangents follow, or None if it needs none."""
+    for slot in TEXTURE_SLOTS.values():
+        if (slot.normals or slot.feature == "anisotropy") and slot.name in material.textures:
+            return material.textures[slot.name].uv_set
+    return 0 if material.anisotropy else None

@@ -13,6 +13,7 @@ from viewer.analysis.diff.vertices import RestingMesh, VertexPairs, twins, verte
 from viewer.maths import Bools, Floats, Ints, surfaces
 from viewer.model import Material
 from viewer.model.geometry import CORNERS
+from viewer.model.material_parameters import tangent_uv_set
 from viewer.words import counted
 
 LEAST_UV = 1e-4
@@ -185,11 +186,11 @@ def _turned_normals(faces: FacePairs) -> Bools:
 
 
 def turned_tangents(faces: FacePairs, targets: tuple[int | None, int | None] = (None, None)) -> Bools:
-    """At rest, or under a morph target of each mesh. They matter only under a normal map."""
+    """At rest, or under a morph target of each mesh. They matter only under a normal map or anisotropy."""
     found, compared = [], np.ones(faces.old_corners.shape, bool)
     sides = ((faces.old, faces.in_old, faces.old_corners), (faces.new, faces.in_new, faces.new_corners))
     for (side, rows, own), target in zip(sides, targets, strict=True):
-        mapped = side.where(lambda material: "normal" in material.textures and not material.unlit)
+        mapped = side.where(lambda material: material.shading != "unlit" and tangent_uv_set(material) is not None)
         compared &= mapped[rows, None] & side.mesh.has("tangents")[own]
         if not compared.any():
             return compared

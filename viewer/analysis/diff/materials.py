@@ -23,7 +23,8 @@ class _Side:
         self.driven: defaultdict[int, set[str]] = defaultdict(set)
         for track in (track for clip in model.clips for track in clip.tracks if track.owner == "material"):
             self.driven[track.item].add(track.name)
-        self.values = [effective_values(one, driven=self.driven[row]) for row, one in enumerate(model.materials)]
+        metres = float(model.space.metres_per_unit or 1.0)
+        self.values = [effective_values(one, metres, self.driven[row]) for row, one in enumerate(model.materials)]
 
     def identity(self, row: int) -> Hashable:
         return self.given[row], repr(self.values[row])

@@ -1,9 +1,9 @@
 """The effective values of materials, textures, lights, cameras and emitters: those that can change a picture."""
 
 import hashlib
-from collections.abc import Container, Iterator
-from dataclasses import fields
-from typing import Any, get_args
+from collections.abc import Collection, Iterator
+from dataclasses import fields, replace
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -11,34 +11,25 @@ import numpy as np
 from viewer.maths import Pixels, normal_maps
 from viewer.model import Emitter, Image, Lens, Light, Material, Texture
 from viewer.model.dyes import DyedImage
-from viewer.model.materials import Slot
+from viewer.model.material_parameters import FEATURES, PARAMETERS, TEXTURE_SLOTS, active_features, active_parameters
 
 Record = Material | Light | Lens | Emitter
 Values = dict[str, Any]  # by field; a texture's are keyed as in tracks, such as "normal.offset"
 
 LEAST_VALUE = 1e-3
 
-_FRACTIONS = ("metallic", "roughness", "specular", "transmission", "shine_strength")  # the shader clamps these
-_LIT_ONLY = ("metallic", "roughness", "emissive", "specular", "specular_color", "ior", "transmission")
-_NEEDS_TEXTURE = {
-    "normal_scale": "normal",
-    "occlusion_strength": "occlusion",
-    "shine_strength": "shine",
-    "shine_color": "shine",
-    "shine_added": "shine",
-}
-_CHANNELS = {"metallic_roughness": (1, 2), "occlusion": (0,), "transmission": (0,), "specular": (3,)}
-_RGB, _RGBA = (0, 1, 2), (0, 1, 2, 3)
-_RELATIVE = ("intensity", "range", "core", "half_height", "near", "far")  # their sizes depend on the unit
+_RGBA = (0, 1, 2, 3)
+_LENGTHS = [row.name for row in PARAMETERS.values() if row.length]
+_RELATIVE = ("intensity", "range", "core", "half_height", "near", "far", *_LENGTHS)  # their sizes depend on the unit
 
 _digests: WeakKeyDictionary[Image, dict[bool, tuple[bytes, ...]]] = WeakKeyDictionary()
 
 
-def effective_values(record: Record, unit: float = 1.0, driven: Container[str] = ()) -> Values:
+def effective_values(record: Record, unit: float = 1.0, driven: Collection[str] = ()) -> Values:
     """`unit` multiplies lengths. `driven` names the fields that clips animate, which may not stay at zero."""
     values = _fields(record, "name")
     if isinstance(record, Material):
-        return _of_material(record, values, driven)
+        return _of_material(record, values, unit, driven)
     if isinstance(record, Light):
         return _of_light(record, values, unit)
     if isinstance(record, Lens):
@@ -75,33 +66,40 @@ def value_changes(old: Values, new: Values) -> Iterator[str]:
             yield f"{label} {_shown(old[name])}, now {_shown(new[name])}"
 
 
-def _of_material(material: Material, values: Values, driven: Container[str]) -> Values:
+def _of_material(material: Material, values: Values, unit: float, driven: Collection[str]) -> Values:
+    red, green, blue = (channel * material.emissive_strength for channel in material.emissive)
+    material = replace(material, emissive=(red, green, blue))
+    driven = {"emissive" if name == "emissive_strength" else name for name in driven}
+    features = active_features(material, driven)
     # Vertex colours are compared on the meshes that have them.
-    values = _without(values, "textures", "vertex_colors", "emissive_strength")
-    values["emissive"] = tuple(channel * material.emissive_strength for channel in material.emissive)
-    values |= {name: min(max(values[name], 0.0), 1.0) for name in _FRACTIONS}
+    unused = ["textures", "vertex_colors", "emissive_strength"]
+    unused += ["blend"] * (material.alpha_mode != "blend") + ["shine_added"] * ("shine" not in material.textures)
+    effective = {row.name for row in active_parameters(material, driven)}
+    for name, feature in FEATURES.items():
+        if name in active_features(material, {*driven, feature.switch}):
+            effective.add(feature.switch)  # even at zero, to tell that the feature was switched on
+    for name, row in PARAMETERS.items():
+        value = getattr(material, name)
+        if name not in effective:
+            unused.append(name)
+        elif row.width == 1:  # clamped, as for the shaders
+            value = min(max(value, row.range[0]), row.range[1]) * (unit if row.length else 1.0)
+        values[name] = value
     opaque = material.alpha_mode == "opaque"
     if opaque:
         values["base_color"] = (*material.base_color[:3], 1.0)
-    unused = [*_LIT_ONLY, "normal", "occlusion", "metallic_roughness"] if material.unlit else []
-    idle = {name for name in ("emissive", "transmission") if not np.any(values[name]) and name not in driven}
-    if "emissive_strength" in driven:
-        idle.discard("emissive")
-    slots = {slot: texture for slot, texture in material.textures.items() if slot not in {*unused, *idle}}
-    unused += [name for name, slot in _NEEDS_TEXTURE.items() if slot not in slots]
-    unused += ["alpha_cutoff"] * (material.alpha_mode != "mask") + ["blend"] * (material.alpha_mode != "blend")
-    uses_alpha = not opaque or material.shine_mirrors
-    for slot in get_args(Slot):
-        if slot not in unused:
-            channels = _RGBA if slot == "base_color" and uses_alpha else _CHANNELS.get(slot, _RGB)
-            values |= _of_texture(slot, slots.get(slot), channels)
+    for slot in TEXTURE_SLOTS.values():
+        if slot.feature in features:
+            read = "rgb" if slot.name == "base_color" and opaque and not material.shine_mirrors else slot.channels
+            channels = tuple(map("rgba".index, read))
+            values |= _of_texture(slot.name, material.textures.get(slot.name), channels, slot.normals)
     return _without(values, *unused)
 
 
-def _of_texture(slot: str, texture: Texture | None, channels: tuple[int, ...]) -> Values:
+def _of_texture(slot: str, texture: Texture | None, channels: tuple[int, ...], normals: bool = False) -> Values:
     values: Values = {"used": texture is not None}
     if texture is not None:
-        digests = _digest(texture.image, slot == "normal")
+        digests = _digest(texture.image, normals)
         values |= _fields(texture) | {"image": tuple(digests[channel] for channel in channels), "dyes": digests[4]}
         if slot == "shine":  # looked up by the normal
             values = _without(values, "uv_set", "offset", "rotation", "scale")

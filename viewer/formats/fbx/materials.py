@@ -13,6 +13,7 @@ from viewer.formats.fbx.textures import APPROXIMATED, Textures
 from viewer.formats.packing import Channel, found
 from viewer.maths import Floats
 from viewer.model import Material, ModelError, Report, Texture
+from viewer.model.material_parameters import TEXTURE_SLOTS
 from viewer.model.materials import Slot
 
 _WHITE, _GREY = (1.0, 1.0, 1.0), (0.8, 0.8, 0.8)
@@ -33,6 +34,10 @@ class _Surface:
     roughness: float = _MATTE
     specular: float = 1.0
     transmission: float = 0.0
+    coat: float = 0.0
+    coat_roughness: float = 0.0
+    sheen: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    sheen_roughness: float = 0.0
     maps: dict[Slot, Texture | None] = field(default_factory=dict)
     channels: dict[int, Channel] = field(default_factory=dict)
 
@@ -102,6 +107,15 @@ def _physical(values: Properties, shader: Shader, textures: Textures) -> _Surfac
         name = source.map or source.value
         return textures.on(shader.prefix + name) if number(switch_of(name), 1) else None
 
+    def fraction(slot: Slot, source: Input, default: float, *, inverted: bool = False) -> float:
+        """The factor of an input that has a slot to itself."""
+        if (grey := texture(source)) and found(grey):
+            channel = "rgba".index(TEXTURE_SLOTS[slot].channels)
+            surface.maps[slot] = textures.packed(None, {channel: Channel(grey, inverted)})
+            return 1.0
+        value = _fraction(number(source.value, default))
+        return 1 - value if inverted else value
+
     glossy = number(shader.glossy[0], 0) == shader.glossy[1]
     roughness = number(shader.roughness.value, 0.5)
     surface = _Surface(
@@ -121,6 +135,15 @@ def _physical(values: Properties, shader: Shader, textures: Textures) -> _Surfac
     surface.take(_ROUGHNESS, texture(shader.roughness), inverted=glossy)
     surface.take(_METALLIC, texture(shader.metallic))
     surface.take(_OPACITY, texture(shader.opacity))
+    if coat := fraction("clearcoat", shader.coat, 0.0):
+        inverted = bool(number(shader.coat_glossy, 0))
+        surface.coat = coat
+        surface.coat_roughness = fraction("clearcoat_roughness", shader.coat_roughness, 0.1, inverted=inverted)
+        surface.maps["clearcoat_normal"] = texture(shader.coat_normal)
+    if sheen := number(shader.sheen.value, 0.0):
+        tint = surface.maps["sheen_color"] = texture(shader.sheen_color)
+        surface.sheen = _color(values.vector(shader.prefix + shader.sheen_color.value, _WHITE), sheen, tint)
+        surface.sheen_roughness = fraction("sheen_roughness", shader.sheen_roughness, 0.3)
     return surface
 
 
@@ -151,6 +174,10 @@ def _lowered(name: str, surface: _Surface, textures: Textures, *, tinted: bool) 
         emissive_strength=max(surface.emissive_weight, 1.0),
         specular=_fraction(surface.specular),
         transmission=_fraction(surface.transmission),
+        clearcoat=surface.coat,
+        clearcoat_roughness=surface.coat_roughness,
+        sheen_color=surface.sheen,
+        sheen_roughness=surface.sheen_roughness,
         alpha_mode="blend" if opacity < 1 or _OPACITY in channels else "opaque",
         double_sided=True,  # as the authoring tools draw every surface
         vertex_colors=tinted,

@@ -23,14 +23,18 @@ class Shader(NamedTuple):
     emissive_weight: str = ""
     transmission: str = ""
     glossy: tuple[str, int] = ("", 1)  # the property and value that turn roughness into its opposite
+    coat: Input = Input()
+    coat_roughness: Input = Input()
+    coat_glossy: str = ""  # the property that turns the coat's roughness into its opposite
+    coat_normal: Input = Input()
+    sheen: Input = Input()
+    sheen_color: Input = Input()
+    sheen_roughness: Input = Input()
 
 
 # Stingray's own lighting, which every one of its materials carries.
 ENVIRONMENT = ("TEX_global_diffuse_cube", "TEX_global_specular_cube", "TEX_brdf_lut")
 UNDRAWN_LOBES = {  # by the input that turns it on: the finding's code and what is lost
-    "coat": ("clearcoat-ignored", "clear coat"),
-    "coating": ("clearcoat-ignored", "clear coat"),
-    "sheen": ("sheen-ignored", "sheen"),
     "specularAnisotropy": ("anisotropy-ignored", "anisotropy"),
     "thinFilmThickness": ("iridescence-ignored", "thin film"),
     "thin_film": ("iridescence-ignored", "thin film"),
@@ -75,6 +79,12 @@ SHADERS = (
         color_weight="base",
         emissive_weight="emission",
         transmission="transmission",
+        coat=Input("coat"),
+        coat_roughness=Input("coatRoughness"),
+        coat_normal=Input("coatNormal"),
+        sheen=Input("sheen"),
+        sheen_color=Input("sheenColor"),
+        sheen_roughness=Input("sheenRoughness"),
     ),
     Shader(  # 3ds Max's physical material
         "3dsMax|Parameters|",
@@ -88,6 +98,13 @@ SHADERS = (
         emissive_weight="emission",
         transmission="transparency",
         glossy=("roughness_inv", 1),
+        coat=_max("coating", "coat"),
+        coat_roughness=_max("coat_roughness", "coat_rough"),
+        coat_glossy="coat_roughness_inv",
+        coat_normal=_max("", "coat_bump"),
+        sheen=_max("sheen"),
+        sheen_color=_max("sheen_color"),
+        sheen_roughness=_max("sheen_roughness", "sheen_rough"),
     ),
     Shader(  # 3ds Max's metal/rough material
         "3dsMax|main|",

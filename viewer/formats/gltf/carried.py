@@ -91,7 +91,7 @@ _EXTENSIONS: dict[str, Schema] = {
     "VRMC_vrm_animation": _schema(nodes="humanoid/humanBones/*/node expressions/*/*/node lookAt/node"),
 }
 # The model has these, and an export writes them from there.
-_INTERPRETED = extensions.KNOWN - {*extensions.UNDRAWN, *extensions.AVATARS}
+_INTERPRETED = extensions.KNOWN - set(extensions.AVATARS)
 # The keys of extras that it has too, by table.
 _INTERPRETED_EXTRAS = {"meshes": {"targetNames"}, "nodes": {"rigscope"}, "animations": {"rigscope"}}
 _QUANTIZED = ("POSITION", "NORMAL", "TANGENT", "TEXCOORD_")  # written as floats, which need no extension

@@ -63,7 +63,6 @@ class Materials:
                 material = self._from_old_toon(index, material)
             if vrm.ignores_vertex_colors(self._document, index):
                 material = replace(material, vertex_colors=False)
-            self._report_omissions(source, material)
             self.added[index] = self._builder.add_material(material)
 
     def _material(self, source: Fields, name: str) -> Material:
@@ -101,14 +100,6 @@ class Materials:
             derive = partial(_roughness_pixels, image, glossiness)
             self._roughness[image, glossiness] = Image(f"{image.name} (roughness)", derive, origin=image.origin)
         return replace(glossy, image=self._roughness[image, glossiness])
-
-    def _report_omissions(self, source: Fields, material: Material) -> None:
-        report, name = self._builder.report, material.name
-        for extension in source.child("extensions").present():
-            if extension in extensions.UNDRAWN:
-                report.add(extensions.UNDRAWN[extension], name, f"is drawn without {extension}")
-        if material.transmission > 0:
-            report.add("transmission-approximated", name, "is drawn see-through, without refraction or blur")
 
 
 def inside(owner: Fields, path: str) -> Fields:

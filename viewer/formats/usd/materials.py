@@ -90,6 +90,10 @@ class _Surface:
             self._slots["normal"] = self._textures.normals(source)
         if source := self._map("occlusion"):
             self._slots["occlusion"] = self._textures.grey(source)
+        coat = self._fraction("clearcoat", "clearcoat", 0.0)
+        coat_roughness = self._fraction("clearcoat_roughness", "clearcoatRoughness", 0.01) if coat else 0.0
+        if coat:  # the preview surface has one normal for both layers
+            self._slots["clearcoat_normal"] = self._slots.get("normal")
         self._report_undrawn()
         return Material(
             base_color=(*_rgb(color), opacity),
@@ -99,6 +103,8 @@ class _Surface:
             emissive_strength=strength,
             specular_color=_rgb(specular),
             ior=0.0 if specular_workflow else max(shader.number("ior", 1.5), 1.0),
+            clearcoat=coat,
+            clearcoat_roughness=coat_roughness,
             alpha_mode=alpha_mode,
             alpha_cutoff=shader.number("opacityThreshold", 0.0) if alpha_mode == "mask" else 0.5,
             vertex_colors=bool(self.color_name),
@@ -130,6 +136,13 @@ class _Surface:
                 return factor
         return self._constant(name, default)
 
+    def _fraction(self, slot: Slot, name: str, default: float) -> float:
+        source = self._map(name)
+        if source and found(source.texture):
+            self._slots[slot] = self._textures.grey(source)
+            return 1.0
+        return float(self._constant(name, default).clip(0, 1)[0])
+
     def _constant(self, name: str, default: float) -> Floats:
         own, source = self._shader.numbers(name, default, default, default), self._shader.source(name)
         if source is None or source.value("fallback") is None:
@@ -149,8 +162,6 @@ class _Surface:
 
     def _report_undrawn(self) -> None:
         shader = self._shader
-        if shader.source("clearcoat") or shader.number("clearcoat", 0.0) > 0:
-            self._report.add("clearcoat-ignored", self._where, "its clear coat is not drawn")
         if shader.source("displacement") or shader.number("displacement", 0.0):
             self._report.add(APPROXIMATED, self._where, "its displacement is not drawn")
 

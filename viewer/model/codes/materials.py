@@ -11,7 +11,11 @@ _CODES = (
         "Nothing.",
     ),
     Code(
-        "anisotropy-ignored", "info", "Anisotropy not drawn", "Highlights are drawn round, not stretched.", "Nothing."
+        "anisotropy-ignored",
+        "info",
+        "Anisotropy not drawn",
+        "An FBX highlight is drawn round, not stretched.",
+        "Nothing.",
     ),
     Code("camera-dropped", "error", "Camera left out", "A camera could not be read.", "Export again."),
     Code(
@@ -29,9 +33,6 @@ _CODES = (
         "Correct the camera.",
     ),
     Code(
-        "clearcoat-ignored", "info", "Clear coat not drawn", "A material is drawn without its clear coat.", "Nothing."
-    ),
-    Code(
         "deformer-dropped",
         "warning",
         "Mesh does not sway",
@@ -45,14 +46,6 @@ _CODES = (
         "A swaying mesh's displacement, tightness or period is not finite; the default is used.",
         "Correct the value.",
     ),
-    Code(
-        "diffuse-transmission-ignored",
-        "info",
-        "Translucency not drawn",
-        "Light does not glow through a thin material.",
-        "Nothing.",
-    ),
-    Code("dispersion-ignored", "info", "Dispersion not drawn", "Glass is drawn without colour fringes.", "Nothing."),
     Code(
         "emitter-missing",
         "error",
@@ -76,7 +69,11 @@ _CODES = (
         "Bake it into one colour map by UV.",
     ),
     Code(
-        "iridescence-ignored", "info", "Iridescence not drawn", "A material is drawn without its thin film.", "Nothing."
+        "iridescence-ignored",
+        "info",
+        "Iridescence not drawn",
+        "An FBX material is drawn without its thin film.",
+        "Nothing.",
     ),
     Code(
         "level-repaired",
@@ -143,27 +140,12 @@ _CODES = (
         "An MToon material is drawn as its glTF fallback.",
         "Nothing.",
     ),
-    Code("sheen-ignored", "info", "Sheen not drawn", "A material is drawn without its sheen.", "Nothing."),
-    Code(
-        "transmission-approximated",
-        "info",
-        "Glass simplified",
-        "Glass is see-through, without refraction or blur.",
-        "Nothing.",
-    ),
     Code(
         "uv-set-unsupported",
         "warning",
         "Texture uses another UV set",
         "A texture wants a third or later UV set, and gets the first.",
         "Move it to one of the first two.",
-    ),
-    Code(
-        "volume-ignored",
-        "info",
-        "Glass has no thickness",
-        "Glass is drawn without thickness or absorption.",
-        "Nothing.",
     ),
 )
 

@@ -6,7 +6,8 @@ from typing import Any, get_args
 
 import numpy as np
 
-from viewer.model.materials import AlphaMode, Blend, Material, Slot, Texture, Wrap
+from viewer.model.material_parameters import TEXTURE_SLOTS
+from viewer.model.materials import AlphaMode, Blend, Material, Texture, Wrap
 from viewer.model.optics import Lens, Light, LightKind
 from viewer.model.properties import numeric_fields
 from viewer.model.report import Report
@@ -41,7 +42,7 @@ def check_material(material: Material, report: Report) -> Material:
         changes["blend"] = "normal"
     textures = {}
     for slot, texture in material.textures.items():
-        if slot in get_args(Slot):
+        if slot in TEXTURE_SLOTS:
             textures[slot] = _check_texture(texture, f"{material.name} ({slot})", report)
         else:
             report.add("material-repaired", material.name, f"unknown texture slot {slot!r}; left out")

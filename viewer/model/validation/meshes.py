@@ -15,6 +15,7 @@ from viewer.model import limits
 from viewer.model.drafts import MeshDraft
 from viewer.model.errors import ModelError
 from viewer.model.geometry import CORNERS, Geometry, Primitive
+from viewer.model.material_parameters import tangent_uv_set
 from viewer.model.materials import DEFAULT_MATERIAL, Material
 from viewer.model.meshes import Mesh, MorphChannel, Part, VertexBlock, Vertices
 from viewer.model.report import Report
@@ -96,9 +97,9 @@ class MeshPacker:
             use.variants = {variant: self._material(i, use.where) for variant, i in use.primitive.variants.items()}
         materials = [index for use, _ in usable for index in (use.material, *use.variants.values())]
         triangles = [faces for use, faces in usable if use.primitive.mode == "triangles"]
-        normal_maps = [self._materials[index].textures.get("normal") for index in materials]
+        uv_sets = (tangent_uv_set(self._materials[index]) for index in materials)
         repair_normals(checked, triangles, where, self._report)
-        uv_set = next((texture.uv_set for texture in normal_maps if texture), None)
+        uv_set = next((each for each in uv_sets if each is not None), None)
         split = iter(repair_tangents(checked, triangles, uv_set, where, self._report))
         usable = [(use, next(split) if use.primitive.mode == "triangles" else faces) for use, faces in usable]
 

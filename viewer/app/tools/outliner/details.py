@@ -15,6 +15,7 @@ from viewer.maths.colors import srgb_to_linear
 from viewer.model import Emitter, Image, Lens, Light, Material, Mesh, Placement, RenderModel, Texture
 from viewer.model.dyes import Dye, DyedImage
 from viewer.model.geometry import CORNERS
+from viewer.model.material_parameters import TEXTURE_SLOTS, stated_parameters
 from viewer.model.materials import AlphaMode
 from viewer.words import counted
 
@@ -26,7 +27,6 @@ _STREAMS = {
     "colors": "colours",
     "weights": "weights",
 }
-_PLAIN = Material()
 _SWATCH_SHADE = 176  # of a dye's 256: light, but short of the highlights
 ALPHA_WORDS: dict[AlphaMode, str] = {"opaque": "opaque", "mask": "mask (cut-out)", "blend": "blend"}
 
@@ -185,24 +185,14 @@ def _material(instance: ModelInstance, index: int) -> list[Line]:
     if material.alpha_mode == "blend" and material.blend != "normal":
         alpha = "additive" if material.blend == "add" else material.blend.replace("_", " ")
     lines = [
-        Line("Shading", f"{'unlit' if material.unlit else 'lit'}, {'two' if material.double_sided else 'one'}-sided"),
+        Line("Shading", f"{material.shading.replace('pbr', 'lit')}, {'two' if material.double_sided else 'one'}-sided"),
         _colour("Base colour", material.base_color),
         Line("Alpha", f"{_numbers(material.base_color[3])}  {alpha}", choice=AlphaChoice(index)),
     ]
-    if not material.unlit:
-        lines += [Line("Metallic", _numbers(material.metallic)), Line("Roughness", _numbers(material.roughness))]
-    for label, name in {
-        "Emissive": "emissive",
-        "Emit strength": "emissive_strength",
-        "Specular": "specular",
-        "Specular tint": "specular_color",
-        "IOR": "ior",
-        "Transmission": "transmission",
-        "Normal scale": "normal_scale",
-        "Occlusion": "occlusion_strength",
-    }.items():
-        if (value := getattr(material, name)) != getattr(_PLAIN, name):
-            lines.append(_colour(label, value) if isinstance(value, tuple) else Line(label, _numbers(value)))
+    for row in stated_parameters(material):
+        if row.feature not in ("base", "shine"):  # these have lines of their own
+            value = getattr(material, row.name)
+            lines.append(_colour(row.label, value) if row.color else Line(row.label, _numbers(*np.ravel(value))))
     if "shine" in material.textures:
         joined = "added" if material.shine_added else "mixed"
         joined += " by 1 - alpha" * material.shine_mirrors
@@ -218,7 +208,7 @@ def _material(instance: ModelInstance, index: int) -> list[Line]:
     if material.textures:
         lines.append(Line("Textures", str(len(material.textures)), heading=True))
     for slot, texture in material.textures.items():
-        lines += _texture(slot.replace("color", "colour").replace("_", " ").capitalize(), texture)
+        lines += _texture(TEXTURE_SLOTS[slot].label, texture)
     return lines
 
 

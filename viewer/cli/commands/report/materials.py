@@ -8,31 +8,14 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from viewer.model import Image, Material, Texture
 
-# Each value, and what it is when it has no effect. The text leaves those out.
-_NEUTRAL = {
-    "base_color": (1, 1, 1, 1),
-    "metallic": None,
-    "roughness": None,
-    "emissive": (0, 0, 0),
-    "emissive_strength": 1,
-    "specular": 1,
-    "specular_color": (1, 1, 1),
-    "ior": 1.5,
-    "transmission": 0,
-    "normal_scale": 1,
-    "occlusion_strength": 1,
-    "alpha_cutoff": 0.5,
-    "shine_strength": 1,
-    "shine_color": (1, 1, 1),
-}
-_SWITCHES = ("double_sided", "writes_depth", "casts_shadow", "shine_added", "shine_mirrors")
+_SWITCHES = ("toon", "double_sided", "writes_depth", "casts_shadow", "shine_added", "shine_mirrors")
 
 
 def material_lines(material: Material) -> Iterator[str]:
     """What goes under the material's row."""
-    shown = ["base_color", "alpha_cutoff", "shine_strength", "shine_color"] if material.unlit else _NEUTRAL
-    values = {name: getattr(material, name) for name in shown}
-    if told := [f"{_words(name)} {numbers(value)}" for name, value in values.items() if value != _NEUTRAL[name]]:
+    from viewer.model.material_parameters import stated_parameters
+
+    if told := [f"{_words(row.name)} {numbers(getattr(material, row.name))}" for row in stated_parameters(material)]:
         yield ", ".join(told)
     for slot, texture in material.textures.items():
         size = _size(texture.image)
@@ -41,7 +24,7 @@ def material_lines(material: Material) -> Iterator[str]:
 
 
 def material_row(material: Material) -> tuple[str, ...]:
-    traits = ["unlit" if material.unlit else "lit", material.alpha_mode]
+    traits = [material.shading.replace("pbr", "lit"), material.alpha_mode]
     traits += [_words(material.blend)] * (material.alpha_mode == "blend" and material.blend != "normal")
     traits += ["double-sided"] * material.double_sided
     traits += ["no depth writes"] * (not material.writes_depth) + ["no shadow"] * (not material.casts_shadow)
@@ -57,13 +40,15 @@ def image_row(image: Image) -> tuple[str, ...]:
 
 
 def material_record(material: Material) -> dict[str, Any]:
+    from viewer.model.material_parameters import PARAMETERS
+
     return {
         "name": material.name,
         "unlit": bool(material.unlit),
         "alpha_mode": material.alpha_mode,
         "blend": material.blend,
         **{name: bool(getattr(material, name)) for name in _SWITCHES},
-        **{name: plain(getattr(material, name)) for name in _NEUTRAL},
+        **{name: plain(getattr(material, name)) for name in PARAMETERS},
         "textures": {slot: _texture_record(texture) for slot, texture in material.textures.items()},
     }
 
