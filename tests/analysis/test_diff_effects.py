@@ -204,7 +204,7 @@ def test_a_clip_names_the_bones_whose_tracks_changed_and_the_one_that_moved_furt
     assert change.detail.endswith(f" of {', '.join(bones)} changed")
 
 
-def stage(space=METRES, *, forward="+x", clearcoat=None):
+def stage(space=METRES, *, forward="+x", metadata=None):
     builder = ModelBuilder("stage", space=space)
     geometry = Geometry(SQUARE, normals=[(0, 0.6, 0.8)] * 4)
     mesh = builder.add_mesh("floor", [Primitive(geometry, FACES.ravel(), builder.add_material(RED))])
@@ -213,11 +213,9 @@ def stage(space=METRES, *, forward="+x", clearcoat=None):
     lens = builder.add_camera(Lens(orthographic=True, half_height=4.0, forward="+z"))
     builder.add_node("boom", 0, light=lamp, camera=lens, rotation=turn((1, 0, 0), 30))
     builder.add_clip("dim", [Track(lamp, "intensity", [0, 1], [[1], [0.5]], owner="light")])
-    if clearcoat:
+    if metadata:
         owner = Reference("materials", 0)
-        builder.carried = Carried(
-            (Attachment(owner, ("extensions", "KHR_materials_clearcoat"), clearcoat),), {owner: 0}
-        )
+        builder.carried = Carried((Attachment(owner, ("extensions", "KHR_xmp_json_ld"), metadata),), {owner: 0})
     return builder.build()
 
 
@@ -232,9 +230,9 @@ def test_the_nodes_that_an_export_adds_are_seen_through(space, tmp_path):
 
 
 def test_carried_data():
-    (change,) = viewer.diff(stage(clearcoat={"clearcoatFactor": 1}), stage(clearcoat={"clearcoatFactor": 0.5})).changes
+    (change,) = viewer.diff(stage(metadata={"packet": 1}), stage(metadata={"packet": 0})).changes
     assert (change.kind, change.name) == ("data-changed", "red")
-    assert change.detail == "extensions.KHR_materials_clearcoat changed"
+    assert change.detail == "extensions.KHR_xmp_json_ld changed"
 
 
 @pytest.mark.parametrize("layout", ["in one place", "grown", "shaken"])

@@ -127,7 +127,7 @@ def test_extras_follow_their_node_and_join_the_targets_names(export):
 
 def test_material_extensions_keep_their_textures_and_animation(export):
     gltf = shuffled()
-    moved = {"extensions": {"KHR_texture_transform": {"rotation": 1}}}
+    moved = {"texCoord": 0, "extensions": {"KHR_texture_transform": {"rotation": 1}}}
     coat = {"clearcoatFactor": 0.5, "clearcoatNormalTexture": {"index": add_texture(gltf, 7), "scale": 2, **moved}}
     sheen = {"sheenColorFactor": [1, 0, 0], "sheenColorTexture": {"index": add_texture(gltf, 8)}}
     gltf.json["materials"][1]["extensions"] = {"KHR_materials_clearcoat": coat, "KHR_materials_sheen": sheen}

@@ -139,10 +139,28 @@ def test_version_6_gives_textures_to_the_model(load):
         ({}, "Maya|TEX_brdf_lut", set()),
         ({"Maya|use_ao_map": 0}, "Maya|TEX_ao_map", set()),
         ({}, "Maya|specularColor", {"material-approximated"}),
-        ({"Maya|coat": 1.0, "Maya|sheen": 0.5}, "Maya|baseColor", {"clearcoat-ignored", "sheen-ignored"}),
+        ({"Maya|coat": 1.0, "Maya|sheen": 0.5}, "Maya|coatRoughness", set()),
+        ({"Maya|thinFilmThickness": 300.0}, "Maya|baseColor", {"iridescence-ignored"}),
     ],
 )
 def test_inputs_that_are_not_drawn_are_reported(load, values, mapped, expected):
     scene, paint = painted({"Maya|baseColor": (1.0, 1.0, 1.0), **values})
     texture(scene, paint, mapped, "map.png", png(1, 2, 3, 255))
     assert {code for code in load(scene.binary())[1] if code.endswith(("ignored", "approximated"))} == expected
+
+
+def test_standard_surface_coat_and_sheen(load):
+    values = {"baseColor": (1.0, 1.0, 1.0), "coat": 0.75, "coatRoughness": 0.25, "sheen": 0.5}
+    values |= {"sheenColor": (1.0, 0.5, 0.0), "sheenRoughness": 0.125}
+    scene, paint = painted({f"Maya|{name}": value for name, value in values.items()})
+    m = load(scene.binary())[0]
+    assert (m.clearcoat, m.clearcoat_roughness, m.sheen_color, m.sheen_roughness) == (0.75, 0.25, (0.5, 0.25, 0), 0.125)
+    texture(scene, paint, "Maya|sheenRoughness", "map.png", png(51, 51, 51, 255))
+    m = load(scene.binary())[0]
+    assert (m.sheen_roughness, m.textures["sheen_roughness"].image.pixels()[0, 0, 3]) == (1, 51)
+
+
+def test_physical_material_coat_may_be_glossy(load):
+    values = {"base_color": (1.0, 1.0, 1.0), "coating": 0.5, "coat_roughness": 0.75, "coat_roughness_inv": 1}
+    m = load(painted({f"3dsMax|Parameters|{name}": value for name, value in values.items()})[0].binary())[0]
+    assert (m.clearcoat, m.clearcoat_roughness) == (0.5, 0.25)

@@ -115,18 +115,16 @@ def test_ktx2(load):
     assert load(gltf).materials[0].textures["emissive"].image.pixels().tolist() == [RED[0] * 4] * 4
 
 
-def test_material_extensions_are_read_or_reported(load):
+def test_material_extensions_are_read(load):
     given = {
         "emissive_strength": {"emissiveStrength": 4},
         "specular": {"specularFactor": 0.5, "specularColorFactor": [1, 0, 0]},
         "ior": {"ior": 2},
         "transmission": {"transmissionFactor": 0.25},
-        "clearcoat": {},
     }
     model = load(dressed(extensions={f"KHR_materials_{name}": values for name, values in given.items()}))
     m = model.materials[0]
     assert (m.emissive_strength, m.specular, m.specular_color, m.ior, m.transmission) == (4, 0.5, (1, 0, 0), 2, 0.25)
-    assert {"clearcoat-ignored", "transmission-approximated"} <= set(found(model))
 
 
 def test_specular_glossiness(load):

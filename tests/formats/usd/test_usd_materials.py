@@ -91,3 +91,12 @@ def test_a_normal_map_whose_green_points_down(tmp_path):
     (tmp_path / "stage.usda").write_text(text)
     normals = viewer.load(tmp_path / "stage.usda").materials["L"].textures["normal"]
     assert normals.image.pixels()[0, 0, :3].tolist() == [100, 255 - 60, 230]
+
+
+def test_clearcoat(tmp_path):
+    Image.new("RGB", (1, 1), (10, 20, 55)).save(tmp_path / "t.png")
+    coat = "float inputs:clearcoat = 0.5\nfloat inputs:clearcoatRoughness.connect = </L/T.outputs:b>\n"
+    (tmp_path / "coat.usda").write_text(STAGE.replace("int inputs:useSpec", coat + "int inputs:useSpec"))
+    material = viewer.load(tmp_path / "coat.usda").materials["L"]
+    assert (material.clearcoat, material.clearcoat_roughness) == (0.5, 1)
+    assert material.textures["clearcoat_roughness"].image.pixels()[0, 0, 1] == 255 - 55
