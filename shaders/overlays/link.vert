@@ -4,13 +4,16 @@ uniform mat4 projection;
 in vec3 head;
 in vec3 tail;
 in vec3 side;  // from the axis to a corner of the waist
+in float fade;  // its share of the opacity
 
+flat out float v_fade;
 flat out vec3 v_normal;
 noperspective out vec3 v_corner;  // barycentric
 
 const float WAIST = 0.14;  // of the length, from the head
 
 void main() {
+    v_fade = fade;
     int face = gl_VertexID / 3, corner = gl_VertexID % 3;
     vec3 other = cross(normalize(tail - head), side);
     vec3 first = ((face & 1) == 0 ? side : -side), second = ((face & 2) == 0 ? other : -other);

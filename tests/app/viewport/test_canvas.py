@@ -142,3 +142,13 @@ def test_thousands_of_bones_are_lines_until_they_rest(canvas):
         widths.append((np.count_nonzero(alpha, axis=1).max(), canvas.sketched))
     assert widths[0] == (1, True)
     assert widths[1][0] > 4 and not widths[1][1]
+
+
+@software_only
+def test_neither_a_hover_nor_a_selection_repaints_the_model(canvas, monkeypatch):
+    shot = picture_of(ModelInstance(stick_figure()))
+    show(canvas, shot, 0)
+    pictures = {show(canvas, shot, 1)}
+    monkeypatch.setattr("viewer.app.viewport.canvas.RenderPasses", None)
+    pictures |= {show(canvas, shot.with_bones(**{mark: HEAD}), 1) for mark in ("hovered", "selected")}
+    assert len(pictures) == 3 and canvas.settled

@@ -5,6 +5,7 @@ from tests.support.stick_figure import CHEST, HEAD, HIPS, stick_figure
 from viewer.animation import ModelInstance
 from viewer.gpu import Camera
 from viewer.gpu.overlays import Backdrop, Bones, Grid
+from viewer.gpu.overlays.bones import OVER_MESH
 from viewer.model import ModelBuilder, Space
 
 # Seen from the front, 96 pixels span 2.4 units: 40 pixels to one.
@@ -94,3 +95,24 @@ def test_the_grid_lies_at_the_feet_with_lines_at_whole_units_and_fades(renderer)
     assert (row[8::8] > 0).all()
     assert not row[4::8].any()
     assert row[88] < row[56] < 64
+
+
+@pytest.mark.parametrize("grey", [0x00, 0x30, 0x60, 0x80, 0xA0, 0xC0, 0xFF])
+def test_a_bone_stands_out_on_any_grey(renderer, grey):
+    builder = ModelBuilder()
+    builder.add_node("tail", builder.add_node("head", translation=(0, 0.2, 0)), translation=(0, 1.6, 0))
+    instance, surface = ModelInstance(builder.build()), Backdrop(grey * 0x010101, grey * 0x010101)
+    picture = renderer.render(instance, FRONT, overlays=[surface, Bones(instance, OVER_MESH)])
+    luma = picture[45:70, :, :3] @ [0.2126, 0.7152, 0.0722]
+    assert np.abs(luma - grey).max(axis=1).mean() > 45
+
+
+def test_bones_fade_with_distance_from_the_selection_but_not_from_a_hover(renderer):
+    builder = ModelBuilder()
+    for node in range(5):
+        builder.add_node("joint", node - 1 if node else None, translation=(0, 0.5 if node else 0.01, 0))
+    model, rows = builder.build(), [68, 48, 8]  # of the joints 1, 2 and 4
+    near, middle, far = bones_picture(renderer, model, selected=0)[rows, 48, 3]
+    assert near > middle > 0 and near > far * 1.4 > 0
+    assert bones_picture(renderer, model, selected=0, others=(3,))[8, 48, 3] > far * 1.4
+    assert (bones_picture(renderer, model, hovered=0)[rows, 48, 3] == 255).all()

@@ -1,5 +1,7 @@
 import pytest
 
+from viewer.animation import ModelInstance
+from viewer.app.viewport.picking import bones_near
 from viewer.gpu.overlays.skeleton import Skeleton
 from viewer.model import ModelBuilder
 
@@ -35,5 +37,58 @@ def test_the_links_of_a_large_group_are_tethers():
         builder = ModelBuilder()
         group = builder.add_node("group", translation=(0, 9, 0))
         for n in range(children):
-            builder.add_node(f"plank{n}", parent=group, translation=(n, -1, 0))
+            builder.add_node(f"plank{n}", parent=group, translation=(n / 10, -9, 0))
         assert Skeleton.of(builder.build()).tethers.sum() == tethered
+
+
+def figure():
+    """Two units tall. Returns the builder, a function that adds a chain of joints, and the joints by name."""
+    builder = ModelBuilder()
+
+    def limb(parent, *steps):
+        nodes = [parent]
+        for step in steps:
+            nodes.append(builder.add_node("joint", nodes[-1], translation=step))
+        return nodes[1:]
+
+    hips, chest, head = limb(None, (0, 1, 0), (0, 0.5, 0), (0, 0.5, 0))
+    legs = [limb(hips, (side, 0, 0), (0, -0.5, 0), (0, -0.5, 0))[0] for side in (-0.1, 0.1)]
+    hand = limb(chest, (0.2, 0, 0), (0.3, 0, 0), (0.35, 0, 0))[-1]
+    return builder, limb, {"hips": hips, "chest": chest, "head": head, "legs": legs, "hand": hand}
+
+
+def linked(builder, node):
+    skeleton = Skeleton.of(builder.build())
+    return skeleton.tails[skeleton.heads == node].tolist()
+
+
+@pytest.mark.parametrize("strand", [(), ((0, -0.1, 0), (0, -0.1, 0))], ids=["face", "hair"])
+@pytest.mark.parametrize(("count", "links"), [(3, 3), (8, 0), (30, 0)])
+def test_a_head_has_no_links_to_many_small_children(strand, count, links):
+    builder, limb, at = figure()
+    for n in range(count):
+        limb(at["head"], (n / 200, 0.05, 0.1), *strand)
+    assert len(linked(builder, at["head"])) == links
+
+
+def test_a_jaw_in_a_face_has_no_fan_of_its_own_and_every_joint_can_be_picked():
+    builder, limb, at = figure()
+    jaw, *_ = [limb(at["head"], (n / 50, 0, 0.1))[0] for n in range(8)]
+    lips = [limb(jaw, (n / 50, -0.05, 0.05))[0] for n in range(4)]
+    assert linked(builder, jaw) == []
+    model = builder.build()
+    places = ModelInstance(model).pose.world[:, 3, :2] * 1000
+    assert [bones_near(Skeleton.of(model), places, tuple(places[lip]))[0] for lip in lips] == lips
+
+
+def test_fingers_legs_and_the_neck_keep_their_links_among_small_things():
+    builder, limb, at = figure()
+    fingers = [limb(at["hand"], (0.08, 0, n / 50), (0.03, 0, 0), (0.03, 0, 0))[0] for n in range(6)]
+    limb(at["hand"], (0.05, -0.02, 0))  # a prop's socket
+    limb(at["head"], (0, 0.1, 0))
+    for n in range(8):  # a skirt and a cape
+        limb(at["hips"], (n / 50, 0, 0.1), (0, -0.2, 0))
+        limb(at["chest"], (n / 50, 0, -0.1), (0, -0.2, 0))
+    assert linked(builder, at["hand"]) == fingers
+    assert linked(builder, at["hips"]) == [at["chest"], *at["legs"]]
+    assert at["head"] in linked(builder, at["chest"]) and len(linked(builder, at["chest"])) == 2

@@ -17,6 +17,7 @@ from viewer.app.tools.instancing.state import Many
 from viewer.app.ui import theme, widgets
 from viewer.app.ui.draw_cache import point
 from viewer.app.ui.theme import Icon
+from viewer.app.viewport.picture import has_bones_to_show
 from viewer.maths import Ints
 from viewer.model import RenderModel
 from viewer.words import counted
@@ -134,7 +135,8 @@ def status_summary(state: State, document: Document) -> str:
     triangles = (
         many.triangles if many.kind != "one" else sum(int(_node_triangles(d) @ d.instance.pose.visible) for d in shown)
     )
-    counts = {"triangle": triangles, "bone": len(model.bones), "clip": len(model.clips)}
+    bones = len(model.bones) if has_bones_to_show(state) else 0
+    counts = {"triangle": triangles, "bone": bones, "clip": len(model.clips)}
     return "  ·  ".join(counted(count, noun) for noun, count in counts.items() if count)
 
 

@@ -15,7 +15,6 @@ from viewer.gpu.passes.render_passes import RenderPasses
 _SAMPLES = 4
 _SETTLING_SECONDS = 0.15  # stillness before the slower, finer picture; longer than a pause within a drag
 _STEP_INDICES = 300_000  # of a fine picture in one frame, on software GL: about as long as a sketch takes
-_MANY_BONES = 3_000  # from so many, shaped bones take longer on software GL than all the rest
 
 
 class Canvas:
@@ -36,7 +35,7 @@ class Canvas:
         self._picture: Picture | None = None
         self._changed_at = 0.0
         self._fine_steps: Iterator[bool] = iter(())  # those left to do, each saying whether it was the last
-        self._kept_unmarked = False  # whether `_quick`, not being on show, holds the fine picture without highlights
+        self._kept_unmarked = False  # whether `_quick`, not being on show, holds the fine picture without its marks
 
     def show(self, picture: Picture, view: View, now: float) -> moderngl.Texture:
         """Call on every frame until `settled`."""
@@ -59,11 +58,7 @@ class Canvas:
             owned.release()
 
     def _paint_quickly(self, picture: Picture, view: View) -> None:
-        as_lines = (
-            self.device.proxy_lod
-            and picture.bones.opacity > 0
-            and len(picture.bones.instance.model.bones) > _MANY_BONES
-        )
+        as_lines = self.device.proxy_lod and picture.has_many_bones
         lighter = picture.with_bones(as_lines=as_lines)
         passes = self._passes(self._quick, lighter, view, moving=True)
         self.draw_calls, self.sketched = passes.render().draw_calls, passes.simplified or as_lines

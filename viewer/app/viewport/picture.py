@@ -5,8 +5,11 @@ from dataclasses import dataclass, replace
 from viewer.app.shell.tool import all_tools
 from viewer.app.state.state import State
 from viewer.gpu.overlays import Bones
+from viewer.gpu.overlays.skeleton import is_static
 from viewer.gpu.scene_view import SceneView
 from viewer.scene.description import CameraDescription, SceneDescription
+
+_MANY_BONES = 3_000  # from so many, shaped bones take longer on software GL than all the rest
 
 
 def describe(state: State) -> SceneDescription:
@@ -18,7 +21,17 @@ def describe(state: State) -> SceneDescription:
         description = description.changed(state.performing.name, pose="rest")
     for tool in all_tools():
         description = tool.describe(state, description)
+    if not has_bones_to_show(state):
+        description = replace(description, overlays=replace(description.overlays, bones=False))
     return description
+
+
+def has_bones_to_show(state: State) -> bool:
+    """A static mesh's nodes would only clutter it, until one is selected or the mesh is off."""
+    document = state.document
+    return (
+        document is None or not is_static(document.model) or state.selection.node is not None or not state.display.mesh
+    )
 
 
 @dataclass(frozen=True)
@@ -36,11 +49,21 @@ class Picture:
     def with_bones(self, **changes: object) -> "Picture":
         return replace(self, shown=replace(self.shown, bones=replace(self.bones, **changes)))  # type: ignore[arg-type]
 
+    @property
+    def has_many_bones(self) -> bool:
+        return self.bones.opacity > 0 and len(self.bones.instance.model.bones) > _MANY_BONES
+
     def unmarked(self) -> "Picture":
-        """With no bone selected or hovered."""
-        return self.with_bones(selected=None, hovered=None, others=())
+        """What no hover or selection changes. That leaves out the bones, which fade away from the selection.
+
+        Thousands are too slow to draw at each hover, so they stay in, and do not fade.
+        """
+        opacity = self.bones.opacity if self.has_many_bones else 0.0
+        return self.with_bones(selected=None, hovered=None, others=(), opacity=opacity)
 
     @property
     def marks(self) -> list[Bones]:
-        """The selected and hovered bones alone, to go over the picture of `unmarked`."""
-        return [] if self.bones == self.unmarked().bones else [replace(self.bones, opacity=0, axes=False)]
+        """The bones that go over the picture of `unmarked`."""
+        if self.bones == self.unmarked().bones:
+            return []
+        return [replace(self.bones, opacity=0, axes=False) if self.has_many_bones else self.bones]
