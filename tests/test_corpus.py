@@ -10,8 +10,7 @@ import pytest
 import viewer
 
 FAMILIES = ("gltf", "nwn", "xna", "idtech", "interchange", "deform", "usd")
-ONLY_TAGGED = {"deform": "extrapolation"}  # the rest of that family is not read yet
-NOT_DRAWN = "dual-quaternion"  # such skins are blended linearly
+ONLY_TAGGED = {"deform": "fbx"}  # the rest of that family is not read yet
 TOLERANCE = 1e-3  # of the pose's diagonal; a case may set its own
 
 # Poses whose expected area is the signed one of quads that have folded over, which triangles do not have.
@@ -28,7 +27,6 @@ def cases(outcome):
         for family in FAMILIES
         for case in json.loads(Path(folder, family, "expected.json").read_text("utf-8"))["cases"]
         if outcome == case["outcome"] and (family not in ONLY_TAGGED or ONLY_TAGGED[family] in case["tags"])
-        if NOT_DRAWN not in case.get("tags", ()) or family != "usd"
     ]
 
 

@@ -30,10 +30,10 @@ class Bulges:
         palette, (first, second) = pose.palette[self._joints, :, :3], self._pairs.T
         stretches, rotations, _ = polar_parts(palette)
 
-        def placed(linear: Floats, offsets: Floats | float) -> tuple[Floats, Floats]:
+        def placed(linear: Floats, offsets: "Floats | float") -> tuple[Floats, Floats]:
             return np.einsum("ni,nij->nj", centres, linear) + offsets, np.einsum("ni,nij->nj", halves, np.abs(linear))
 
-        def longest(linear: Floats, offsets: Floats | float) -> Floats:
+        def longest(linear: Floats, offsets: "Floats | float") -> Floats:
             middles, reaches = placed(linear, offsets)
             return np.asarray(np.linalg.norm(np.abs(middles) + reaches, axis=1))
 

@@ -45,6 +45,8 @@ def test_from_a_heat_map_to_a_vertex_to_its_bones_and_the_cap(tmp_path):
         assert window.click("influence:2")["selection"] == ["c"]
         state = window.key("Escape")
         assert (state["vertex"], state["selection"]) == (None, ["c"])
-        state = window.click("cap:all")
+        window.click("skinning:dual-quaternion")
+        assert window.click("cap:all")["display"]["mode"] == "cap-distance"
+        state = window.click("skinning:file")
         assert (state["cap"], state["display"]["mode"], state["banners"]) == (None, "lit", [])
         assert "Traceback" not in window.output

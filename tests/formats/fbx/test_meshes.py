@@ -140,6 +140,29 @@ def test_many_weights_blend_and_unweighted_vertices_follow_the_mesh():
     assert codes(instance.model) == ["vertex-unweighted"]
 
 
+@pytest.mark.parametrize(
+    ("skin", "shares", "found"),
+    [
+        ({"SkinningType": "Linear", "Indexes": [1], "BlendWeights": [1]}, None, []),
+        ({"SkinningType": "DualQuaternion"}, [1] * 6, []),
+        ({"SkinningType": "Blend", "Indexes": [4, 1], "BlendWeights": [0.25, 7]}, [0, 1, 0, 0, 0.25, 0], []),
+        ({"SkinningType": "Blend", "Indexes": [9], "BlendWeights": [1]}, None, ["weights-invalid"]),
+    ],
+)
+def test_a_skin_gives_each_point_its_share_of_dual_quaternions(skin, shares, found):
+    objects = [
+        record("Deformer", [2, "Deformer::skin", "Skin"], **skin),
+        record("Deformer", [3, "SubDeformer::", "Cluster"], Indexes=range(6), Weights=[1] * 6, Transform=np.eye(4)),
+        record("Model", [100, "Model::bone", "LimbNode"]),
+    ]
+    model = build(objects=objects, links=[(2, 1), (3, 2), (100, 3)])
+    assert codes(model) == found
+    if shares is None:
+        assert model.vertices.dq_weights is None
+    else:
+        assert drawn(model, "dq_weights")[:, 0] == pytest.approx(np.array(shares)[CORNERS][FANS])
+
+
 def test_an_in_between_moves_every_vertex_made_from_its_point():
     objects = [
         record("Deformer", [2, "Deformer::face", "BlendShape"]),

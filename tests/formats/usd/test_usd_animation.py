@@ -99,6 +99,25 @@ def test_a_rigid_skin_with_its_own_joint_order_and_an_in_between(tmp_path):
         assert corners(model, time) == pytest.approx(expected, abs=1e-4)
 
 
+@pytest.mark.parametrize(("method", "shrunk"), [("dualQuaternion", 1), ("classicLinear", 0.5**0.5)])
+def test_halfway_through_a_bend_by_each_skinning_method(tmp_path, method, shrunk):
+    body = f"""def SkelRoot "R" {{
+        def Skeleton "S" (prepend apiSchemas = ["SkelBindingAPI"]) {{
+            uniform token[] joints = ["a", "b"]
+            uniform matrix4d[] bindTransforms = [{shifted(0)}, {shifted(0)}]
+            uniform matrix4d[] restTransforms = [{shifted(0)}, ((0,1,0,0), (-1,0,0,0), (0,0,1,0), (0,0,0,1))]
+        }}
+        def Mesh "M" (prepend apiSchemas = ["SkelBindingAPI"]) {{ {TRIANGLE}
+            rel skel:skeleton = </R/S>
+            uniform token primvars:skel:skinningMethod = "{method}"
+            int[] primvars:skel:jointIndices = [0, 1] (interpolation = "constant"; elementSize = 2)
+            float[] primvars:skel:jointWeights = [0.5, 0.5] (interpolation = "constant"; elementSize = 2)
+        }}
+    }}"""
+    instance = viewer.ModelInstance(load(tmp_path, body))
+    assert instance.triangles()[0] == pytest.approx(turned(POINTS, 45) * shrunk, abs=1e-5)
+
+
 def test_a_point_instancer_moves_its_instances(tmp_path):
     body = f"""def PointInstancer "I" {{
         rel prototypes = </I/M>
