@@ -7,10 +7,12 @@ import numpy as np
 from viewer.export.document import Document, Json
 from viewer.export.textures import Textures
 from viewer.model import Image, Material, RenderModel, Texture
-from viewer.model.material_parameters import FEATURES, PARAMETERS, TEXTURE_SLOTS, Parameter
+from viewer.model.carried import PerMaterial
+from viewer.model.material_parameters import FEATURES, MTOON, PARAMETERS, TEXTURE_SLOTS, Parameter
 from viewer.model.materials import Slot
 
 _TRANSFORM = "extensions/KHR_texture_transform"
+_OUTLINE_MODES = {"none": "none", "world": "worldCoordinates", "screen": "screenCoordinates"}
 
 
 class Materials:
@@ -21,6 +23,7 @@ class Materials:
         self._metres = float(model.space.metres_per_unit or 1.0)
         self._written: dict[int, int] = {}
         self._slots: dict[int, set[str]] = {}
+        self._old_toons = _old_toons(model)
         self.textures = Textures(document, model)
 
     def index(self, material: int) -> int:
@@ -53,12 +56,19 @@ class Materials:
             held = slot in self._slots[material]
             return f"{TEXTURE_SLOTS[cast(Slot, slot)].pointer}/{_TRANSFORM}/{field}" if held else None
         record, row = self._model.materials[material], PARAMETERS[name]
-        if not _has_place(record, row) or (name == "alpha_cutoff" and record.alpha_mode != "mask"):
+        if not self._is_written(material, row.pointer) or not _has_place(record, row):
+            return None
+        if name == "alpha_cutoff" and record.alpha_mode != "mask":
             return None
         # Some numbers are kept in the use of their texture, and go with it.
         if row.slot and row.slot not in self._slots[material] and row.key.startswith(f"{TEXTURE_SLOTS[row.slot].key}/"):
             return None
         return row.pointer
+
+    def _is_written(self, material: int, pointer: str) -> bool:
+        """MToon is left to VRM 0.x's own list, where that is carried."""
+        toon = self._model.materials[material].toon and material not in self._old_toons
+        return bool(pointer) and (toon or MTOON not in pointer)
 
     def _material(self, index: int) -> Json:
         material = self._model.materials[index]
@@ -66,13 +76,20 @@ class Materials:
         written["doubleSided"] = bool(material.double_sided)
         if material.unlit:
             self._document.extension(written, "KHR_materials_unlit")
+        if self._is_written(index, MTOON):
+            self._document.extension(written, MTOON).update(
+                specVersion="1.0",
+                outlineWidthMode=_OUTLINE_MODES[material.outline_mode],
+                transparentWithZWrite=bool(material.blends_with_depth),
+                renderQueueOffsetNumber=int(material.render_queue),
+            )
         self._slots[index] = set()
         for slot, texture in material.textures.items():
             glows = slot == "base_color" and (material.alpha_mode, material.blend) == ("blend", "add")
             shown = self.textures.normal_map(texture) if TEXTURE_SLOTS[slot].normals else texture
             if material.shine_mirrors and texture.image is _color_image(material):
                 shown = self.textures.solid(texture)
-            if (place := TEXTURE_SLOTS[slot].pointer) and (use := self._texture(shown, glows)):
+            if self._is_written(index, place := TEXTURE_SLOTS[slot].pointer) and (use := self._texture(shown, glows)):
                 self._put(written, place, use)
                 self._slots[index].add(slot)
         for name, value in _factors(material).items():
@@ -114,6 +131,18 @@ class Materials:
             if not np.array_equal(value := getattr(texture, field), getattr(Texture, field)):
                 self._put(use, f"{_TRANSFORM}/{field}", np.asarray(value, float).tolist())
         return use
+
+
+def _old_toons(model: RenderModel) -> set[int | None]:
+    """The materials that the carried data of a VRM 0.x avatar describes as MToon."""
+    values = (each.value for each in model.carried.attachments if isinstance(each.value, dict))
+    return {
+        model.carried.held.get(reference)
+        for value in values
+        if isinstance(listed := value.get("materialProperties"), PerMaterial)
+        for reference, entry in listed.items.items()
+        if isinstance(entry, dict) and entry.get("shader") == "VRM/MToon"
+    }
 
 
 def _color_image(material: Material) -> Image | None:

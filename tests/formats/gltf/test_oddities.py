@@ -62,8 +62,7 @@ def test_joints_stored_as_floats_must_be_whole(load):
 
 def test_what_vrm_adds_is_named(load):
     gltf = triangle()
-    gltf.add("materials", extensions={"VRMC_materials_mtoon": {}})
     gltf.add("nodes", extensions={"VRMC_node_constraint": {"constraint": {}}})
     gltf.add("nodes")
     gltf.json.update(extensionsUsed=["VRMC_node_constraint"], extensions={"VRMC_springBone": {"springs": [{}]}})
-    assert codes(load(gltf)) >= {"mtoon-approximated", "spring-bones-ignored", "constraint-ignored"}
+    assert codes(load(gltf)) >= {"spring-bones-ignored", "constraint-ignored"}

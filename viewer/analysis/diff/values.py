@@ -74,6 +74,8 @@ def _of_material(material: Material, values: Values, unit: float, driven: Collec
     # Vertex colours are compared on the meshes that have them.
     unused = ["textures", "vertex_colors", "emissive_strength"]
     unused += ["blend"] * (material.alpha_mode != "blend") + ["shine_added"] * ("shine" not in material.textures)
+    unused += ["outline_mode"] * (not material.toon)
+    unused += ["blends_with_depth", "render_queue"] * (not material.toon or material.alpha_mode != "blend")
     effective = {row.name for row in active_parameters(material, driven)}
     for name, feature in FEATURES.items():
         if name in active_features(material, {*driven, feature.switch}):
@@ -101,7 +103,7 @@ def _of_texture(slot: str, texture: Texture | None, channels: tuple[int, ...], n
     if texture is not None:
         digests = _digest(texture.image, normals)
         values |= _fields(texture) | {"image": tuple(digests[channel] for channel in channels), "dyes": digests[4]}
-        if slot == "shine":  # looked up by the normal
+        if slot in ("shine", "matcap"):  # looked up by the normal
             values = _without(values, "uv_set", "offset", "rotation", "scale")
     return {f"{slot}.{name}": value for name, value in values.items()}
 

@@ -61,7 +61,6 @@ _WITHOUT_INDICES = (
     *extensions.MATERIALS,
     extensions.TEXTURE_TRANSFORM,
     extensions.VISIBILITY,
-    extensions.VRM_MTOON,
     "KHR_node_hoverability",
     "KHR_node_selectability",
     "KHR_xmp_json_ld",  # its packets are carried whole, so keep their numbers
@@ -91,7 +90,7 @@ _EXTENSIONS: dict[str, Schema] = {
     "VRMC_vrm_animation": _schema(nodes="humanoid/humanBones/*/node expressions/*/*/node lookAt/node"),
 }
 # The model has these, and an export writes them from there.
-_INTERPRETED = extensions.KNOWN - set(extensions.AVATARS)
+_INTERPRETED = extensions.KNOWN - set(extensions.AVATARS) | {extensions.VRM_MTOON}
 # The keys of extras that it has too, by table.
 _INTERPRETED_EXTRAS = {"meshes": {"targetNames"}, "nodes": {"rigscope"}, "animations": {"rigscope"}}
 _QUANTIZED = ("POSITION", "NORMAL", "TANGENT", "TEXCOORD_")  # written as floats, which need no extension

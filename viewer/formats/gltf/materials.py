@@ -57,10 +57,7 @@ class Materials:
         for index in indices:
             source = self._document.table("materials")[index]
             material = self._material(source, source.name(f"material {index}"))
-            if toon := source.extension(extensions.VRM_MTOON):
-                material = mtoon.with_settings(material, toon)
-            elif index in self._old_toons:
-                material = self._from_old_toon(index, material)
+            material = self._with_toon(index, source, material)
             if vrm.ignores_vertex_colors(self._document, index):
                 material = replace(material, vertex_colors=False)
             self.added[index] = self._builder.add_material(material)
@@ -79,12 +76,15 @@ class Materials:
         glossy = source.extension(extensions.SPECULAR_GLOSSINESS)
         return self._from_glossiness(material, glossy.number("glossinessFactor", 1.0)) if glossy else material
 
-    def _from_old_toon(self, index: int, fallback: Material) -> Material:
+    def _with_toon(self, index: int, source: Fields, fallback: Material) -> Material:
         try:
-            return self._old_toons.convert(index, fallback, partial(self._textures.read, material=fallback.name))
+            if toon := source.extension(extensions.VRM_MTOON):
+                return mtoon.with_settings(fallback, toon)
+            if index in self._old_toons:
+                return self._old_toons.convert(index, fallback, partial(self._textures.read, material=fallback.name))
         except ModelError as error:
             self._builder.report.add("material-repaired", fallback.name, f"is drawn without MToon: {error}")
-            return fallback
+        return fallback
 
     def _from_glossiness(self, material: Material, glossiness: float) -> Material:
         material = replace(material, metallic=0.0, ior=0.0, roughness=1 - glossiness)

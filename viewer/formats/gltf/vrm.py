@@ -9,7 +9,6 @@ from viewer.formats.gltf.document import Document
 from viewer.model import ModelError, Report
 from viewer.model.scene_graph import Axis
 
-_MTOON = "is drawn as its plain glTF material, without MToon's shading, rim or outline"
 _SPRING = "is not simulated; its bones stay as they are posed"
 
 # What VRM 0.x lists for a material that is drawn as glTF says.
@@ -54,10 +53,6 @@ def ignores_vertex_colors(document: Document, index: int) -> bool:
 def report_omissions(document: Document, report: Report) -> None:
     with suppress(ModelError):  # none of this is drawn, so damage in it costs nothing
         old = _root(document, extensions.VRM_0)
-        toon = [each for each in old.children("materialProperties") if each.raw("shader") == "VRM/MToon"]
-        toon += [each for each in document.table("materials") if each.extension(extensions.VRM_MTOON)]
-        for material in toon:
-            report.add("mtoon-approximated", material.name(material.where), _MTOON)
         springs = _root(document, extensions.VRM_SPRINGS).children("springs")
         for spring in (*old.child("secondaryAnimation").children("boneGroups"), *springs):
             report.add("spring-bones-ignored", spring.where, _SPRING)

@@ -134,13 +134,6 @@ _CODES = (
         "Correct the material.",
     ),
     Code(
-        "mtoon-approximated",
-        "info",
-        "Toon shading not drawn",
-        "An MToon material is drawn as its glTF fallback.",
-        "Nothing.",
-    ),
-    Code(
         "uv-set-unsupported",
         "warning",
         "Texture uses another UV set",
