@@ -17,7 +17,7 @@ const float GOLDEN_ANGLE = 2.39996323;
 const int SHADOW_TAPS = 6, OCCLUSION_TAPS = 14;
 const float PENUMBRA = 0.0065, OCCLUSION_REACH = 0.085;  // radii, in sizes of the model or heights of the picture
 const float FLAT = 0.15;  // the sine of the steepest rise that hides nothing, so that facets do not show
-const float OCCLUSION_GAIN = 2.6, DARKEST = 0.2;
+const float OCCLUSION_GAIN = 7.5, DARKEST = 0.15;
 const int BAYER[16] = int[16](0, 8, 2, 10, 12, 4, 14, 6, 3, 11, 1, 9, 15, 7, 13, 5);
 
 ivec2 size;
@@ -57,7 +57,7 @@ float key_share(vec3 position, vec3 normal, float radius, vec2 way, float jitter
     vec3 across = normalize(cross(normal, abs(normal.x) < 0.7 ? vec3(1.0, 0.0, 0.0) : vec3(0.0, 1.0, 0.0)));
     mat3 linear = mat3(to_light);
     mat2x3 disc = mat2x3(linear * across, linear * cross(normal, across)) * radius;
-    vec3 middle = (to_light * vec4(position + normal * (0.45 * radius + 1.5 * texel_size), 1.0)).xyz;
+    vec3 middle = (to_light * vec4(position + normal * (0.7 * radius + 1.5 * texel_size), 1.0)).xyz;
     float sum = 0.0;
     for (int tap = 0; tap < SHADOW_TAPS; tap++) {
         sum += textureLod(light_depth, middle + disc * way * sqrt((float(tap) + jitter) / float(SHADOW_TAPS)), 0.0);
@@ -79,7 +79,7 @@ float ambient_share(ivec2 place, vec3 position, vec3 normal, float reach, float 
         hidden += max(dot(offset, normal) / span - FLAT, 0.0) * (1.0 - smoothstep(0.3 * reach, reach, span));
         way = turned(way);
     }
-    return mix(DARKEST, 1.0, exp(-2.0 * OCCLUSION_GAIN * hidden / float(OCCLUSION_TAPS)));
+    return mix(DARKEST, 1.0, exp(-OCCLUSION_GAIN * hidden / float(OCCLUSION_TAPS)));
 }
 
 void main() {

@@ -102,6 +102,7 @@ class Dice(random.Random):
         orbit |= {"target": self.numbers(), "distance": 0.25} if self.flag() else {}
         mode = self.choice([{}, {"mode": "clay"}, {"mode": "weights", **self.some(weights=self.names())}])
         look = self.some(exposure=-1e-7, light_turn=self.number(), environment=Path(), scene_lights=False)
+        look |= self.some(self_shadows=True, ambient_occlusion=True)
         switches = dict.fromkeys(["shadow", "grid", "bones", "bone_names", "bone_axes", "root_path"], True)
         overlays = self.some(**switches, mesh=False, trails=self.names(), onion=2, onion_step=3, ghost=self.source())
         return replace(

@@ -222,7 +222,7 @@ def _shadow_pass(picture: RenderPasses) -> Iterator[None]:
     ):
         from viewer.gpu.passes.shadows import ShadowMask
 
-        mask = device.keep(ShadowMask, lambda: ShadowMask(device))
+        mask = device.attached(picture.framebuffer, ShadowMask, lambda: ShadowMask(device, picture.framebuffer.size))
         yield from mask.draw(picture, shadows=shadows, occlusion=look.ambient_occlusion)
         picture.encoder.options = picture.encoder.options._replace(shadowed=picture.shadow_mask is not None)
 

@@ -35,12 +35,16 @@ _CLIP_TO_TEXTURE = np.array([[0.5, 0, 0, 0], [0, 0.5, 0, 0], [0, 0, 0.5, 0], [0.
 
 
 class ShadowMask:
-    """A device's buffers for it, which take the size of the latest picture."""
+    """The buffers for one framebuffer's pictures, which go when it does."""
 
-    def __init__(self, device: RenderDevice) -> None:
-        self._device = device
-        self._size = (0, 0)
-        self._sized: list[DepthMap | moderngl.Texture | moderngl.Framebuffer] = []
+    def __init__(self, device: RenderDevice, size: tuple[int, int]) -> None:
+        ctx = device.ctx
+        self._device, self._size = device, size
+        self._eye_depth = DepthMap(ctx, size)
+        self._textures = [ctx.texture(size, 2, dtype="f4") for _ in range(2)]
+        for texture in self._textures:
+            texture.filter = ctx.NEAREST, ctx.NEAREST
+        self._noisy, self._smooth = map(ctx.framebuffer, self._textures)
 
     def draw(self, picture: "RenderPasses", *, shadows: bool, occlusion: bool) -> Iterator[None]:
         """Yields at each pause, and leaves the mask in `picture.shadow_mask`."""
@@ -48,7 +52,6 @@ class ShadowMask:
         sizes = [math.dist(*one.instance.bounds() @ one.to_eye[:3, :3]) for one in picture.lists]
         if not 0 < max(sizes, default=0) < math.inf:
             return
-        self._resize(picture.framebuffer.size)
         uniforms: dict[str, object] = {"eye_depth": 0, "model_size": max(sizes)}
         sources = [self._eye_depth.texture]
         if shadows:
@@ -104,22 +107,9 @@ class ShadowMask:
         shadow_map.texture.compare_func, shadow_map.texture.filter = "<=", (moderngl.LINEAR, moderngl.LINEAR)
         return shadow_map
 
-    def _resize(self, size: tuple[int, int]) -> None:
-        if size == self._size:
-            return
-        self.release()
-        ctx = self._device.ctx
-        self._eye_depth = DepthMap(ctx, size)
-        self._textures = [ctx.texture(size, 2, dtype="f4") for _ in range(2)]
-        for texture in self._textures:
-            texture.filter = ctx.NEAREST, ctx.NEAREST
-        self._noisy, self._smooth = map(ctx.framebuffer, self._textures)
-        self._sized, self._size = [self._noisy, self._smooth, *self._textures, self._eye_depth], size
-
     def release(self) -> None:
-        for owned in self._sized:
+        for owned in (self._noisy, self._smooth, *self._textures, self._eye_depth):
             owned.release()
-        self._sized, self._size = [], (0, 0)
 
 
 def _hides(draw_list: DrawList, draw: Draw) -> bool:
