@@ -26,6 +26,7 @@ from viewer.gpu.look import MODES
 from viewer.gpu.shading import features
 from viewer.gpu.shading.blending import BLEND_DEFINES, BLEND_NUMBERS
 from viewer.gpu.shading.environment import studio_defines
+from viewer.gpu.shading.material_layout import material_defines
 from viewer.gpu.shading.weight_colormap import RAMP_DEFINES
 from viewer.resources.bundled import bundled
 
@@ -46,7 +47,7 @@ class Variant(NamedTuple):
     @property
     def source(self) -> str:
         constants = {**features.MODE_NUMBERS, **BLEND_DEFINES, **studio_defines(), **RAMP_DEFINES, "DATA_ROW": 8192}
-        return shader_source(self.name, self.defines | constants)
+        return shader_source(self.name, self.defines | constants | material_defines(self.defines))
 
     @property
     def settings(self) -> tuple[int | None, ...]:

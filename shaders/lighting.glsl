@@ -1,6 +1,10 @@
 // An environment, the studio's key light and the model's own lamps. Every direction is in eye space, and a light's
 // colour is what it makes of a white matt face.
 #include "environment.glsl"
+#include "visibility.glsl"
+
+const float PI = 3.14159265;
+const float LEAST_ALPHA = 0.02;  // a light has no size, so a smoother surface would show no glint
 
 struct Lamp {
     vec4 place;  // a position with w = 1, or the direction to the light with w = 0
@@ -34,7 +38,7 @@ struct Surface {
     vec3 normal;
     float occlusion;
     vec3 emissive;
-    float clearness;
+    float enters;  // the share of light that is neither mirrored nor absorbed by metal
 };
 
 vec3 in_environment(vec3 direction) {
@@ -49,47 +53,36 @@ vec3 in_environment(vec3 direction) {
 #endif
 }
 
-// Lambert, and GGX with Hammon's visibility. Head-on reflectance stands for Fresnel's, as lights are seldom behind.
-vec3 direct(Surface surface, vec3 to_eye, float facing, vec3 to_light) {
-    float lit = max(dot(surface.normal, to_light), 0.0);
-    float alpha = max(surface.roughness * surface.roughness, 0.02);
-    float aligned = (lit + facing) * (lit + facing) / max(2.0 + 2.0 * dot(to_eye, to_light), 1e-4);
+// GGX with Hammon's visibility, times pi. The cosines are from the normal to the light and to the eye, and between those.
+float ggx(float roughness, float lit, float facing, float between) {
+    float alpha = max(roughness * roughness, LEAST_ALPHA);
+    float aligned = (lit + facing) * (lit + facing) / max(2.0 + 2.0 * between, 1e-4);
     float spread = min(aligned, 1.0) * (alpha * alpha - 1.0) + 1.0;
-    float glint = 0.5 * alpha * alpha / (spread * spread * mix(2.0 * lit * facing, lit + facing, alpha) + 1e-9);
-    return (surface.diffuse + surface.head_on * glint) * lit;
+    return 0.5 * alpha * alpha / (spread * spread * mix(2.0 * lit * facing, lit + facing, alpha) + 1e-9);
 }
 
-vec3 ambient(Surface surface, vec3 to_eye, float facing) {
-    vec3 irradiance = environment_irradiance(in_environment(surface.normal));
-#if GLOSSY
-    vec3 mirrored = 2.0 * facing * surface.normal - to_eye;
-    mirrored = mix(mirrored, surface.normal, surface.roughness * surface.roughness);
-    vec3 radiance = environment_radiance(in_environment(mirrored), surface.roughness);
-#else
-    vec3 radiance = irradiance;
-#endif
-    // Schlick's Fresnel, which roughness flattens.
-    float away = 1.0 - facing, rim = away * away * away * away * away;
-    vec3 fresnel = surface.head_on + max(surface.grazing * (1.0 - surface.roughness) - surface.head_on, 0.0) * rim;
-    return (surface.diffuse * irradiance + fresnel * radiance) * surface.occlusion;
+float schlick_weight(float cosine) {
+    float away = 1.0 - cosine;
+    return away * away * away * away * away;
 }
 
-vec3 shade(Surface surface, vec3 position, vec3 to_eye) {
-    float facing = clamp(dot(surface.normal, to_eye), 1e-3, 1.0);
-    vec3 light = ambient(surface, to_eye, facing);
-#if STUDIO
-    light = STUDIO_STRENGTH * light + KEY_COLOR * direct(surface, to_eye, facing, TO_KEY);
-#endif
-#if PUNCTUAL
-    for (int index = 0; index < int(lamp_count); index++) {
-        Lamp lamp = lamps[index];
-        vec3 offset = lamp.place.xyz - position * lamp.place.w;
-        float square = max(dot(offset, offset), 1e-12), reach = square * lamp.back.w;
-        vec3 to_light = offset * inversesqrt(square);
-        float beam = clamp(dot(to_light, lamp.back.xyz) * lamp.cone.x + lamp.cone.y, 0.0, 1.0);
-        float share = beam * beam * max(1.0 - reach * reach, 0.0) / (square + lamp.cone.z);
-        light += lamp.color.rgb * share * direct(surface, to_eye, facing, to_light);
-    }
-#endif
-    return light;
+// Schlick's Fresnel, which roughness flattens.
+vec3 ambient_fresnel(Surface surface, float facing) {
+    return surface.head_on + max(surface.grazing * (1.0 - surface.roughness) - surface.head_on, 0.0) * schlick_weight(facing);
+}
+
+// What a mirror of this roughness shows of the environment.
+vec3 reflection(vec3 normal, vec3 to_eye, float facing, float roughness) {
+    vec3 mirrored = mix(2.0 * facing * normal - to_eye, normal, roughness * roughness);
+    return environment_radiance(in_environment(mirrored), roughness);
+}
+
+// The colour of one of the model's lamps at a position, and the direction to it.
+vec3 lamp_light(int index, vec3 position, out vec3 to_light) {
+    Lamp lamp = lamps[index];
+    vec3 offset = lamp.place.xyz - position * lamp.place.w;
+    float square = max(dot(offset, offset), 1e-12), reach = square * lamp.back.w;
+    to_light = offset * inversesqrt(square);
+    float beam = clamp(dot(to_light, lamp.back.xyz) * lamp.cone.x + lamp.cone.y, 0.0, 1.0);
+    return lamp.color.rgb * (beam * beam * max(1.0 - reach * reach, 0.0) / (square + lamp.cone.z));
 }

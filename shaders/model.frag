@@ -37,16 +37,16 @@ uniform vec2 alpha_range;  // a blended part draws in two passes, each keeping t
 
 #include "material.glsl"
 #include "display.glsl"
+#if LIT
+#include "pbr.glsl"
+#endif
 
-// The colour as the screen shows it, and the share of what lies behind that comes through.
+// The colour as the screen shows it, and how much of an empty background it covers: all, but for glass.
 vec4 shaded(vec3 color) {
 #if LIT
-    Surface surface = PHYSICAL != 0 ? material_surface(color) : matt_surface(color);
-    vec3 to_eye = normalize(mix(vec3(0.0, 0.0, 1.0), -eye_position, perspective));
-    vec3 light = shade(surface, eye_position, to_eye) + surface.emissive;
-    return vec4(encode_srgb(tone_map(light * EXPOSURE)), surface.clearness);
+    return pbr(color, normalize(mix(vec3(0.0, 0.0, 1.0), -eye_position, perspective)));
 #else
-    return vec4(encode_srgb(color), 0.0);
+    return vec4(encode_srgb(color), 1.0);
 #endif
 }
 
@@ -59,9 +59,9 @@ void main() {
 #elif SHOW == SHOW_UV_CHECKER
     vec4 shown = shaded(checker(uv0));
 #elif WEIGHT_VIEW
-    vec4 shown = vec4(weight_map(), 0.0);
+    vec4 shown = vec4(weight_map(), 1.0);
 #else
-    vec4 shown = vec4(channel(), 0.0);
+    vec4 shown = vec4(channel(), 1.0);
 #endif
 #if SHINE_MAP
     shown.rgb = shiny(shown.rgb, shine_mask(color.a));
@@ -70,8 +70,8 @@ void main() {
     shown.rgb = shown.rgb * (1.0 - tint.a) + tint.rgb;
 #endif
     blend(shown.rgb, BLEND != 0 && HAS_ALPHA != 0 ? clamp(color.a, 0.0, 1.0) : 1.0);
-#if TRANSMISSIVE && BLENDING == BLEND_NORMAL
-    pixel.a *= max(1.0 - shown.a, brightest(shown.rgb));  // a reflection hides what is behind it
+#if TRANSMISSION
+    pixel.a *= max(shown.a, brightest(shown.rgb));
 #endif
 #if SHOW == SHOW_WIREFRAME
     pixel = wire(shown.rgb);
@@ -79,7 +79,7 @@ void main() {
 
     // Discarding comes last: the derivatives above are undefined once a neighbour has gone.
 #if MASK
-    if (color.a < ALPHA_CUTOFF) discard;
+    if (color.a < M_ALPHA_CUTOFF) discard;
 #endif
 #if BLEND && (BLENDING == BLEND_NORMAL || BLENDING == BLEND_ADD)  // in the others, alpha 0 has an effect
     if (pixel.a < alpha_range.x || pixel.a >= alpha_range.y) discard;

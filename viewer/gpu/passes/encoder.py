@@ -18,6 +18,7 @@ from viewer.gpu.resources.palettes import ALIGNMENT, PALETTE_BYTES
 from viewer.gpu.shading import features
 from viewer.gpu.shading.blending import BLEND_MODES
 from viewer.gpu.shading.features import ShaderOptions
+from viewer.gpu.shading.material_layout import material_uniform
 from viewer.gpu.software.tuning import EarlyFlush
 from viewer.maths import Floats, Ints
 from viewer.model import Material
@@ -44,6 +45,7 @@ class DrawEncoder:
         self.draw_calls = 0
         self.options = ShaderOptions()  # of the draws that follow
         self.irradiance = b""  # and their `environment_sh`
+        self.behind: moderngl.Texture | None = None  # and what their glass shows
         self.forget_state()
 
     @staticmethod
@@ -142,7 +144,7 @@ class DrawEncoder:
     ) -> None:
         if pipeline.material is not None:
             still = material is gpu_part.material
-            values = gpu_part.material_uniform if still else features.material_uniform(material)
+            values = gpu_part.material_uniform if still else material_uniform(material)
             # A driver may drop the unused end of the array.
             pipeline.material.write(values[: 16 * pipeline.material.array_length])
         if pipeline.seconds is not None:
@@ -154,10 +156,13 @@ class DrawEncoder:
             pipeline.irradiance.write(self.irradiance)
         if alpha_range is not None and pipeline.alpha_range is not None:
             pipeline.alpha_range.value = alpha_range
-        for unit, texture in (
+        if pipeline.transmits and self.behind is not None:
+            self.behind.use(features.BEHIND_UNIT)
+        for slot, texture in (
             draw_list.gpu_model.dyed(gpu_part, draw_list.dyes) if draw_list.dyes else gpu_part.textures
         ):
-            texture.use(unit)
+            if slot in pipeline.map_units:
+                texture.use(pipeline.map_units[slot])
 
     def _set_faces(self, winding: int, double_sided: bool) -> None:
         self._faces = (winding, double_sided)
@@ -173,6 +178,8 @@ class DrawEncoder:
             self._uniforms.bind_to_uniform_block(features.PALETTE_BINDING, offset=palette, size=PALETTE_BYTES)
         if pipeline.model_origin is not None and (draw_list, pipeline) != self._surface[:2]:
             pipeline.model_origin.value = draw_list.origin
+        if pipeline.volume_scale is not None:
+            pipeline.volume_scale.value = draw_list.scales(draw)
         if pipeline.copy_span is not None and draw.copies:
             pipeline.copy_span.value = (draw.copies.first, 0)
             draw_list.gpu_model.copies.texture.use(features.COPIES_UNIT)

@@ -12,13 +12,13 @@ from viewer.gpu.shading import features
 from viewer.gpu.shading.blending import BLEND_DEFINES
 from viewer.gpu.shading.environment import studio_defines
 from viewer.gpu.shading.features import Features
+from viewer.gpu.shading.material_layout import material_defines
 from viewer.gpu.shading.weight_colormap import RAMP_DEFINES
 from viewer.maths import Ints
 from viewer.model import Vertices
 
 STREAMS = ("positions", "normals", "tangents", "uv0", "uv1", "colors", "weights", "lanes", "dq_weights")
 _UNITS = {
-    **{f"{slot}_map": unit for unit, slot in enumerate(features.SLOTS)},
     "morph_offsets": features.MORPH_OFFSETS_UNIT,
     "morph_targets": features.MORPH_TARGETS_UNIT,
     "sway_offsets": features.SWAY_UNIT,
@@ -27,6 +27,8 @@ _UNITS = {
     "crowd_matrices": features.CROWD_MATRICES_UNIT,
     "crowd_rosters": features.CROWD_ROSTERS_UNIT,
     "environment_map": features.ENVIRONMENT_UNIT,
+    "behind": features.BEHIND_UNIT,
+    "shadow_mask": features.SHADOW_MASK_UNIT,
 }
 _BINDINGS = {
     "Frame": features.FRAME_BINDING,
@@ -43,10 +45,16 @@ class Pipeline:
         uniforms = {name: member for name in program if isinstance(member := program[name], moderngl.Uniform)}
         for name in uniforms.keys() & _UNITS.keys():
             uniforms[name].value = _UNITS[name]
+        sampled = [slot for slot in features.SLOTS if f"{slot}_map" in uniforms]
+        self.map_units = {slot: unit for unit, slot in enumerate(sampled)}
+        for slot, unit in self.map_units.items():
+            uniforms[f"{slot}_map"].value = unit
         for name, binding in _BINDINGS.items():
             if isinstance(block := program.get(name, None), moderngl.UniformBlock):
                 block.binding = binding
         self.material = uniforms.get("material")
+        self.transmits = "behind" in uniforms
+        self.volume_scale = uniforms.get("volume_scale")
         self.irradiance = uniforms.get("environment_sh")
         self.alpha_range = uniforms.get("alpha_range")
         self.seconds = uniforms.get("seconds")
@@ -89,7 +97,7 @@ class Buffers:
 
     def program(self, used: Features, *, capture: bool = False) -> moderngl.Program:
         defines: dict[str, int | str] = {**used, **features.MODE_NUMBERS, **BLEND_DEFINES, **studio_defines()}
-        defines |= RAMP_DEFINES
+        defines |= RAMP_DEFINES | material_defines(used)
         defines["DATA_ROW"] = row_length(self._ctx)
         if capture:
             return self._programs.get("model.vert", None, defines, ("eye_position",))

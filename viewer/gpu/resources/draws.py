@@ -18,6 +18,7 @@ from viewer.gpu.shading.features import Features, ShaderOptions
 from viewer.gpu.software.proxy_lod import proxy_indices
 from viewer.maths import Floats, Ints
 from viewer.model import Material, Part, Placement
+from viewer.model.materials import Slot
 
 
 @dataclass(eq=False)
@@ -30,7 +31,7 @@ class GpuPart:
     skinned: bool
     deformation: Features
     mode: int
-    textures: list[tuple[int, moderngl.Texture]]
+    textures: list[tuple[Slot, moderngl.Texture]]
     material: Material
     material_index: int
     material_uniform: bytes
@@ -53,6 +54,11 @@ class GpuPart:
         count = len(self.part.joints)
         shares = [np.bincount(lanes, (weights * axis[:, None]).ravel(), count)[:count] for axis in points.T]
         return np.stack(shares, axis=1) / len(points)
+
+    @cached_property
+    def radius(self) -> float:
+        """Half the diagonal of its box, in the mesh's space."""
+        return float(np.linalg.norm(np.ptp(self.buffers.vertices.positions[self.indices], axis=0))) / 2
 
     def pipeline(self, material: Material, options: ShaderOptions, skinning: Skinning | None = None) -> Pipeline:
         """The pipeline that draws it with `material`, which is its own or that as a clip has changed it."""

@@ -18,9 +18,11 @@ from viewer.gpu.resources.static_batching import static_batches
 from viewer.gpu.resources.textures import Textures
 from viewer.gpu.shading import features
 from viewer.gpu.shading.features import Features
+from viewer.gpu.shading.material_layout import material_uniform
 from viewer.gpu.software.tuning import keep_freed_memory, sorted_parts
 from viewer.maths import Ints
 from viewer.model import Part, Placement, RenderModel
+from viewer.model.materials import Slot
 from viewer.model.scene_graph import SHADOW_ROLE
 
 _MODES = {"triangles": moderngl.TRIANGLES, "lines": moderngl.LINES, "points": moderngl.POINTS}
@@ -96,7 +98,7 @@ class GpuModel:
 
     def _plan_draws(self, model: RenderModel) -> None:
         deformation = cache(partial(features.deformation_features, model.vertices))
-        uniform = cache(lambda material: features.material_uniform(model.materials[material]))
+        uniform = cache(lambda material: material_uniform(model.materials[material]))
         placed = [(placement, part) for placement in model.placements for part in placement.mesh.parts]
         sources = [sources_of(len(model.nodes), *pair) for pair in placed]
         palettes = PaletteLayout(sources)
@@ -136,17 +138,17 @@ class GpuModel:
             skinned=skinned,
             deformation=deformation,
             mode=_MODES[part.mode],
-            textures=[(features.SLOTS.index(slot), self._textures.get(slot, t)) for slot, t in textures.items()],
+            textures=[(slot, self._textures.get(slot, t)) for slot, t in textures.items()],
             material=material,
             material_index=index,
             material_uniform=uniform,
             alpha_varies="base_color" in textures or "colors" in part.block.streams,
         )
 
-    def dyed(self, gpu_part: GpuPart, choices: Mapping[str, int]) -> list[tuple[int, moderngl.Texture]]:
+    def dyed(self, gpu_part: GpuPart, choices: Mapping[str, int]) -> list[tuple[Slot, moderngl.Texture]]:
         """The part's `textures`, in an instance's own colours."""
         textures = features.used_textures(gpu_part.part, gpu_part.material)
-        return [(features.SLOTS.index(slot), self._textures.dyed(slot, t, choices)) for slot, t in textures.items()]
+        return [(slot, self._textures.dyed(slot, t, choices)) for slot, t in textures.items()]
 
     def hide(self, draw: Draw, bones: frozenset[int]) -> None:
         """Call before each draw of a part with weights, with the bones whose triangles it should leave out."""

@@ -12,24 +12,11 @@ from viewer.gpu.software.tuning import TRILINEAR_SLOTS
 from viewer.maths import Pixels, normal_maps
 from viewer.model import Image, Report, Texture
 from viewer.model.dyes import DyedImage
+from viewer.model.material_parameters import TEXTURE_SLOTS
 from viewer.model.materials import Slot
 
-_COLOR_SLOTS = ("base_color", "emissive", "specular_color", "shine")
 _DECODED_AHEAD = 2  # images in memory at once, however many the model has
 _DYEINGS_KEPT = 16  # of each texture: more than a part binds at once, and enough for a small crowd
-
-# What stands in for a missing image: grey for the colour, and no effect for the rest.
-_STAND_INS: dict[Slot, tuple[int, int, int, int]] = {
-    "base_color": (170, 170, 170, 255),
-    "metallic_roughness": (255, 255, 0, 255),
-    "normal": (128, 128, 255, 255),
-    "occlusion": (255, 255, 255, 255),
-    "emissive": (0, 0, 0, 255),
-    "specular": (255, 255, 255, 255),
-    "specular_color": (255, 255, 255, 255),
-    "transmission": (255, 255, 255, 255),
-    "shine": (0, 0, 0, 0),
-}
 
 
 def _as_decoded(images: Sequence[Image]) -> Iterator[Image]:
@@ -93,19 +80,19 @@ class Textures:
 
     def _shared(self, slot: Slot, texture: Texture) -> moderngl.Texture:
         pixels = stored = texture.image.pixels(self._report)
-        if slot == "normal" and stored is not None:
+        if TEXTURE_SLOTS[slot].normals and stored is not None:
             pixels = normal_maps.as_xyz(stored)
         key = (
             slot if pixels is None else texture.image,
             pixels is stored,
-            slot in _COLOR_SLOTS,
+            TEXTURE_SLOTS[slot].color,
             texture.wrap,
             texture.smooth,
             texture.mipmaps,
         )
         if key not in self._uploaded:
             if pixels is None:
-                pixels = np.array([[_STAND_INS[slot]]], np.uint8)
+                pixels = np.array([[TEXTURE_SLOTS[slot].stand_in]], np.uint8)
             self._uploaded[key] = self._upload(pixels, slot, texture)
         elif slot in TRILINEAR_SLOTS and self._uploaded[key].filter[0] == moderngl.LINEAR_MIPMAP_NEAREST:
             self._uploaded[key].filter = (moderngl.LINEAR_MIPMAP_LINEAR, self._uploaded[key].filter[1])
@@ -125,7 +112,7 @@ class Textures:
         return shrink(pixels, [size], srgb)[0]
 
     def _upload(self, pixels: Pixels, slot: Slot, texture: Texture) -> moderngl.Texture:
-        srgb, software = slot in _COLOR_SLOTS, is_software(self._ctx)
+        srgb, software = TEXTURE_SLOTS[slot].color, is_software(self._ctx)
         pixels = self._fitted(pixels, texture.image.name, srgb)
         height, width = pixels.shape[:2]
         uploaded = self._ctx.texture((width, height), 4, pixels.data, internal_format=SRGB8_ALPHA8 if srgb else None)

@@ -1,13 +1,12 @@
 """Shader variants: the `#define`s that a part needs of the model shaders. Each combination is its own program."""
 
-import math
-import struct
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
 from viewer.gpu.shading.blending import BLEND_NUMBERS
 from viewer.model import Material, Part, Texture, VertexBlock, Vertices
+from viewer.model.material_parameters import FEATURES, TEXTURE_SLOTS, active_features
 from viewer.model.materials import Blend, Slot
 
 Mode = Literal[
@@ -32,12 +31,16 @@ Mode = Literal[
 ]
 MODES: tuple[Mode, ...] = get_args(Mode)
 WEIGHT_MODES: tuple[Mode, ...] = ("weights", "bone-colors", "influences", "cap-distance")
-SLOTS: tuple[Slot, ...] = get_args(Slot)
+SLOTS: tuple[Slot, ...] = tuple(TEXTURE_SLOTS)
+# The features that each have a switch in the shader, and code of their own under `shaders/lobes`.
+LOBES = tuple(name for name, feature in FEATURES.items() if feature.extension and feature.switch)
 
-# Texture units; a slot's is its position in SLOTS.
-MORPH_OFFSETS_UNIT, MORPH_TARGETS_UNIT, COPIES_UNIT, ENVIRONMENT_UNIT, SWAY_UNIT = range(len(SLOTS), len(SLOTS) + 5)
-CROWD_MATRICES_UNIT, CROWD_ROSTERS_UNIT = SWAY_UNIT + 1, SWAY_UNIT + 2
-VERTEX_MAPS_UNIT = SWAY_UNIT + 3
+# Texture units. OpenGL 3.3 has 48, of which one stage may read 16. Each program numbers its material's maps from 0.
+# Units 15 and 31 stay free: moderngl binds there whatever texture it is writing.
+MOST_MAPS = 13
+ENVIRONMENT_UNIT, BEHIND_UNIT, SHADOW_MASK_UNIT = 13, 14, 16
+MORPH_OFFSETS_UNIT, MORPH_TARGETS_UNIT, COPIES_UNIT, SWAY_UNIT = range(17, 21)
+CROWD_MATRICES_UNIT, CROWD_ROSTERS_UNIT, VERTEX_MAPS_UNIT = range(21, 24)
 FRAME_BINDING, PALETTE_BINDING, LIGHTING_BINDING = 0, 1, 2
 
 Features = dict[str, int]
@@ -46,6 +49,16 @@ NO_STREAMS: Features = dict.fromkeys(("NORMALS", "TANGENTS", "UV0", "UV1", "COLO
 MODE_NUMBERS: Features = {f"SHOW_{mode.upper().replace('-', '_')}": number for number, mode in enumerate(MODES)}
 
 _MATT = 0.5  # from this roughness up, a plain dielectric's reflection is too faint and blurred to look up
+# Past MOST_MAPS, maps are left out in this order, and their factors stand alone.
+_EXPENDABLE: tuple[Slot, ...] = (
+    "occlusion",
+    "specular_color",
+    "specular",
+    "sheen_roughness",
+    "clearcoat_roughness",
+    "clearcoat_normal",
+    "thickness",
+)
 _AS_AUTHORED: tuple[Mode, ...] = ("lit", "wireframe", "unlit")
 _SLOTS_SHOWN: dict[Mode, tuple[Slot, ...]] = {
     "lit": SLOTS,
@@ -71,6 +84,7 @@ class ShaderOptions(NamedTuple):
     tinted: bool = False
     cap: int | None = None  # the most influences that a vertex may use
     adjusted: bool = True  # whether the light may be turned, or the exposure changed
+    shadowed: bool = False  # whether the picture has a shadow mask
 
 
 def deformation_features(vertices: Vertices, block: VertexBlock, skinned: bool) -> Features:
@@ -98,12 +112,19 @@ def texels_per_vertex(block: VertexBlock) -> int:
 
 def used_textures(part: Part, material: Material) -> dict[Slot, Texture]:
     """The material's textures that any display mode may show."""
-    slots: list[Slot] = ["base_color"]
-    if _has_normal(part):
-        slots += ["shine"] if material.unlit else SLOTS[1:]
-    if "normal" in slots and not _has_tangent(part, material):
-        slots.remove("normal")
-    return {slot: material.textures[slot] for slot in slots if slot in material.textures}
+    return {
+        slot: texture
+        for slot, texture in material.textures.items()
+        if material.shading in FEATURES[TEXTURE_SLOTS[slot].feature].shadings
+        and (slot == "base_color" or _has_normal(part))
+        and (not TEXTURE_SLOTS[slot].normals or _has_tangent(part, texture))
+    }
+
+
+def is_glass(material: Material, mode: Mode) -> bool:
+    """Whether it shows what lies behind by looking that up in the picture."""
+    transmits = material.transmission > 0 and material.shading == "pbr"
+    return transmits and mode in ("lit", "wireframe") and blend_of(material) == "normal"
 
 
 def is_blended(material: Material, mode: Mode) -> bool:
@@ -122,10 +143,14 @@ def surface_features(part: Part, material: Material, options: ShaderOptions) -> 
     streams, mode = part.block.streams, options.mode
     mask = material.alpha_mode == "mask" and mode != "alpha"
     shown = (*_SLOTS_SHOWN.get(mode, ()), *SLOTS[:mask])
-    textures = {slot: texture for slot, texture in used_textures(part, material).items() if slot in shown}
-    uv_sets = {texture.uv_set for slot, texture in textures.items() if slot != "shine"}
-    uv_sets |= {0} if mode == "uv-checker" else set()
     physical = mode in ("lit", "wireframe") and not material.unlit and _has_normal(part)
+    lobes = active_features(material).intersection(LOBES) if physical else set()
+    if not is_glass(material, mode):
+        lobes -= {"transmission", "dispersion"}
+    textures = _sampled(used_textures(part, material), shown, lobes)
+    uv_sets = {texture.uv_set for slot, texture in textures.items() if slot != "shine"}
+    framed = "anisotropy" in lobes or "normal" in textures or "clearcoat_normal" in textures
+    uv_sets |= {0} if mode == "uv-checker" or ("anisotropy" in lobes and "tangents" not in streams) else set()
     lit = physical or (mode in ("clay", "uv-checker", *WEIGHT_MODES) and _has_normal(part))
     normals = (lit or mode == "normals" or "shine" in textures) and "normals" in streams
     return {
@@ -134,13 +159,14 @@ def surface_features(part: Part, material: Material, options: ShaderOptions) -> 
         "TINTED": options.tinted,
         "LIT": lit,
         "PHYSICAL": physical,
-        "GLOSSY": physical and _is_glossy(material),
+        "GLOSSY": physical and (bool(lobes) or _is_glossy(material)),
         "STUDIO": lit and options.studio,
         "PLAIN_STUDIO": lit and options.studio and not options.adjusted,
         "EMITS": (physical or mode == "emissive") and any(material.emissive),
         "OWN_SPECULAR": physical and (material.ior, material.specular, *material.specular_color) != (1.5, 1, 1, 1, 1),
         "PUNCTUAL": physical and options.punctual,
-        "TRANSMISSIVE": physical and material.transmission > 0,
+        "SHADOWED": lit and options.shadowed,
+        **{lobe.upper(): lobe in lobes for lobe in LOBES},
         "MASK": mask,
         "BLEND": is_blended(material, mode),
         "BLENDING": BLEND_NUMBERS[blend_of(material) if mode in ("lit", "unlit") else "normal"],
@@ -149,7 +175,7 @@ def surface_features(part: Part, material: Material, options: ShaderOptions) -> 
         "HAS_ALPHA": material.alpha_mode == "blend",
         "TWO_SIDED": normals and material.double_sided and part.mode == "triangles",
         "NORMALS": normals,
-        "TANGENTS": normals and "normal" in textures,
+        "TANGENTS": normals and framed and "tangents" in streams,
         "UV0": 0 in uv_sets and "uv0" in streams,
         "UV1": 1 in uv_sets and "uv1" in streams,
         "COLORS": "colors" in streams and (material.vertex_colors or mode == "vertex-colors"),
@@ -157,36 +183,14 @@ def surface_features(part: Part, material: Material, options: ShaderOptions) -> 
     }
 
 
-def material_uniform(material: Material) -> bytes:
-    """The value of `material` in `shaders/material.glsl`."""
-    reflectance = ((material.ior - 1) / (abs(material.ior) + 1)) ** 2
-    values = [
-        *material.base_color,
-        *(channel * material.emissive_strength for channel in material.emissive),
-        material.alpha_cutoff,
-        _fraction(material.metallic),
-        _fraction(material.roughness),
-        material.normal_scale,
-        material.occlusion_strength,
-        *(channel * reflectance for channel in material.specular_color),
-        _fraction(material.specular),
-        *[_fraction(material.transmission), 0, 0, 0],
-        *material.shine_color,
-        _fraction(material.shine_strength),
-    ]
-    for slot in SLOTS:
-        values += _uv_rows(material.textures[slot]) if slot in material.textures else [0] * 8
-    return struct.pack(f"{len(values)}f", *(min(max(value, -1e30), 1e30) for value in values))
-
-
-def _uv_rows(texture: Texture) -> list[float]:
-    cos, sin = math.cos(texture.rotation), math.sin(texture.rotation)
-    (across, down), (left, top) = texture.scale, texture.offset
-    return [cos * across, sin * down, left, 0, -sin * across, cos * down, top, 0]
-
-
-def _fraction(value: float) -> float:
-    return min(max(value, 0.0), 1.0)
+def _sampled(textures: dict[Slot, Texture], shown: tuple[Slot, ...], lobes: set[str]) -> dict[Slot, Texture]:
+    """Those of the `shown` textures that one program reads."""
+    off = set(LOBES) - lobes
+    kept = {slot: one for slot, one in textures.items() if slot in shown and TEXTURE_SLOTS[slot].feature not in off}
+    for slot in _EXPENDABLE:
+        if len(kept) > MOST_MAPS:
+            kept.pop(slot, None)
+    return kept
 
 
 def _has_normal(part: Part) -> bool:
@@ -194,10 +198,10 @@ def _has_normal(part: Part) -> bool:
     return part.mode == "triangles" or "normals" in part.block.streams
 
 
-def _has_tangent(part: Part, material: Material) -> bool:
+def _has_tangent(part: Part, normal_map: Texture) -> bool:
     """A flat face's tangent comes from the normal map's UVs."""
-    streams, texture = part.block.streams, material.textures.get("normal")
-    return texture is not None and ("tangents" if "normals" in streams else f"uv{texture.uv_set}") in streams
+    streams = part.block.streams
+    return ("tangents" if "normals" in streams else f"uv{normal_map.uv_set}") in streams
 
 
 def _is_glossy(material: Material) -> bool:
