@@ -188,6 +188,10 @@ def _motion(
         yield Ghost(_in_step(ghost, scene.objects[0], scene.space), _GHOST_COLOUR, _GHOST_OPACITY, "over", scale)
     if wanted.root_path:
         yield RootPath(instance, ground_of(instance.model).centre[1], scale)
+    if wanted.spring_bones:
+        from viewer.gpu.overlays.springs import SpringBones
+
+        yield from (SpringBones(one.instance, scale) for one in scene.objects if one.shown and one.model.dynamics)
     if wanted.trails:
         nodes = tuple(map(labels(subject.model.nodes).index, wanted.trails))
         if subject.fit is not None and subject.parent is not None:  # its bones go where the wearer's do
@@ -212,7 +216,7 @@ def _in_step(ghost: ModelInstance, subject: SceneObject, space: Space) -> ModelI
     if blend.mask is not None:
         mask = frozenset(node for node, ours in match_nodes(ghost.model, shown.model).items() if ours in blend.mask)
     overriding = tuple(layer for layer in map(theirs, blend.overriding) if layer.clip)
-    ghost.adjustment = shown.adjustment
+    ghost.adjustment, ghost.springs = shown.adjustment, shown.springs
     ghost.play(
         Blend(blend.clip and older.get(blend.clip), tuple(map(theirs, blend.layers)), mask, overriding), shown.time
     )

@@ -31,6 +31,7 @@ def arguments(description: SceneDescription, size: tuple[int, int], search_paths
         *_objects(description),
         ("--subject", description.subject),
         ("--time", description.time),  # even 0, since a model with emitters has another default
+        ("--no-springs", not description.springs),
         *_camera(description),
         *_look(description),
         *_overlays(description),
@@ -185,7 +186,7 @@ def _look(description: SceneDescription) -> Iterator[Option]:
 def _overlays(description: SceneDescription) -> Iterator[Option]:
     overlays = description.overlays
     yield "--no-mesh", not overlays.mesh
-    for name in ("shadow", "grid", "bones", "bone_names", "bone_axes", "root_path"):
+    for name in ("shadow", "grid", "bones", "bone_names", "bone_axes", "root_path", "spring_bones"):
         yield f"--{name.replace('_', '-')}", getattr(overlays, name)
     yield from _each("--trail", overlays.trails)
     yield _unless("--onion", overlays.onion, 0)

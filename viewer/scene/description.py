@@ -131,6 +131,7 @@ class OverlayDescription:
     onion: int = 0  # skins on each side of the playhead
     onion_step: int | None = None  # frames
     root_path: bool = False
+    spring_bones: bool = False
     ghost: Source | None = None  # another version of the first object
 
 
@@ -141,6 +142,7 @@ class SceneDescription:
     objects: tuple[ObjectDescription, ...] = ()
     subject: str | None = None  # the object that the user is looking into; None is the first
     time: float = 0.0  # seconds into the clip of the subject's performer
+    springs: bool = True  # whether spring bones and vertex springs swing
     camera: CameraDescription = CameraDescription()
     look: LookDescription = LookDescription()
     overlays: OverlayDescription = OverlayDescription()

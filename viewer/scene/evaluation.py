@@ -38,6 +38,8 @@ def realize(description: SceneDescription, read: Callable[[Source], RenderModel]
     """A new scene. Raises `ModelError` for a file or a part that will not do, and `UnknownNameError` for a name."""
     scene = Scene()
     instances = {one.name: ModelInstance(stood_up(read(one.source), one)) for one in description.objects}
+    for instance in instances.values():
+        instance.springs = description.springs
     apply(scene, description, instances)
     for one in scene.objects:
         if one.unresolved:

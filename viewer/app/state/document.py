@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from viewer.animation import ModelInstance
+from viewer.animation.instance import preview_springs
 from viewer.app.viewport.framing_bounds import FramingBounds
 from viewer.gpu.scene_view import ground_of
 from viewer.resources.dependencies import FileDependencies
@@ -32,6 +33,9 @@ class Document:
     up: Axis | None = None  # the user's, in place of the file's
     _own_space: Space | None = None
     checked: Future[list[Finding]] = field(default_factory=Future, init=False)  # by the rig check, once shown
+
+    def __post_init__(self) -> None:
+        preview_springs(self.instance)
 
     @property
     def model(self) -> RenderModel:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from viewer.animation.instance import preview_springs
 from viewer.app.files.catalogue import Catalogue
 from viewer.app.files.playlist import Playlist
 from viewer.app.state.banner import Banner
@@ -352,6 +353,10 @@ class State:
 
     def pose(self) -> None:
         """Bring the scene to the playhead."""
+        for one in self.scene.objects:
+            if one.model.dynamics:
+                one.instance.springs = self.display.sway
+                preview_springs(one.instance, playing=self.playback.moving and not self.playback.reverse)
         if (performer := self.scene.performer) is not None and (blend := performer.looping) is not None:
             performer.instance.play(self.reblend(blend) if self.reblend else blend, self.playback.time)
         self.scene.update()

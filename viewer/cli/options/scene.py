@@ -48,6 +48,7 @@ def describe(args: argparse.Namespace, is_native: objects.PartTest) -> SceneDesc
     if look.mode == "cap-distance" and not any(one.influence_cap or one.skinning for one in scene.objects):
         raise CommandError("the mode cap-distance needs --max-influences or --skinning")
     overlays = OverlayDescription(**values(OverlayDescription))
+    scene = replace(scene, springs=args.springs)
     return replace(scene, subject=subject, time=args.time or 0.0, camera=camera, look=look, overlays=overlays)
 
 
@@ -123,6 +124,8 @@ def _add_overlays(group: argparse._ArgumentGroup) -> None:
         "--onion-step", metavar="FRAMES", type=_onion_number, help="between them; about 0.1 s if left out"
     )
     group.add_argument("--root-path", action="store_true", help="draw the root's path on the ground")
+    group.add_argument("--spring-bones", action="store_true", help="draw the spring chains and their colliders")
+    group.add_argument("--no-springs", dest="springs", action="store_false", help="keep hair and cloth from swinging")
 
 
 def _onion_number(text: str) -> int:

@@ -24,7 +24,7 @@ class OffscreenScene:
         panorama, ghost = description.look.environment, description.overlays.ghost
         self._environment = None if panorama is None else Environment.from_hdr(panorama)
         self._ghost = None if ghost is None else ModelInstance(read(ghost))
-        self.springs = [one.springs for one in self.scene.objects if one.springs is not None]
+        self.springs = [one.springs for one in self.scene.objects if one.springs is not None and description.springs]
         self._held: Floats | None = None  # the box that a steady camera shows
         self._turning = False
         self._camera(1.0, self._view().bounds(), 0.0)  # raises for an unknown bone or camera

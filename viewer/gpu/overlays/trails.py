@@ -50,7 +50,7 @@ class Trails:
         colours = np.ones((len(offsets), 4))
         colours[:, :3] = np.where(offsets[:, None] <= 0, rgb(PAST), rgb(FUTURE))
         colours[:, 3] = np.minimum((_REACH - np.abs(offsets)) / _FADE, 1)
-        strokes = _Strokes(view, self.instance, self.scale)
+        strokes = Strokes(view, self.instance, self.scale)
         strokes.add(points[:, :-1], points[:, 1:], _LINE, colours[1:])
         strokes.add(points, points, _DOT, colours)
         strokes.draw(device)
@@ -92,7 +92,7 @@ class RootPath:
             return
         points = self.points()
         spaced = np.concatenate([points[: -1 : len(points) // _MOST_DOTS + 1], points[-1:]])
-        strokes, colour = _Strokes(view, self.instance, self.scale), rgb(ROOT)
+        strokes, colour = Strokes(view, self.instance, self.scale), rgb(ROOT)
         strokes.add(spaced[:-1], spaced[1:], _LINE, np.array([*colour, 1.0]))
         strokes.add(spaced, spaced, _SMALL_DOT, np.array([*colour, 1.0]))
         strokes.add(plumb[:1], plumb[1:], _HAIR, np.array([*colour, 0.6]))
@@ -105,7 +105,7 @@ class RootPath:
         return grounded
 
 
-class _Strokes:
+class Strokes:
     """Lines and dots in an instance's model space, drawn in one call. Those behind the eye are left out."""
 
     def __init__(self, view: View, instance: ModelInstance, scale: float) -> None:

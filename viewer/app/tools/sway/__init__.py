@@ -1,1 +1,1 @@
-"""Vertex springs during playback."""
+"""Vertex springs and spring bones."""

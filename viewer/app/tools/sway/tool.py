@@ -1,8 +1,29 @@
-"""Steps the vertex springs while playback runs undisturbed, and rests them otherwise."""
+"""Steps the vertex springs during playback, lets spring bones catch up with the playhead, and shows their chains."""
+
+from dataclasses import dataclass, replace
 
 from viewer.animation import VertexSpringSolver
+from viewer.animation.instance import catch_up_springs
+from viewer.app.shell.commands import switch
 from viewer.app.shell.tool import Setting, Tool
 from viewer.app.state.state import State
+from viewer.scene.description import SceneDescription
+
+_CATCH_UP = 0.01  # seconds of each frame
+
+
+@dataclass
+class SpringDisplay:
+    spring_bones: bool = False
+
+
+class CatchingUp:
+    def before_input(self, state: State, seconds: float) -> None:
+        pass
+
+    def after_panels(self, state: State) -> None:
+        for document in filter(None, (*state.documents.values(), state.ghost)):
+            state.redraw |= catch_up_springs(document.instance, _CATCH_UP)
 
 
 class Swaying:
@@ -29,4 +50,14 @@ def _solvers(state: State) -> list[VertexSpringSolver]:
     return [one.springs for one in state.scene.objects if one.springs is not None]
 
 
-TOOL = Tool(tasks={"sway": Swaying}, settings=(Setting("display.sway", "display", "sway"),))
+def _describe(state: State, description: SceneDescription) -> SceneDescription:
+    overlays = replace(description.overlays, spring_bones=state.of(SpringDisplay).spring_bones)
+    return replace(description, springs=state.display.sway, overlays=overlays)
+
+
+TOOL = Tool(
+    commands=(switch("spring_bones", "Spring chains and colliders", "Playback/motion", "Shift+D", part=SpringDisplay),),
+    tasks={"sway": Swaying, "spring bones": CatchingUp},
+    describe=_describe,
+    settings=(Setting("display.sway", "display", "sway"),),
+)

@@ -21,7 +21,7 @@ _COMMANDS = (
             lambda s: s.step_clip(1), has_clips, repeats=True),
     switch("loop", "Loop", "Playback/manner", "L", part="playback"),
     switch("reverse", "Reverse", "Playback/manner", "R", part="playback"),
-    switch("sway", "Sway", "Playback/manner", "D"),
+    switch("sway", "Springs", "Playback/manner", "D"),
     Command("slower", "Slower", "Playback/manner", ("-",), lambda s: s.playback.change_speed(-1)),
     Command("faster", "Faster", "Playback/manner", ("=",), lambda s: s.playback.change_speed(1)),
 )
