@@ -26,12 +26,13 @@ from viewer.gpu.resources.draws import Draw
 from viewer.gpu.shading import features, toon
 from viewer.gpu.shading.blending import BLEND_MODES
 from viewer.gpu.shading.environment import Environment
-from viewer.gpu.shading.features import ShaderOptions, blend_of, is_blended
+from viewer.gpu.shading.features import ShaderOptions, blend_of, is_blended, is_glass
 from viewer.gpu.software.time_slicing import TimeSlice
 from viewer.maths import Ints
 from viewer.model.materials import Blend
 
 _SHADOWED_MODES = ("lit", "clay", "wireframe")  # the others show data, which shadows would falsify
+_MOST_COPIES = 8  # of the picture, for glass to look through; each costs about a full-screen draw
 NEARLY_OPAQUE = 0.99  # from this alpha up, a blended texel hides what is behind it
 
 
@@ -238,8 +239,8 @@ def _outline_pass(picture: RenderPasses) -> Iterable[None]:
 
 def _solid_texel_pass(picture: RenderPasses) -> Iterable[None]:
     """The nearly opaque texels of blended parts, with depth writes."""
-    calls = [call._replace(alpha_range=(NEARLY_OPAQUE, 2.0)) for call in picture.blended if _may_be_solid(call)]
-    return picture.submit(_SOLID, calls)
+    calls = [call for call in picture.blended if _may_be_solid(call) and not _is_glass(picture, call)]
+    return picture.submit(_SOLID, [call._replace(alpha_range=(NEARLY_OPAQUE, 2.0)) for call in calls])
 
 
 def _transparent_pass(picture: RenderPasses) -> Iterable[None]:
@@ -247,12 +248,12 @@ def _transparent_pass(picture: RenderPasses) -> Iterable[None]:
     calls = []
     for call in picture.blended:
         material, solid = call.draw_list.material(call.draw), _may_be_solid(call)
-        if call.draw.gpu_part.alpha_varies or not solid or material.transmission > 0:
+        if _is_glass(picture, call):
+            calls.append(call._replace(alpha_range=(FAINTEST if material.alpha_mode == "blend" else 0.0, 2.0)))
+        elif call.draw.gpu_part.alpha_varies or not solid:
             alpha_range = (FAINTEST, NEARLY_OPAQUE if solid else 2.0)
             calls.append(_Call(call.draw_list, call.draw, alpha_range, blend_of(material)))
-    calls.sort(
-        key=lambda call: (toon.render_queue(call.draw_list.material(call.draw)), call.draw_list.depth(call.draw))
-    )
+    calls.sort(key=lambda call: (toon.render_queue(call.draw_list.material(call.draw)), _sorting_depth(picture, call)))
     if calls and not picture.moving:
         picture.set_state(_TRANSPARENT)
         wanted = [(call.draw_list, call.draw) for call in calls if _needs_sorting(call)]
@@ -264,7 +265,24 @@ def _transparent_pass(picture: RenderPasses) -> Iterable[None]:
     layered = []
     for call in calls:
         layered += [call, call._replace(outline=True, order=None)] if _outlined(picture, call) else [call]
-    return picture.submit(_TRANSPARENT, layered)
+    return _submit_with_glass(picture, layered)
+
+
+def _submit_with_glass(picture: RenderPasses, calls: list[_Call]) -> Iterator[None]:
+    """Glass shows a copy of the picture so far. Past `_MOST_COPIES`, the farthest glass shares the first."""
+    glass = [index for index, call in enumerate(calls) if _is_glass(picture, call)]
+    copying, done = {*glass[:1], *glass[1 - _MOST_COPIES :]}, 0
+    for index in glass:
+        from viewer.gpu.passes.transmission import Behind
+
+        yield from picture.submit(_TRANSPARENT, calls[done:index])
+        if index in copying:
+            picture.encoder.behind = Behind.of(picture.device).capture(picture.framebuffer)
+        # It replaces what it covers, having that in its own colour, unless its alpha says otherwise.
+        call, done = calls[index], index + 1
+        state = _SOLID if call.draw_list.material(call.draw).alpha_mode == "blend" else _OPAQUE
+        yield from picture.submit(state._replace(write_depth=_may_be_solid(call)), [call])
+    yield from picture.submit(_TRANSPARENT, calls[done:])
 
 
 def _particle_pass(picture: RenderPasses) -> Iterable[None]:
@@ -318,6 +336,18 @@ def _outlined(picture: RenderPasses, call: _Call) -> bool:
 def _needs_sorting(call: _Call) -> bool:
     """A toon part that writes depth counts on the order that its triangles were given."""
     return call.draw_list.can_be_sorted(call.draw) and not toon.blends_with_depth(call.draw_list.material(call.draw))
+
+
+def _is_glass(picture: RenderPasses, call: _Call) -> bool:
+    return is_glass(call.draw_list.material(call.draw), picture.look.mode)
+
+
+def _sorting_depth(picture: RenderPasses, call: _Call) -> float:
+    """Glass writes depth, so it goes by its near side: after whatever it may hold."""
+    depth = call.draw_list.depth(call.draw)
+    if _is_glass(picture, call):
+        depth += call.draw.gpu_part.radius * call.draw_list.scales(call.draw)[0]
+    return depth
 
 
 def _may_be_solid(call: _Call) -> bool:

@@ -114,6 +114,13 @@ class DrawList:
         center = draw.gpu_part.center if draw.copy is None else draw.gpu_part.center @ draw.copy
         return float(np.vdot(center, joints[:, :, 2]))
 
+    def scales(self, draw: Draw) -> tuple[float, float]:
+        """The eye-space length of the mesh's unit and of the model's. An uneven scale counts as its mean."""
+        to_eye = self.matrices[self.palettes.spans[draw.palette]][0, :3]
+        mesh_to_eye = to_eye if draw.copy is None else draw.copy[:3, :3] @ to_eye
+        mesh, model = np.cbrt(np.abs(np.linalg.det([mesh_to_eye, self.to_eye[:3, :3]]))).tolist()
+        return mesh, model
+
 
 def blocks_light(material: Material) -> bool:
     return material.casts_shadow and not material.transmission and BLEND_MODES[features.blend_of(material)].hides
