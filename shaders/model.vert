@@ -54,6 +54,10 @@ vec3 unit(vec3 vector) {
     return vector * inversesqrt(max(dot(vector, vector), 1e-36));
 }
 
+#if OUTLINE
+#include "toon_outline.glsl"
+#endif
+
 void main() {
 #ifdef COMBINED
     mat3x4 placement = look_up_vertex();
@@ -72,9 +76,6 @@ void main() {
 #endif
     eye_position = vec4(position, 1.0) * skin;
     gl_Position = projection * vec4(eye_position, 1.0);
-#if INSTANCED
-    if (!copy_is_wanted()) gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
-#endif
 
 #if NORMALS
     // Cofactors keep a normal upright under uneven scale, and need no inverse.
@@ -94,5 +95,11 @@ void main() {
 #endif
 #if COLORS
     vertex_color = in_colors;
+#endif
+#if OUTLINE
+    gl_Position = outline_position(eye_position, eye_normal);
+#endif
+#if INSTANCED
+    if (!copy_is_wanted()) gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
 #endif
 }

@@ -1,10 +1,19 @@
 // MToon's outline: the deformed surface pushed out along its normals, of which the back faces are drawn.
 // OUTLINE is 1 for a width in metres, and 2 for a share of the picture's height.
+#if !UV0
+const vec2 uv0 = vec2(0.0);
+#endif
+#if !UV1
+const vec2 uv1 = vec2(0.0);
+#endif
+#include "maps.glsl"
+
 uniform float metre;  // in eye space
 
 // In clip space, from a position and a unit normal in eye space.
 vec4 outline_position(vec3 position, vec3 normal) {
-    float width = OUTLINE_WIDTH * TEXEL(OUTLINE_WIDTH).g;
+    start_uv_animation();
+    float width = M_OUTLINE_WIDTH * OUTLINE_WIDTH_TEXEL.g;
 #if OUTLINE == 1
     vec4 clip = projection * vec4(position + normal * (width * metre), 1.0);
 #else
