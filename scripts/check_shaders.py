@@ -112,6 +112,17 @@ def _surfaces() -> list[Defines]:
     return _distinct("model.frag", (surface | bare for surface in surfaces))
 
 
+def _toons() -> list[Defines]:
+    """MToon's own switches, each setting with normals and with some deformation and streams."""
+    plain = next(one for one in _surfaces() if one["PHYSICAL"] and one["SHOW"] == MODES.index("lit"))
+    maps = dict.fromkeys(("SHADE_MAP", "RIM_MAP", "OUTLINE_WIDTH_MAP", "UV_ANIMATION_MASK_MAP"), 31)
+    own = ("UV_ANIMATED", "MATCAP_MAP", "SHADING_SHIFT_MAP", "STUDIO", "PUNCTUAL", "SHADOWED")
+    settings = _combinations(TOON=[1], PHYSICAL=[0], OUTLINE=(0, 1, 2), **dict.fromkeys(own, _EITHER))
+    streams = itertools.cycle(one for one in _streams() if one["NORMALS"])
+    rows = zip(itertools.cycle(_deformations()[::-1]), streams, settings, strict=False)
+    return [deformation | plain | maps | passed | toon for deformation, passed, toon in rows]
+
+
 def model_stages() -> list[Variant]:
     """Every text of the model's two stages."""
     passed = _distinct("model.vert", (one | {"WEIGHT_VIEW": shown} for one in _streams() for shown in _EITHER))
@@ -123,7 +134,8 @@ def model_programs() -> list[Variant]:
     """Each given by its vertex stage, as in `other_programs`."""
     lists = (_deformations(), _surfaces(), _streams())
     rows = itertools.islice(zip(*map(itertools.cycle, lists), strict=True), max(map(len, lists)))
-    return [Variant("model.vert", deformation | surface | streams) for deformation, surface, streams in rows]
+    programs = [deformation | surface | streams for deformation, surface, streams in rows]
+    return [Variant("model.vert", defines) for defines in programs + _toons()]
 
 
 def other_programs() -> list[Variant]:

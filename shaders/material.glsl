@@ -1,22 +1,5 @@
-// A material's values at this pixel. Each *_MAP is 0 without that texture, else a sum of:
-#define MAPPED 1
-#define SECOND_UVS 2
-#define MIRROR_U 4
-#define MIRROR_V 8
-#define TRANSFORMED 16
-
-// viewer/gpu/shading/material_layout.py defines these two, each M_* and each *_TEXEL.
-uniform vec4 material[MATERIAL_ROWS];
-MATERIAL_SAMPLERS
-
-// `how` and `row`, where its UV transform starts, are constants, so the compiler keeps only what a part uses.
-vec4 look_up(sampler2D map, int how, int row) {
-    vec2 uv = (how & SECOND_UVS) != 0 ? uv1 : uv0;
-    if ((how & TRANSFORMED) != 0) uv = vec3(uv, 1.0) * mat2x3(material[row].xyz, material[row + 1].xyz);
-    // moderngl cannot ask for mirrored wrapping.
-    vec2 folded = 1.0 - abs(mod(uv, 2.0) - 1.0);
-    return texture(map, mix(uv, folded, bvec2(how & MIRROR_U, how & MIRROR_V)));
-}
+// A material's values at this pixel.
+#include "maps.glsl"
 
 vec4 base_color() {
     vec4 texel = BASE_COLOR_TEXEL;

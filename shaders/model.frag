@@ -37,20 +37,26 @@ uniform vec2 alpha_range;  // a blended part draws in two passes, each keeping t
 
 #include "material.glsl"
 #include "display.glsl"
-#if LIT
+#if TOON
+#include "toon.glsl"
+#elif LIT
 #include "pbr.glsl"
 #endif
 
 // The colour as the screen shows it, and how much of an empty background it covers: all, but for glass.
 vec4 shaded(vec3 color) {
-#if LIT
-    return pbr(color, normalize(mix(vec3(0.0, 0.0, 1.0), -eye_position, perspective)));
+    vec3 to_eye = normalize(mix(vec3(0.0, 0.0, 1.0), -eye_position, perspective));
+#if TOON
+    return vec4(encode_srgb(toon_light(color, eye_position, to_eye)), 1.0);
+#elif LIT
+    return pbr(color, to_eye);
 #else
     return vec4(encode_srgb(color), 1.0);
 #endif
 }
 
 void main() {
+    start_uv_animation();
     vec4 color = base_color() * vertex_color;
 #if SHOW == SHOW_LIT || SHOW == SHOW_UNLIT || SHOW == SHOW_WIREFRAME
     vec4 shown = shaded(color.rgb);

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 
 from viewer.gpu.shading.blending import BLEND_NUMBERS
+from viewer.gpu.shading.toon import OUTLINE_NUMBERS, animates_uvs
 from viewer.model import Material, Part, Texture, VertexBlock, Vertices
 from viewer.model.material_parameters import FEATURES, TEXTURE_SLOTS, active_features
 from viewer.model.materials import Blend, Slot
@@ -33,7 +34,7 @@ MODES: tuple[Mode, ...] = get_args(Mode)
 WEIGHT_MODES: tuple[Mode, ...] = ("weights", "bone-colors", "influences", "cap-distance")
 SLOTS: tuple[Slot, ...] = tuple(TEXTURE_SLOTS)
 # The features that each have a switch in the shader, and code of their own under `shaders/lobes`.
-LOBES = tuple(name for name, feature in FEATURES.items() if feature.extension and feature.switch)
+LOBES = tuple(name for name, one in FEATURES.items() if one.extension and one.switch and "pbr" in one.shadings)
 
 # Texture units. OpenGL 3.3 has 48, of which one stage may read 16. Each program numbers its material's maps from 0.
 # Units 15 and 31 stay free: moderngl binds there whatever texture it is writing.
@@ -45,7 +46,9 @@ FRAME_BINDING, PALETTE_BINDING, LIGHTING_BINDING = 0, 1, 2
 
 Features = dict[str, int]
 
-NO_STREAMS: Features = dict.fromkeys(("NORMALS", "TANGENTS", "UV0", "UV1", "COLORS", "WEIGHT_VIEW", "TINTED"), 0)
+NO_STREAMS: Features = dict.fromkeys(
+    ("NORMALS", "TANGENTS", "UV0", "UV1", "COLORS", "WEIGHT_VIEW", "TINTED", "OUTLINE"), 0
+)
 MODE_NUMBERS: Features = {f"SHOW_{mode.upper().replace('-', '_')}": number for number, mode in enumerate(MODES)}
 
 _MATT = 0.5  # from this roughness up, a plain dielectric's reflection is too faint and blurred to look up
@@ -85,6 +88,7 @@ class ShaderOptions(NamedTuple):
     cap: int | None = None  # the most influences that a vertex may use
     adjusted: bool = True  # whether the light may be turned, or the exposure changed
     shadowed: bool = False  # whether the picture has a shadow mask
+    outline: bool = False  # whether a toon material's outline is drawn, in place of its surface
 
 
 def deformation_features(vertices: Vertices, block: VertexBlock, skinned: bool) -> Features:
@@ -143,15 +147,20 @@ def surface_features(part: Part, material: Material, options: ShaderOptions) -> 
     streams, mode = part.block.streams, options.mode
     mask = material.alpha_mode == "mask" and mode != "alpha"
     shown = (*_SLOTS_SHOWN.get(mode, ()), *SLOTS[:mask])
-    physical = mode in ("lit", "wireframe") and not material.unlit and _has_normal(part)
+    animated = animates_uvs(material) and bool(shown)
+    shown += ("uv_animation_mask",) if animated else ()
+    shaded = mode in ("lit", "wireframe") and material.shading != "unlit" and _has_normal(part)
+    physical = shaded and not material.toon
     lobes = active_features(material).intersection(LOBES) if physical else set()
     if not is_glass(material, mode):
         lobes -= {"transmission", "dispersion"}
     textures = _sampled(used_textures(part, material), shown, lobes)
-    uv_sets = {texture.uv_set for slot, texture in textures.items() if slot != "shine"}
+    if not options.outline:
+        textures.pop("outline_width", None)
+    uv_sets = {texture.uv_set for slot, texture in textures.items() if slot not in ("shine", "matcap")}
     framed = "anisotropy" in lobes or "normal" in textures or "clearcoat_normal" in textures
     uv_sets |= {0} if mode == "uv-checker" or ("anisotropy" in lobes and "tangents" not in streams) else set()
-    lit = physical or (mode in ("clay", "uv-checker", *WEIGHT_MODES) and _has_normal(part))
+    lit = shaded or (mode in ("clay", "uv-checker", *WEIGHT_MODES) and _has_normal(part))
     normals = (lit or mode == "normals" or "shine" in textures) and "normals" in streams
     return {
         "SHOW": MODES.index(mode),
@@ -159,12 +168,15 @@ def surface_features(part: Part, material: Material, options: ShaderOptions) -> 
         "TINTED": options.tinted,
         "LIT": lit,
         "PHYSICAL": physical,
+        "TOON": shaded and material.toon,
+        "OUTLINE": OUTLINE_NUMBERS[material.outline_mode] if options.outline else 0,
+        "UV_ANIMATED": animated,
         "GLOSSY": physical and (bool(lobes) or _is_glossy(material)),
         "STUDIO": lit and options.studio,
         "PLAIN_STUDIO": lit and options.studio and not options.adjusted,
-        "EMITS": (physical or mode == "emissive") and any(material.emissive),
+        "EMITS": (shaded or mode == "emissive") and any(material.emissive),
         "OWN_SPECULAR": physical and (material.ior, material.specular, *material.specular_color) != (1.5, 1, 1, 1, 1),
-        "PUNCTUAL": physical and options.punctual,
+        "PUNCTUAL": shaded and options.punctual,
         "SHADOWED": lit and options.shadowed,
         **{lobe.upper(): lobe in lobes for lobe in LOBES},
         "MASK": mask,
