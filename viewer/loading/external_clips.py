@@ -297,7 +297,7 @@ class _Borrower:
                 self._retargeters[lender.like] = self._recipe(body)(source)
             retargeter = self._retargeters[lender.like]
             moved = {clip: retargeter.moved_nodes(clip) for clip in lender.clips}
-            if not (moved := {clip: nodes for clip, nodes in moved.items() if nodes or retargeter.tracks(clip)}):
+            if not (moved := {clip: nodes for clip, nodes in moved.items() if nodes or retargeter.plays(clip)}):
                 raise ModelError(f"none of the bones it moves is named like one of {self._model.name}")
         except ModelError as error:
             # Someone who maps bones by hand needs the clips in the list to do so.

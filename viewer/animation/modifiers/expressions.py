@@ -94,7 +94,7 @@ class Face:
         assert look
         if look.kind == "expression":
             weights = (look.outer.of(yaw), look.outer.of(-yaw), look.down.of(pitch), look.up.of(-pitch))
-            named = zip(GAZE_EXPRESSIONS, weights, strict=True)
+            named = zip(GAZE_EXPRESSIONS, np.clip(weights, 0, 1), strict=True)
             return {}, {self._names.index(name): weight for name, weight in named if name in self._names}
         rotations, nod = {}, _about(_X, look.down.of(pitch) - look.up.of(-pitch))
         for name, (node, to_parent, rest) in self._eyes.items():

@@ -12,6 +12,15 @@ _RATE = 120  # samples a second: the frames of 24, 30 and 60 all fall on them
 _MOST_SAMPLES = 100_000
 
 
+def face_nodes(source: RenderModel, model: RenderModel) -> set[int]:
+    """The source's nodes that drive the avatar's expressions or gaze."""
+    if source.avatar is None or model.avatar is None:
+        return set()
+    nodes = {node for name, node in source.avatar.expression_nodes.items() if name in model.expressions}
+    gaze = source.avatar.gaze_node
+    return nodes | {gaze} if gaze is not None and model.avatar.look_at else nodes
+
+
 def face_tracks(source: RenderModel, clip: Clip, model: RenderModel) -> list[Track]:
     """The result is baked into morphs, materials and eye bones, so it blends and exports as any track does.
 

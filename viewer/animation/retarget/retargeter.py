@@ -10,7 +10,7 @@ import numpy as np
 from viewer.animation.evaluation import pose_at
 from viewer.animation.retarget.body import Body
 from viewer.animation.retarget.creature_solver import CreatureSolver
-from viewer.animation.retarget.face import face_tracks
+from viewer.animation.retarget.face import face_nodes, face_tracks
 from viewer.animation.retarget.humanoid_solver import HumanoidSolver
 from viewer.animation.retarget.transfer import Transfer
 from viewer.model import Clip, ModelError, RenderModel, Track
@@ -44,7 +44,8 @@ class Retargeter:
         if not self._led and not self._transfer.pairs and not self._morphs:
             raise ModelError(f"none of the bones it moves is named like one of {model.name}")
         # Between humanoids the whole body moves, whatever fingers or helpers one of them lacks.
-        lost = [] if self.kind == "humanoid" else [bone for bone in source.bones.tolist() if bone not in self._led]
+        used = self._led | face_nodes(source, model)
+        lost = [] if self.kind == "humanoid" else [bone for bone in source.bones.tolist() if bone not in used]
         self.unmatched: list[str] = [source.nodes[bone].name for bone in lost]
         self.doubts: list[tuple[str, str]] = self._doubts()  # bone, reason
 
@@ -61,6 +62,10 @@ class Retargeter:
         face = face_tracks(self._source, clip, self._model)
         eyes = {track.target for track in face if track.moves_node}
         return [track for track in moves if track.target not in eyes] + face + self._morph_tracks(clip)
+
+    def plays(self, clip: Clip) -> bool:
+        """Whether a clip that moves none of the character's bones still does something, as to its face."""
+        return not face_nodes(self._source, self._model).isdisjoint(clip.moved_nodes) or bool(self.tracks(clip))
 
     def moved_nodes(self, clip: Clip) -> tuple[int, ...]:
         """The nodes that `tracks` drives, without baking them."""
