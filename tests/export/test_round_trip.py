@@ -8,7 +8,7 @@ import pytest
 
 import viewer
 from tests.formats.test_spellings import SAMPLES
-from tests.support import fbx, gltf, mdl, props, quake, step, xnb
+from tests.support import fbx, gff, gltf, mdl, props, quake, step, xnb
 from tests.support.round_trip import assert_same_poses, exported, unexplained
 from viewer import Geometry, Image, Material, ModelBuilder, Primitive, Space, Texture, Track
 from viewer.loading.registry import FORMATS
@@ -65,6 +65,18 @@ def lwo():
     return props.lwo(points, props.polygons((0, 1, 2)))
 
 
+USD = """#usda 1.0
+def Mesh "wedge" {
+    int[] faceVertexCounts = [3]
+    int[] faceVertexIndices = [0, 1, 2]
+    point3f[] points = [(0, 0, 0), (1, 0, 0), (0, 1, 0)]
+}
+"""
+PLACEABLE = {"Appearance": 0}
+GAME = {
+    "placeables.2da": gff.two_da([{"ModelName": "gate"}]),
+    "gate.mdl": mdl.as_ascii(mdl.Model("gate", [mdl.mesh("leaf")])),
+}
 FILES = {name: files for name, (files, _) in SAMPLES.items()} | {
     "glb": {"m.glb": gltf.arm().glb()},
     "binary fbx": {"m.fbx": binary_fbx()},
@@ -74,6 +86,9 @@ FILES = {name: files for name, (files, _) in SAMPLES.items()} | {
     "binary mdl": {"m.mdl": mdl.as_binary(mdl.Model("m", [mdl.mesh("a", bitmap="lost")]))},
     "lwo": {"m.lwo": lwo()},
     "step": {"m.step": step.table().text()},
+    "usd": {"m.usda": USD},
+    "blueprint": {"m.utp": gff.gff("UTP", PLACEABLE), **GAME},
+    "json blueprint": {"m.utp.json": gff.gff_json("UTP", PLACEABLE), **GAME},
 }
 
 

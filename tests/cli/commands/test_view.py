@@ -20,7 +20,7 @@ def test_the_window_gets_the_arguments(rigscope, gltf, monkeypatch):
     first, second = gltf("a.gltf"), gltf("b.gltf")
     assert rigscope(first, "--entry", "x", second, "--search", ".", "--clips-from", first) == (0, "", "")
     options = {"entry": "x", "search_paths": [Path()], "parts": [], "clips_from": [first], "own_translations": False}
-    assert calls == [([first, second], options | {"many": None, "encoding": None})]
+    assert calls == [([first, second], options | {"many": None, "encoding": None, "bone_map": None})]
 
 
 def test_without_a_display_the_sample_is_described_and_drawn(rigscope, no_window):

@@ -17,6 +17,7 @@ _CODES = (
         "A USD sublayer, reference, payload or value clip was not found. What it holds is left out.",
         "Put it where the stage names it, or name its folder with `--search`.",
         remedy="locate",
+        window_advice="Put it where the stage names it, or click Locate.",
     ),
     Code(
         "layer-unreadable",
