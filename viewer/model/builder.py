@@ -13,6 +13,7 @@ from viewer.model.carried import Carried
 from viewer.model.clips import Caption, Event, Owner, Track
 from viewer.model.collection import Collection
 from viewer.model.drafts import ClipDraft, MeshDraft, NodeDraft, SkinDraft
+from viewer.model.dynamics import Dynamics
 from viewer.model.emitters import Emitter
 from viewer.model.errors import ModelError
 from viewer.model.geometry import ArrayLike, Primitive
@@ -25,6 +26,7 @@ from viewer.model.report import Finding, Report
 from viewer.model.scene_graph import DetailLevel, Space, Variant
 from viewer.model.validation.attributes import carry_attributes
 from viewer.model.validation.clips import ClipChecker
+from viewer.model.validation.dynamics import check_dynamics
 from viewer.model.validation.emitters import check_emitter
 from viewer.model.validation.materials import check_lens, check_light, check_material
 from viewer.model.validation.meshes import MeshPacker
@@ -65,6 +67,7 @@ class ModelBuilder:
         self.carried = Carried()  # `held` has the indices that the `add_` methods gave
         self.humanoid: dict[str, int] = {}  # the file's own table: nodes by VRM 1.0's bone names
         self.avatar: Avatar | None = None
+        self.dynamics = Dynamics()
         self.nodes: list[NodeDraft] = []
         self.meshes: list[MeshDraft] = []
         self.skins: list[SkinDraft] = []
@@ -243,6 +246,7 @@ class ModelBuilder:
             report=report,
             root=nodes[tree.index_of_draft[self.root]],
             preferred_clip=clips[self.default_clip].index if self.default_clip in clips else None,
+            dynamics=check_dynamics(self.dynamics.renumbered(renumbered["nodes"]), nodes, tree.hierarchy, report),
             carried=carry_attributes(self.carried, self.meshes, report).renumbered(renumbered),
             avatar=avatar,
             humanoid_table=self._humanoid_table(renumbered["nodes"]),

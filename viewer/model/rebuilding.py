@@ -37,6 +37,7 @@ def reopened(model: RenderModel, builder: ModelBuilder | None = None) -> ModelBu
         include_report(builder, model.report)
     builder.space, builder.carried = model.space, model.carried
     builder.root, builder.default_clip = model.root.index, model.preferred_clip
+    builder.dynamics = model.dynamics
     builder.humanoid = dict(model.humanoid_table)
     builder.avatar = model.avatar
     for counter in _RECOUNTED:

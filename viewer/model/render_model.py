@@ -15,6 +15,7 @@ from viewer.model.carried import Carried
 from viewer.model.clips import Clip
 from viewer.model.collection import Collection
 from viewer.model.dyes import Dye, DyedImage
+from viewer.model.dynamics import Dynamics
 from viewer.model.emitters import Emitter
 from viewer.model.humanoid import find_humanoid
 from viewer.model.materials import Image, Material
@@ -54,6 +55,7 @@ class RenderModel:
     report: Report
     root: Node  # the one the file names, else the first; `roots` has every node without a parent
     preferred_clip: int | None  # the loader's choice
+    dynamics: Dynamics  # constraints and spring bones
     carried: Carried  # what only an export needs
     humanoid_table: Mapping[str, int]  # the file's own; empty if it has none that is whole
     avatar: Avatar | None  # for a VRM file

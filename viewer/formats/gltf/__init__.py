@@ -14,6 +14,7 @@ from viewer.formats.gltf.scene import add_scene, scene_names
 from viewer.formats.gltf.targets import Targets
 from viewer.formats.gltf.textures import Textures
 from viewer.formats.gltf.vrm_avatar import AvatarReader
+from viewer.formats.gltf.vrm_dynamics import read_dynamics
 from viewer.model import Space
 
 __all__ = ["entries", "load"]
@@ -24,7 +25,6 @@ def load(request: Request) -> None:
     document = Document(request.data)
     builder.space = Space(front=vrm.front(document), metres_per_unit=1.0)
     extensions.check(document, builder.report)
-    vrm.report_omissions(document, builder.report)
     scene = request.chosen(scene_names(document), "scene")
     buffers = Buffers(document, request.resolver)
     accessors = Accessors(document, buffers)
@@ -35,6 +35,7 @@ def load(request: Request) -> None:
     shown = add_scene(document, scene, accessors, meshes, optics, builder)
     builder.humanoid = vrm.humanoid(document, shown.nodes)
     builder.avatar = AvatarReader(document, builder, shown.nodes, materials.added).read()
+    builder.dynamics = read_dynamics(document, shown.nodes, builder)
     targets = Targets(
         document, {"node": shown.nodes, "material": materials.added, "camera": optics.cameras, "light": optics.lights}
     )

@@ -6,10 +6,8 @@ from contextlib import suppress
 from viewer.formats.fields import Fields
 from viewer.formats.gltf import extensions
 from viewer.formats.gltf.document import Document
-from viewer.model import ModelError, Report
+from viewer.model import ModelError
 from viewer.model.scene_graph import Axis
-
-_SPRING = "is not simulated; its bones stay as they are posed"
 
 # What VRM 0.x lists for a material that is drawn as glTF says.
 PLAIN_MATERIAL = {
@@ -48,18 +46,6 @@ def ignores_vertex_colors(document: Document, index: int) -> bool:
         entry = listed[index] if isinstance(listed, list) and index < len(listed) else None
         return isinstance(entry, dict) and str(entry.get("shader")).startswith(("VRM/MToon", "VRM/Unlit"))
     return False
-
-
-def report_omissions(document: Document, report: Report) -> None:
-    with suppress(ModelError):  # none of this is drawn, so damage in it costs nothing
-        old = _root(document, extensions.VRM_0)
-        springs = _root(document, extensions.VRM_SPRINGS).children("springs")
-        for spring in (*old.child("secondaryAnimation").children("boneGroups"), *springs):
-            report.add("spring-bones-ignored", spring.where, _SPRING)
-        if extensions.VRM_CONSTRAINT in document.root.texts("extensionsUsed"):
-            for node in document.table("nodes"):
-                if node.extension(extensions.VRM_CONSTRAINT):
-                    report.add("constraint-ignored", node.name(node.where), "its VRM constraint is not applied")
 
 
 def morph_names(document: Document) -> dict[tuple[int, int], str]:

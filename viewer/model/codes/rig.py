@@ -23,7 +23,7 @@ _CODES = (
         "constraint-ignored",
         "info",
         "Constraint not applied",
-        "A VRM or FBX constraint is not applied.",
+        "An FBX constraint, or a VRM one that is damaged or depends on a loop, is not applied.",
         "Bake it to see it.",
     ),
     Code(
@@ -100,7 +100,13 @@ _CODES = (
         "row are named.",
         "Bind the mesh again.",
     ),
-    Code("spring-bones-ignored", "info", "Spring bones stay still", "VRM spring bones are not simulated.", "Nothing."),
+    Code(
+        "spring-bone-invalid",
+        "warning",
+        "Broken spring bone left out",
+        "A VRM spring chain or collider is damaged. The chain stays as it is posed, or passes through the collider.",
+        "Set it up again, and export the avatar.",
+    ),
     Code(
         "transform-not-finite",
         "warning",
