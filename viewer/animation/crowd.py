@@ -7,7 +7,7 @@ import numpy as np
 
 from viewer.animation.crowd_pose import CrowdPose
 from viewer.animation.deform import posed_triangles
-from viewer.animation.instance import ModelInstance
+from viewer.animation.instance import ModelInstance, unsprung
 from viewer.animation.pose import revisions
 from viewer.animation.queries import BOUNDS_SAMPLES, clip_bounds
 from viewer.animation.rig import ClipKey, find_clip, layout_of, sampler_of
@@ -101,7 +101,7 @@ class Crowd:
 
     def member(self, member: int) -> ModelInstance:
         """A new, separate instance that is posed and placed as a member is now."""
-        index, instance = self._member(member), ModelInstance(self.model)
+        index, instance = self._member(member), unsprung(self.model)
         instance.seek(self._clip(self._clips[index]), self._times[index])
         instance.world = self.placements[index] @ self.world
         return instance

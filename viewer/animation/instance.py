@@ -4,7 +4,7 @@ import copy
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
@@ -23,6 +23,9 @@ from viewer.model import Clip, Collection, Emitter, Lens, Light, Material, Rende
 from viewer.model.clips import Owner
 from viewer.model.geometry import ArrayLike
 from viewer.model.properties import with_values
+
+if TYPE_CHECKING:
+    from viewer.animation.modifiers.dynamics import DynamicsState
 
 Animated = TypeVar("Animated", Material, Light, Lens, Emitter)
 
@@ -46,6 +49,8 @@ class ModelInstance(Appearance):
         self._pin: Pin | None = None
         self._sway_offsets: Mapping[tuple[int, int], Floats] = {}
         self._hidden_bones: frozenset[int] = frozenset()
+        self._springs, self._is_twin = True, False
+        self._dynamics = _dynamics_of(model)
         # Worked out on demand.
         self._source: PoseSource | None = None
         self._pose: Pose | None = None
@@ -92,6 +97,7 @@ class ModelInstance(Appearance):
     def at(self, time: float) -> "ModelInstance":
         """A twin at another time, to be drawn and dropped: it shares this one's overrides."""
         source, twin = self.source, copy.copy(self)
+        twin._is_twin = True
         twin.play(source.blend, time)
         return twin
 
@@ -111,8 +117,14 @@ class ModelInstance(Appearance):
             self._bind if self.clip is None else None,
             Override(overrides.columns | absent, dict(overrides.sheared)) if overrides.columns or absent else None,
             self._face(),
+            *self._dynamic_modifiers(),
             self._pin,
         ]
+
+    def _dynamic_modifiers(self) -> list[Modifier]:
+        if self._dynamics is None:
+            return []
+        return self._dynamics.modifiers(self._blend, self._adjustment, self._overrides, springs=self._springs)
 
     def _face(self) -> Modifier | None:
         if not self._expressions and self._gaze is None:
@@ -124,6 +136,8 @@ class ModelInstance(Appearance):
     @property
     def pose(self) -> Pose:
         if self._pose is None:
+            if self._dynamics and self._dynamics.preview and not self._is_twin:
+                self._dynamics.preview.time = self._time
             self._pose = self.source.pose(np.array(self._time))
         return self._pose
 
@@ -144,6 +158,17 @@ class ModelInstance(Appearance):
     def adjustment(self, adjustment: Adjustment | None) -> None:
         if adjustment is not self._adjustment:
             self._adjustment = adjustment
+            self._changed()
+
+    @property
+    def springs(self) -> bool:
+        """Whether spring bones swing. Without them a seek never steps through the clip."""
+        return self._springs
+
+    @springs.setter
+    def springs(self, wanted: bool) -> None:
+        if wanted != self._springs:
+            self._springs = wanted
             self._changed()
 
     @property
@@ -313,7 +338,46 @@ class ModelInstance(Appearance):
         return with_values(records[index], values)
 
 
+def _dynamics_of(model: RenderModel) -> "DynamicsState | None":
+    if not model.dynamics:
+        return None
+    from viewer.animation.modifiers.dynamics import DynamicsState
+
+    return DynamicsState(model)
+
+
 # For the window and the device, and so not methods: those are the public interface.
+
+
+def unsprung(model: RenderModel) -> ModelInstance:
+    """An instance for measuring a clip, which should not wait for its spring bones."""
+    instance = ModelInstance(model)
+    instance.springs = False
+    return instance
+
+
+def pose_without_springs(instance: ModelInstance) -> Pose:
+    """For an export, whose reader runs the springs itself."""
+    if instance._dynamics is None:
+        return instance.pose
+    source = instance.source
+    return replace(source, modifiers=instance._dynamics.without_springs(source.modifiers)).pose(np.array(instance.time))
+
+
+def preview_springs(instance: ModelInstance, *, playing: bool = False) -> None:
+    """From now on a pose never waits for its spring bones, and is provisional until `catch_up_springs` is done."""
+    if instance._dynamics is not None and instance._dynamics.start_preview(playing=playing):
+        instance._changed()
+
+
+def catch_up_springs(instance: ModelInstance, seconds: float) -> bool:
+    """Work for about so long towards the pose that `seek` would give. Returns whether another frame is wanted."""
+    if instance._dynamics is None:
+        return False
+    more, stale = instance._dynamics.catch_up(seconds)
+    if stale:
+        instance._changed()
+    return more or stale
 
 
 def overrides_of(instance: ModelInstance) -> Overrides:

@@ -7,7 +7,7 @@ from types import MappingProxyType
 
 import numpy as np
 
-from viewer.maths import Bools, Floats, transforms
+from viewer.maths import Bools, Floats, Ints, transforms
 from viewer.maths.arrays import frozen
 from viewer.model import IDENTITY_JOINT, RenderModel, Target
 
@@ -84,6 +84,12 @@ class Pose:
     def with_properties(self, values: Floats, properties: Mapping[Target, Floats]) -> "Pose":
         """A copy with other values and properties."""
         return Pose(self._layout, values, properties, self._sheared)
+
+    def with_rotations(self, nodes: Ints, rotations: Floats) -> "Pose":
+        """A copy with other local rotations for some nodes."""
+        values = self.values.copy()
+        self._layout.per_node(values, "rotation")[..., nodes, :] = rotations
+        return Pose(self._layout, values, self.properties, self._sheared)
 
     def with_world(self, world: Floats) -> "Pose":
         """A copy whose model-space matrices are given, and no longer follow from its local values."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from viewer.animation.evaluation import pose_at
-from viewer.animation.instance import ModelInstance, is_adrift
+from viewer.animation.instance import ModelInstance, is_adrift, unsprung
 from viewer.animation.rig import ClipKey, find_clip
 from viewer.maths import Floats, transforms
 from viewer.model import IDENTITY_JOINT, Clip, RenderModel
@@ -19,6 +19,10 @@ def sample(model: RenderModel, clip: ClipKey, times: ArrayLike) -> Floats:
     seconds = np.atleast_1d(np.asarray(times, np.float64))
     if np.isnan(seconds).any():
         raise ValueError("a time is not a number")
+    if model.dynamics:
+        instance = ModelInstance(model)
+        instance.seek(clip)
+        return instance.source.pose(seconds).world.copy()
     return pose_at(model, find_clip(model, clip), seconds).world.copy()
 
 
@@ -29,7 +33,7 @@ def clip_bounds(model: RenderModel, clip: ClipKey, samples: int = BOUNDS_SAMPLES
 
 def moments(model: RenderModel, clip: ClipKey, samples: int = BOUNDS_SAMPLES) -> list[tuple[float, Floats]]:
     """Times from the clip's start to its end, each with its bounds. Those with only stray particles are passed over."""
-    found, probe = find_clip(model, clip), ModelInstance(model)
+    found, probe = find_clip(model, clip), unsprung(model)
     near: list[tuple[float, Floats]] = []
     adrift: list[tuple[float, Floats]] = []
     for time in _times(model, found, samples).tolist():
@@ -60,7 +64,7 @@ def bind_matrices(model: RenderModel) -> Floats:
 
 def telling_time(model: RenderModel, clip: ClipKey) -> float:
     """The moment that stands for a clip in one picture: its start, or for an effect the first at nearly its fullest."""
-    found, probe = find_clip(model, clip), ModelInstance(model)
+    found, probe = find_clip(model, clip), unsprung(model)
     if found is None:
         return 0.0
     probe.seek(found, 0)

@@ -8,7 +8,7 @@ import numpy as np
 
 from viewer.animation import ModelInstance
 from viewer.animation.assembly.joining import Member, assemble
-from viewer.animation.instance import held_expressions, overrides_of
+from viewer.animation.instance import held_expressions, overrides_of, pose_without_springs
 from viewer.animation.modifiers.expressions import face_of
 from viewer.maths import Floats
 from viewer.model import Image, ModelBuilder, ModelError, Primitive, RenderModel, Skin, Target, Track
@@ -38,7 +38,7 @@ def merged(scene: Scene, *, pose_clip: str | None = None) -> RenderModel:
             worn=one.fit is not None,
             offset=one.offset,
             clip=one.instance.clip,
-            pose=one.instance.pose,
+            pose=None if pose_clip is None else pose_without_springs(one.instance),
             edited=_as_shown(one),
         )
         for one in kept

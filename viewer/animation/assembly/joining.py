@@ -11,8 +11,10 @@ from viewer.animation.assembly import looping
 from viewer.animation.assembly.fitting import Fit, placement, skeleton_fit
 from viewer.animation.pose import Pose
 from viewer.maths import Floats
+from viewer.maths.transforms import transform_points
 from viewer.model import IDENTITY_JOINT, Clip, ModelBuilder, RenderModel, Track, limits
 from viewer.model.drafts import ClipDraft, NodeDraft, SkinDraft
+from viewer.model.dynamics import Collider, Dynamics
 from viewer.model.rebuilding import drop_variants, edit_primitives, include_report, keep_level, reopened, tracks_of
 from viewer.model.scene_graph import PIECE_ROLE, WORN_ROLE
 
@@ -111,6 +113,7 @@ def _displace(builder: ModelBuilder, host: Member) -> _Anchor:
         node.parent, node.inherits_scale = holder, "full"
     for skin in builder.skins:
         skin.joints = np.where(skin.joints == IDENTITY_JOINT, holder, skin.joints)
+    builder.dynamics = builder.dynamics.converted(np.eye(3) * np.linalg.norm(host.offset[0]))
     return _Anchor(holder, np.eye(4))
 
 
@@ -161,6 +164,9 @@ def _join(builder: ModelBuilder, member: Member, host: RenderModel, hosts: _Join
         records = getattr(builder, table)
         taken = {record.name for record in records}
         records += [_renamed(record, name, taken) for record in getattr(guest, table)]
+    if guest.dynamics:
+        own = {old: new for old, new in numbers["nodes"].items() if old not in led}
+        builder.dynamics = builder.dynamics.joined(_moved_dynamics(guest, member, builder, own, anchors))
     builder.carried = builder.carried.joined(guest.carried.renumbered(numbers | {"animations": {}}), name, lost)
     include_report(builder, guest.report)
     return joined
@@ -199,6 +205,27 @@ def _moved_node(node: NodeDraft, index: int, joined: _Joined) -> NodeDraft:
     if node.parent is None:
         return replace(node, parent=joined.origin.node, inherits_scale="full", **changes)
     return replace(node, parent=joined.numbers["nodes"].get(node.parent, joined.anchors[node.parent].node), **changes)
+
+
+def _moved_dynamics(
+    guest: ModelBuilder, member: Member, builder: ModelBuilder, own: Mapping[int, int], anchors: Sequence[_Anchor]
+) -> Dynamics:
+    """`own` numbers the nodes that follow no host's bone. Only they are driven, but colliders may be on any."""
+
+    def anchored(collider: Collider) -> Collider:
+        matrix = anchors[collider.node].matrix
+        head, tail = map(tuple, transform_points(np.array([collider.head, collider.tail]), matrix).tolist())
+        normal = collider.normal and tuple((np.array(collider.normal) @ matrix[:3, :3]).tolist())
+        return collider._replace(head=head, tail=tail, normal=normal)
+
+    found = Dynamics(
+        tuple(each for each in guest.dynamics.constraints if each.node in own),
+        tuple(each for each in guest.dynamics.joints if each.node in own),
+        tuple(map(anchored, guest.dynamics.colliders)),
+    )
+    nodes = {old: anchor.node for old, anchor in enumerate(anchors) if anchor.node is not None}
+    linear = guest.space.conversion_to(builder.space)[:3, :3] * np.linalg.norm(member.offset[0])
+    return found.renumbered(nodes).converted(linear)
 
 
 def _moved_skin(skin: SkinDraft, joined: _Joined) -> SkinDraft:

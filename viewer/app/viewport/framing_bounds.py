@@ -7,6 +7,7 @@ import numpy as np
 
 from viewer.animation import ModelInstance
 from viewer.animation.evaluation import pose_at
+from viewer.animation.instance import unsprung
 from viewer.animation.queries import moments
 from viewer.gpu.overlays.outline import VERTEX_BUDGET, outline
 from viewer.gpu.overlays.skeleton import Skeleton
@@ -51,7 +52,7 @@ class FramingBounds:
         """The outline and the centre of each pose of a clip that reaches furthest in some direction."""
         times, boxes = map(np.array, zip(*moments(self._model, clip), strict=True))
         furthest = list({*boxes[:, 0].argmin(axis=0), *boxes[:, 1].argmax(axis=0)})
-        probe, poses = ModelInstance(self._model), []
+        probe, poses = unsprung(self._model), []
         probe.adjustment = self.instance.adjustment
         for time in times[furthest]:
             probe.seek(clip, time)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from viewer.animation import ModelInstance
+from viewer.animation.instance import unsprung
 from viewer.cli.output import pictures
 from viewer.cli.output.failures import CommandError
 from viewer.cli.output.offscreen import OffscreenScene
@@ -66,7 +66,7 @@ def _frame_count(seconds: float, fps: float) -> int:
 
 def _ends_as_it_began(model: RenderModel, clip: Clip, step: float) -> bool:
     """Whether the last pose is much nearer to the first than one frame's motion takes it."""
-    instance, poses = ModelInstance(model), []
+    instance, poses = unsprung(model), []
     for time in (0, step, clip.duration - step, clip.duration):
         instance.seek(clip, time)
         poses.append(np.concatenate([instance.pose.local, instance.pose.weights], axis=None))
