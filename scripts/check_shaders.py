@@ -80,7 +80,8 @@ def _deformations() -> list[Defines]:
     shared: Defines = {"MORPH_TEXELS": (0, 1, 2, 3), "SWAYS": _EITHER, "CROWD": (None, 1), "CAP": (None, 2)}
     rigid = _combinations(INFLUENCES=[0], LOOSE_WEIGHTS=[0], INSTANCED=_EITHER, **shared)
     skinned = _combinations(INFLUENCES=(4, 8, 12, 16), LOOSE_WEIGHTS=_EITHER, INSTANCED=[0], **shared)
-    return [*rigid, *skinned, rigid[0] | {"COMBINED": 1}]
+    dual = [one | {"DUAL_QUATERNION": 1, "DQ_WEIGHTS": shares} for one in skinned for shares in _EITHER]
+    return [*rigid, *skinned, *dual, rigid[0] | {"COMBINED": 1}]
 
 
 def _streams() -> list[Defines]:

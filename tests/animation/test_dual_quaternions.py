@@ -122,7 +122,9 @@ def test_scale_and_shear_blend_as_in_openusd(renderer, joint_count, influences):
 
 
 @pytest.mark.parametrize("cap", [None, 2])
-def test_bounds_hold_what_bulges(cap):
+@pytest.mark.parametrize("posed", [0, 4096])
+def test_bounds_hold_what_bulges(monkeypatch, cap, posed):
+    monkeypatch.setattr("viewer.animation.dual_quaternion_bounds._MOST_POSED", posed)
     for seed in range(30):
         instance = tangle(seed, 2 + seed % 3, 2 + seed % 3, 0.3 * (seed % 2))[0]
         instance.influence_cap = cap
@@ -130,8 +132,9 @@ def test_bounds_hold_what_bulges(cap):
         assert ((low - 1e-6 <= points) & (points <= high + 1e-6)).all(), seed
 
 
-def test_bounds_are_tight_at_rest():
-    np.testing.assert_allclose(tube(1, 0).bounds(), [(-1, 0, -1), (1, 4, 1)], atol=1e-6)
+@pytest.mark.parametrize("degrees", [0, 180])
+def test_bounds_are_tight(degrees):
+    np.testing.assert_allclose(tube(1, degrees).bounds(), [(-1, 0, -1), (1, 4, 1)], atol=1e-6)
 
 
 def test_it_survives_rebuilding_and_an_export_declares_the_loss(tmp_path):

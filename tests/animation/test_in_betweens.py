@@ -36,7 +36,7 @@ def test_one_weight_passes_through_each_shape(stops, weight, x, y):
     instance.set_morph("face", "lift", 0.5)
     expected = TRIANGLE + np.array([x, y, 0.5])
     assert instance.triangles()[0] == pytest.approx(expected)
-    low, high = BoundsTable(instance.model).of(instance.pose)
+    low, high = BoundsTable(instance.model).of(instance.model, instance.pose)
     assert (low <= expected + 1e-6).all() and (expected <= high + 1e-6).all()
 
 

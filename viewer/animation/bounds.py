@@ -39,12 +39,8 @@ class BoundsTable:
         self._nodes = np.array([placed.node for placed in placements], np.intp).repeat(counts)
         self._matrices = np.where(joints < 0, self._nodes, len(model.nodes) + first_joints.repeat(counts) + joints)
 
-        # The boxes of dual-quaternion skins come after the others.
         dual = [(p, b) for p in placements if p.skin for b in p.mesh.blocks if uses_dual_quaternions(b, skinning)]
-        self._bulges, self._owners = None, self._nodes
-        if dual and len((bulges := Bulges(model, dual)).nodes):
-            self._bulges, self._owners = bulges, np.concatenate([self._nodes, bulges.nodes])
-            sums = np.concatenate([sums, bulges.sums])
+        self._bulges = Bulges(model, dual, skinning) if dual else None
         self._sums = None if np.abs(sums - 1).max(initial=0) < 1e-5 else sums
 
         # For each morph target, its node and the box of its offsets.
@@ -56,7 +52,7 @@ class BoundsTable:
         reach = np.concatenate([np.empty((0, 2, 3)), *reaches])
         self._morph_centres, self._morph_halves = reach.mean(axis=1), (reach[:, 1] - reach[:, 0]) / 2
 
-    def of(self, pose: Pose) -> "Floats | None":
+    def of(self, model: RenderModel, pose: Pose, cap: int | None = None) -> "Floats | None":
         """(2, 3) minimum and maximum in model space, or None if no mesh is drawn."""
         centres, halves = self._centres, self._halves
         if (morphed := self._morphed(pose)) is not None:
@@ -66,16 +62,16 @@ class BoundsTable:
         centres = np.einsum("ni,nij->nj", centres, linear) + matrices[:, 3, :3]
         halves = np.einsum("ni,nij->nj", halves, np.abs(linear))
         low, high = centres - halves, centres + halves
-        if self._bulges is not None:
-            lows, highs = self._bulges.of(pose, *(np.zeros((2, len(pose.visible), 3)) if morphed is None else morphed))
-            low, high = np.concatenate([low, lows]), np.concatenate([high, highs])
         if self._sums is not None:
             low = np.minimum(low * self._sums[:, :1], low * self._sums[:, 1:])
             high = np.maximum(high * self._sums[:, :1], high * self._sums[:, 1:])
-        drawn = pose.visible[self._owners]
+        drawn = pose.visible[self._nodes]
         if not drawn.all():
             low, high = low[drawn], high[drawn]
-        return np.array([low.min(axis=0), high.max(axis=0)]) if len(low) else None
+        if not len(low):
+            return None
+        box = np.array([low.min(axis=0), high.max(axis=0)])
+        return box if self._bulges is None else self._bulges.widened(box, model, pose, morphed, cap)
 
     def _morphed(self, pose: Pose) -> "Floats | None":
         """(2, nodes, 3): how the active morphs, if there are any, shift and grow each node's boxes."""

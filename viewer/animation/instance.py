@@ -314,7 +314,7 @@ class ModelInstance(Appearance):
         """(2, 3): a box that holds the posed model and its particles but for strays. No vertex is visited."""
         if self._bounds is None:
             particles = framed_points(self.model, self.pose, self.particles)
-            self._bounds = bounds_of(self.model, self.pose, particles, self._skinning)
+            self._bounds = bounds_of(self.model, self.pose, particles, self._influence_cap, self._skinning)
         return self._bounds.copy()
 
     def material(self, material: str | int) -> Material:

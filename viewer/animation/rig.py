@@ -39,19 +39,25 @@ def sampler_of(model: RenderModel, clip: Clip) -> ClipSampler:
     return sampler
 
 
-def mesh_bounds(model: RenderModel, pose: Pose, skinning: Skinning | None = None) -> "Floats | None":
+def mesh_bounds(
+    model: RenderModel, pose: Pose, cap: int | None = None, skinning: Skinning | None = None
+) -> "Floats | None":
     """(2, 3) around the meshes drawn, if any are."""
     tables = _tables.setdefault(model, {})
     if skinning not in tables:
         tables[skinning] = BoundsTable(model, skinning)
-    return tables[skinning].of(pose)
+    return tables[skinning].of(model, pose, cap)
 
 
 def bounds_of(
-    model: RenderModel, pose: Pose, extras: Sequence[Floats] = (), skinning: Skinning | None = None
+    model: RenderModel,
+    pose: Pose,
+    extras: Sequence[Floats] = (),
+    cap: int | None = None,
+    skinning: Skinning | None = None,
 ) -> Floats:
     """(2, 3) around the meshes drawn and some (n, 3) arrays of points. With neither, the bones are the model."""
-    bounds = mesh_bounds(model, pose, skinning)
+    bounds = mesh_bounds(model, pose, cap, skinning)
     if bounds is None or extras:
         positions = np.concatenate([np.empty((0, 3)) if bounds is None else bounds, *extras])
         bounds = box_around(positions if len(positions) else pose.world[model.bones, 3, :3])
