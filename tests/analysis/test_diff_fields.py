@@ -14,6 +14,7 @@ from tests.support.rigs import turn
 from viewer import model as m
 from viewer.model.carried import ROOT, Attachment, Carried
 from viewer.model.dyes import Dye, DyedImage
+from viewer.model.material_parameters import PARAMETERS
 from viewer.model.materials import Slot
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "diff.md").read_text("utf-8")
@@ -92,7 +93,8 @@ class Sample:
             field, value = f"{kind.__name__}.{name}", given.get(name, getattr(kind, name, None))
             first = value[0] if isinstance(value, tuple) else value
             if isinstance(first, float) and name not in given:
-                drawn = self.numbers(field, *np.shape(value)).tolist()
+                least = max(PARAMETERS[name].range[0], 0) if kind is m.Material else 0
+                drawn = (least + self.numbers(field, *np.shape(value))).tolist()
                 value = tuple(drawn) if isinstance(drawn, list) else drawn
             elif get_origin(hint) is Literal:
                 value = self.pick(field, value, str(self.editing.choice([o for o in get_args(hint) if o != value])))
@@ -116,11 +118,12 @@ class Sample:
         dye = Dye(self.pick("Dye.name", "skin", "hair"), ramps, self.pick("Dye.default", 0, 1))
         dyed = DyedImage("dyed", lambda: np.zeros((1, 1, 2), np.uint8), [dye])
         dyed = self.pick("Image.dyes", dyed, m.Image("baked", dyed.pixels()))
-        for mode in ("mask", "blend"):
+        for mode, toon in (("mask", False), ("blend", False), ("blend", True)):
             slots = get_args(Slot)[self.pick("Material.textures", 0, 1) :]
             textures = {slot: self.texture() for slot in get_args(Slot)}
             textures = {slot: textures[slot] for slot in slots} | {"specular_color": m.Texture(dyed)}
-            self.builder.add_material(self.record(m.Material, name=mode, alpha_mode=mode, textures=textures))
+            given = {"name": "toon", "toon": True, "outline_mode": "world"} if toon else {"name": mode}
+            self.builder.add_material(self.record(m.Material, alpha_mode=mode, textures=textures, **given))
         self.builder.add_variant(self.pick("Variant.name", "winter", "summer"))
         self.builder.add_level(m.DetailLevel("near"))
         self.builder.add_level(self.record(m.DetailLevel, name="far"))
@@ -156,6 +159,7 @@ class Sample:
             draw_range=(self.pick("Part.first", 0, 3), self.pick("Part.count", 6, 9)),
         )
         second = m.Primitive(geometry, [3, 4, 5], 1, self.pick("Part.mode", "triangles", "points"))
+        third = m.Primitive(geometry, [1, 3, 5], 2)
         smile = m.MorphChannel(
             self.pick("MorphChannel.name", "smile", "grin"),
             self.pick("MorphChannel.weight", 0.0, 0.5),
@@ -163,7 +167,7 @@ class Sample:
             self.pick("MorphChannel.stops", (1.0,), (0.5,)),
         )
         name = self.pick("Mesh.name", "body", "torso")
-        return self.builder.add_mesh(name, [first, second], [smile, m.MorphChannel("grow")])
+        return self.builder.add_mesh(name, [first, second, third], [smile, m.MorphChannel("grow")])
 
     def add_nodes(self):
         builder, pick = self.builder, self.pick
