@@ -64,9 +64,9 @@ class Bones:
             drawing.add(skeleton, _Look((*PLAIN, self.opacity)), fades)
         if self.axes:
             drawing.add_axes(skeleton.joints)
-        for node, colour in {self.hovered: HOVERED, **dict.fromkeys(selection, SELECTED)}.items():
-            if node is not None:
-                drawing.add(skeleton.only(node), _marked(colour), np.ones_like(fades))
+        marks = {} if self.hovered is None else {self.hovered: HOVERED}
+        for node, colour in (marks | dict.fromkeys(selection, SELECTED)).items():
+            drawing.add(skeleton.only(node), _marked(colour), np.ones_like(fades))
 
 
 def _fades(places: Floats, joints: Ints, selection: list[int]) -> Floats:
