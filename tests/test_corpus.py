@@ -10,7 +10,6 @@ import pytest
 import viewer
 
 FAMILIES = ("gltf", "nwn", "xna", "idtech", "interchange", "deform", "usd")
-ONLY_TAGGED = {"deform": "fbx"}  # the rest of that family is not read yet
 TOLERANCE = 1e-3  # of the pose's diagonal; a case may set its own
 
 # Poses whose expected area is the signed one of quads that have folded over, which triangles do not have.
@@ -26,7 +25,7 @@ def cases(outcome):
         pytest.param(family, case, id=f"{family}/{case['file']}")
         for family in FAMILIES
         for case in json.loads(Path(folder, family, "expected.json").read_text("utf-8"))["cases"]
-        if outcome == case["outcome"] and (family not in ONLY_TAGGED or ONLY_TAGGED[family] in case["tags"])
+        if outcome == case["outcome"]
     ]
 
 

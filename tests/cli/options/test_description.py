@@ -103,7 +103,9 @@ class Dice(random.Random):
         mode = self.choice([{}, {"mode": "clay"}, {"mode": "weights", **self.some(weights=self.names())}])
         look = self.some(exposure=-1e-7, light_turn=self.number(), environment=Path(), scene_lights=False)
         look |= self.some(self_shadows=True, ambient_occlusion=True)
-        switches = dict.fromkeys(["shadow", "grid", "bones", "bone_names", "bone_axes", "root_path"], True)
+        switches = dict.fromkeys(
+            ["shadow", "grid", "bones", "bone_names", "bone_axes", "root_path", "spring_bones"], True
+        )
         overlays = self.some(**switches, mesh=False, trails=self.names(), onion=2, onion_step=3, ghost=self.source())
         return replace(
             made,

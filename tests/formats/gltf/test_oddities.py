@@ -60,9 +60,9 @@ def test_joints_stored_as_floats_must_be_whole(load):
         load(gltf)
 
 
-def test_what_vrm_adds_is_named(load):
+def test_damage_to_what_vrm_adds_is_named(load):
     gltf = triangle()
     gltf.add("nodes", extensions={"VRMC_node_constraint": {"constraint": {}}})
     gltf.add("nodes")
-    gltf.json.update(extensionsUsed=["VRMC_node_constraint"], extensions={"VRMC_springBone": {"springs": [{}]}})
-    assert codes(load(gltf)) >= {"spring-bones-ignored", "constraint-ignored"}
+    gltf.json.update(extensionsUsed=["VRMC_node_constraint"], extensions={"VRMC_springBone": {"springs": [1]}})
+    assert codes(load(gltf)) >= {"spring-bone-invalid", "constraint-ignored"}
