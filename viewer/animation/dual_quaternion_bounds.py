@@ -12,7 +12,7 @@ from viewer.maths.dual_quaternions import polar_parts
 from viewer.model import Placement, RenderModel, VertexBlock
 from viewer.model.meshes import MAX_INFLUENCES
 
-_MOST_POSED = 4096  # vertices in one pose
+_MOST_POSED = 2048  # vertices in one pose
 
 
 class Bulges:
@@ -33,7 +33,7 @@ class Bulges:
         self._centres, self._halves = (low + high) / 2, (high - low) / 2
         self._joints, places = np.unique(joints.ravel(), return_inverse=True)
         self._pairs = places.reshape(-1, 2)
-        # A group is the vertices of one block that have the same strongest joint.
+        # A group is the blended vertices of one block that have the same strongest joint.
         blocks = np.arange(len(skinned)).repeat([len(pairs[0]) for pairs in found])
         keys = np.column_stack([blocks, joints[:, 0]])
         self._keys, self._starts, self._groups = np.unique(keys, return_index=True, return_inverse=True, axis=0)
@@ -52,9 +52,11 @@ class Bulges:
         points, chosen = [box, low[outside[~fits]], high[outside[~fits]]], self._keys[outside[fits]]
         for number in np.unique(chosen[:, 0]):
             placed, block = self._skinned[number]
-            assert model.vertices.joints is not None and placed.skin is not None
+            assert model.vertices.joints is not None and model.vertices.weights is not None and placed.skin is not None
             wanted = chosen[chosen[:, 0] == number, 1] - placed.skin.first_joint
-            only = np.flatnonzero(np.isin(model.vertices.joints[block.rows, 0], wanted))
+            only = np.flatnonzero(
+                np.isin(model.vertices.joints[block.rows, 0], wanted) & (model.vertices.weights[block.rows, 1] > 0)
+            )
             points.append(posed_vertices(model, pose, placed, block, cap, only, self._skinning)[0])
         return box_around(np.concatenate(points))
 
@@ -104,5 +106,8 @@ def _pairs(model: RenderModel, placed: Placement, block: VertexBlock) -> tuple[A
     np.maximum.at(most, pairs, weights[rows, lanes] / weights.cumsum(axis=1)[rows, lanes])  # under any influence cap
     sums = weights.sum(axis=1)
     both = np.column_stack(np.divmod(keys, len(skin.joints)))
-    ranges, counts = np.tile([sums.min(), sums.max()], (len(keys), 1)), np.bincount(joints[:, 0])[both[:, 0]]
+    ranges, counts = (
+        np.tile([sums.min(), sums.max()], (len(keys), 1)),
+        np.bincount(joints[weights[:, 1] > 0, 0])[both[:, 0]],
+    )
     return np.full(len(keys), placed.node), skin.first_joint + both, low, high, most, ranges, counts

@@ -51,7 +51,10 @@ def blend(matrices: Floats, joints: Ints, weights: Floats) -> Floats:
 
 def weighted_sum(values: Floats, joints: Ints, weights: Floats) -> Floats:
     """The linear blend of each joint's value. A lane at a time, to spare memory."""
-    total = np.zeros((len(joints), *values.shape[1:]))
+    rows = values.reshape(len(values), -1)
+    total = np.zeros((len(joints), rows.shape[1]))
     for lane in np.flatnonzero(weights.any(axis=0)):
-        total += np.einsum("n,n...->n...", weights[:, lane], values[joints[:, lane]])
-    return total
+        taken = rows.take(joints[:, lane], axis=0, mode="clip")
+        taken *= weights[:, lane, None]
+        total += taken
+    return total.reshape(len(joints), *values.shape[1:])
