@@ -165,7 +165,7 @@ class AvatarReader:
         self, on_bones: bool, offset: tuple[float, ...], ranges: list[RangeMap], *, backward: bool
     ) -> LookAt | None:
         bones, (inner, outer, down, up) = self._builder.humanoid, ranges
-        eyes = {name: bones[name] for name in ("leftEye", "rightEye") if name in bones}
+        eyes: dict[str, int] = {name: bones[name] for name in ("leftEye", "rightEye") if name in bones}
         if "head" not in bones or (on_bones and not eyes):
             return None
         return LookAt(
