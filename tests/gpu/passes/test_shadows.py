@@ -135,3 +135,17 @@ def test_the_mask_goes_with_its_picture():
         target.release()
         device.release()
         assert all(isinstance(mask.mglo, moderngl.InvalidObject) for mask in masks)
+
+
+@pytest.mark.parametrize("software", [False, True])
+def test_a_moving_picture_has_them_only_on_a_gpu(software):
+    model = quads(WALL)
+    with headless as ctx:
+        device, target = RenderDevice(ctx), RenderTarget(ctx, (8, 8))
+        device.software = software
+        view = FRONT.resolve(target.size, Space(), model.bounds())
+        passes = RenderPasses(device, target.framebuffer, model, view, look=BOTH, moving=True)
+        passes.render()
+        assert (passes.shadow_mask is None) == software
+        target.release()
+        device.release()

@@ -29,7 +29,6 @@ if TYPE_CHECKING:
 _MAP_TEXELS, _SOFTWARE_MAP_TEXELS = 2048, 1024
 _MARGIN = 0.03  # of the scene's size, round the shadow map, for the filter to reach into
 _NOTHING = -1e20  # the mask's Z where no surface is
-_PIXEL_COST = 2  # indices that take as long as a pixel of the mask
 _BAND_PIXELS = 50_000
 _CLIP_TO_TEXTURE = np.array([[0.5, 0, 0, 0], [0, 0.5, 0, 0], [0, 0, 0.5, 0], [0.5, 0.5, 0.5, 1]])
 
@@ -98,7 +97,7 @@ class ShadowMask:
             for unit, source in enumerate(sources):
                 source.use(unit)
             array.render(moderngl.TRIANGLES, vertices=3)
-            picture.spend(_PIXEL_COST * width * rows)
+            picture.spend(width * rows)  # a pixel takes about as long as an index
         picture.framebuffer.use()
 
     def _new_shadow_map(self) -> DepthMap:
