@@ -106,7 +106,7 @@ def _surfaces() -> list[Defines]:
     materials = [Material(**alpha, **finish) for alpha in alphas for finish in finishes]
     styles = [
         features.ShaderOptions(**one)
-        for one in _combinations(mode=MODES, punctual=_EITHER, studio=_EITHER, adjusted=_EITHER)
+        for one in _combinations(mode=MODES, punctual=_EITHER, studio=_EITHER, adjusted=_EITHER, shadowed=_EITHER)
     ]
     bare = _streams()[0]
     surfaces = itertools.starmap(features.surface_features, itertools.product(parts, materials, styles))
@@ -143,6 +143,7 @@ def other_programs() -> list[Variant]:
     switched = {
         "model": [],
         "particles": _combinations(BLENDING=BLEND_NUMBERS.values()),
+        "mask": _combinations(SHADOWS=_EITHER, OCCLUSION=_EITHER),
         "shadow_blur": _combinations(SECOND=(0, 1)),
     }
     folder = bundled("shaders")
