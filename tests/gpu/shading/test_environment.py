@@ -4,6 +4,7 @@ import pytest
 from viewer.gpu.device.context import headless
 from viewer.gpu.device.programs import shader_source
 from viewer.gpu.shading.environment import Environment
+from viewer.gpu.shading.prefilter import prefilter
 
 PROBE = """
 in vec4 query;
@@ -74,3 +75,9 @@ def test_the_studio_is_neutral_and_brightest_at_the_upper_left_front(directions)
     radiance, irradiance = probe(Environment.studio(), directions, 0.4)
     assert irradiance.mean(axis=0) == pytest.approx([0.6] * 3, abs=0.02)
     assert np.sign(directions[radiance.sum(axis=1).argmax()]).tolist() == [-1, 1, 1]
+
+
+@pytest.mark.parametrize(("radiance", "mean"), [(0.01, 0.6), (1e-4, 0.0064)])
+def test_a_panorama_is_brightened_by_six_stops_at_most(radiance, mean):
+    irradiance, _ = prefilter(np.full((8, 16, 3), radiance, np.float32), 0.6)
+    np.testing.assert_allclose(0.282095 * irradiance[0], mean, rtol=1e-3)

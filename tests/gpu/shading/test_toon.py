@@ -158,3 +158,14 @@ def test_queues_order_blended_parts_and_only_some_write_depth(renderer, near, fa
 
     color = middle(renderer.render(built(layer(0.1, (1, 0, 0), near), layer(0, (0, 0, 1), far)), FRONT))
     np.testing.assert_allclose(color[:3] * color[3] / 255, expected, atol=2)
+
+
+def test_an_outline_follows_a_skin(renderer):
+    builder = ModelBuilder()
+    bone = builder.add_node("bone", translation=(0.5, 0, 0))
+    material = builder.add_material(toon(outline_mode="world", outline_width=0.25 * math.sqrt(2), **OUTLINED))
+    geometry = Geometry(CORNERS, normals=CORNERS / math.sqrt(2), joints=np.zeros((4, 1), int), weights=np.ones((4, 1)))
+    mesh = builder.add_mesh("shape", [Primitive(geometry, np.r_[INDICES, INDICES[::-1]], material)])
+    builder.add_node("shape", mesh=mesh, skin=builder.add_skin("skin", [bone], np.eye(4)[None]))
+    row = renderer.render(ModelInstance(builder.build()), FRONT)[48]
+    assert np.flatnonzero((row == RED).all(axis=-1)).tolist() == [*range(30, 36), *range(84, 90)]

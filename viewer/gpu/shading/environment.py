@@ -14,7 +14,7 @@ from viewer.gpu.shading.prefilter import LEVELS, TILE, prefilter
 from viewer.maths import Floats
 from viewer.resources.bundled import bundled
 
-MEAN_RADIANCE = 0.6  # of every environment, so that changing one for another keeps the exposure
+MEAN_RADIANCE = 0.6  # of all but the darkest environments, so that changing one for another keeps the exposure
 
 # The one record in the studio's file.
 STORED = np.dtype([("version", "<u4"), ("irradiance", "<f4", (9, 3)), ("texels", "<f2", (LEVELS * TILE, TILE, 4))])

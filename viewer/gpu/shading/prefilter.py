@@ -14,6 +14,7 @@ TILE = 129
 _SIDES = (TILE, 65, 65, 33, 33, 33)  # the detail each level needs, from roughness 0 to 1 in even steps
 LEVELS = len(_SIDES)
 PANORAMA = (448, 896)  # enough to put a sample in the narrowest texel
+_MOST_GAIN = 64.0  # six stops. A panorama darker than that is meant to leave the lighting to the model's own lamps.
 _BRIGHTEST = 60000.0  # that float16 holds
 _CHUNK = 12  # directions blurred at once: few enough for the cache, and for BLAS to start no threads
 
@@ -27,13 +28,13 @@ def panorama_directions(height: int, width: int) -> Floats:
 
 
 def prefilter(panorama: Floats, mean: float) -> tuple[Floats, Floats]:
-    """An `Environment`'s irradiance and texels, scaled so that the mean luminance is `mean`."""
+    """An `Environment`'s irradiance and texels, scaled so that the mean luminance is `mean`, unless it is black."""
     radiance = _resized(_resized(panorama, PANORAMA[0], 0), PANORAMA[1], 1).reshape(-1, 3)
     directions = panorama_directions(*PANORAMA).reshape(-1, 3)
     areas = np.hypot(directions[:, :1], directions[:, 2:])
     areas /= areas.sum()
     power = radiance * areas
-    power *= mean / (power.sum(axis=0) @ (0.2126, 0.7152, 0.0722) or 1.0)
+    power *= mean / max(power.sum(axis=0) @ (0.2126, 0.7152, 0.0722), mean / _MOST_GAIN)
     samples = np.concatenate([power, areas], axis=1)
 
     sources = _binned(samples, directions, _SIDES[1])
