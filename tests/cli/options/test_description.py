@@ -78,6 +78,8 @@ class Dice(random.Random):
             in_place=True,
             bones=self.by_name(lambda: dict(self.sample(sorted(channels.items()), self.randint(1, 3)))),
             morphs=self.by_name(self.number),
+            expressions=self.by_name(self.number),
+            look_at=self.choice(["camera", self.numbers()]),
             meshes=self.by_name(self.flag),
             branches=self.by_name(self.flag),
             isolated=True,
