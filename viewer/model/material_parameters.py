@@ -155,7 +155,7 @@ _PARAMETERS = (
     Parameter("anisotropy_rotation", "Aniso angle", "anisotropy", "anisotropyRotation", _REAL, "anisotropy", "rg"),
     Parameter("shade_color", "Shade colour", "toon", "shadeColorFactor", slot="shade", channels="rgb", color=True),
     Parameter("shading_shift", "Shading shift", "toon", "shadingShiftFactor", _REAL),
-    Parameter("shading_shift_scale", "Shift map scale", "toon", "shadingShiftTexture/scale", _REAL,
+    Parameter("shading_shift_scale", "Shift scale", "toon", "shadingShiftTexture/scale", _REAL,
               "shading_shift", "r", needs_texture=True),
     Parameter("shading_toony", "Ramp hardness", "toon", "shadingToonyFactor"),
     Parameter("gi_equalization", "Even ambience", "toon", "giEqualizationFactor"),
@@ -169,8 +169,8 @@ _PARAMETERS = (
     Parameter("scroll_v", "V scroll", "toon", "uvAnimationScrollYSpeedFactor", _REAL, "uv_animation_mask", "b"),
     Parameter("uv_spin", "UV spin", "toon", "uvAnimationRotationSpeedFactor", _REAL, "uv_animation_mask", "b"),
     Parameter("outline_width", "Outline width", "outline", "outlineWidthFactor", _POSITIVE, "outline_width", "g"),
-    Parameter("outline_color", "Outline colour", "outline", "outlineColorFactor", color=True),
-    Parameter("outline_lighting", "Outline lighting", "outline", "outlineLightingMixFactor"),
+    Parameter("outline_color", "Outline", "outline", "outlineColorFactor", color=True),
+    Parameter("outline_lighting", "Outline light", "outline", "outlineLightingMixFactor"),
     Parameter("shine_strength", "Shine", "shine", slot="shine", channels="rgb", needs_texture=True),
     Parameter("shine_color", "Shine tint", "shine", "", _POSITIVE, "shine", "rgb", color=True, needs_texture=True),
 )
@@ -206,7 +206,7 @@ _SLOTS = (
     TextureSlot("matcap", "Matcap", "toon", "matcapTexture", "rgb", color=True, stand_in=(0, 0, 0, 255)),
     TextureSlot("rim", "Rim", "toon", "rimMultiplyTexture", "rgb", color=True),
     TextureSlot("outline_width", "Outline width", "outline", "outlineWidthMultiplyTexture", "g"),
-    TextureSlot("uv_animation_mask", "UV animation mask", "toon", "uvAnimationMaskTexture", "b"),
+    TextureSlot("uv_animation_mask", "UV speed mask", "toon", "uvAnimationMaskTexture", "b"),
 )
 # fmt: on
 
