@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import moderngl
 import numpy as np
 
-from viewer.gpu.device.render_device import RenderDevice
+from viewer.gpu.device.render_device import Releasable, RenderDevice
 from viewer.gpu.overlays.depth_map import BLOCKS_LIGHT, DepthMap
 from viewer.gpu.passes.encoder import DrawEncoder
 from viewer.gpu.passes.lighting import eye_to_environment
@@ -86,7 +86,7 @@ class ShadowMask:
         ctx, (width, height) = self._device.ctx, self._size
         array = self._device.keep((program.glo, "array"), lambda: ctx.vertex_array(program, []))
         rows = max(_BAND_PIXELS // width, 1) if picture.time_sliced else height
-        target.scissor = None
+        target.scissor = (0, 0, width, height)
         target.clear(_NOTHING)
         for top in range(0, height, rows):
             yield from picture.pause_if_due()
@@ -107,7 +107,8 @@ class ShadowMask:
         return shadow_map
 
     def release(self) -> None:
-        for owned in (self._noisy, self._smooth, *self._textures, self._eye_depth):
+        buffers: list[Releasable] = [self._noisy, self._smooth, *self._textures, self._eye_depth]
+        for owned in buffers:
             owned.release()
 
 
