@@ -20,7 +20,9 @@ _AHEAD = 10.0  # seconds; a preview's simulation runs this far past the playhead
 class DynamicsState:
     def __init__(self, model: RenderModel) -> None:
         self._model = model
-        self._driven = frozenset(each.node for each in (*model.dynamics.constraints, *model.dynamics.joints))
+        self._driven = {each.node for each in model.dynamics.constraints} | {
+            each.node for each in model.dynamics.joints
+        }
         self._held: frozenset[int] | None = None
         self._simulations: list[tuple[object, Simulation]] = []  # the latest last
         self._active: Simulation | None = None
