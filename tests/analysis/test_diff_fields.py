@@ -149,6 +149,7 @@ class Sample:
             self.pick("VertexBlock.streams", colors, None),
             [[0, self.pick("Vertices.joints", 1, 2)]] + [[0, 1]] * 5,
             self.numbers("Vertices.weights", 6, 2),
+            dq_weights=self.numbers("Vertices.dq_weights", 6),
             morphs=[target, m.MorphTarget(np.ones((6, 3)))],
         )
         first = m.Primitive(
