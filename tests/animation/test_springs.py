@@ -190,3 +190,22 @@ def test_a_damaged_chain_is_reported_and_the_others_swing(load, damage):
     model = load(gltf)
     assert [finding.code for finding in model.report.findings] == ["spring-bone-invalid"]
     assert [model.nodes[each.node].name for each in model.dynamics.joints] == ["hair 1.0"]
+
+
+def test_a_cross_fade_steps_on_from_the_last_frame(load, steps):
+    instance = viewer.ModelInstance(load(hairy(seconds=8)))
+    preview_springs(instance, playing=True)
+    for frame in range(10):
+        instance.blend([("shake", 7 + frame / 30, 1), (None, 0, frame / 20)])
+        instance.node_positions()
+        catch_up_springs(instance, 1)
+    assert steps == [60] + [2] * 9
+
+
+def test_a_turned_and_mirrored_rig_swings_alike(load):
+    plain = hairy(stiffness=0.5, colliders=[CAPSULE])
+    expected = at(load(plain), 0.7)[1:]
+    plain.add("nodes", children=[1], rotation=[0.5, 0.5, 0.5, 0.5], scale=[-1, 1, 1])
+    model = load(plain)
+    places = at(model, 0.7)[[model.nodes.index(name) for name in ("body", *(f"hair 0.{n}" for n in range(5)))]]
+    assert places == pytest.approx((expected * [-1, 1, 1])[:, [2, 0, 1]], abs=1e-5)

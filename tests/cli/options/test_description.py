@@ -111,7 +111,7 @@ class Dice(random.Random):
         overlays = self.some(**switches, mesh=False, trails=self.names(), onion=2, onion_step=3, ghost=self.source())
         return replace(
             made,
-            **self.some(subject=self.choice(made.objects).name, time=self.random()),
+            **self.some(subject=self.choice(made.objects).name, time=self.random(), springs=False),
             camera=CameraDescription(**self.some(through=self.name()) or orbit),
             look=LookDescription(**mode, **look, background=self.choice(["gradient", "transparent", 0, 0x0A0B0C])),
             overlays=OverlayDescription(**overlays),
