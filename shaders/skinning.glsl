@@ -38,6 +38,9 @@ uniform vec3 model_origin;  // in eye space
 
 #ifdef DUAL_QUATERNION
 #include "dual_quaternions.glsl"
+#ifndef DQ_WEIGHTS
+#define DQ_WEIGHTS 0
+#endif
 #if DQ_WEIGHTS
 in float in_dq_weights;
 #else
