@@ -28,6 +28,7 @@ from viewer.gpu.shading.blending import BLEND_DEFINES, BLEND_NUMBERS
 from viewer.gpu.shading.environment import studio_defines
 from viewer.gpu.shading.material_layout import material_defines
 from viewer.gpu.shading.weight_colormap import RAMP_DEFINES
+from viewer.model.material_parameters import FEATURES, TEXTURE_SLOTS
 from viewer.resources.bundled import bundled
 
 VALIDATOR = "glslangValidator"
@@ -124,6 +125,17 @@ def _toons() -> list[Defines]:
     return [deformation | plain | maps | passed | toon for deformation, passed, toon in rows]
 
 
+def _layers() -> list[Defines]:
+    """Each set of glTF's layers under each lighting, with all the maps or none, and some deformation and streams."""
+    plain = next(one for one in _surfaces() if one["PHYSICAL"] and one["SHOW"] == MODES.index("lit"))
+    maps = [f"{slot.name.upper()}_MAP" for slot in TEXTURE_SLOTS.values() if slot.feature in features.LOBES]
+    lobes = [name.upper() for name in features.LOBES if "pbr" in FEATURES[name].shadings]
+    settings = _combinations(**dict.fromkeys((*lobes, "STUDIO", "PUNCTUAL"), _EITHER))
+    flags = itertools.cycle(dict.fromkeys(maps, value) for value in (0, 1, 31))
+    rows = zip(itertools.cycle(_deformations()), itertools.cycle(_streams()[1:]), flags, settings, strict=False)
+    return [deformation | plain | streams | mapped | own for deformation, streams, mapped, own in rows]
+
+
 def model_stages() -> list[Variant]:
     """Every text of the model's two stages."""
     passed = _distinct("model.vert", (one | {"WEIGHT_VIEW": shown} for one in _streams() for shown in _EITHER))
@@ -136,7 +148,7 @@ def model_programs() -> list[Variant]:
     lists = (_deformations(), _surfaces(), _streams())
     rows = itertools.islice(zip(*map(itertools.cycle, lists), strict=True), max(map(len, lists)))
     programs = [deformation | surface | streams for deformation, surface, streams in rows]
-    return [Variant("model.vert", defines) for defines in programs + _toons()]
+    return [Variant("model.vert", defines) for defines in programs + _toons() + _layers()]
 
 
 def other_programs() -> list[Variant]:

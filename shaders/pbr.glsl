@@ -118,6 +118,11 @@ vec3 ambient(Layers layers) {
 #else
     vec3 radiance = irradiance;
 #endif
+#if SHEEN
+    // Rough facets mask each other (Karis's fit), and only bright ones return that light. A plain surface does without
+    // this, but on dark cloth the excess would wash the sheen out.
+    radiance *= mix(vec3(1.0 - 0.55 * base.roughness), vec3(1.0), base.head_on);
+#endif
     vec3 light = base.diffuse * irradiance + ambient_fresnel(base, layers.facing) * radiance;
 #if DIFFUSE_TRANSMISSION
     light += layers.translucent * environment_irradiance(in_environment(-base.normal));
@@ -137,6 +142,10 @@ vec4 pbr(vec3 color, vec3 to_eye) {
     vec2 seen = visibility(eye_position);
     vec3 light = ambient(layers) * seen.y;
 #if STUDIO
+#if SHADOWED
+    // The studio's brightest panel stands behind the key, so a shadow hides it too.
+    light *= 1.0 - 0.5 * (1.0 - seen.x) * max(dot(layers.base.normal, TO_KEY), 0.0);
+#endif
     light = STUDIO_STRENGTH * light + KEY_COLOR * direct(layers, TO_KEY, seen.x);
 #endif
 #if PUNCTUAL

@@ -22,8 +22,10 @@ float sheen_albedo(float cosine, float roughness) {
     vec2 place = clamp(vec2(sqrt(cosine), roughness), 0.0, 0.9999) * 7.0, share = fract(place);
     int first = int(place.y) * 8 + int(place.x);
     vec2 left = vec2(SHEEN_ALBEDO[first], SHEEN_ALBEDO[first + 8]);
-    vec2 rows = mix(left, vec2(SHEEN_ALBEDO[first + 1], SHEEN_ALBEDO[first + 9]), share.x);
-    return mix(rows.x, rows.y, share.y);
+    vec2 right = vec2(SHEEN_ALBEDO[first + 1], SHEEN_ALBEDO[first + 9]);
+    vec2 roots = mix(sqrt(left), sqrt(right), share.x);  // nearer to straight lines than the values are
+    float root = mix(roots.x, roots.y, share.y);
+    return root * root;
 }
 
 Sheen material_sheen(float facing) {
