@@ -159,8 +159,8 @@ vec4 pbr(vec3 color, vec3 to_eye) {
     vec3 clear = layers.clear * layers.under_sheen * layers.under_coat;
     vec4 beyond = refracted(layers.base, to_eye);
     // Alpha has no colour, so where the picture is empty a tint stays on the surface, lit from behind.
-    float clearness = 0.5 * (brightest(clear) + min(min(clear.r, clear.g), clear.b)), empty = 1.0 - beyond.a;
-    light += max(clear - clearness, 0.0) * empty * environment_irradiance(in_environment(-to_eye));
+    float clearness = min(min(clear.r, clear.g), clear.b), empty = 1.0 - beyond.a;
+    light += (clear - clearness) * empty * environment_irradiance(in_environment(-to_eye));
     vec3 shown = encode_srgb(tone_map(light * EXPOSURE) + clear * beyond.rgb);
     return vec4(shown, max(1.0 - min(clearness, 1.0) * empty, brightest(shown)));
 #else

@@ -233,3 +233,10 @@ def test_a_program_reads_at_most_16_textures_and_none_of_a_lobe_that_is_off(rend
         used = features.surface_features(model.placements[0].mesh.parts[0], material, features.ShaderOptions())
         assert material_defines(used)["MATERIAL_SAMPLERS"].count("sampler2D") == count
         assert picture(renderer, ModelInstance(model), ambient=1).any()
+
+
+def test_tinted_glass_keeps_its_hue_over_an_empty_background(renderer):
+    amber = square(Material(base_color=(1, 0.5, 0.2, 1), **CLEAR))
+    red, green, blue, alpha = middle(picture(renderer, amber, ambient=0.5))
+    assert red > green + 40 > blue + 80
+    assert alpha == pytest.approx(0.8 * 255, abs=2)
