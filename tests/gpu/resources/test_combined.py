@@ -5,7 +5,7 @@ import viewer
 from viewer.gpu.device.context import headless
 from viewer.gpu.device.render_device import RenderDevice
 from viewer.gpu.device.target import RenderTarget
-from viewer.gpu.overlays.depth_map import draw_depth
+from viewer.gpu.passes.depth_map import draw_depth
 from viewer.gpu.resources.combined import GpuCombiner
 from viewer.maths import quaternions, transforms
 

@@ -10,9 +10,9 @@ from viewer.animation import ModelInstance
 from viewer.gpu.camera import View, world_in
 from viewer.gpu.device.render_device import RenderDevice
 from viewer.gpu.overlays.bones import Bones
-from viewer.gpu.overlays.depth_map import DepthMap, draw_depth
 from viewer.gpu.overlays.shapes import TRIANGLE_STRIP, draw_shape, rgb
 from viewer.gpu.overlays.trails import FUTURE, PAST
+from viewer.gpu.passes.depth_map import DepthMap, draw_depth
 from viewer.gpu.passes.overlay import Layer
 from viewer.maths import Floats
 from viewer.maths.arrays import box_corners

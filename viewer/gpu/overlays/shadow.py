@@ -10,9 +10,9 @@ import numpy as np
 
 from viewer.gpu.camera import View, world_in
 from viewer.gpu.device.render_device import RenderDevice
-from viewer.gpu.overlays.depth_map import DepthMap, draw_depth
 from viewer.gpu.overlays.grid import Grid
 from viewer.gpu.overlays.shapes import TRIANGLE_STRIP, TRIANGLES, draw_shape
+from viewer.gpu.passes.depth_map import DepthMap, draw_depth
 from viewer.gpu.passes.drawable import Drawable
 from viewer.gpu.passes.overlay import Layer
 from viewer.maths import Floats

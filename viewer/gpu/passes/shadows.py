@@ -11,7 +11,7 @@ import moderngl
 import numpy as np
 
 from viewer.gpu.device.render_device import Releasable, RenderDevice
-from viewer.gpu.overlays.depth_map import BLOCKS_LIGHT, DepthMap
+from viewer.gpu.passes.depth_map import BLOCKS_LIGHT, DepthMap
 from viewer.gpu.passes.encoder import DrawEncoder
 from viewer.gpu.passes.lighting import eye_to_environment
 from viewer.gpu.resources.draw_list import DrawList, blocks_light
