@@ -40,6 +40,7 @@ _CODES = (
         "Skinning now linear",
         "glTF has no dual-quaternion or blended skinning, so twisted and bent joints lose volume.",
         "Turn it on again in the target program. `--skinning linear --mode cap-distance` shows what moves.",
+        window_advice="Turn it on again in the target program. The engine preview shows what moves.",
     ),
     Code(
         "export-jumps-spread",
