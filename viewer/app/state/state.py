@@ -13,7 +13,7 @@ from viewer.app.files.playlist import Playlist
 from viewer.app.state.banner import Banner
 from viewer.app.state.display import Display, PanelSizes, WindowSize
 from viewer.app.state.document import Document, EnvironmentMap
-from viewer.app.state.history import History, Objects
+from viewer.app.state.history import History, Snapshot
 from viewer.app.state.playback import Playback
 from viewer.app.state.requests import CameraRequest, Request, Show, WindowRequest
 from viewer.app.state.selection import Selection
@@ -22,6 +22,7 @@ from viewer.model.name_matching import labels
 from viewer.model.report import SEVERITIES
 from viewer.scene.description import CameraDescription, ObjectDescription, SceneDescription, Source
 from viewer.scene.evaluation import apply
+from viewer.scene.notes import Review
 from viewer.scene.scene import Scene
 
 if TYPE_CHECKING:
@@ -52,6 +53,7 @@ class _Visit:
     history: History
     playback: Playback
     camera: CameraDescription
+    review: Review
 
 
 @dataclass
@@ -63,6 +65,7 @@ class State:
     """
 
     description: SceneDescription = field(default_factory=SceneDescription)
+    review: Review = field(default_factory=Review)  # notes and verdicts; they change by `annotate`
     history: History = field(default_factory=History)
     documents: dict[str, Document] = field(default_factory=dict)  # by object; one may lag behind its description
     scene: Scene = field(default_factory=Scene, compare=False)
@@ -210,6 +213,7 @@ class State:
         name = description.objects[0].name
         self.description = replace(description.changed(name, source=document.source), subject=None)
         self.history, self.camera = (visit.history, visit.camera) if visit else (History(), CameraDescription())
+        self.review = visit.review if visit else Review()
         self.documents, self.scene, self.opened = {name: document}, Scene(), self.opened + 1
         self.display.level_by_distance = False
         self.previous = self._selected_in = self._playing = None
@@ -225,7 +229,7 @@ class State:
 
     def _note_visit(self) -> None:
         if (main := self.main) is not None:
-            visit = _Visit(self.description, self.history, replace(self.playback), self.camera)
+            visit = _Visit(self.description, self.history, replace(self.playback), self.camera, self.review)
             self._visits[main.path, main.source.entry] = visit
 
     # Changing the scene.
@@ -233,7 +237,7 @@ class State:
     def edit(self, description: SceneDescription, documents: Mapping[str, Document] | None = None) -> None:
         """A step that can be undone. `documents` are those of new objects, if they have been read already."""
         if description.objects != self.description.objects:
-            self.history.record(self.description.objects)
+            self.history.record(self._snapshot)
         self.navigate(description, documents)
 
     def navigate(self, description: SceneDescription, documents: Mapping[str, Document] | None = None) -> None:
@@ -251,14 +255,25 @@ class State:
         merged = {**getattr(self.subject, mapping), **values}
         self.change(**{mapping: {label: value for label, value in merged.items() if value is not None}})
 
+    def annotate(self, review: Review) -> None:
+        """Other notes or verdicts, as a step that can be undone."""
+        if review != self.review:
+            self.history.record(self._snapshot)
+            self.review, self.redraw = review, True
+
+    @property
+    def _snapshot(self) -> Snapshot:
+        return Snapshot(self.description.objects, self.review)
+
     def undo(self) -> None:
-        self._restore(self.history.undo(self.description.objects))
+        self._restore(self.history.undo(self._snapshot))
 
     def redo(self) -> None:
-        self._restore(self.history.redo(self.description.objects))
+        self._restore(self.history.redo(self._snapshot))
 
-    def _restore(self, objects: Objects) -> None:
+    def _restore(self, snapshot: Snapshot) -> None:
         """Each object goes on playing the clip that it plays now."""
+        objects, self.review = snapshot.objects, snapshot.review
         now = {one.name: {"clip": one.clip, "pose": one.pose} for one in self.description.objects}
         kept = tuple(replace(one, **now.get(one.name, {})) for one in objects)  # type: ignore[arg-type]
         subject = self.description.subject
