@@ -8,7 +8,7 @@ import pytest
 from viewer import Emitter, Geometry, ModelBuilder, ModelInstance, Primitive, Renderer, Track
 from viewer.animation import telling_time
 from viewer.app.viewport.framing_bounds import FramingBounds
-from viewer.cli.output.offscreen import OffscreenScene
+from viewer.filming.offscreen import OffscreenScene
 from viewer.scene.description import LookDescription, SceneDescription, Source
 
 

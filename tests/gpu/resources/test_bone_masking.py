@@ -5,7 +5,7 @@ import numpy as np
 import viewer
 from tests.support.arm import arm
 from tests.support.scenes import CORNERS, FRONT, INDICES
-from viewer.cli.output.offscreen import OffscreenScene
+from viewer.filming.offscreen import OffscreenScene
 from viewer.scene.description import CameraDescription, LookDescription, OverlayDescription, SceneDescription, Source
 
 

@@ -8,6 +8,7 @@ from imgui_bundle import imgui
 from viewer.app.files.adding import Pending, answers
 from viewer.app.files.opener import Offer
 from viewer.app.shell.commands import all_commands, issue
+from viewer.app.shell.jobs import Jobs
 from viewer.app.state.banner import Banner
 from viewer.app.state.document import Document
 from viewer.app.state.requests import WindowRequest
@@ -50,13 +51,18 @@ def refusals(document: Document) -> list[Banner]:
 def draw_messages(state: State, view: Rectangle) -> None:
     """Cards stacked upwards from the foot of the view, clear of its toolbar."""
     offer = state.of(Pending).offer
-    work = _work(state)
-    if not (state.banners or offer or work):
+    work, jobs = _work(state), state.of(Jobs)
+    if not (state.banners or offer or work or jobs.running):
         return
     centre, half = (view[0] + view[2]) / 2, min(_WIDEST, view[2] - view[0] - 2 * theme.PADDING) / 2
     left, right, bottom = round(centre - half), round(centre + half), view[3] - theme.PADDING
     if work is not None:
-        _draw_progress(state, work, (left, bottom - _LINE_HEIGHT, right, bottom))
+        if _draw_progress("progress", work, None, (left, bottom - _LINE_HEIGHT, right, bottom)):
+            state.window_requests.append(WindowRequest.CANCEL_LOAD)
+        bottom -= _LINE_HEIGHT + 6
+    for index, job in enumerate(list(jobs.running)):
+        if _draw_progress(f"job:{index}", job.label, job.share, (left, bottom - _LINE_HEIGHT, right, bottom)):
+            jobs.cancel(job)
         bottom -= _LINE_HEIGHT + 6
     if offer is not None:
         bottom = _draw_offer(state, offer, left, right, bottom) - 6
@@ -147,20 +153,21 @@ def _work(state: State) -> str | None:
     return None if state.baking is None else f"Retargeting {state.baking.clip.name}"
 
 
-def _draw_progress(state: State, work: str, card: Rectangle) -> None:
-    """Loaders cannot tell how far along they are, so the bar sweeps."""
+def _draw_progress(name: str, work: str, done: float | None, card: Rectangle) -> bool:
+    """The bar sweeps if the share that is `done` is unknown, as a loader's is. Returns whether Cancel was pressed."""
     left, top, right, bottom = card
-    with _card("progress", card):
+    with _card(name, card):
         cancel_width = widgets.text_width("Cancel") + 16
         y = (top + bottom - theme.FONT_SIZE) / 2 - 1
         widgets.paint_text(left + 12, y, work, width=right - left - cancel_width - 30)
         head = imgui.get_time() / _SWEEP_SECONDS % 1.0 * 1.3
-        start, end = (left + (right - left) * min(max(share, 0.0), 1.0) for share in (head - 0.3, head))
+        shares = (head - 0.3, head) if done is None else (0.0, done)
+        start, end = (left + (right - left) * min(max(share, 0.0), 1.0) for share in shares)
         imgui.get_window_draw_list().add_rect_filled((start, bottom - 2), (end, bottom), theme.ACCENT)
         imgui.set_cursor_screen_pos((right - cancel_width - 6, top + (_LINE_HEIGHT - theme.ROW) / 2 - 1))
-        if imgui.button("Cancel"):
-            state.window_requests.append(WindowRequest.CANCEL_LOAD)
-        widgets.mark("progress:cancel")
+        cancelled = imgui.button("Cancel")
+        widgets.mark(f"{name}:cancel")
+    return cancelled
 
 
 def draw_welcome(state: State) -> None:

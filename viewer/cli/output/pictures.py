@@ -43,7 +43,7 @@ def renderer(size: tuple[int, int]) -> Iterator[Renderer]:
 
 def draw(model: RenderModel, size: tuple[int, int], setting: SceneDescription) -> Pixels:
     """A model that is already loaded, alone in a `setting` that has no objects."""
-    from viewer.cli.output.offscreen import OffscreenScene
+    from viewer.filming.offscreen import OffscreenScene
 
     offscreen = OffscreenScene(setting.added(Source(Path(model.name))), lambda _: model)
     with renderer(size) as opened:

@@ -7,8 +7,8 @@ import pytest
 from PIL import Image, ImageSequence
 
 from tests.support.swaying import hanging
-from viewer.cli.commands.render import film
-from viewer.cli.output.offscreen import OffscreenScene
+from viewer.filming import film
+from viewer.filming.offscreen import OffscreenScene
 from viewer.model import Sway
 from viewer.scene.description import SceneDescription, Source
 

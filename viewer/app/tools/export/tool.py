@@ -12,6 +12,7 @@ from viewer.animation import ModelInstance
 from viewer.app.files.opener import is_there
 from viewer.app.shell.commands import Command, has_model, switch
 from viewer.app.shell.errors import describe
+from viewer.app.shell.jobs import Collecting
 from viewer.app.shell.tool import Tool
 from viewer.app.state.banner import Banner
 from viewer.app.state.document import Document
@@ -58,7 +59,7 @@ class Exporter:
 
     def start(self, state: State, field: Combiner | None, path: Path) -> None:
         """`field` is the scatter that takes the model's place, if one does."""
-        if _is_read(state, path):
+        if is_read(state, path):
             state.announce(_failure(path, "an open model is read from that file; choose another name"))
             return
         many, posed = state.of(Many), field is None and _is_posed(state) and state.of(ExportOptions).export_pose
@@ -91,11 +92,13 @@ class Exporting:
         pass
 
 
-def _is_read(state: State, path: Path) -> bool:
-    """By any object, even one that failed to load, or by the ghost."""
+def is_read(state: State, path: Path) -> bool:
+    """By any object, even one that failed to load, or by the ghost, or as the environment."""
     documents = [*state.documents.values(), *filter(None, [state.ghost])]
     known: list[FileDependencies] = [state.of(Many).dependencies, *(document.dependencies for document in documents)]
     named = {one.source.path.resolve() for one in state.description.objects}
+    if state.environment is not None:
+        named.add(state.environment.path.resolve())
     return path.resolve() in named or any(dependencies.includes(path) for dependencies in known)
 
 
@@ -174,5 +177,5 @@ TOOL = Tool(
         replace(_POSE_SWITCH, enabled=_is_posed),
         Command("copy_command", "Copy as command", "File/export", (), _copy_command, _is_scene_shown),
     ),
-    tasks={"export": Exporting},
+    tasks={"export": Exporting, "jobs": Collecting},
 )

@@ -13,7 +13,7 @@ from viewer.cli.output import files, films, findings, pictures, terminal
 from viewer.cli.output.failures import CommandError
 
 if TYPE_CHECKING:
-    from viewer.cli.commands.render.film import Film
+    from viewer.filming.film import Film
     from viewer.model import Clip, RenderModel
     from viewer.scene.description import SceneDescription
 
@@ -49,8 +49,18 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _render_one(args: argparse.Namespace) -> int:
-    from viewer.cli.commands.render import film
-    from viewer.cli.output.offscreen import OffscreenScene
+    from viewer.gpu import GraphicsError
+    from viewer.resources.films import FilmError
+
+    try:
+        return _render(args)
+    except (FilmError, GraphicsError) as error:
+        raise CommandError(str(error)) from error
+
+
+def _render(args: argparse.Namespace) -> int:
+    from viewer.filming import film
+    from viewer.filming.offscreen import OffscreenScene
 
     with files.reading() as inputs:
         read = common.reader(args)
@@ -75,7 +85,7 @@ def _render_one(args: argparse.Namespace) -> int:
 
 def _film(model: RenderModel, clip: Clip | None, output: Path, args: argparse.Namespace) -> Film | None:
     """None if a picture is wanted. A WebP can be either, and is a film when there is a clip to play."""
-    from viewer.cli.commands.render import film
+    from viewer.filming import film
     from viewer.resources.films import GIF_MAX_FPS
 
     unasked = args.time is None and args.frame is None

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewer.animation.instance import unsprung
-from viewer.cli.output import pictures
-from viewer.cli.output.failures import CommandError
-from viewer.cli.output.offscreen import OffscreenScene
+from viewer.filming.offscreen import OffscreenScene
+from viewer.gpu import Renderer
 from viewer.maths import Pixels
 from viewer.model import Clip, RenderModel
+from viewer.resources.films import FilmError
 
 DEFAULT_FPS = 30.0
 SMOOTH_RATES = (20, 50)  # a clip keyed at such a rate is filmed key for key
@@ -52,7 +52,7 @@ def frames(offscreen: OffscreenScene, film: Film, size: tuple[int, int]) -> Gene
     if film.loops and offscreen.springs:
         for number in range(-math.ceil(_RUN_UP * film.fps), 0):
             offscreen.seek(film.times[number % count], 1 / film.fps)
-    with pictures.renderer(size) as renderer:
+    with Renderer(size=size) as renderer:
         for number, time in enumerate(film.times):
             offscreen.seek(time, 1 / film.fps)
             yield offscreen.draw(renderer, 360 * number / count if film.turntable else 0)
@@ -60,7 +60,7 @@ def frames(offscreen: OffscreenScene, film: Film, size: tuple[int, int]) -> Gene
 
 def _frame_count(seconds: float, fps: float) -> int:
     if seconds * fps > MAX_FRAMES:
-        raise CommandError(f"{seconds:g} s at {fps:g} a second is over {MAX_FRAMES:,} frames; lower --fps")
+        raise FilmError(f"{seconds:g} s at {fps:g} a second is over {MAX_FRAMES:,} frames; lower --fps")
     return max(round(seconds * fps), 1)
 
 
