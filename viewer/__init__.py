@@ -37,6 +37,7 @@ if TYPE_CHECKING:
         Track,
     )
     from viewer.scene.scene import Scene
+    from viewer.scene.workspace_files import load_workspace
 
 __version__ = "0.1.0"
 
@@ -77,6 +78,7 @@ __all__ = [
     "entries",
     "export_glb",
     "load",
+    "load_workspace",
     "sample",
     "shapes",
 ]
@@ -91,6 +93,7 @@ _PACKAGES = {
     "gpu": ("Camera", "GraphicsError", "Look", "Renderer"),
     "loading": ("ContentManager", "entries", "load"),
     "scene.scene": ("Scene",),
+    "scene.workspace_files": ("load_workspace",),
 }
 _MODULES = {"analysis": "viewer.analysis", "batch": "viewer.batch", "shapes": "viewer.compose.shapes"}
 

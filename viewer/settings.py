@@ -45,6 +45,19 @@ class Settings:
         """A list of paths in the section "files", without repeats or what cannot be a path."""
         return _paths(self._stored, key)
 
+    def trusted_files(self, workspace: Path) -> list[Path]:
+        """What this workspace may read wherever it lies, because the user had it open on saving there."""
+        names: list[object] = self.get("workspaces", os.path.realpath(workspace), [], lambda v: isinstance(v, list))
+        return [Path(name) for name in names if isinstance(name, str) and name and "\0" not in name]
+
+    def trust_files(self, workspace: Path, files: Sequence[Path]) -> None:
+        """Never pass a file that is still refused: saving a stranger's workspace must not widen what it reads."""
+        key = os.path.realpath(workspace)
+        real = (Path(os.path.realpath(file)) for file in files if os.path.lexists(file))
+        outside = [str(file) for file in real if not file.is_relative_to(Path(key).parent)]
+        if outside or self.trusted_files(workspace):
+            self.set("workspaces", key, outside)
+
     def set(self, section: str, key: str, value: object) -> None:
         self._changes[section, key] = value
 

@@ -24,6 +24,9 @@ Numbers = tuple[float, ...]
 CAMERA: Final = "camera"  # what an avatar may look at, in place of a point
 TRANSPARENT = "transparent"
 ENVIRONMENT = "environment"  # the background that shows the environment map
+MAX_EXPOSURE = 30  # stops
+MAX_ONION = 99
+CHANNEL_SIZES = {"translation": 3, "rotation": 4, "scale": 3}
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from viewer.cli.batches import writing
-from viewer.cli.options import common, objects
+from viewer.cli.options import common, objects, workspace
 from viewer.cli.output import files, findings, terminal
 from viewer.resources.naming import shown
 
@@ -46,7 +46,8 @@ def _export_one(args: argparse.Namespace) -> int:
 
     with files.reading() as inputs:
         read = common.reader(args)
-        scene = realize(objects.describe(args, objects.part_test(read)), read)
+        saved = workspace.saved_scene(args, read)
+        scene = realize(objects.describe(args, objects.part_test(read), saved), read)
         models = [one.model for one in scene.objects]
         for model in models:
             model.prepare()

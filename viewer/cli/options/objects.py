@@ -12,13 +12,12 @@ from typing import Any
 
 from viewer.cli.options import common
 from viewer.cli.output.failures import CommandError
-from viewer.scene.description import ObjectDescription, SceneDescription, Source
+from viewer.scene.description import CHANNEL_SIZES, ObjectDescription, SceneDescription, Source
 from viewer.words import spelled_as
 
 PartTest = Callable[[Source, Path], bool]  # whether a model's own format puts that part on
 
 _LOADING = ("entry", "part", "clips_from", "bone_map", "own_translations", "encoding")  # of `common.add_loading`
-_CHANNEL_SIZES = {"translation": 3, "rotation": 4, "scale": 3}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -55,9 +54,12 @@ def part_test(read: common.Reader) -> PartTest:
     return lambda source, part: is_native_part(read(source), part)
 
 
-def describe(args: argparse.Namespace, is_native: PartTest) -> SceneDescription:
-    """The objects, and the ghost. Until the end that is an object too, so that `--object` can say how to load it."""
-    scene = SceneDescription().added(Source(args.model, args.entry, encoding=args.encoding))
+def describe(args: argparse.Namespace, is_native: PartTest, saved: SceneDescription | None = None) -> SceneDescription:
+    """The objects and the ghost, over those `saved` in a workspace.
+
+    Until the end the ghost is an object too, so that `--object` can say how to load it.
+    """
+    scene = saved or SceneDescription().added(Source(args.model, args.entry, encoding=args.encoding))
     ghost: str | None = None
     for group in [_given(args), *args.later]:
         given = argparse.Namespace(**group)
@@ -106,7 +108,7 @@ def _renamed(scene: SceneDescription, old: str, new: str) -> SceneDescription:
     if _has(scene, new):
         raise CommandError(f"another object is named {new!r}; give --name another name")
     objects = (replace(one, parent=new) if one.parent == old else one for one in scene.changed(old, name=new).objects)
-    return replace(scene, objects=tuple(objects))
+    return replace(scene, objects=tuple(objects), subject=new if scene.subject == old else scene.subject)
 
 
 def _source(source: Source, given: argparse.Namespace) -> Source:
@@ -136,8 +138,9 @@ def _set_up(one: ObjectDescription, given: argparse.Namespace) -> dict[str, Any]
     for bone, channel in given.hold:
         bones[bone] = {**bones.get(bone, {}), **channel}
     shown = filter(None, [*given.show, *given.isolate])
+    pose = given.pose or (None if given.clip is None else "clip")
     return {
-        **_stated(up=given.up, clip=given.clip, pose=given.pose, variant=given.variant, level=given.level),
+        **_stated(up=given.up, clip=given.clip, pose=pose, variant=given.variant, level=given.level),
         **_stated(influence_cap=given.max_influences, skinning=given.skinning),
         "visible": one.visible and not given.hidden,
         "offset": offset,
@@ -239,9 +242,9 @@ def _alpha(text: str) -> tuple[str, str]:
 
 def _hold(text: str) -> tuple[str, dict[str, tuple[float, ...]]]:
     example = "a bone and its translation, rotation or scale, such as Head=rotation:0,0,0,1"
-    bone, value = _pair(text, f"(?:{'|'.join(_CHANNEL_SIZES)}):.*", example)
+    bone, value = _pair(text, f"(?:{'|'.join(CHANNEL_SIZES)}):.*", example)
     channel, _, listed = value.partition(":")
-    numbers = common.vector(listed, _CHANNEL_SIZES[channel])
+    numbers = common.vector(listed, CHANNEL_SIZES[channel])
     if channel == "rotation" and not any(numbers):
         raise argparse.ArgumentTypeError(f"expected a quaternion that is not all zeros, not {listed!r}")
     return bone, {channel: numbers}

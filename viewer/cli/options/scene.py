@@ -15,15 +15,14 @@ from viewer.cli.output.failures import CommandError
 from viewer.scene.command_line import DEFAULT_SIZE
 from viewer.scene.description import (
     ENVIRONMENT,
+    MAX_EXPOSURE,
+    MAX_ONION,
     TRANSPARENT,
     CameraDescription,
     LookDescription,
     OverlayDescription,
     SceneDescription,
 )
-
-MAX_EXPOSURE = 30  # stops
-MAX_ONION = 99
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,26 +32,43 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     _add_overlays(parser.add_argument_group("overlays"))
 
 
-def describe(args: argparse.Namespace, is_native: objects.PartTest) -> SceneDescription:
-    """What `render` draws. Its time is `--time`; other moments depend on the clip."""
-    scene = objects.describe(args, is_native)
+def describe(
+    args: argparse.Namespace, is_native: objects.PartTest, saved: SceneDescription | None = None
+) -> SceneDescription:
+    """What `render` draws: the options, over what is `saved` in a workspace. Other moments depend on the clip."""
+    scene = objects.describe(args, is_native, saved)
     given = vars(args) | {"ghost": scene.overlays.ghost}
 
-    def values(record: Any) -> dict[str, Any]:
-        named = ((field.name, given.get(field.name)) for field in fields(record))
-        return {name: tuple(value) if isinstance(value, list) else value for name, value in named if value is not None}
+    def stated(record: Any) -> dict[str, Any]:
+        """A switch at its default was not given."""
+        named = ((field, given.get(field.name)) for field in fields(record))
+        values = {f.name: v for f, v in named if v is not None and not (isinstance(v, bool) and v == f.default)}
+        return {name: tuple(value) if isinstance(value, list) else value for name, value in values.items()}
 
-    camera = CameraDescription(*args.view or (), **values(CameraDescription))
-    look = LookDescription(**values(LookDescription) | look_settings(args, args.output))
-    subject = None if args.subject is None else objects.named(scene, args.subject)
-    if look.mode == "cap-distance" and not any(one.influence_cap or one.skinning for one in scene.objects):
+    eye = stated(CameraDescription) | dict(zip(("yaw", "pitch"), args.view or (), strict=False))
+    moves = eye or getattr(args, "turntable", False)  # a model's own camera gives way to any other
+    camera = replace(scene.camera, **{"through": None} | eye) if moves else scene.camera
+    look = replace(scene.look, **stated(LookDescription) | look_settings(args, args.output, saved and saved.look))
+    if (
+        look.mode == "cap-distance"
+        and not saved
+        and not any(one.influence_cap or one.skinning for one in scene.objects)
+    ):
         raise CommandError("the mode cap-distance needs --max-influences or --skinning")
-    overlays = OverlayDescription(**values(OverlayDescription))
-    scene = replace(scene, springs=args.springs)
-    return replace(scene, subject=subject, time=args.time or 0.0, camera=camera, look=look, overlays=overlays)
+    # A saved time is that of the saved clip.
+    replayed = any(one["clip"] is not None for one in [vars(args), *args.later])
+    return replace(
+        scene,
+        subject=scene.subject if args.subject is None else objects.named(scene, args.subject),
+        time=(0.0 if replayed else scene.time) if args.time is None else args.time,
+        springs=scene.springs and args.springs,
+        camera=camera,
+        look=look,
+        overlays=replace(scene.overlays, **stated(OverlayDescription)),
+    )
 
 
-def look_settings(args: argparse.Namespace, output: Path) -> dict[str, Any]:
+def look_settings(args: argparse.Namespace, output: Path, saved: LookDescription | None = None) -> dict[str, Any]:
     """Those that depend on other options. Raises for options that clash."""
     if args.through is not None and (args.target or args.distance or args.orthographic):
         raise CommandError("--camera has its own place and lens; leave out --target, --distance and --orthographic")
@@ -62,12 +78,15 @@ def look_settings(args: argparse.Namespace, output: Path) -> dict[str, Any]:
     if (mode == "weights") != bool(args.weights):
         raise CommandError("--weights BONE and the mode weights go together; name a bone, and no other mode")
     background = args.background
+    if background is None and saved is not None and saved.background != TRANSPARENT:
+        background = saved.background
     if background is None:
         background = TRANSPARENT if pictures.has_alpha(output) else LookDescription.background
     # A GIF can be transparent, but with ragged edges, so only on request.
     if background == TRANSPARENT and not pictures.has_alpha(output) and output.suffix.lower() != ".gif":
         raise CommandError(f"a {output.suffix} file cannot be transparent; write a .png, or choose another background")
-    return {"mode": mode, "weights": tuple(filter(None, args.weights or ())), "background": background}
+    shading = {"mode": mode, "weights": tuple(filter(None, args.weights or ()))}
+    return (shading if args.mode or args.weights else {}) | {"background": background}
 
 
 def add_resolution(group: argparse._ArgumentGroup) -> None:

@@ -94,6 +94,22 @@ _CODES = (
         "An image, or the reference to it, is damaged.",
         "Save the image again.",
     ),
+    Code(
+        "workspace-file-missing",
+        "warning",
+        "Workspace's file not found",
+        "A file that the workspace names was not found, so it is left out. The workspace keeps all that it says of it.",
+        "Name its folder with `--search`.",
+        window_advice="Click Locate, and pick the file.",
+        remedy="locate",
+    ),
+    Code(
+        "workspace-name-missing",
+        "warning",
+        "Workspace names what a model lacks",
+        "The workspace names a clip, a bone or the like that its model does not have, so that choice is passed over.",
+        "Restore the file that had it, or choose again in the window and save.",
+    ),
 )
 
 TOPIC = Topic("Files and textures", _CODES)

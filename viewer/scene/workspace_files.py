@@ -1,0 +1,237 @@
+"""Opening a workspace: which of its files may be read, and the scene that those make."""
+
+import os
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import MISSING, dataclass, fields, is_dataclass, replace
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from viewer.animation import ModelInstance
+from viewer.loading.external_clips import lending_files
+from viewer.loading.opening import PathName, unique_paths
+from viewer.loading.sources import locate
+from viewer.model import Finding, ModelError, RenderModel, Report
+from viewer.model.errors import UnknownNameError
+from viewer.model.name_matching import labels
+from viewer.resources.dependencies import note_file
+from viewer.resources.naming import shown
+from viewer.scene import evaluation
+from viewer.scene.description import ENVIRONMENT, LookDescription, SceneDescription, Source
+from viewer.scene.notes import Review
+from viewer.scene.records import default_of, with_paths
+from viewer.scene.scene import Scene
+from viewer.scene.workspace import folder_of, read_workspace
+
+Reader = Callable[[Source], RenderModel]
+
+
+@dataclass(frozen=True)
+class OpenedWorkspace:
+    description: SceneDescription  # only what can be shown, so never save this one
+    review: Review
+    findings: list[Finding]  # about what was left out; the first model's report has them too
+
+
+def load_workspace(
+    path: PathName, *, search_paths: Iterable[PathName] = (), allowed_folders: Iterable[PathName] = ()
+) -> Scene:
+    """The scene of a `.rigscope` file, posed as it was saved. Raises `ModelError`.
+
+    It reads nothing outside its own folder, `search_paths` and `allowed_folders`. A file that is missing or lies
+    outside is left out, with a finding in the report of the scene's first model.
+    """
+    searched, allowed = unique_paths(search_paths), unique_paths(allowed_folders)
+    read = cache(partial(evaluation.read_source, search_paths=searched, allowed_folders=allowed))
+    return evaluation.realize(open_workspace(path, read, searched, allowed).description, read)
+
+
+def open_workspace(
+    path: PathName, read: Reader, search_paths: Sequence[Path] = (), allowed: Sequence[Path] = ()
+) -> OpenedWorkspace:
+    """As much of a workspace as `realize` can follow. `read` should cache. Raises `ModelError` if no model opens."""
+    workspace, report = read_workspace(path), Report()
+    description = workspace.description
+    blocked = blocked_files(description, path, search_paths, allowed)
+    for lost in [file for file, error in blocked.items() if error.remedy == "locate"]:
+        places = (folder / lost.name for folder in (folder_of(path), *search_paths))
+        if found := next(filter(os.path.exists, places), None):
+            description = relocated(description, lost, found)
+            report.add("file-substituted", Path(path).name, f"used {shown(found)} for {lost.name!r}")
+    blocked = blocked_files(description, path, search_paths, allowed)
+    description = without_files(description, blocked)
+    if not description.objects:
+        raise next(iter(blocked.values()), ModelError("this workspace has no model", file=shown(path)))
+    report_blocked(blocked, report)
+    description = _without_lost_names(description, read, partial(report.add, "workspace-name-missing"))
+    for finding in report.findings:
+        read(description.objects[0].source).report.include(finding)
+    return OpenedWorkspace(description, workspace.review, report.findings)
+
+
+def named_files(record: object) -> list[Path]:
+    """Every path in a description or a part of one, each once."""
+    found: dict[Path, Path] = {}
+    with_paths(record, lambda path: found.setdefault(path, path))
+    return list(found)
+
+
+def blocked_files(
+    description: SceneDescription, path: PathName, search_paths: Sequence[Path] = (), allowed: Sequence[Path] = ()
+) -> dict[Path, ModelError]:
+    """The files that the workspace at `path` names and cannot have, each with an error that has its remedy.
+
+    As for a model, a file must lie in the workspace's folder, in a search path or in `allowed`, once links are
+    resolved. `allowed` may hold single files.
+    """
+    tops = {Path(os.path.realpath(top)) for top in (folder_of(path), *search_paths, *allowed)}
+    drives = {top.drive for top in tops} | {top.drive for top in (folder_of(path), *search_paths, *allowed)}
+    lenders = {file for one in description.objects for file in one.source.clips_from}
+    lenders.update(description.overlays.ghost.clips_from if description.overlays.ghost else ())
+
+    def outside(file: Path, real: Path) -> ModelError:
+        folder = real if real in lenders else real.parent
+        message = f"{file.name!r} lies outside the workspace's folder; to allow it, give --search the folder "
+        return ModelError(message + shown(folder), file=shown(path), remedy="allow", folder=folder)
+
+    def refusal(file: Path) -> ModelError | None:
+        if file.drive.startswith("\\\\") and file.drive not in drives:
+            return outside(file, file)  # even to look at a network share would sign in to it
+        note_file(file)
+        if (found := _found(file, search_paths)) is None:
+            message = f"{file.name!r} was not found in {shown(file.parent)}; name its folder with --search"
+            return ModelError(message, file=shown(path), remedy="locate")
+        for each in [*found, *(lending_files(found, None, Report()) if file in lenders else ())]:
+            real = Path(os.path.realpath(each))
+            if tops.isdisjoint([real, *real.parents]):
+                return outside(each, real)
+        return None
+
+    return {file: error for file in named_files(description) if (error := refusal(file))}
+
+
+def _found(file: Path, search_paths: Sequence[Path]) -> list[Path] | None:
+    """What reading it would open, for the rule to judge; None if nothing. A game's own install needs no judging."""
+    if os.path.exists(file):  # noqa: PTH110 (Path.exists can raise)
+        return [file]
+    try:
+        found = locate(file, None, search_paths, Report()).resource.path
+    except (ModelError, OSError):
+        return None
+    if found is None:
+        return []
+    return [found] if file.is_absolute() or found.absolute().parent == file.absolute().parent else []
+
+
+def report_blocked(blocked: Mapping[Path, ModelError], report: Report) -> None:
+    for file, error in blocked.items():
+        where = Path(error.file).name
+        if error.remedy == "allow":
+            report.add("file-outside", where, error.message, folder=error.folder)
+        else:
+            report.add("workspace-file-missing", where, error.message, missing=file.name)
+
+
+def readable_source(source: Source, blocked: Collection[Path]) -> Source | None:
+    """Without its blocked parts and clips. None if the model itself is blocked."""
+    if source.path in blocked:
+        return None
+    parts, clips = (tuple(file for file in files if file not in blocked) for files in (source.parts, source.clips_from))
+    return replace(source, parts=parts, clips_from=clips)
+
+
+def without_files(description: SceneDescription, blocked: Collection[Path]) -> SceneDescription:
+    """What can be shown without these files. What a blocked model carries or wears goes with it."""
+    left = description
+    for one in description.objects:
+        source = readable_source(one.source, blocked)
+        left = left.removed(one.name) if source is None else left.changed(one.name, source=source)
+    look, ghost = left.look, left.overlays.ghost
+    if look.environment in blocked:
+        background = LookDescription.background if look.background == ENVIRONMENT else look.background
+        look = replace(look, environment=None, background=background)
+    return replace(left, look=look, overlays=replace(left.overlays, ghost=ghost and readable_source(ghost, blocked)))
+
+
+def relocated(description: SceneDescription, old: Path, new: Path) -> SceneDescription:
+    """With `new` wherever it names `old`. Other missing files follow, if they are found to have moved along."""
+
+    def moved(file: Path) -> Path:
+        if file == old:
+            return new
+        if file.is_relative_to(old.parent) and not os.path.lexists(file):
+            along = new.parent / file.relative_to(old.parent)
+            return along if os.path.lexists(along) else file
+        return file
+
+    return with_paths(description, moved)
+
+
+def _without_lost_names(
+    description: SceneDescription, read: Reader, note: Callable[[str, str], None]
+) -> SceneDescription:
+    """Without the clips, bones and so on that its models lack, because a file is missing or has changed."""
+    instances = {one.name: ModelInstance(evaluation.stood_up(read(one.source), one)) for one in description.objects}
+    scene = Scene()
+    evaluation.apply(scene, description, instances)
+    for faulty in [one for one in scene.objects if one.unresolved]:
+        for error in faulty.unresolved:
+            note(faulty.name, str(error))
+        family = _ancestry(description, faulty.name)
+
+        def resolves(trial: Any, family: list[Any] = family) -> bool:
+            tried = Scene()
+            evaluation.apply(tried, SceneDescription((*family, trial)), instances)
+            return not tried.objects[-1].unresolved
+
+        description = description.changed(faulty.name, **vars(_accepted(description[faulty.name], resolves)))
+
+    subject, first = evaluation.subject_of(scene, description.subject), scene.objects[0]
+
+    def known(names: Iterable[str], find: Callable[[str], object]) -> Iterator[str]:
+        for name in names:
+            try:
+                find(name)
+                yield name
+            except UnknownNameError as error:
+                note(subject.name, str(error))
+
+    camera, look, overlays, bone = (
+        description.camera,
+        description.look,
+        description.overlays,
+        labels(subject.model.nodes),
+    )
+    cameras = known(filter(None, [camera.through]), partial(evaluation.camera_node, first.model))
+    return replace(
+        description,
+        camera=replace(camera, through=next(cameras, None)),
+        look=replace(look, weights=tuple(known(look.weights, bone.index))),
+        overlays=replace(overlays, trails=tuple(known(overlays.trails, bone.index))),
+    )
+
+
+def _ancestry(description: SceneDescription, name: str) -> list[Any]:
+    """The objects that one depends on, parents first."""
+    parent = description[name].parent
+    return [] if parent is None else [*_ancestry(description, parent), description[parent]]
+
+
+def _accepted(value: Any, accepts: Callable[[Any], bool]) -> Any:
+    """As much of a record, mapping or tuple as `accepts` takes, built up piece by piece. `MISSING` if none of it."""
+    if accepts(value):
+        return value
+    if is_dataclass(value) and not isinstance(value, type):
+        defaults = {field.name: default for field in fields(value) if (default := default_of(field)) is not MISSING}
+        kept = replace(value, **defaults)
+        for name in (name for name, default in defaults.items() if getattr(value, name) != default):
+            part = _accepted(getattr(value, name), partial(_accepts_field, accepts, kept, name))
+            kept = kept if part is MISSING else replace(kept, **{name: part})
+        return kept
+    if isinstance(value, Mapping):
+        return {key: item for key, item in value.items() if accepts({key: item})}
+    return tuple(item for item in value if accepts((item,))) if isinstance(value, tuple) else MISSING
+
+
+def _accepts_field(accepts: Callable[[Any], bool], record: Any, name: str, value: Any) -> bool:
+    return accepts(replace(record, **{name: value}))
