@@ -41,7 +41,7 @@ class Note:
     id: str
     model: str
     clip: str | None  # None is the rest pose
-    frame: int  # as the timeline counts them
+    frame: int  # as the timeline counts them, which may be from below 0
     text: str
     last: int | None = None  # of a range, which includes it
     author: str | None = None
@@ -138,6 +138,11 @@ def _stated(record: Note | Verdict) -> dict[str, Any]:
 # Reading.
 
 
+def is_notes_file(path: Path) -> bool:
+    """A browser may add ".json" to the name that the page gives."""
+    return path.name.lower().removesuffix(".json").endswith(SUFFIX)
+
+
 def read(path: Path) -> Review:
     """A notes file. Raises `NotesError`, which names the file."""
     try:
@@ -191,7 +196,7 @@ class _Fields:
 
 def _note(data: object, place: str) -> Note:
     fields = _Fields(data, place)
-    frame = fields.required("frame", _whole(0))
+    frame = fields.required("frame", _whole(-MAX_FRAME))
     return Note(
         fields.required("id", _text),
         fields.required("model", _text),

@@ -33,10 +33,12 @@ from viewer.app.state.banner import Banner
 from viewer.app.state.document import Document, EnvironmentMap
 from viewer.app.state.requests import Addition, FileDialog, Open, Request, Show, WindowRequest
 from viewer.app.state.state import State
+from viewer.app.tools.review.state import Reviewing
 from viewer.app.ui.system_fonts import SystemFonts, names_in
 from viewer.app.viewport import Viewport
 from viewer.loading import is_native_part
 from viewer.scene.description import Source
+from viewer.scene.notes import Review, is_notes_file
 
 
 class Files:
@@ -52,6 +54,7 @@ class Files:
         self._watcher = Watcher(host.wake)  # of a file that failed to open in an empty window
         self._watched: Source | None = None
         self._said: list[Banner] = []
+        self._noted = Review()  # as the fonts last covered it
 
     @property
     def choosing(self) -> bool:
@@ -83,6 +86,9 @@ class Files:
             self._pacer.restart_clock(time.perf_counter())
             self._guard.forget()
         self._show_progress()
+        if state.review is not self._noted:
+            self._noted = state.review
+            self._system_fonts.cover("".join(map(str, (*state.review.notes, *state.review.verdicts))))
 
     def draw(self) -> None:
         self._chooser.draw()
@@ -144,6 +150,9 @@ class Files:
         self._opener.load(self._source(path, entry, self._state.of(Opening).options), Places.of(self._state))
 
     def _open(self, paths: Sequence[Path], options: LoadOptions, onto: Document | None = None) -> None:
+        if notes := [path for path in paths if is_notes_file(path)]:
+            self._state.of(Reviewing).arrivals += notes
+            paths = [path for path in paths if path not in notes]
         if panoramas := [path for path in paths if is_panorama(path)]:
             self._panorama_opener.load_environment(panoramas[-1])
         if models := tuple(anchored(path) for path in paths if path not in panoramas):

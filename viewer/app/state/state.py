@@ -95,7 +95,7 @@ class State:
     remapping: bool = False  # a changed bone map is being applied
     baking: Baking | None = None  # a frame task sees to it
     on_select: Callable[[State, int], None] | None = None  # a tool that waits for the user to pick a bone
-    camera_requests: list[CameraRequest] = field(default_factory=list)  # the viewport empties this
+    camera_requests: list[CameraRequest | CameraDescription] = field(default_factory=list)  # the viewport empties this
     window_requests: list[Request] = field(default_factory=list)  # the application empties this
     # Frames are drawn after input and during playback only. Whatever else moves, such as a gliding
     # camera, sets this on each frame that it wants another.

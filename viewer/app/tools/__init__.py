@@ -15,6 +15,7 @@ TOOLS: tuple[str, ...] = (
     "morphs",
     "expressions",
     "findings",
+    "review",
     "retarget",
     "mixing",
     "objects",

@@ -154,6 +154,12 @@ class Viewport:
         navigator.advance(min(imgui.get_io().delta_time, _LONGEST_STEP))
         while state.camera_requests:
             match request := state.camera_requests.pop(0):
+                case CameraDescription():
+                    turned = replace(navigator.orbit, yaw=request.yaw, pitch=request.pitch)
+                    navigator.fly_to(orbit_of(request) or turned)
+                    number = None if cameras is None or request.through is None else cameras.find(request.through)
+                    navigator.look_through(None if number is None else main.cameras[number])
+                    state.camera, state.display.orthographic, state.redraw = request, request.orthographic, True
                 case CameraRequest.RESET | CameraRequest.FRAME_SELECTION if (
                     field := self.preview.outline()
                 ) is not None:

@@ -1,5 +1,7 @@
 """The clip list."""
 
+from collections.abc import Mapping
+
 from imgui_bundle import imgui
 
 from viewer.app.shell.commands import issue
@@ -7,11 +9,13 @@ from viewer.app.shell.tool import Tool
 from viewer.app.state.per_document import per_document
 from viewer.app.state.state import State
 from viewer.app.tools.mixing.state import Mixing, flip_clip, is_mixed, tab_is_open
+from viewer.app.tools.review.state import MARKS, clip_statuses
 from viewer.app.ui import draw_cache, lists, theme, widgets, wording
 from viewer.app.ui.theme import Icon
 from viewer.app.ui.widgets import Rectangle
 from viewer.model import RenderModel
 from viewer.model.name_matching import labels
+from viewer.scene.notes import STATUS_NAMES, Status
 from viewer.words import counted
 
 _FRAMES_WIDTH = 44.0  # of the column at the right
@@ -83,17 +87,28 @@ class ClipsPanel:
                     state.redraw = True
             inputs = (rows.query, state.playback.clip, state.playback.playing, state.performing.mix, state.baking)
             at_rest = self._at_rest(performer)
-            lists.draw_rows(at_rest, numbers, inputs, lambda n: self._draw_row(state, model, rows.shown[n], n))
+            statuses = clip_statuses(state)
+            lists.draw_rows(
+                at_rest, numbers, (inputs, statuses), lambda n: self._draw_row(state, model, rows.shown[n], n, statuses)
+            )
             if not rows.shown:
                 widgets.text("Nothing matches", theme.DIM)
 
-    def _draw_row(self, state: State, model: RenderModel, index: int | None, number: int) -> None:
+    def _draw_row(
+        self, state: State, model: RenderModel, index: int | None, number: int, statuses: Mapping[str | None, Status]
+    ) -> None:
         place, clicked = lists.row(f"{self._name}:{'rest' if index is None else index}", number)
         current, hovered = index == state.playback.clip, imgui.is_item_hovered()
         if current or hovered:
             lists.highlight(place, theme.faded(theme.ACCENT, 0.18) if current else theme.HOVER)
         label, colour = clip_label(model, index), theme.ACCENT if current else theme.TEXT
         mixable, on_button = not current and state.playback.clip is not None, False
+        status = statuses.get(None if index is None else labels(model.clips)[index])
+        if status is not None:
+            widgets.mark(f"{self._name}s:{status}:{index}", verdict := (place[2] - theme.ROW, *place[1:]))
+            if not (hovered and mixable):  # where the button to mix it goes
+                widgets.paint_centred(verdict, *MARKS[status])
+        end = place[2] - theme.ROW * (status is not None or (hovered and mixable and index is not None))
         if index is None:
             lists.paint_row(place, label, colour, icon=Icon.PERSON)
         else:
@@ -109,14 +124,15 @@ class ClipsPanel:
             elif icon == Icon.CLIP and clip.origin is not None and clip.origin.doubts:
                 icon = Icon.WARNING
             offers = hovered and mixable
-            left, top, right, bottom = place
-            lists.paint_row((left, top, right - theme.ROW * offers, bottom), label, colour, detail, icon=icon)
-            _paint_lender((left, top, right - theme.ROW * offers, bottom), label, clip.lender)
+            left, top, _, bottom = place
+            lists.paint_row((left, top, end, bottom), label, colour, detail, icon=icon)
+            _paint_lender((left, top, end, bottom), label, clip.lender)
             on_button = offers and self._mix_button(place, index, mixed=is_mixed(mix, key))
             if hovered and not on_button:
                 frames = counted(clip.frame_count, "frame")
                 lent = f" · from {clip.lender}" if clip.lender else ""
-                widgets.tooltip(label, f"{frames} · {clip.duration:.2f} s · {clip.fps:.4g} fps{lent}")
+                judged = f" · {STATUS_NAMES[status]}" if status else ""
+                widgets.tooltip(label, f"{frames} · {clip.duration:.2f} s · {clip.fps:.4g} fps{lent}{judged}")
         if clicked and mixable and index is not None and (on_button or widgets.extending()):
             flip_clip(state, model, index)
             state.of(Mixing).offered, state.display.tab = True, "mix"

@@ -8,6 +8,7 @@ from viewer.app.state.document import Document
 from viewer.app.state.per_document import per_document
 from viewer.app.state.playback import Playback
 from viewer.app.state.state import State
+from viewer.app.tools.review.flags import draw_flags
 from viewer.app.tools.timeline import ticks, time_axis
 from viewer.app.tools.timeline.ticks import Scale
 from viewer.app.ui import draw_cache, lists, theme, widgets
@@ -68,6 +69,7 @@ class TimeRuler:
             x, frame = round(scale.x(playback.time)), str(playback.frame)
             badge = _badge(x, frame, place) if scale.shows(playback.time) else None
             self._rulers(document).paint(clips[playback.clip], state.keyed_node, playback, scale, lane, badge)
+            draw_flags(state, scale, lane)
         if badge:
             _paint_playhead(x, frame, badge, lane[3] + 2)
 

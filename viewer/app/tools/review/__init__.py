@@ -1,0 +1,1 @@
+"""Notes and verdicts on clips, and the page that shares them."""

@@ -1,0 +1,48 @@
+"""File > Share for review: asks where, and has the page drawn by a process of its own."""
+
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from itertools import count
+from pathlib import Path
+
+from viewer.app.files.opener import Places
+from viewer.app.shell.jobs import Jobs
+from viewer.app.state.banner import Banner
+from viewer.app.state.requests import FileDialog
+from viewer.app.state.state import State
+from viewer.app.tools.export.tool import is_read
+from viewer.app.viewport import picture
+from viewer.scene.description import SceneDescription
+from viewer.scene.evaluation import read_source
+from viewer.scene.notes import Review
+
+
+def ask(state: State) -> None:
+    """Suggests a name beside the model that no file has."""
+    first = state.description.objects[0]
+    folder = first.source.path.absolute().parent
+    names = (f"{first.name}-review{f'-{number}' * (number > 1)}.html" for number in count(1))
+    name = next(name for name in names if not (folder / name).exists())
+    state.window_requests.append(FileDialog("Share for review", start, "save", ("Web page", "*.html"), folder, name))
+
+
+def start(state: State, paths: Sequence[Path]) -> None:
+    path = paths[0].absolute()
+    failed = f"{path.name} was not written"
+    if not path.parent.is_dir():
+        state.announce(Banner("error", f"{failed}: its folder does not exist"))
+    elif is_read(state, path):
+        state.announce(Banner("error", f"{failed}: an open model is read from that file; choose another name"))
+    else:
+        work = partial(_write, picture.describe(state), state.review, path, Places.of(state))
+        done = f"Saved {path}. Send it to your reviewer, and drop the notes that they save on this window."
+        state.of(Jobs).start(work, label=f"Drawing {path.name}", done=Banner("info", done), failed=failed)
+
+
+def _write(
+    description: SceneDescription, review: Review, path: Path, places: Places, progress: Callable[[float], None]
+) -> None:
+    from viewer.review.player import write_page
+
+    read = cache(partial(read_source, **vars(places)))
+    write_page(description, review, path, read, lambda done, total: progress(done / max(total, 1)))
