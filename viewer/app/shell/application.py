@@ -113,7 +113,7 @@ class Application:
             self.state.banners = [banner for banner in self.state.banners if banner not in notices]
 
     def _plan_next_frame(self, now: float) -> None:
-        if self.state.redraw or self.state.playback.moving:
+        if self.state.redraw or (self.state.playback.moving and self.layout.screen is None):
             self.pacer.changed()
         self.state.redraw = False
         if self.state.awaited is not None or self.state.checking or self.state.working:

@@ -1,6 +1,7 @@
 """GLFW's events, handed to ImGui in order and at a pace at which it misses none."""
 
 import os
+import re
 import string
 import sys
 from collections import deque
@@ -54,6 +55,7 @@ _CHORD_PREFIXES = (
     (glfw.MOD_ALT, "Alt+"),
     (glfw.MOD_SHIFT, "Shift+"),
 )
+_NEVER_TEXT = re.compile(r"Ctrl\+|F\d")  # chords that stay commands while a field has the keyboard
 _NOWHERE = (-imgui.FLT_MAX, -imgui.FLT_MAX)
 
 
@@ -161,7 +163,7 @@ class InputFeed:
         typing = imgui.get_io().want_text_input
         down = key.action != glfw.RELEASE
         command = by_chord().get(key.chord)
-        if down and command is not None and (not typing or key.chord.startswith("Ctrl+")):
+        if down and command is not None and (not typing or _NEVER_TEXT.match(key.chord)):
             if key.action == glfw.PRESS or command.repeats:
                 self.command = command
         elif key.name in _EDITING_KEYS:

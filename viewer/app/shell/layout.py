@@ -40,10 +40,13 @@ class Layout:
     def __init__(self, viewport: Panel, guard: Guard) -> None:
         self._guard = guard
         self.tabs = {name: panel() for tool in all_tools() for name, panel in tool.tabs.items()}
+        self.screens = {name: screen() for tool in all_tools() for name, screen in tool.screens.items()}
+        self.screen: str | None = None  # the one that hid the model in the latest frame
         self.panels: dict[str, Panel] = {
             "viewport": viewport,
             **{name: panel() for tool in all_tools() for name, panel in tool.panels.items()},
             **self.tabs,
+            **self.screens,
         }
 
     def draw(self, state: State) -> None:
@@ -57,12 +60,19 @@ class Layout:
         imgui.push_style_var(imgui.StyleVar_.window_padding, point(0, 0))
         imgui.begin("root", None, _ROOT_FLAGS)
         imgui.pop_style_var()
+        body = (0, MENU_HEIGHT + DIVIDER, width, height - STATUS_HEIGHT - DIVIDER)
+        self.screen = next((name for name, screen in self.screens.items() if screen.visible(state)), None)
         with self._guard("layout"):
-            self._draw_body(state, (0, MENU_HEIGHT + DIVIDER, width, height - STATUS_HEIGHT - DIVIDER))
-        status = (0, height - STATUS_HEIGHT, width, height)
-        draw_dividers(status)
-        with Region("status", status, theme.BAR), self._guard("status bar"):
-            draw_status_bar(state)
+            if self.screen is None:
+                self._draw_body(state, body)
+            else:
+                self._draw_panel(state, self.screen, (*body[:3], height), (0, 0))
+                draw_messages(state, body)
+        if self.screen is None:
+            status = (0, height - STATUS_HEIGHT, width, height)
+            draw_dividers(status)
+            with Region("status", status, theme.BAR), self._guard("status bar"):
+                draw_status_bar(state)
         imgui.end()
         for tool in all_tools():
             for sheet in tool.sheets:

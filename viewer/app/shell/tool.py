@@ -31,6 +31,12 @@ class TabPanel(Panel, Protocol):
     def visible(self, state: State) -> bool: ...
 
 
+class Screen(Panel, Protocol):
+    """Takes the whole window below the menu bar while it is visible, with or without a document."""
+
+    def visible(self, state: State) -> bool: ...
+
+
 class FrameTask(Protocol):
     """Work on every frame, with or without a document. To get another frame, set `state.redraw`."""
 
@@ -79,6 +85,7 @@ class Tool:
     toolbar: Mapping[str, str] = field(default_factory=dict)  # icons, for the commands that have a button
     tabs: Mapping[str, Callable[[], TabPanel]] = field(default_factory=dict)  # under the name `Display.tab` holds
     panels: Mapping[str, Callable[[], Panel]] = field(default_factory=dict)  # under the layout's name for a region
+    screens: Mapping[str, Callable[[], Screen]] = field(default_factory=dict)
     sheets: Sequence[Sheet] = ()
     tasks: Mapping[str, Callable[[], FrameTask]] = field(default_factory=dict)  # under the name a failure is given
     # Its part of the look and the overlays, which the viewport draws and "Copy as command" spells out.

@@ -35,6 +35,7 @@ class Open:
     """Open a file as if it had been dropped."""
 
     path: Path
+    others: tuple[Path, ...] = ()  # dropped along with it
 
 
 @dataclass(frozen=True)

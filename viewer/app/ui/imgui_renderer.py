@@ -79,8 +79,9 @@ class UiRenderer:
         if name not in self._thumbnails and (thumbnail := thumbnails.living.get(name)):
             texture = self._thumbnails[name] = self._ctx.texture(thumbnail.size, 4, thumbnail.rgba)
             texture.repeat_x = texture.repeat_y = False
-            texture.build_mipmaps()
-            texture.filter = moderngl.LINEAR_MIPMAP_LINEAR, moderngl.NEAREST
+            if not thumbnail.smooth:
+                texture.build_mipmaps()
+                texture.filter = moderngl.LINEAR_MIPMAP_LINEAR, moderngl.NEAREST
         if name in self._thumbnails:
             return self._thumbnails[name]
         return self._borrowed(name)

@@ -4,6 +4,7 @@ Text from a model never becomes an ImGui label or format, where `##` and `%` mea
 it is painted by `paint_text`, or laid out by `text` and `wrapped`.
 """
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from imgui_bundle import ImVec2, imgui
@@ -75,6 +76,15 @@ def paint_centred(rectangle: Rectangle, value: str, colour: int = theme.TEXT) ->
     line, width = draw_cache.lines[value]
     x, y = (left + right - width) / 2, (top + bottom - imgui.get_font_size()) / 2
     draw_cache.canvas().add_text(point((x + 0.5) // 1, (y + 0.5) // 1), colour, line)
+
+
+def paint_hints(hints: Iterable[tuple[str, str]], x: float, y: float) -> None:
+    """A line of gestures, each with its effect."""
+    for gesture, effect in hints:
+        paint_text(x, y, gesture, theme.faded(theme.TEXT, 0.85))
+        x += text_width(gesture) + 5
+        paint_text(x, y, effect, theme.DIM)
+        x += text_width(effect) + 18
 
 
 def text(value: str, colour: int = theme.TEXT, width: float | None = None) -> None:

@@ -19,6 +19,7 @@ class Thumbnail:
     full_size: tuple[int, int]
     size: tuple[int, int]
     rgba: bytes
+    smooth: bool = False  # a picture shown near its own size, and not texels to inspect
     id: int = field(default_factory=_ids.__next__)
 
 
