@@ -9,6 +9,7 @@ from viewer import Geometry, ModelBuilder, ModelInstance, Primitive
 from viewer.app.viewport.canvas import Canvas
 from viewer.app.viewport.picture import Picture
 from viewer.gpu.device.context import GraphicsError, headless
+from viewer.gpu.device.render_device import RenderDevice
 from viewer.gpu.look import Look
 from viewer.gpu.overlays import Backdrop, Bones
 from viewer.gpu.scene_view import SceneView, orbit_of
@@ -21,9 +22,10 @@ software_only = pytest.mark.parametrize("canvas", ["software"], indirect=True)
 def canvas(request, monkeypatch):
     monkeypatch.setattr("viewer.gpu.device.render_device.is_software", lambda ctx: request.param == "software")
     with headless as ctx:
-        yield (made := Canvas(ctx))
+        yield (made := Canvas(RenderDevice(ctx, interactive=True)))
         assert ctx.error == "GL_NO_ERROR"
         made.release()
+        made.device.release()
 
 
 def picture_of(instance, distance=5):

@@ -26,4 +26,5 @@ TOOLS: tuple[str, ...] = (
     "instancing",
     "window",
     "compare",
+    "clip_grid",
 )

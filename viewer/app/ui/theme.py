@@ -78,6 +78,8 @@ class Icon(StrEnum):
     CLIP = "\uf008"
     MIX = "\uf1de"
     LAYER = "\uf24d"
+    SIDE_BY_SIDE = "\uf0db"
+    TILES = "\uf009"
     PLUS = "\uf067"
     MINUS = "\uf068"
     PERSON = "\uf183"

@@ -51,6 +51,13 @@ class Navigator:
         if not glide:
             self.advance(GLIDE_SECONDS)
 
+    def refit(self) -> None:
+        """Frame the clip for a view of another shape, from the present angle. A file's camera is left alone."""
+        if self.through is None:
+            heading = self._heading
+            self.reset()
+            self.look_from(heading.yaw, heading.pitch)
+
     def take_over(self, other: "Navigator") -> None:
         """Keep the view of an earlier reading of the same model."""
         self._start_clip()

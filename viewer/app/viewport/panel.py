@@ -12,6 +12,10 @@ from viewer.app.shell.tool import all_tools
 from viewer.app.state.document import Document
 from viewer.app.state.requests import CameraRequest
 from viewer.app.state.state import State
+from viewer.app.tools.clip_grid.grid import ClipGrid
+from viewer.app.tools.clip_grid.tool import is_open
+from viewer.app.tools.compare.side_by_side import SideBySide, halves
+from viewer.app.tools.compare.state import Comparison
 from viewer.app.tools.instancing.preview import InstancingPreview, flown
 from viewer.app.tools.instancing.state import Many
 from viewer.app.ui.widgets import Rectangle, extending
@@ -19,11 +23,13 @@ from viewer.app.viewport.canvas import Canvas
 from viewer.app.viewport.compass import draw_compass
 from viewer.app.viewport.context import Projection, ViewportContext
 from viewer.app.viewport.navigator import Navigator
+from viewer.app.viewport.panes import Panes, draw_picture, pixel_size
 from viewer.app.viewport.picking import CLOSE_REACH, REACH, Hit, Picker, bones_near, mesh_hit
 from viewer.app.viewport.picture import Picture, describe
 from viewer.app.viewport.pointer import Pointer
 from viewer.app.viewport.toolbar import draw_toolbar
 from viewer.compose.levels import level_at
+from viewer.gpu.device.render_device import RenderDevice
 from viewer.gpu.look import WEIGHT_MODES
 from viewer.gpu.overlays.outline import outline
 from viewer.gpu.overlays.skeleton import Skeleton
@@ -43,7 +49,10 @@ _LONGEST_STEP = 0.05  # seconds; the first frame after a sleep must not swallow 
 
 class Viewport:
     def __init__(self, ctx: moderngl.Context) -> None:
-        self.canvas = Canvas(ctx)
+        self.canvas = Canvas(RenderDevice(ctx, interactive=True))
+        self.panes = Panes(self.canvas.device)
+        self.side_by_side, self.clip_grid = SideBySide(self.panes), ClipGrid(self.panes)
+        self._split = False  # whether the view was last framed for half the width
         self.navigator: Navigator | None = None
         self.places: Floats = np.zeros((0, 2))  # of the subject's nodes in the window; NaN behind the eye
         self._framed: tuple[int, Document] | None = None  # which opening, and its first object
@@ -56,7 +65,9 @@ class Viewport:
         GpuModel.of(self.canvas.device, document.model)
 
     def close(self) -> None:
+        self.panes.release()
         self.canvas.release()
+        self.canvas.device.release()
 
     def draw(self, state: State) -> None:
         corner, size = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail()
@@ -64,9 +75,24 @@ class Viewport:
             return
         area = (corner.x, corner.y, corner.x + size.x, corner.y + size.y)
         scale = imgui.get_io().display_framebuffer_scale.x
-        left, top, right, bottom = (round(edge * scale) for edge in area)
-        state.viewport_size = max(right - left, 1), max(bottom - top, 1)
-        navigator = self._navigator_for(state, main, size.x / size.y)
+        if is_open(state):
+            self.clip_grid.draw(state, area, scale)
+        else:
+            self.clip_grid.close()
+            self._draw_scene(state, main, area, scale)
+        self.panes.end_frame()
+
+    def _draw_scene(self, state: State, main: Document, whole: Rectangle, scale: float) -> None:
+        sides = halves(whole) if state.of(Comparison).side_by_side else None
+        area = sides[0] if sides else whole
+        state.viewport_size = pixel_size(area, scale)
+        navigator = self._navigator_for(state, main, (area[2] - area[0]) / (area[3] - area[1]))
+        if self._split != bool(sides):
+            self._split, self.side_by_side.shown = bool(sides), None
+            navigator.refit()
+            state.display.follow = navigator.following
+        if sides:
+            self.side_by_side.steer(state, navigator, sides[1])
         self._multiply(state, main, navigator)
         self._steer(state, main, navigator, area)
         self._choose_detail(state, main, navigator)
@@ -82,17 +108,19 @@ class Viewport:
         selection = state.selection
         picture = picture.with_bones(selected=selection.node, hovered=selection.hovered, others=selection.others)
 
-        texture = self.canvas.show(picture, projection.scene_view, time.perf_counter())
-        imgui.get_window_draw_list().add_image(
-            imgui.ImTextureRef(texture.glo), (left / scale, top / scale), (right / scale, bottom / scale)
-        )
+        self.canvas.show(picture, projection.scene_view, time.perf_counter())
+        draw_picture(self.canvas, area, scale)
+        imgui.push_clip_rect(area[:2], area[2:], True)
         for annotate in [draw for tool in all_tools() for draw in tool.annotations]:
             annotate(context, projection)
+        imgui.pop_clip_rect()
+        if sides:
+            self.side_by_side.draw(state, navigator, sides, scale)
         for draw_card in [draw for tool in all_tools() for draw in tool.cards]:
             draw_card(context, projection)
-        draw_compass(navigator, area)
+        draw_compass(navigator, whole)
         state.of(Many).draws, state.of(Many).shown = self.canvas.draw_calls, self.preview.thing
-        draw_toolbar(state, area, sketched=self.canvas.sketched)
+        draw_toolbar(state, whole, sketched=self.canvas.sketched)
         state.redraw |= navigator.gliding or not self.canvas.settled
 
     def _picture(self, state: State, area: Rectangle, scale: float) -> tuple[Picture, Projection]:

@@ -8,6 +8,8 @@ from viewer.app.shell.commands import issue
 from viewer.app.shell.tool import Tool
 from viewer.app.state.per_document import per_document
 from viewer.app.state.state import State
+from viewer.app.tools.clip_grid.tool import is_open
+from viewer.app.tools.compare.state import compare_clip
 from viewer.app.tools.mixing.state import Mixing, flip_clip, is_mixed, tab_is_open
 from viewer.app.tools.review.state import MARKS, clip_statuses
 from viewer.app.ui import draw_cache, lists, theme, widgets, wording
@@ -74,8 +76,13 @@ class ClipsPanel:
             return
         model, rows = performer.model, self._rows(performer)
         count = len(rows.shown) - (rows.shown[:1] == [None])
-        rows.filter(lists.filter_header(f"{self._name}s:filter", "Clips", f"{count:,}", rows.query, theme.ROW + 4))
+        rows.filter(lists.filter_header(f"{self._name}s:filter", "Clips", f"{count:,}", rows.query, 2 * theme.ROW + 4))
         imgui.same_line(0, 4)
+        if widgets.icon_button(
+            f"{self._name}s:grid", Icon.TILES, "All clips at once", on=is_open(state), size=theme.ROW
+        ):
+            issue(state, "clip_grid")
+        imgui.same_line(0, 0)
         if widgets.icon_button(f"{self._name}s:mix", Icon.MIX, _MIX_TIP, on=tab_is_open(state), size=theme.ROW):
             issue(state, "mix")
         with lists.Scrolling(f"{self._name}s:list", len(rows.shown), (performer, rows.query)) as numbers:
@@ -102,7 +109,7 @@ class ClipsPanel:
         if current or hovered:
             lists.highlight(place, theme.faded(theme.ACCENT, 0.18) if current else theme.HOVER)
         label, colour = clip_label(model, index), theme.ACCENT if current else theme.TEXT
-        mixable, on_button = not current and state.playback.clip is not None, False
+        mixable, on_button, on_compare = not current and state.playback.clip is not None, False, False
         status = statuses.get(None if index is None else labels(model.clips)[index])
         if status is not None:
             widgets.mark(f"{self._name}s:{status}:{index}", verdict := (place[2] - theme.ROW, *place[1:]))
@@ -125,21 +132,34 @@ class ClipsPanel:
                 icon = Icon.WARNING
             offers = hovered and mixable
             left, top, _, bottom = place
+            end -= theme.ROW * offers
             lists.paint_row((left, top, end, bottom), label, colour, detail, icon=icon)
             _paint_lender((left, top, end, bottom), label, clip.lender)
             on_button = offers and self._mix_button(place, index, mixed=is_mixed(mix, key))
-            if hovered and not on_button:
+            on_compare = offers and self._compare_button(place, index)
+            if hovered and not (on_button or on_compare):
                 frames = counted(clip.frame_count, "frame")
                 lent = f" · from {clip.lender}" if clip.lender else ""
                 judged = f" · {STATUS_NAMES[status]}" if status else ""
                 widgets.tooltip(label, f"{frames} · {clip.duration:.2f} s · {clip.fps:.4g} fps{lent}{judged}")
-        if clicked and mixable and index is not None and (on_button or widgets.extending()):
+        if clicked and on_compare:
+            compare_clip(state, index)
+        elif clicked and mixable and index is not None and (on_button or widgets.extending()):
             flip_clip(state, model, index)
             state.of(Mixing).offered, state.display.tab = True, "mix"
         elif clicked:
             imgui.close_current_popup()  # if the list is in one
             if not current or state.baking:
                 state.choose_clip(index)
+
+    def _compare_button(self, row: Rectangle, index: int) -> bool:
+        """Before the mix button. Returns whether the pointer is on it."""
+        place = (row[2] - 2 * theme.ROW, row[1], row[2] - theme.ROW, row[3])
+        widgets.mark(f"{self._name}s:compare:{index}", place)
+        if pointed := place[0] <= imgui.get_mouse_pos().x < place[2]:
+            widgets.tooltip("Play it side by side with the current clip")
+        widgets.paint_centred(place, Icon.SIDE_BY_SIDE, theme.ACCENT if pointed else theme.DIM)
+        return pointed
 
     def _mix_button(self, row: Rectangle, index: int, *, mixed: bool) -> bool:
         """At the end of the hovered row. Returns whether the pointer is on it."""

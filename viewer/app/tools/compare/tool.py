@@ -1,10 +1,10 @@
-"""Comparing with another version: a diff made off the UI thread, its tab, and a ghost in step with the timeline."""
+"""Comparing clips and files: the Compare tab, a diff made off the UI thread, and the ghost."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,6 +17,8 @@ from viewer.app.shell.tool import Tool
 from viewer.app.state.document import Document
 from viewer.app.state.requests import FileDialog
 from viewer.app.state.state import State
+from viewer.app.tools.compare.side_by_side import clip_choice, clip_popup, right_clip
+from viewer.app.tools.compare.state import Comparison, Timing, compare_clip, scale_between
 from viewer.app.ui import forms, lists, theme, widgets
 from viewer.app.ui.theme import Icon
 from viewer.scene.description import SceneDescription
@@ -24,16 +26,6 @@ from viewer.words import counted
 
 if TYPE_CHECKING:
     from viewer.analysis.diff import Change, Diff
-
-
-@dataclass
-class Comparison:
-    wanted: Path | None = None  # chosen, and not yet being read
-    file: Document | None = None
-    with_previous: bool = False  # in place of a file, whatever the latest reload replaced
-    ghost: bool = True
-    other: Document | None = None  # the old side of `result`; the open document is the new side
-    result: Diff | None = None  # None while it is being worked out
 
 
 class Comparing:
@@ -53,7 +45,7 @@ class Comparing:
         if self._pending is not None and self._pending.done():
             done, self._pending = self._pending, None
             comparison.result = done.result()
-        state.ghost = comparison.other if comparison.ghost else None
+        state.ghost = comparison.other if comparison.ghost and not comparison.side_by_side else None
 
     def after_panels(self, state: State) -> None:
         state.redraw |= self._other.reading or self._pending is not None
@@ -65,6 +57,7 @@ class Comparing:
             self._other.read(state, path)
         for document in self._other.arrived(state):
             comparison.file, comparison.with_previous, comparison.ghost = document, False, True
+            comparison.clip = comparison.same_size = None
             state.display.tab, state.display.side_columns = "compare", True
 
 
@@ -82,6 +75,10 @@ def _describe(state: State, description: SceneDescription) -> SceneDescription:
 
 
 _MOST_ROWS = 300
+_TIMINGS: dict[Timing, str] = {
+    "phase": "Stretch the right clip, so that both start and end together",
+    "time": "Play both at their own speed",
+}
 
 
 class ComparePanel:
@@ -89,14 +86,20 @@ class ComparePanel:
         return "Compare"
 
     def visible(self, state: State) -> bool:
-        return state.of(Comparison).other is not None
+        return _is_comparing(state)
 
     def draw(self, state: State) -> None:
         comparison = state.of(Comparison)
         if comparison.other is None:
+            _draw_heading(state, "Two clips")
+            _draw_sides(state)
             return
         _draw_heading(state, "Before the reload" if comparison.with_previous else comparison.other.title)
-        comparison.ghost = forms.checkbox("compare:ghost", "Show it as a ghost", comparison.ghost)
+        comparison.side_by_side = forms.checkbox("compare:side_by_side", "Side by side", comparison.side_by_side)
+        if comparison.side_by_side:
+            _draw_sides(state)
+        else:
+            comparison.ghost = forms.checkbox("compare:ghost", "Show it as a ghost", comparison.ghost)
         imgui.separator()
         if (result := comparison.result) is None:
             widgets.text("Comparing…", theme.DIM)
@@ -119,6 +122,45 @@ def _draw_heading(state: State, title: str) -> None:
     forms.title(title, 1)
     if widgets.icon_button("compare:stop", Icon.CLOSE, "Stop comparing", size=theme.ROW):
         issue(state, "stop_comparing")
+
+
+def _draw_sides(state: State) -> None:
+    comparison, performer, main = state.of(Comparison), state.performer, state.main
+    if performer is None or main is None:
+        return
+    for side in ("left", "right"):
+        forms.field_label(side.capitalize(), 56)
+        place, clicked = lists.item(f"compare:choose:{side}")
+        lists.highlight(place, theme.HOVER if imgui.is_item_hovered() else theme.FIELD)
+        lists.paint_row(place, clip_choice(state, side).current, theme.TEXT, Icon.DROPDOWN)
+        clip_popup(state, side, opening=clicked)
+    forms.field_label("Sync by", 56)
+    comparison.timing = forms.segments("compare:timing", _TIMINGS, comparison.timing)
+    clip = right_clip(state, comparison.other or performer)
+    if clip is not None and abs(longer := clip.duration - state.playback.duration) > 0.005:
+        if not state.playback.duration:
+            note = "The timeline is the left side's: choose a clip there to play both."
+        elif comparison.timing == "phase":
+            note = f"The right clip's {clip.duration:.2f} s are fitted to the left's {state.playback.duration:.2f} s."
+        elif longer > 0:
+            note = f"The right clip's last {longer:.2f} s lie past the timeline's end."
+        else:
+            note = "The right clip ends first, and holds its last frame."
+        widgets.wrapped(note, theme.DIM)
+    if comparison.other is not None:
+        resized = scale_between(main, comparison.other, comparison.same_size)[1]
+        if forms.checkbox("compare:same_size", "Show both at one size", resized) != resized:
+            comparison.same_size = not resized
+    elif clip is not None and state.playback.clip is not None:
+        if imgui.button("Swap sides"):
+            left = state.playback.clip
+            state.choose_clip(clip.index)
+            clip_choice(state, "right").choose(left)
+        widgets.mark("compare:swap")
+        imgui.same_line()
+    if imgui.button("Another file…"):
+        issue(state, "compare")
+    widgets.mark("compare:file")
 
 
 def _draw_change(state: State, change: Change, name: str) -> None:
@@ -152,6 +194,18 @@ def _flip_previous(state: State) -> None:
         show_tab(state, "compare")
 
 
+def _flip_side_by_side(state: State) -> None:
+    comparison = state.of(Comparison)
+    if comparison.other is None and not comparison.side_by_side:
+        compare_clip(state, None)
+    else:
+        comparison.side_by_side = not comparison.side_by_side
+
+
+def _is_comparing(state: State) -> bool:
+    return state.of(Comparison).other is not None or state.of(Comparison).side_by_side
+
+
 def _stop(state: State) -> None:
     state.put(Comparison())
     state.ghost = None
@@ -163,12 +217,14 @@ def _chosen(state: State, paths: Sequence[Path]) -> None:
 
 # fmt: off
 _COMMANDS = (
+    Command("side_by_side", "Side by side", "Tools/compare", (),
+            _flip_side_by_side, has_model, lambda s: s.of(Comparison).side_by_side),
     Command("compare", "Compare with…", "Tools/compare", (),
             asking(FileDialog("Compare with another version", _chosen)), has_model),
     Command("compare_previous", "Compare with before the reload", "Tools/compare", (),
             _flip_previous, lambda s: s.previous is not None, lambda s: s.of(Comparison).with_previous),
     Command("stop_comparing", "Stop comparing", "Tools/compare", (),
-            _stop, lambda s: s.of(Comparison).other is not None),
+            _stop, _is_comparing),
 )
 # fmt: on
 

@@ -1,0 +1,1 @@
+"""The clip grid: all of a model's clips playing at once."""
