@@ -8,6 +8,7 @@ from pathlib import Path
 from viewer.app.files.adding import Answer, Pending, add_clips, add_document, addition_of, wearer_for, with_parts
 from viewer.app.files.catalogue import Catalogue
 from viewer.app.files.chooser import Chooser
+from viewer.app.files.listing import Listing
 from viewer.app.files.opener import (
     Failure,
     LoadOptions,
@@ -108,8 +109,8 @@ class Files:
     def carry_out(self, request: Request) -> None:
         state = self._state
         match request:
-            case Open(path):
-                self._open([path], LoadOptions())
+            case Open(path, others):
+                self._open([path, *others], LoadOptions())
             case Path() as path:
                 opening = state.of(Opening)
                 self._step_to(path, opening.options.entry if path in opening.paths else None)
@@ -163,13 +164,15 @@ class Files:
     def _take(self, outcome: Outcome) -> None:
         state = self._state
         self._pacer.changed()
-        if self._opening is not None and isinstance(outcome, Document | Catalogue | Playlist):
+        if self._opening is not None and isinstance(outcome, Document | Catalogue | Listing | Playlist):
             state.put(self._opening)
         match outcome:
             case Playlist():
                 state.playlist = outcome
             case Catalogue():
                 self._browse(outcome)
+            case Listing():
+                self._list(outcome)
             case Document():
                 self._show(outcome)
             case Offer(document=document):
@@ -217,11 +220,16 @@ class Files:
         """The old model stays until one is chosen."""
         self._state.catalogue = catalogue
         self._system_fonts.cover("".join([*catalogue.entries, *catalogue.titles.values()]))
-        if self._opening is not None:
-            self._state.remember(catalogue.path)
-            catalogue.focus_wanted = self._state.display.side_columns = True
         if self._state.document is None:
             self._host.name_file(catalogue.path.name)
+
+    def _list(self, listing: Listing) -> None:
+        """The browser takes it from here."""
+        self._state.put(listing)
+        self._state.remember(listing.paths[0])
+        self._system_fonts.cover(listing.name + "".join(job.name for job in listing.jobs))
+        if self._state.document is None:
+            self._host.name_file(listing.name)
 
     # Adding to the scene.
 

@@ -11,6 +11,7 @@ from threading import Event, Thread
 from viewer.animation import ModelInstance
 from viewer.animation.retarget.bone_map import BoneMap
 from viewer.app.files.catalogue import Catalogue
+from viewer.app.files.listing import Listing
 from viewer.app.files.playlist import Playlist
 from viewer.app.shell.errors import describe
 from viewer.app.state.document import Document, EnvironmentMap
@@ -81,7 +82,7 @@ class Offer:
     document: Document | None  # if it is one model with a mesh
 
 
-Outcome = Document | Catalogue | Playlist | EnvironmentMap | Offer | Failure
+Outcome = Document | Catalogue | Listing | Playlist | EnvironmentMap | Offer | Failure
 Wanted = Callable[[RenderModel], Iterable[Clip]]  # the added clips to retarget before a model is shown
 
 
@@ -147,17 +148,26 @@ def _opening(paths: Sequence[Path], first: Source, places: Places) -> Iterator[O
                 yield _among_neighbours(paths[0]) if is_there(paths[0]) and not _is_folder(paths[0]) else Playlist()
             elif isinstance(outcome, Catalogue):
                 yield Playlist()
-        return
-    try:
-        files = [file for path in paths for file in (models_in(path) if _is_folder(path) else [path])]
-    except ModelError as error:
-        yield Failure(str(error))
-        return
-    if files:
-        yield Playlist(tuple(dict.fromkeys(files)))
-        yield from _reading(first if files[0] == first.path else replace(first, path=files[0], entry=None), places)
+                yield _listing_of(outcome)
+    elif any(map(_is_folder, paths)):
+        yield _listing(paths, places, first.encoding)
     else:
-        yield Failure(f"{paths[0]}: no models found in this folder; open one that holds model files")
+        yield Playlist(tuple(dict.fromkeys(paths)))
+        yield from _reading(first, places)
+
+
+def _listing(paths: Sequence[Path], places: Places, encoding: str | None) -> Listing | Failure:
+    from viewer.catalog.listing import list_models
+
+    if jobs := [job for path in paths for job in list_models(path, places.search_paths, encoding)]:
+        return Listing(tuple(paths), tuple(jobs))
+    return Failure(f"{paths[0]}: no models found in this folder or its subfolders; open one that holds model files")
+
+
+def _listing_of(archive: Catalogue) -> Listing:
+    from viewer.batch.jobs import Job
+
+    return Listing((archive.path,), tuple(Job(archive.path, entry, entry) for entry in archive.entries), archive.titles)
 
 
 def _reading(source: Source, places: Places, wanted: Wanted = lambda model: ()) -> Iterator[Outcome | None]:

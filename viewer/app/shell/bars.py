@@ -8,7 +8,7 @@ import numpy as np
 from imgui_bundle import imgui
 
 from viewer.app.shell import menus
-from viewer.app.shell.commands import MENUS, Command, commands_in, show_tab
+from viewer.app.shell.commands import MENUS, Command, all_commands, commands_in, issue, show_tab
 from viewer.app.shell.tool import all_tools
 from viewer.app.state.document import Document
 from viewer.app.state.per_document import per_document
@@ -87,11 +87,18 @@ def _draw_file_name(state: State, document: Document, index: int | None, count: 
     imgui.set_cursor_pos_x(round((width - min(widgets.text_width(document.title), room)) / 2))
     widgets.text(widgets.ellipsised(document.title, room), width=width)
     widgets.tooltip(str(document.path))
+    button = height - 6
+    browse, label = all_commands()["browse"], f"{Icon.GRID}  Browse"
+    end = width - theme.PADDING - widgets.text_width(label) - 16
+    imgui.set_cursor_screen_pos(point(end, 3))
+    if imgui.button(label, point(width - theme.PADDING - end, button)):
+        issue(state, browse.name)
+    widgets.mark("command:browse")
+    widgets.tooltip("To the folder's thumbnails, and back", browse.shortcut)
     if count < 2:
         return
     place = f"{'-' if index is None else format(index + 1, ',')} of {count:,}"
-    button = height - 6
-    right = width - theme.PADDING - button
+    right = end - theme.PADDING - button
     left = right - widgets.text_width(place) - theme.PADDING
     widgets.paint_centred((left, 0, right, height), place, theme.DIM)
     for x, name, icon in ((left - button, "previous_file", Icon.LEFT), (right, "next_file", Icon.RIGHT)):
@@ -106,18 +113,10 @@ def draw_status_bar(state: State) -> None:
     left, top, right, bottom = widgets.rectangles["status"]
     y = (top + bottom - _STATUS_FONT_SIZE) / 2
     with widgets.font(size=_STATUS_FONT_SIZE):
-        _paint_hints(hints, left + theme.PADDING, y)
+        widgets.paint_hints(hints, left + theme.PADDING, y)
         right = _draw_finding_counts(state, right - theme.PADDING, y)
         summary = status_summary(state, document)
         widgets.paint_text(right - widgets.text_width(summary), y, summary, theme.DIM)
-
-
-def _paint_hints(hints: Iterable[tuple[str, str]], x: float, y: float) -> None:
-    for gesture, effect in hints:
-        widgets.paint_text(x, y, gesture, theme.faded(theme.TEXT, 0.85))
-        x += widgets.text_width(gesture) + 5
-        widgets.paint_text(x, y, effect, theme.DIM)
-        x += widgets.text_width(effect) + 18
 
 
 @per_document

@@ -176,15 +176,20 @@ class State:
 
     @property
     def stepped_catalogue(self) -> Catalogue | None:
-        """The catalogue, if previous and next go through it. An archive met among files is stepped past."""
+        """The catalogue, if previous and next go through it. An archive met among files is stepped past.
+
+        Entries that the browser put in the playlist go first, until the catalogue is filtered or chosen from.
+        """
         catalogue = self.catalogue
-        if catalogue is None or catalogue.has_default:
+        if catalogue is None or catalogue.has_default or (self.playlist.entries and not catalogue.query):
             return None
         return catalogue if catalogue.chosen is not None or catalogue.path not in self.playlist.paths else None
 
     def choose_entry(self, index: int) -> None:
         if (catalogue := self.catalogue) is not None:
             catalogue.chosen = index
+            if self.playlist.entries and not catalogue.has_default:
+                self.playlist = Playlist()
             self.window_requests.append(Show(Source(catalogue.path, catalogue.entries[index])))
 
     def search_in(self, paths: Iterable[Path]) -> None:

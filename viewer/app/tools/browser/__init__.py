@@ -1,0 +1,1 @@
+"""The asset browser: a folder or archive as a grid of thumbnails."""
