@@ -8,6 +8,7 @@ import numpy as np
 from viewer.animation import ModelInstance
 from viewer.animation.instance import is_adrift
 from viewer.gpu import Camera, Renderer
+from viewer.gpu.camera import View
 from viewer.gpu.scene_view import SceneView, camera_of, orbit_of, view_of
 from viewer.gpu.shading.environment import Environment
 from viewer.maths import Floats, Pixels
@@ -27,6 +28,7 @@ class OffscreenScene:
         self.springs = [one.springs for one in self.scene.objects if one.springs is not None and description.springs]
         self._held: Floats | None = None  # the box that a steady camera shows
         self._turning = False
+        self.last_view: View | None = None  # of the last picture
         self._camera(1.0, self._view().bounds(), 0.0)  # raises for an unknown bone or camera
 
     def hold(self, times: Sequence[float], *, turning: bool) -> None:
@@ -53,6 +55,7 @@ class OffscreenScene:
         eye = camera.resolve(renderer.size, self.scene.space, bounds).view
         if evaluation.follow_camera(self.scene, self.description, eye):
             view = self._view()
+        self.last_view = camera.resolve(renderer.size, self.scene.space, view.bounds())
         return renderer.render_view(view, camera)
 
     def _view(self) -> SceneView:
