@@ -20,10 +20,31 @@ if TYPE_CHECKING:
 
 Channel = Literal["translation", "rotation", "scale"]
 Numbers = tuple[float, ...]
+Mode = Literal[
+    "lit",
+    "unlit",
+    "clay",
+    "wireframe",  # over the lit model
+    "normals",
+    "uv-checker",
+    "vertex-colors",
+    "weights",  # of `Look.bones`
+    "bone-colors",
+    "influences",  # how many bones move each vertex
+    "cap-distance",  # how far `ModelInstance.influence_cap` moves each vertex
+    "base-color",
+    "alpha",
+    "metallic",
+    "roughness",
+    "normal-map",
+    "occlusion",
+    "emissive",
+]
 
 CAMERA: Final = "camera"  # what an avatar may look at, in place of a point
 TRANSPARENT = "transparent"
 ENVIRONMENT = "environment"  # the background that shows the environment map
+BACKGROUND_NAMES = (TRANSPARENT, "gradient", "black", "grey", "white", ENVIRONMENT)
 MAX_EXPOSURE = 30  # stops
 MAX_ONION = 99
 CHANNEL_SIZES = {"translation": 3, "rotation": 4, "scale": 3}
@@ -109,7 +130,7 @@ class CameraDescription:
 
 @dataclass(frozen=True)
 class LookDescription:
-    mode: str = "lit"  # one of `gpu.look.MODES`
+    mode: str = "lit"  # a `Mode`
     weights: tuple[str, ...] = ()  # the subject's bones, for the mode "weights"
     exposure: float = 0.0
     light_turn: float = 0.0

@@ -1,10 +1,20 @@
 """What a description must keep to beyond the types of its fields, for one that comes from a file."""
 
 from collections.abc import Iterator
+from typing import get_args
 
 from viewer.model.errors import ModelError
 from viewer.resources.text import codec_name
-from viewer.scene.description import CHANNEL_SIZES, MAX_EXPOSURE, MAX_ONION, ObjectDescription, SceneDescription, Source
+from viewer.scene.description import (
+    BACKGROUND_NAMES,
+    CHANNEL_SIZES,
+    MAX_EXPOSURE,
+    MAX_ONION,
+    Mode,
+    ObjectDescription,
+    SceneDescription,
+    Source,
+)
 
 Rule = tuple[bool, str, str]  # whether it holds, the field, and what was expected
 
@@ -29,6 +39,10 @@ def _scene(scene: SceneDescription) -> Iterator[Rule]:
     camera, look, overlays = scene.camera, scene.look, scene.overlays
     yield camera.target is None or len(camera.target) == 3, "camera.target", "3 numbers"
     yield camera.distance is None or camera.distance > 0, "camera.distance", "a number above 0"
+    yield look.mode in get_args(Mode), "look.mode", "one of " + ", ".join(get_args(Mode))
+    is_colour = isinstance(look.background, int) and 0 <= look.background <= 0xFFFFFF
+    backgrounds = f"a colour as a number, or one of {', '.join(BACKGROUND_NAMES)}"
+    yield is_colour or look.background in BACKGROUND_NAMES, "look.background", backgrounds
     yield abs(look.exposure) <= MAX_EXPOSURE, "look.exposure", f"stops from -{MAX_EXPOSURE} to {MAX_EXPOSURE}"
     yield 0 <= overlays.onion <= MAX_ONION, "overlays.onion", f"0 to {MAX_ONION}"
     yield (

@@ -51,13 +51,7 @@ def open_workspace(
 ) -> OpenedWorkspace:
     """As much of a workspace as `realize` can follow. `read` should cache. Raises `ModelError` if no model opens."""
     workspace, report = read_workspace(path), Report()
-    description = workspace.description
-    blocked = blocked_files(description, path, search_paths, allowed)
-    for lost in [file for file, error in blocked.items() if error.remedy == "locate"]:
-        places = (folder / lost.name for folder in (folder_of(path), *search_paths))
-        if found := next(filter(os.path.exists, places), None):
-            description = relocated(description, lost, found)
-            report.add("file-substituted", Path(path).name, f"used {shown(found)} for {lost.name!r}")
+    description = found_again(workspace.description, path, search_paths, allowed, report)
     blocked = blocked_files(description, path, search_paths, allowed)
     description = without_files(description, blocked)
     if not description.objects:
@@ -67,6 +61,18 @@ def open_workspace(
     for finding in report.findings:
         read(description.objects[0].source).report.include(finding)
     return OpenedWorkspace(description, workspace.review, report.findings)
+
+
+def found_again(
+    description: SceneDescription, path: PathName, search_paths: Sequence[Path], allowed: Sequence[Path], report: Report
+) -> SceneDescription:
+    """With each missing file replaced by its namesake beside the workspace or in a search path, as for a texture."""
+    for lost, error in blocked_files(description, path, search_paths, allowed).items():
+        places = (folder / lost.name for folder in (folder_of(path), *search_paths))
+        if error.remedy == "locate" and (found := next(filter(os.path.exists, places), None)):
+            description = relocated(description, lost, found.absolute())
+            report.add("file-substituted", Path(path).name, f"used {shown(found)} for {lost.name!r}")
+    return description
 
 
 def named_files(record: object) -> list[Path]:

@@ -14,7 +14,7 @@ from viewer.cli.output import pictures
 from viewer.cli.output.failures import CommandError
 from viewer.scene.command_line import DEFAULT_SIZE
 from viewer.scene.description import (
-    ENVIRONMENT,
+    BACKGROUND_NAMES,
     MAX_EXPOSURE,
     MAX_ONION,
     TRANSPARENT,
@@ -182,13 +182,11 @@ def _mode(text: str) -> str:
 
 
 def _background(text: str) -> str | int:
-    from viewer.gpu.overlays import BACKGROUNDS
-
     if re.fullmatch("#?[0-9a-fA-F]{6}", text):  # the mark is optional, because a shell takes it for a comment
         return int(text.lstrip("#"), 16)
     if text.startswith("#"):
         raise argparse.ArgumentTypeError(f"expected a colour of six digits such as #3A3F48, not {text!r}")
-    return _one_of("background", text, [TRANSPARENT, *BACKGROUNDS, ENVIRONMENT])
+    return _one_of("background", text, BACKGROUND_NAMES)
 
 
 def _one_of(kind: str, text: str, names: Collection[str]) -> str:

@@ -1,6 +1,6 @@
 """Shader variants: the `#define`s that a part needs of the model shaders. Each combination is its own program."""
 
-from typing import Literal, NamedTuple, get_args
+from typing import NamedTuple, get_args
 
 import numpy as np
 
@@ -9,27 +9,8 @@ from viewer.gpu.shading.toon import OUTLINE_NUMBERS, animates_uvs
 from viewer.model import Material, Part, Texture, VertexBlock, Vertices
 from viewer.model.material_parameters import FEATURES, TEXTURE_SLOTS, active_features
 from viewer.model.materials import Blend, Slot
+from viewer.scene.description import Mode as Mode
 
-Mode = Literal[
-    "lit",
-    "unlit",
-    "clay",
-    "wireframe",  # over the lit model
-    "normals",
-    "uv-checker",
-    "vertex-colors",
-    "weights",  # of `Look.bones`
-    "bone-colors",
-    "influences",  # how many bones move each vertex
-    "cap-distance",  # how far `ModelInstance.influence_cap` moves each vertex
-    "base-color",
-    "alpha",
-    "metallic",
-    "roughness",
-    "normal-map",
-    "occlusion",
-    "emissive",
-]
 MODES: tuple[Mode, ...] = get_args(Mode)
 WEIGHT_MODES: tuple[Mode, ...] = ("weights", "bone-colors", "influences", "cap-distance")
 SLOTS: tuple[Slot, ...] = tuple(TEXTURE_SLOTS)

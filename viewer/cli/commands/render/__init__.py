@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from viewer.cli.batches import writing
-from viewer.cli.options import common, objects, scene
+from viewer.cli.options import common, objects, scene, workspace
 from viewer.cli.output import files, films, findings, pictures, terminal
 from viewer.cli.output.failures import CommandError
 
@@ -64,14 +64,17 @@ def _render(args: argparse.Namespace) -> int:
 
     with files.reading() as inputs:
         read = common.reader(args)
-        offscreen = OffscreenScene(_with_clips(scene.describe(args, objects.part_test(read)), read), read)
+        saved = workspace.saved_scene(args, read)
+        description = scene.describe(args, objects.part_test(read), saved)
+        offscreen = OffscreenScene(description if saved else _with_clips(description, read), read)
+    playhead = description.time if saved else None
     performer = offscreen.scene.performer or offscreen.scene.objects[0]
     model, clip = performer.model, performer.instance.clip
-    reel = _film(model, clip, args.output, args)
+    reel = _film(model, clip, args.output, args, playhead)
     is_series = reel is not None and films.is_series(args.output)
     if not is_series:
         files.check_output(args, inputs)
-    moments = reel or film.held(_moment(model, clip, args), 1, turntable=False)
+    moments = reel or film.held(_moment(model, clip, args, playhead), 1, turntable=False)
     with closing(film.frames(offscreen, moments, args.resolution)) as frames:
         if reel is None:
             pictures.save(next(frames), args.output)
@@ -83,7 +86,9 @@ def _render(args: argparse.Namespace) -> int:
     return 0
 
 
-def _film(model: RenderModel, clip: Clip | None, output: Path, args: argparse.Namespace) -> Film | None:
+def _film(
+    model: RenderModel, clip: Clip | None, output: Path, args: argparse.Namespace, playhead: float | None
+) -> Film | None:
     """None if a picture is wanted. A WebP can be either, and is a film when there is a clip to play."""
     from viewer.filming import film
     from viewer.resources.films import GIF_MAX_FPS
@@ -99,7 +104,7 @@ def _film(model: RenderModel, clip: Clip | None, output: Path, args: argparse.Na
     if plays and clip is not None:
         return film.playing(model, clip, fps, turntable=args.turntable)
     turntable = args.turntable or (unasked and args.through is None)  # nothing else would move
-    return film.held(_moment(model, clip, args), fps, turntable=turntable)
+    return film.held(_moment(model, clip, args, playhead), fps, turntable=turntable)
 
 
 def _fps(text: str) -> float:
@@ -119,11 +124,13 @@ def _with_clips(description: SceneDescription, read: common.Reader) -> SceneDesc
     return description
 
 
-def _moment(model: RenderModel, clip: Clip | None, args: argparse.Namespace) -> float:
+def _moment(model: RenderModel, clip: Clip | None, args: argparse.Namespace, playhead: float | None) -> float:
+    """`playhead` is a workspace's."""
     from viewer.animation import telling_time
 
-    unasked = args.time is None and args.frame is None
-    return telling_time(model, clip) if unasked else _time(model, clip, args.time, args.frame)
+    if args.time is not None or args.frame is not None:
+        return _time(model, clip, args.time, args.frame)
+    return telling_time(model, clip) if playhead is None else playhead
 
 
 def _time(model: RenderModel, clip: Clip | None, time: float | None, frame: float | None) -> float:
