@@ -115,7 +115,7 @@ class ClipsPanel:
             widgets.mark(f"{self._name}s:{status}:{index}", verdict := (place[2] - theme.ROW, *place[1:]))
             if not (hovered and mixable):  # where the button to mix it goes
                 widgets.paint_centred(verdict, *MARKS[status])
-        end = place[2] - theme.ROW * (status is not None or (hovered and mixable and index is not None))
+        end = place[2] - theme.ROW * (bool(statuses) or (hovered and mixable and index is not None))
         if index is None:
             lists.paint_row(place, label, colour, icon=Icon.PERSON)
         else:

@@ -1,7 +1,7 @@
 """File > Share for review: asks where, and has the page drawn by a process of its own."""
 
-from collections.abc import Callable, Sequence
-from functools import cache, partial
+from collections.abc import Sequence
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -12,9 +12,6 @@ from viewer.app.state.requests import FileDialog
 from viewer.app.state.state import State
 from viewer.app.tools.export.tool import is_read
 from viewer.app.viewport import picture
-from viewer.scene.description import SceneDescription
-from viewer.scene.evaluation import read_source
-from viewer.scene.notes import Review
 
 
 def ask(state: State) -> None:
@@ -27,6 +24,8 @@ def ask(state: State) -> None:
 
 
 def start(state: State, paths: Sequence[Path]) -> None:
+    from viewer.filming.sharing import share_for_review
+
     path = paths[0].absolute()
     failed = f"{path.name} was not written"
     if not path.parent.is_dir():
@@ -34,15 +33,6 @@ def start(state: State, paths: Sequence[Path]) -> None:
     elif is_read(state, path):
         state.announce(Banner("error", f"{failed}: an open model is read from that file; choose another name"))
     else:
-        work = partial(_write, picture.describe(state), state.review, path, Places.of(state))
+        work = partial(share_for_review, picture.describe(state), state.review, path, vars(Places.of(state)))
         done = f"Saved {path}. Send it to your reviewer, and drop the notes that they save on this window."
         state.of(Jobs).start(work, label=f"Drawing {path.name}", done=Banner("info", done), failed=failed)
-
-
-def _write(
-    description: SceneDescription, review: Review, path: Path, places: Places, progress: Callable[[float], None]
-) -> None:
-    from viewer.review.player import write_page
-
-    read = cache(partial(read_source, **vars(places)))
-    write_page(description, review, path, read, lambda done, total: progress(done / max(total, 1)))

@@ -13,6 +13,7 @@ from viewer.app.state.state import State
 from viewer.app.tools.review import sharing
 from viewer.app.tools.review.panel import NotesPanel
 from viewer.app.tools.review.state import TAB, Reviewing, add_note, flip_verdict, has_verdict, take_in
+from viewer.app.ui.theme import Icon
 from viewer.scene.notes import SUFFIX
 
 _NO_MODEL = Banner("warning", "Open the model that these notes are about, and they will be taken in.")
@@ -64,6 +65,7 @@ _COMMANDS = (
 
 TOOL = Tool(
     commands=_COMMANDS,
+    toolbar={"add_note": Icon.FLAG},
     tabs={TAB: NotesPanel},
     tasks={"notes": TakingIn},
     file_changed=_file_changed,
