@@ -35,11 +35,14 @@ from viewer.app.state.document import Document, EnvironmentMap
 from viewer.app.state.requests import Addition, FileDialog, Open, Request, Show, WindowRequest
 from viewer.app.state.state import State
 from viewer.app.tools.review.state import Reviewing
+from viewer.app.tools.workspace import keeping
 from viewer.app.ui.system_fonts import SystemFonts, names_in
 from viewer.app.viewport import Viewport
 from viewer.loading import is_native_part
+from viewer.model import ModelError
 from viewer.scene.description import Source
 from viewer.scene.notes import Review, is_notes_file
+from viewer.scene.workspace import is_workspace, read_workspace
 
 
 class Files:
@@ -154,12 +157,41 @@ class Files:
         if notes := [path for path in paths if is_notes_file(path)]:
             self._state.of(Reviewing).arrivals += notes
             paths = [path for path in paths if path not in notes]
+        if workspaces := [path for path in paths if is_workspace(path)]:
+            self._open_workspace(workspaces[0].absolute())
+            return
         if panoramas := [path for path in paths if is_panorama(path)]:
             self._panorama_opener.load_environment(panoramas[-1])
         if models := tuple(anchored(path) for path in paths if path not in panoramas):
             self._opening, self._state.of(Pending).offer = Opening(models, options), None
             first = self._source(models[0], options.entry, options)
             self._opener.open(models, first, Places.of(self._state, self._opening), onto)
+
+    def _open_workspace(self, path: Path) -> None:
+        """`_reader` goes on to read its files."""
+        state = self._state
+        try:
+            workspace = read_workspace(path)
+        except ModelError as error:
+            return self._fail(Failure(str(error)))
+        if not workspace.description.objects:
+            return self._fail(Failure(f"{path.name}: this workspace has no model"))
+        self.cancel()
+        self._leave_scene()
+        self._opening, state.catalogue, state.playlist = None, None, Playlist()
+        state.put(Opening())
+        for tool in all_tools() if state.main is not None else ():
+            tool.file_changed(state)
+        return keeping.show(state, path, workspace)
+
+    def _leave_scene(self) -> None:
+        keeping.autosave(self._state)
+        self._watched = None
+        self._watcher.stop()
+        self._reader.forget()
+        self._adder.cancel()
+        self._clear_banners()
+        self._state.put(Pending())
 
     def _take(self, outcome: Outcome) -> None:
         state = self._state
@@ -195,12 +227,7 @@ class Files:
             return self._fail(failure)
         state, opening, shown = self._state, self._state.of(Opening), self._state.main
         remembered = state.source_for(document.path, document.source.entry)
-        self._watched = None
-        self._watcher.stop()
-        self._reader.forget()
-        self._adder.cancel()
-        self._clear_banners()
-        state.put(Pending())
+        self._leave_scene()
         state.catalogue = catalogue_of(document, state.catalogue)
         if self._opening is not None:  # files that are merely stepped past would flood the recent ones
             state.remember(document.path)
@@ -214,7 +241,7 @@ class Files:
             tool.file_changed(state)
         self._pacer.restart_clock(time.perf_counter())
         self._guard.forget()
-        return self._host.name_file(document.title)
+        return keeping.offer_draft(state)
 
     def _browse(self, catalogue: Catalogue) -> None:
         """The old model stays until one is chosen."""

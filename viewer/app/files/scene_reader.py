@@ -88,7 +88,7 @@ class SceneReader:
 
     def _follow_description(self) -> None:
         state = self._state
-        sources = {one.name: one.source for one in state.description.objects}
+        sources = {one.name: source for one in state.description.objects if (source := state.readable(one.source))}
         for name in [name for name, followed in self._followed.items() if sources.get(name) != followed.source]:
             if name in sources and self._differs_in_bone_map(name, sources[name]):
                 self._remap(name, sources[name])
@@ -193,7 +193,7 @@ def _play_added(state: State, name: str, old: RenderModel, new: RenderModel) -> 
         state.navigate(state.description.changed(name, clip=None))
     if not (added := _added(old, new)):
         return []
-    if state.performing.name == name:
+    if state.performing.name == name and playing not in {labels(new.clips)[clip.index] for clip in added}:
         state.choose_clip(added[0].index)
         state.playback.playing = True
     files = list(dict.fromkeys(clip.lender for clip in added))

@@ -19,6 +19,7 @@ from viewer.app.shell.tool import all_tools
 from viewer.app.state.banner import Banner
 from viewer.app.state.requests import WindowRequest
 from viewer.app.state.state import State
+from viewer.app.tools.workspace import keeping
 from viewer.app.viewport import Viewport
 
 # All in seconds.
@@ -26,7 +27,7 @@ TOOLTIP_DELAY = 0.45
 PROGRESS_INTERVAL = 0.2  # drawing competes with the loading thread for the interpreter
 NOTICE_LIFETIME = 6.0
 DIALOG_POLL = 0.1
-SAVE_INTERVAL = 2.0  # a window that is killed loses no more of its settings than this
+SAVE_INTERVAL = 2.0  # a window that is killed loses no more of its settings and unsaved work than this
 LONGEST_SLEEP = 0.5  # Python sees Ctrl+C in the terminal only when it wakes
 
 
@@ -35,6 +36,7 @@ class Application:
         self.state = state
         self._preferences = preferences
         self._next_save = 0.0
+        self._title: str | None = None
         self.host = host
         self.pacer = Pacer(host.frame_interval)
         self.viewport = Viewport(host.ctx)
@@ -52,7 +54,7 @@ class Application:
             while not self.host.closing:
                 self._turn()
         finally:
-            self._save_preferences()
+            self._save()
             self._files.close()
             self.viewport.close()
         return int(self._files.failed and self.state.document is None)
@@ -62,7 +64,7 @@ class Application:
         now = time.perf_counter()
         if now >= self._next_save:
             self._next_save = now + SAVE_INTERVAL
-            self._save_preferences()
+            self._save()
         if self.host.input.pending:
             self.pacer.changed()
             self.pacer.set_alarm("tooltip", now + TOOLTIP_DELAY)
@@ -96,6 +98,9 @@ class Application:
         state.selection.end_frame()
         if not (imgui.is_any_mouse_down() or imgui.is_any_item_active()):
             state.history.end_step()
+        if (title := keeping.window_title(state)) not in (None, self._title):
+            self._title = title
+            self.host.name_file(title or "")
         self.host.end_frame()
         if self._screenshot_wanted:
             self._save_screenshot()
@@ -141,8 +146,11 @@ class Application:
                 case request:
                     self._files.carry_out(request)
 
-    def _save_preferences(self) -> None:
+    def _save(self) -> None:
         self.host.note_size(self.state.window)
+        keeping.autosave(self.state)
+        if self.state.redraw:
+            self.pacer.changed()
         self._preferences.save()
         if notice := self._preferences.take_notice():
             self.state.announce(Banner("warning", notice, about_model=False))

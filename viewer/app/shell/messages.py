@@ -13,6 +13,7 @@ from viewer.app.state.banner import Banner
 from viewer.app.state.document import Document
 from viewer.app.state.requests import WindowRequest
 from viewer.app.state.state import State
+from viewer.app.tools.workspace import start
 from viewer.app.ui import theme, widgets
 from viewer.app.ui.regions import Region
 from viewer.app.ui.theme import Icon
@@ -84,7 +85,8 @@ def _draw_banner(state: State, name: str, banner: Banner, left: float, right: fl
     text = widgets.one_line(banner.text)
     text = text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "…"
     buttons = right - 2 * _BUTTON - 5
-    locate = _LOCATE if banner.retry or banner.folder else 0
+    command = all_commands()[banner.command] if banner.command else None
+    locate = widgets.text_width(command.label) + 24 if command else _LOCATE if banner.retry or banner.folder else 0
     text_width = buttons - locate - left - _TEXT_LEFT - 6
     margin = (_LINE_HEIGHT - theme.FONT_SIZE) / 2
     top = bottom - imgui.calc_text_size(text, wrap_width=text_width).y - 2 * margin
@@ -96,7 +98,11 @@ def _draw_banner(state: State, name: str, banner: Banner, left: float, right: fl
         imgui.set_cursor_screen_pos((left + _TEXT_LEFT, top + margin))
         widgets.wrapped(text, width=text_width)
         imgui.set_cursor_screen_pos((buttons - locate, top + (_LINE_HEIGHT - theme.ROW) / 2))
-        if banner.folder:
+        if command:
+            if imgui.button(command.label):
+                issue(state, command.name)
+            widgets.mark(f"banner:{command.name}")
+        elif banner.folder:
             widgets.allow_button(state, f"{name}:allow", banner.folder)
         elif banner.retry:
             widgets.locate_button(state, f"{name}:locate")
@@ -174,7 +180,8 @@ def draw_welcome(state: State) -> None:
     if state.loading is not None:
         return
     left, top, right, bottom = widgets.rectangles["welcome"]
-    middle = round((top + bottom) / 2)
+    lists = 0.0 if state.catalogue else min(start.lists_height(state), bottom - top - 200)
+    middle = round(max((top + bottom - lists) / 2 + 30, top + 140))
     with widgets.font(size=56):
         widgets.paint_centred((left, middle - 130, right, middle - 60), Icon.BONE, theme.FAINT)
     invitation = (
@@ -182,6 +189,9 @@ def draw_welcome(state: State) -> None:
     )
     with widgets.font(theme.fonts.bold, 20):
         widgets.paint_centred((left, middle - 50, right, middle - 20), invitation)
+    if state.blocked:
+        lacking = "The workspace is open, but none of its models could be read. See below."
+        widgets.paint_centred((left, middle - 24, right, middle - 4), lacking, theme.SEVERITIES["warning"][1])
     width = 132
     imgui.set_cursor_screen_pos((round((left + right) / 2) - width - 4, middle))
     for command in (all_commands()["open"], all_commands()["open_folder"]):
@@ -191,3 +201,7 @@ def draw_welcome(state: State) -> None:
         widgets.tooltip(command.label, command.shortcut)
         imgui.same_line()
     imgui.new_line()
+    if lists:
+        edge = round((left + right - start.WIDTH) / 2)
+        with Region("start", (edge, middle + 54, edge + start.WIDTH, bottom), padding=(0, 0), scrolls=True):
+            start.draw_lists(state)

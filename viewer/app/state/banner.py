@@ -14,3 +14,4 @@ class Banner:
     about_model: bool = True  # and so outdated by the next one
     retry: Request | None = None  # a load that another search path might mend
     folder: Path | None = None  # one that the model may not read until the user allows it
+    command: str | None = None  # the name of one that deals with it, for a button

@@ -24,10 +24,11 @@ from viewer.scene.description import CameraDescription, ObjectDescription, Scene
 from viewer.scene.evaluation import apply
 from viewer.scene.notes import Review
 from viewer.scene.scene import Scene
+from viewer.scene.workspace_files import readable_source
 
 if TYPE_CHECKING:
     from viewer.animation.blending import Blend
-    from viewer.model import Clip, Finding
+    from viewer.model import Clip, Finding, ModelError
 
 MAX_BANNERS = 3
 MAX_RECENT = 12
@@ -68,6 +69,9 @@ class State:
     review: Review = field(default_factory=Review)  # notes and verdicts; they change by `annotate`
     history: History = field(default_factory=History)
     documents: dict[str, Document] = field(default_factory=dict)  # by object; one may lag behind its description
+    # The files that a workspace names and cannot have. They stay in the description, and are never read.
+    blocked: Mapping[Path, ModelError] = field(default_factory=dict)
+    blocked_findings: list[Finding] = field(default_factory=list)
     scene: Scene = field(default_factory=Scene, compare=False)
     opened: int = 0  # counts the times that another file took the scene's place
     previous: Document | None = None  # the reading of the first object's file that the last reload replaced
@@ -103,6 +107,7 @@ class State:
     working: bool = False  # like `redraw`, for work off the UI thread: asks for a frame in a little while
     _own: dict[type, Any] = field(default_factory=dict, compare=False)
     _visits: dict[tuple[Path, str | None], _Visit] = field(default_factory=dict, compare=False)
+    _is_visit: bool = True  # opening the first object's file again brings this scene back
     _selected_in: tuple[str, Document] | None = None
     _playing: tuple[str, str | None, Clip | None] | None = None  # the performer, and the clip that `playback` is for
 
@@ -154,7 +159,11 @@ class State:
     def unread(self) -> list[ObjectDescription]:
         """The objects whose files have yet to be read as they are described."""
         read = {name: document.source for name, document in self.documents.items()}
-        return [one for one in self.description.objects if read.get(one.name) != one.source]
+        return [one for one in self.description.objects if read.get(one.name) != self.readable(one.source)]
+
+    def readable(self, source: Source) -> Source | None:
+        """Without its blocked parts and clips. None if the model itself is blocked."""
+        return readable_source(source, self.blocked) if self.blocked else source
 
     @property
     def awaited(self) -> Path | None:
@@ -170,7 +179,7 @@ class State:
         """The rig check's, and any that the document's report has gained since. Most severe first."""
         if self.document is None:
             return []
-        reported, checked = self.document.model.report.findings, self.document.checked
+        reported, checked = (*self.blocked_findings, *self.document.model.report.findings), self.document.checked
         found = {finding.code: finding for finding in (*reported, *(checked.result() if checked.done() else ()))}
         return sorted(found.values(), key=lambda finding: SEVERITIES.index(finding.severity))
 
@@ -219,21 +228,33 @@ class State:
         self.description = replace(description.changed(name, source=document.source), subject=None)
         self.history, self.camera = (visit.history, visit.camera) if visit else (History(), CameraDescription())
         self.review = visit.review if visit else Review()
-        self.documents, self.scene, self.opened = {name: document}, Scene(), self.opened + 1
-        self.display.level_by_distance = False
-        self.previous = self._selected_in = self._playing = None
-        self._follow()
+        self._begin_scene({name: document}, as_visit=True)
         if visit and visit.playback.clip == self.playback.clip:
             self.playback.resume(visit.playback)
         self.playback.playing = self.playback.clip is not None and (visit is None or visit.playback.playing)
         self.pose()
+
+    def show_workspace(self, description: SceneDescription, review: Review, *, as_visit: bool) -> None:
+        """Replace the scene by one whose files have yet to be read. It starts paused."""
+        self._note_visit()
+        self.description, self.review, self.history, self.camera = description, review, History(), description.camera
+        self.playback.start(None)
+        self.playback.playing, self.selection = False, Selection()
+        self._begin_scene({}, as_visit=as_visit)
+
+    def _begin_scene(self, documents: dict[str, Document], *, as_visit: bool) -> None:
+        self.documents, self.scene, self.opened = documents, Scene(), self.opened + 1
+        self.blocked, self.blocked_findings, self._is_visit = {}, [], as_visit
+        self.display.level_by_distance = False
+        self.previous = self._selected_in = self._playing = None
+        self._follow()
 
     def put_document(self, name: str, document: Document) -> None:
         """An object's file has been read, or read again. Everything that was done to it stays."""
         self._follow({**self.documents, name: document})
 
     def _note_visit(self) -> None:
-        if (main := self.main) is not None:
+        if (main := self.main) is not None and self._is_visit and not self.blocked:
             visit = _Visit(self.description, self.history, replace(self.playback), self.camera, self.review)
             self._visits[main.path, main.source.entry] = visit
 

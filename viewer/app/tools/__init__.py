@@ -3,6 +3,7 @@
 # A row per folder. Menu rows, tabs, overlays, frame tasks and Escape all go in this order.
 TOOLS: tuple[str, ...] = (
     "files",
+    "workspace",
     "browser",
     "export",
     "entries",

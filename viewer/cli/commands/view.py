@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="MODEL",
         nargs="*",
         type=Path,
-        help="files, folders, archives or a game's names for models; with none, the sample character",
+        help="files, folders, archives or a game's names for models; with none, the sample or unsaved work",
     )
     common.add_loading(parser)
     files.add_overwrite(parser)
@@ -36,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from viewer import app
+    from viewer.app.tools.workspace.drafts import all_drafts
     from viewer.resources.bundled import bundled
 
     paths = args.models or [bundled("assets") / "sample.glb"]
@@ -44,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
     # With nothing that could open, a mistyped name is better answered here than by an empty window.
     if any(_can_find(path, args) for path in paths):
         try:
-            return open_window(paths, args)
+            return open_window([] if not args.models and all_drafts() else paths, args)
         except app.NoDisplayError as error:
             return _describe_all(paths, args, why=f"no window: {error}")
     return _describe_all(paths, args, why="")

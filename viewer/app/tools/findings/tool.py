@@ -8,6 +8,7 @@ from imgui_bundle import imgui
 
 from viewer.analysis.checks import check_as_read
 from viewer.app.files.background import in_background
+from viewer.app.shell.commands import issue
 from viewer.app.shell.tool import Tool
 from viewer.app.state.document import Document
 from viewer.app.state.per_document import per_document
@@ -130,7 +131,11 @@ def _draw_finding(state: State, finding: Finding, unfolded: set[str]) -> None:
     if finding.count > 1:
         _draw_other_places(state, finding, unfolded)
     widgets.wrapped(f"What to do: {finding.window_advice}")
-    if finding.remedy == "locate":
+    if finding.code == "workspace-file-missing":
+        if imgui.button("Locate…"):
+            issue(state, "locate_missing")
+        widgets.mark(f"finding:{finding.code}:locate")
+    elif finding.remedy == "locate":
         widgets.locate_button(state, f"finding:{finding.code}:locate")
     for number, folder in enumerate(finding.folders):
         widgets.allow_button(state, f"finding:{finding.code}:allow:{number}", folder)

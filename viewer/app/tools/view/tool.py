@@ -16,6 +16,8 @@ from viewer.gpu.scene_view import ground_of
 from viewer.model.name_matching import labels
 from viewer.scene.description import SceneDescription
 
+_LASTING_MODES = ("lit", "unlit", "clay")  # the others are for debugging, and would puzzle on the next start
+
 
 def _has_hidden_meshes(state: State) -> bool:
     return state.document is not None and bool(state.document.hidden_meshes)
@@ -117,7 +119,7 @@ TOOL = Tool(
         Setting("display.scene_lights", "display", "scene_lights"),
         Setting("display.self_shadows", "display", "self_shadows"),
         Setting("display.ambient_occlusion", "display", "ambient_occlusion"),
-        Setting("display.mode", "display", "mode", one_of(MODES)),
+        Setting("display.mode", "display", "mode", one_of(_LASTING_MODES)),
         Setting("display.background", "display", "background", one_of(BACKGROUND_NAMES)),
         Setting("display.exposure", "display", "exposure", between(*EXPOSURE_RANGE)),
         Setting("display.light_turn", "display", "light_turn", between(*LIGHT_TURN_RANGE)),

@@ -1,0 +1,1 @@
+"""Keeping work: saving and opening workspaces, autosave, and the start screen."""
