@@ -140,7 +140,11 @@ def model_stages() -> list[Variant]:
     """Every text of the model's two stages."""
     passed = _distinct("model.vert", (one | {"WEIGHT_VIEW": shown} for one in _streams() for shown in _EITHER))
     halves = {"model.vert": (_deformations(), passed), "model.frag": (_surfaces(), _streams())}
-    return [Variant(name, own | shared) for name, lists in halves.items() for own, shared in itertools.product(*lists)]
+    plain = [Variant(name, own | shared) for name, lists in halves.items() for own, shared in itertools.product(*lists)]
+    outlines = _distinct("model.vert", (toon for toon in _toons() if toon["OUTLINE"]))
+    return plain + [
+        Variant("model.vert", outline | deformation) for outline in outlines for deformation in _deformations()
+    ]
 
 
 def model_programs() -> list[Variant]:
