@@ -51,11 +51,11 @@ class Navigator:
         if not glide:
             self.advance(GLIDE_SECONDS)
 
-    def refit(self) -> None:
+    def refit(self, others: Sequence[Floats] = ()) -> None:
         """Frame the clip for a view of another shape, from the present angle. A file's camera is left alone."""
         if self.through is None:
             heading = self._heading
-            self.reset()
+            self.reset(others=others)
             self.look_from(heading.yaw, heading.pitch)
 
     def take_over(self, other: "Navigator") -> None:

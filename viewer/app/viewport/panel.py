@@ -52,7 +52,6 @@ class Viewport:
         self.canvas = Canvas(RenderDevice(ctx, interactive=True))
         self.panes = Panes(self.canvas.device)
         self.side_by_side, self.clip_grid = SideBySide(self.panes), ClipGrid(self.panes)
-        self._split = False  # whether the view was last framed for half the width
         self.navigator: Navigator | None = None
         self.places: Floats = np.zeros((0, 2))  # of the subject's nodes in the window; NaN behind the eye
         self._framed: tuple[int, Document] | None = None  # which opening, and its first object
@@ -87,12 +86,10 @@ class Viewport:
         area = sides[0] if sides else whole
         state.viewport_size = pixel_size(area, scale)
         navigator = self._navigator_for(state, main, (area[2] - area[0]) / (area[3] - area[1]))
-        if self._split != bool(sides):
-            self._split, self.side_by_side.shown = bool(sides), None
-            navigator.refit()
-            state.display.follow = navigator.following
         if sides:
             self.side_by_side.steer(state, navigator, sides[1])
+        else:
+            self.side_by_side.close(state, navigator)
         self._multiply(state, main, navigator)
         self._steer(state, main, navigator, area)
         self._choose_detail(state, main, navigator)

@@ -19,7 +19,7 @@ from viewer.scene.description import OverlayDescription, SceneDescription
 
 _HEADER = 36.0
 _GAP = 4.0
-_SMALLEST_TILE = (170.0, 200.0)
+_SMALLEST_TILE = (180.0, 200.0)
 _MOST_TILES = 20
 _PAINTING_SECONDS = 0.04  # of one frame; the tiles that it does not reach go first in the next
 
@@ -141,7 +141,8 @@ def _draw_tile(state: State, clip: Clip, place: Rectangle, obstacle: str | None)
     imgui.set_cursor_screen_pos((left, top))
     _, clicked = lists.item(f"grid:clip:{clip.index}", bottom - top, right - left)
     current, name = clip.index == state.playback.clip, wording.name_or_number(clip.name, "clip", clip.index)
-    length = "" if obstacle else f"{clip.duration:.1f} s" if clip.duration else "pose"
+    crowded = widgets.text_width(name) > right - left - 60  # names often differ only at their ends
+    length = "" if obstacle or crowded else f"{clip.duration:.1f} s" if clip.duration else "pose"
     cut = lists.paint_row(
         (left, bottom - theme.ROW, right, bottom), name, theme.ACCENT if current else theme.TEXT, length
     )

@@ -84,26 +84,48 @@ def _travels(figure: FramingBounds) -> bool:
     return bool(np.ptp(path[:, ::2], axis=0).max() > figure.size / 2)
 
 
-def _anchor(figure: FramingBounds, *, followed: bool) -> Floats:
-    """The point of the ground that stands for a figure, in upright space."""
-    ground = np.array(ground_of(figure.instance.model).centre, float)
-    if followed:
-        ground[::2] = figure.centre()[::2]
-    return ground
+def _anchors(left: Navigator, right: FramingBounds, scale: float) -> tuple[Floats, Floats]:
+    """The points of the two grounds that the sides show at one place, each in its own upright space."""
+    ours, theirs = (np.array(ground_of(one.instance.model).centre, float) for one in (left.figure, right))
+    if np.linalg.norm((theirs - ours * scale)[::2]) < right.size / 2:  # two versions line up by their origins
+        theirs[::2] = ours[::2] * scale
+    if left.following:
+        ours[::2] = left.figure.centre()[::2]
+    if left.following or (_travels(right) and not _travels(left.figure)):
+        theirs[::2] = right.centre()[::2]
+    return ours, theirs
 
 
 def orbit_in_step(left: Navigator, right: FramingBounds, scale: float) -> Orbit:
     """The left's view, in the right's unit. A figure that walks away from one that stays is followed."""
-    followed = left.following or (_travels(right) and not _travels(left.figure))
-    offset = np.array(left.orbit.target) - _anchor(left.figure, followed=left.following)
-    target = _anchor(right, followed=followed) + offset * scale
+    ours, theirs = _anchors(left, right, scale)
+    target = theirs + (np.array(left.orbit.target) - ours) * scale
     return replace(left.orbit, target=tuple(target.tolist()), distance=left.orbit.distance * scale)
+
+
+def _reach(left: Navigator, right: FramingBounds, scale: float) -> list[Floats]:
+    """The room that the right's clip takes, less its travel, in the left's space."""
+    ours, theirs = _anchors(left, right, scale)
+    travel, now = np.array([1.0, 0.0, 1.0]) * _travels(right), right.centre()
+    poses = right.measure(right.instance.clip).extremes
+    return [ours + (points - (centre - now) * travel - theirs) / scale for points, centre in poses]
+
+
+def _refit(state: State, navigator: Navigator, others: list[Floats]) -> None:
+    navigator.refit(others)
+    state.display.follow, state.redraw = navigator.following, True
 
 
 class SideBySide:
     def __init__(self, panes: Panes) -> None:
         self.shown: PaneScene | None = None
+        self._framed: object = None  # the right side's file and size, when the camera last took in both
         self._panes, self._pointer = panes, Pointer()
+
+    def close(self, state: State, navigator: Navigator) -> None:
+        if self.shown is not None:
+            self.shown = self._framed = None
+            _refit(state, navigator, [])
 
     def steer(self, state: State, navigator: Navigator, area: Rectangle) -> None:
         """A drag on the right moves the one camera too."""
@@ -124,6 +146,9 @@ class SideBySide:
             seconds = time_in_step(playback.time, playback.duration, clip, comparison.timing)
             self.shown.seek(seconds, springs=state.display.sway)
             units, resized = scale_between(main, right, comparison.same_size)
+            if self._framed != (right.path, resized):
+                self._framed = right.path, resized
+                _refit(state, navigator, _reach(navigator, self.shown.figure, units))
             orbit = orbit_in_step(navigator, self.shown.figure, units)
             picture = self.shown.picture(state, describe(state), orbit, pixel_size(area, scale), scale)
             self._panes.paint(state, "right", *picture)
