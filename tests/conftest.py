@@ -19,9 +19,10 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session", autouse=True)
 def private_settings(tmp_path_factory):
-    """No test, nor any process it starts, sees the user's own settings or games."""
+    """No test, nor any process it starts, sees the user's own settings, cache or games."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("RIGSCOPE_CONFIG_DIR", str(tmp_path_factory.mktemp("config")))
+        patch.setenv("RIGSCOPE_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         for variable in ("NWN_ROOT", "NWN_HOME"):
             patch.setenv(variable, str(tmp_path_factory.mktemp("no-game")))
         yield

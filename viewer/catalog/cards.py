@@ -1,9 +1,11 @@
 """What the catalog knows of one model."""
 
 from dataclasses import dataclass
-from typing import Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
 
-from viewer.maths import Pixels
+if TYPE_CHECKING:  # the worker lowers its priority before numpy starts its threads
+    from viewer.maths import Pixels
 
 PICTURE_SIZE = 192  # pixels square
 Kind = Literal["card", "strip"]
@@ -32,5 +34,30 @@ class Card:
 class Strip:
     """Frames of a model's default clip, evenly spread over `seconds`. Empty if nothing moves."""
 
-    frames: tuple[Pixels, ...] = ()
+    frames: "tuple[Pixels, ...]" = ()
     seconds: float = 0.0
+
+
+@dataclass(frozen=True)
+class Order:
+    """What to make, and the arguments of `load`."""
+
+    kind: Kind
+    path: Path
+    entry: str | None = None
+    search_paths: tuple[Path, ...] = ()
+    encoding: str | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    card: Card
+    png: bytes = b""  # the thumbnail, or a strip's frames one below the other
+    seconds: float = 0.0  # of a strip
+
+    def frames(self) -> "tuple[Pixels, ...]":
+        if not self.png:
+            return ()
+        from viewer.resources.images import decode_image
+
+        return tuple(decode_image(self.png).reshape(-1, PICTURE_SIZE, PICTURE_SIZE, 4))

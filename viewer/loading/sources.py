@@ -1,18 +1,22 @@
 """Resolving what the user named to a file: a path, a model in an archive, or a name in its game."""
 
 import stat
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from viewer.loading.browsing import models_in
 from viewer.loading.registry import EXTENSIONS, FORMATS, name_lookups
 from viewer.model import ModelError, Report
 from viewer.model.errors import unknown_name
 from viewer.resources.archives import packs
+from viewer.resources.archives.archive import Archive
 from viewer.resources.archives.kinds import Container, container_at, search_places
 from viewer.resources.archives.neverwinter import BLUEPRINTS, blueprint_kind
+from viewer.resources.listings import Listing
 from viewer.resources.locations import Folder, Location, Resource, file_at, fold, unreadable
 from viewer.resources.naming import shown
 from viewer.resources.resolver import Resolver
@@ -73,7 +77,7 @@ def contained_models(path: Path, search_paths: Sequence[Path], lister: Lister | 
     if container is None:
         return None
     places = container.places(path, None, search_paths)
-    return list(_contents(places, places + search_places(search_paths, Report()), lister))
+    return list(_contents(places, places + search_places(search_paths, Report()), lister).entries)
 
 
 def contained_blueprints(path: Path, search_paths: Sequence[Path]) -> dict[str, Resource | None]:
@@ -82,7 +86,7 @@ def contained_blueprints(path: Path, search_paths: Sequence[Path]) -> dict[str, 
     places = container.places(path, Report(), search_paths) if container else []
     return {
         name: next(filter(None, (place.any_case(name.split("/")) for place in places)), None)
-        for name in filter(blueprint_kind, _models(places).values())
+        for name in filter(blueprint_kind, _models(name for place in places for name in place.names()).values())
     }
 
 
@@ -95,9 +99,9 @@ def locate(
         strict = container.places(path, None, search_paths)
         places = container.places(path, report, search_paths) + searched
         contents = _contents(strict, places, lister)
-        name = _pick(list(contents), entry)
-        member, inner = contents[name]
-        return replace(_member(member, strict, places), entries=tuple(contents), entry=name, inner=inner)
+        name = entry if isinstance(entry, str) and entry in contents.members else _pick(contents.entries, entry)
+        member, inner = contents.members[name]
+        return replace(_member(member, strict, places), entries=contents.entries, entry=name, inner=inner)
     if resource := file_at(path):
         return _loose(resource, path, searched)
     if is_bare_name(path) and (source := _by_name(path, searched, report)):
@@ -124,24 +128,45 @@ def _container(path: Path) -> Container | None:
     return None if container and not container.extensions and models_in(path) else container
 
 
-def _models(places: Iterable[Location]) -> dict[str, str]:
+def _models(names: Iterable[str]) -> dict[str, str]:
     """The file name of each model, under its name as an entry, in order. Blueprints come last, by kind."""
-    names = (fold(name) for place in places for name in place.names())
-    files = sorted({name for name in names if name.endswith(EXTENSIONS)})
+    files = sorted({name for name in map(fold, names) if name.endswith(EXTENSIONS)})
     files.sort(key=lambda name: _KINDS.index(blueprint_kind(name)))
     return {name.rpartition(".")[0] if name.endswith(_MODELS) else name: name for name in files}
 
 
-def _contents(own: list[Location], places: list[Location], lister: Lister | None) -> dict[str, tuple[str, str | None]]:
-    """The member of each entry, and what it picks in that member. Actors and entities come before files."""
-    files = {name: (member, None) for name, member in _models(own).items()}
+class _Contents(NamedTuple):
+    members: Mapping[str, tuple[str, str | None]]  # of each entry, with what it picks in that member
+    entries: tuple[str, ...]
+    declaring: tuple[str, ...] = ()  # the members whose actors or entities are entries too
+
+
+def _files(names: Iterable[str]) -> _Contents:
+    files = {name: (member, None) for name, member in _models(names).items()}
+    return _Contents(files, tuple(files), tuple(filter(packs.declares_models, files)))
+
+
+@lru_cache(maxsize=8)
+def _archived_files(*listings: Listing) -> _Contents:
+    """Kept, because a batch opens each model of an archive in turn."""
+    return _files(name for listing in listings for name in listing.names)
+
+
+def _contents(own: list[Location], places: list[Location], lister: Lister | None) -> _Contents:
+    """Actors and entities come before files."""
+    listings = [place.listing for place in own if isinstance(place, Archive)]
+    only_archives = len(listings) == len(own)
+    files = _archived_files(*listings) if only_archives else _files(name for one in own for name in one.names())
     declared: dict[str, tuple[str, str | None]] = {}
-    for member in filter(packs.declares_models, files):
+    for member in files.declaring:
         # A member that cannot be listed stays an entry, and gives its error when it is opened.
         with suppress(ModelError):
             for inner in lister(_member(member, own, places)) if lister else ():
                 declared.setdefault(inner, (member, inner))
-    return {**declared, **files}
+    if not declared:
+        return files
+    members = {**declared, **files.members}
+    return _Contents(members, tuple(members))
 
 
 def _member(member: str, own: list[Location], places: list[Location]) -> Source:
@@ -151,7 +176,7 @@ def _member(member: str, own: list[Location], places: list[Location]) -> Source:
     raise ModelError(f"{member} is not a file; pick another entry")
 
 
-def _pick(entries: list[str], entry: str | int | None) -> str:
+def _pick(entries: Sequence[str], entry: str | int | None) -> str:
     if not entries:
         raise ModelError("holds no models; to take textures from it, name it with --search")
     if entry is None:

@@ -1,36 +1,52 @@
 """File dependencies of a load, found or missing, so that a change to any can be noticed."""
 
-import os
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
+
+from viewer.resources.listings import Listing, listing_of
 
 Stamp = tuple[int, int, int] | None  # None where there is nothing
 Sighting = tuple[list[Stamp], list[frozenset[str]]]
 
 
+class Wanted(NamedTuple):
+    """One whole name, or else the visible names with a start and an end. Letter case does not count."""
+
+    name: str = ""
+    start: str = ""
+    end: str = ""
+
+    def among(self, listing: Listing) -> list[str]:
+        if self.name:
+            return list(filter(None, [listing.spelled(self.name)]))
+        return [name for name in listing.matching(self.start, self.end) if not name.startswith(".")]
+
+
+def found_among(listing: Listing, wanted: Iterable[Wanted]) -> frozenset[str]:
+    return frozenset(name for one in wanted for name in one.among(listing))
+
+
 @dataclass
-class _Search:
+class Search:
     """A folder in which only some names matter: a screenshot saved beside a model is no reason to read it again."""
 
-    then: frozenset[str]
-    now: frozenset[str]
-    tests: list[Callable[[str], bool]] = field(default_factory=list)
-    stamp: Stamp = None
+    then: Listing
+    wanted: set[Wanted] = field(default_factory=set)
 
     def news(self, folder: Path) -> frozenset[str]:
-        if (stamp := _stamp(folder, stat.S_ISDIR)) != self.stamp:
-            self.stamp, self.now = stamp, _names(folder)
-        return frozenset(name for name in self.now - self.then if any(test(name) for test in self.tests))
+        now = listing_of(folder)
+        return frozenset() if now is self.then else found_among(now, list(self.wanted)) - self.then.names
 
 
 class FileDependencies:
     def __init__(self) -> None:
         self._files: dict[Path, Stamp] = {}
-        self._searches: dict[Path, _Search] = {}
+        self._searches: dict[Path, Search] = {}
 
     @contextmanager
     def recording(self) -> Iterator[None]:
@@ -45,6 +61,13 @@ class FileDependencies:
         """Those that were there."""
         return [path for path, stamp in self._files.items() if stamp]
 
+    def stamps(self) -> dict[Path, Stamp]:
+        """Every file that was asked for, as it was before it was read."""
+        return dict(self._files)
+
+    def searches(self) -> dict[Path, Search]:
+        return dict(self._searches)
+
     def includes(self, path: Path) -> bool:
         """Whether `path` is one of its files, by any name or link."""
         for file in list(self._files):
@@ -58,7 +81,7 @@ class FileDependencies:
         return list(self._files.values()), [frozenset()] * len(self._searches)
 
     def now(self) -> Sighting:
-        return list(map(_stamp, self._files)), [search.news(folder) for folder, search in self._searches.items()]
+        return list(map(stamp_of, self._files)), [search.news(folder) for folder, search in self._searches.items()]
 
 
 _current: ContextVar[FileDependencies | None] = ContextVar("dependencies", default=None)
@@ -84,28 +107,18 @@ def note_read(path: Path | None) -> None:
 def note_file(path: Path) -> None:
     """Call before reading a file, or asking whether it is there."""
     if (dependencies := _current.get()) and (path := path.absolute()) not in dependencies._files:
-        dependencies._files[path] = _stamp(path)
+        dependencies._files[path] = stamp_of(path)
 
 
-def note_search(folder: Path, wanted: Callable[[str], bool]) -> None:
-    """A new name in this folder matters if `wanted` accepts it."""
+def note_search(folder: Path, listing: Listing, wanted: Wanted) -> None:
+    """A name that is not in this `listing` of the folder matters if it is `wanted`."""
     if dependencies := _current.get():
-        if (folder := folder.absolute()) not in dependencies._searches:
-            names = _names(folder)
-            dependencies._searches[folder] = _Search(names, names)
-        dependencies._searches[folder].tests.append(wanted)
+        dependencies._searches.setdefault(folder.absolute(), Search(listing)).wanted.add(wanted)
 
 
-def _stamp(path: Path, is_of_kind: Callable[[int], bool] = stat.S_ISREG) -> Stamp:
+def stamp_of(path: Path) -> Stamp:
     try:
         status = path.stat()
     except (OSError, ValueError):
         return None
-    return (status.st_mtime_ns, status.st_size, status.st_ino) if is_of_kind(status.st_mode) else None
-
-
-def _names(folder: Path) -> frozenset[str]:
-    try:
-        return frozenset(os.listdir(folder))  # noqa: PTH208 (a game's folder may hold 100,000 names)
-    except (OSError, ValueError):
-        return frozenset()
+    return (status.st_mtime_ns, status.st_size, status.st_ino) if stat.S_ISREG(status.st_mode) else None

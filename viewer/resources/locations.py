@@ -1,15 +1,16 @@
 """Places that hold files, and the files in them."""
 
 import os
-import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
 from viewer.model import ModelError, limits
-from viewer.resources.dependencies import note_file, note_read, note_search
+from viewer.resources.dependencies import Wanted, note_file, note_read, note_search
+from viewer.resources.listings import Listing, listing_of
+from viewer.resources.listings import fold as fold
 from viewer.resources.naming import shown
 
 _LFS_POINTER = b"version https://git-lfs"
@@ -79,11 +80,11 @@ class Location(Protocol):
     def holds(self, resource: Resource) -> bool:
         """Whether a file lies inside this place."""
 
-    def names(self) -> Iterable[str]:
-        """What it holds: the top of a folder, or every path in an archive."""
+    def names(self, start: str = "", end: str = "") -> Iterable[str]:
+        """What it holds with this start and end, in any letter case: at a folder's top, or anywhere in an archive."""
 
-    def below(self, folder: str) -> Iterable[str]:
-        """The path of every file at any depth under a folder at its top, which is named in any letter case."""
+    def below(self, folder: str, end: str) -> Iterable[str]:
+        """The paths with this end at any depth under a folder at its top. Letter case does not count."""
 
 
 def folders_above(path: Path) -> list[Path]:
@@ -93,22 +94,13 @@ def folders_above(path: Path) -> list[Path]:
     return [folder for folder in parents if not home.is_relative_to(folder)]
 
 
-def fold(name: str) -> str:
-    """A name without its letter case, and with accents composed: macOS stores them apart."""
-    return unicodedata.normalize("NFC", name).casefold()
-
-
-def _is_spelling(name: str, other: str) -> bool:
-    return fold(name) == fold(other)
-
-
 class Folder:
-    """A folder on disk. Each directory is listed at most once, and only when an exact path fails."""
+    """A folder on disk. Each directory is looked at once at most, and only when an exact path fails."""
 
     def __init__(self, path: Path) -> None:
         self._path = path.absolute()
         self.where, self.location = shown(path), str(self._path)
-        self._listings: dict[Path, dict[str, str]] = {}
+        self._listings: dict[Path, Listing] = {}
         self._children: dict[tuple[Path, str], Path] = {}  # a search walks the same folders hundreds of times
 
     def exact(self, parts: Sequence[str]) -> Resource | None:
@@ -118,23 +110,24 @@ class Folder:
         path = self.spelled(parts)
         return self._file(path) if path else None
 
-    def names(self) -> Iterable[str]:
-        return (name for name in self._listing(self._path).values() if not name.startswith("."))
+    def names(self, start: str = "", end: str = "") -> Iterable[str]:
+        return self._matching(self._path, Wanted(start=start, end=end))
 
-    def below(self, folder: str) -> Iterable[str]:
+    def below(self, folder: str, end: str) -> Iterable[str]:
         top = self.spelled([folder])
-        for directory, _, names in os.walk(top) if top else ():
+        for directory, _, _ in os.walk(top) if top else ():
             inside = Path(directory).relative_to(self._path)
-            yield from ((inside / name).as_posix() for name in names if not name.startswith("."))
+            yield from ((inside / name).as_posix() for name in self._matching(Path(directory), Wanted(end=end)))
 
     def spelled(self, parts: Sequence[str]) -> Path | None:
         """The true path of a file or folder that is named in any letter case."""
         path = self._path
         for part in parts:
             listing = self._listing(path)
-            spelled = part if part == ".." else listing.get(part) or listing.get(fold(part))
+            spelled = part if part == ".." else listing.spelled(part)
             if spelled is None:
-                note_search(path, partial(_is_spelling, part))
+                if part:
+                    note_search(path, listing, Wanted(part))
                 return None
             path = self._child(path, spelled)
         return path
@@ -158,12 +151,13 @@ class Folder:
             return None
         return file_at(path, str(self.where / path.relative_to(self._path)))
 
-    def _listing(self, directory: Path) -> dict[str, str]:
-        """The true spelling of each name, under its folded form and under itself."""
+    def _matching(self, directory: Path, wanted: Wanted) -> list[str]:
+        listing = self._listing(directory)
+        if any(wanted):
+            note_search(directory, listing, wanted)
+        return wanted.among(listing)
+
+    def _listing(self, directory: Path) -> Listing:
         if directory not in self._listings:
-            try:
-                names = sorted(child.name for child in directory.iterdir())
-            except OSError:
-                names = []
-            self._listings[directory] = {fold(name): name for name in names} | {name: name for name in names}
+            self._listings[directory] = listing_of(directory)
         return self._listings[directory]

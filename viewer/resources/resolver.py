@@ -130,8 +130,8 @@ class Resolver:
         """The files with an extension at any depth under a folder. Of two with one path, the first place's counts."""
         found: dict[str, Resource | None] = {}
         for place in self._places:
-            for path in sorted(place.below(folder), key=fold):
-                if fold(path).endswith(_dotted(extension)) and fold(path) not in found:
+            for path in sorted(place.below(folder, _dotted(extension)), key=fold):
+                if fold(path) not in found:
                     found[fold(path)] = self.first_allowed([place.exact(path.split("/"))])
         return list(filter(None, found.values()))
 
@@ -147,9 +147,8 @@ class Resolver:
 
     def names(self, prefix: str, extension: str) -> list[str]:
         """The stems, in lower case and in order, of the files in any place that start with `prefix`."""
-        start, end = fold(prefix), _dotted(extension)
-        names = (fold(name) for place in self._places for name in place.names())
-        return sorted({name.removesuffix(end) for name in names if name.startswith(start) and name.endswith(end)})
+        end = _dotted(extension)
+        return sorted({fold(name).removesuffix(end) for place in self._places for name in place.names(prefix, end)})
 
     def read(self, name: str, asked_by: str, *, literal: str = "") -> bytes:
         """A file the model cannot do without, such as a buffer or an include. Raises `ModelError`.

@@ -1,7 +1,7 @@
 """Finding the skins of an MD2 or DMD file. The paths that it lists are often stale."""
 
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import partial
 from pathlib import PureWindowsPath
 
 from viewer.model import Image
@@ -47,18 +47,16 @@ class Skins:
         stem = PureWindowsPath(model_name).stem
         if image := self.find(stem + _EXTENSIONS[0], folder):
             return image
-        longer = self._by_start.get(fold(stem))
+        longer = self._starting_with(fold(stem))
         return self.find(longer or "skin.png", folder)
 
-    @cached_property
-    def _by_start(self) -> dict[str, str]:
-        """The first picture under each start of its name that no letter follows."""
-        pictures: dict[str, str] = {}
+    def _starting_with(self, start: str) -> str | None:
+        """The first picture whose name goes on from `start` with anything but a letter."""
         for extension in _EXTENSIONS:
-            for stem in self._resolver.names("", extension):
-                for end in (end for end, character in enumerate(stem) if not character.isalpha()):
-                    pictures.setdefault(stem[:end], stem + extension)
-        return pictures
+            for stem in self._resolver.names(start, extension):
+                if stem != start and not stem[len(start)].isalpha():
+                    return stem + extension
+        return None
 
     def _missing(self, name: str, asked_by: str) -> Image:
         self._resolver.miss("texture-missing", name, asked_by)

@@ -4,13 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 from viewer.formats.contract import Request
 from viewer.model import ModelError
 from viewer.resources.archives.packs import game_places
-from viewer.resources.dependencies import note_search
-from viewer.resources.locations import Folder, Location, Resource, fold
+from viewer.resources.locations import Location, Resource, fold
 from viewer.resources.text import decode_text
 
 # Each type's folder and extension, and the type of a block there that has no type word.
@@ -121,9 +119,7 @@ class Declarations:
         """The files at the top of places: a model is often shared as one flat folder."""
         found = []
         for place in places:
-            if isinstance(place, Folder):
-                note_search(Path(place.location), lambda name: name.lower().endswith(extension))
-            names = {name for name in place.names() if name.lower().endswith(extension) and "/" not in name}
+            names = [name for name in place.names(end=extension) if "/" not in name]
             found += [self._request.resolver.first_allowed([place.exact([name])]) for name in sorted(names, key=fold)]
         return list(filter(None, found))
 

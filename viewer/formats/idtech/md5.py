@@ -151,8 +151,8 @@ def _siblings(request: Request, extension: str) -> list[Resource]:
     places = [Folder(own.path.parent)] if own.path else [place for place in request.resolver.places if place.holds(own)]
     found = []
     for place in places[:1]:
-        for name in set(place.names()):
-            resource = place.exact(name.split("/")) if fold(name).endswith(extension) else None
+        for name in place.names(end=extension):
+            resource = place.exact(name.split("/"))
             if resource and (own.path or PurePath(resource.location).parent == PurePath(own.location).parent):
                 found.append(resource)
     return [resource for resource in found if request.resolver.first_allowed([resource], own.name)]

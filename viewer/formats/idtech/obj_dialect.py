@@ -1,11 +1,10 @@
 """Detecting The Dark Mod's OBJ files. Every OBJ file is asked, so the game's loader is imported only on a sign."""
 
-import os
 import re
-from contextlib import suppress
 from pathlib import Path
 
 from viewer.formats.contract import Loader, Request
+from viewer.resources.locations import Folder
 
 
 def loader_for(request: Request) -> Loader | None:
@@ -24,11 +23,8 @@ def _may_be_a_games(request: Request) -> bool:
     if re.compile(rb"[^\r\n/\\]*[/\\]").match(data, first):
         return True
     roots = [above.parent for above in location.parents if above.name.lower() == "models"]
+    places = request.resolver.places
     if request.resource.path is None:
-        return bool(roots) or any(name.endswith(".mtr") for place in request.resolver.places for name in place.names())
-    for folder in (*map(str, roots), *(place.location for place in request.resolver.places)):
-        with suppress(OSError):
-            names = "/".join(["", *os.listdir(folder), ""]).lower()  # noqa: PTH208 (it may hold 100,000 names)
-            if any(sign in names for sign in (".mtr/", ".pk4/", "/materials/")):
-                return True
-    return False
+        return bool(roots) or any(any(place.names(end=".mtr")) for place in places)
+    folders = [*map(Folder, roots), *(place for place in places if isinstance(place, Folder))]
+    return any(one.names(end=".mtr") or one.names(end=".pk4") or one.spelled(["materials"]) for one in folders)

@@ -36,11 +36,11 @@ class Package:
     def holds(self, resource: Resource) -> bool:
         return resource.path is None and resource.location.startswith(f"{self.location}/")
 
-    def names(self) -> Iterable[str]:
-        return self._members.keys()
+    def names(self, start: str = "", end: str = "") -> Iterable[str]:
+        return (name for name in self._members if name.startswith(fold(start)) and name.endswith(fold(end)))
 
-    def below(self, folder: str) -> Iterable[str]:
-        return (name for name in self._members if name.startswith(f"{fold(folder)}/"))
+    def below(self, folder: str, end: str) -> Iterable[str]:
+        return self.names(f"{folder}/", end)
 
     def _resource(self, name: str) -> Resource:
         info = self._members[name]

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 from viewer.model import ModelError, Report, limits
 from viewer.resources.dependencies import note_file
+from viewer.resources.listings import Listing
 from viewer.resources.locations import Location, Resource, fold, unreadable
 from viewer.resources.naming import shown
 from viewer.resources.text import chosen_encoding, text_encoding
@@ -18,6 +19,7 @@ from viewer.resources.text import chosen_encoding, text_encoding
 # Given the archive's path, an index says how to fetch each member, under its folded path with forward slashes.
 Member: TypeAlias = Callable[[], tuple[int, Callable[[], bytes]]]  # gives the size, and what reads the content
 Index: TypeAlias = Callable[[Path], Mapping[str, Member]]
+_Contents: TypeAlias = tuple[Mapping[str, Member], Listing]
 
 
 class Archive:
@@ -51,15 +53,23 @@ class Archive:
     def holds(self, resource: Resource) -> bool:
         return resource.path is None and resource.location.startswith(f"{self.location}/")
 
-    def names(self) -> Iterable[str]:
-        return self._members.keys()
+    def names(self, start: str = "", end: str = "") -> Iterable[str]:
+        return self.listing.matching(start, end)
 
-    def below(self, folder: str) -> Iterable[str]:
-        start = f"{fold(folder)}/"
-        return (name for name in self._members if name.startswith(start))
+    def below(self, folder: str, end: str) -> Iterable[str]:
+        return self.names(f"{folder}/", end)
+
+    @property
+    def listing(self) -> Listing:
+        """The same object for as long as the archive is unchanged."""
+        return self._contents[1]
+
+    @property
+    def _members(self) -> Mapping[str, Member]:
+        return self._contents[0]
 
     @cached_property
-    def _members(self) -> Mapping[str, Member]:
+    def _contents(self) -> _Contents:
         note_file(self._path)
         try:
             status = self._path.stat()
@@ -68,7 +78,7 @@ class Archive:
             self._damaged(unreadable(shown(self._path), error))
         except ModelError as error:
             self._damaged(error)
-        return {}
+        return {}, Listing()
 
     def _damaged(self, error: ModelError) -> None:
         if self._report is None:
@@ -92,19 +102,19 @@ class Inside:
     def holds(self, resource: Resource) -> bool:
         return resource.path is None and resource.location.startswith(f"{self.location}/")
 
-    def names(self) -> Iterable[str]:
-        return (name.removeprefix(self._start) for name in self._archive.names() if name.startswith(self._start))
+    def names(self, start: str = "", end: str = "") -> Iterable[str]:
+        return (name.removeprefix(self._start) for name in self._archive.names(self._start + start, end))
 
-    def below(self, folder: str) -> Iterable[str]:
-        start = f"{fold(folder)}/"
-        return (name for name in self.names() if name.startswith(start))
+    def below(self, folder: str, end: str) -> Iterable[str]:
+        return self.names(f"{folder}/", end)
 
 
 @lru_cache(maxsize=64)
-def _remembered(index: Index, path: Path, _modified: int, _size: int, encoding: str | None) -> Mapping[str, Member]:
+def _remembered(index: Index, path: Path, _modified: int, _size: int, encoding: str | None) -> _Contents:
     """A game's index has some 100,000 names, and browsing opens one model after another."""
     with text_encoding(encoding):
-        return index(path)
+        members = index(path)
+    return members, Listing(members)
 
 
 def read_span(path: Path, start: int, size: int, what: str) -> bytes:

@@ -108,7 +108,7 @@ def folder_places(path: Path, report: Report | None) -> list[Location]:
     top = Folder(path)
     places: list[Location] = [top]
     for folder in filter(None, (path, *map(top.spelled, _AUTO_FOLDERS))):
-        names = {name for name in Folder(folder).names() if name.lower().endswith(_PACKS)}
+        names = [name for end in _PACKS for name in Folder(folder).names(end=end)]
         places += [Archive(folder / name, zip_index, report) for name in sorted(names, key=fold, reverse=True)]
     return places
 

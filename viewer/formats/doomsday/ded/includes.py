@@ -93,8 +93,8 @@ def _below(place: Location, folder: list[str], pattern: str) -> Iterator[Resourc
     """Old packs count on a wildcard descending into subfolders."""
     if not isinstance(place, Folder):
         prefix = fold("".join(f"{part}/" for part in folder))
-        for path in place.names():
-            if fold(path).startswith(prefix) and fnmatchcase(fold(posixpath.basename(path)), pattern):
+        for path in place.names(prefix):
+            if fnmatchcase(fold(posixpath.basename(path)), pattern):
                 yield place.exact(path.split("/"))
     elif top := place.spelled(folder):
         for directory, _, names in os.walk(top):
