@@ -125,7 +125,8 @@ def take_in(state: State, path: Path) -> None:
         return state.announce(Banner("error", str(error)))
     before, after = state.review, state.review.merged(arrived)
     known = {*before.notes, *before.verdicts}
-    new: list[Note | Verdict] = [one for one in (*after.notes, *after.verdicts) if one not in known]
+    records: list[Note | Verdict] = [*after.notes, *after.verdicts]
+    new = [one for one in records if one not in known]
     if not new:
         return state.announce(Banner("info", f"Nothing is new in {path.name}"))
     state.history.end_step()
