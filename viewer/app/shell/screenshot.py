@@ -14,15 +14,18 @@ from viewer.resources.output import replacing
 _LONGEST_STEM = 60  # characters, of up to four bytes each in a name of at most 255
 
 
-def screenshot_stem(state: State) -> str:
-    """File, clip and frame, with nothing left in them that a file system would take for more than text."""
+def clip_stem(state: State) -> str:
+    """File and clip, with nothing left in them that a file system would take for more than text."""
     if state.main is None or state.performer is None:
         return "rigscope"
-    parts, frame = [state.main.path.stem], ""
+    parts = [state.main.path.stem]
     if state.playback.clip is not None:
         parts.append(state.performer.model.clips[state.playback.clip].name)
-        frame = f"-{state.playback.frame:03}"
-    return (re.sub(r"\W+", "-", "-".join(parts))[:_LONGEST_STEM].strip("-") or "rigscope") + frame
+    return re.sub(r"\W+", "-", "-".join(parts))[:_LONGEST_STEM].strip("-") or "rigscope"
+
+
+def screenshot_stem(state: State) -> str:
+    return clip_stem(state) + ("" if state.playback.clip is None else f"-{state.playback.frame:03}")
 
 
 def screenshot_folder() -> Path:

@@ -108,6 +108,7 @@ class Icon(StrEnum):
     LEFT = "\uf053"
     RIGHT = "\uf054"
     SAVE = "\uf0c7"
+    RECORD = "\uf192"
     EDIT = "\uf304"
     DELETE = "\uf2ed"
     PIN = "\uf08d"

@@ -133,7 +133,7 @@ def attach_signed_values(words: list[str]) -> list[str]:
     for word in words:
         if (
             joined
-            and joined[-1] in ("--up", "--view", "--target", "--offset", "--turn")
+            and joined[-1] in ("--up", "--view", "--target", "--offset", "--turn", "--frames")
             and re.match(r"-[\d.xyzXYZ]", word)
         ):
             joined[-1] += f"={word}"

@@ -157,7 +157,7 @@ def _chosen(state: State, paths: Sequence[Path]) -> None:
     state.of(Exporter).start(state, shown if isinstance(shown, Combiner) else None, paths[0].absolute())
 
 
-def _is_scene_shown(state: State) -> bool:
+def is_scene_shown(state: State) -> bool:
     """A scatter or a crowd has no description."""
     return has_model(state) and state.of(Many).kind == "one"
 
@@ -175,7 +175,7 @@ TOOL = Tool(
     commands=(
         Command("export", "Export GLB…", "File/export", ("Ctrl+E",), _ask, has_model),
         replace(_POSE_SWITCH, enabled=_is_posed),
-        Command("copy_command", "Copy as command", "File/export", (), _copy_command, _is_scene_shown),
+        Command("copy_command", "Copy as command", "File/export", (), _copy_command, is_scene_shown),
     ),
     tasks={"export": Exporting, "jobs": Collecting},
 )
