@@ -14,7 +14,7 @@ from viewer.app.tools.workspace import drafts, scenes
 from viewer.app.tools.workspace.drafts import Draft
 from viewer.model import ModelError, Report
 from viewer.scene.workspace import SUFFIX, Workspace, is_workspace, write_workspace
-from viewer.scene.workspace_files import blocked_files, named_files, relocated, report_blocked
+from viewer.scene.workspace_files import blocked_files, found_again, named_files, relocated, report_blocked
 from viewer.settings import Settings
 
 
@@ -93,12 +93,15 @@ def show(state: State, path: Path, workspace: Workspace) -> None:
     """In place of the scene. A draft becomes this window's own, as unsaved work on what it is about."""
     keeping, draft = state.of(Keeping), next((one for one in drafts.all_drafts() if one.path == path), None)
     file = path if draft is None else draft.about if is_workspace(draft.about) and draft.about != path else None
-    state.show_workspace(workspace.description, workspace.review, as_visit=file is None)
+    allowed, report = draft.trusted if draft else tuple(Settings().trusted_files(path)), Report()
+    description = found_again(workspace.description, file or path, Places.of(state).search_paths, allowed, report)
+    for finding in report.findings:
+        state.announce(Banner("warning", f"A file had moved: {finding.message}"))
+    state.show_workspace(description, workspace.review, as_visit=file is None)
     scenes.show_look(state)
     keeping.work = work = Work(None if draft else _snapshot(state), file, _modified(file) if file else None)
     keeping.opened, keeping.arriving = state.opened, True
-    work.origin = file or path
-    work.allowed = draft.trusted if draft else tuple(Settings().trusted_files(path))
+    work.origin, work.allowed = file or path, allowed
     work.doubted = frozenset(named_files(state.description))
     _judge(state, work)
     work.doubted = frozenset(state.blocked)
@@ -261,16 +264,16 @@ def autosave(state: State) -> None:
 
 
 def _write_draft(state: State, work: Work) -> None:
-    keeping, workspace = state.of(Keeping), _workspace(state)
+    keeping = state.of(Keeping)
     if work.draft is not None and not is_there(work.draft):  # another window has continued or discarded it
         work.draft = work.drafted = None
     try:
-        if workspace != work.drafted:
+        if (workspace := _workspace(state)) != work.drafted:
             work.draft = work.draft or drafts.new_draft()
             drafts.write_label(work.draft, _about(state, work), _trusted(state, workspace))
             write_workspace(workspace, work.draft)
             work.drafted, keeping.autosave_failed = workspace, False
-    except (ModelError, OSError) as error:
+    except Exception as error:  # it runs outside any frame's guard, and must not take the work down with it
         if work.draft is not None and work.drafted is None:
             drafts.discard(work.draft)
         if not keeping.autosave_failed:
