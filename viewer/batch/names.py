@@ -8,6 +8,7 @@ from itertools import count
 from viewer.batch.jobs import Job
 from viewer.loading import EXTENSIONS
 from viewer.resources.locations import fold
+from viewer.scene.workspace import SUFFIX
 
 MAX_BYTES = 180  # of one name, leaving room for a number and an extension
 _UNSAFE = re.compile('[\x00-\x1f\x7f-\x9f<>:"|?*%#{}\u2028-\u202e\u2066-\u2069\ud800-\udfff]')
@@ -31,7 +32,8 @@ def output_names(jobs: Sequence[Job]) -> list[str]:
 
 
 def _without_extension(name: str) -> str:
-    return next((name[: -len(extension)] for extension in EXTENSIONS if name.lower().endswith(extension)), name)
+    known = (*EXTENSIONS, SUFFIX)
+    return next((name[: -len(extension)] for extension in known if name.lower().endswith(extension)), name)
 
 
 def _safe_path(name: str) -> str:

@@ -26,8 +26,9 @@ def encode(value: Any, hint: Any, path_out: Callable[[Path], object]) -> Any:
     """Fields at their defaults are left out."""
     options = _options(hint)
     if is_dataclass(value):
-        hints = field_types(type(value))
-        tag = {TAG: type(value).__name__} if sum(map(is_dataclass, options)) > 1 else {}
+        kind: type = type(value)
+        hints = field_types(kind)
+        tag = {TAG: kind.__name__} if sum(map(is_dataclass, options)) > 1 else {}
         stated = (field.name for field in fields(value) if getattr(value, field.name) != default_of(field))
         return tag | {name: encode(getattr(value, name), hints[name], path_out) for name in stated}
     if isinstance(value, Path):

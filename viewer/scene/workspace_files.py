@@ -95,14 +95,13 @@ def blocked_files(
     lenders = {file for one in description.objects for file in one.source.clips_from}
     lenders.update(description.overlays.ghost.clips_from if description.overlays.ghost else ())
 
-    def outside(file: Path, real: Path) -> ModelError:
-        folder = real if real in lenders else real.parent
+    def outside(file: Path, folder: Path) -> ModelError:
         message = f"{file.name!r} lies outside the workspace's folder; to allow it, give --search the folder "
         return ModelError(message + shown(folder), file=shown(path), remedy="allow", folder=folder)
 
     def refusal(file: Path) -> ModelError | None:
         if file.drive.startswith("\\\\") and file.drive not in drives:
-            return outside(file, file)  # even to look at a network share would sign in to it
+            return outside(file, file.parent)  # even to look at a network share would sign in to it
         note_file(file)
         if (found := _found(file, search_paths)) is None:
             message = f"{file.name!r} was not found in {shown(file.parent)}; name its folder with --search"
@@ -110,7 +109,7 @@ def blocked_files(
         for each in [*found, *(lending_files(found, None, Report()) if file in lenders else ())]:
             real = Path(os.path.realpath(each))
             if tops.isdisjoint([real, *real.parents]):
-                return outside(each, real)
+                return outside(each, real if os.path.isdir(real) else real.parent)  # noqa: PTH112
         return None
 
     return {file: error for file in named_files(description) if (error := refusal(file))}

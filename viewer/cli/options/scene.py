@@ -47,8 +47,10 @@ def describe(
 
     eye = stated(CameraDescription) | dict(zip(("yaw", "pitch"), args.view or (), strict=False))
     moves = eye or getattr(args, "turntable", False)  # a model's own camera gives way to any other
-    camera = replace(scene.camera, **{"through": None} | eye) if moves else scene.camera
-    look = replace(scene.look, **stated(LookDescription) | look_settings(args, args.output, saved and saved.look))
+    camera = replace(replace(scene.camera, through=None), **eye) if moves else scene.camera
+    look = replace(
+        scene.look, **stated(LookDescription) | look_settings(args, args.output, saved.look if saved else None)
+    )
     if (
         look.mode == "cap-distance"
         and not saved
