@@ -8,10 +8,11 @@ import numpy as np
 
 from viewer.animation.instance import unsprung
 from viewer.filming.offscreen import OffscreenScene
+from viewer.filming.stamp import Stamp
 from viewer.gpu import Renderer
 from viewer.maths import Pixels
 from viewer.model import Clip, RenderModel
-from viewer.resources.films import FilmError
+from viewer.resources.films import FilmError, FilmTooLong
 
 DEFAULT_FPS = 30.0
 SMOOTH_RATES = (20, 50)  # a clip keyed at such a rate is filmed key for key
@@ -27,6 +28,10 @@ class Film:
     turntable: bool
     loops: bool = False
 
+    def turn(self, number: int) -> float:
+        """Degrees round the model, at that frame."""
+        return 360 * number / len(self.times) if self.turntable else 0
+
 
 def natural_fps(clip: Clip | None) -> float:
     return clip.fps if clip is not None and SMOOTH_RATES[0] <= clip.fps <= SMOOTH_RATES[1] else DEFAULT_FPS
@@ -37,30 +42,48 @@ def held(time: float, fps: float, *, turntable: bool) -> Film:
     return Film([time] * (_frame_count(TURN_SECONDS, fps) if turntable else 1), fps, turntable)
 
 
-def playing(model: RenderModel, clip: Clip, fps: float, *, turntable: bool) -> Film:
-    """The clip once, or as many whole times as suit one turn. A loop's end is left out, since its start follows."""
-    times: list[float] = np.linspace(0, clip.duration, _frame_count(clip.duration, fps) + 1).tolist()
-    if loops := _ends_as_it_began(model, clip, times[1]):
+def playing(
+    model: RenderModel, clip: Clip, fps: float, *, turntable: bool, span: tuple[int, int] | None = None
+) -> Film:
+    """The clip once, or as many whole times as suit one turn. A loop's end is left out, since its start follows.
+
+    A `span` plays only from one frame to another, both included.
+    """
+    start, end = (0.0, clip.duration) if span is None else _seconds(clip, span)
+    steps = _frame_count(end - start, fps) if end > start or span is None else 0
+    times: list[float] = np.linspace(start, end, steps + 1).clip(max=clip.duration).tolist()
+    if loops := span is None and _ends_as_it_began(model, clip, times[1]):
         times.pop()
     repeats = max(round(TURN_SECONDS * fps / len(times)), 1) if turntable else 1
     return Film(times * repeats, fps, turntable, loops)
 
 
-def frames(offscreen: OffscreenScene, film: Film, size: tuple[int, int]) -> Generator[Pixels, None, None]:
+def frames(
+    offscreen: OffscreenScene, film: Film, size: tuple[int, int], *, stamped: bool = False
+) -> Generator[Pixels, None, None]:
     count = len(film.times)
     offscreen.hold(sorted(set(film.times)), turning=film.turntable)
     if film.loops and offscreen.springs:
         for number in range(-math.ceil(_RUN_UP * film.fps), 0):
             offscreen.seek(film.times[number % count], 1 / film.fps)
+    stamp = Stamp(offscreen.performer.instance.clip, size) if stamped else None
     with Renderer(size=size) as renderer:
         for number, time in enumerate(film.times):
             offscreen.seek(time, 1 / film.fps)
-            yield offscreen.draw(renderer, 360 * number / count if film.turntable else 0)
+            frame = offscreen.draw(renderer, film.turn(number))
+            yield frame if stamp is None else stamp.on(frame, time)
+
+
+def _seconds(clip: Clip, span: tuple[int, int]) -> tuple[float, float]:
+    first, last = clip.first_frame, clip.first_frame + clip.frame_count
+    if not first <= span[0] <= span[1] <= last:
+        raise FilmError(f"{clip.name!r} has frames {first}-{last}, so it cannot play {span[0]}-{span[1]}")
+    return (span[0] - first) / clip.fps, (span[1] - first) / clip.fps
 
 
 def _frame_count(seconds: float, fps: float) -> int:
     if seconds * fps > MAX_FRAMES:
-        raise FilmError(f"{seconds:g} s at {fps:g} a second is over {MAX_FRAMES:,} frames; lower --fps")
+        raise FilmTooLong(f"{seconds:g} s at {fps:g} a second is over {MAX_FRAMES:,} frames")
     return max(round(seconds * fps), 1)
 
 

@@ -15,6 +15,7 @@ from viewer.maths import Floats, Pixels
 from viewer.model import RenderModel
 from viewer.scene import evaluation
 from viewer.scene.description import SceneDescription, Source
+from viewer.scene.scene import SceneObject
 
 
 class OffscreenScene:
@@ -30,6 +31,11 @@ class OffscreenScene:
         self._turning = False
         self.last_view: View | None = None  # of the last picture
         self._camera(1.0, self._view().bounds(), 0.0)  # raises for an unknown bone or camera
+
+    @property
+    def performer(self) -> SceneObject:
+        """The object whose clip gives the time."""
+        return self.scene.performer or self.scene.objects[0]
 
     def hold(self, times: Sequence[float], *, turning: bool) -> None:
         """Keep the camera steady from now on, showing all these moments, from any side if `turning`."""

@@ -1,35 +1,51 @@
-"""Choosing 255 colours for a whole film."""
+"""Choosing a GIF's 255 colours as its frames come."""
 
 import numpy as np
-from PIL import Image
 
 from viewer.maths import Floats, Ints, Pixels
 
 CLEAR = 255  # the index that is kept for transparency
-_SAMPLED_FRAMES = 12
 _SAMPLED_COLORS = 20_000
 _REFINEMENTS = 4
+_WORSE = 1.5  # times the squared error that a palette had on its own frame, from which another is chosen
+_SLACK = 0.25  # squared levels for each pixel, so that an exact palette is not dropped for a trifle
 
 
 class Palette:
-    """Nothing is dithered: a colour gets the same index wherever it is, which also keeps files small."""
+    """Nothing is dithered: a colour gets the same index wherever it is, which also keeps files small.
 
-    def __init__(self, frames: Pixels) -> None:
-        sampled = frames[:: -(-len(frames) // _SAMPLED_FRAMES)]
-        codes, counts = np.unique(_codes(sampled)[sampled[..., 3] >= 128], return_counts=True)
-        self._colors = _chosen(_colors(codes), counts)
-        self._indices = np.full(1 << 24, CLEAR, np.uint8)  # by colour, filled in as each is met
+    The colours are kept for as long as they serve the frames well.
+    """
 
-    def picture(self, frame: Pixels) -> Image.Image:
-        codes = _codes(frame)
+    def __init__(self) -> None:
+        self.table = b""  # 256 times red, green and blue
+        self._colors: Floats = np.zeros((1, 3))
+        self._indices = np.empty(1 << 24, np.uint8)  # by colour, filled in as each is met
+        self._errors = np.empty(1 << 24, np.uint16)  # likewise; squared levels
+        self._bearable = 0.0
+
+    def indices(self, frame: Pixels) -> Pixels:
+        """Into `table`, which this may change."""
+        codes, solid = codes_of(frame), frame[..., 3] >= 128
+        seen = codes[solid]
+        if not self.table or self._error(seen) > self._bearable:
+            distinct, counts = np.unique(seen, return_counts=True)
+            self._colors = _chosen(_colors(distinct), counts)
+            self.table = self._colors.astype(np.uint8).tobytes().ljust(768, b"\0")
+            self._indices.fill(CLEAR)
+            self._bearable = _WORSE * self._error(seen) + _SLACK
+        return np.where(solid, self._indices[codes], np.uint8(CLEAR))
+
+    def _error(self, codes: Ints) -> float:
+        """The mean for a pixel."""
         new = np.unique(codes[self._indices[codes] == CLEAR])
-        self._indices[new] = _nearest(_colors(new), self._colors)
-        picture = Image.fromarray(np.where(frame[..., 3] < 128, np.uint8(CLEAR), self._indices[codes]))
-        picture.putpalette(self._colors.astype(np.uint8).tobytes().ljust(768, b"\0"))
-        return picture
+        self._indices[new] = nearest = _nearest(_colors(new), self._colors)
+        self._errors[new] = np.square(_colors(new) - self._colors[nearest]).sum(axis=1).clip(max=0xFFFF)
+        return float(self._errors[codes].mean()) if len(codes) else 0.0
 
 
-def _codes(pixels: Pixels) -> Ints:
+def codes_of(pixels: Pixels) -> Ints:
+    """Each pixel's colour as one number."""
     codes: Ints = np.ascontiguousarray(pixels).view("<i4")[..., 0] & 0xFFFFFF
     return codes
 

@@ -1,6 +1,7 @@
 import sys
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -156,3 +157,42 @@ def test_springs_swing_and_loop_seamlessly():
     first, second = np.split(drawn(0.5, 2).astype(int), 2)
     assert np.abs(first - second).mean() < 0.01
     assert np.abs(first - drawn(0, 1)).mean() > 0.2
+
+
+def test_a_range_of_frames_is_those_frames_of_the_clip(render):
+    camera = ("--target", "0,0,0", "--distance", "6")
+    assert render("f##.png", "--frames", "10-14", *camera).status == 0
+    for frame in ("10", "14"):
+        render(f"still{frame}.png", "--frame", frame, *camera)
+    assert len(numbered("f*.png")) == 5
+    np.testing.assert_array_equal(numbered("f*.png")[[0, -1]], numbered("still*.png"))
+    assert "cannot play 10-900" in render("a.gif", "--frames", "10-900").error()
+
+
+@pytest.mark.parametrize("background", ["transparent", "#ffffff", "#000000"])
+def test_a_stamp_is_legible_and_counts_the_frames(render, background):
+    words = ("--resolution", "240,160", "--background", background, "--clip", "Hold")  # in which nothing moves
+    render("plain.png", *words)
+    render("still.png", "--frame", "11", "--stamp", *words)
+    render("f##.png", "--frames", "10-11", "--stamp", *words)
+    (plain,), (still,), (tenth, eleventh) = numbered("plain.png"), numbered("still.png"), numbered("f*.png")
+    rows, columns = np.nonzero((still != plain).any(axis=2))
+    plate = still[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
+    assert (rows.min() > 120, plate[..., 3].min()) == (True, 255)
+    assert np.ptp(plate[..., :3]) > 200
+    np.testing.assert_array_equal(still, eleventh)
+    assert (tenth != eleventh).any()
+
+
+@pytest.mark.parametrize("name", ["a.gif", "a.webp", "a##.png"])
+def test_a_film_is_refused_only_if_it_cannot_fit(render, monkeypatch, name):
+    def with_room(free):
+        monkeypatch.setattr("shutil.disk_usage", lambda path: SimpleNamespace(free=free))
+        return render(f"out/{name}")
+
+    Path("out").mkdir()
+    assert with_room(10**12).status == 0
+    size = sum(file.stat().st_size for file in Path("out").iterdir())
+    assert with_room(2 * size).status == 0
+    monkeypatch.setattr(film, "frames", None)  # so it is refused before the film is begun
+    assert "--frames FIRST-LAST" in with_room(size // 2).error()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import re
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -31,6 +32,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="how far into the clip; the default is 0, or an effect's fullest moment",
     )
     moment.add_argument("--frame", metavar="N", type=common.number, help="a frame number, as the timeline shows it")
+    moment.add_argument("--frames", metavar="FIRST-LAST", type=_span, help="film only these frames of the clip")
+    parser.add_argument("--stamp", action="store_true", help="burn in the clip's name and the frame number")
     film = parser.add_argument_group("film")
     film.add_argument("--turntable", action="store_true", help="go once round the model, in about four seconds")
     film.add_argument("--fps", type=_fps, help="frames a second; the default is the clip's own rate, or 30")
@@ -38,28 +41,34 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    suffix = ".gif" if args.turntable or args.fps else ".png"  # for a plain folder
+    suffix = ".gif" if _asks_for_film(args) else ".png"  # for a plain folder
     output = writing.completed(args.output, suffix)
     scene.look_settings(args, output)  # options that clash are refused once, not for each model
-    if (args.turntable or args.fps) and output.suffix.lower() in (".jpg", ".jpeg"):
+    if _asks_for_film(args) and output.suffix.lower() in (".jpg", ".jpeg"):
         raise CommandError(f"a {output.suffix} file cannot hold a film; write a .gif, .webp, .mp4 or .png")
     if args.turntable and args.through is not None:
         raise CommandError("--turntable moves the camera, so it cannot look through --camera; leave one out")
     return writing.write(args, _render_one, suffix)
 
 
+def _asks_for_film(args: argparse.Namespace) -> bool:
+    return bool(args.turntable or args.fps or args.frames)
+
+
 def _render_one(args: argparse.Namespace) -> int:
     from viewer.gpu import GraphicsError
-    from viewer.resources.films import FilmError
+    from viewer.resources.films import FilmError, FilmTooLong
 
     try:
         return _render(args)
+    except FilmTooLong as error:
+        raise CommandError(f"{error}; film a part with --frames FIRST-LAST, or lower --fps") from error
     except (FilmError, GraphicsError) as error:
         raise CommandError(str(error)) from error
 
 
 def _render(args: argparse.Namespace) -> int:
-    from viewer.filming import film
+    from viewer.filming import film, room
     from viewer.filming.offscreen import OffscreenScene
 
     with files.reading() as inputs:
@@ -68,14 +77,15 @@ def _render(args: argparse.Namespace) -> int:
         description = scene.describe(args, objects.part_test(read), saved)
         offscreen = OffscreenScene(description if saved else _with_clips(description, read), read)
     playhead = description.time if saved else None
-    performer = offscreen.scene.performer or offscreen.scene.objects[0]
-    model, clip = performer.model, performer.instance.clip
+    model, clip = offscreen.performer.model, offscreen.performer.instance.clip
     reel = _film(model, clip, args.output, args, playhead)
     is_series = reel is not None and films.is_series(args.output)
     if not is_series:
         files.check_output(args, inputs)
+    if reel is not None:
+        room.check(offscreen, reel, args.resolution, args.output)
     moments = reel or film.held(_moment(model, clip, args, playhead), 1, turntable=False)
-    with closing(film.frames(offscreen, moments, args.resolution)) as frames:
+    with closing(film.frames(offscreen, moments, args.resolution, stamped=args.stamp)) as frames:
         if reel is None:
             pictures.save(next(frames), args.output)
         elif is_series:
@@ -95,14 +105,16 @@ def _film(
 
     unasked = args.time is None and args.frame is None
     plays = unasked and clip is not None and clip.duration > 0
-    if not (args.turntable or args.fps or films.is_film(output) or (plays and output.suffix.lower() == ".webp")):
+    if not (_asks_for_film(args) or films.is_film(output) or (plays and output.suffix.lower() == ".webp")):
         return None
     fps = args.fps or film.natural_fps(clip)
     if fps > GIF_MAX_FPS and output.suffix.lower() == ".gif":
         terminal.note(f"a GIF plays at most {GIF_MAX_FPS} frames a second, so that rate is used")
         fps = GIF_MAX_FPS
     if plays and clip is not None:
-        return film.playing(model, clip, fps, turntable=args.turntable)
+        return film.playing(model, clip, fps, turntable=args.turntable, span=args.frames)
+    if args.frames:
+        raise CommandError("--frames needs a clip that moves; choose one with --clip, or leave it out")
     turntable = args.turntable or (unasked and args.through is None)  # nothing else would move
     return film.held(_moment(model, clip, args, playhead), fps, turntable=turntable)
 
@@ -111,6 +123,13 @@ def _fps(text: str) -> float:
     if not FPS_RANGE[0] <= (fps := common.number(text)) <= FPS_RANGE[1]:
         raise argparse.ArgumentTypeError(f"expected a rate from {FPS_RANGE[0]} to {FPS_RANGE[1]}, not {text!r}")
     return fps
+
+
+def _span(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"(-?\d{1,9})-(-?\d{1,9})", text.strip())
+    if found is None or int(found[1]) > int(found[2]):
+        raise argparse.ArgumentTypeError(f"expected a first and a last frame, such as 10-40, not {text!r}")
+    return int(found[1]), int(found[2])
 
 
 def _with_clips(description: SceneDescription, read: common.Reader) -> SceneDescription:

@@ -1,0 +1,1 @@
+"""Record: the view on screen as a film."""
