@@ -28,5 +28,6 @@ TOOLS: tuple[str, ...] = (
     "instancing",
     "window",
     "compare",
+    "record",
     "clip_grid",
 )
