@@ -44,13 +44,17 @@ def answer(window, path):
 
 def test_an_archive_is_searched_and_stepped_through_by_keyboard(tmp_path):
     with Window(tmp_path, hak(tmp_path / "zoo.hak", [creature(f"c_{n:04}") for n in range(3000)])) as window:
-        assert 5 < sum(name.startswith("entry:") for name in window.state["rectangles"]) < 40
-        window.type("299")
-        assert settled(window, lambda state: state["entry"])["entry"] == "c_0299"
+        window.wait_for(lambda state: state["typing"], "the grid's search field")
+        window.xdotool("type", "299")
+        window.key("Return")
+        state = settled(window, lambda state: state["entry"] and not state["typing"])
+        assert state["entry"] == "c_0299"
+        assert 2 < sum(name.startswith("entry:") for name in state["rectangles"]) < 40
         window.key("bracketright")
         settled(window, lambda state: state["entry"] == "c_1299")
         window.key("ctrl+f")
         window.wait_for(lambda state: state["typing"])
+        window.xdotool("type", "299")
         window.key("Down")
         settled(window, lambda state: state["entry"] == "c_2299")
         window.key("Return")
@@ -116,7 +120,7 @@ def test_an_archive_keeps_its_list_when_the_search_paths_change_before_a_choice(
         window.key("ctrl+l")
         window.type(str(pack))
         settled(window, lambda state: state["entries"] and state["typing"])
-        window.click(window.point("viewport", 0.05, 0.9))
+        window.click("browser:back")
         window.key("ctrl+p")
         window.choose("search:add-archive")
         answer(window, lenders)

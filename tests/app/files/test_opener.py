@@ -38,9 +38,11 @@ def test_a_file_is_shown_before_its_neighbours_are_listed(folder):
     assert playlist == Playlist((folder / "a.glb", folder / "b é.glb"), 1)
 
 
-def test_a_folder_opens_its_first_model(folder):
-    playlist, document = opened(folder)
-    assert (playlist, document.path) == (Playlist((folder / "a.glb", folder / "b é.glb")), folder / "a.glb")
+def test_a_folder_is_listed_with_its_subfolders(folder):
+    (folder / "props").mkdir()
+    (folder / "props" / "c.obj").touch()
+    (listing,) = opened(folder)
+    assert [job.name for job in listing.jobs] == ["a.glb", "b é.glb", "props/c.obj"]
 
 
 def test_named_files_keep_their_order(folder):

@@ -161,6 +161,8 @@ def test_opening_by_path_field_and_by_drop_after_a_failed_start(tmp_path):
 
         window.drop("dröpped")
         window.click("offer:open")  # their clips fit the open character, so it asks
+        window.wait_for(lambda state: "tile:é1.glb" in state["rectangles"] and state["typing"], "the grid")
+        window.key("Return")
         state = window.wait_for(lambda state: state["file"] == "é1.glb", "the dropped folder")
         assert state["playlist"] == ["é1.glb", "é2.glb"]
 

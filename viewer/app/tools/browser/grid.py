@@ -174,7 +174,7 @@ class Grid:
             widgets.mark(f"picture:{job.name}", picture)
         else:
             with widgets.font(size=28):
-                widgets.paint_centred(picture, Icon.WAITING, theme.FAINT)
+                widgets.paint_centred(picture, Icon.MESH if card else Icon.WAITING, theme.FAINT)
         _paint_caption(state, browser, tile, (left + 8, picture[3], right - 8, bottom))
         if tile == browser.selected:
             imgui.get_window_draw_list().add_rect(

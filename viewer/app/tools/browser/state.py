@@ -44,7 +44,7 @@ class Browser:
         query = self.query if listing.paths == self.listing.paths else ""
         self.listing, self._contents, self._revision = listing, {}, -1
         self.indexer = Indexer(listing.jobs, search_paths=Places.of(state).search_paths, encoding=state.encoding)
-        self._names = [fold(f"{job.name} {listing.titles.get(job.entry or '', '')}") for job in listing.jobs]
+        self._names = [fold(f"{job.name}\n{listing.titles.get(job.entry or '', '')}") for job in listing.jobs]
         self.search(query)
         self.show(state)
 
@@ -97,7 +97,7 @@ class Browser:
             named = [tile for tile in named if word in names[tile]]
             found = [tile for tile in found if word in names[tile] or word in contents.get(tile, "")]
         whole = " ".join(words)
-        ends = (f"/{whole}.", f"/{whole} ")
+        ends = (f"/{whole}.", f"/{whole}\n")
         exact = [tile for tile in named if any(end in f"/{names[tile]}" for end in ends)] if words else []
         self.matches = list(dict.fromkeys((*exact, *named, *found)))
         if self.selected not in self.matches:
