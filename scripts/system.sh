@@ -16,6 +16,7 @@ libXinerama.so.1 libxinerama1 xorg-libxinerama
 libXrandr.so.2 libxrandr2 xorg-libxrandr"
 TEST_NEEDS="
 Xvfb xvfb
+chromium chromium
 xdotool xdotool xdotool"
 VENV_NEEDS="
 ensurepip python3-venv python=3.12"
@@ -65,6 +66,7 @@ Or without root, with micromamba (mamba and conda take the same arguments):
 
 END
     [[ $debian != *xvfb* ]] || printf 'Xvfb needs root; the window tests are skipped without it.\n\n' >&2
+    [[ $debian != *chromium* ]] || printf 'Chromium needs root; the browser tests are skipped without it.\n\n' >&2
 }
 
 # Takes rows of needs. Fails if some are still missing afterwards.

@@ -30,6 +30,7 @@ COMMANDS = {
     "formats": Command("", "list the formats that open"),
     "render": Command("MODEL -o FILE", "write a picture or a film, with no display needed"),
     "export": Command("MODEL -o FILE", "write any model as binary glTF"),
+    "review": Command("MODEL ... -o FILE", "write every clip as one web page, to scrub and take notes on"),
     "check": Command("PATH ...", "find rig and animation faults in models, folders and archives", failure_status=2),
     "diff": Command("A B", "print what changed between two models", failure_status=2),
     "combine": Command("STAGE ...", "scatter copies whose detail falls with distance"),

@@ -15,6 +15,7 @@ from PIL.PngImagePlugin import PngInfo
 MARK = "rigscope"
 MP4_OPTIONS = f"-metadata encoding_tool={MARK}"  # for ffmpeg
 _MP4_TOOL = b"\xa9too" + struct.pack(">I4sII", 16 + len(MARK), b"data", 1, 0) + MARK.encode()
+_HTML_GENERATOR = f'<meta name="generator" content="{MARK}">'.encode()
 _MOST_BYTES = 1 << 28  # of a header
 
 
@@ -45,6 +46,8 @@ def is_marked(path: Path, series: str = "") -> bool:
                 return not series and _glb_is_marked(file)
             if head.endswith(b"ftyp"):
                 return not series and _mp4_is_marked(file)
+            if head == b"<!doctyp":
+                return not series and _HTML_GENERATOR in file.read(256)
             return _picture_is_marked(file, series)
     except Exception:  # whatever cannot be read is someone else's
         return False
