@@ -17,6 +17,7 @@ from viewer.app.state.state import State
 from viewer.app.tools.motion.tool import Motion
 from viewer.app.tools.workspace import keeping
 from viewer.app.tools.workspace.drafts import all_drafts
+from viewer.cli import main
 from viewer.resources.bundled import bundled
 from viewer.scene.description import CameraDescription, Source
 from viewer.scene.notes import Note, Review
@@ -195,6 +196,15 @@ def test_the_start_screen_offers_drafts_recent_files_and_the_sample(tmp_path):
         assert panels.state.window_requests == [*map(Open, wanted)]
         panels.click("draft:0:discard")
         assert all_drafts() == []
+
+
+def test_no_arguments_open_the_sample_unless_there_is_work_to_continue(tmp_path, monkeypatch):
+    calls = []
+    monkeypatch.setattr("viewer.app.run", lambda paths, **options: calls.append(paths) or 0)
+    main([])
+    keeping.autosave(with_prop(tmp_path))
+    main([])
+    assert calls == [[bundled("assets") / "sample.glb"], []]
 
 
 @pytest.mark.parametrize(("mode", "next_time"), [("clay", "clay"), ("wireframe", "lit"), ("weights", "lit")])

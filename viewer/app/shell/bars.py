@@ -14,6 +14,7 @@ from viewer.app.state.document import Document
 from viewer.app.state.per_document import per_document
 from viewer.app.state.state import State
 from viewer.app.tools.instancing.state import Many
+from viewer.app.tools.workspace.keeping import window_title
 from viewer.app.ui import theme, widgets
 from viewer.app.ui.draw_cache import point
 from viewer.app.ui.theme import Icon
@@ -84,8 +85,9 @@ def _draw_file_name(state: State, document: Document, index: int | None, count: 
     """The name in the middle; at the right, the way to the files beside it."""
     width = imgui.get_window_width()
     room = width - 2 * (imgui.get_cursor_pos_x() + theme.PADDING)
-    imgui.set_cursor_pos_x(round((width - min(widgets.text_width(document.title), room)) / 2))
-    widgets.text(widgets.ellipsised(document.title, room), width=width)
+    title = (document is state.main and window_title(state)) or document.title
+    imgui.set_cursor_pos_x(round((width - min(widgets.text_width(title), room)) / 2))
+    widgets.text(widgets.ellipsised(title, room), width=width)
     widgets.tooltip(str(document.path))
     button = height - 6
     browse, label = all_commands()["browse"], f"{Icon.GRID}  Browse"

@@ -187,11 +187,10 @@ def draw_welcome(state: State) -> None:
     invitation = (
         f"Choose a model from {state.catalogue.path.name}" if state.catalogue else "Drop a model or a folder here"
     )
+    if state.blocked:
+        invitation = "The workspace is open, but its models could not be read"
     with widgets.font(theme.fonts.bold, 20):
         widgets.paint_centred((left, middle - 50, right, middle - 20), invitation)
-    if state.blocked:
-        lacking = "The workspace is open, but none of its models could be read. See below."
-        widgets.paint_centred((left, middle - 24, right, middle - 4), lacking, theme.SEVERITIES["warning"][1])
     width = 132
     imgui.set_cursor_screen_pos((round((left + right) / 2) - width - 4, middle))
     for command in (all_commands()["open"], all_commands()["open_folder"]):

@@ -72,6 +72,7 @@ def _draw_draft(state: State, name: str, draft: Draft) -> None:
         if asked:
             discard(draft.path)
             keeping.drafts.remove(draft)
+            state.banners = [banner for banner in state.banners if banner.command != "continue_work"]
     widgets.mark(f"{name}:discard")
     imgui.set_cursor_screen_pos((left, top))
     imgui.dummy((width, _DRAFT_HEIGHT))
