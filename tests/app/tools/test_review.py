@@ -11,6 +11,8 @@ from tests.scene.test_evaluation import sliders
 from tests.support.gltf import arm
 from tests.support.window import Window, needs_display
 from viewer.app.shell.commands import issue
+from viewer.app.shell.jobs import Jobs
+from viewer.app.tools.review import sharing
 from viewer.app.tools.review.state import take_in
 from viewer.app.ui import widgets
 from viewer.scene import notes
@@ -128,6 +130,15 @@ def test_taking_in_says_what_came_of_it(state, tmp_path):
     assert [banner.severity for banner in state.banners] == ["warning", "info", "error"]
     assert state.banners[0].text.startswith("Took in 1 note and 1 verdict")
     assert (state.review.notes, len(state.history.past)) == ((NOTE,), 1)
+
+
+def test_a_file_that_a_workspace_may_not_read_is_not_shared(state, tmp_path, monkeypatch):
+    started, secret = [], tmp_path / "secret.glb"
+    monkeypatch.setattr(Jobs, "start", lambda self, work, **_: started.append(work))
+    state.change(source=replace(state.subject.source, clips_from=(secret,)))
+    state.blocked = {secret: None}
+    sharing.start(state, [tmp_path / "page.html"])
+    assert started[0].args[0].objects[0].source.clips_from == ()
 
 
 @needs_display

@@ -12,6 +12,7 @@ from viewer.app.state.requests import FileDialog
 from viewer.app.state.state import State
 from viewer.app.tools.export.tool import is_read
 from viewer.app.viewport import picture
+from viewer.scene.workspace_files import without_files
 
 
 def ask(state: State) -> None:
@@ -33,6 +34,7 @@ def start(state: State, paths: Sequence[Path]) -> None:
     elif is_read(state, path):
         state.announce(Banner("error", f"{failed}: an open model is read from that file; choose another name"))
     else:
-        work = partial(share_for_review, picture.describe(state), state.review, path, vars(Places.of(state)))
+        shown = without_files(picture.describe(state), state.blocked)  # or the job would read what the window may not
+        work = partial(share_for_review, shown, state.review, path, vars(Places.of(state)))
         done = f"Saved {path}. Send it to your reviewer, and drop the notes that they save on this window."
         state.of(Jobs).start(work, label=f"Drawing {path.name}", done=Banner("info", done), failed=failed)
