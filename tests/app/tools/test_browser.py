@@ -22,6 +22,14 @@ from viewer.catalog.cards import Card
 from viewer.scene.description import Source
 
 ROOT = Path("assets").absolute()
+# Each press takes a frame, which on a busy machine may be slow.
+PATIENT_DOUBLE_CLICK = """
+from viewer.app.ui import theme
+def apply(apply=theme.apply):
+    apply()
+    theme.imgui.get_io().mouse_double_click_time = 5
+theme.apply = apply
+"""
 
 
 class FakeIndexer:
@@ -159,6 +167,17 @@ def test_escape_and_the_buttons_lead_between_the_grid_and_the_model(panels, char
         assert (panels.shown("tile:"), panels.state.of(Browser).selected) == (["a.glb", "b.glb"], 1)
 
 
+def test_typing_replaces_the_search_that_was_left(panels, character):
+    browser = browse(panels, {"a.glb": Card(), "b.glb": Card()})
+    write(panels, "a")
+    panels.state.show(document_of(character, ROOT / "a.glb"))
+    panels.draw()
+    panels.click("command:browse")
+    assert browser.query == "a"
+    write(panels, "b")
+    assert browser.query == "b"
+
+
 def test_with_nothing_browsed_yet_the_model_s_own_folder_is(panels, character):
     panels.state.show(document_of(character, ROOT / "b.glb"))
     issue(panels.state, "browse")
@@ -176,7 +195,7 @@ def test_a_nested_folder_is_searched_played_opened_and_its_clip_put_on(tmp_path)
     def tiles(state):
         return [name.removeprefix("tile:") for name in state["rectangles"] if name.startswith("tile:")]
 
-    with Window(tmp_path, folder) as window:
+    with Window(tmp_path, folder, setup=PATIENT_DOUBLE_CLICK) as window:
         window.rectangle("reason:torn.glb")
         box = [round(edge) for edge in window.rectangle("picture:cast/hero.glb")]
         window.move("picture:cast/hero.glb")

@@ -31,6 +31,13 @@ _PITCH = _PICTURE + _CAPTION + PADDING  # from one row to the next
 _SMALL = theme.FONT_SIZE - 1
 _BUTTON = 26.0
 _LONGEST_REASON = 400  # characters
+_WHILE_TYPING = int(imgui.HoveredFlags_.allow_when_blocked_by_active_item)
+# On coming back to the grid, typing replaces the old search.
+_SEARCH_FLAGS = int(
+    imgui.InputTextFlags_.auto_select_all
+    | imgui.InputTextFlags_.escape_clears_all
+    | imgui.InputTextFlags_.callback_char_filter
+)
 
 
 class Grid:
@@ -97,9 +104,8 @@ class Grid:
             imgui.set_keyboard_focus_here()
             state.redraw = True
         imgui.set_next_item_width(width)
-        flags = imgui.InputTextFlags_.escape_clears_all | imgui.InputTextFlags_.callback_char_filter
-        hint, before = f"{Icon.SEARCH}  Search by file, clip or bone name", browser.query
-        _, query = imgui.input_text_with_hint("##search", hint, before, flags, step_on_brackets)
+        hint, before = f" {Icon.SEARCH}  Search by file, clip or bone name", browser.query
+        _, query = imgui.input_text_with_hint("##search", hint, before, _SEARCH_FLAGS, step_on_brackets)
         widgets.mark("browser:search")
         was_typing, self._typing = self._typing, imgui.is_item_active()
         if query != before:
@@ -202,9 +208,6 @@ class Grid:
         _, thumbnail = self._textures.setdefault(id(pixels), held)
         thumbnails.living[thumbnail.id] = thumbnail
         return imgui.ImTextureRef(thumbnail.id)
-
-
-_WHILE_TYPING = int(imgui.HoveredFlags_.allow_when_blocked_by_active_item)
 
 
 def _keyboard_is_free(state: State) -> bool:
