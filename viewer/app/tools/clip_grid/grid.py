@@ -21,7 +21,7 @@ _HEADER = 36.0
 _GAP = 4.0
 _SMALLEST_TILE = (180.0, 200.0)
 _MOST_TILES = 20
-_PAINTING_SECONDS = 0.04  # of one frame; the tiles that it does not reach go first in the next
+_PAINTING_SECONDS = (0.04, 0.2)  # the least and the most of one frame; the tiles left over go first in the next
 
 
 def tile_places(area: Rectangle, count: int) -> list[Rectangle]:
@@ -48,6 +48,7 @@ class ClipGrid:
         self._panes = panes
         self._due: list[int] = []  # the tiles that have yet to be painted in this round
         self._round: object = None  # what the round began with
+        self._painted_at = 0.0
 
     def close(self) -> None:
         self.tiles, self._due, self._round = {}, [], None
@@ -79,11 +80,14 @@ class ClipGrid:
             inputs = like, page, dict(state.documents), state.of(Gallery).seconds, state.environment, scale
             if inputs != self._round or not self._panes.settled:
                 self._due, self._round = list(page), inputs
-        end = time.perf_counter() + _PAINTING_SECONDS
+        # Where the rest of a frame is slow too, the tiles must still get most of the time.
+        now, (least, most) = time.perf_counter(), _PAINTING_SECONDS
+        end = now + min(max(2 * (now - self._painted_at), least), most)
         while self._due and time.perf_counter() < end:
             index = self._due.pop(0)
             self._paint_tile(state, like, state.performer.model.clips[index], _picture_area(page[index]), scale)
             state.redraw = True
+        self._painted_at = time.perf_counter()
 
     def _paint_tile(self, state: State, like: SceneDescription, clip: Clip, area: Rectangle, scale: float) -> None:
         cast, size, tile = cast_of(state, clip), pixel_size(area, scale), self.tiles.get(clip.index)
