@@ -38,7 +38,7 @@ from viewer.words import counted
 SIZE = (720, 720)
 MAX_FRAMES = 2400  # about 30 MB, which a phone still opens
 RATES = (60, 30, 20, 15, 12, 10, 8, 6)  # frames a second, of which the first that fits is the most that a clip keeps
-_QUALITY = 78
+_QUALITY = 84
 
 Reader = Callable[[Source], RenderModel]
 Progress = Callable[[float], object]  # takes the share that is done, and may raise to cancel
@@ -59,7 +59,7 @@ class _Take:
 
     @property
     def key(self) -> tuple[str, str | None]:
-        return self.subject.name, self.clip and labels(self.subject.model.clips)[self.clip.index]
+        return self.subject.name, labels(self.subject.model.clips)[self.clip.index] if self.clip else None
 
     def step(self, rate: float) -> int:
         return max(math.ceil(self.clip.fps / rate - 0.01), 1) if self.clip else 1
@@ -91,7 +91,10 @@ def write_page(
 ) -> list[Reel]:
     """Every clip of each scene, or `only` some. Raises `TooLongError` before it draws anything."""
     scenes = list(_named_apart(scenes))
-    review = Review(*(sum((getattr(one, kind) for _, one in scenes), ()) for kind in ("notes", "verdicts")))
+    review = Review(
+        tuple(note for _, one in scenes for note in one.notes),
+        tuple(verdict for _, one in scenes for verdict in one.verdicts),
+    )
     takes = [take for description, _ in scenes for take in _takes(description, review, read)]
     if only:
         takes = _chosen(takes, only)

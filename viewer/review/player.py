@@ -9,8 +9,6 @@ from dataclasses import asdict, dataclass
 from importlib.resources import files
 from pathlib import Path
 
-from markupsafe import Markup
-
 from viewer.resources.naming import shown
 from viewer.review import pages
 from viewer.scene import notes
@@ -90,4 +88,4 @@ def render(page: Page, stem: str) -> str:
         "reels": [vars(reel) for reel in page.reels],
     }
     script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    return pages.render("player.html", title=page.title, data=data, script=Markup(script), script_hash=script_hash)
+    return pages.render("player.html", title=page.title, data=data, script=script, script_hash=script_hash)

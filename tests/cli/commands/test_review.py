@@ -72,6 +72,15 @@ def test_a_refusal_leaves_the_old_page(rigscope, gltf, words, named):
     assert not is_marked(PAGE)
 
 
+def test_a_finding_names_its_frame_and_bone(rigscope):
+    turns = [90 if frame == 12 else frame / 2 for frame in range(30)]
+    joint = "ROOT Hips { OFFSET 0 0 0 CHANNELS 3 Zrotation Xrotation Yrotation End Site { OFFSET 0 1 0 } }"
+    rows = "".join(f"{turn} 0 0\n" for turn in turns)
+    Path("pop.bvh").write_text(f"HIERARCHY\n{joint}\nMOTION\nFrames: 30\nFrame Time: 0.04\n{rows}")
+    assert rigscope("review", "pop.bvh", "-o", PAGE, *SMALL).status == 0
+    assert ("pop", 12, "Hips") in [(row["clip"], row["frame"], row["bone"]) for row in data_of()["findings"]]
+
+
 def test_a_cancelled_share_leaves_nothing(gltf, tmp_path):
     def cancel(share):
         raise KeyboardInterrupt
@@ -153,13 +162,13 @@ def test_a_reader_plays_annotates_and_sends_back(rigscope, workspace, tmp_path, 
     browser.resize(390, 844, phone=True)
     browser.open()
     assert browser.value("document.documentElement.scrollWidth") == 390
-    assert browser.texts("#notes p") == [MARKUP, "<b> no"]
+    assert browser.value("document.getElementById('approved').ariaPressed") == "true"
     browser.click("#save")
     browser.wait((saved := browser.downloads / "page.rigscope-notes").exists)
     back = notes.read(saved)
     assert [(note.model, note.clip, note.frame, note.last, note.text, note.author) for note in back.notes] == [
         (MARKUP, "Tip", 7, 9, "<b> no", "Lead"),
-        (MARKUP, "Tip", 0, None, "draft", "Lead"),
+        (MARKUP, "Hold", 0, None, "draft", "Lead"),
     ]
     assert [(one.clip, one.status) for one in back.verdicts] == [("Hold", "approved")]
     assert {url for url in browser.requests() if not url.startswith("data:")} == {PAGE.resolve().as_uri()}

@@ -82,7 +82,7 @@ def _scene(path: Path, args: argparse.Namespace, read: common.Reader) -> tuple[S
 
     opened = workspace.opened(path, args, read)
     given = argparse.Namespace(**vars(args), model=path)
-    description = scene.describe(given, objects.part_test(read), opened and opened.description)
+    description = scene.describe(given, objects.part_test(read), opened.description if opened else None)
     if opened is not None:
         return description, opened.review
     return replace(description, overlays=replace(description.overlays, shadow=True)), Review()

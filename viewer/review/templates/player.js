@@ -25,7 +25,7 @@ const newId = () => Array.from(crypto.getRandomValues(new Uint8Array(8)), (byte)
 // The reader's own work, kept in the browser's storage.
 
 const STORAGE_KEY = `rigscope-review-${data.id}`;
-let own = { notes: [], verdicts: [], author: "", draft: "", unsaved: false };
+let own = { notes: [], verdicts: [], author: "", draft: "", draftPlace: null, unsaved: false };
 let storageWorks = true;
 
 function recall() {
@@ -288,7 +288,7 @@ function showReview() {
 
 function showSaving() {
   const any = own.notes.length + own.verdicts.length > 0, writing = $("text").value.trim() !== "";
-  const unsaved = storageWorks ? "Kept in this browser. Save to send back." : "This browser keeps nothing. Save before you close.";
+  const unsaved = storageWorks ? "Not yet saved to a file" : "This browser keeps nothing. Save before you close.";
   $("kept").textContent = !any ? "" : own.unsaved ? unsaved : "Saved. Send the file back.";
   $("kept").className = own.unsaved ? "unsaved" : "";
   $("save").disabled = !any && !writing;
@@ -331,7 +331,7 @@ $("speed").onchange = (event) => event.target.blur(); // or the arrow keys would
 $("ruler").onpointerdown = (event) => ($("ruler").setPointerCapture(event.pointerId), scrub(event));
 $("ruler").onpointermove = (event) => $("ruler").hasPointerCapture(event.pointerId) && scrub(event);
 $("text").onfocus = () => play(false);
-$("text").oninput = () => (keep(() => ({ draft: $("text").value })), showSaving());
+$("text").oninput = () => (keep(() => ({ draft: $("text").value, draftPlace: [reels.indexOf(reel), frame()] })), showSaving());
 $("author").oninput = () => keep(() => ({ author: $("author").value }));
 $("add").onclick = addNote;
 $("save").onclick = saveFile;
@@ -343,7 +343,8 @@ addEventListener("beforeunload", (event) => own.unsaved && !storageWorks && even
 recall();
 $("author").value = own.author;
 $("text").value = own.draft;
-const linked = location.hash.match(/^#(\d+)\/(\d+)$/); // a note's link, opened in a tab of its own
-choose(linked ? +linked[1] : data.start);
-if (linked) seek(+linked[2]);
-else play(!own.draft && !matchMedia("(prefers-reduced-motion: reduce)").matches);
+const linked = location.hash.match(/^#(\d+)\/(-?\d+)$/)?.slice(1).map(Number); // a note's link, opened in a tab of its own
+const place = own.draft ? own.draftPlace : linked;
+choose(place ? place[0] : data.start);
+if (place) seek(place[1]);
+else play(!matchMedia("(prefers-reduced-motion: reduce)").matches);
