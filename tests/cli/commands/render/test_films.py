@@ -161,7 +161,7 @@ def test_springs_swing_and_loop_seamlessly():
 
 def test_a_range_of_frames_is_those_frames_of_the_clip(render):
     camera = ("--target", "0,0,0", "--distance", "6")
-    assert render("f##.png", "--frames", "10-14", *camera).status == 0
+    assert render("f##.png", "--frames", "10-14", "--fps", "10", *camera).status == 0
     for frame in ("10", "14"):
         render(f"still{frame}.png", "--frame", frame, *camera)
     assert len(numbered("f*.png")) == 5
@@ -174,7 +174,7 @@ def test_a_stamp_is_legible_and_counts_the_frames(render, background):
     words = ("--resolution", "240,160", "--background", background, "--clip", "Hold")  # in which nothing moves
     render("plain.png", *words)
     render("still.png", "--frame", "11", "--stamp", *words)
-    render("f##.png", "--frames", "10-11", "--stamp", *words)
+    render("f##.png", "--frames", "10-11", "--fps", "10", "--stamp", *words)
     (plain,), (still,), (tenth, eleventh) = numbered("plain.png"), numbered("still.png"), numbered("f*.png")
     rows, columns = np.nonzero((still != plain).any(axis=2))
     plate = still[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]

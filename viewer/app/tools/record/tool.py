@@ -21,6 +21,7 @@ from viewer.app.ui import theme, widgets
 from viewer.app.ui.sheet import sheet
 from viewer.app.ui.theme import Icon
 from viewer.app.viewport import picture
+from viewer.scene.workspace_files import without_files
 
 _WIDTH = 400.0
 _BUTTON = (84.0, 30.0)
@@ -44,7 +45,7 @@ def start(state: State, path: Path) -> None:
         return state.announce(Banner("error", f"{failed}: the scene is read from that file; choose another name"))
     if not path.parent.is_dir():
         return state.announce(Banner("error", f"{failed}: its folder does not exist"))
-    described = picture.describe(state)
+    described = without_files(picture.describe(state), state.blocked)  # or the job would read what the window may not
     if state.display.follow:  # a film's camera is steady, so it stands back to see the whole motion
         described = replace(described, camera=replace(described.camera, target=None, distance=None))
     recording = Recording(described, vars(Places.of(state)), path, state.viewport_size, state.playback.loop_range)
@@ -101,7 +102,7 @@ def _choose(state: State) -> None:
 
 
 TOOL = Tool(
-    commands=(Command("record", "Record…", "File/export", (), _choose, is_scene_shown),),
+    commands=(Command("record", "Record…", "Tools/record", (), _choose, is_scene_shown),),
     toolbar={"record": Icon.RECORD},
     sheets=(Sheet(Recorder, "choosing", _draw),),
 )
