@@ -172,7 +172,7 @@ def test_a_clip_is_chosen_in_the_grid_and_compared_with_the_mouse_alone(tmp_path
 
 
 def test_sides_that_are_refined_over_many_frames_do_not_spoil_each_other(panels, viewport, monkeypatch):
-    monkeypatch.setattr("viewer.app.viewport.canvas._STEP_INDICES", 1000)
+    monkeypatch.setattr("viewer.app.viewport.canvas._STEP_INDICES", 8000)
     panels.show(load(SAMPLE))
     panels.state.put(Comparison(side_by_side=True))
     settle(panels)
