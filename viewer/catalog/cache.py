@@ -96,6 +96,7 @@ class Cache:
 
     def _path(self, order: Order) -> Path:
         paths = [str(path.absolute()) for path in (order.path, *order.search_paths)]
+        paths += [f"allowed {folder.absolute()}" for folder in order.allowed_folders]
         games = [os.environ.get(name) for name in _GAME_VARIABLES]
         key = json.dumps([VERSION, __version__, PICTURE_SIZE, order.kind, paths, order.entry, order.encoding, games])
         return self.folder / (hashlib.sha256(key.encode()).hexdigest()[:32] + _SUFFIX)

@@ -47,6 +47,7 @@ class Order:
     entry: str | None = None
     search_paths: tuple[Path, ...] = ()
     encoding: str | None = None
+    allowed_folders: tuple[Path, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,7 @@ class Indexer:
         search_paths: Iterable[Path] = (),
         encoding: str | None = None,
         *,
+        allowed_folders: Iterable[Path] = (),
         cache: Cache | None = None,
         maker: Maker = make,
         patience: float = PATIENCE_SECONDS,
@@ -37,6 +38,7 @@ class Indexer:
         self.cards: dict[Job, Card] = {}
         self.revision = 0  # grows with each result
         self._search_paths, self._encoding = tuple(search_paths), encoding
+        self._allowed_folders = tuple(allowed_folders)
         self._cache = cache or Cache()
         self._worker = Worker(self._cache, maker, patience)
         self._thumbnails: OrderedDict[Job, Pixels | None] = OrderedDict()
@@ -135,7 +137,7 @@ class Indexer:
 
     def _order(self, task: _Task) -> Order:
         kind, job = task
-        return Order(kind, job.path, job.entry, self._search_paths, self._encoding)
+        return Order(kind, job.path, job.entry, self._search_paths, self._encoding, self._allowed_folders)
 
     def _publish(self, task: _Task, result: Result) -> None:
         kind, job = task

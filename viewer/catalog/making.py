@@ -33,7 +33,13 @@ def make(order: Order, cache: Cache) -> Result:
     read = FileDependencies()
     try:
         with read.recording():
-            model = load(order.path, entry=order.entry, search_paths=order.search_paths, encoding=order.encoding)
+            model = load(
+                order.path,
+                entry=order.entry,
+                search_paths=order.search_paths,
+                allowed_folders=order.allowed_folders,
+                encoding=order.encoding,
+            )
             # A strip follows its card, and the rig check may take longer than its frames.
             card = card_of(model) if order.kind == "card" else Card()
             try:

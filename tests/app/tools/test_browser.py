@@ -1,5 +1,6 @@
 """The grid of a folder: searching it, opening from it, and putting its clips on a character."""
 
+import time
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +14,10 @@ from tests.support.gltf import arm
 from tests.support.lending import arm_clip
 from tests.support.window import Window, needs_display
 from viewer.app.files.listing import Listing
+from viewer.app.files.opener import Opening
 from viewer.app.shell.commands import issue
 from viewer.app.state.requests import Open, Show
+from viewer.app.state.state import State
 from viewer.app.tools.browser.state import Browser
 from viewer.app.tools.outliner import thumbnails
 from viewer.batch.jobs import Job
@@ -27,7 +30,8 @@ PATIENT_DOUBLE_CLICK = """
 from viewer.app.ui import theme
 def apply(apply=theme.apply):
     apply()
-    theme.imgui.get_io().mouse_double_click_time = 5
+    io = theme.imgui.get_io()
+    io.mouse_double_click_time, io.mouse_single_click_delay = 5, 6
 theme.apply = apply
 """
 
@@ -182,6 +186,23 @@ def test_with_nothing_browsed_yet_the_model_s_own_folder_is(panels, character):
     panels.state.show(document_of(character, ROOT / "b.glb"))
     issue(panels.state, "browse")
     assert panels.state.window_requests == [Open(ROOT)]
+
+
+def test_a_tile_may_read_what_the_opened_model_may(tmp_path):
+    (tmp_path / "models").mkdir()
+    (tmp_path / "shared.mtl").write_text("newmtl red\nKd 1 0 0\n")
+    model = tmp_path / "models" / "sail.obj"
+    model.write_text(f"mtllib {tmp_path / 'shared.mtl'}\nusemtl red\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    findings = []
+    for folder in (model.parent, tmp_path):
+        state, browser = State(), Browser()
+        state.put(Opening((folder,)))
+        browser.start(state, Listing((folder,), (Job(model, None, model.name),)))
+        while browser.indexer.busy:
+            time.sleep(0.02)
+        browser.indexer.close(wait=True)
+        findings.append(browser.card(0).findings)
+    assert findings[0] > findings[1] == 0
 
 
 @needs_display

@@ -173,7 +173,7 @@ class Grid:
             widgets.tooltip(_summary(job.name, card))  # not over a picture, which it would hide
         draw_cache.box(*box, theme.HOVER if hovered else theme.FIELD, theme.RADIUS)
         if card is not None and card.error:
-            _paint_reason(f"reason:{job.name}", card.error, picture)
+            _paint_reason(f"reason:{job.name}", card.error.removeprefix(f"{job.path}: "), picture)
         elif (pixels := self._pixels(state, browser, tile)) is not None:
             x = (left + right - _PICTURE) // 2
             imgui.get_window_draw_list().add_image(self._texture(pixels), (x, top), (x + _PICTURE, picture[3]))
@@ -187,7 +187,7 @@ class Grid:
                 (left + 1, top + 1), (right - 1, bottom - 1), theme.SELECTION, theme.RADIUS, thickness=2.0
             )
         if (hovered or tile == browser.selected) and browser.can_put_on(state, tile):
-            _draw_put_on(state, browser, tile, picture)
+            _draw_put_on(state, browser, tile, box)
 
     def _pixels(self, state: State, browser: Browser, tile: int) -> Pixels | None:
         """The thumbnail, or under the pointer the frame of its clip that is due."""
@@ -260,13 +260,14 @@ def _paint_reason(name: str, reason: str, picture: Rectangle) -> None:
     canvas.pop_clip_rect()
 
 
-def _draw_put_on(state: State, browser: Browser, tile: int, picture: Rectangle) -> None:
-    left, _, right, bottom = picture
+def _draw_put_on(state: State, browser: Browser, tile: int, box: Rectangle) -> None:
+    """Over the caption's last line, clear of the figure's feet."""
+    left, _, right, bottom = box
     assert state.performer is not None
-    name, width = f"put:{browser.listing.jobs[tile].name}", right - left - 16
-    imgui.set_cursor_screen_pos((left + 8, bottom - _BUTTON - 2))
-    imgui.push_style_color(imgui.Col_.button, theme.faded(theme.BAR, 0.85))
-    if imgui.button(f"##put{tile}", (width, _BUTTON - 2)):
+    name, width = f"put:{browser.listing.jobs[tile].name}", right - left - 8
+    imgui.set_cursor_screen_pos((left + 4, bottom - theme.ROW - 1))
+    imgui.push_style_color(imgui.Col_.button, theme.BAR)
+    if imgui.button(f"##put{tile}", (width, theme.ROW - 3)):
         browser.selected = tile
         browser.put_on(state, tile)
     imgui.pop_style_color()

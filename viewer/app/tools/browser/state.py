@@ -43,7 +43,7 @@ class Browser:
             self.indexer.close()
         query = self.query if listing.paths == self.listing.paths else ""
         self.listing, self._contents, self._revision = listing, {}, -1
-        self.indexer = Indexer(listing.jobs, search_paths=Places.of(state).search_paths, encoding=state.encoding)
+        self.indexer = Indexer(listing.jobs, encoding=state.encoding, **vars(Places.of(state)))
         self._names = [fold(f"{job.name}\n{listing.titles.get(job.entry or '', '')}") for job in listing.jobs]
         self.search(query)
         self.show(state)
