@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 from viewer.filming import film, room
 from viewer.filming.offscreen import OffscreenScene
@@ -20,7 +21,7 @@ class Recording:
     """Plain data, so that another process can `write` it."""
 
     description: SceneDescription
-    places: Mapping[str, object]  # `load`'s options: where to search, and what may be read
+    places: Mapping[str, Any]  # `load`'s options: where to search, and what may be read
     path: Path
     size: tuple[int, int]
     span: tuple[int, int] | None = None  # the first and last frame, if not the whole clip

@@ -102,7 +102,7 @@ def _choose(state: State) -> None:
 
 
 TOOL = Tool(
-    commands=(Command("record", "Record…", "Tools/record", (), _choose, is_scene_shown),),
+    commands=(Command("record", "Record…", "Playback/record", (), _choose, is_scene_shown),),
     toolbar={"record": Icon.RECORD},
     sheets=(Sheet(Recorder, "choosing", _draw),),
 )
