@@ -38,27 +38,45 @@ class Stance(NamedTuple):
     velocities: Floats  # (steps, 2)
 
 
+class Contact(NamedTuple):
+    """A stance, judged against the ground that suits the clip best."""
+
+    stance: Stance  # its velocities are relative to that ground
+    distance: float  # slid, in the model's units
+    slides: bool  # whether that is far enough to be a fault
+
+
 def foot_slides(model: RenderModel, frames: Frames) -> Iterator[Fault]:
     """The worst stance of each foot. The value is the distance slid, in the model's units."""
+    for stance, distance, slides in map(_worst, contacts(model, frames)):
+        if slides:
+            start, end = frames.times[[stance.start, stance.end]]
+            message = f"slides {distance:.3g} units in {end - start:.2f} s on the ground"
+            middle = float(frames.times[(stance.start + stance.end) // 2])
+            yield Fault(int(model.bones[stance.column]), middle, distance, message)
+
+
+def contacts(model: RenderModel, frames: Frames) -> list[list[Contact]]:
+    """Those of each foot, in order of time. Empty unless the figure stays upright and steps with two feet or more."""
     heights = frames.positions[..., 1]
     heights = heights - heights.min()
     tall = float(heights.max())
     hips = heights[:, frames.root]
     if heights.max(axis=1).min() <= _UPRIGHT * tall or np.ptp(hips) > _FALL * tall:
-        return
+        return []
     ups = frames.root_ups
     if (ups @ ups[0] < _TOPPLED * np.linalg.norm(ups, axis=1) * np.linalg.norm(ups[0])).any():
-        return
+        return []
     feet = [stances for foot in _feet(model, frames, heights / tall) if (stances := _stances(frames, foot, tall))]
     if len(feet) < 2:
-        return
-    readings = ([_worst(frames, foot) for foot in reading] for reading in _readings(frames, feet))
-    for distance, stance in min(readings, key=lambda slides: sum(distance for distance, _ in slides)):
-        if distance > _SLIDE * max(tall, frames.size):
-            start, end = frames.times[[stance.start, stance.end]]
-            message = f"slides {distance:.3g} units in {end - start:.2f} s on the ground"
-            middle = float(frames.times[(stance.start + stance.end) // 2])
-            yield Fault(int(model.bones[stance.column]), middle, distance, message)
+        return []
+
+    def judged(stance: Stance) -> Contact:
+        distance = float(np.linalg.norm(np.diff(frames.times[stance.start : stance.end + 1]) @ stance.velocities))
+        return Contact(stance, distance, distance > _SLIDE * max(tall, frames.size))
+
+    readings = ([[judged(stance) for stance in foot] for foot in reading] for reading in _readings(frames, feet))
+    return min(readings, key=lambda reading: sum(_worst(foot).distance for foot in reading))
 
 
 def _readings(frames: Frames, feet: list[list[Stance]]) -> Iterator[list[list[Stance]]]:
@@ -164,10 +182,5 @@ def _runs(mask: Bools) -> list[list[int]]:
     return runs
 
 
-def _worst(frames: Frames, stances: list[Stance]) -> tuple[float, Stance]:
-    def slid(stance: Stance) -> float:
-        seconds = np.diff(frames.times[stance.start : stance.end + 1])
-        return float(np.linalg.norm(seconds @ stance.velocities))
-
-    worst = max(stances, key=slid)
-    return slid(worst), worst
+def _worst(foot: list[Contact]) -> Contact:
+    return max(foot, key=lambda contact: contact.distance)
