@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, Final, Literal
 if TYPE_CHECKING:
     from viewer.animation.deform import Skinning
     from viewer.animation.retarget.bone_map import BoneMap
+    from viewer.editing.edits import Edit
     from viewer.model.materials import AlphaMode
     from viewer.model.scene_graph import Axis
 
@@ -87,6 +88,7 @@ class ObjectDescription:
     name: str  # no other object of the scene has it
     source: Source
     up: Axis | None = None  # in place of the file's
+    edits: tuple[Edit, ...] = ()  # applied in order, once it stands up
     visible: bool = True
 
     # It is free, hangs on a `bone` of its `parent`, or is `worn`: its skin then follows the parent's skeleton.

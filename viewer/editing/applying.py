@@ -1,0 +1,71 @@
+"""Applying edits to a model, in order."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any, NamedTuple
+
+from viewer.editing.edits import Edit
+from viewer.editing.repairs import mended_code
+from viewer.model import ModelError, RenderModel
+from viewer.model.errors import UnknownNameError
+
+
+class Change(NamedTuple):
+    """An edit that changed a model."""
+
+    edit: Edit
+    message: str  # what was done, and how far anything moved
+
+    @property
+    def code(self) -> str | None:
+        """The finding that it repairs; None for an edit that is no repair."""
+        return mended_code(self.edit)
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class Misfit(NamedTuple):
+    """An edit that does not fit a model, such as one of a clip that has gone."""
+
+    edit: Edit
+    error: ModelError | UnknownNameError
+
+    @property
+    def message(self) -> str:
+        return self.error.message if isinstance(self.error, ModelError) else str(self.error)
+
+
+class Edited(NamedTuple):
+    model: RenderModel  # the given one itself, if nothing changed
+    changes: list[Change]
+    misfits: list[Misfit]
+
+
+def apply_edits(model: RenderModel, edits: Iterable[Edit]) -> Edited:
+    """Each edit works on what those before it made. One with nothing to do is in neither list."""
+    changes, misfits = [], []
+    for edit in edits:
+        try:
+            edited, message = _functions()[type(edit)](model, edit)
+        except (ModelError, UnknownNameError) as error:
+            misfits.append(Misfit(edit, error.with_traceback(None)))
+            continue
+        if edited is not model:
+            changes.append(change := Change(edit, message))
+            model = _without_finding(edited, change.code)
+    return Edited(model, changes, misfits)
+
+
+def _without_finding(model: RenderModel, code: str | None) -> RenderModel:
+    """What loading noticed is out of date. If any of the fault is left, the rig check finds it in the model itself."""
+    if code is None or all(finding.code != code for finding in model.report.findings):
+        return model
+    return replace(model, report=model.report.copy(without=[code]))
+
+
+def _functions() -> dict[type, Callable[[RenderModel, Any], tuple[RenderModel, str]]]:
+    names = [f"viewer.editing.{name}" for name in ("motion_repairs", "mesh_repairs", "clip_edits")]
+    return {kind: apply for name in names if find_spec(name) for kind, apply in import_module(name).APPLY.items()}
