@@ -2,6 +2,7 @@
 
 import ctypes
 import threading
+import time
 from contextlib import nullcontext
 from pathlib import Path
 from types import SimpleNamespace
@@ -13,6 +14,7 @@ from viewer.animation import ModelInstance
 from viewer.app.shell.layout import Layout
 from viewer.app.state.document import Document
 from viewer.app.state.state import State
+from viewer.app.tools.edits.tool import Editing
 from viewer.app.ui import theme, widgets
 from viewer.scene.description import Source
 
@@ -30,6 +32,16 @@ def wait_for_thumbnails():
     for thread in threading.enumerate():
         if thread.name == "thumbnail":
             thread.join()
+
+
+def finish_edits(state):
+    """What the window's frames do until every edit is on show."""
+    task, deadline = state.of(Editing), time.monotonic() + 30
+    while task.before_input(state, 0.0) or state.editing:
+        assert time.monotonic() < deadline
+        task.after_panels(state)
+        time.sleep(0.002)
+    task.after_panels(state)
 
 
 def document_of(model, path="model.glb"):

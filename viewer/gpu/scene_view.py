@@ -185,7 +185,7 @@ def _motion(
         cycles = instance.adjustment is not None or motion is None or not motion.travels
         yield OnionSkins(instance, wanted.onion, wanted.onion_step, cycles, scale, scene.dependents_at)
     if ghost is not None:
-        yield Ghost(_in_step(ghost, scene.objects[0], scene.space), _GHOST_COLOUR, _GHOST_OPACITY, "over", scale)
+        yield ghost_over(scene.objects[0], ghost, scene.space, scale)
     if wanted.root_path:
         yield RootPath(instance, ground_of(instance.model).centre[1], scale)
     if wanted.spring_bones:
@@ -201,7 +201,7 @@ def _motion(
             yield Trails(subject.instance, nodes, scale)
 
 
-def _in_step(ghost: ModelInstance, subject: SceneObject, space: Space) -> ModelInstance:
+def ghost_over(subject: SceneObject, ghost: ModelInstance, space: Space, scale: float) -> Ghost:
     """Another version of an object, where it stands and playing its own versions of the same clips."""
     from viewer.analysis.diff import pair_clips
     from viewer.model.name_matching import match_nodes
@@ -221,4 +221,4 @@ def _in_step(ghost: ModelInstance, subject: SceneObject, space: Space) -> ModelI
         Blend(blend.clip and older.get(blend.clip), tuple(map(theirs, blend.layers)), mask, overriding), shown.time
     )
     ghost.world = space.axes_to(ghost.space) @ ghost.space.conversion_to(shown.space) @ subject.matrix
-    return ghost
+    return Ghost(ghost, _GHOST_COLOUR, _GHOST_OPACITY, "over", scale)

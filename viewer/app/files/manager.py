@@ -59,6 +59,7 @@ class Files:
         self._watched: Source | None = None
         self._said: list[Banner] = []
         self._noted = Review()  # as the fonts last covered it
+        self._edited: list[object] = []  # likewise
 
     @property
     def choosing(self) -> bool:
@@ -93,6 +94,9 @@ class Files:
         if state.review is not self._noted:
             self._noted = state.review
             self._system_fonts.cover("".join(map(str, (*state.review.notes, *state.review.verdicts))))
+        if (edits := [edit for one in state.description.objects for edit in one.edits]) != self._edited:
+            self._edited = [*edits]
+            self._system_fonts.cover("".join(map(str, edits)))
 
     def draw(self) -> None:
         self._chooser.draw()

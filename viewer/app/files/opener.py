@@ -21,7 +21,7 @@ from viewer.loading import ARCHIVE_EXTENSIONS, EntryNeeded, is_container, models
 from viewer.model import Clip, ModelError, RenderModel, Report
 from viewer.resources.archives.neverwinter import blueprint_kind
 from viewer.resources.dependencies import FileDependencies
-from viewer.scene.description import Source
+from viewer.scene.description import ObjectDescription, Source
 from viewer.scene.evaluation import read_source
 
 THREAD_NAME = "model loader"
@@ -103,12 +103,19 @@ class Opener:
         steps = _opening(paths, first, places)
         self._start(paths[0], steps if onto is None else _offering(paths, onto, first, places, steps))
 
-    def load(self, source: Source, places: Places, wanted: Wanted = lambda model: ()) -> None:
-        self._start(source.path, _reading(source, places, wanted))
+    def load(
+        self,
+        source: Source,
+        places: Places,
+        wanted: Wanted = lambda model: (),
+        described: ObjectDescription | None = None,
+    ) -> None:
+        """The document comes stood up and edited as `described`."""
+        self._start(source.path, _reading(source, places, wanted, described))
 
-    def remap(self, document: Document, source: Source, wanted: Wanted) -> None:
+    def remap(self, document: Document, source: Source, wanted: Wanted, described: ObjectDescription) -> None:
         """For a source that differs from the document's in its bone map alone."""
-        self._start(source.path, _remapping(document, source, wanted))
+        self._start(source.path, _remapping(document, source, wanted, described))
 
     def load_environment(self, path: Path) -> None:
         self._start(path, _lighting(path.absolute()))
@@ -170,7 +177,9 @@ def _listing_of(archive: Catalogue) -> Listing:
     return Listing((archive.path,), tuple(Job(archive.path, entry, entry) for entry in archive.entries), archive.titles)
 
 
-def _reading(source: Source, places: Places, wanted: Wanted = lambda model: ()) -> Iterator[Outcome | None]:
+def _reading(
+    source: Source, places: Places, wanted: Wanted = lambda model: (), described: ObjectDescription | None = None
+) -> Iterator[Outcome | None]:
     dependencies = FileDependencies()
     try:
         with dependencies.recording():
@@ -180,8 +189,8 @@ def _reading(source: Source, places: Places, wanted: Wanted = lambda model: ()) 
             model.decode_images()
             _prepare(clip for clip in model.clips if clip.origin is None)
             _prepare(wanted(model))
-        titles = _titles(source, places, model.entries)
-        yield Document(source, ModelInstance(model), dependencies, titles=titles).measured()
+        document = Document(source, ModelInstance(model), dependencies, titles=_titles(source, places, model.entries))
+        yield (document.following(described) if described else document).measured()
     except EntryNeeded as needed:
         yield Catalogue(source.path, tuple(needed.entries), titles=_titles(source, places, needed.entries))
     except ModelError as error:
@@ -208,14 +217,17 @@ def _read_titles(path: Path, searched: tuple[Path, ...], encoding: str | None, *
     return {entry: title.name for entry, title in entry_titles(path, searched, encoding).items()}
 
 
-def _remapping(document: Document, source: Source, wanted: Wanted) -> Iterator[Outcome | None]:
+def _remapping(
+    document: Document, source: Source, wanted: Wanted, described: ObjectDescription
+) -> Iterator[Outcome | None]:
     from viewer.loading.external_clips import with_bone_map
 
     try:
-        model = with_bone_map(replace(document.model, space=document.own_space), source.bone_map)
+        model = with_bone_map(document.as_read, source.bone_map)
         yield None
         _prepare(wanted(model))
-        yield Document(source, ModelInstance(model), document.dependencies, titles=document.titles).measured()
+        remapped = Document(source, ModelInstance(model), document.dependencies, titles=document.titles)
+        yield remapped.following(described).measured()
     except Exception as error:
         yield replace(_failure(source.path, error), source=source, dependencies=document.dependencies)
 

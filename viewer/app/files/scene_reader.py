@@ -80,11 +80,12 @@ class SceneReader:
 
     def _start(self, name: str, followed: _Followed) -> None:
         self._reading, followed.due, old = name, False, self._state.documents.get(name)
-        wanted = partial(_first_played, self._state.description[name], old)
+        described = self._state.description[name]
+        wanted = partial(_first_played, described, old)
         if old is not None and followed.remap:
-            self.opener.remap(old, followed.source, wanted)
+            self.opener.remap(old, followed.source, wanted, described)
         else:
-            self.opener.load(followed.source, Places.of(self._state), wanted)
+            self.opener.load(followed.source, Places.of(self._state), wanted, described)
 
     def _follow_description(self) -> None:
         state = self._state
@@ -147,7 +148,7 @@ class SceneReader:
         old = self._state.documents.get(name)
         last_good = f"Still showing the last good {old.title}" if old and followed.unprompted else None
         if isinstance(outcome, Document):
-            if old and last_good and (damage := fresh_damage(old.model, outcome.model)):
+            if old and last_good and (damage := fresh_damage(old.as_read, outcome.as_read)):
                 followed.watcher.watch(outcome.dependencies)
                 return self._say(followed, [Banner("warning", f"{last_good}; F5 loads the new one as it is. {damage}")])
             if (failure := self._upload(outcome)) is None:
@@ -184,7 +185,7 @@ def _first_played(described: ObjectDescription, old: Document | None, new: Rende
     """The clips that will play as soon as the model is shown."""
     names = filter(None, (described.clip, *described.mix.weights, *described.mix.layers))
     playing = [new.clips[index] for index in map(labels(new.clips).find, names) if index is not None]
-    return playing + (_added(old.model, new)[:1] if old else [])
+    return playing + (_added(old.as_read, new)[:1] if old else [])
 
 
 def _play_added(state: State, name: str, old: RenderModel, new: RenderModel) -> list[Banner]:

@@ -28,6 +28,7 @@ from viewer.scene.workspace_files import readable_source
 
 if TYPE_CHECKING:
     from viewer.animation.blending import Blend
+    from viewer.editing.edits import Edit
     from viewer.model import Clip, Finding, ModelError
 
 MAX_BANNERS = 3
@@ -43,6 +44,14 @@ class Baking:
 
     performer: Document
     clip: Clip
+    then: Callable[[], None]
+
+
+@dataclass(frozen=True)
+class _Awaited:
+    """What to do once an object is shown with these edits."""
+
+    edits: tuple[Edit, ...]
     then: Callable[[], None]
 
 
@@ -107,6 +116,7 @@ class State:
     working: bool = False  # like `redraw`, for work off the UI thread: asks for a frame in a little while
     _own: dict[type, Any] = field(default_factory=dict, compare=False)
     _visits: dict[tuple[Path, str | None], _Visit] = field(default_factory=dict, compare=False)
+    _awaited: dict[str, _Awaited] = field(default_factory=dict, compare=False)  # by object
     _is_visit: bool = True  # opening the first object's file again brings this scene back
     _selected_in: tuple[str, Document] | None = None
     _playing: tuple[str, str | None, Clip | None] | None = None  # the performer, and the clip that `playback` is for
@@ -160,6 +170,12 @@ class State:
         """The objects whose files have yet to be read as they are described."""
         read = {name: document.source for name, document in self.documents.items()}
         return [one for one in self.description.objects if read.get(one.name) != self.readable(one.source)]
+
+    @property
+    def editing(self) -> list[ObjectDescription]:
+        """The objects whose edits have yet to be applied. A frame task sees to them."""
+        read = self.documents
+        return [one for one in self.description.objects if one.name in read and read[one.name].edits != one.edits]
 
     def readable(self, source: Source) -> Source | None:
         """Without its blocked parts and clips. None if the model itself is blocked."""
@@ -244,13 +260,13 @@ class State:
 
     def _begin_scene(self, documents: dict[str, Document], *, as_visit: bool) -> None:
         self.documents, self.scene, self.opened = documents, Scene(), self.opened + 1
-        self.blocked, self.blocked_findings, self._is_visit = {}, [], as_visit
+        self.blocked, self.blocked_findings, self._is_visit, self._awaited = {}, [], as_visit, {}
         self.display.level_by_distance = False
         self.previous = self._selected_in = self._playing = None
         self._follow()
 
     def put_document(self, name: str, document: Document) -> None:
-        """An object's file has been read, or read again. Everything that was done to it stays."""
+        """An object's file has been read, read again or edited. Everything that was done to it stays."""
         self._follow({**self.documents, name: document})
 
     def _note_visit(self) -> None:
@@ -281,6 +297,12 @@ class State:
         merged = {**getattr(self.subject, mapping), **values}
         self.change(**{mapping: {label: value for label, value in merged.items() if value is not None}})
 
+    def add_edits(self, *edits: Edit, to: str | None = None, then: Callable[[], None] = lambda: None) -> None:
+        """To an object, by default the subject, as one step to undo. `then` is called once the result is shown."""
+        one = self.subject if to is None else self.description[to]
+        self._awaited[one.name] = _Awaited((*one.edits, *edits), then)
+        self.edit(self.description.changed(one.name, edits=(*one.edits, *edits)))
+
     def annotate(self, review: Review) -> None:
         """Other notes or verdicts, as a step that can be undone."""
         if review != self.review:
@@ -309,12 +331,15 @@ class State:
 
     def _follow(self, documents: Mapping[str, Document] | None = None) -> None:
         """Bring the live scene, the selection and the playhead into line with the description."""
-        documents = self.documents if documents is None else documents
+        before, documents = self.documents, self.documents if documents is None else documents
         self.documents = {
-            one.name: document if document.up == one.up else document.stood_up(one.up)
+            one.name: document.following(one, quickly=True)
             for one in self.description.objects
             if (document := documents.get(one.name)) is not None
         }
+        for name, document in self.documents.items():
+            if (old := before.get(name)) and old is not document and old.as_read is document.as_read:
+                self._follow_renaming(name, old, document)
         instances = {name: document.instance for name, document in self.documents.items()}
         apply(self.scene, replace(self.description, time=self.playback.time), instances)
         self._follow_subject()
@@ -323,13 +348,27 @@ class State:
             self.baking = None
         self.pose()
         self.redraw = True
+        for name in self._awaited.keys() - {one.name for one in self.editing}:
+            awaited = self._awaited.pop(name, None)
+            if awaited and name in self.documents and self.documents[name].edits == awaited.edits:
+                awaited.then()
+
+    def _follow_renaming(self, name: str, old: Document, new: Document) -> None:
+        """An edit has renamed or removed the clip that an object plays: the one in its place plays on."""
+        clip, now = self.description[name].clip, labels(new.model.clips)
+        if clip is not None and now.find(clip) is None and (index := labels(old.model.clips).find(clip)) is not None:
+            count = len(new.model.clips)
+            self.description = self.description.changed(name, clip=now[min(index, count - 1)] if count else None)
 
     def _follow_subject(self) -> None:
-        """The selection outlasts a reload of its object."""
+        """The selection outlasts a reload of its object, and the inspected vertex an edit."""
         before, document = self._selected_in, self.document
         self._selected_in = (self.subject.name, document) if document else None
         if self._selected_in != before:
+            vertex = self.weighting.vertex
             self.weighting.forget_vertices()
+            if before and document and before[1].as_read is document.as_read:
+                self.weighting.vertex = vertex
             if before and document and before[0] == self.subject.name:
                 self.selection = self.selection.carried(before[1].model, document.model)
             else:

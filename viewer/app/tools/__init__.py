@@ -16,6 +16,7 @@ TOOLS: tuple[str, ...] = (
     "outliner",
     "morphs",
     "expressions",
+    "edits",
     "findings",
     "review",
     "retarget",

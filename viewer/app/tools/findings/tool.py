@@ -1,4 +1,4 @@
-"""Runs the rig check off the UI thread, and shows its findings in a tab."""
+"""Runs the rig check off the UI thread, and shows its findings in a tab, below the edits that were made."""
 
 from concurrent.futures import Future
 from dataclasses import replace
@@ -13,6 +13,7 @@ from viewer.app.shell.tool import Tool
 from viewer.app.state.document import Document
 from viewer.app.state.per_document import per_document
 from viewer.app.state.state import State
+from viewer.app.tools.edits.panel import draw_edits, fix_button
 from viewer.app.tools.inspect import facts
 from viewer.app.tools.mixing.state import end_mix
 from viewer.app.ui import lists, theme, widgets
@@ -74,6 +75,12 @@ def go_to(state: State, place: Place) -> None:
     state.weighting.tints = (Tint(place.node, place.vertices),) if place.node is not None and place.vertices else ()
 
 
+def _go_to_repair(state: State, finding: Finding) -> None:
+    """A clip's repair shows only in that clip. If it is on show already, the user's frame and selection stay."""
+    if all(place.clip not in (None, state.playback.clip) for place in finding.places):
+        go_to(state, finding.places[0])
+
+
 _INDENT = 22.0  # past the severity's icon
 
 
@@ -82,15 +89,20 @@ class FindingsPanel:
         self._unfolded = per_document(lambda model: set[str]())  # codes
 
     def title(self, state: State) -> str:
-        return f"Findings {len(state.findings)}"
+        if state.findings or state.document is None:
+            return f"Findings {len(state.findings)}"
+        return f"Edits {len(state.subject.edits)}"
 
     def visible(self, state: State) -> bool:
-        return bool(state.findings)
+        return bool(state.findings or (state.document and state.subject.edits))
 
     def draw(self, state: State) -> None:
         if state.document is None:
             return
-        findings = state.findings
+        draw_edits(state)
+        if not (findings := state.findings):
+            widgets.text("Checking…" if state.checking or state.editing else "The rig check finds nothing", theme.DIM)
+            return
         widgets.section_header(counted(len(findings), "finding"))
         _copy_button("findings:copy", "Copy all findings", findings)
         imgui.begin_child("findings:list")
@@ -127,10 +139,12 @@ def _draw_finding(state: State, finding: Finding, unfolded: set[str]) -> None:
     imgui.indent(_INDENT)
     with widgets.font(theme.fonts.mono, theme.FONT_SIZE - 3):
         widgets.text(finding.code, theme.DIM)
-    _draw_place(state, f"finding:{finding.code}:0", finding.places[0])
+    _draw_place(state, finding, 0)
     if finding.count > 1:
         _draw_other_places(state, finding, unfolded)
     widgets.wrapped(f"What to do: {finding.window_advice}")
+    if fix_button(state, finding):
+        _go_to_repair(state, finding)
     if finding.code == "workspace-file-missing":
         if imgui.button("Locate…"):
             issue(state, "locate_missing")
@@ -144,7 +158,8 @@ def _draw_finding(state: State, finding: Finding, unfolded: set[str]) -> None:
     imgui.unindent(_INDENT)
 
 
-def _draw_place(state: State, name: str, place: Place) -> None:
+def _draw_place(state: State, finding: Finding, number: int) -> None:
+    place = finding.places[number]
     width = max(imgui.get_content_region_avail().x, 1)
     height = imgui.calc_text_size(widgets.printable(place.message), wrap_width=width).y
     height += (theme.FONT_SIZE + 2) * bool(place.where)
@@ -152,7 +167,7 @@ def _draw_place(state: State, name: str, place: Place) -> None:
         imgui.dummy((width, height))
         return
     if linked := leads_somewhere(place):
-        _link(state, name, place, (width, height))
+        _link(state, finding, number, (width, height))
     if place.where:
         imgui.push_style_var_y(imgui.StyleVar_.item_spacing, 2)
         widgets.text(place.where, theme.ACCENT if linked else theme.TEXT)
@@ -160,9 +175,9 @@ def _draw_place(state: State, name: str, place: Place) -> None:
     widgets.wrapped(place.message, theme.DIM)
 
 
-def _link(state: State, name: str, place: Place, size: tuple[float, float]) -> None:
+def _link(state: State, finding: Finding, number: int, size: tuple[float, float]) -> None:
     """Lies under the text that is drawn next."""
-    start = imgui.get_cursor_pos()
+    start, name, place = imgui.get_cursor_pos(), f"finding:{finding.code}:{number}", finding.places[number]
     if imgui.selectable(f"##{name}", False, size=size)[0]:
         go_to(state, place)
     widgets.mark(name)
@@ -178,8 +193,8 @@ def _draw_other_places(state: State, finding: Finding, unfolded: set[str]) -> No
     if lists.disclosure(f"finding:{finding.code}:more", label, finding.code in unfolded):
         unfolded ^= {finding.code}
     if finding.code in unfolded:
-        for number, place in enumerate(finding.places[1:], 1):
-            _draw_place(state, f"finding:{finding.code}:{number}", place)
+        for number in range(1, len(finding.places)):
+            _draw_place(state, finding, number)
         if unlisted := finding.count - len(finding.places):
             widgets.text(f"and {unlisted:,} more", theme.DIM)
 

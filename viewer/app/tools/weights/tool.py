@@ -15,10 +15,13 @@ from viewer.app.shell.tool import Tool
 from viewer.app.state.per_document import per_document
 from viewer.app.state.state import State
 from viewer.app.state.weighting import Vertex
+from viewer.app.tools.edits.state import repair
 from viewer.app.ui import lists, theme, widgets
+from viewer.app.ui.theme import Icon
 from viewer.app.ui.widgets import Rectangle
 from viewer.app.viewport.annotations import PLATE
 from viewer.app.viewport.context import Projection, ViewportContext
+from viewer.editing.edits import RemoveWeight
 from viewer.gpu.look import WEIGHT_MODES, Mode
 from viewer.gpu.shading import vertex_maps, weight_colormap
 from viewer.maths import Floats
@@ -145,8 +148,15 @@ def _vertex_card(cards: _Cards, context: ViewportContext, vertex: Vertex) -> Non
     cards.begin("vertex", 1 + len(bones))
     lists.paint_row(cards.row(), model.nodes[vertex.node].name, theme.TEXT, f"vertex {vertex.number}")
     for place, (bone, weight) in enumerate(zip(bones.tolist(), weights.tolist(), strict=True)):
-        left, top, right, bottom = row = cards.row()
-        if bone >= 0 and _button(f"influence:{place}", row):
+        left, top, right, bottom = cards.row()
+        if len(bones) > 1:
+            right -= theme.ROW
+            imgui.set_cursor_screen_pos((right, top))
+            tip, possible = "Remove this weight, and rescale the others", bone >= 0 and not state.editing
+            if widgets.icon_button(f"remove-weight:{place}", Icon.CLOSE, tip, enabled=possible, size=theme.ROW):
+                names = labels(model.nodes)
+                repair(state, [RemoveWeight(names[vertex.node], vertex.number, names[bone])])
+        if bone >= 0 and _button(f"influence:{place}", (left, top, right, bottom)):
             state.select(bone, extend=widgets.extending())
         if bone >= 0 and imgui.is_item_hovered():
             state.selection.hover(bone)

@@ -1,0 +1,1 @@
+"""Edits of a model: applying them, listing them, and the ghost of before."""
