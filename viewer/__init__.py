@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from viewer.analysis.diff import diff
     from viewer.animation import AnimationPlayer, Crowd, ModelInstance, sample
     from viewer.compose import Combiner, shapes
+    from viewer.editing.fixing import fix
     from viewer.export import export_glb
     from viewer.gpu import Camera, GraphicsError, Look, Renderer
     from viewer.loading import ContentManager, entries, load
@@ -77,6 +78,7 @@ __all__ = [
     "diff",
     "entries",
     "export_glb",
+    "fix",
     "load",
     "load_workspace",
     "sample",
@@ -89,6 +91,7 @@ _PACKAGES = {
     "analysis.diff": ("diff",),
     "animation": ("AnimationPlayer", "Crowd", "ModelInstance", "sample"),
     "compose": ("Combiner",),
+    "editing.fixing": ("fix",),
     "export": ("export_glb",),
     "gpu": ("Camera", "GraphicsError", "Look", "Renderer"),
     "loading": ("ContentManager", "entries", "load"),

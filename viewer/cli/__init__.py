@@ -32,6 +32,7 @@ COMMANDS = {
     "export": Command("MODEL -o FILE", "write any model as binary glTF"),
     "review": Command("MODEL ... -o FILE", "write every clip as one web page, to scrub and take notes on"),
     "check": Command("PATH ...", "find rig and animation faults in models, folders and archives", failure_status=2),
+    "fix": Command("MODEL -o FILE", "repair what check finds, and write the result as binary glTF"),
     "diff": Command("A B", "print what changed between two models", failure_status=2),
     "combine": Command("STAGE ...", "scatter copies whose detail falls with distance"),
 }

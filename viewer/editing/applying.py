@@ -1,15 +1,18 @@
-"""Applying edits to a model, in order."""
+"""Applying edits to a model, in order. Every scene passes through here, so the rest is imported on first use."""
+
+from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from viewer.editing.edits import Edit
-from viewer.editing.repairs import mended_code
 from viewer.model import ModelError, RenderModel
 from viewer.model.errors import UnknownNameError
+
+if TYPE_CHECKING:
+    from viewer.editing.edits import Edit
 
 
 class Change(NamedTuple):
@@ -21,6 +24,8 @@ class Change(NamedTuple):
     @property
     def code(self) -> str | None:
         """The finding that it repairs; None for an edit that is no repair."""
+        from viewer.editing.repairs import mended_code
+
         return mended_code(self.edit)
 
     def __str__(self) -> str:

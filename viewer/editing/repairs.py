@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from viewer.analysis.checks.clips import clip_faults
 from viewer.editing import edits
 from viewer.editing.edits import Edit
 from viewer.model import Finding, RenderModel
@@ -36,6 +37,8 @@ def repairs_for(
     if repair is edits.LimitInfluences and max_influences is not None:
         return [edits.LimitInfluences(max_influences)]
     clips = dict.fromkeys(one.clip for one in ([place] if place else finding.places))
+    if place is None and None not in clips and finding.count > len(finding.places):  # it lists only the first
+        clips = dict.fromkeys(clip.index for clip in model.clips if clip_faults(model, clip)[finding.code])
     return [repair() if clip is None else repair(labels(model.clips)[clip]) for clip in clips]
 
 

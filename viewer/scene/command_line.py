@@ -8,6 +8,7 @@ import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from viewer.editing.spelling import spell
 from viewer.scene.description import TRANSPARENT, ObjectDescription, SceneDescription, Source
 
 DEFAULT_SIZE = (1280, 720)
@@ -128,6 +129,7 @@ def _source(source: Source, shared_encoding: str | None) -> Iterator[Option]:
 
 def _set_up(one: ObjectDescription) -> Iterator[Option]:
     yield "--up", one.up and one.up.removeprefix("+")
+    yield from _each("--edit", map(spell, one.edits))
     yield "--hidden", not one.visible
     yield _unless("--offset", one.offset.translation, (0, 0, 0))
     yield _unless("--turn", one.offset.rotation, (0, 0, 0))

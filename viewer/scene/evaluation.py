@@ -12,6 +12,7 @@ from viewer.animation import ModelInstance
 from viewer.animation.blending import Blend, Layer
 from viewer.animation.instance import gaze_of
 from viewer.animation.rig import ClipKey
+from viewer.editing.applying import Edited, apply_edits
 from viewer.maths import Floats, quaternions, transforms
 from viewer.model import Clip, Collection, ModelError, Node, RenderModel
 from viewer.model.errors import UnknownNameError, unknown_name
@@ -30,16 +31,22 @@ def read_source(source: Source, **options: Any) -> RenderModel:
     return load(**vars(source), dress=True, **options)
 
 
-def stood_up(model: RenderModel, described: ObjectDescription) -> RenderModel:
-    return model if described.up is None else replace(model, space=model.space.with_up(described.up))
+def edited(model: RenderModel, described: ObjectDescription) -> Edited:
+    """An object's model, from its source's: stood up, and then edited, since repairs go by which way is up."""
+    upright = model if described.up is None else replace(model, space=model.space.with_up(described.up))
+    return apply_edits(upright, described.edits)
 
 
 def realize(description: SceneDescription, read: Callable[[Source], RenderModel]) -> Scene:
-    """A new scene. Raises `ModelError` for a file or a part that will not do, and `UnknownNameError` for a name."""
+    """A new scene. Raises `ModelError` for a file, part or edit that will not do, and `UnknownNameError` for a name."""
     scene = Scene()
-    instances = {one.name: ModelInstance(stood_up(read(one.source), one)) for one in description.objects}
-    for instance in instances.values():
-        instance.springs = description.springs
+    instances = {}
+    for described in description.objects:
+        model, _, misfits = edited(read(described.source), described)
+        if misfits:
+            raise misfits[0].error
+        instances[described.name] = ModelInstance(model)
+        instances[described.name].springs = description.springs
     apply(scene, description, instances)
     for one in scene.objects:
         if one.unresolved:

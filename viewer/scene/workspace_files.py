@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from viewer.animation import ModelInstance
+from viewer.editing.spelling import spell
 from viewer.loading.external_clips import lending_files
 from viewer.loading.opening import PathName, unique_paths
 from viewer.loading.sources import locate
@@ -175,8 +176,15 @@ def relocated(description: SceneDescription, old: Path, new: Path) -> SceneDescr
 def _without_lost_names(
     description: SceneDescription, read: Reader, note: Callable[[str, str], None]
 ) -> SceneDescription:
-    """Without the clips, bones and so on that its models lack, because a file is missing or has changed."""
-    instances = {one.name: ModelInstance(evaluation.stood_up(read(one.source), one)) for one in description.objects}
+    """Without the clips, bones, edits and so on that its models have no place for, since a file has changed or gone."""
+    instances = {}
+    for one in description.objects:
+        model, changes, misfits = evaluation.edited(read(one.source), one)
+        instances[one.name] = ModelInstance(model)
+        for misfit in misfits:
+            note(one.name, f"the edit {spell(misfit.edit)} no longer fits: {misfit.message}")
+        if misfits:
+            description = description.changed(one.name, edits=tuple(change.edit for change in changes))
     scene = Scene()
     evaluation.apply(scene, description, instances)
     for faulty in [one for one in scene.objects if one.unresolved]:

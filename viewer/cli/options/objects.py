@@ -142,6 +142,7 @@ def _set_up(one: ObjectDescription, given: argparse.Namespace) -> dict[str, Any]
     return {
         **_stated(up=given.up, clip=given.clip, pose=pose, variant=given.variant, level=given.level),
         **_stated(influence_cap=given.max_influences, skinning=given.skinning),
+        "edits": (*one.edits, *given.edit),
         "visible": one.visible and not given.hidden,
         "offset": offset,
         "mix": mix,
@@ -173,6 +174,8 @@ def _add_objects(group: argparse._ArgumentGroup) -> None:
     add("--turn", metavar="X,Y,Z", type=common.vector, help="turn it by degrees about X, then Y, then Z")
     add("--scale", metavar="FACTOR", type=common.number, help="make it larger or smaller")
     add("--up", metavar="AXIS", type=_axis, help="the model's up axis, such as z or -y")
+    meaning = "repair it or change a clip, such as close-loop:walk or trim-clip:take,10,90"
+    add("--edit", metavar="EDIT", type=_edit, action="append", default=[], help=meaning)
     add("--hidden", action="store_true", help="leave it out")
 
 
@@ -255,6 +258,15 @@ def _attachment(text: str) -> tuple[str, Path]:
     if not (match := re.fullmatch("((?:[^=]|==)+)=(.+)", text, re.DOTALL)):
         raise argparse.ArgumentTypeError(f"expected a bone and a file such as Hand=sword.glb, not {text!r}")
     return match[1].replace("==", "="), Path(match[2])
+
+
+def _edit(text: str) -> object:
+    from viewer.editing.spelling import parse_edit
+
+    try:
+        return parse_edit(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
 
 
 def _free(text: str) -> tuple[None, Path]:

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from functools import cache, partial
+from weakref import WeakSet, ref
 
 import moderngl
 
 from viewer.animation import ModelInstance
 from viewer.gpu.device.context import GraphicsError, is_software
-from viewer.gpu.device.programs import Programs
 from viewer.gpu.device.render_device import RenderDevice
 from viewer.gpu.resources.bone_masking import BoneMask
 from viewer.gpu.resources.buffers import Buffers
@@ -15,13 +15,13 @@ from viewer.gpu.resources.draws import CopyTexture, Draw, DrawPlan, GpuPart
 from viewer.gpu.resources.morphs import MorphOffsets
 from viewer.gpu.resources.palettes import PaletteLayout, is_skinned, sources_of
 from viewer.gpu.resources.static_batching import static_batches
-from viewer.gpu.resources.textures import Textures
+from viewer.gpu.resources.textures import TexturePool
 from viewer.gpu.shading import features
 from viewer.gpu.shading.features import Features
 from viewer.gpu.shading.material_layout import material_uniform
 from viewer.gpu.software.tuning import keep_freed_memory, sorted_parts
 from viewer.maths import Ints
-from viewer.model import Part, Placement, RenderModel
+from viewer.model import Part, Placement, RenderModel, Report
 from viewer.model.materials import Slot
 from viewer.model.scene_graph import SHADOW_ROLE
 
@@ -30,12 +30,16 @@ _SORTED_COPIES = 256  # up to this many copies of a see-through part are drawn o
 
 
 class GpuModel:
-    """Shared by every instance. It holds no reference to the model, so that the model can go."""
+    """Shared by every instance, and by models that differ only in their clips or axes.
 
-    def __init__(self, ctx: moderngl.Context, programs: Programs, model: RenderModel) -> None:
-        self._ctx = ctx
-        self._buffers = Buffers(ctx, programs, model.vertices)
-        self._textures = Textures(ctx, model.report)
+    It holds no reference to a model or its list of meshes, so that they can go.
+    """
+
+    def __init__(self, device: RenderDevice, model: RenderModel) -> None:
+        self._ctx = ctx = device.ctx
+        self._buffers = Buffers(ctx, device.programs, model.vertices)
+        self._textures = device.keep(TexturePool, lambda: TexturePool(ctx)).take(model.images)
+        self._told: WeakSet[Report] = WeakSet()  # those that have what uploading the textures found
         self._bone_mask = BoneMask()
         self._variants: dict[int | None, DrawPlan] = {}  # each with every node's draws
         self._plans: dict[Hashable, DrawPlan] = {}  # those made of them
@@ -60,7 +64,13 @@ class GpuModel:
     @staticmethod
     def of(device: RenderDevice, model: RenderModel) -> "GpuModel":
         """The model's one copy in a context, uploaded now if need be. Raises `GraphicsError`."""
-        return device.attached(model, GpuModel, lambda: GpuModel(device.ctx, device.programs, model))
+        drawn = (model.vertices, model.nodes, model.materials, model.variants)
+        shared = device.attached(model.meshes, (GpuModel, *map(ref, drawn)), lambda: GpuModel(device, model))
+        if model.report not in shared._told:
+            shared._told.add(model.report)
+            for finding in shared._textures.report.findings:
+                model.report.include(finding)
+        return shared
 
     def plan(self, instance: ModelInstance, *, proxy_lod: bool = False, batching: bool = False) -> DrawPlan:
         """The draws of an instance's variant and detail level. An option changes only a model that needs it."""

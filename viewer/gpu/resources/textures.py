@@ -1,7 +1,7 @@
 """A model's images as GL textures."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 import moderngl
 import numpy as np
@@ -41,9 +41,10 @@ def _as_decoded(images: Sequence[Image]) -> Iterator[Image]:
 class Textures:
     """Each image goes up once for each way in which it is sampled."""
 
-    def __init__(self, ctx: moderngl.Context, report: Report) -> None:
-        self._ctx = ctx
-        self._report = report
+    def __init__(self, ctx: moderngl.Context, on_release: Callable[[], object]) -> None:
+        self._ctx, self._on_release = ctx, on_release
+        self.report = Report()
+        self.users = 0  # each must `release` it
         self._uploaded: dict[tuple[object, ...], moderngl.Texture] = {}
         self._by_use: dict[tuple[Slot, Texture], moderngl.Texture] = {}
         # By the texture in its default colours, then by the choices, least recently used first.
@@ -53,7 +54,8 @@ class Textures:
         """An image at a time, each giving up its pixels before the next takes the driver's memory."""
         by_image: dict[Image, list[tuple[Slot, Texture]]] = {}
         for slot, texture in uses:
-            by_image.setdefault(texture.image, []).append((slot, texture))
+            if (slot, texture) not in self._by_use:
+                by_image.setdefault(texture.image, []).append((slot, texture))
         for image in _as_decoded(list(by_image)):
             self._by_use.update({use: self._shared(*use) for use in by_image[image]})
             image.forget()
@@ -79,7 +81,7 @@ class Textures:
         return kept[key]
 
     def _shared(self, slot: Slot, texture: Texture) -> moderngl.Texture:
-        pixels = stored = texture.image.pixels(self._report)
+        pixels = stored = texture.image.pixels(self.report)
         if TEXTURE_SLOTS[slot].normals and stored is not None:
             pixels = normal_maps.as_xyz(stored)
         key = (
@@ -104,7 +106,7 @@ class Textures:
         if max(width, height) <= largest:
             return np.ascontiguousarray(pixels)
         size = (min(width, largest), min(height, largest))
-        self._report.add(
+        self.report.add(
             "texture-oversized",
             name,
             f"{width}x{height} is more than this OpenGL driver takes, so it is drawn at {size[0]}x{size[1]}",
@@ -126,8 +128,29 @@ class Textures:
         return uploaded
 
     def release(self) -> None:
+        self.users -= 1
+        if self.users:
+            return
+        self._on_release()
         dyeings = (texture for kept in self._dyeings.values() for texture in kept.values())
         for texture in (*self._uploaded.values(), *dyeings):
             texture.release()
         self._dyeings.clear()
         self._uploaded.clear()
+
+
+class TexturePool:
+    """One context's `Textures`, shared by models with the same images, such as a model before and after a repair."""
+
+    def __init__(self, ctx: moderngl.Context) -> None:
+        self._ctx = ctx
+        self._by_images: dict[tuple[Image, ...], Textures] = {}
+
+    def take(self, images: tuple[Image, ...]) -> Textures:
+        if images not in self._by_images:
+            self._by_images[images] = Textures(self._ctx, lambda: self._by_images.pop(images))
+        self._by_images[images].users += 1
+        return self._by_images[images]
+
+    def release(self) -> None:
+        """Nothing is left once each user has released its own."""

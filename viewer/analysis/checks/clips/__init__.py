@@ -14,7 +14,7 @@ from viewer.analysis.motion import root_motion
 from viewer.model import Clip, Finding, RenderModel
 from viewer.model.report import Place
 
-__all__ = ["ClipSummary", "clip_findings", "clip_summaries"]
+__all__ = ["ClipSummary", "clip_faults", "clip_findings", "clip_summaries"]
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,11 @@ def clip_findings(model: RenderModel) -> Iterator[Finding]:
     return (Finding.at(code, found) for code, found in places.items())
 
 
+def clip_faults(model: RenderModel, clip: Clip) -> Counter[str]:
+    """How many places of each code one clip has."""
+    return Counter(code for code, _ in _judge(model, clip).faults)
+
+
 def clip_summaries(model: RenderModel) -> list[ClipSummary]:
     return [_summary(model, clip) for clip in model.clips]
 
@@ -57,7 +62,7 @@ def _summary(model: RenderModel, clip: Clip) -> ClipSummary:
         motion.distance if motion else 0.0,
         judged.loop_error,
         clip.unmatched_bones,
-        dict(Counter(code for code, _ in judged.faults)),
+        dict(clip_faults(model, clip)),
     )
 
 

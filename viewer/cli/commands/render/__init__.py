@@ -135,9 +135,10 @@ def _span(text: str) -> tuple[int, int]:
 def _with_clips(description: SceneDescription, read: common.Reader) -> SceneDescription:
     """MODEL plays its first clip if it has no default."""
     from viewer.model.name_matching import labels
+    from viewer.scene.evaluation import edited
 
     first = description.objects[0]
-    model = read(first.source)
+    model = edited(read(first.source), first).model
     if first.clip is None and model.default_clip is None and len(model.clips):
         return description.changed(first.name, clip=labels(model.clips)[0])
     return description
