@@ -69,7 +69,7 @@ def _summary(model: RenderModel, clip: Clip) -> ClipSummary:
 def _judge(model: RenderModel, clip: Clip) -> _Judged:
     known = _verdicts.setdefault(model, {})
     if clip.index not in known:
-        faults = [("rotation-jump", fault) for fault in rotation_jumps(clip)]
+        faults = [("rotation-jump", fault) for fault in rotation_jumps(clip.tracks, clip.duration)]
         if frames := sample(model, clip):
             faults += [("loop-pop", fault) for fault in loop_pops(model, frames)]
             if not clip.inherited:  # its stride was made for another model's legs, and is that model's to mend

@@ -1,13 +1,13 @@
 """Rotation keys that lie far off their neighbours."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from viewer.analysis.checks.clips.sampling import Fault, degrees_between
 from viewer.maths import quaternions
-from viewer.model import Clip, Track
+from viewer.model import Track
 
 _LEAST_DEGREES = 20.0
 _STANDS_OUT = 3.0  # times the turn between the keys to either side
@@ -17,14 +17,14 @@ _EVEN = 1.2  # times the track's shortest gap
 _INSTANT = 1e-3  # seconds; keys closer than this are a deliberate cut
 
 
-def rotation_jumps(clip: Clip) -> Iterator[Fault]:
+def rotation_jumps(tracks: Iterable[Track], duration: float) -> Iterator[Fault]:
     """The worst stray key of each bone. The value is its detour, in degrees."""
     by_length: dict[int, list[Track]] = defaultdict(list)
-    for track in clip.tracks:
+    for track in tracks:
         if track.moves_node and track.name == "rotation" and len(track.times) >= 5:
             by_length[len(track.times)].append(track)
-    for tracks in by_length.values():
-        yield from _jumps(tracks, clip.duration)
+    for alike in by_length.values():
+        yield from _jumps(alike, duration)
 
 
 def _jumps(tracks: list[Track], duration: float) -> Iterator[Fault]:
