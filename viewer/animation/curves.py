@@ -1,6 +1,7 @@
-"""Sampling many tracks at once."""
+"""Sampling many tracks at once, and cutting one short."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -111,6 +112,48 @@ class Curves:
         else:
             terms = [before, after - before]
         return np.ascontiguousarray(np.transpose(terms, (0, 2, 1)), np.float32)
+
+
+def cut_track(track: Track, start: float, end: float, fps: float) -> Track:
+    """The same curve between two times, counted from `start`. It gains a key where a cut falls between two."""
+
+    def snapped(times: Floats) -> Floats:
+        """Onto the frames they were meant for: at earlier times, sampling would forgive less rounding."""
+        for meant in (np.rint(times * fps) / fps, start, end):
+            times = np.where(np.abs(times - meant) <= meant * (_KEY_ROUNDING - 1), meant, times)
+        return times
+
+    times = snapped(track.times)
+    first = max(int(times.searchsorted(start, "right")) - 1, 0)
+    last = min(max(int(times.searchsorted(end, "left")), int(times.searchsorted(end, "right")) - 1), len(times) - 1)
+    kept = slice(first, last + 1)
+    cut_times, values = times[kept].clip(start, end), np.array(track.values[kept], np.float64)
+    degrees = None if track.authored_degrees is None else np.array(track.authored_degrees[kept])
+    for row, key, cut in ((0, first, start), (-1, last - 1, end)):
+        if first < last and times[key] < cut < times[key + 1]:
+            span = float(times[key + 1] - times[key])
+            share = (cut - float(times[key])) / span
+            values[row] = _key_between(track, key, share, span)
+            if degrees is not None and track.authored_degrees is not None:
+                degrees[row] = np.array([1 - share, share]) @ track.authored_degrees[key : key + 2]
+    authored = None if track.authored_times is None else snapped(track.authored_times)
+    if authored is not None:
+        authored = authored[(start <= authored) & (authored <= end)] - start
+    return replace(track, times=cut_times - start, values=values, authored_times=authored, authored_degrees=degrees)
+
+
+def _key_between(track: Track, key: int, s: float, span: float) -> Floats:
+    """A key that changes nothing, at a share `s` of the way to the next."""
+    before: Floats = track.values[key]
+    after: Floats = track.values[key + 1]
+    if track.interpolation == "step":
+        return before
+    if track.interpolation == "linear":
+        turns = track.moves_node and track.name == "rotation"
+        return quaternions.slerp(before, after, np.array([s])) if turns else before + (after - before) * s
+    slope = (after[1] - before[1]) * 6 * s * (1 - s) / span
+    slope += before[2] * (1 - s) * (1 - 3 * s) + after[0] * s * (3 * s - 2)
+    return np.stack([slope, _hermite(before, after, np.array(s), np.array(span)), slope])
 
 
 def _hermite(before: Floats, after: Floats, s: Floats, span: Floats) -> Floats:
