@@ -11,14 +11,15 @@ from viewer.model.report import Place
 
 
 def node_faults(model: RenderModel) -> Iterator[Finding]:
+    yield from _mirrored(model, _joints(model))
+    yield from graded("node-name-duplicate", *duplicates(model))
+
+
+def _joints(model: RenderModel) -> Bools:
     joints = np.zeros(len(model.nodes), bool)
     for skin in model.skins:
         joints[skin.joints[skin.joints != IDENTITY_JOINT]] = True
-    yield from _mirrored(model, joints)
-    driven = joints.copy()
-    for clip in model.clips:
-        driven[list(clip.moved_nodes)] = True
-    yield from _duplicates(model, driven)
+    return joints
 
 
 def _mirrored(model: RenderModel, joints: Bools) -> Iterator[Finding]:
@@ -34,7 +35,11 @@ def _mirrored(model: RenderModel, joints: Bools) -> Iterator[Finding]:
     return graded("scale-mirrored", harmful, harmless)
 
 
-def _duplicates(model: RenderModel, driven: Bools) -> Iterator[Finding]:
+def duplicates(model: RenderModel) -> tuple[list[Place], list[Place]]:
+    """The nodes that repeat another's name: those among bones, and the rest."""
+    driven = _joints(model)
+    for clip in model.clips:
+        driven[list(clip.moved_nodes)] = True
     namesakes: dict[object, list[Node]] = {}
     for node in model.nodes:
         # Detail levels and variants repeat names on purpose, and nodes that loading added are not the file's.
@@ -48,7 +53,7 @@ def _duplicates(model: RenderModel, driven: Bools) -> Iterator[Finding]:
             under = f"under {node.parent.name!r}" if node.parent else "a root"
             place = Place(node.name, f"{len(nodes):,} nodes have this name; this one is {under}", node.index)
             (harmful if len(bones) > 1 else harmless).append(place._replace(value=len(nodes)))
-    return graded("node-name-duplicate", harmful, harmless)
+    return harmful, harmless
 
 
 def _named_after_holder(node: Node) -> bool:

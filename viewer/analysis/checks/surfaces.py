@@ -25,14 +25,14 @@ def _degenerate(model: RenderModel, surfaces: list[Piece]) -> Iterator[Finding]:
     for piece in surfaces:
         triangles = piece.corners().reshape(-1, 3)
         total += len(triangles)
-        if len(flat := triangles[_without_area(model, piece, triangles)]):
+        if len(flat := triangles[without_area(model, piece, triangles)]):
             message = f"no area in {len(flat):,} of its {len(triangles):,} triangles"
             places.append(piece.place(message, len(flat), np.unique(flat)))
     wasteful = sum(place.value or 0 for place in places) > _WASTEFUL * total
     return graded("triangles-degenerate", places if wasteful else [], places)
 
 
-def _without_area(model: RenderModel, piece: Piece, triangles: Ints) -> Bools:
+def without_area(model: RenderModel, piece: Piece, triangles: Ints) -> Bools:
     """Triangles that a morph may open out are not counted."""
     axes = model.vertices.positions[piece.block.rows].T.astype(np.float64, order="C")
     first, second, third = (axes.take(corner, axis=1) for corner in triangles.T)

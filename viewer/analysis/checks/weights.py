@@ -1,10 +1,14 @@
 """Faults in skin weights, judged as the file gave them."""
 
 from collections.abc import Iterator
+from itertools import groupby, product
 
 import numpy as np
 
 from viewer.analysis.checks.places import Piece, graded, pieces
+from viewer.analysis.checks.strays import Skeleton, find_strays
+from viewer.analysis.surface import SkinnedSurface
+from viewer.analysis.weights import block_rows
 from viewer.model import Finding, RenderModel
 from viewer.model.meshes import GivenWeights
 from viewer.model.report import Place
@@ -18,6 +22,7 @@ def weight_faults(model: RenderModel, max_joints: int | None, max_influences: in
     ]
     yield from graded("vertex-unweighted", [place for pair in skinned for place in _unweighted(*pair)])
     yield from graded("weights-not-normalized", [place for pair in skinned for place in _unnormalized(*pair)])
+    yield from graded("weights-stray", list(_strays(model, [piece for piece, _ in skinned])))
     if max_joints is not None and (over := [p for piece, _ in skinned for p in _many_joints(piece, max_joints)]):
         yield Finding.at("joints-over-budget", over)
     if max_influences is not None and (over := [p for pair in skinned for p in _crowded(*pair, max_influences)]):
@@ -34,6 +39,19 @@ def _unnormalized(piece: Piece, given: GivenWeights) -> Iterator[Place]:
     if len(vertices := piece.drawn((given.sums > 0) & (errors > SUM_TOLERANCE))):
         worst = float(given.sums[vertices[errors[vertices].argmax()]])
         yield piece.place(f"{_have(len(vertices))} weights that do not sum to 1 (worst: {worst:.4g})", worst, vertices)
+
+
+def _strays(model: RenderModel, skinned: list[Piece]) -> Iterator[Place]:
+    skeleton = Skeleton(model)
+    for placement, own in groupby(skinned, lambda piece: piece.placement):
+        surface, rows = SkinnedSurface(model, placement), dict(block_rows(placement))
+        for piece, stray in product(own, find_strays(surface, skeleton)):
+            marked = np.zeros(placement.mesh.vertex_count, bool)
+            marked[stray.vertices] = True
+            if len(vertices := piece.drawn(marked[rows[piece.block]])):
+                bone = model.nodes[int(surface.skin.joints[stray.joint])].name
+                message = f"{_have(len(vertices))} a weight of up to {stray.weight:.2g} on the far bone {bone!r}"
+                yield piece.place(message, stray.weight, vertices)
 
 
 def _many_joints(piece: Piece, budget: int) -> Iterator[Place]:

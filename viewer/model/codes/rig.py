@@ -135,6 +135,13 @@ _CODES = (
         "A vertex's weights do not sum to 1.",
         "Normalise the weights.",
     ),
+    Code(
+        "weights-stray",
+        "warning",
+        "Stray weights",
+        "Check: vertices follow a far bone that their neighbours do not. The value is its greatest weight.",
+        "Remove them from that bone's vertex group, and normalise the weights.",
+    ),
 )
 
 TOPIC = Topic("Nodes and skins", _CODES)
