@@ -1,4 +1,4 @@
-"""The clip list."""
+"""The clip list, from which clips are played and edited."""
 
 from collections.abc import Mapping
 
@@ -9,6 +9,7 @@ from viewer.app.shell.tool import Tool
 from viewer.app.state.per_document import per_document
 from viewer.app.state.state import State
 from viewer.app.tools.clip_grid.tool import is_open
+from viewer.app.tools.clips import editing
 from viewer.app.tools.compare.state import compare_clip
 from viewer.app.tools.mixing.state import Mixing, flip_clip, is_mixed, tab_is_open
 from viewer.app.tools.review.state import MARKS, clip_statuses
@@ -100,6 +101,7 @@ class ClipsPanel:
             )
             if not rows.shown:
                 widgets.text("Nothing matches", theme.DIM)
+            editing.draw_context_menu(state)
 
     def _draw_row(
         self, state: State, model: RenderModel, index: int | None, number: int, statuses: Mapping[str | None, Status]
@@ -142,7 +144,11 @@ class ClipsPanel:
                 lent = f" · from {clip.lender}" if clip.lender else ""
                 judged = f" · {STATUS_NAMES[status]}" if status else ""
                 widgets.tooltip(label, f"{frames} · {clip.duration:.2f} s · {clip.fps:.4g} fps{lent}{judged}")
-        if clicked and on_compare:
+        if hovered and index is not None and imgui.is_mouse_released(imgui.MouseButton_.right):
+            if not current or state.baking:
+                state.choose_clip(index)
+            imgui.open_popup(editing.CONTEXT_MENU)
+        elif clicked and on_compare:
             compare_clip(state, index)
         elif clicked and mixable and index is not None and (on_button or widgets.extending()):
             flip_clip(state, model, index)
@@ -171,4 +177,9 @@ class ClipsPanel:
         return pointed
 
 
-TOOL = Tool(panels={"clips": ClipsPanel})
+TOOL = Tool(
+    commands=editing.COMMANDS,
+    submenus={editing.MENU: "Edit the clip"},
+    panels={"clips": ClipsPanel},
+    sheets=(editing.RENAME_SHEET,),
+)
