@@ -354,11 +354,12 @@ class State:
                 awaited.then()
 
     def _follow_renaming(self, name: str, old: Document, new: Document) -> None:
-        """An edit has renamed or removed the clip that an object plays: the one in its place plays on."""
+        """A clip plays on under a new name. If it has gone, as a copy does on undo, the one before it plays."""
         clip, now = self.description[name].clip, labels(new.model.clips)
         if clip is not None and now.find(clip) is None and (index := labels(old.model.clips).find(clip)) is not None:
             count = len(new.model.clips)
-            self.description = self.description.changed(name, clip=now[min(index, count - 1)] if count else None)
+            index = min(max(index - (count < len(old.model.clips)), 0), count - 1)
+            self.description = self.description.changed(name, clip=now[index] if count else None)
 
     def _follow_subject(self) -> None:
         """The selection outlasts a reload of its object, and the inspected vertex an edit."""

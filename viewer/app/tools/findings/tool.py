@@ -13,6 +13,7 @@ from viewer.app.shell.tool import Tool
 from viewer.app.state.document import Document
 from viewer.app.state.per_document import per_document
 from viewer.app.state.state import State
+from viewer.app.tools.curves.state import show_slide
 from viewer.app.tools.edits.panel import draw_edits, fix_button
 from viewer.app.tools.inspect import facts
 from viewer.app.tools.mixing.state import end_mix
@@ -180,6 +181,8 @@ def _link(state: State, finding: Finding, number: int, size: tuple[float, float]
     start, name, place = imgui.get_cursor_pos(), f"finding:{finding.code}:{number}", finding.places[number]
     if imgui.selectable(f"##{name}", False, size=size)[0]:
         go_to(state, place)
+        if finding.code == "foot-slide":
+            show_slide(state)
     widgets.mark(name)
     if imgui.is_item_hovered():
         imgui.set_mouse_cursor(imgui.MouseCursor_.hand)
