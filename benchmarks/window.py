@@ -28,7 +28,7 @@ from viewer.app.shell.application import Application
 from viewer.app.shell.host import Host
 from viewer.app.shell.preferences import Preferences
 from viewer.app.state.state import State
-from viewer.app.tools.curves.tool import Graph
+from viewer.app.tools.curves.state import Graph
 from viewer.settings import FOLDER_VARIABLE, Settings
 
 sys.path.insert(0, str(Path(__file__).parents[1]))

@@ -1,12 +1,16 @@
-"""A node's translation, rotation and scale over a clip, as an animator's graph editor shows them."""
+"""A node's transform, its motion in model space and morph weights over a clip, as a graph editor shows them."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 
+from viewer.analysis.motion import frame_times, paths
 from viewer.animation.curves import Curves
 from viewer.maths import Floats, quaternions
 from viewer.model import Authoring, Clip, RenderModel, Track
+from viewer.model.name_matching import morph_channels
 
 _SAMPLES_PER_FRAME = 4
 _FEWEST_SAMPLES, _MOST_SAMPLES = 240, 20_000  # between the keys, which are always sampled
@@ -15,11 +19,11 @@ _JUST_BEFORE = 1 - 1e-6  # of a key's time, and earlier than its rounding to 32 
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """One property of a node. Straight lines between the samples follow it closely, jumps included."""
+    """One property over a clip. Straight lines between the samples follow it closely, jumps included."""
 
     times: Floats  # (samples,) seconds, rising
     values: Floats  # (samples, components)
-    key_times: Floats  # where the artist set keys; empty if the clip leaves the property at rest
+    key_times: Floats  # where the artist set keys; empty if the clip leaves it at rest, or it is derived
 
     def at(self, times: "Floats | float") -> Floats:
         """(..., components) for times of any shape. The ends hold."""
@@ -37,6 +41,14 @@ class NodeCurves:
     order: str
 
 
+@dataclass(frozen=True, eq=False)
+class ModelSpaceCurves:
+    """In the file's axes and units, sampled at each frame."""
+
+    position: Curve
+    speed: Curve  # units a second: over the ground, and upwards
+
+
 def node_curves(model: RenderModel, clip: int | str, node: int | str) -> NodeCurves:
     """The curves of one node in one clip, each given by name or index."""
     played, subject = model.clips[clip], model.nodes[node]
@@ -49,9 +61,7 @@ def node_curves(model: RenderModel, clip: int | str, node: int | str) -> NodeCur
         return Curves([tracks[name]], rotations=name == "rotation").sample(times)[:, 0].astype(float)
 
     def curve(name: str, values: Floats) -> Curve:
-        keys = np.unique(tracks[name].key_times).astype(float) if name in tracks else np.empty(0)
-        values = np.asfortranarray(values)  # or `at` would copy each column on every call
-        return Curve(times, values, keys[(keys >= 0) & (keys * _JUST_BEFORE <= played.duration)])
+        return _curve(played, times, values, tracks[name].key_times if name in tracks else None)
 
     translations, scales = sampled("translation", model.rest.translations), sampled("scale", model.rest.scales)
     rotations = _same_sign(quaternions.normalize(sampled("rotation", model.rest.rotations)))
@@ -69,6 +79,49 @@ def node_curves(model: RenderModel, clip: int | str, node: int | str) -> NodeCur
         curve("scale", scales),
         authoring.order,
     )
+
+
+def model_space_curves(model: RenderModel, clip: int | str, node: int | str) -> ModelSpaceCurves:
+    """Where a clip takes a node, with all that its parents add, and how fast."""
+    times, positions = frame_times(model, clip), paths(model, clip, [node])[0]
+    velocities = np.gradient(positions, times, axis=0) if len(times) > 1 else np.zeros((1, 3))
+    x, up, z = (velocities @ model.space.upright()[:3, :3]).T
+    played, speeds = model.clips[clip], np.column_stack([np.hypot(x, z), up])
+    return ModelSpaceCurves(_curve(played, times, positions), _curve(played, times, speeds))
+
+
+def morph_tracks(model: RenderModel, clip: int | str) -> dict[str, tuple[Track, int]]:
+    """The track and its column for each morph that a clip keys, by label. A vertex animation's frames are left out."""
+    driven = {
+        (track.item, track.first_channel + column): (track, column)
+        for track in model.clips[clip].tracks
+        if track.owner == "node" and track.name == "weights"
+        for column in range(track.values.shape[-1])
+    }
+    meshes = {placed.node: placed.mesh for placed in model.placements}
+    return {
+        label: driven[node, channel]
+        for label, channels in morph_channels(model).items()
+        for node, channel in reversed(channels)  # where meshes share a morph, the first speaks for it
+        if (node, channel) in driven and not meshes[node].channels[channel].frame
+    }
+
+
+def morph_curve(model: RenderModel, clip: int | str, labels: Sequence[str]) -> Curve:
+    """The weights of some of the morphs of `morph_tracks`, a component for each."""
+    played, keyed = model.clips[clip], morph_tracks(model, clip)
+    columns = [keyed[label] for label in labels]
+    tracks = [replace(track, values=track.values[..., column, None]) for track, column in columns]
+    times = _sample_times(played, tracks)
+    weights = np.hstack([Curves([track], rotations=False).sample(times)[:, 0] for track in tracks]).astype(float)
+    # Keys are drawn on every component, so only those that all share are given.
+    return _curve(played, times, weights, reduce(np.intersect1d, (track.key_times for track in tracks)))
+
+
+def _curve(clip: Clip, times: Floats, values: Floats, key_times: "Floats | None" = None) -> Curve:
+    keys = np.empty(0) if key_times is None else np.unique(key_times).astype(float)
+    values = np.asfortranarray(values)  # or `at` would copy each column on every call
+    return Curve(times, values, keys[(keys >= 0) & (keys * _JUST_BEFORE <= clip.duration)])
 
 
 def _sample_times(clip: Clip, tracks: list[Track]) -> Floats:

@@ -7,7 +7,7 @@ import pytest
 from viewer.app.shell.preferences import Preferences
 from viewer.app.state.display import Display, PanelSizes, WindowSize
 from viewer.app.state.state import MAX_RECENT, State
-from viewer.app.tools.curves.tool import Graph
+from viewer.app.tools.curves.state import Graph
 from viewer.app.tools.motion.tool import Motion
 from viewer.settings import Settings
 

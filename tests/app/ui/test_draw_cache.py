@@ -12,7 +12,7 @@ from tests.app.driver import Panels, vertices, wait_for_thumbnails
 from tests.support.stick_figure import stick_figure
 from viewer.app.files.playlist import Playlist
 from viewer.app.shell.commands import all_commands, issue
-from viewer.app.tools.curves.tool import Graph
+from viewer.app.tools.curves.state import Graph
 from viewer.app.tools.instancing.state import Many
 from viewer.app.tools.mixing.state import set_share
 from viewer.app.tools.posing.state import hold_bone

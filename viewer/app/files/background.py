@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from pathlib import Path
 from threading import Thread
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 from viewer.app.files.opener import Failure, Opener, Places, anchored, one_model
 from viewer.app.state.banner import Banner
@@ -12,6 +12,7 @@ from viewer.app.state.document import Document
 from viewer.app.state.state import State
 from viewer.scene.description import Source
 
+Key = TypeVar("Key")
 Result = TypeVar("Result")
 
 
@@ -27,6 +28,34 @@ def in_background(name: str, work: Callable[[], Result]) -> Future[Result]:
 
     Thread(target=run, name=name, daemon=True).start()
     return future
+
+
+class OnDemand(Generic[Key, Result]):
+    """Results of `work`, the latest few of which are kept. One runs at a time, so quick changes leave no queue."""
+
+    _KEPT = 32
+
+    def __init__(self, name: str, work: Callable[[Key], Result]) -> None:
+        self._name, self._work = name, work
+        self._known: dict[Key, Result | None] = {}
+        self._running: tuple[Key, Future[Result]] | None = None
+
+    def get(self, key: Key) -> Result | None:
+        return self._known.get(key)
+
+    def ask(self, state: State, key: Key) -> Result | None:
+        """Call on each frame that wants it. A failure is raised once, and the work is not tried again."""
+        if self._running is not None and self._running[1].done():
+            (asked, finished), self._running, state.redraw = self._running, None, True
+            if len(self._known) >= self._KEPT:
+                del self._known[next(iter(self._known))]
+            self._known[asked] = None
+            self._known[asked] = finished.result()
+        if key not in self._known:
+            state.working = True
+            if self._running is None:
+                self._running = key, in_background(self._name, lambda: self._work(key))
+        return self.get(key)
 
 
 class SecondModel:

@@ -8,7 +8,7 @@ from viewer.app.shell.messages import draw_messages, draw_welcome
 from viewer.app.shell.tabs import draw_tab_strip
 from viewer.app.shell.tool import Panel, all_tools
 from viewer.app.state.state import State
-from viewer.app.tools.curves.tool import Graph
+from viewer.app.tools.curves.state import Graph
 from viewer.app.ui import theme, widgets
 from viewer.app.ui.draw_cache import point
 from viewer.app.ui.regions import DIVIDER, Region, draw_dividers, splitter

@@ -1,1 +1,1 @@
-"""The selected bone's curves."""
+"""The curves of the selected bone, and of morphs."""

@@ -25,8 +25,10 @@ class Plot(NamedTuple):
     high: float
 
     @classmethod
-    def fitting(cls, values: Floats, scale: Scale, top: float, bottom: float) -> "Plot":
+    def fitting(cls, values: Floats, scale: Scale, top: float, bottom: float, *, from_zero: bool = False) -> "Plot":
         low, high = float(values.min()), float(values.max())
+        if from_zero:
+            low, high = min(low, 0.0), max(high, 0.0)
         spare = max(_LEAST_RANGE + 1e-5 * abs(high) - (high - low), 0) / 2
         return cls(scale, top, max(bottom, top + 1), low - spare, high + spare)
 

@@ -68,7 +68,7 @@ class TimelinePanel:
         if lender and (spare := room - (right - left) - 6) > 48:
             widgets.paint_text(right + 6, top + _TEXT_DROP, f"from {lender}", theme.DIM, spare)
         rows = min(len(model.clips) + 1, 16)
-        if _begin_menu("timeline:clip", (300, (rows + 1) * theme.ROW + 2 * theme.PADDING + 6)):
+        if begin_menu("timeline:clip", (300, (rows + 1) * theme.ROW + 2 * theme.PADDING + 6)):
             try:
                 self._clips.draw(state)
             finally:
@@ -154,7 +154,7 @@ def _speed(playback: Playback) -> None:
     colour = theme.DIM if playback.speed == 1 else theme.ACCENT
     _menu_button("timeline:speed", f"{playback.speed:g}×", 62, colour)
     widgets.tooltip("Speed", "-  =")
-    if _begin_menu("timeline:speed"):
+    if begin_menu("timeline:speed"):
         for speed in reversed(SPEEDS):
             if imgui.menu_item_simple(f"{speed:g}×", selected=speed == playback.speed):
                 playback.speed = speed
@@ -175,7 +175,7 @@ def _menu_button(name: str, label: str, width: float, colour: int = theme.TEXT) 
     lists.paint_arrow(right - 13, (top + bottom) / 2, False, theme.DIM)
 
 
-def _begin_menu(name: str, size: tuple[float, float] | None = None) -> bool:
+def begin_menu(name: str, size: tuple[float, float] | None = None) -> bool:
     """The popup stands on its button, since the timeline is at the foot of the window."""
     if not imgui.is_popup_open(name):
         return False

@@ -1,4 +1,4 @@
-"""The timeline's ruler: frames above, keys in the middle, seconds and events below, and the playhead."""
+"""The timeline's ruler: frames above, keys and foot contacts between, seconds and events below, and the playhead."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from viewer.app.state.per_document import per_document
 from viewer.app.state.playback import Playback
 from viewer.app.state.state import State
 from viewer.app.tools.review.flags import draw_flags
-from viewer.app.tools.timeline import ticks, time_axis
+from viewer.app.tools.timeline import contacts, ticks, time_axis
 from viewer.app.tools.timeline.ticks import Scale
 from viewer.app.ui import draw_cache, lists, theme, widgets
 from viewer.app.ui.draw_cache import point
@@ -49,6 +49,7 @@ class TimeRuler:
     def __init__(self) -> None:
         self._gestures = time_axis.TimeGestures()
         self._time = 0.0  # the playhead, as last drawn
+        self._contacts = draw_cache.Recording()
         self._rulers = per_document(lambda model: _Ruler())
 
     def draw(self, state: State, document: Document, place: Rectangle) -> None:
@@ -61,6 +62,9 @@ class TimeRuler:
         widgets.mark("timeline:ruler", (scale.left, top, scale.left + scale.width, bottom))
         lane = (left, top + _BAND, right, bottom - _BAND)
         lists.highlight(lane, theme.BAR)
+        feet = contacts.shown_feet(state)
+        self._contacts.play((feet, scale, lane), lambda: contacts.paint_contacts(feet, scale, lane))
+        contacts.explain_contact(state, document.model, feet, scale, lane)
         with widgets.font(size=_SMALL):
             if playback.clip is None:
                 why = "Choose a clip to play it" if len(clips) else "This model has no animation"

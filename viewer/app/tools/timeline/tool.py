@@ -2,6 +2,7 @@
 
 from viewer.app.shell.commands import Command, has_clips, has_motion, switch
 from viewer.app.shell.tool import Tool
+from viewer.app.tools.timeline.contacts import FindingContacts
 from viewer.app.tools.timeline.panel import TimelinePanel
 
 # fmt: off
@@ -28,4 +29,4 @@ _COMMANDS = (
 # fmt: on
 
 
-TOOL = Tool(commands=_COMMANDS, panels={"timeline": TimelinePanel})
+TOOL = Tool(commands=_COMMANDS, panels={"timeline": TimelinePanel}, tasks={"foot contacts": FindingContacts})
