@@ -4,11 +4,13 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import moderngl
 import numpy as np
 import pytest
 
+from tests.support.faults import CleanRig
 from tests.support.scenes import CORNERS, FRONT, NORMALS, UVS, middle, square, unlit
 from viewer import (
     Geometry,
@@ -22,6 +24,8 @@ from viewer import (
     Renderer,
     Texture,
 )
+from viewer.editing.applying import apply_edits
+from viewer.editing.edits import LimitInfluences, TrimClip
 from viewer.gpu.device.context import headless
 from viewer.gpu.renderer import headless_device
 from viewer.gpu.shading.features import SLOTS
@@ -106,6 +110,36 @@ def test_a_model_goes_up_once_and_is_released_when_it_goes(renderer, made):
     gc.collect()
     renderer.render([])
     assert not alive(made)
+
+
+def test_an_edited_model_uploads_only_what_changed(renderer, made):
+    rig = CleanRig()
+    rig.weights[5] *= 0.5
+    builder = rig.builder()
+    builder.add_material(unlit(1, 1, 1, textures={"base_color": Texture(Image("gone", None))}))
+    (primitive,) = builder.meshes[0].primitives
+    geometry = replace(primitive.geometry, uvs=[rig.positions[:, :2]])
+    builder.meshes[0].primitives = [replace(primitive, geometry=geometry, material=0)]
+    model = builder.build()
+    picture = renderer.render(ModelInstance(model))
+    uploaded = [*made]
+    assert {type(one).__name__ for one in alive(uploaded)} >= {"Buffer", "Texture"}
+
+    trimmed = apply_edits(model, [TrimClip("sway", 0, 10)]).model
+    lying = replace(model, space=model.space.with_up("+z"))
+    assert not np.array_equal(renderer.render(ModelInstance(lying)), picture)
+    renderer.render(ModelInstance(trimmed))
+    assert trimmed is not model
+    assert made == uploaded
+
+    repaired = apply_edits(model, [LimitInfluences(1)]).model
+    picture = renderer.render(ModelInstance(repaired))
+    assert {type(one).__name__ for one in made[len(uploaded) :]} & {"Buffer", "Texture"} == {"Buffer"}
+    del model, trimmed, lying
+    gc.collect()
+    renderer.render([])
+    assert {type(one).__name__ for one in alive(uploaded)} == {"Texture"}
+    assert np.array_equal(renderer.render(ModelInstance(repaired)), picture)
 
 
 def test_a_dropped_renderer_frees_its_picture(renderer, made):

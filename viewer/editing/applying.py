@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from importlib import import_module
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from viewer.model import ModelError, RenderModel
@@ -72,5 +70,6 @@ def _without_finding(model: RenderModel, code: str | None) -> RenderModel:
 
 
 def _functions() -> dict[type, Callable[[RenderModel, Any], tuple[RenderModel, str]]]:
-    names = [f"viewer.editing.{name}" for name in ("motion_repairs", "mesh_repairs", "clip_edits")]
-    return {kind: apply for name in names if find_spec(name) for kind, apply in import_module(name).APPLY.items()}
+    from viewer.editing import clip_edits, mesh_repairs, motion_repairs
+
+    return {**motion_repairs.APPLY, **mesh_repairs.APPLY, **clip_edits.APPLY}
