@@ -59,7 +59,7 @@ def reweight_strays(model: RenderModel, edit: ReweightStrays) -> Repaired:
             unwanted = np.zeros(surface.weights.shape, bool)
             for stray in strays:
                 unwanted[stray.vertices] |= surface.joints[stray.vertices] == stray.joint
-            changed[_refill(surface, unwanted.any(axis=1), unwanted)] = True
+            changed[_refill(surface, np.count_nonzero(unwanted, axis=1) > 0, unwanted)] = True
         changes.append(_rows(surface, np.flatnonzero(changed)))
     return _with_weights(model, changes, "Replaced the stray weights of {} from the neighbouring surface")
 
@@ -295,7 +295,9 @@ def _movement(before: RenderModel, after: RenderModel, changes: list[_Reweighted
     metres = before.space.metres_per_unit
     distance = f"{100 * farthest * metres:.3g} cm" if metres else f"{farthest:.3g} units"
     size = max(change.placement.mesh.radius for change in changes)
-    return f"the mesh moved by up to {distance}" if farthest > 1e-6 * size else "nothing moved"
+    if farthest > 1e-5 * size:
+        return f"the mesh moved by up to {distance}"
+    return "nothing moved" if clips else "nothing moved at rest, and there is no clip to measure in"
 
 
 APPLY: dict[type, Callable[[RenderModel, Any], Repaired]] = {

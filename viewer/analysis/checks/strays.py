@@ -13,11 +13,12 @@ from viewer.analysis.surface import SkinnedSurface
 from viewer.animation.pose import Pose
 from viewer.animation.rig import layout_of
 from viewer.maths import Bools, Floats, Ints
-from viewer.model import IDENTITY_JOINT, RenderModel
+from viewer.model import RenderModel
 
 _FEWEST_STEPS = 2  # from a host to the bone: a parent or a child is never far
 _FAR = 0.25  # along the skeleton, as a share of its size
 _FARTHER = 1.5  # the patch is this many times as far from the bone as from its hosts
+_BEYOND = 0.075  # and farther by this share of the skeleton's size: a strap may follow the pack beside it
 _FAINTEST = 0.08  # mean weight at the rim; painted and computed weights fade out below it
 _FOREIGN = 0.8  # of the rim has far hosts; the rest may be other strays
 _SHARED = 1 / 3  # the weight that makes a neighbour's second bone a host too
@@ -55,6 +56,10 @@ class Skeleton:
         tails: Floats = self._heads + reach / np.bincount(parents[children], minlength=len(reach)).clip(1)[:, None]
         return tails
 
+    @cached_property
+    def size(self) -> float:
+        return float(np.ptp(self._heads[self._model.bones], axis=0).max())
+
     def far_apart(self, surface: SkinnedSurface, joints: Ints, others: Ints) -> Bools:
         """Whether the way along the skeleton is long, for pairs of the skin's joints."""
         nodes, parents = surface.skin.joints, self._model.hierarchy.parents
@@ -67,8 +72,7 @@ class Skeleton:
             steps[apart] += 1
             lengths[apart] += np.linalg.norm(self._heads[later] - self._heads[parents[later]], axis=1)
             ends[:, apart] = np.sort([ends[0, apart], parents[later]], axis=0)
-        size = np.ptp(self._heads[np.union1d(self._model.bones, nodes[nodes != IDENTITY_JOINT])], axis=0).max()
-        far: Bools = ((ends[0] >= 0) & (steps >= _FEWEST_STEPS) & (lengths > _FAR * size))[pair_of]
+        far: Bools = ((ends[0] >= 0) & (steps >= _FEWEST_STEPS) & (lengths > _FAR * self.size))[pair_of]
         return far
 
     def distances(self, surface: SkinnedSurface, vertices: Ints, joints: Ints) -> Floats:
@@ -119,10 +123,11 @@ def _stray(surface: SkinnedSurface, skeleton: Skeleton, joint: int) -> Stray | N
     members = np.flatnonzero(pulled)
     nearest = np.full(count, np.inf)
     np.minimum.at(nearest, patch[members], skeleton.distances(surface, members, np.full(len(members), joint)))
+    from_hosts = rim_mean(skeleton.distances(surface, inner, hosts))
     stray = (
         (rim_mean(foreign) >= _FOREIGN)
         & (rim_mean(pull[inner]) >= _FAINTEST)
-        & (nearest > _FARTHER * rim_mean(skeleton.distances(surface, inner, hosts)))
+        & (nearest > np.maximum(_FARTHER * from_hosts, from_hosts + _BEYOND * skeleton.size))
         & (np.bincount(patch[members], minlength=count) <= _LARGEST * count)
     )
     vertices = members[stray[patch[members]]]
