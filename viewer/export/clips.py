@@ -103,7 +103,8 @@ class Clips:
     def _all_weights(self, clip: Clip, node: int, tracks: list[Track]) -> Track:
         """glTF drives every target of a mesh with one track."""
         mesh, rest = self._placements[node].mesh, self._model.rest.weights[self._placements[node].weight_rows]
-        if len(tracks) == 1 and tracks[0].values.shape[-1] == len(rest) and not mesh.channels_with_stops:
+        splits = mesh.channels_with_stops and self._scene.has_mesh  # a stand-in has a target for each channel
+        if len(tracks) == 1 and tracks[0].values.shape[-1] == len(rest) and not splits:
             return tracks[0]
         curves = [keys.curve(track) for track in tracks]
 
@@ -111,13 +112,20 @@ class Clips:
             weights = np.tile(rest, (len(times), 1))
             for track, curve in zip(tracks, curves, strict=True):
                 weights[:, track.first_channel : track.first_channel + track.values.shape[-1]] = curve(times)
-            return mesh.target_weights(weights)
+            return mesh.target_weights(weights) if splits else weights
 
         return keys.baked("weights", values_at, tracks, clip.duration)
 
     def _visibility(self, clip: Clip) -> Iterator[Channel]:
         for track in clip.tracks:
             if (track.owner, track.name) == ("node", "visible"):
+                if (
+                    not self._scene.has_mesh
+                    and ((track.key_values > 0.5) != self._model.rest.visible[track.item]).any()
+                ):
+                    lost = f"no longer shows or hides {self._model.nodes[track.item].name}"
+                    self._document.report.add("export-feature-lost", clip.name, lost)
+                    continue
                 for holder in self._scene.switches.get(track.item, ()):
                     yield f"/nodes/{holder}/extensions/{VISIBILITY}/visible", keys.switched(track, clip.duration)
 
@@ -125,7 +133,7 @@ class Clips:
         for track in clip.tracks:
             if track.owner in ("node", "expression"):  # what an expression does is in the other tracks
                 continue
-            pointer, factor = self._pointer(track)
+            pointer, factor = self._pointer(track) if self._scene.has_mesh else (None, 1)
             if pointer:
                 yield pointer, replace(track, values=track.values * factor)
             else:

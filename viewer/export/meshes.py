@@ -36,6 +36,13 @@ class Meshes:
             self.index(mesh, parts, all(part.block.influences for part in parts))
         return next(iter(self.written[mesh.index]), None)
 
+    def stand_in(self, mesh: Mesh) -> int:
+        """One point, with a target that moves nothing under the name of each of the mesh's channels."""
+        point = {"POSITION": self._document.accessor(np.zeros((1, 3)), VERTICES, bounded=True)}
+        primitive = {"mode": _MODES["points"], "attributes": point, "targets": [point] * len(mesh.channels)}
+        names = {"targetNames": [channel.name for channel in mesh.channels]}
+        return self._document.add("meshes", {"name": mesh.name, "primitives": [primitive], "extras": names})
+
     def _mesh(self, mesh: Mesh, parts: tuple[Part, ...], skinned: bool) -> int:
         primitives: dict[int, list[Part]] = {}
         for part in parts:

@@ -22,8 +22,8 @@ _ROUNDING = 1e-7
 class Nodes:
     """Writes the scene, and keeps where each thing went for the clips. `space` is the one that the file is read in."""
 
-    def __init__(self, document: Document, model: RenderModel, space: Space = GLTF_SPACE) -> None:
-        self._document, self._model = document, model
+    def __init__(self, document: Document, model: RenderModel, space: Space = GLTF_SPACE, *, mesh: bool = True) -> None:
+        self._document, self._model, self.has_mesh = document, model, mesh
         self.metres = float(model.space.metres_per_unit or 1.0)
         self.materials = Materials(document, model)
         self.scaling = Scaling(model)
@@ -41,7 +41,10 @@ class Nodes:
         for node in model.nodes:
             self._hang(node)
         self.skins = {skin.index: self._write_skin(skin) for skin in model.skins}
-        self._place_meshes()
+        if mesh:
+            self._place_meshes()
+        else:
+            self._place_stand_ins()
         self._place_optics()
 
     def _add_root(self, conversion: Floats) -> int | None:
@@ -118,6 +121,16 @@ class Nodes:
         if model.variants:
             names = [{"name": variant.name} for variant in model.variants]
             self._document.extension(self._document.json, VARIANTS)["variants"] = names
+
+    def _place_stand_ins(self) -> None:
+        """glTF has no morph track without a mesh, so a node whose morphs a clip drives gets one of a single point."""
+        tracks = (track for clip in self._model.clips for track in clip.tracks)
+        driven = {track.item for track in tracks if (track.owner, track.name) == ("node", "weights")}
+        for placed in self._model.placements:
+            if placed.node in driven and placed.mesh.channels:
+                self.wearers[placed.node].append(placed.node)
+                weights = self._model.rest.weights[placed.weight_rows].tolist()
+                self._nodes[placed.node] |= {"mesh": self.meshes.stand_in(placed.mesh), "weights": weights}
 
     def _write_materials(self, placements: Iterable[Placement]) -> None:
         """In the model's order, which tells those of one name apart."""

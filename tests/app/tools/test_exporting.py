@@ -14,7 +14,7 @@ from viewer.app.shell.bars import status_summary
 from viewer.app.shell.commands import MENUS, commands_in
 from viewer.app.state.document import Document
 from viewer.app.state.state import State
-from viewer.app.tools.export.tool import Exporter, suggested_path
+from viewer.app.tools.export.exporter import Exporter, suggested_path
 from viewer.scene.description import Source
 
 NO_DIALOGS = "import viewer.app.files.chooser as c; c._has_system_dialog = lambda: False"

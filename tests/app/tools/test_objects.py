@@ -17,7 +17,7 @@ from tests.support.window import Window, needs_display
 from viewer.app.shell.commands import issue
 from viewer.app.state.document import Document
 from viewer.app.state.state import State
-from viewer.app.tools.export.tool import Exporter
+from viewer.app.tools.export.exporter import Exporter
 from viewer.app.tools.objects import edits
 from viewer.app.tools.objects.panel import problems, tree
 from viewer.app.tools.posing.manipulator import object_grip, offset_by
@@ -281,7 +281,7 @@ def test_the_copied_command_draws_the_picture_on_screen(tmp_path):
         window.move((5, 5))
         window.wait_for(lambda state: not state["banners"])
         screen = window.screenshot().crop(window.rectangle("viewport"))
-        window.choose("menu:File", "item:copy_command")
+        window.choose("menu:File", "menu:File/export", "item:copy_command")
         program, *arguments = shlex.split(window.clipboard)
     assert program == "rigscope"
     subprocess.run([sys.executable, "-m", "viewer", *arguments], cwd=tmp_path, check=True)

@@ -20,14 +20,27 @@ PartTest = Callable[[Source, Path], bool]  # whether a model's own format puts t
 _LOADING = ("entry", "part", "clips_from", "bone_map", "own_translations", "encoding")  # of `common.add_loading`
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Comes after `common.add_loading`, whose options are each object's too."""
+def add_arguments(parser: argparse.ArgumentParser, *, choose_clips: bool = False) -> None:
+    """Comes after `common.add_loading`, whose options are each object's too.
+
+    With `choose_clips`, each `--clip` before the first `--object` goes in `chosen_clips`.
+    """
     known = len(parser._actions)
     _add_objects(parser.add_argument_group("objects", "Each is named after its file. Most options may be repeated."))
-    _add_motion(parser.add_argument_group("an object's pose"))
+    _add_motion(parser.add_argument_group("an object's pose"), choose_clips)
     _add_appearance(parser.add_argument_group("an object's appearance"))
     names = {*_LOADING, *(action.dest for action in parser._actions[known:])}
     parser.set_defaults(earlier=(), blank={name: parser.get_default(name) for name in names}, regroup=_regroup)
+    if choose_clips:
+        parser.set_defaults(chosen_clips=())
+
+
+class _ChooseClip(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, args: argparse.Namespace, name: Any, _: Any = None) -> None:
+        if args.earlier:
+            args.clip = name
+        else:
+            args.chosen_clips += (name,)
 
 
 class _NextObject(argparse.Action):
@@ -179,10 +192,14 @@ def _add_objects(group: argparse._ArgumentGroup) -> None:
     add("--hidden", action="store_true", help="leave it out")
 
 
-def _add_motion(group: argparse._ArgumentGroup) -> None:
+def _add_motion(group: argparse._ArgumentGroup, choose_clips: bool) -> None:
     add = group.add_argument
     each = partial(add, action="append", default=[])
-    add("--clip", help="a clip's name or number; without it, the one that the window would play")
+    if choose_clips:
+        meaning = "write only this clip, by name or number; may be repeated. After --object, the clip that one plays"
+        add("--clip", action=_ChooseClip, help=meaning)
+    else:
+        add("--clip", help="a clip's name or number; without it, the one that the window would play")
     add("--pose", choices=("clip", "rest", "bind"), help="the rest or bind pose in place of the clip")
     each("--blend", metavar="CLIP=WEIGHT", type=_blend, help="mix in another clip, in phase, by a weight from 0 to 1")
     each("--blend-from", metavar="BONE", help="mix only this bone and those below it")

@@ -16,7 +16,8 @@ from viewer.app.shell.tool import Sheet, Tool
 from viewer.app.state.banner import Banner
 from viewer.app.state.requests import FileDialog
 from viewer.app.state.state import State
-from viewer.app.tools.export.tool import is_read, is_scene_shown
+from viewer.app.tools.export.exporter import is_read
+from viewer.app.tools.export.tool import is_scene_shown
 from viewer.app.ui import theme, widgets
 from viewer.app.ui.sheet import sheet
 from viewer.app.ui.theme import Icon

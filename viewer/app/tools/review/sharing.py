@@ -10,7 +10,7 @@ from viewer.app.shell.jobs import Jobs
 from viewer.app.state.banner import Banner
 from viewer.app.state.requests import FileDialog
 from viewer.app.state.state import State
-from viewer.app.tools.export.tool import is_read
+from viewer.app.tools.export.exporter import is_read
 from viewer.app.viewport import picture
 from viewer.scene.workspace_files import without_files
 

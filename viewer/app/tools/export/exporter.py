@@ -1,0 +1,162 @@
+"""Writes GLB files off the UI thread, and says how it went."""
+
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from viewer.animation import ModelInstance
+from viewer.app.shell.errors import describe
+from viewer.app.state.banner import Banner
+from viewer.app.state.document import Document
+from viewer.app.state.state import State
+from viewer.app.tools.instancing.state import Many
+from viewer.compose.combiner import Combiner
+from viewer.compose.levels import Stages
+from viewer.compose.scatter import Scatter
+from viewer.maths import Ints
+from viewer.model import Finding, ModelError, RenderModel
+from viewer.resources.dependencies import FileDependencies
+from viewer.scene.description import SceneDescription
+from viewer.scene.evaluation import apply
+from viewer.scene.scene import Scene
+
+POSE_CLIP = "pose"
+GLB = ("Binary glTF", "*.glb")
+IS_READ = "an open model is read from that file; choose another name"
+
+
+@dataclass
+class ExportOptions:
+    export_pose: bool = True  # as one more clip, when bones are posed by hand
+
+
+def stem_of(document: Document) -> str:
+    return Path(document.model.entry).stem if document.source.entry and document.model.entry else document.path.stem
+
+
+def suggested_path(document: Document, ending: str = "") -> Path:
+    """Beside the model and named after it, but never a file that is there."""
+    stem = stem_of(document) + ending
+    folder, name, number = document.path.absolute().parent, f"{stem}.glb", 1
+    while (folder / name).exists():
+        number += 1
+        name = f"{stem}-{number}.glb"
+    return folder / name
+
+
+class Exporter:
+    """Exports run in turn, and quitting waits for them."""
+
+    def __init__(self) -> None:
+        self._worker = ThreadPoolExecutor(1, "exporter")
+        self._running: list[tuple[Banner, Future[Banner]]] = []
+
+    def start(self, state: State, field: Combiner | None, path: Path) -> None:
+        """`field` is the scatter that takes the model's place, if one does."""
+        if is_read(state, path):
+            state.announce(failure(path, IS_READ))
+            return
+        many, posed = state.of(Many), field is None and is_posed(state) and state.of(ExportOptions).export_pose
+        models = {name: document.model for name, document in state.documents.items()}
+        described = replace(state.description, time=state.playback.time)
+        source: Callable[[], RenderModel | Combiner] = partial(still_scene, described, models, posed)
+        if field is not None and many.stages is not None:
+            source = partial(_still_field, many.scatter, many.stages, field.stages)
+        self.run(state, path.name, partial(write, source, path, ", with the pose as its last clip" if posed else ""))
+
+    def run(self, state: State, what: str, work: Callable[[], Banner]) -> None:
+        """`work` must not raise, nor touch the state."""
+        if state.editing:
+            state.announce(
+                Banner("error", "Nothing was exported: an edit is still being applied; try again in a moment")
+            )
+            return
+        notice = Banner("info", f"Exporting {what}…")
+        self._running.append((notice, self._worker.submit(work)))
+        state.announce(notice)
+
+    def collect(self, state: State) -> None:
+        """Announces those that have ended."""
+        ended = [job for job in self._running if job[1].done()]
+        for notice, outcome in ended:
+            self._running.remove((notice, outcome))
+            state.banners = [banner for banner in state.banners if banner != notice]
+            state.announce(outcome.result())
+        state.redraw |= bool(ended)
+        state.working |= bool(self._running)
+
+
+class Exporting:
+    def before_input(self, state: State, seconds: float) -> None:
+        state.of(Exporter).collect(state)
+
+    def after_panels(self, state: State) -> None:
+        pass
+
+
+def is_read(state: State, path: Path) -> bool:
+    """By any object, even one that failed to load, or by the ghost, or as the environment."""
+    return reading_test(state)(path)
+
+
+def reading_test(state: State) -> Callable[[Path], bool]:
+    """`is_read`, for another thread."""
+    documents = [*state.documents.values(), *filter(None, [state.ghost])]
+    known: list[FileDependencies] = [state.of(Many).dependencies, *(document.dependencies for document in documents)]
+    named = {one.source.path.resolve() for one in state.description.objects}
+    if state.environment is not None:
+        named.add(state.environment.path.resolve())
+    return lambda path: path.resolve() in named or any(dependencies.includes(path) for dependencies in known)
+
+
+def is_posed(state: State) -> bool:
+    return any(one.bones for one in state.description.objects)
+
+
+def still_scene(description: SceneDescription, models: Mapping[str, RenderModel], posed: bool) -> RenderModel:
+    """From a twin of the scene on show, which goes on playing."""
+    scene = Scene()
+    apply(scene, description, {name: ModelInstance(model) for name, model in models.items()})
+    return scene.to_model(pose_clip=POSE_CLIP if posed else None)
+
+
+def _still_field(scatter: Scatter, stages: Stages, shown: Ints) -> Combiner:
+    """A twin of the field on show, which goes on changing as the camera moves."""
+    field = scatter.combined(stages)
+    field.set_stages(shown)
+    return field
+
+
+def write(source: Callable[[], RenderModel | Combiner], path: Path, remark: str, **choices: Any) -> Banner:
+    """`choices` are those of `export_glb`."""
+    try:
+        from viewer.export import export_glb
+
+        losses = export_glb(source(), path, **choices)
+    except Exception as error:
+        return failure(path, cause_of(error, path))
+    return success(f"{path.name if losses else path}{remark}", losses)
+
+
+def cause_of(error: Exception, path: Path) -> str:
+    if isinstance(error, OSError):
+        return "its folder does not exist" if not path.parent.is_dir() else str(error.strerror).lower()
+    return str(error) if isinstance(error, ModelError) else describe(error)
+
+
+def success(what: str, losses: Sequence[Finding]) -> Banner:
+    """A warning stays until it is closed, so the list can be read."""
+    if not losses:
+        return Banner("info", f"Exported {what}")
+    listed = "; ".join(
+        ": ".join(filter(None, (loss.where, loss.message))) + (f" ({loss.count:,} times)" if loss.count > 1 else "")
+        for loss in losses
+    )
+    return Banner("warning", f"Exported {what}. Changed for glTF: {listed}")
+
+
+def failure(path: Path, cause: str) -> Banner:
+    return Banner("error", f"{path.name} was not exported: {cause}")
