@@ -50,7 +50,7 @@ def changed(old, new, clip=0):
 
 def bent(degrees):
     rig = CleanRig()
-    rig.rotations = quaternions.multiply(rig.rotations, turns(degrees))
+    rig.rotations = quaternions.multiply(rig.rotations, turns(degrees, axis=2))
     return rig.build()
 
 
@@ -65,9 +65,10 @@ def kneed(stride=0.6, mirror=1):
         swing, bend = -np.degrees(np.arctan2(ahead, down)), np.degrees(np.arccos(np.hypot(ahead, down) / 1.1))
         thigh = builder.add_node(f"thigh{side}", hips, translation=(side, 0, 0))
         shin = builder.add_node(f"shin{side}", thigh, translation=(0, -0.55, 0))
-        builder.add_node(f"foot{side}", shin, translation=(0, -0.55, 0))
+        foot = builder.add_node(f"foot{side}", shin, translation=(0, -0.55, 0))
         tracks += [viewer.Track(thigh, "rotation", TIMES, turns(swing - bend))]
         tracks += [viewer.Track(shin, "rotation", TIMES, turns(2 * bend))]
+        tracks += [viewer.Track(foot, "rotation", TIMES, turns(-swing - bend))]
     builder.add_clip("walk", tracks)
     return builder.build()
 
@@ -89,11 +90,14 @@ def test_stray_keys_are_replaced_and_no_others(frames):
     assert np.flatnonzero(differs).tolist() == frames
 
 
-@pytest.mark.parametrize(
-    "degrees", [12 * TIMES, 20.0 * (TIMES == 1), 20.0 * (TIMES == 0)], ids=["drift", "last", "first"]
-)
-def test_a_closed_loop_moves_as_the_clean_one(degrees):
-    assert mesh_error(repaired(bent(degrees), CloseLoop), CleanRig().build()) < 0.005
+def test_a_drift_is_spread_over_the_loop():
+    swing = 80 * np.sin(np.pi * TIMES) ** 2
+    assert mesh_error(repaired(bent(swing + 18 * TIMES), CloseLoop), bent(swing)) < 0.005
+
+
+@pytest.mark.parametrize("time", [0, 1])
+def test_one_wrong_frame_at_the_seam_takes_the_whole_gap(time):
+    assert mesh_error(repaired(bent(20.0 * (time == TIMES)), CloseLoop), CleanRig().build()) < 0.005
 
 
 def test_closing_a_loop_keeps_its_travel_and_says_what_moved():
