@@ -136,6 +136,11 @@ def test_a_leg_is_pinned_by_turning_it_and_still_loops(stride, mirror):
     assert ours[-1, 1:] - (0, 0, 1.2) == pytest.approx(ours[0, 1:], abs=1e-4)
 
 
+def test_a_foot_that_slides_nearly_as_far_is_pinned_too():
+    mended = repaired(walker(left=0.74, right=0.8), PinFeet)
+    assert places(mended) == pytest.approx(places(walker()), abs=0.02)
+
+
 def test_a_slide_beyond_the_legs_reach_is_refused():
     model = kneed()
     clip = model.clips[0]

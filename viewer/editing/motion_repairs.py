@@ -33,6 +33,7 @@ _SAME_TIME = 1e-4  # seconds
 _NO_TURN = 0.002  # radians; a smaller gap is rounding
 _NO_SHIFT = 1e-4  # of the figure's size
 _WORTH_PINNING = 0.02  # of the figure's size: a stance that slides less is left as it is
+_NEARLY = 0.6  # of the worst slide
 _GAIT = 0.1  # of the figure's size: how far the ground passes under each foot of a walk or a run
 _OVERREACH = 1.15  # leg lengths; a leg that falls further short would hold its foot in the air
 _STRAIGHT = np.sin(np.radians(3))  # a joint that never bends more is a twist bone's, and no knee
@@ -236,8 +237,10 @@ def _pinned(model: RenderModel, clip: Clip) -> Iterator[Track]:
     lines = [_line_to(model, [int(model.bones[contact.stance.column]) for contact in foot]) for foot in feet]
     users = Counter(node for line in lines for node in line)
     cycle = _is_gait_cycle(frames, feet)
+    worst = max(contact.distance for foot in feet for contact in foot)
     for foot, line in zip(feet, lines, strict=True):
-        if not any(contact.slides for contact in foot):
+        # A foot that slides nearly as far is pinned too, or the figure would limp.
+        if not any(contact.slides or contact.distance > _NEARLY * worst for contact in foot):
             continue
         leg = [node for node in line if users[node] == 1] or line[-1:]
         baked, ground = _Baked(model, clip, frames, leg), _foot_offsets(frames, foot, cycle)
@@ -271,11 +274,8 @@ def _is_gait_cycle(frames: Frames, feet: list[list[Contact]]) -> bool:
     places = frames.positions[:, columns] - frames.positions[:, frames.root, None]
     strides = np.linalg.norm(np.diff(places, axis=0), axis=-1).max(axis=0)
     closed = (np.linalg.norm(places[-1] - places[0], axis=-1) < 1.5 * strides).all()
-    pushes = [
-        sum(places[c.stance.end, at, ::2] - places[c.stance.start, at, ::2] for c in foot)
-        for at, foot in enumerate(feet)
-    ]
-    return bool(closed and np.linalg.norm(np.mean(pushes, axis=0)) > _GAIT * frames.size)
+    pushes = [places[c.stance.end, at, ::2] - places[c.stance.start, at, ::2] for at, f in enumerate(feet) for c in f]
+    return bool(closed and np.linalg.norm(np.sum(pushes, axis=0)) / len(feet) > _GAIT * frames.size)
 
 
 def _foot_offsets(frames: Frames, foot: list[Contact], cycle: bool) -> Floats:
