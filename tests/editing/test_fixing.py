@@ -6,6 +6,7 @@ from tests.support.faults import TIP, UPPER, CleanRig
 from tests.support.walker import turns, walker
 from tests.test_corpus import cases, load
 from viewer.editing import edits, motion_repairs
+from viewer.editing.fixing import repair_all
 from viewer.editing.repairs import REPAIRS, repairs_for
 
 
@@ -81,6 +82,15 @@ def test_a_repair_that_leaves_its_fault_is_not_kept(monkeypatch):
     model = faulty_rig().build()
     monkeypatch.setitem(motion_repairs.APPLY, edits.SmoothJumps, lambda *_: (faulty_rig().build(), "in vain"))
     assert viewer.fix(model, ["rotation-jump"]) == (model, [])
+    assert [one.message for one in repair_all(model, ["rotation-jump"], None).misfits] == ["the fault would remain"]
+
+
+def test_a_repair_that_raises_another_fault_is_not_kept(monkeypatch):
+    model, popping = faulty_rig().build(), CleanRig()
+    popping.rotations[-1] = turns([40], axis=2)[0]
+    monkeypatch.setitem(motion_repairs.APPLY, edits.SmoothJumps, lambda *_: (popping.build(), "at a price"))
+    fixed, _, (refused,) = repair_all(model, ["rotation-jump"], None)
+    assert (fixed, refused.message) == (model, "it would add to loop-pop")
 
 
 def test_a_finding_leads_to_every_clip_that_has_it_and_a_place_to_one():

@@ -6,10 +6,10 @@ from functools import partial
 
 from viewer.analysis.checks import check
 from viewer.analysis.checks.clips import clip_faults
-from viewer.editing.applying import Change, Edited, apply_edits
+from viewer.editing.applying import Change, Edited, Misfit, apply_edits
 from viewer.editing.edits import Edit, LimitInfluences
 from viewer.editing.repairs import REPAIRS, repairs_for
-from viewer.model import Finding, RenderModel
+from viewer.model import Finding, ModelError, RenderModel
 from viewer.model.errors import unknown_name
 from viewer.model.name_matching import labels
 
@@ -26,18 +26,23 @@ def fix(
     `check`, and is 4 if `codes` names `influences-over-budget`. Raises `ValueError` for a code that has no repair.
     """
     named = None if codes is None else repairable([codes] if isinstance(codes, str) else codes)
-    budget = influence_budget(named, max_influences)
+    fixed, changes, _ = repair_all(model, named, influence_budget(named, max_influences))
+    return fixed, changes
+
+
+def repair_all(model: RenderModel, codes: Collection[str] | None, budget: int | None) -> Edited:
+    """As `fix`. The misfits are the repairs that were tried and not kept, each with the reason."""
     changes: list[Change] = []
     while True:  # each kept repair lowers a tally, so this ends
         found = {finding.code: finding for finding in check(model, max_influences=budget)}
-        before = len(changes)
-        for finding in (found[code] for code in REPAIRS if code in found and is_wanted(found[code], named)):
+        before, misfits = model, []
+        for finding in (found[code] for code in REPAIRS if code in found and is_wanted(found[code], codes)):
             for edit in repairs_for(model, finding, max_influences=budget):
-                if mended := _mended(model, edit, finding.code, named or REPAIRS, budget):
-                    model = mended.model
-                    changes += mended.changes
-        if len(changes) == before:
-            return model, changes
+                model, done, refused = _mended(model, edit, finding.code, codes or REPAIRS, budget)
+                changes += done
+                misfits += refused
+        if model is before:
+            return Edited(model, changes, misfits)
 
 
 def repairable(codes: Iterable[str]) -> list[str]:
@@ -59,20 +64,25 @@ def is_wanted(finding: Finding, codes: Collection[str] | None) -> bool:
     return finding.severity != "info" if codes is None else finding.code in codes
 
 
-def _mended(model: RenderModel, edit: Edit, code: str, codes: Collection[str], budget: int | None) -> Edited | None:
-    """None unless the repair does good and no harm. One of a clip may take others along, to mend what it disturbs."""
+def _mended(model: RenderModel, edit: Edit, code: str, codes: Collection[str], budget: int | None) -> Edited:
+    """Keeps a repair only if it does good and no harm. One of a clip may take others along, to mend what it upsets."""
     clip = getattr(edit, "clip", None)
     tally: Tally = partial(_of_model, budget) if clip is None else partial(_of_clip, clip)
     before = tally(model)
     if not before[code]:
-        return None
+        return Edited(model, [], [])
     trial = apply_edits(model, [edit])
+    if not trial.changes:
+        return trial
     for other in (other for other in REPAIRS if clip is not None and other in codes):
         if tally(trial.model)[other] > before[other]:
             further = apply_edits(trial.model, [REPAIRS[other](clip)])
             trial = further._replace(changes=trial.changes + further.changes)
-    after = tally(trial.model) if trial.changes else before
-    return trial if after[code] < before[code] and after <= before else None
+    after = tally(trial.model)
+    if after[code] < before[code] and after <= before:
+        return trial
+    reason = f"it would add to {', '.join(after - before)}" if after - before else "the fault would remain"
+    return Edited(model, [], [Misfit(edit, ModelError(reason))])
 
 
 def _of_clip(label: str, model: RenderModel) -> Counter[str]:

@@ -11,6 +11,7 @@ from viewer.animation.retarget.bone_map import BoneMap
 from viewer.cli import parse
 from viewer.cli.options import scene
 from viewer.cli.output.failures import CommandError
+from viewer.editing.edits import FillWeights, RenameClip
 from viewer.scene.command_line import arguments, command_line, quote_for_windows
 from viewer.scene.description import (
     CameraDescription,
@@ -66,11 +67,15 @@ class Dice(random.Random):
         more["bone_map"] = BoneMap(slots, {self.name(): slots}, self.flag(), self.flag(), self.uniform(-90, 90))
         return Source(self.path(), **self.some(**more, encoding=self.choice(["gbk", "cp1251"])))
 
+    def edits(self):
+        return RenameClip(self.name(), self.name()), FillWeights()
+
     def set_up(self):
         blend = self.some(bones=self.names()) | {"weights": self.by_name(self.random)}
         channels = {"translation": self.numbers(), "rotation": self.numbers(4), "scale": self.numbers()}
         return self.some(
             up=self.choice(["+z", "-x"]),
+            edits=self.edits(),
             visible=False,
             clip=self.name(),
             pose=self.choice(["rest", "bind"]),

@@ -35,27 +35,30 @@ def _codes(text: str) -> list[str]:
 
 def _fix_one(args: argparse.Namespace) -> int:
     from viewer.analysis.checks import check
-    from viewer.editing.fixing import fix, influence_budget, is_wanted
+    from viewer.editing.fixing import influence_budget, is_wanted, repair_all
     from viewer.editing.spelling import spell
 
     with files.reading() as inputs:
         model = common.load(args.model, args)
         model.prepare()
     files.check_output(args, inputs)
-    fixed, changes = fix(model, args.only, max_influences=args.max_influences)
-    found = check(fixed, max_influences=influence_budget(args.only, args.max_influences))
+    budget = influence_budget(args.only, args.max_influences)
+    fixed, changes, refused = repair_all(model, args.only, budget)
+    found = check(fixed, max_influences=budget)
     left = [finding for finding in found if finding.severity != "info" or is_wanted(finding, args.only)]
     losses = save(fixed, args.output)
     if args.json:
         written = {"file": shown(args.model), "entry": args.entry, "output": shown(args.output)}
         done = [{"code": change.code, "edit": spell(change.edit), "message": change.message} for change in changes]
-        rest = {"not_repaired": findings.records(left), "losses": findings.records(losses)}
+        reasons = [{"edit": spell(one.edit), "message": one.message} for one in refused]
+        rest = {"not_repaired": findings.records(left), "refused": reasons, "losses": findings.records(losses)}
         terminal.write_json({**written, "changes": done, **rest})
         return 0
     lines = [f"repaired {change.code}: {change.message}" for change in changes]
     lines += [
         ": ".join(filter(None, (f"not repaired {one.code}", one.where, one.message))) + times(one) for one in left
     ]
+    lines += [f"refused {spell(one.edit)}: {one.message}" for one in refused]
     if args.guard is None:
         terminal.write([*(lines or ["Nothing to repair."]), f"Wrote {args.output}"])
     else:  # a batch passes on each model's notes, under its name
