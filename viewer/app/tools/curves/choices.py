@@ -23,7 +23,6 @@ _CHANNELS: dict[Plotted, tuple[str, str]] = {
 }
 _GROUP_GAP = 14.0
 _CHIP_PADDING = 14.0
-_DIGITS = 9  # characters, with the space before them
 _MOST_ROWS = 14  # of the menu of morphs
 
 
@@ -33,6 +32,10 @@ class Series(NamedTuple):
     curve: Curve
     names: Sequence[str]
     from_zero: bool = False  # whether the value axis always takes in 0
+    digits: int = 9  # characters kept for a value, with the space before it
+
+    def number(self, value: float) -> str:
+        return wording.fixed(value).rjust(self.digits)
 
 
 def _chip(name: str, width: float, *, on: bool, tip: str = "") -> tuple[Rectangle, bool]:
@@ -103,33 +106,22 @@ def _draw_morph_row(graph: Graph, number: int, label: str | None) -> None:
         imgui.close_current_popup()
 
 
-def number(value: float) -> str:
-    return f"{wording.fixed(value):>{_DIGITS}}"
-
-
-def choose_component(graph: Graph, names: Sequence[str], values: Sequence[float], right: float) -> None:
+def choose_component(graph: Graph, series: Series, values: Sequence[float], right: float) -> None:
     """A chip for each, with its value. Names share the room that is left."""
     with widgets.font(theme.fonts.mono):
-        digits = widgets.text_width(number(0.0))
-        spare = (right - imgui.get_cursor_screen_pos().x) / len(names) - _CHIP_PADDING - 2 - digits
-        letter = widgets.text_width("0")
-    for index, (name, value) in enumerate(zip(names, values, strict=True)):
-        with widgets.font(theme.fonts.mono if len(name) == 1 else None):
-            label = widgets.ellipsised(name, max(spare, 2 * letter))
-            width = widgets.text_width(label)
-        alone = graph.solo == index
-        tip = "Show all" if alone else f"Show {name} alone"
+        digits = widgets.text_width("0" * series.digits)
+    spare = (right - imgui.get_cursor_screen_pos().x) / len(values) - _CHIP_PADDING - 2 - digits
+    for index, (name, value) in enumerate(zip(series.names, values, strict=True)):
+        label, alone = widgets.ellipsised(name, max(spare, 16)), graph.solo == index
+        width, mark = widgets.text_width(label), name if len(name) == 1 else f"part:{index}"
         (left, top, _, _), clicked = _chip(
-            name if len(name) == 1 else f"part:{index}", width + digits, on=alone, tip=tip
+            mark, width + digits, on=alone, tip="Show all" if alone else f"Show {name} alone"
         )
         x, y = round(left + _CHIP_PADDING / 2), top + lists.TEXT_DROP
         colour = COLOURS[index] if graph.solo in (None, index) else theme.FAINT
-        with widgets.font(theme.fonts.mono if len(name) == 1 else None):
-            widgets.paint_text(x, y, label, colour)
+        widgets.paint_text(x, y, label, colour)
         with widgets.font(theme.fonts.mono):
-            widgets.paint_text(
-                round(x + width), y, number(value).strip().rjust(_DIGITS if len(name) == 1 else 7), colour
-            )
+            widgets.paint_text(round(x + width), y, series.number(value), colour)
         if clicked:
             graph.solo = None if alone else index
 

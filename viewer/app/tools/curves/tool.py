@@ -75,7 +75,7 @@ class CurvesPanel:
         hovered = imgui.is_item_hovered() and not imgui.is_item_active()
         widgets.mark("curves:plot", (scale.left, place[1], scale.left + scale.width, place[3]))
         lists.highlight(place, theme.BAR)
-        curves, clip = state.performer and self._curves(state.performer), playback.clip
+        curves, clip = self._curves(state.performer) if state.performer else None, playback.clip
         if curves is None or clip is None or not (offered := _offered(curves, clip, node)):
             wanted = "Choose a clip" if clip is None else "Select a bone"
             if clip is not None and state.document is not state.performer:
@@ -96,7 +96,7 @@ class CurvesPanel:
             imgui.new_line()
             widgets.paint_centred(place, "Following the bone…", theme.DIM)
             return
-        choices.choose_component(graph, series.names, values_at(series.curve, playback.time), place[2])
+        choices.choose_component(graph, series, values_at(series.curve, playback.time), place[2])
         if subject is not None:
             keys = None if channel in ("position", "speed") else len(series.curve.key_times)
             choices.paint_subject(subject, keys, place[2])
@@ -133,7 +133,7 @@ def _choose_morphs(graph: Graph, curves: _ModelCurves, clip: int) -> Series:
         labels: tuple[str, ...] = (graph.morph,)
     else:
         labels = tuple(sorted(ranges, key=lambda label: -ranges[label])[: len(COLOURS)])
-    return Series(curves.morphs(clip, labels), labels, from_zero=True)
+    return Series(curves.morphs(clip, labels), labels, from_zero=True, digits=6)
 
 
 def _choose_of_bone(state: State, curves: _ModelCurves, clip: int, node: int, channel: Plotted) -> Series | None:
@@ -215,7 +215,7 @@ def _paint_pointed(series: Series, components: list[int], playback: Playback, sc
         names = {index: widgets.ellipsised(series.names[index], _LONGEST_NAME) for index in components}
         longest = max(map(len, names.values()))
         rows = [(f"Frame {frame}", theme.DIM)]
-        rows += [(name.ljust(longest) + choices.number(values[index]), COLOURS[index]) for index, name in names.items()]
+        rows += [(name.ljust(longest) + series.number(values[index]), COLOURS[index]) for index, name in names.items()]
         width, top = max(widgets.text_width(text) for text, _ in rows) + 16, place[1] + 4
         left = x + 10 if x + 10 + width < place[2] else x - 10 - width
         card = (left, top, left + width, top + 15 * len(rows) + 8)
