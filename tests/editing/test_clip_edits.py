@@ -122,6 +122,11 @@ def test_a_mirrored_clip_puts_each_bone_where_its_twin_is_in_the_mirror(kind):
     np.testing.assert_allclose(rig.upright(places(model, 1, times))[:, list(rig.nodes.values())], expected, atol=1e-4)
 
 
+def test_a_mirrored_gesture_keys_only_the_other_arm():
+    rig = humanoid(table=True, axes="random").with_clip("wave", [0, 1], {"leftHand": [(0, 0, 0, 1), (0, 0.6, 0, 0.8)]})
+    assert edited(rig.model, MirrorClip("wave")).clips[1].moved_nodes == (rig.nodes["rightHand"],)
+
+
 def test_baking_in_place_takes_out_the_travel_and_nothing_else():
     original, times = walker(speed=2.0), np.linspace(0, 1, 50)
     model = edited(original, BakeInPlace("walk"))

@@ -14,7 +14,7 @@ from viewer.model.humanoid.bones import mirrored
 
 _FLIP_POINT, _FLIP_TURN = np.array([-1.0, 1.0, 1.0]), np.array([1.0, -1.0, -1.0, 1.0])
 _SYMMETRY = 0.03  # leg lengths by which twins may rest apart
-_STILL = 1e-6  # leg lengths
+_STILL = 1e-6  # leg lengths, or of a quaternion's dot product
 
 
 def mirrored_tracks(body: Body, clip: Clip) -> list[Track]:
@@ -30,13 +30,20 @@ def mirrored_tracks(body: Body, clip: Clip) -> list[Track]:
         if np.abs(shift).max() > _STILL * body.leg_length:
             flipped = rotate(_parent_turn(body, twin), shift) * _FLIP_POINT
             shifts[node] = rotate(conjugate(_parent_turn(body, node)), flipped)
-    tracks, solved = skeleton.tracks(times, turns, shifts), set(motion.turns)
+    keyed, solved = set(clip.moved_nodes), set(motion.turns)
+    baked = skeleton.tracks(times, turns, shifts)
+    tracks = [track for track in baked if twins[track.item] in keyed or not _rests(body, track)]
     for track in clip.tracks:
         if not track.moves_node or track.item not in solved:
             tracks.append(track)
         elif track.name == "scale":
             tracks.append(_scale_for(body, twins.get(track.item, track.item), track))
     return tracks
+
+
+def _rests(body: Body, track: Track) -> bool:
+    rest = body.model.rest.rotations[track.item]
+    return track.name == "rotation" and bool(np.abs(track.values @ rest).min() > 1 - _STILL)
 
 
 def _parent_turn(body: Body, node: int) -> Floats:
