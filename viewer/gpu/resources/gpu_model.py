@@ -38,7 +38,8 @@ class GpuModel:
     def __init__(self, device: RenderDevice, model: RenderModel) -> None:
         self._ctx = ctx = device.ctx
         self._buffers = Buffers(ctx, device.programs, model.vertices)
-        self._textures = device.keep(TexturePool, lambda: TexturePool(ctx)).take(model.images)
+        self._pool, self._images = device.keep(TexturePool, lambda: TexturePool(ctx)), model.images
+        self._textures = self._pool.take(self._images)
         self._told: WeakSet[Report] = WeakSet()  # those that have what uploading the textures found
         self._bone_mask = BoneMask()
         self._variants: dict[int | None, DrawPlan] = {}  # each with every node's draws
@@ -170,7 +171,8 @@ class GpuModel:
         gpu_part.buffers.write(gpu_part.part.first, gpu_part.indices.reshape(-1, 3).take(order, 0))
 
     def release(self) -> None:
-        for owned in (self._buffers, self._textures, self.copies.texture):
+        self._pool.give_back(self._images)
+        for owned in (self._buffers, self.copies.texture):
             owned.release()
         if self.morphs is not None:
             self.morphs.release()

@@ -1,7 +1,7 @@
 """A model's images as GL textures."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import moderngl
 import numpy as np
@@ -41,10 +41,9 @@ def _as_decoded(images: Sequence[Image]) -> Iterator[Image]:
 class Textures:
     """Each image goes up once for each way in which it is sampled."""
 
-    def __init__(self, ctx: moderngl.Context, on_release: Callable[[], object]) -> None:
-        self._ctx, self._on_release = ctx, on_release
-        self.report = Report()
-        self.users = 0  # each must `release` it
+    def __init__(self, ctx: moderngl.Context, report: Report) -> None:
+        self._ctx = ctx
+        self.report = report
         self._uploaded: dict[tuple[object, ...], moderngl.Texture] = {}
         self._by_use: dict[tuple[Slot, Texture], moderngl.Texture] = {}
         # By the texture in its default colours, then by the choices, least recently used first.
@@ -128,10 +127,6 @@ class Textures:
         return uploaded
 
     def release(self) -> None:
-        self.users -= 1
-        if self.users:
-            return
-        self._on_release()
         dyeings = (texture for kept in self._dyeings.values() for texture in kept.values())
         for texture in (*self._uploaded.values(), *dyeings):
             texture.release()
@@ -145,12 +140,21 @@ class TexturePool:
     def __init__(self, ctx: moderngl.Context) -> None:
         self._ctx = ctx
         self._by_images: dict[tuple[Image, ...], Textures] = {}
+        self._users = Counter[Textures]()
 
     def take(self, images: tuple[Image, ...]) -> Textures:
+        """Give them back when done. They have a report of their own."""
         if images not in self._by_images:
-            self._by_images[images] = Textures(self._ctx, lambda: self._by_images.pop(images))
-        self._by_images[images].users += 1
+            self._by_images[images] = Textures(self._ctx, Report())
+        self._users[self._by_images[images]] += 1
         return self._by_images[images]
 
+    def give_back(self, images: tuple[Image, ...]) -> None:
+        textures = self._by_images[images]
+        self._users[textures] -= 1
+        if not self._users[textures]:
+            del self._users[textures], self._by_images[images]
+            textures.release()
+
     def release(self) -> None:
-        """Nothing is left once each user has released its own."""
+        """Nothing is left once each user has given its own back."""
