@@ -45,6 +45,9 @@ class Nodes:
             self._place_meshes()
         else:
             self._place_stand_ins()
+            for index in self.offsets:
+                lost = "has a scale rule that glTF lacks, so these clips fit the model's export, not its source"
+                document.report.add("export-feature-lost", model.nodes[index].name, lost)
         self._place_optics()
 
     def _add_root(self, conversion: Floats) -> int | None:

@@ -139,3 +139,15 @@ def test_bones_and_morphs_go_back_on_the_character(rigscope):
     assert [model.nodes[track.item].name for track in (turn, grin)] == ["elbow", "sleeve"]
     np.testing.assert_allclose(turn.values[-1], QUARTER_TURN_Z, atol=1e-6)
     assert grin.values.tolist() == [[0, 1], [0.5, 0.25]]
+
+
+def test_bones_of_one_name_each_get_their_own_track_back(rigscope):
+    gltf = arm()
+    gltf.json["nodes"][0]["children"].append(gltf.add("nodes", name="tip", translation=[0, 1, 0]))
+    gltf.json["nodes"][1]["children"] = [gltf.add("nodes", name="tip", translation=[1, 0, 0])]
+    for name, node in (("upper", 3), ("lower", 4)):
+        gltf.clip(name, node, "rotation", [0, 1], [[0, 0, 0, 1], QUARTER_TURN_Z])
+    rigscope("export", gltf.write(Path("m.glb")), "--no-mesh", "-o", "a.glb")
+    model = viewer.load("m.glb", clips_from=["a.glb"])
+    moved = [model.nodes[model.clips[f"{name} (a)"].tracks[0].item] for name in ("upper", "lower")]
+    assert [node.parent.name for node in moved] == ["shoulder", "elbow"]

@@ -21,7 +21,7 @@ class Transfer:
     """Reconciles the two files' units and axes, and whatever stands above the skeleton in each."""
 
     def __init__(self, donor: RenderModel, model: RenderModel) -> None:
-        self.pairs = match_nodes(donor, model)
+        self.pairs = _with_namesakes(match_nodes(donor, model), donor, model)
         self._donor, self._model = donor, model
         self._their_parents, self._our_parents = _parent_matrices(donor), _parent_matrices(model)
         bones = set(donor.bones.tolist())
@@ -168,6 +168,22 @@ class Transfer:
         """The same turns, in our bones' axes."""
         axes = rotations[..., :3] @ self._bone_axes * np.linalg.det(self._bone_axes)
         return np.concatenate([axes, rotations[..., 3:]], axis=-1)
+
+
+def _with_namesakes(pairs: dict[int, int], donor: RenderModel, model: RenderModel) -> dict[int, int]:
+    """Nodes that share a name, as the fingers of both hands may, are told apart by their parents, and then by order."""
+    pairs, taken = dict(pairs), set(pairs.values())
+    for parent in donor.nodes:
+        if parent.index not in pairs:
+            continue
+        free: dict[str, list[int]] = {}
+        for child in reversed(model.nodes[pairs[parent.index]].child_indices):
+            if child not in taken:
+                free.setdefault(model.nodes[child].name, []).append(child)
+        for child in parent.child_indices:
+            if child not in pairs and (name := donor.nodes[child].name) and free.get(name):
+                pairs[child] = free[name].pop()
+    return pairs
 
 
 def _parent_matrices(model: RenderModel) -> Floats:

@@ -94,11 +94,11 @@ def _step_file(steps: int) -> Action:
 
 # fmt: off
 _COMMANDS = (
-    Command("previous_file", "Previous model", "File/step", ("[", "Page Up"), _step_file(-1), _has_files),
-    Command("next_file", "Next model", "File/step", ("]", "Page Down"), _step_file(1), _has_files),
-    Command("find_entry", "Find a model or scene", "File/step", ("Ctrl+F",),
+    Command("previous_file", "Previous model", "File/models", ("[", "Page Up"), _step_file(-1), _has_files),
+    Command("next_file", "Next model", "File/models", ("]", "Page Down"), _step_file(1), _has_files),
+    Command("find_entry", "Find a model or scene", "File/models", ("Ctrl+F",),
             _find_entry, lambda s: s.catalogue is not None),
 )
 # fmt: on
 
-TOOL = Tool(commands=_COMMANDS, panels={"entries": BrowserPanel})
+TOOL = Tool(commands=_COMMANDS, submenus={"File/models": "Go to"}, panels={"entries": BrowserPanel})

@@ -1,4 +1,4 @@
-"""File > Share for review: asks where, and has the page drawn by a process of its own."""
+"""File > Review > Share for review: asks where, and has the page drawn by a process of its own."""
 
 from collections.abc import Sequence
 from functools import partial

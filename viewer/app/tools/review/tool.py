@@ -65,6 +65,7 @@ _COMMANDS = (
 
 TOOL = Tool(
     commands=_COMMANDS,
+    submenus={"File/review": "Review"},
     toolbar={"add_note": Icon.FLAG},
     tabs={TAB: NotesPanel},
     tasks={"notes": TakingIn},
