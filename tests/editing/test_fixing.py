@@ -6,6 +6,7 @@ from tests.support.faults import TIP, UPPER, CleanRig
 from tests.support.walker import turns, walker
 from tests.test_corpus import cases, load
 from viewer.editing import edits, motion_repairs
+from viewer.editing.clips import draft_of, with_clip_drafts
 from viewer.editing.fixing import repair_all
 from viewer.editing.repairs import REPAIRS, repairs_for
 
@@ -105,14 +106,21 @@ def test_a_finding_leads_to_every_clip_that_has_it_and_a_place_to_one():
     assert repairs_for(model, finding, finding.places[3]) == [edits.SmoothJumps("take 3")]
 
 
+@pytest.mark.parametrize("lender", ["", "supermodel"])
+def test_an_inherited_clips_slide_is_left_to_its_own_model_in_an_export_too(tmp_path, lender):
+    model = walker(left=0.3)
+    model = with_clip_drafts(model, [draft_of(model.clips[0], lender=lender)])
+    viewer.export_glb(model, tmp_path / "walker.glb")
+    assert faults(model) == faults(viewer.load(tmp_path / "walker.glb")) == (set() if lender else {"foot-slide"})
+
+
 @pytest.mark.parametrize(("family", "case"), cases("loads"))
 def test_fixing_the_corpus_raises_no_finding_and_settles(corpus, tmp_path, family, case):
     model = load(corpus / family, case)
     fixed, changes = viewer.fix(model)
-    assert faults(fixed) <= faults(model)
     assert (fixed is model) == (not changes)
-    if changes:
-        viewer.export_glb(fixed, tmp_path / "fixed.glb")
-        for once in (fixed, viewer.load(tmp_path / "fixed.glb")):
-            assert faults(once) <= faults(model)
-            assert viewer.fix(once)[1] == []
+    viewer.export_glb(fixed, path := tmp_path / "fixed.glb")
+    for once in (fixed, viewer.load(path)):
+        assert faults(once) <= faults(model)
+        assert viewer.fix(once)[1] == []
+    path.unlink()

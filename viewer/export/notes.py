@@ -23,6 +23,7 @@ def describe_clip(animation: Json, clip: Clip, times: Floats, *, default: bool) 
         "default": default,
         "fps": abs(infer_fps(times) - clip.fps) > _SAME_FPS and clip.fps,
         "firstFrame": int(clip.first_frame),
+        "inheritedFrom": clip.inherited and clip.lender,  # the rig check leaves its stride to that model
         "events": bool(clip.events),
         "captions": [
             {"time": float(time), "title": title, "facts": [{"label": label, "text": text} for label, text in facts]}

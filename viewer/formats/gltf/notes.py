@@ -28,6 +28,7 @@ def clip_options(animation: Fields) -> dict[str, Any]:
             "fps": notes.number("fps", 0) or None,
             "first_frame": int(notes.number("firstFrame", 0)),
             "events": [Event(event.number("time", 0), event.text("name")) for event in events],
+            "lender": notes.text("inheritedFrom", ""),
             "captions": [_caption(caption) for caption in notes.children("captions")],
         }
     except (ModelError, ValueError, OverflowError):
