@@ -24,6 +24,7 @@ from viewer.app.tools.edits.state import Before
 from viewer.app.tools.edits.tool import Editing
 from viewer.app.tools.findings.tool import _check
 from viewer.app.tools.weights.tool import _Cards, _vertex_card
+from viewer.app.tools.workspace.scenes import whole_description
 from viewer.app.ui import widgets
 from viewer.app.viewport import picture
 from viewer.app.viewport.context import ViewportContext
@@ -123,7 +124,8 @@ def test_an_edit_that_no_longer_fits_says_so_and_is_kept(tmp_path):
     finish_edits(state)
     (warning,) = (banner.text for banner in state.banners if banner.severity == "warning")
     assert "Rename clip: bend, flex" in warning
-    assert state.subject.edits == (rename,)
+    assert whole_description(state).objects[0].edits == (rename,)  # what a workspace keeps
+    assert picture.describe(state).objects[0].edits == ()  # what Record draws
     state.put_document("arm", replace(document))
     finish_edits(state)
     assert clip_names(state) == ["flex"]
@@ -175,6 +177,7 @@ def test_a_fix_is_shown_undone_replayed_and_exported_and_the_file_stays(tmp_path
     before = path.read_bytes()
     with Window(tmp_path, path, setup=NO_DIALOGS) as window:
         window.wait_for(jumps, "the check")
+        window.key("space")
         window.choose("tab:findings", "finding:rotation-jump:0")
         plain = ghost_pixels()
         window.choose("finding:rotation-jump:fix")

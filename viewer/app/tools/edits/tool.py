@@ -1,7 +1,7 @@
 """Applies the description's edits off the UI thread, says what came of them, and draws the ghost of before."""
 
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from viewer.animation.instance import catch_up_springs
 from viewer.app.files.background import in_background
@@ -15,9 +15,10 @@ from viewer.app.tools.edits.state import Before, show_before
 from viewer.app.viewport.context import ViewportContext
 from viewer.gpu.overlays import Ghost
 from viewer.gpu.scene_view import ghost_over
-from viewer.scene.description import ObjectDescription
+from viewer.scene.description import ObjectDescription, SceneDescription
 from viewer.words import counted
 
+_OPACITY = 0.55
 _CATCH_UP = 0.01  # seconds of each frame, for the ghost's spring bones
 
 
@@ -89,11 +90,22 @@ def _misfits(document: Document) -> Banner | None:
 
 
 def _ghost(context: ViewportContext) -> Ghost | None:
+    """The model hides it, so it shows only where the edit moved something."""
     state, before = context.state, context.state.of(Before)
     subject = state.scene.get(state.subject.name)
-    if before.instance is None or before.applied not in context.document.applied or not context.alone:
+    if not (subject and before.instance and before.applied in context.document.applied and context.alone):
         return None
-    return subject and ghost_over(subject, before.instance, state.scene.space, context.scale)
+    ghost = ghost_over(subject, before.instance, state.scene.space, context.scale)
+    return replace(ghost, layer="under", opacity=_OPACITY)
+
+
+def _describe(state: State, description: SceneDescription) -> SceneDescription:
+    """Only the edits that are on show: one that does not fit would stop a film or a command."""
+    for one in description.objects:
+        if one.edits:
+            shown = tuple(applied.edit for applied in state.documents[one.name].applied if applied.fits)
+            description = description.changed(one.name, edits=shown)
+    return description
 
 
 def _escape(state: State) -> bool:
@@ -102,4 +114,4 @@ def _escape(state: State) -> bool:
     return shown
 
 
-TOOL = Tool(tasks={"edits": Editing}, overlays=(_ghost,), escape=_escape)
+TOOL = Tool(tasks={"edits": Editing}, describe=_describe, overlays=(_ghost,), escape=_escape)
