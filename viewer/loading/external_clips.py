@@ -245,7 +245,7 @@ class _Borrower:
         path, report = lender.path, self._model.report
         body = None
         try:
-            body = _Body.of(source, lender.humanoid, self._map.slots(lender.rig))
+            body = _Body.of(source, self._humanoid_of(lender, source), self._map.slots(lender.rig))
             pairing = self._pair(lender, source, body)
         except ModelError as error:
             if body is None and lender.rig in self._map.sources:
@@ -276,6 +276,17 @@ class _Borrower:
         model = with_clips(self._model, self._drafts)
         _listings[model.clips] = self._listing
         return model
+
+    def _humanoid_of(self, lender: _Lender, source: RenderModel) -> Humanoid | None:
+        """A file with every node of the character's, such as its export, is the same body, whatever a guess says."""
+        own = find_humanoid(self._model)
+        if own is None or source.humanoid_table or len(source.nodes) < len(self._model.nodes):
+            return lender.humanoid
+        theirs = {ours: node for node, ours in match_nodes(source, self._model).items()}
+        names = {node.name for node in source.nodes}
+        if not (theirs.keys() >= set(own.bones.values()) and names.issuperset(node.name for node in self._model.nodes)):
+            return lender.humanoid
+        return Humanoid({slot: theirs[node] for slot, node in own.bones.items()}, own.doubtful)
 
     def _recipe(self, body: _Body) -> Callable[[RenderModel], Retargeter]:
         return partial(

@@ -96,7 +96,8 @@ def test_every_menu_fits_the_smallest_window(tmp_path):
         for menu in MENUS:
             window.choose(f"menu:{menu}")
             rows = window.wait_until_idle()["rectangles"]
-            assert f"item:{commands_in(menu)[0].name}" in rows
+            first = commands_in(menu)[0]
+            assert f"item:{first.name}" in rows or f"menu:{first.menu}" in rows
             assert max(place[3] for name, place in rows.items() if name.startswith(("item:", "menu:"))) < 600, menu
             window.key("Escape")
         window.choose("menu:Playback", "menu:Playback/range", "item:range_start")

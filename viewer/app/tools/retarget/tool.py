@@ -106,6 +106,7 @@ _COMMANDS = (
 
 
 TOOL = Tool(
+    submenus={"Tools/retarget": "Retargeting"},
     commands=_COMMANDS,
     tabs={"retarget": RetargetPanel},
     tasks={"retargeting": Baker, "reading a clip's skeleton": SourceReader},

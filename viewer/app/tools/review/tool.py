@@ -65,7 +65,7 @@ _COMMANDS = (
 
 TOOL = Tool(
     commands=_COMMANDS,
-    submenus={"File/review": "Review"},
+    submenus={"File/review": "Review", "Tools/review": "Review"},
     toolbar={"add_note": Icon.FLAG},
     tabs={TAB: NotesPanel},
     tasks={"notes": TakingIn},
