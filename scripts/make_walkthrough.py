@@ -1,6 +1,7 @@
 """Take the manual's pictures: python scripts/make_walkthrough.py [tour] [elbow] [loop] [foot]
 
 Each is the real window, driven through the sample character or a copy with one fault planted in it.
+A fault is then fixed, which gives a second picture.
 It needs Xvfb and xdotool.
 """
 
@@ -111,23 +112,33 @@ def find_the_slide(window: Window) -> None:
     window.move((x, y + 110))  # off the bones
 
 
+def fix(window: Window, code: str) -> None:
+    window.wait_for(lambda state: code in state["findings"], f"the rig check to find {code}")
+    window.choose("tab:findings", f"finding:{code}:fix")
+    window.wait_for(lambda state: state["idle"] and code not in state["findings"], f"{code} to go")
+    window.move("tab:findings")
+
+
 WALKTHROUGHS = {
-    "tour": ((ROOT / "assets" / "sample.glb").read_bytes, show_the_panels),
-    "elbow": (spiked_elbow, find_the_spike),
-    "loop": (popping_loop, find_the_pop),
-    "foot": (sliding_foot, find_the_slide),
+    "tour": ((ROOT / "assets" / "sample.glb").read_bytes, show_the_panels, None),
+    "elbow": (spiked_elbow, find_the_spike, "weights-stray"),
+    "loop": (popping_loop, find_the_pop, "rotation-jump"),
+    "foot": (sliding_foot, find_the_slide, "foot-slide"),
 }
 
 
-def take_picture(name: str, folder: Path) -> Image.Image:
-    build, work_through = WALKTHROUGHS[name]
+def take_pictures(name: str, folder: Path) -> dict[str, Image.Image]:
+    build, work_through, code = WALKTHROUGHS[name]
     model = folder / f"{name}.glb"
     model.write_bytes(build())
     with Window(folder, model, size=SIZE) as window:
         window.key("space")
         work_through(window)
-        picture: Image.Image = window.screenshot()
-    return picture
+        pictures = {name: window.screenshot()}
+        if code is not None:
+            fix(window, code)
+            pictures[f"{name}-fixed"] = window.screenshot()
+    return pictures
 
 
 def main() -> None:
@@ -138,13 +149,13 @@ def main() -> None:
     if unknown := set(arguments.names) - set(WALKTHROUGHS):
         parser.error(f"no such walk-through: {', '.join(sorted(unknown))}")
     for name in arguments.names or WALKTHROUGHS:
-        output = ROOT / "docs" / "images" / f"{name}.webp"
         with tempfile.TemporaryDirectory() as scratch:
-            take_picture(name, Path(scratch)).save(output, quality=92)
+            for stem, picture in take_pictures(name, Path(scratch)).items():
+                picture.save(output := ROOT / "docs" / "images" / f"{stem}.webp", quality=92)
+                print(f"Wrote {output} ({output.stat().st_size // 1000} kB)")
             if arguments.models:
                 arguments.models.mkdir(parents=True, exist_ok=True)
                 (arguments.models / f"{name}.glb").write_bytes((Path(scratch) / f"{name}.glb").read_bytes())
-        print(f"Wrote {output} ({output.stat().st_size // 1000} kB)")
 
 
 if __name__ == "__main__":

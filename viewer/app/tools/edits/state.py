@@ -20,7 +20,7 @@ class Before:
 
 
 def show_before(state: State, applied: AppliedEdit | None) -> None:
-    state.put(before := Before(applied, applied and ModelInstance(applied.before)))
+    state.put(before := Before(applied, ModelInstance(applied.before) if applied else None))
     if before.instance is not None:
         preview_springs(before.instance)
     state.redraw = True
