@@ -36,6 +36,8 @@ def test_the_xna_examples_run_on_the_real_tank(corpus, tmp_path, monkeypatch):
 
 def run_examples(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "assets", tmp_path / "assets")
+    scene = {"objects": [{"name": "hero", "source": {"path": "assets/sample.glb"}}]}
+    (tmp_path / "hero.rigscope").write_text(json.dumps({"format": "rigscope-workspace", "version": 1, "scene": scene}))
     monkeypatch.chdir(tmp_path)
     names = {}
     for example in EXAMPLE.findall(page.read_text("utf-8")):

@@ -40,7 +40,7 @@ class Skeleton:
     @cached_property
     def _rest(self) -> Pose:
         layout = layout_of(self._model)
-        return Pose(layout, layout.rest)
+        return Pose(layout, np.asarray(layout.rest, np.float64))
 
     @cached_property
     def _heads(self) -> Floats:
@@ -118,7 +118,8 @@ def _stray(surface: SkinnedSurface, skeleton: Skeleton, joint: int) -> Stray | N
     foreign = skeleton.far_apart(surface, own, hosts) & skeleton.far_apart(surface, own, seconds)
 
     def rim_mean(values: "Floats | Bools") -> Floats:
-        return np.bincount(patch[inner], values, count) / np.bincount(patch[inner], minlength=count).clip(1)
+        means: Floats = np.bincount(patch[inner], values, count) / np.bincount(patch[inner], minlength=count).clip(1)
+        return means
 
     members = np.flatnonzero(pulled)
     nearest = np.full(count, np.inf)
