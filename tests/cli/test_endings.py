@@ -23,6 +23,7 @@ PRINTERS = [
     f"diff {ONE} models/b.gltf",
     f"export {ONE} -o out/a.glb",
     f"combine {ONE} --count 2 -o out/a.glb",
+    f"fix {ONE} -o out/a.glb",
 ]
 SMALL = "--resolution 32,32"
 WRITERS = [
@@ -31,6 +32,8 @@ WRITERS = [
     f"render {ONE} {SMALL} --fps 1 -o out/a.gif",
     f"render {ONE} {SMALL} --fps 1 -o out/a_##.png",
     f"check {ONE} --html out/a.html",
+    f"fix {ONE} -o out/a.glb",
+    f"review {ONE} {SMALL} -o out/a.html",
     "export models --jobs 1 -o out --overwrite",
 ]
 # Python runs a `sitecustomize` in every process, so these reach a batch's workers too.

@@ -37,5 +37,7 @@ def test_a_model_that_could_not_open_does_after_the_click(tmp_path):
 
 def test_a_folder_that_was_opened_may_be_read(tmp_path, model):
     with Window(tmp_path, model.parent, tmp_path / "private") as window:
+        window.wait_for(lambda state: state["typing"], "the grid's search field")
+        window.type(model.stem)
         state = settled(window, lambda state: state["file"])
         assert (state["banners"], state["search_paths"]) == ([], [])

@@ -130,7 +130,8 @@ def test_a_bad_file_leaves_the_previous_model(tmp_path):
 @needs_display
 def test_the_window_outlives_a_stuck_load_a_failed_upload_and_a_broken_panel(tmp_path):
     copies(tmp_path, "1 good.glb", "2 endless.glb", "3 huge.glb")
-    with Window(tmp_path, tmp_path, setup=FAULTS) as window:
+    with Window(tmp_path, tmp_path / "1 good.glb", setup=FAULTS) as window:
+        window.wait_for(lambda state: len(state["playlist"]) == 3, "the neighbouring files")
         assert window.key("space", "bracketright")["loading"] == "2 endless.glb"
         assert window.key("Home", "Right")["playback"]["frame"] == 1
         assert window.click("progress:cancel")["loading"] is None
