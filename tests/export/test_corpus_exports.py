@@ -9,6 +9,6 @@ def test_it_loads_back_the_same_but_for_its_declared_losses(corpus, tmp_path, fa
     model = load(corpus / family, case)
     back, losses = exported(model, tmp_path / "out.glb")
     assert unexplained(model, back, losses) == []
-    rescaled = any(code == "weights-rescaled" for code, _ in losses)
-    assert_same_poses(model, back, shares=(0.313, 1), clips=3, surfaces=not rescaled)
+    reskinned = any(code in ("weights-rescaled", "skinning-linear") for code, _ in losses)
+    assert_same_poses(model, back, shares=(0.313, 1), clips=3, surfaces=not reskinned)
     (tmp_path / "out.glb").unlink()

@@ -80,7 +80,8 @@ class Declared:
             case "node-added":
                 return self.says("node-added", detail.removeprefix("under "), f"a new child, {name}")
             case "weights-changed":
-                return self.says("weights-rescaled", self.model.nodes[change.node_a].mesh.name)
+                loss = "skinning-linear" if detail.endswith("now linear") else "weights-rescaled"
+                return self.says(loss, self.model.nodes[change.node_a].mesh.name)
             case "material-changed":
                 return any(self.of_material(one, detail) for one in self.model.materials if one.name == name)
             case "material-renamed" | "material-added":
