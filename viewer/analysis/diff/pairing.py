@@ -23,9 +23,12 @@ _UNITS = {1.0: "m", 0.01: "cm", 0.001: "mm", 0.0254: "in"}
 def gaps(a: Floats, b: Floats) -> Floats:
     """(..., 3) between (..., 4, 4) matrices: distance, radians, and change of scale as a share of the larger."""
     lengths = [np.linalg.norm(matrices[..., :3, :3], axis=-1).clip(min=1e-30) for matrices in (a, b)]
-    axes = a[..., :3, :3] / lengths[0][..., None] - b[..., :3, :3] / lengths[1][..., None]
+    longer = np.maximum(*lengths)
+    # An axis that both scale to nothing, as on the way to a mirror, holds only rounding: no direction, and no ratio.
+    solid = longer > 1e-5 * longer.max(axis=-1, keepdims=True)
+    axes = (a[..., :3, :3] / lengths[0][..., None] - b[..., :3, :3] / lengths[1][..., None]) * solid[..., None]
     angles = 2 * np.arcsin(np.sqrt((axes * axes).sum(axis=(-1, -2)) / 8).clip(max=1))
-    scales = (np.abs(lengths[0] - lengths[1]) / np.maximum(*lengths)).max(axis=-1)
+    scales = (solid * np.abs(lengths[0] - lengths[1]) / longer).max(axis=-1)
     found: Floats = np.stack([np.linalg.norm(a[..., 3, :3] - b[..., 3, :3], axis=-1), angles, scales], axis=-1)
     return np.nan_to_num(found)
 
