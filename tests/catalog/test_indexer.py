@@ -1,6 +1,8 @@
 import multiprocessing
 import os
 import shutil
+import subprocess
+import sys
 import time
 import zipfile
 from pathlib import Path
@@ -118,3 +120,33 @@ def test_closing_ends_a_busy_worker(tmp_path, start):
     assert process in [child.pid for child in multiprocessing.active_children()]
     indexer.close(wait=True)
     assert process not in [child.pid for child in multiprocessing.active_children()]
+
+
+QUITS_DURING_A_START = """
+import threading, time
+from multiprocessing import util
+from pathlib import Path
+from viewer.batch.jobs import Job
+from viewer.catalog.cache import Cache
+from viewer.catalog.indexer import Indexer
+
+spawned, spawn = threading.Event(), util.spawnv_passfds
+def slowly(path, arguments, descriptors):
+    process = spawn(path, arguments, descriptors)
+    if "--multiprocessing-fork" in arguments:
+        spawned.set()
+        time.sleep(0.3)
+    return process
+util.spawnv_passfds = slowly
+Indexer([Job(Path("a.obj"), None, "a.obj")], cache=Cache(Path("cache")))
+assert spawned.wait(60)
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the start is slowed by POSIX's means")
+def test_quitting_while_the_worker_starts_prints_nothing(tmp_path):
+    (tmp_path / "a.obj").write_text(TRIANGLE)
+    environment = {**os.environ, "PYTHONPATH": str(Path(__file__).parents[2])}
+    command = [sys.executable, "-c", QUITS_DURING_A_START]
+    ended = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=False)
+    assert (ended.returncode, ended.stderr) == (0, "")

@@ -1,5 +1,6 @@
 """The scheduler of cards, thumbnails and strips: from the cache where it can, else from the worker."""
 
+import atexit
 import threading
 from collections import OrderedDict, deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -51,6 +52,7 @@ class Indexer:
         self._closed = False
         self._wake = threading.Event()
         self._thread = threading.Thread(target=self._run, name="indexer", daemon=True)
+        atexit.register(self._close_at_exit)
         self._thread.start()
 
     def show(self, visible: Sequence[Job]) -> None:
@@ -84,6 +86,10 @@ class Indexer:
         if wait:
             self._thread.join()
 
+    def _close_at_exit(self) -> None:
+        """A thread cut off while it starts the worker would leave that to print a traceback."""
+        self.close(wait=True)
+
     def _run(self) -> None:
         in_hand: _Task | None = None
         try:
@@ -102,6 +108,7 @@ class Indexer:
         finally:
             self._closed = True
             self._worker.stop()
+            atexit.unregister(self._close_at_exit)
 
     def _urgent(self) -> Iterator[_Task]:
         if (hovered := self._hovered) and hovered not in self._strips:
