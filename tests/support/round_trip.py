@@ -121,6 +121,7 @@ class Declared:
     def of_material(self, material, detail):
         field = detail.split()[0]
         told = {"blend": "blends", "shine": "shine", "writes_depth": "hides what", "casts_shadow": "shadow"}
+        told["shine_mirrors"] = "where it mirrors"
         if field in told:
             return self.says("material-changed", material.name, told[field])
         if self.says("material-changed", material.name, f"its {field} is now within"):
@@ -131,8 +132,9 @@ class Declared:
             return self.says("texture-absent", file_name(texture.image.name))
         if detail == f"{field} texture has other dyes":
             return self.says("dyes-baked", file_name(texture.image.name))
-        glows = detail == "base_color texture has another picture"
-        return glows and self.says("material-changed", material.name, "not by 'add'")
+        repainted = detail == "base_color texture has another picture"
+        causes = ("not by 'add'", "where it mirrors")
+        return repainted and any(self.says("material-changed", material.name, cause) for cause in causes)
 
     def went_with_its_meshes(self, material):
         def wears(mesh):

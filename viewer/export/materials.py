@@ -103,7 +103,8 @@ class Materials:
         if material.alpha_mode == "blend" and material.blend != "normal":
             report.add("export-material-changed", material.name, f"blends normally, not by {material.blend!r}")
         if "shine" in material.textures:
-            report.add("export-material-changed", material.name, "has lost its sphere-mapped shine")
+            mask = ", and the alpha that says where it mirrors" * material.shine_mirrors
+            report.add("export-material-changed", material.name, f"has lost its sphere-mapped shine{mask}")
         if not material.writes_depth:
             report.add("export-material-changed", material.name, "now hides what is behind it")
         if not material.casts_shadow:

@@ -98,7 +98,7 @@ def test_without_palettes_only_metals_mirror(load):
 def test_an_export_has_no_holes_and_tells_of_the_loss(load, renderer, tmp_path, capsys, statements, alpha):
     load(statements, tex_tga=tga([(255, 0, 0, 0)]), tex_txi=MIRRORING, sky_tga=tga([BLUE]))
     main(["export", str(tmp_path / "m.mdl"), "-o", str(tmp_path / "m.glb")])
-    assert "has lost its sphere-mapped shine" in "".join(capsys.readouterr())
+    assert "has lost its sphere-mapped shine, and the alpha that says where it mirrors" in "".join(capsys.readouterr())
     above = Camera((0, 2, 0), (0, 0, 0), up=(0, 0, 1), fov=90)  # glTF's up is Y
     assert middle(renderer.render(ModelInstance(viewer.load(tmp_path / "m.glb")), above))[3] == pytest.approx(
         alpha, abs=1
