@@ -26,15 +26,18 @@ PRINTERS = [
     f"fix {ONE} -o out/a.glb",
 ]
 SMALL = "--resolution 32,32"
+EXPORT = f"export {ONE} -o out/a.glb"
+SERIES = f"render {ONE} {SMALL} --fps 1 -o out/a_##.png"
+BATCH = "export models --jobs 1 -o out --overwrite"
 WRITERS = [
-    f"export {ONE} -o out/a.glb",
+    EXPORT,
     f"render {ONE} {SMALL} -o out/a.png",
     f"render {ONE} {SMALL} --fps 1 -o out/a.gif",
-    f"render {ONE} {SMALL} --fps 1 -o out/a_##.png",
+    SERIES,
     f"check {ONE} --html out/a.html",
     f"fix {ONE} -o out/a.glb",
     f"review {ONE} {SMALL} -o out/a.html",
-    "export models --jobs 1 -o out --overwrite",
+    BATCH,
 ]
 # Python runs a `sitecustomize` in every process, so these reach a batch's workers too.
 FULL_DISK = """
@@ -145,7 +148,7 @@ def test_a_file_that_cannot_be_written_is_named_and_nothing_is_lost(suffer, line
     ("line", "when"),
     [
         *((line, READING) for line in (ONE, f"diff {ONE} {ONE}")),
-        *((line, WRITING) for line in (WRITERS[0], WRITERS[3], WRITERS[5])),
+        *((line, WRITING) for line in (EXPORT, SERIES, BATCH)),
         ("check models --jobs 2", STARTING),
         ("render models --jobs 2 -o out", f"worker and {READING}"),
     ],
@@ -157,11 +160,11 @@ def test_ctrl_c(suffer, line, when):
 @pytest.mark.parametrize(
     ("line", "name", "to_group"),
     [
-        (WRITERS[0], "SIGTERM", False),
-        (WRITERS[3], "SIGHUP", False),
-        (WRITERS[5], "SIGHUP", False),
-        (WRITERS[5], "SIGHUP", True),
-        (WRITERS[5], "SIGTERM", True),
+        (EXPORT, "SIGTERM", False),
+        (SERIES, "SIGHUP", False),
+        (BATCH, "SIGHUP", False),
+        (BATCH, "SIGHUP", True),
+        (BATCH, "SIGTERM", True),
         (f"render models {SMALL} --fps 1 --jobs 2 -o out/{{name}}_##.png", "SIGTERM", False),
     ],
 )
@@ -172,12 +175,12 @@ def test_a_signal_ends_the_workers_and_leaves_no_draft(suffer, line, name, to_gr
 
 
 def test_workers_tidy_up_and_end_when_their_parent_is_killed(suffer):
-    assert suffer(WRITERS[5], SIGNAL.format(sign="", number=9, stall=1500, hangup="SIG_DFL")).status == -9
+    assert suffer(BATCH, SIGNAL.format(sign="", number=9, stall=1500, hangup="SIG_DFL")).status == -9
 
 
 def test_a_hang_up_is_ignored_under_nohup(spawn, finish, tmp_path):
     mishap = SIGNAL.format(sign="", number=1, stall=1, hangup="SIG_IGN")
     (tmp_path / "sitecustomize.py").write_text(f"import os, signal, sys\n{mishap}\nsys.addaudithook(hook)")
     paths = os.pathsep.join(map(str, (tmp_path, Path(__file__).parents[2])))
-    assert finish(spawn(*WRITERS[0].split(), PYTHONPATH=paths)).status == 0
+    assert finish(spawn(*EXPORT.split(), PYTHONPATH=paths)).status == 0
     assert Path("sent").exists()
