@@ -12,6 +12,8 @@ from viewer.model import Image, Report, Texture
 
 ALPHA = 3
 LUMINANCE = (0.212671, 0.715160, 0.072169)
+Color = tuple[float, float, float]
+_UNPAINTED = (0.8, 0.8, 0.8)
 
 
 class Channel(NamedTuple):
@@ -25,6 +27,13 @@ class Channel(NamedTuple):
 
 def found(texture: Texture | None) -> bool:
     return texture is not None and bool(texture.image.origin)
+
+
+def color_under(texture: Texture | None, color: Color) -> Color:
+    """The base colour where a map replaces it. Black left under a missing map would hide the shape, so it is grey."""
+    if found(texture):
+        return (1.0, 1.0, 1.0)
+    return _UNPAINTED if texture and not any(color) else color
 
 
 def packed(base: Texture | None, channels: dict[int, Channel], report: Report, where: str) -> Texture | None:

@@ -85,6 +85,14 @@ def test_the_authors_windows_path_is_found_beside_the_model(load, tmp_path):
     assert texel(load(scene.text())[0], "base_color") == [7, 8, 9, 255]
 
 
+@pytest.mark.parametrize(("mapped", "level"), [(True, 0.8), (False, 0)])
+def test_black_under_a_missing_map_is_grey(load, mapped, level):
+    scene, paint = painted({"DiffuseColor": (0.0, 0.0, 0.0)})
+    if mapped:
+        texture(scene, paint, "DiffuseColor", "absent.png")
+    assert load(scene.text())[0].base_color == pytest.approx((level, level, level, 1))
+
+
 def test_a_layered_texture_shows_its_base_and_says_so(load):
     scene, paint = painted({})
     layers = scene.add("LayeredTexture", "layers", to=paint, on="DiffuseColor")

@@ -114,6 +114,11 @@ def test_material_numbers(load):
     assert material.alpha_mode == "blend"
 
 
+@pytest.mark.parametrize(("library", "level"), [("Kd 0 0 0\nmap_Kd absent.png", 0.8), ("Kd 0 0 0", 0)])
+def test_black_under_a_missing_map_is_grey(load, library, level):
+    assert load(PAINTED, library).materials[0].base_color == (level, level, level, 1)
+
+
 def test_maps(load, tmp_path):
     Image.new("RGB", (1, 1), (10, 20, 30)).save(tmp_path / "red wood.png")
     Image.fromarray(np.array([[0, 50, 100, 150]], np.uint8)).save(tmp_path / "ramp.png")

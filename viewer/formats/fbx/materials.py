@@ -10,7 +10,7 @@ from viewer.formats.contract import Request
 from viewer.formats.fbx.document import Document, Object, Properties
 from viewer.formats.fbx.shaders import ENVIRONMENT, SHADERS, UNDRAWN_LOBES, Input, Shader, switch_of
 from viewer.formats.fbx.textures import APPROXIMATED, Textures
-from viewer.formats.packing import Channel, found
+from viewer.formats.packing import Channel, color_under, found
 from viewer.maths import Floats
 from viewer.model import Material, ModelError, Report, Texture
 from viewer.model.material_parameters import TEXTURE_SLOTS
@@ -161,7 +161,8 @@ def _report_lobes(obj: Object, shader: Shader, report: Report) -> None:
 
 def _lowered(name: str, surface: _Surface, textures: Textures, *, tinted: bool) -> Material:
     maps, channels = surface.maps, surface.channels
-    red, green, blue = _color(surface.color, surface.color_weight, maps["base_color"])
+    own = color_under(maps["base_color"], _color(surface.color, 1.0, None))
+    red, green, blue = (part * _fraction(surface.color_weight) for part in own)
     maps["base_color"] = textures.packed(maps["base_color"], {i: c for i, c in channels.items() if i == _OPACITY})
     maps["metallic_roughness"] = textures.packed(None, {i: c for i, c in channels.items() if i != _OPACITY})
     opacity = 1.0 if _OPACITY in channels else _fraction(surface.opacity)

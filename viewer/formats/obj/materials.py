@@ -7,7 +7,7 @@ import numpy as np
 
 from viewer.formats.contract import Request
 from viewer.formats.obj.mtl import Definition, read_library
-from viewer.formats.packing import ALPHA, Channel, packed
+from viewer.formats.packing import ALPHA, Channel, color_under, packed
 from viewer.maths import Pixels
 from viewer.maths.colors import srgb_to_linear
 from viewer.maths.normal_maps import as_xyz
@@ -75,8 +75,7 @@ class Library:
         painted = {slot for slot, texture in textures.items() if texture.image.origin}
         opacity, cutout = self._opacity(source), self._found(source, folder, "map_d")
         roughness_map, metal_map = (self._found(source, folder, keyword) for keyword in ("map_pr", "map_pm"))
-        # A map replaces its colour, as in the tools that write these files: Maya leaves black under one.
-        diffuse = _WHITE if "base_color" in painted else _color(source, "kd", 0.8)
+        diffuse = color_under(textures.get("base_color"), _color(source, "kd", 0.8))
         color = textures["base_color"] if "base_color" in painted else None
         mask = {ALPHA: Channel(cutout, alpha=True)} if cutout and not (color and color.image is cutout.image) else {}
         if mask and (masked := packed(color, mask, self._report, source.name)):
