@@ -1,6 +1,13 @@
 """What a frame of the real window costs, on given models or on six generated extremes.
 
-    python benchmarks/window.py [MODEL ...] [--only CASE,...] [--profile]
+    python benchmarks/window.py [MODEL ...] [--only CASE,...] [--views] [--profile]
+
+    open       from asking for the file to the end of its first frame
+    panels     CPU time of all but the viewport
+    python     CPU time of a whole frame on a null driver, which draws, clears, copies and swaps nothing
+    frame      one frame of playback
+    stall      the longest frame after a pause
+    headless   for a named model: `frame_ms` of peers.py, and then the frame and the stall over it
 
 Needs a display; `xvfb-run -s "-noreset -screen 0 1600x1000x24"` will do. Fails if the panels take over 3 ms.
 """
@@ -14,13 +21,17 @@ import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+from unittest.mock import patch
 
-import glfw  # noqa: F401 (before imgui_bundle, as in the product)
+import glfw  # before imgui_bundle, as in the product
+import moderngl
 import numpy as np
+import peers
 
 import viewer
 from viewer.app.files.opener import LoadOptions
@@ -37,6 +48,7 @@ from tests.support.sheets import sheet
 
 BUDGET_MS = 3.0
 SECONDS = 1.0  # for each view, and three frames at least
+REFRESH = 1 / 60  # seconds of playback between frames, at least, as on a display
 
 
 def _swing(keys: int) -> tuple[Any, Any]:
@@ -114,76 +126,146 @@ class Stopwatch:
         self.seconds += time.thread_time() - start
 
 
-def measure(path: Path, profile: cProfile.Profile | None) -> dict[str, float]:
-    """Milliseconds: the medians of the dearest view during playback, and the longest frame after a pause."""
+@contextmanager
+def null_driver() -> Iterator[None]:
+    """The calls in which a driver does its work do nothing. Those that set state or upload are still made."""
+
+    def nothing(*_arguments: object, **_options: object) -> None:
+        pass
+
+    with (
+        patch.object(moderngl.VertexArray, "render", nothing),
+        patch.object(moderngl.Framebuffer, "clear", nothing),
+        patch.object(moderngl.Context, "copy_framebuffer", nothing),
+        patch.object(glfw, "swap_buffers", nothing),
+    ):
+        yield
+
+
+class Cost(NamedTuple):
+    """Of a frame, in milliseconds."""
+
+    wall: float
+    cpu: float  # this thread's
+    panels: float
+
+
+class Player:
+    """Draws the window's frames one straight after another."""
+
+    def __init__(self, app: Application, seconds: float) -> None:
+        self._app, self._state, self._seconds = app, app.state, seconds
+        self._layout, self._viewport = Stopwatch(app.layout), Stopwatch(app.viewport)
+        self._now = 0.0
+
+    def open(self, path: Path) -> float:
+        start, files = time.perf_counter(), self._app._files
+        files.start([path], LoadOptions())
+        files.collect()
+        while self._state.loading:
+            time.sleep(0.01)
+            files.collect()
+        if self._state.document is None:
+            raise SystemExit(f"{path} did not open")
+        self.frame()
+        opened = time.perf_counter() - start
+        self._state.document.checked.result()
+        return 1000 * opened
+
+    def frame(self) -> Cost:
+        self._layout.seconds = self._viewport.seconds = 0.0
+        start, used = time.perf_counter(), time.thread_time()
+        self._now = max(start, self._now + REFRESH)
+        self._app.draw_frame(self._now)
+        seconds = time.perf_counter() - start, time.thread_time() - used, self._layout.seconds - self._viewport.seconds
+        return Cost(*(1000 * one for one in seconds))
+
+    def views(self) -> dict[str, Cost]:
+        """The medians during playback: as opened, on three tabs with a bone selected, and with the curves."""
+        state = self._state
+        assert state.document is not None
+        state.select(None)
+        state.playback.playing, state.display.tab, state.of(Graph).curves = True, "inspect", False
+        views = {"as opened": self._medians()}
+        state.select(int(state.document.model.bones[-1]))
+        for tab in ("inspect", "scene", "findings"):
+            state.display.tab = tab
+            views[tab] = self._medians()
+        state.display.tab, state.of(Graph).curves = "inspect", True
+        return views | {"curves": self._medians()}
+
+    def pause(self) -> list[float]:
+        """Each frame's milliseconds, until the fine picture is on show."""
+        self._state.playback.playing = False
+        frames = [self.frame().wall]
+        time.sleep(0.2)
+        while len(frames) < 2 or not self._app.viewport.canvas.settled:
+            frames.append(self.frame().wall)
+        return frames
+
+    def _medians(self) -> Cost:
+        frames: list[Cost] = []
+        end = time.process_time() + self._seconds
+        while len(frames) < 3 or time.process_time() < end:
+            frames.append(self.frame())
+        return Cost(*map(statistics.median, zip(*frames, strict=True)))
+
+
+def measure(
+    path: Path, seconds: float = SECONDS, profile: cProfile.Profile | None = None, *, detailed: bool = False
+) -> dict[str, float]:
+    """Milliseconds. Those of playback are the dearest view's."""
     state = State()
     with Host(state.window) as host:
         app = Application(host, state, Preferences(Settings(), state))
-        layout, viewport = Stopwatch(app.layout), Stopwatch(app.viewport)
-        start = time.perf_counter()
-        app._files.start([path], LoadOptions())
-        while state.loading:
-            time.sleep(0.01)
-            app._files.collect()
-        if state.document is None:
-            raise SystemExit(f"{path} did not open")
-        app.draw_frame(time.perf_counter())
-        opened = time.perf_counter() - start
-        state.document.checked.result()
-
-        def frame() -> float:
-            start = time.perf_counter()
-            app.draw_frame(time.perf_counter())
-            return time.perf_counter() - start
-
-        def view() -> tuple[float, float]:
-            panels, frames, end = [], [], time.process_time() + SECONDS
-            while len(frames) < 3 or time.process_time() < end:
-                layout.seconds = viewport.seconds = 0.0
-                frames.append(frame())
-                panels.append(layout.seconds - viewport.seconds)
-            return statistics.median(panels), statistics.median(frames)
-
-        if profile:
-            profile.enable()
-        views = {"as opened": view()}
-        model = state.document.model
-        state.select(int(model.bones[-1]))
-        for tab in ("inspect", "scene", "findings"):
-            state.display.tab = tab
-            views[tab] = view()
-        state.display.tab, state.of(Graph).curves = "inspect", True
-        views["curves"] = view()
-        if profile:
-            profile.disable()
-            print({name: round(1000 * panels, 1) for name, (panels, _) in views.items()})
-        state.playback.playing, resting = False, []
-        while len(resting) < 2 or not app.viewport.canvas.settled:
-            resting.append(frame())
-            time.sleep(0.2 if len(resting) == 1 else 0)
+        player = Player(app, seconds)
+        opened, real, resting = player.open(path), player.views(), player.pause()
+        with null_driver(), profile or nullcontext():
+            null = player.views()
         app._files.close()
         app.viewport.close()
     if failures := [banner.text for banner in state.banners if banner.severity == "error"]:
         raise SystemExit(failures[0])
-    panels, playing = (1000 * max(column) for column in zip(*views.values(), strict=True))
-    return {"open": 1000 * opened, "panels": panels, "frame": playing, "stall": 1000 * max(resting)}
+    if detailed:
+        for name, cost in real.items():
+            print(f"  {name:30}{cost.panels:9.1f}{null[name].cpu:9.1f}{cost.wall:9.1f}")
+        print("  after a pause:", *(f"{frame:.0f}" for frame in resting))
+    return {
+        "open": opened,
+        "panels": max(cost.panels for cost in real.values()),
+        "python": max(cost.cpu for cost in null.values()),
+        "frame": max(cost.wall for cost in real.values()),
+        "stall": max(resting),
+    }
+
+
+def against_headless(path: Path, figures: dict[str, float]) -> dict[str, float]:
+    job = {"viewer": peers.OURS, "path": str(path), "view": peers.spawn(task="view", path=str(path))}
+    headless = peers.spawn(**job, task="frames", size=peers.FULL)["ms"]
+    return {"headless": headless, "frame/h": figures["frame"] / headless, "stall/h": figures["stall"] / headless}
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("models", nargs="*", type=Path)
     parser.add_argument("--only", help=f"some of {','.join(CASES)}")
-    parser.add_argument("--profile", action="store_true", help="print where the time goes, which slows it")
+    parser.add_argument("--seconds", type=float, default=SECONDS, help="of CPU time, for each view")
+    parser.add_argument("--views", action="store_true", help="print each view, and each frame after the pause")
+    parser.add_argument("--profile", action="store_true", help="print where Python's time goes, which slows it")
     args = parser.parse_args()
     names = args.only.split(",") if args.only else [] if args.models else [*CASES]
+    columns = ["open", "panels", "python", "frame", "stall"] + ["headless", "frame/h", "stall/h"] * bool(args.models)
     dearest = 0.0
     with tempfile.TemporaryDirectory() as folder:
-        os.environ[FOLDER_VARIABLE] = folder
-        print(f"{'ms':24}{'open':>8}{'panels':>8}{'frame':>8}{'stall':>8}")
+        print(f"{'ms':23}", *(f"{column:>8}" for column in columns))
         for path in [*args.models, *(CASES[name]().write(Path(folder, f"{name}.glb")) for name in names)]:
+            os.environ[FOLDER_VARIABLE] = tempfile.mkdtemp(dir=folder)
             profile = cProfile.Profile() if args.profile else None
-            figures = measure(path, profile)
-            print("{:24}{open:8.0f}{panels:8.1f}{frame:8.0f}{stall:8.0f}".format(path.stem, **figures), flush=True)
+            figures = measure(path, args.seconds, profile, detailed=args.views)
+            if path in args.models:
+                figures |= against_headless(path, figures)
+            cells = (f"{figure:8.{0 if figure >= 100 else 1 if figure >= 5 else 2}f}" for figure in figures.values())
+            print(f"{path.stem:23}", *cells, flush=True)
             if profile:
                 pstats.Stats(profile).sort_stats("cumulative").print_stats(60)
             dearest = max(dearest, figures["panels"])
