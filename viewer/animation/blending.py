@@ -69,6 +69,10 @@ class Blend:
         return cls(lead.clip, tuple(layer._replace(start=layer.start - time) for layer in given), nodes), time
 
     @cached_property
+    def is_one_clip(self) -> bool:
+        return self == Blend.of(self.clip)
+
+    @cached_property
     def lead(self) -> Layer:
         """What cannot be mixed, such as visibility and particles, follows this layer."""
         return self.layers[0] if self.mask is not None else max(self.layers, key=lambda layer: layer.weight)

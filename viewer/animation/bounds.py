@@ -35,7 +35,9 @@ class BoundsTable:
         joints = np.concatenate([np.empty(0, np.intp), *(found.joints for found in boxes)])
         sums = np.concatenate([np.empty((0, 2)), *(found.sums for found in boxes)])
         first_joints = np.array([placed.skin.first_joint if placed.skin else 0 for placed in placements], np.intp)
-        self._centres, self._halves = corners.mean(axis=1), (corners[:, 1] - corners[:, 0]) / 2
+        # Each is (boxes, 1, 4): a homogeneous point, and a direction.
+        self._centres = np.insert(corners.mean(axis=1, keepdims=True), 3, 1.0, axis=2)
+        self._halves = np.insert(np.diff(corners, axis=1) / 2, 3, 0.0, axis=2)
         self._nodes = np.array([placed.node for placed in placements], np.intp).repeat(counts)
         self._matrices = np.where(joints < 0, self._nodes, len(model.nodes) + first_joints.repeat(counts) + joints)
 
@@ -55,18 +57,18 @@ class BoundsTable:
     def of(self, model: RenderModel, pose: Pose, cap: int | None = None) -> "Floats | None":
         """(2, 3) minimum and maximum in model space, or None if no mesh is drawn."""
         centres, halves = self._centres, self._halves
-        if (morphed := self._morphed(pose)) is not None:
-            centres, halves = centres + morphed[0, self._nodes], halves + morphed[1, self._nodes]
-        matrices = np.concatenate([pose.world, pose.palette]).take(self._matrices, axis=0)
-        linear = matrices[:, :3, :3]
-        centres = np.einsum("ni,nij->nj", centres, linear) + matrices[:, 3, :3]
-        halves = np.einsum("ni,nij->nj", halves, np.abs(linear))
-        low, high = centres - halves, centres + halves
+        if (morphed := self._morphed(pose) if self._morphing else None) is not None:
+            centres, halves = centres.copy(), halves.copy()
+            centres[:, 0, :3] += morphed[0, self._nodes]
+            halves[:, 0, :3] += morphed[1, self._nodes]
+        matrices = pose.matrices.take(self._matrices, axis=0)
+        centres, halves = centres @ matrices, halves @ np.abs(matrices)
+        low, high = (centres - halves)[:, 0, :3], (centres + halves)[:, 0, :3]
         if self._sums is not None:
             low = np.minimum(low * self._sums[:, :1], low * self._sums[:, 1:])
             high = np.maximum(high * self._sums[:, :1], high * self._sums[:, 1:])
-        drawn = pose.visible[self._nodes]
-        if not drawn.all():
+        if np.count_nonzero(pose.visible) < len(pose.visible):
+            drawn = pose.visible[self._nodes]
             low, high = low[drawn], high[drawn]
         if not len(low):
             return None

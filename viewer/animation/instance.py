@@ -72,7 +72,7 @@ class ModelInstance(Appearance):
     def seek(self, clip: ClipKey, time: float = 0.0) -> None:
         """Pose by a clip, or None for the rest pose. `time` is in seconds: clamped, not looped."""
         found = find_clip(self.model, clip)
-        alone = len(self._blend.layers) == 1 and self._blend == Blend.of(found)
+        alone = self._blend.clip is found and self._blend.is_one_clip
         self.play(self._blend if alone else Blend.of(found), time)
 
     def blend(self, layers: Iterable[tuple[ClipKey, float, float]], mask: Mask = None) -> None:
@@ -313,7 +313,7 @@ class ModelInstance(Appearance):
     def bounds(self) -> Floats:
         """(2, 3): a box that holds the posed model and its particles but for strays. No vertex is visited."""
         if self._bounds is None:
-            particles = framed_points(self.model, self.pose, self.particles)
+            particles = framed_points(self.model, self.pose, self.particles) if self.model.emitters else ()
             self._bounds = bounds_of(self.model, self.pose, particles, self._influence_cap, self._skinning)
         return self._bounds.copy()
 

@@ -111,7 +111,7 @@ class Pose:
 
     @cached_property
     def visible(self) -> Bools:
-        return self._layout.per_node(self.values, "visible")[..., 0] > 0.5
+        return self.values[..., 10 * self._layout.node_count : 11 * self._layout.node_count] > 0.5
 
     @property
     def weights(self) -> Floats:
@@ -144,3 +144,8 @@ class Pose:
         if len(layout.identity_joints):
             joints[..., layout.identity_joints, :, :] = np.eye(4)
         return frozen(layout.inverse_binds @ joints)
+
+    @cached_property
+    def matrices(self) -> Floats:
+        """`world`, then `palette`: every matrix that may place a vertex."""
+        return frozen(np.concatenate([self.world, self.palette], axis=-3))

@@ -61,4 +61,5 @@ def bounds_of(
     if bounds is None or extras:
         positions = np.concatenate([np.empty((0, 3)) if bounds is None else bounds, *extras])
         bounds = box_around(positions if len(positions) else pose.world[model.bones, 3, :3])
-    return np.where(np.abs(bounds) < _NOTHING, 0.0, bounds)  # so that a size is 0, or safe to divide by
+    bounds[np.abs(bounds) < _NOTHING] = 0  # so that a size is 0, or safe to divide by
+    return bounds

@@ -67,13 +67,15 @@ class View:
 
     def to_eye(self, placed: Placed) -> Floats:
         """From a drawable's model space to eye space in `unit`s."""
-        matrix: Floats = world_in(self.space, placed) @ (self.view / (self.unit, self.unit, self.unit, 1))
+        matrix: Floats = world_in(self.space, placed) @ self.view
+        matrix[:, :3] /= self.unit
         return matrix
 
     @property
     def unit_projection(self) -> Floats:
         """`projection`, from eye space in `unit`s."""
-        matrix: Floats = self.projection * [[self.unit], [self.unit], [self.unit], [1]]
+        matrix: Floats = self.projection * self.unit
+        matrix[3] = self.projection[3]
         return matrix
 
     def project(self, points: Floats) -> Floats:

@@ -20,8 +20,8 @@ from viewer.gpu.passes.encoder import capture_triangles
 from viewer.gpu.passes.overlay import Overlay
 from viewer.gpu.passes.render_passes import RenderPasses, Stats
 from viewer.maths import Floats, Pixels
-from viewer.maths.arrays import box_around, box_corners
-from viewer.maths.transforms import transform_points
+from viewer.maths.arrays import box_around
+from viewer.maths.transforms import transform_box
 from viewer.model import Space
 
 if TYPE_CHECKING:
@@ -130,5 +130,5 @@ class Renderer:
 
 def bounds_in(space: Space, drawables: Sequence[Drawable]) -> Floats:
     """The (2, 3) box round some posed models, each where its `world` puts it."""
-    corners = [transform_points(box_corners(one.bounds()), world_in(space, one)) for one in drawables]
-    return box_around(np.concatenate(corners)) if corners else np.zeros((2, 3))
+    boxes = [transform_box(one.bounds(), world_in(space, one)) for one in drawables] or [np.zeros((2, 3))]
+    return boxes[0] if len(boxes) == 1 else box_around(np.concatenate(boxes))

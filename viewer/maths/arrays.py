@@ -11,7 +11,7 @@ Array = TypeVar("Array", bound="np.ndarray[Any, Any]")
 
 def frozen(array: Array) -> Array:
     """The same array, now read-only."""
-    array.flags.writeable = False
+    array.setflags(write=False)
     return array
 
 

@@ -22,12 +22,21 @@ class Hierarchy:
             self._rounds.append((nodes, reach[nodes]))
             reach[nodes] = reach[reach[nodes]]
 
+        # With the deepest nodes first, those of each round are one slice, which is far quicker to write to.
+        rounds = np.zeros(len(parents), np.intp)
+        for nodes, _ in self._rounds:
+            rounds[nodes] += 1
+        self._deepest_first = (-rounds).argsort(kind="stable")
+        self._places = self._deepest_first.argsort()
+        self._joined = [self._places[above][self._places[nodes].argsort()] for nodes, above in self._rounds]
+
     def accumulate(self, local: Floats) -> Floats:
         """Turn (..., nodes, 4, 4) parent-relative matrices into model space."""
-        world = local.copy()
-        for nodes, ancestors in self._rounds:
-            world[..., nodes, :, :] = world.take(nodes, -3) @ world.take(ancestors, -3)
-        return world
+        world = local.take(self._deepest_first, -3)
+        for ancestors in self._joined:
+            deep = world[..., : len(ancestors), :, :]
+            deep[...] = deep @ world.take(ancestors, -3)
+        return world.take(self._places, -3)
 
     def products(self, values: Floats) -> Floats:
         """Each row of (..., nodes, width) times those of all its ancestors."""

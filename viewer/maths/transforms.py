@@ -58,6 +58,14 @@ def invert(matrices: Floats) -> Floats:
     return inverse
 
 
+def transform_box(box: Floats, matrix: Floats) -> Floats:
+    """The (2, 3) box round a (2, 3) box that has gone through a matrix, by Arvo's method."""
+    terms = box[:, :, None] * matrix[:3, :3]
+    terms.sort(axis=0)
+    moved: Floats = terms[:, 0] + terms[:, 1] + terms[:, 2] + matrix[3, :3]
+    return moved
+
+
 def transform_points(points: Floats, matrix: Floats) -> Floats:
     """(n, 3) points through one matrix, or through each of (m, 4, 4) to give (m, n, 3)."""
     moved: Floats = points @ matrix[..., :3, :3] + matrix[..., 3:, :3]

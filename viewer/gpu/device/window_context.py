@@ -38,8 +38,8 @@ def set_aside() -> Callable[[], object] | None:
     """Release this thread's context, if it has one, and return what makes it current again."""
     for api in _APIS:
         library = _load(api.library)
-        if library is not None and _handle(library, *api.arguments[-1]):
-            current = [_handle(library, *call) for call in api.arguments]
+        if library is not None and _getter(library, *api.arguments[-1])():
+            current = [ctypes.c_void_p(_getter(library, *call)()) for call in api.arguments]
             kept = current[: api.has_display]
             make_current = getattr(library, api.make_current)
             make_current(*kept, *[None] * (len(current) - len(kept)))
@@ -47,10 +47,11 @@ def set_aside() -> Callable[[], object] | None:
     return None
 
 
-def _handle(library: ctypes.CDLL, name: str, *arguments: int) -> ctypes.c_void_p:
+@cache
+def _getter(library: ctypes.CDLL, name: str, *arguments: int) -> Callable[[], int | None]:
     function = getattr(library, name)
     function.restype = ctypes.c_void_p
-    return ctypes.c_void_p(function(*arguments))
+    return partial(function, *arguments)
 
 
 @cache

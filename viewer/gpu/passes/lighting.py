@@ -28,6 +28,7 @@ class Lighting:
         self._rows = np.zeros((_HEAD_ROWS + 4 * MAX_LAMPS, 4), np.float32)
         self._uniforms = ctx.buffer(reserve=self._rows.nbytes, dynamic=True)
         self._texture = EnvironmentTexture(ctx)
+        self._sent: tuple[object, ...] = ()  # what the buffer was filled from
         self.environment = Environment.studio()
 
     @staticmethod
@@ -39,7 +40,15 @@ class Lighting:
         self.environment = look.environment or Environment.studio()
         lamps: list[Floats] = []
         for one in draw_lists if look.scene_lights else ():
-            lamps += _lamps(one, view.unit, MAX_LAMPS - len(lamps))
+            if one.lamps:
+                lamps += _lamps(one, view.unit, MAX_LAMPS - len(lamps))
+        inputs = (self.environment, look.light_turn, look.exposure, view.space, view.view.tobytes(), len(lamps))
+        if lamps or inputs != self._sent:
+            self._sent = inputs
+            self._send(look, view, lamps)
+        return bool(lamps)
+
+    def _send(self, look: Look, view: View, lamps: list[Floats]) -> None:
         rows, turn = self._rows, eye_to_environment(self.environment, look, view, view.space)
         rows[:3, :3], rows[3:6, :3] = turn, view.view[:3, :3].T
         rows[6] = *turn @ KEY_DIRECTION, 2 ** min(max(look.exposure, -40), 40)
@@ -48,7 +57,6 @@ class Lighting:
             rows[_HEAD_ROWS : _HEAD_ROWS + 4 * len(lamps)] = np.concatenate(lamps).clip(-1e30, 1e30)
         self._uniforms.orphan()
         self._uniforms.write(rows.data)
-        return bool(lamps)
 
     def bind(self) -> None:
         """Call after anything else has used the context."""

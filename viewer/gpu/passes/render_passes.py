@@ -46,7 +46,6 @@ _OPAQUE = _State(moderngl.DEPTH_TEST, write_depth=True)
 _SOLID = _State(moderngl.DEPTH_TEST | moderngl.BLEND, write_depth=True)  # the nearly opaque texels of blended parts
 _TRANSPARENT = _SOLID._replace(write_depth=False)
 _WIRES = _TRANSPARENT._replace(wires=True)
-_IDLE = _State(moderngl.NOTHING, write_depth=True)  # how the context is left for others
 
 
 @dataclass(frozen=True)
@@ -119,7 +118,7 @@ class RenderPasses:
         self.framebuffer.clear()
         for render_pass in PASSES:
             yield from render_pass(self)
-        self.set_state(_IDLE)
+        self._leave_idle()
         self.stats = Stats(self.encoder.draw_calls + self.particle_calls, len(self.blended) + self.particle_calls)
 
     def set_state(self, state: _State) -> None:
@@ -127,6 +126,13 @@ class RenderPasses:
         self.encoder.forget_state()
         if self.shadow_mask is not None:
             self.shadow_mask.use(features.SHADOW_MASK_UNIT)
+
+    def _leave_idle(self) -> None:
+        """Leave the context as others expect it."""
+        self.device.ctx.enable_only(moderngl.NOTHING)
+        BLEND_MODES["normal"].use(self.device.ctx)
+        self.framebuffer.depth_mask = True
+        self.encoder.forget_state()
 
     @property
     def time_sliced(self) -> bool:
@@ -138,7 +144,7 @@ class RenderPasses:
 
     def pause_if_due(self) -> Iterator[None]:
         if self._slice.spent >= self._slice.budget:
-            self.set_state(_IDLE)
+            self._leave_idle()
             yield
             self._slice.spent = 0
             self.framebuffer.use()
@@ -245,6 +251,8 @@ def _solid_texel_pass(picture: RenderPasses) -> Iterable[None]:
 
 def _transparent_pass(picture: RenderPasses) -> Iterable[None]:
     """The other texels of blended parts, by render queue and then back to front."""
+    if not picture.blended:
+        return ()
     calls = []
     for call in picture.blended:
         material, solid = call.draw_list.material(call.draw), _may_be_solid(call)

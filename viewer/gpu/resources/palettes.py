@@ -14,7 +14,7 @@ JOINT_BYTES = 48  # a mat3x4
 PALETTE_BYTES = PALETTE_SIZE * JOINT_BYTES
 _ROW_BYTES = 16
 
-Sources = tuple[int, ...]  # of one palette: rows of the pose's world matrices followed by its skin matrices
+Sources = tuple[int, ...]  # of one palette: rows of `Pose.matrices`
 
 
 def is_skinned(placement: Placement, part: Part) -> bool:
@@ -56,7 +56,7 @@ class PaletteLayout:
 
     def matrices(self, pose: Pose, to_eye: Floats) -> Floats:
         """Every palette's matrices end to end, as (n, 4, 3) from stored vertices to eye space."""
-        posed = np.concatenate([pose.world, pose.palette]).take(self.sources, 0)
+        posed = pose.matrices.take(self.sources, 0)
         matrices: Floats = (posed.reshape(-1, 4) @ to_eye[:, :3]).reshape(-1, 4, 3)
         return matrices
 
