@@ -21,26 +21,6 @@ if TYPE_CHECKING:
 
 Channel = Literal["translation", "rotation", "scale"]
 Numbers = tuple[float, ...]
-Mode = Literal[
-    "lit",
-    "unlit",
-    "clay",
-    "wireframe",  # over the lit model
-    "normals",
-    "uv-checker",
-    "vertex-colors",
-    "weights",  # of `Look.bones`
-    "bone-colors",
-    "influences",  # how many bones move each vertex
-    "cap-distance",  # how far `ModelInstance.influence_cap` moves each vertex
-    "base-color",
-    "alpha",
-    "metallic",
-    "roughness",
-    "normal-map",
-    "occlusion",
-    "emissive",
-]
 
 CAMERA: Final = "camera"  # what an avatar may look at, in place of a point
 TRANSPARENT = "transparent"
@@ -132,7 +112,7 @@ class CameraDescription:
 
 @dataclass(frozen=True)
 class LookDescription:
-    mode: str = "lit"  # a `Mode`
+    mode: str = "lit"  # a `modes.Mode`
     weights: tuple[str, ...] = ()  # the subject's bones, for the mode "weights"
     exposure: float = 0.0
     light_turn: float = 0.0

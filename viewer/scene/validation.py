@@ -10,11 +10,11 @@ from viewer.scene.description import (
     CHANNEL_SIZES,
     MAX_EXPOSURE,
     MAX_ONION,
-    Mode,
     ObjectDescription,
     SceneDescription,
     Source,
 )
+from viewer.scene.modes import Mode
 
 Rule = tuple[bool, str, str]  # whether it holds, the field, and what was expected
 

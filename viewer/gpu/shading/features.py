@@ -9,7 +9,7 @@ from viewer.gpu.shading.toon import OUTLINE_NUMBERS, animates_uvs
 from viewer.model import Material, Part, Texture, VertexBlock, Vertices
 from viewer.model.material_parameters import FEATURES, TEXTURE_SLOTS, active_features
 from viewer.model.materials import Blend, Slot
-from viewer.scene.description import Mode as Mode
+from viewer.scene.modes import Mode as Mode
 
 MODES: tuple[Mode, ...] = get_args(Mode)
 WEIGHT_MODES: tuple[Mode, ...] = ("weights", "bone-colors", "influences", "cap-distance")
