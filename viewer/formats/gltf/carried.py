@@ -182,8 +182,8 @@ class Gatherer:
     def _gather_material(self, owner: Reference, where: str) -> None:
         """The textures that are not drawn, and the UV sets of those that are drawn with another."""
         source = self._document.table("materials")[owner.item]
-        for pointer in materials.layout(source)[1]:
-            use, path = materials.inside(source, pointer), tuple(pointer.split("/"))
+        for pointer, use in materials.texture_uses(source):
+            path = tuple(pointer.split("/"))
             if use.where in self._textures.left_out:
                 self._attach(owner, path, use.values, {}, where)
             elif use.where in self._textures.later_uv_sets:

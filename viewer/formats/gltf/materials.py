@@ -64,7 +64,7 @@ class Materials:
 
     def _material(self, source: Fields, name: str) -> Material:
         factors, slots = layout(source)
-        textures = {slot: self._textures.read(inside(source, path), name) for path, slot in slots.items()}
+        textures = {slots[path]: self._textures.read(use, name) for path, use in texture_uses(source)}
         material = Material(
             name=name,
             unlit=source.extension(extensions.UNLIT) is not None,
@@ -102,15 +102,23 @@ class Materials:
         return replace(glossy, image=self._roughness[image, glossiness])
 
 
-def inside(owner: Fields, path: str) -> Fields:
-    for key in filter(None, path.split("/")):
+def texture_uses(material: Fields) -> list[tuple[str, Fields]]:
+    """The textures that it names, each with its pointer."""
+    return [(path, use) for path in layout(material)[1] if (use := _inside(material, path))]
+
+
+def _inside(owner: Fields, path: str) -> Fields | None:
+    for key in path.split("/") if path else ():
+        if key not in owner:
+            return None
         owner = owner.child(key)
     return owner
 
 
 def _factor(material: Fields, path: str, default: Value) -> Value:
     holder, _, key = path.rpartition("/")
-    owner = inside(material, holder)
+    if (owner := _inside(material, holder)) is None:
+        return default
     return owner.numbers(key, default) if isinstance(default, tuple) else owner.number(key, default)
 
 

@@ -21,6 +21,9 @@ def check_numbers(record: Any, code: str, where: str, report: Report) -> dict[st
     checked = {}
     kind: type = type(record)
     for name, default in numeric_fields(kind).items():
+        if getattr(record, name) is default:  # as most of a material's are
+            checked[name] = default
+            continue
         try:
             value = floats(getattr(record, name), np.shape(default), name, np.float64)
             if not sound(value):
