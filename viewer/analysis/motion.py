@@ -9,7 +9,7 @@ import numpy as np
 
 from viewer.animation import Pose
 from viewer.animation.blending import Blend
-from viewer.animation.evaluation import PoseSource, pose_at
+from viewer.animation.evaluation import PoseSource, pose_at, time_chunks
 from viewer.animation.rig import ClipKey, bounds_of, find_clip, layout_of
 from viewer.maths import Floats, Ints
 from viewer.maths.arrays import frozen
@@ -18,7 +18,6 @@ from viewer.model import Clip, Node, RenderModel
 __all__ = ["RootMotion", "frame_times", "in_place", "paths", "root_motion"]
 
 _MOST_FRAMES = 10_000
-_BATCH = 20_000  # matrices posed at once
 _PROBES = 49  # poses that decide which node is the root
 _TRAVEL = 0.25  # of the figure's size; less ground than this is a sway
 _STRAIGHT = 0.15  # of the figure's size: how far a straight path may wander to the side
@@ -62,12 +61,8 @@ def paths(model: RenderModel, clip: ClipKey, nodes: Sequence[Node | str | int]) 
 def paths_of(source: PoseSource, nodes: Sequence[int]) -> Floats:
     """As `paths`, with whatever is mixed in or held."""
     times = frame_times(source.model, source.blend.clip)
-    size = max(_BATCH // max(len(source.model.nodes), 1), 1)
-    batches = [
-        source.pose(times[start : start + size]).world[:, :, 3, :3][:, list(nodes)]
-        for start in range(0, len(times), size)
-    ]
-    return np.concatenate(batches).swapaxes(0, 1)
+    chunks = [source.pose(chunk).world[:, :, 3, :3][:, list(nodes)] for chunk in time_chunks(times, source.model)]
+    return np.concatenate(chunks).swapaxes(0, 1)
 
 
 def root_motion(model: RenderModel, clip: ClipKey) -> RootMotion | None:

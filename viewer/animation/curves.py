@@ -8,6 +8,7 @@ import numpy as np
 
 from viewer.maths import Floats, Ints, quaternions
 from viewer.model import Track
+from viewer.model.clips import timelines
 
 # Keys are mostly stored in 32 bits, so the key of frame 3 can lie a hair after 3 / 30.
 _KEY_ROUNDING = 1 + 2e-7
@@ -21,7 +22,7 @@ class Curves:
         self._rotations = rotations
         self._on_arcs = rotations and self._interpolation == "linear"
         self._times = np.concatenate([track.times for track in tracks])
-        self._values = np.concatenate([track.values for track in tracks])
+        self._values = np.concatenate([track.values for track in tracks], dtype=np.float64)
 
         lengths = np.array([len(track.times) for track in tracks])
         self._firsts = np.cumsum(lengths) - lengths
@@ -47,9 +48,8 @@ class Curves:
         after = self._values.take(self._nexts[keys], axis=0)
         fraction = np.maximum((times - self._times[keys]) * self._rates[keys], 0)[..., None]
         if self._interpolation == "cubic":
-            values = _hermite(before, after, fraction, self._spans[keys][..., None])
-            return quaternions.normalize(values) if self._rotations else values
-        return quaternions.slerp(before, after, fraction) if self._rotations else before + (after - before) * fraction
+            return _cubic(before, after, fraction, self._spans[keys][..., None], self._rotations)
+        return _linear(before, after, fraction, self._rotations)
 
     def sample_columns(self, times: Floats) -> Floats:
         """`sample` for many (n,) times, as (width, tracks, n) float32. Times between the same keys share a search."""
@@ -114,6 +114,47 @@ class Curves:
         return np.ascontiguousarray(np.transpose(terms, (0, 2, 1)), np.float32)
 
 
+class LongCurves:
+    """As `Curves`, for tracks so long that tables would not fit: only the keys that are asked for are copied."""
+
+    def __init__(self, tracks: Sequence[Track], *, rotations: bool) -> None:
+        self._tracks, self._interpolation, self._rotations = tracks, tracks[0].interpolation, rotations
+        self._timelines = timelines(tracks)
+        rows = {id(times): row for row, times in enumerate(self._timelines)}
+        self._rows = [rows[id(track.times)] for track in tracks]
+
+    def sample(self, times: Floats) -> Floats:
+        """(..., tracks, width) for times of any shape."""
+        flat = times.ravel()
+        keys, nexts, spans, passed = zip(*(_keys_around(timeline, flat) for timeline in self._timelines), strict=True)
+        values = self._gathered(keys)
+        if self._interpolation == "cubic" or (self._interpolation == "linear" and np.any(passed)):
+            span, since = (np.array(columns)[self._rows, :, None] for columns in (spans, passed))
+            fraction = np.divide(since, span, out=np.zeros_like(span), where=span > 1e-30)
+            if self._interpolation == "cubic":
+                values = _cubic(values, self._gathered(nexts), fraction, span, self._rotations)
+            else:
+                values = _linear(values, self._gathered(nexts), fraction, self._rotations)
+        return values.swapaxes(0, 1).reshape(*times.shape, len(self._tracks), values.shape[-1])
+
+    def sample_columns(self, times: Floats) -> Floats:
+        """`sample` for (n,) times, as (width, tracks, n) float32."""
+        return self.sample(times).T.astype(np.float32)
+
+    def _gathered(self, keys: Sequence[Ints]) -> Floats:
+        """(tracks, times, ...) in 64 bits, from the keys of each timeline."""
+        picked = [track.values[keys[row]] for track, row in zip(self._tracks, self._rows, strict=True)]
+        values = np.array(picked, np.float64)
+        return quaternions.normalize(values) if self._rotations and self._interpolation != "cubic" else values
+
+
+def _keys_around(timeline: Floats, times: Floats) -> tuple[Ints, Ints, Floats, Floats]:
+    """For each time: the key at or before it, else the first; the next; the seconds between them, and since the key."""
+    keys = np.maximum(timeline.searchsorted(times * _KEY_ROUNDING, "right") - 1, 0)
+    nexts = np.minimum(keys + 1, len(timeline) - 1)
+    return keys, nexts, timeline[nexts] - timeline[keys], np.maximum(times - timeline[keys], 0)
+
+
 def cut_track(track: Track, start: float, end: float, fps: float) -> Track:
     """The same curve between two times, counted from `start`. It gains a key where a cut falls between two."""
 
@@ -144,16 +185,24 @@ def cut_track(track: Track, start: float, end: float, fps: float) -> Track:
 
 def _key_between(track: Track, key: int, s: float, span: float) -> Floats:
     """A key that changes nothing, at a share `s` of the way to the next."""
-    before: Floats = track.values[key]
-    after: Floats = track.values[key + 1]
+    before: Floats = track.values[key].astype(np.float64)
+    after: Floats = track.values[key + 1].astype(np.float64)
     if track.interpolation == "step":
         return before
     if track.interpolation == "linear":
-        turns = track.moves_node and track.name == "rotation"
-        return quaternions.slerp(before, after, np.array([s])) if turns else before + (after - before) * s
+        return _linear(before, after, np.array([s]), track.moves_node and track.name == "rotation")
     slope = (after[1] - before[1]) * 6 * s * (1 - s) / span
     slope += before[2] * (1 - s) * (1 - 3 * s) + after[0] * s * (3 * s - 2)
     return np.stack([slope, _hermite(before, after, np.array(s), np.array(span)), slope])
+
+
+def _linear(before: Floats, after: Floats, fraction: Floats, rotations: bool) -> Floats:
+    return quaternions.slerp(before, after, fraction) if rotations else before + (after - before) * fraction
+
+
+def _cubic(before: Floats, after: Floats, fraction: Floats, span: Floats, rotations: bool) -> Floats:
+    values = _hermite(before, after, fraction, span)
+    return quaternions.normalize(values) if rotations else values
 
 
 def _hermite(before: Floats, after: Floats, s: Floats, span: Floats) -> Floats:

@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from viewer.animation.curves import Curves
-from viewer.animation.evaluation import pose_at
+from viewer.animation.evaluation import pose_chunks
 from viewer.maths import Floats, Ints
 from viewer.model import Clip, Emitter, RenderModel, Track
 
@@ -108,10 +108,11 @@ def emissions_of(model: RenderModel, clip: Clip | None) -> list[Emission]:
         placed = [(node.index, node.emitter) for node in model.nodes if node.emitter is not None]
         duration = clip.duration if clip else 0.0
         times = np.linspace(0, duration, min(int(duration / _STEP), _MOST_STEPS) + 2)
-        paths = pose_at(model, clip, times).world
+        nodes = [node for node, _ in placed]
+        paths = np.concatenate([pose.world[:, nodes] for pose in pose_chunks(model, clip, times)])
         tracks = [track for track in (clip.tracks if clip else ()) if track.owner == "emitter"]
         _emissions[key] = [
-            Emission(model.emitters[index], node, [t for t in tracks if t.item == index], clip, paths[:, node].copy())
-            for node, index in placed
+            Emission(model.emitters[index], node, [t for t in tracks if t.item == index], clip, paths[:, column])
+            for column, (node, index) in enumerate(placed)
         ]
     return _emissions[key]

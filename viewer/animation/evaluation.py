@@ -1,6 +1,6 @@
 """Pose evaluation, the one way to a pose: sample, blend, then each modifier in order."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,6 +8,8 @@ from viewer.animation.blending import Blend
 from viewer.animation.pose import Pose
 from viewer.maths import Floats
 from viewer.model import Clip, RenderModel
+
+_CHUNK = 20_000  # nodes times instants that are posed at once, which takes about 10 MB
 
 # Given the steps before it, which it may evaluate at any times, and the times that are wanted.
 Modifier = Callable[["PoseSource", Floats], Pose]
@@ -35,3 +37,14 @@ class PoseSource:
 def pose_at(model: RenderModel, clip: Clip | None, times: Floats) -> Pose:
     """The pose of one clip as its file has it."""
     return PoseSource(model, Blend.of(clip)).pose(times)
+
+
+def time_chunks(times: Floats, *models: RenderModel) -> Iterator[Floats]:
+    """(n,) times in runs short enough to pose each model at once, so that memory does not grow with a clip's length."""
+    size = max(_CHUNK // max(1, *(len(model.nodes) for model in models)), 1)
+    return (times[start : start + size] for start in range(0, len(times), size))
+
+
+def pose_chunks(model: RenderModel, clip: Clip | None, times: Floats) -> Iterator[Pose]:
+    """`pose_at` for each of the `time_chunks`."""
+    return (pose_at(model, clip, chunk) for chunk in time_chunks(times, model))

@@ -4,10 +4,11 @@ from functools import cached_property
 
 import numpy as np
 
-from viewer.animation.curves import Curves
+from viewer.animation.curves import Curves, LongCurves
 from viewer.animation.pose import Pose, PoseLayout
 from viewer.maths import Floats, Ints, quaternions
 from viewer.model import Clip, Target, Track
+from viewer.model.clips import LONG_TRACK
 
 
 class ClipSampler:
@@ -25,20 +26,21 @@ class ClipSampler:
                 self._properties[track.target] = slice(size, size := size + track.values.shape[-1])
         self._start = np.concatenate([layout.rest, np.zeros(size - len(layout.rest))])
 
-        batches: dict[tuple[bool, str, int], list[Track]] = {}
+        batches: dict[tuple[bool, bool, str, int], list[Track]] = {}
         for track in clip.tracks:
             turns, width = track.moves_node and track.name == "rotation", track.values.shape[-1]
             if track.constant:
-                value, column = track.key_values[0], self._column(track)
+                value, column = track.key_values[0].astype(np.float64), self._column(track)
                 self._start[column : column + width] = quaternions.normalize(value) if turns else value
             else:
-                batches.setdefault((turns, track.interpolation, width), []).append(track)
-        self._batches: list[tuple[Curves, Ints]] = [
+                long = len(track.times) > LONG_TRACK
+                batches.setdefault((long, turns, track.interpolation, width), []).append(track)
+        self._batches: list[tuple[Curves | LongCurves, Ints]] = [
             (
-                Curves(tracks, rotations=turns),
+                (LongCurves if long else Curves)(tracks, rotations=turns),
                 np.add.outer([self._column(t) for t in tracks], np.arange(width)),
             )
-            for (turns, _, width), tracks in batches.items()
+            for (long, turns, _, width), tracks in batches.items()
         ]
 
     @cached_property

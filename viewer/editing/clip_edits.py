@@ -8,7 +8,7 @@ import numpy as np
 
 from viewer.analysis.motion import RootMotion, paths, root_motion
 from viewer.animation.curves import cut_track
-from viewer.animation.evaluation import pose_at
+from viewer.animation.evaluation import pose_chunks
 from viewer.animation.retarget.body import Body
 from viewer.animation.retarget.mirroring import mirrored_tracks
 from viewer.animation.retarget.skeleton import bake_times
@@ -23,7 +23,6 @@ from viewer.model.name_matching import labels
 from viewer.words import composed
 
 _FRAME_TOLERANCE = 0.01  # frames
-_BATCH = 20_000  # matrices posed at once
 
 
 def rename_clip(model: RenderModel, edit: RenameClip) -> tuple[RenderModel, str]:
@@ -91,9 +90,7 @@ def bake_in_place(model: RenderModel, edit: BakeInPlace) -> tuple[RenderModel, s
         return model, ""
     times, nodes = bake_times(clip), _travellers(model, clip, motion)
     parents, keys = model.hierarchy.parents[nodes], []
-    size = max(_BATCH // len(model.nodes), 1)
-    for start in range(0, len(times), size):
-        pose = pose_at(model, clip, times[start : start + size])
+    for pose in pose_chunks(model, clip, times):
         travel = motion.travelled(pose.world[:, motion.node, 3, :3])[:, None, None]
         above = np.where((parents >= 0)[:, None, None], pose.world[:, parents], np.eye(4))
         keys.append(pose.translations[:, nodes] - (travel @ transforms.invert(above)[..., :3, :3])[:, :, 0])

@@ -17,18 +17,17 @@ from viewer.analysis.checks.clips.feet import Contact, contacts
 from viewer.analysis.checks.clips.jumps import rotation_jumps
 from viewer.analysis.checks.clips.sampling import Frames, degrees_between, sample
 from viewer.analysis.motion import frame_times
-from viewer.animation.evaluation import pose_at
+from viewer.animation.evaluation import pose_at, pose_chunks
 from viewer.animation.modifiers.two_bone_ik import two_bone_ik
-from viewer.animation.pose import Pose
 from viewer.editing.clips import draft_of, with_clip_replaced
 from viewer.editing.edits import CloseLoop, PinFeet, SmoothJumps
 from viewer.maths import Bools, Floats, quaternions
 from viewer.maths.surfaces import unit
 from viewer.model import Clip, ModelError, RenderModel, Track
+from viewer.model.clips import timelines
 from viewer.model.name_matching import labels
 
 _PASSES = 6  # a check names only the worst of a kind, and mending it may show the next
-_BATCH = 20_000  # matrices posed at once
 _SAME_TIME = 1e-4  # seconds
 _NO_TURN = 0.002  # radians; a smaller gap is rounding
 _NO_SHIFT = 1e-4  # of the figure's size
@@ -75,15 +74,10 @@ def _repair(model: RenderModel, label: str, code: str) -> tuple[RenderModel, str
 
 def _movement(old: RenderModel, new: RenderModel, index: int) -> str:
     times, moved, turned = frame_times(old, old.clips[index]), 0.0, 0.0
-    for a, b in zip(_poses(old, old.clips[index], times), _poses(new, new.clips[index], times), strict=True):
+    for a, b in zip(*(pose_chunks(model, model.clips[index], times) for model in (old, new)), strict=True):
         moved = max(moved, float(np.linalg.norm(a.world[..., 3, :3] - b.world[..., 3, :3], axis=-1).max()))
         turned = max(turned, float(degrees_between(a.rotations, b.rotations).max()))
     return f"bones turned by up to {turned:.1f}° and moved by up to {round(moved, 9):.3g} units"
-
-
-def _poses(model: RenderModel, clip: Clip, times: Floats) -> Iterator[Pose]:
-    step = max(_BATCH // len(model.nodes), 1)
-    return (pose_at(model, clip, times[start : start + step]) for start in range(0, len(times), step))
 
 
 class _Baked:
@@ -92,7 +86,7 @@ class _Baked:
     def __init__(self, model: RenderModel, clip: Clip, frames: Frames, nodes: Sequence[int]) -> None:
         self._nodes = list(nodes)
         self._old = {(t.item, t.name): t for t in clip.tracks if t.moves_node and t.item in self._nodes}
-        times = np.sort(np.concatenate([frames.times, *(t.times for t in self._old.values())]).clip(0, clip.duration))
+        times = np.sort(np.concatenate([frames.times, *timelines(self._old.values())]).clip(0, clip.duration))
         self.times = times[np.diff(times, append=np.inf) > _SAME_TIME]
         self.times[0] = 0
         parent = int(model.hierarchy.parents[nodes[0]])
@@ -103,7 +97,7 @@ class _Baked:
                 pose.world[:, self._nodes],
                 pose.world[:, parent].copy() if parent >= 0 else np.tile(np.eye(4), (len(pose.values), 1, 1)),
             )
-            for pose in _poses(model, clip, self.times)
+            for pose in pose_chunks(model, clip, self.times)
         ]
         self.rotations, self.translations, self.world, above = map(np.concatenate, zip(*batches, strict=True))
         self.parent_axes = np.concatenate([above[:, None], self.world[:, :-1]], axis=1)[..., :3, :3]  # for a chain

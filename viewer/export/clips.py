@@ -34,7 +34,8 @@ class Clips:
             channels[0] = (channels[0][0], keys.held(channels[0][1], clip.duration))
         written: Json = {"name": clip.name, "samplers": [self._sampler(clip, *channel) for channel in channels]}
         written["channels"] = [{"sampler": n, "target": self._target(*channel)} for n, channel in enumerate(channels)]
-        times = np.unique(np.concatenate([keys.rising(track)[0].times for _, track in channels])).astype(float)
+        distinct = {keys.rising(track)[0].times.tobytes() for _, track in channels}
+        times = np.unique(np.frombuffer(b"".join(distinct), np.float32)).astype(float)
         # With no note, the first clip that moves is the default.
         moves = clip.duration > 0 and not all(track.constant for _, track in channels)
         is_default = clip is self._model.default_clip

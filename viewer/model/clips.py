@@ -1,7 +1,7 @@
 """Clips, and the tracks they are made of."""
 
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +19,7 @@ Interpolation = Literal["step", "linear", "cubic"]
 Owner = Literal["node", "material", "light", "camera", "emitter", "expression"]
 
 DEFAULT_FPS = 30.0
+LONG_TRACK = 1 << 14  # keys. Those of a longer track are shared rather than copied, and may stay in 32 bits
 _SAME_TIME = 1e-6  # seconds
 _USUAL_FPS = (30, 24, 25, 60, 48, 50, 30000 / 1001, 24000 / 1001, 60000 / 1001)
 
@@ -258,6 +259,11 @@ class Clip:
 
     def __repr__(self) -> str:
         return f"<Clip {self.name!r}, {self.duration:g} s>"
+
+
+def timelines(tracks: Iterable[Track]) -> list[Floats]:
+    """The tracks' arrays of times, each once: the tracks of a baked clip all share one."""
+    return list({id(track.times): track.times for track in tracks}.values())
 
 
 def infer_fps(times: Floats) -> float:

@@ -15,6 +15,7 @@ _FASTER = 2.0  # times the fastest turn in the rest of the track; in a violent c
 _QUICK = 0.13  # seconds; keys further apart are poses, which may differ as they like
 _EVEN = 1.2  # times the track's shortest gap
 _INSTANT = 1e-3  # seconds; keys closer than this are a deliberate cut
+_KEYS_AT_ONCE = 100_000
 
 
 def rotation_jumps(tracks: Iterable[Track], duration: float) -> Iterator[Fault]:
@@ -23,8 +24,10 @@ def rotation_jumps(tracks: Iterable[Track], duration: float) -> Iterator[Fault]:
     for track in tracks:
         if track.moves_node and track.name == "rotation" and len(track.times) >= 5:
             by_length[len(track.times)].append(track)
-    for alike in by_length.values():
-        yield from _jumps(alike, duration)
+    for length, alike in by_length.items():
+        size = max(_KEYS_AT_ONCE // length, 1)
+        for start in range(0, len(alike), size):
+            yield from _jumps(alike[start : start + size], duration)
 
 
 def _jumps(tracks: list[Track], duration: float) -> Iterator[Fault]:

@@ -5,11 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.analysis.motion import frame_times, root_motion
-from viewer.animation.evaluation import pose_at
+from viewer.animation.evaluation import pose_chunks
 from viewer.maths import Bools, Floats
 from viewer.model import Clip, RenderModel
-
-_BATCH = 20_000  # matrices posed at once
 
 
 class Fault(NamedTuple):
@@ -41,9 +39,8 @@ def sample(model: RenderModel, clip: Clip) -> Frames | None:
         return None
     bones, upright = model.bones, model.space.upright()[:3, :3]
     parents = model.hierarchy.parents[bones]
-    step, batches = max(_BATCH // len(model.nodes), 1), []
-    for start in range(0, len(times), step):
-        pose = pose_at(model, clip, times[start : start + step])
+    batches = []
+    for pose in pose_chunks(model, clip, times):
         scales = np.where(parents[:, None] < 0, 1, np.linalg.norm(pose.world[0, parents, :3, :3], axis=-1))
         positions = pose.world[:, :, 3, :3][:, bones] @ upright
         axes = pose.world[:, motion.node, :3, :3] @ upright
