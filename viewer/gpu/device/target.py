@@ -45,8 +45,8 @@ class RenderTarget:
         self.texture.repeat_x = self.texture.repeat_y = False
         depth = ctx.depth_renderbuffer(self.size, samples=self.samples if multisampled else 0)
         self._owned += [self.texture, depth]
-        self.framebuffer = self._resolved = ctx.framebuffer(self.texture, None if multisampled else depth)
-        self._owned.append(self._resolved)
+        self.framebuffer = self.resolved = ctx.framebuffer(self.texture, None if multisampled else depth)
+        self._owned.append(self.resolved)
         if multisampled:
             color = ctx.renderbuffer(self.size, 4, samples=self.samples)
             self._owned.append(color)
@@ -55,15 +55,15 @@ class RenderTarget:
 
     def resolve(self) -> moderngl.Texture:
         """The finished picture as a plain texture."""
-        if self.framebuffer is not self._resolved:
-            self._ctx.copy_framebuffer(self._resolved, self.framebuffer)
+        if self.framebuffer is not self.resolved:
+            self._ctx.copy_framebuffer(self.resolved, self.framebuffer)
         return self.texture
 
     def read(self, *, straighten: bool = True) -> Pixels:
         """(height, width, 4) with straight alpha. Without see-through pixels, `straighten` is not needed."""
         self.resolve()
         pixels = np.empty((self.size[1], self.size[0], 4), np.uint8)
-        self._resolved.read_into(pixels, components=4)
+        self.resolved.read_into(pixels, components=4)
         if straighten:
             _unpremultiply(pixels.reshape(-1, 4))
         return pixels
