@@ -14,8 +14,9 @@ from viewer.maths.surfaces import face_normals
 from viewer.model import Part, Vertices
 from viewer.model.geometry import CORNERS
 
-_HEAVY = 900_000  # indices in a picture, from which a proxy is drawn
-_BUDGET = 300_000  # indices in a proxy
+PICTURE_BUDGET = 300_000  # indices in a proxy
+SHADOW_BUDGET = 15_000  # in one that casts the ground shadow, which is small and blurred
+_HEAVY = 3  # budgets, from which a proxy is drawn
 _FEWEST = 72  # that a part is asked to get by with
 _SLACK = 1.5  # a mesh may exceed its allowance so many times
 _GROWTH = 1.4  # of a cell's edge from one round to the next, which halves the triangles
@@ -25,11 +26,13 @@ _SAMPLED = 200_000  # triangles that are measured
 _MIXER = np.int64(0x2545F4914F6CDD1D)
 
 
-def proxy_indices(vertices: Vertices, indices: dict[Part, Ints], repeats: Counter[Part]) -> dict[Part, Ints]:
+def proxy_indices(
+    vertices: Vertices, indices: dict[Part, Ints], repeats: Counter[Part], budget: int = PICTURE_BUDGET
+) -> dict[Part, Ints]:
     """Fewer indices for a heavy model's large parts, each drawn `repeats` times. One that would vanish is left out."""
-    if sum(part.count * times for part, times in repeats.items()) < _HEAVY:
+    if sum(part.count * times for part, times in repeats.items()) < _HEAVY * budget:
         return {}
-    allowance = _allowance(repeats)
+    allowance = _allowance(repeats, budget)
     heavy = [part for part in indices if part.count > allowance]
     lighter = {part: _thinned(indices[part], part, allowance) for part in heavy if part.mode != "triangles"}
     if meshes := [part for part in heavy if part.mode == "triangles"]:
@@ -37,9 +40,9 @@ def proxy_indices(vertices: Vertices, indices: dict[Part, Ints], repeats: Counte
     return {part: fewer for part, fewer in lighter.items() if len(fewer)}
 
 
-def _allowance(repeats: Counter[Part]) -> int:
+def _allowance(repeats: Counter[Part], budget: int) -> int:
     """The most indices that one part may have. Light parts keep all of theirs, which leaves more for the rest."""
-    left, sharers = _BUDGET, sum(repeats.values())
+    left, sharers = budget, sum(repeats.values())
     for part in sorted(repeats, key=lambda part: part.count):
         if part.count * sharers > left:
             break
