@@ -1,9 +1,19 @@
 // A material's values at this pixel.
 #include "maps.glsl"
 
+#ifdef BATCHED  // each piece of a run has these of its own, from batching.glsl
+flat in vec4 piece_color;
+flat in vec3 piece_emissive;
+flat in vec2 piece_finish;
+#else
+#define piece_color M_BASE_COLOR
+#define piece_emissive M_EMISSIVE
+#define piece_finish vec2(M_METALLIC, M_ROUGHNESS)
+#endif
+
 vec4 base_color() {
     vec4 texel = BASE_COLOR_TEXEL;
-    return M_BASE_COLOR * vec4(texel.rgb, SHINE_MIRRORS != 0 ? 1.0 : texel.a);
+    return piece_color * vec4(texel.rgb, SHINE_MIRRORS != 0 ? 1.0 : texel.a);
 }
 
 // How much of the sphere map shows on a surface of this opacity.
@@ -13,7 +23,7 @@ float shine_mask(float alpha) {
 }
 
 vec2 metallic_roughness() {
-    return vec2(M_METALLIC, M_ROUGHNESS) * METALLIC_ROUGHNESS_TEXEL.bg;
+    return piece_finish * METALLIC_ROUGHNESS_TEXEL.bg;
 }
 
 vec3 normal_texel() {
@@ -25,7 +35,7 @@ float occlusion() {
 }
 
 vec3 emissive() {
-    return EMITS != 0 ? min(M_EMISSIVE * M_EMISSIVE_STRENGTH, 1e30) * EMISSIVE_TEXEL.rgb : vec3(0.0);
+    return EMITS != 0 ? min(piece_emissive * M_EMISSIVE_STRENGTH, 1e30) * EMISSIVE_TEXEL.rgb : vec3(0.0);
 }
 
 vec3 unit(vec3 vector) {

@@ -10,6 +10,7 @@ invariant gl_Position;
 #include "swaying.glsl"
 #include "mapping.glsl"
 #include "skinning.glsl"
+#include "batching.glsl"
 
 #ifdef COMBINED
 #define STREAM
@@ -70,7 +71,11 @@ void main() {
     sway(position);
     map_vertex();
 
+#ifdef BATCHED
+    mat3x4 skin = look_up_piece();
+#else
     mat3x4 skin = skin_matrix();
+#endif
 #ifdef COMBINED
     skin = mat4(placement) * skin;
 #endif

@@ -108,13 +108,14 @@ def _block_influences(model: RenderModel, placement: Placement, block: VertexBlo
     joints, weights = model.vertices.joints, model.vertices.weights
     if placement.skin is None or not block.influences or joints is None or weights is None:
         shape = (rows.stop - rows.start, 1)
-        return Influences(np.full(shape, _carrier(model, placement.node)), np.ones(shape))
+        return Influences(np.full(shape, carrier(model, placement.node)), np.ones(shape))
     weights = weights[rows, : block.influences]
     bones = placement.skin.joints.take(joints[rows, : block.influences], mode="clip")
     return Influences(np.where((weights > 0) & (bones >= 0), bones, -1), weights)
 
 
-def _carrier(model: RenderModel, index: int) -> int:
+def carrier(model: RenderModel, index: int) -> int:
+    """The bone that a mesh without a skin follows."""
     node: Node | None = model.nodes[index]
     while node is not None and node.index not in model.bones:
         node = node.parent

@@ -40,6 +40,7 @@ class DrawEncoder:
         self._uniforms = ctx.buffer(reserve=ALIGNMENT + PALETTE_BYTES, dynamic=True)
         self._morph_targets = DataTexture(ctx, np.int32)
         self._sway_offsets = DataTexture(ctx, np.float32)
+        self._pieces = DataTexture(ctx, np.float32)
         self._flush = EarlyFlush(ctx)
         self.maps = VertexMaps(ctx)
         self.draw_calls = 0
@@ -72,6 +73,7 @@ class DrawEncoder:
         self._uniforms.orphan(rows.nbytes)
         self._uniforms.write(rows.data)
         self._load_morph_targets(draw_lists)
+        self._load_pieces(draw_lists)
         if sway:
             self._load_sway(draw_lists)
         self.draw_calls = 0
@@ -91,6 +93,16 @@ class DrawEncoder:
                     lists.append(active.reshape(-1, 4))
                     total += len(lists[-1])
         self._morph_targets.fill(lists)
+
+    def _load_pieces(self, draw_lists: Sequence[DrawList]) -> None:
+        runs: list[Floats] = []
+        total = 0
+        for one in draw_lists:
+            if one.batch:
+                runs.append(one.batch.texels())
+                one.first_piece = total
+                total += len(one.batch.matrices)
+        self._pieces.fill(runs)
 
     def _load_sway(self, draw_lists: Sequence[DrawList]) -> None:
         runs: list[Floats] = []
@@ -113,7 +125,7 @@ class DrawEncoder:
     ) -> None:
         """`share` is some of the draw's indices, counted from its first. An `outline` shows only its back faces."""
         gpu_part = draw.gpu_part
-        first, count = (share.start, len(share)) if share else (0, gpu_part.part.count)
+        first, count = (share.start, len(share)) if share else (0, draw.count)
         material = draw_list.material(draw)
         pipeline = draw_list.pipeline(draw, material, self.options._replace(outline=True) if outline else self.options)
         if gpu_part.part.block.influences:
@@ -130,7 +142,7 @@ class DrawEncoder:
                 self._set_faces(*faces)
             if draw.copies and pipeline.copy_span is not None:
                 pipeline.copy_span.value = (draw.copies.first, winding)
-            draw_list.render(draw, pipeline, gpu_part.part.first + first, count)
+            draw_list.render(draw, pipeline, draw.first + first, count)
             self._flush.add(count * draw.instances)
             self.draw_calls += first == 0
 
@@ -187,10 +199,11 @@ class DrawEncoder:
             pipeline.morph_span.value = draw_list.morph_spans[draw]
             draw_list.gpu_model.morphs.texture.use(features.MORPH_OFFSETS_UNIT)
             self._morph_targets.use(features.MORPH_TARGETS_UNIT)
+        if pipeline.first_piece is not None:
+            pipeline.first_piece.value = draw_list.first_piece
+            self._pieces.use(features.PIECES_UNIT)
         if pipeline.map_span is not None:
-            node, block = draw.placement.node, draw.gpu_part.part.block
-            firsts = (draw_list.map_texels.get((kind, node, block.index), -1) for kind in ("map", "tint"))
-            pipeline.map_span.value = (*firsts, block.start)
+            pipeline.map_span.value = draw_list.map_span(draw)
             self.maps.texture.use(features.VERTEX_MAPS_UNIT)
         if pipeline.sway_span is not None:
             block = draw.gpu_part.part.block
@@ -230,7 +243,7 @@ class DrawEncoder:
         ]
 
     def release(self) -> None:
-        for owned in (self._uniforms, self._morph_targets, self.maps, self._sway_offsets):
+        for owned in (self._uniforms, self._morph_targets, self.maps, self._sway_offsets, self._pieces):
             owned.release()
 
 

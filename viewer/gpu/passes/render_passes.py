@@ -15,7 +15,8 @@ import numpy as np
 from viewer.animation import ModelInstance
 from viewer.gpu.camera import View
 from viewer.gpu.device.render_device import RenderDevice
-from viewer.gpu.look import DEFAULT_LOOK, WEIGHT_MODES, Look
+from viewer.gpu.look import DEFAULT_LOOK, Look
+from viewer.gpu.passes.depth_sorting import MOST_COPIES, Blended, back_to_front
 from viewer.gpu.passes.drawable import Drawable, draw_list_of, listed
 from viewer.gpu.passes.encoder import FAINTEST, AlphaRange, DrawEncoder, begin_pass
 from viewer.gpu.passes.lighting import Lighting
@@ -26,14 +27,13 @@ from viewer.gpu.resources.draws import Draw
 from viewer.gpu.shading import features, toon
 from viewer.gpu.shading.blending import BLEND_MODES
 from viewer.gpu.shading.environment import Environment
-from viewer.gpu.shading.features import ShaderOptions, blend_of, is_blended, is_glass
+from viewer.gpu.shading.features import NEARLY_OPAQUE, ShaderOptions, blend_of, is_blended, is_glass
+from viewer.gpu.software.clearing import clear
 from viewer.gpu.software.time_slicing import TimeSlice
 from viewer.maths import Ints
 from viewer.model.materials import Blend
 
 _SHADOWED_MODES = ("lit", "clay", "wireframe")  # the others show data, which shadows would falsify
-_MOST_COPIES = 8  # of the picture, for glass to look through; each costs about a full-screen draw
-NEARLY_OPAQUE = 0.99  # from this alpha up, a blended texel hides what is behind it
 
 
 class _State(NamedTuple):
@@ -94,8 +94,7 @@ class RenderPasses:
         self.placed = [(drawable, view.to_eye(drawable)) for drawable in listed(drawables)]
         device.collect()
         proxy_lod = moving and device.proxy_lod
-        batching = not look.tints and look.mode not in WEIGHT_MODES  # those look a vertex up by its number
-        lists = [draw_list_of(device, *pair, proxy_lod=proxy_lod, batching=batching) for pair in self.placed]
+        lists = [draw_list_of(device, *pair, proxy_lod=proxy_lod, batching=True) for pair in self.placed]
         self.simplified = proxy_lod and any(draw.gpu_part.simplified for one in lists for draw in one.draws)
         self.opaque: list[_Call] = []
         self.blended: list[_Call] = []
@@ -113,13 +112,12 @@ class RenderPasses:
     def steps(self, indices: float) -> Iterator[None]:
         """Render, pausing after about so many indices. The context is free for other work during a pause."""
         self._slice = TimeSlice(indices)
-        self.framebuffer.use()
-        self.framebuffer.depth_mask = True
-        self.framebuffer.clear()
+        clear(self.device, self.framebuffer)
         for render_pass in PASSES:
             yield from render_pass(self)
         self._leave_idle()
-        self.stats = Stats(self.encoder.draw_calls + self.particle_calls, len(self.blended) + self.particle_calls)
+        blended = sum(len(call.draw.run.pieces) if call.draw.run else 1 for call in self.blended)
+        self.stats = Stats(self.encoder.draw_calls + self.particle_calls, blended + self.particle_calls)
 
     def set_state(self, state: _State) -> None:
         begin_pass(self.device, self.framebuffer, state.flags, write_depth=state.write_depth)
@@ -191,7 +189,7 @@ class RenderPasses:
     def _sliced(self, state: _State, calls: list[_Call]) -> Iterator[_Call]:
         """The same calls, with each that outlasts a time slice split up."""
         for call in calls:
-            count, repeats = call.draw.gpu_part.part.count, call.draw_list.repeats(call.draw)
+            count, repeats = call.draw.count, call.draw_list.repeats(call.draw)
             # Split calls would take turns among instances, and transparent ones must be drawn one after another.
             if count * repeats <= self._slice.budget or (repeats > 1 and state is _TRANSPARENT):
                 yield call
@@ -210,7 +208,7 @@ class RenderPasses:
             if call.order is not None:
                 call.draw_list.gpu_model.reorder(call.draw.gpu_part, call.order)
             self.encoder.draw(call.draw_list, call.draw, call.alpha_range, call.share, outline=call.outline)
-            count = len(call.share) if call.share else call.draw.gpu_part.part.count
+            count = len(call.share) if call.share else call.draw.count
             self._slice.spend(count * call.draw_list.repeats(call.draw))
 
 
@@ -261,10 +259,12 @@ def _transparent_pass(picture: RenderPasses) -> Iterable[None]:
         elif call.draw.gpu_part.alpha_varies or not solid:
             alpha_range = (FAINTEST, NEARLY_OPAQUE if solid else 2.0)
             calls.append(_Call(call.draw_list, call.draw, alpha_range, blend_of(material)))
-    calls.sort(key=lambda call: (toon.render_queue(call.draw_list.material(call.draw)), _sorting_depth(picture, call)))
-    if calls and not picture.moving:
+    still = not picture.moving
+    blended = [Blended(*call[:2], _is_glass(picture, call), still and _needs_sorting(call)) for call in calls]
+    ordered = back_to_front(blended, picture.view.unit_projection, picture.framebuffer.size)
+    calls = [calls[index]._replace(draw=draw) for index, draw in ordered]
+    if wanted := [(one.draw_list, one.draw) for one in blended if one.sorts_triangles and not one.draw.run]:
         picture.set_state(_TRANSPARENT)
-        wanted = [(call.draw_list, call.draw) for call in calls if _needs_sorting(call)]
         orders = {
             pair: (corners[:, 0, 2] + corners[:, 1, 2] + corners[:, 2, 2]).argsort(kind="stable")
             for pair, corners in zip(wanted, picture.encoder.capture(wanted), strict=True)
@@ -277,9 +277,9 @@ def _transparent_pass(picture: RenderPasses) -> Iterable[None]:
 
 
 def _submit_with_glass(picture: RenderPasses, calls: list[_Call]) -> Iterator[None]:
-    """Glass shows a copy of the picture so far. Past `_MOST_COPIES`, the farthest glass shares the first."""
+    """Glass shows a copy of the picture so far. Past `MOST_COPIES`, the farthest glass shares the first."""
     glass = [index for index, call in enumerate(calls) if _is_glass(picture, call)]
-    copying, done = {*glass[:1], *glass[1 - _MOST_COPIES :]}, 0
+    copying, done = {*glass[:1], *glass[1 - MOST_COPIES :]}, 0
     for index in glass:
         from viewer.gpu.passes.transmission import Behind
 
@@ -348,14 +348,6 @@ def _needs_sorting(call: _Call) -> bool:
 
 def _is_glass(picture: RenderPasses, call: _Call) -> bool:
     return is_glass(call.draw_list.material(call.draw), picture.look.mode)
-
-
-def _sorting_depth(picture: RenderPasses, call: _Call) -> float:
-    """Glass writes depth, so it goes by its near side: after whatever it may hold."""
-    depth = call.draw_list.depth(call.draw)
-    if _is_glass(picture, call):
-        depth += call.draw.gpu_part.radius * call.draw_list.scales(call.draw)[0]
-    return depth
 
 
 def _may_be_solid(call: _Call) -> bool:

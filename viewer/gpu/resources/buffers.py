@@ -23,6 +23,7 @@ _UNITS = {
     "morph_targets": features.MORPH_TARGETS_UNIT,
     "sway_offsets": features.SWAY_UNIT,
     "vertex_maps": features.VERTEX_MAPS_UNIT,
+    "pieces": features.PIECES_UNIT,
     "copies": features.COPIES_UNIT,
     "crowd_matrices": features.CROWD_MATRICES_UNIT,
     "crowd_rosters": features.CROWD_ROSTERS_UNIT,
@@ -63,6 +64,7 @@ class Pipeline:
         self.morph_span = uniforms.get("morph_span")
         self.sway_span = uniforms.get("sway_span")
         self.map_span = uniforms.get("map_span")
+        self.first_piece = uniforms.get("first_piece")
         self.copy_span = uniforms.get("copy_span")
         self.crowd_span = uniforms.get("crowd_span")
 

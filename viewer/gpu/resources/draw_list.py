@@ -8,11 +8,14 @@ from viewer.animation.instance import changes_materials
 from viewer.gpu.resources.buffers import Pipeline
 from viewer.gpu.resources.draws import Draw, DrawPlan
 from viewer.gpu.resources.gpu_model import GpuModel
+from viewer.gpu.resources.static_batching import PosedBatch
 from viewer.gpu.shading import features
 from viewer.gpu.shading.blending import BLEND_MODES
 from viewer.gpu.shading.features import ShaderOptions
 from viewer.maths import Bools, Floats
 from viewer.model import Material
+
+BATCH_KEY = (-1, -1)  # stands for a node and a block, where texels are those of a batch's vertices
 
 
 class DrawList:
@@ -40,11 +43,13 @@ class DrawList:
         if casting and gpu_model.shadow_nodes:
             visible = visible.copy()
             visible[list(gpu_model.shadow_nodes)] = True
+        self.batch = PosedBatch(plan.batch, instance.pose, to_eye, self.material) if plan.batch else None
         self.draws = self._shown_draws(plan, visible)
         if casting:
             casts = not len(instance.model.levels) or instance.model.levels[instance.level].casts_shadow
             self.draws = [draw for draw in self.draws if casts and blocks_light(self.material(draw))]
         self.offset = 0  # of its palettes in the encoder's uniform buffer
+        self.first_piece = 0  # of its batch in the encoder's texture
         self.morph_spans: dict[Draw, tuple[int, int]] = {}
         self.sway_texels: dict[tuple[int, int], int] = {}  # the first of each, by node and block
         self.map_texels: dict[tuple[str, int, int], int] = {}  # likewise, for "map" and "tint"
@@ -59,22 +64,15 @@ class DrawList:
         if hidden := list(self.instance.hidden_bones):
             rigid = visible.copy()
             rigid[hidden] = False
-        draws: list[Draw] = []
-        for draw in plan.draws:
-            if not draw.batched:
-                if (visible if draw.gpu_part.skinned else rigid)[draw.placement.node]:
-                    draws.append(draw)
-            elif self._stays_batched(draw, rigid):
-                draws.append(draw)
-            else:
-                draws += [one for one in draw.batched if rigid[one.placement.node]]
-        return draws
+        draws = [draw for draw in plan.draws if (visible if draw.gpu_part.skinned else rigid)[draw.placement.node]]
+        # Of two coplanar surfaces the later shows, and small parts lie on large ones.
+        return draws + self.batch.listed(rigid) if self.batch else draws
 
-    def _stays_batched(self, batch: Draw, shown: Bools) -> bool:
-        """Not if it is partly hidden or partly mirrored, or has turned see-through and so needs sorting."""
-        nodes = self.palettes.sources[self.palettes.spans[batch.palette]]
-        alike = bool(self.windings[batch.palette] and shown[nodes].all())
-        return alike and not features.is_blended(self.material(batch), "lit")
+    def map_span(self, draw: Draw) -> tuple[int, int, int]:
+        """The first texel of a draw's map and of its tint, or -1, and the vertex that they belong to."""
+        block = draw.gpu_part.part.block
+        key, start = (BATCH_KEY, 0) if draw.run else ((draw.placement.node, block.index), block.start)
+        return self.map_texels.get(("map", *key), -1), self.map_texels.get(("tint", *key), -1), start
 
     def morph_weights(self, draw: Draw) -> Floats:
         """One row; a crowd has one for each member."""
@@ -94,7 +92,7 @@ class DrawList:
 
     def winding(self, draw: Draw) -> int:
         """1, or -1 if the draw is mirrored, or 0 if only some of it is."""
-        return self.windings[draw.palette]
+        return draw.run.winding if draw.run else self.windings[draw.palette]
 
     def repeats(self, draw: Draw) -> int:
         """How often the draw goes through its indices; 0 if it must be drawn whole."""
@@ -102,6 +100,8 @@ class DrawList:
 
     def render(self, draw: Draw, pipeline: Pipeline, first: int, count: int) -> None:
         """The GL call itself, for some of the draw's indices, once the encoder has set the state."""
+        if draw.run and self.batch:
+            self.batch.shared.write(draw.run.indices)
         pipeline.vertex_array.render(draw.gpu_part.mode, count, first, draw.instances)
 
     def can_be_sorted(self, draw: Draw) -> bool:
@@ -116,7 +116,11 @@ class DrawList:
 
     def scales(self, draw: Draw) -> tuple[float, float]:
         """The eye-space length of the mesh's unit and of the model's. An uneven scale counts as its mean."""
-        to_eye = self.matrices[self.palettes.spans[draw.palette]][0, :3]
+        to_eye: Floats
+        if draw.run and self.batch:
+            to_eye = self.batch.matrices[draw.run.pieces[0], :3]
+        else:
+            to_eye = self.matrices[self.palettes.spans[draw.palette]][0, :3]
         mesh_to_eye = to_eye if draw.copy is None else draw.copy[:3, :3] @ to_eye
         mesh, model = np.cbrt(np.abs(np.linalg.det([mesh_to_eye, self.to_eye[:3, :3]]))).tolist()
         return mesh, model

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import moderngl
 import numpy as np
@@ -19,6 +19,9 @@ from viewer.gpu.software.proxy_lod import proxy_indices
 from viewer.maths import Floats, Ints
 from viewer.model import Material, Part, Placement
 from viewer.model.materials import Slot
+
+if TYPE_CHECKING:
+    from viewer.gpu.resources.static_batching import Batch
 
 
 @dataclass(eq=False)
@@ -120,6 +123,22 @@ class CopyTexture:
         self._matrices = []
 
 
+class IndexList(NamedTuple):
+    """Indices for a static batch's buffer."""
+
+    first: int  # where they go in it
+    values: Ints
+
+
+class Run(NamedTuple):
+    """Pieces of a static batch that one call draws."""
+
+    pieces: Ints
+    rows: range  # of the batch's index buffer, once `indices` are written to it
+    indices: IndexList
+    winding: int  # 1, or 0 if they are flat
+
+
 @dataclass(eq=False, slots=True)
 class Draw:
     gpu_part: GpuPart
@@ -127,7 +146,17 @@ class Draw:
     palette: int  # an index into its plan's `PaletteLayout`
     copies: Copies | None = None  # what an instanced draw repeats the part for
     copy: "Floats | None" = None  # the (4, 4) matrix of its only copy, if it has just one
-    batched: "tuple[Draw, ...]" = ()  # those that it stands for, if it is a static batch
+    run: Run | None = None  # if set, `gpu_part` gives only its surface, and `placement` and `palette` say nothing
+
+    @property
+    def first(self) -> int:
+        """Its first index in the buffer."""
+        return self.run.rows.start if self.run else self.gpu_part.part.first
+
+    @property
+    def count(self) -> int:
+        """Of its indices."""
+        return len(self.run.rows) if self.run else self.gpu_part.part.count
 
     @property
     def instances(self) -> int:
@@ -140,6 +169,7 @@ class DrawPlan:
 
     draws: list[Draw]
     palettes: PaletteLayout
+    batch: "Batch | None" = None  # the small rigid parts, which are then not among `draws`
 
     def without(self, nodes: Iterable[int]) -> "DrawPlan":
         gone = set(nodes)

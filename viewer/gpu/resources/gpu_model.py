@@ -80,7 +80,7 @@ class GpuModel:
         if proxy_lod:
             plan = self._once(("proxy", plan), partial(plan.proxy, self._buffers))
         if batching:
-            plan = self._once(("batched", plan), partial(static_batches, plan, self._buffers, model))
+            plan = self._once(("batched", plan), partial(static_batches, plan, self._buffers))
         return plan
 
     def _once(self, key: Hashable, make: Callable[[], DrawPlan]) -> DrawPlan:

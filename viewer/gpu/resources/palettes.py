@@ -13,6 +13,9 @@ ALIGNMENT = 256  # bytes: the most that a driver may ask of a uniform block's of
 JOINT_BYTES = 48  # a mat3x4
 PALETTE_BYTES = PALETTE_SIZE * JOINT_BYTES
 _ROW_BYTES = 16
+# Each column names the three entries of a 3 x 3 matrix that make one term of its determinant.
+_DIAGONALS = np.array([[0, 1, 2, 0, 1, 2], [4, 5, 3, 5, 3, 4], [8, 6, 7, 7, 8, 6]])
+_PARITIES = np.array([1, 1, 1, -1, -1, -1], np.float32)
 
 Sources = tuple[int, ...]  # of one palette: rows of `Pose.matrices`
 
@@ -50,10 +53,6 @@ class PaletteLayout:
     def index(self, sources: Sources) -> int:
         return self._known[sources]
 
-    def extended(self, more: Iterable[Sources]) -> "PaletteLayout":
-        """Another, in which this one's palettes keep their indices."""
-        return PaletteLayout([*self._known, *more])
-
     def matrices(self, pose: Pose, to_eye: Floats) -> Floats:
         """Every palette's matrices end to end, as (n, 4, 3) from stored vertices to eye space."""
         posed = pose.matrices.take(self.sources, 0)
@@ -67,7 +66,8 @@ class PaletteLayout:
 
     def windings(self, matrices: Floats) -> list[int]:
         """For each palette: 1, or -1 if it mirrors, or 0 if only some of its joints do."""
-        return list(self.shared_signs(determinant_signs(matrices.transpose(1, 2, 0))).tolist())
+        signs = determinant_signs(matrices.transpose(1, 2, 0))
+        return self.shared_signs(signs).tolist() if np.count_nonzero(signs - 1) else [1] * len(self.spans)
 
     def shared_signs(self, signs: Floats) -> Ints:
         """From a row of signs for each matrix, one for each palette: 0 where its matrices differ."""
@@ -78,7 +78,7 @@ class PaletteLayout:
 
 
 def determinant_signs(components: Floats) -> Floats:
-    """Of matrices laid out as (row, 3, ...). Written out, it takes a fraction of the time of `np.linalg.det`."""
-    (a, b, c), (d, e, f), (g, h, i) = components[:3]
-    signs: Floats = np.sign(a * (e * i - f * h) + b * (f * g - d * i) + c * (d * h - e * g))
-    return signs
+    """Of matrices laid out as (row, 3, ...). Sarrus' rule takes a fraction of the time of `np.linalg.det`."""
+    factors = components[:3].reshape(9, -1).take(_DIAGONALS, 0)
+    signs: Floats = np.sign(_PARITIES @ (factors[0] * factors[1] * factors[2]))
+    return signs.reshape(components.shape[2:])

@@ -22,7 +22,7 @@ LOBES = tuple(name for name, one in FEATURES.items() if one.extension and one.sw
 MOST_MAPS = 13
 ENVIRONMENT_UNIT, BEHIND_UNIT, SHADOW_MASK_UNIT = 13, 14, 16
 MORPH_OFFSETS_UNIT, MORPH_TARGETS_UNIT, COPIES_UNIT, SWAY_UNIT = range(17, 21)
-CROWD_MATRICES_UNIT, CROWD_ROSTERS_UNIT, VERTEX_MAPS_UNIT = range(21, 24)
+CROWD_MATRICES_UNIT, CROWD_ROSTERS_UNIT, VERTEX_MAPS_UNIT, PIECES_UNIT = range(21, 25)
 FRAME_BINDING, PALETTE_BINDING, LIGHTING_BINDING = 0, 1, 2
 
 Features = dict[str, int]
@@ -32,6 +32,7 @@ NO_STREAMS: Features = dict.fromkeys(
 )
 MODE_NUMBERS: Features = {f"SHOW_{mode.upper().replace('-', '_')}": number for number, mode in enumerate(MODES)}
 
+NEARLY_OPAQUE = 0.99  # from this alpha up, a blended texel hides what is behind it
 _MATT = 0.5  # from this roughness up, a plain dielectric's reflection is too faint and blurred to look up
 # Past MOST_MAPS, maps are left out in this order, and their factors stand alone.
 _EXPENDABLE: tuple[Slot, ...] = (
@@ -152,7 +153,7 @@ def surface_features(part: Part, material: Material, options: ShaderOptions) -> 
         "TOON": shaded and material.toon,
         "OUTLINE": OUTLINE_NUMBERS[material.outline_mode] if options.outline else 0,
         "UV_ANIMATED": animated,
-        "GLOSSY": physical and (bool(lobes) or _is_glossy(material)),
+        "GLOSSY": physical and (bool(lobes) or is_glossy(material)),
         "STUDIO": lit and options.studio,
         "PLAIN_STUDIO": lit and options.studio and not options.adjusted,
         "EMITS": (shaded or mode == "emissive") and any(material.emissive),
@@ -197,7 +198,7 @@ def _has_tangent(part: Part, normal_map: Texture) -> bool:
     return ("tangents" if "normals" in streams else f"uv{normal_map.uv_set}") in streams
 
 
-def _is_glossy(material: Material) -> bool:
+def is_glossy(material: Material) -> bool:
     plain = material.metallic <= 0 and 1 <= material.ior <= 2 and "metallic_roughness" not in material.textures
     return not plain or material.roughness < _MATT
 

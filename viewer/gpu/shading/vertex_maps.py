@@ -11,7 +11,7 @@ from viewer.analysis import weights
 from viewer.animation import ModelInstance
 from viewer.gpu.shading.features import Mode
 from viewer.gpu.shading.weight_colormap import COUNTS, ZERO_COLOR
-from viewer.maths import Floats
+from viewer.maths import Floats, Ints
 from viewer.model import Placement, RenderModel
 
 _COUNT_LIMITS = (1, 2, 3, 4, 8)
@@ -53,15 +53,28 @@ def weight_map(
     instance: ModelInstance, placement: Placement, mode: Mode, bones: Sequence[int], palette: Floats
 ) -> Floats:
     """(vertices, 4): a colour, or in the last column a place on the colour ramp. `palette` is `bone_colours`."""
-    model, node = instance.model, placement.node
+    if mode != "cap-distance":
+        return _influence_map(instance.model, weights.influences(instance.model, placement.node), mode, bones, palette)
     values = np.zeros((placement.mesh.vertex_count, 4))
+    if placement.node in (distances := cap_distances(instance)):
+        values[:, 3] = distances[placement.node] / hottest_distance(instance.model)
+    return values
+
+
+def rigid_weight_map(model: RenderModel, nodes: Ints, mode: Mode, bones: Sequence[int], palette: Floats) -> Floats:
+    """(nodes, 4): what `weight_map` has for every vertex without weights that each of these nodes places."""
+    carriers = np.array([weights.carrier(model, node) for node in nodes.tolist()])[:, None]
+    return _influence_map(model, weights.Influences(carriers, np.ones(carriers.shape)), mode, bones, palette)
+
+
+def _influence_map(
+    model: RenderModel, found: weights.Influences, mode: Mode, bones: Sequence[int], palette: Floats
+) -> Floats:
+    values = np.zeros((len(found.bones), 4))
     if mode == "weights":
-        values[:, 3] = weights.bone_weights(model, node, bones)
+        values[:, 3] = (found.weights * np.isin(found.bones, [model.nodes.index(bone) for bone in bones])).sum(axis=1)
     elif mode == "bone-colors":
-        found = weights.influences(model, node)
         values[:, :3] = np.einsum("nk,nkc->nc", found.weights, palette[found.bones])
     elif mode == "influences":
-        values[:, :3] = np.array(COUNTS)[np.searchsorted(_COUNT_LIMITS, weights.influence_counts(model, node))]
-    elif node in (distances := cap_distances(instance)):
-        values[:, 3] = distances[node] / hottest_distance(model)
+        values[:, :3] = np.array(COUNTS)[np.searchsorted(_COUNT_LIMITS, np.count_nonzero(found.weights, axis=1))]
     return values
