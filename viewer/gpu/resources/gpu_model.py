@@ -19,6 +19,7 @@ from viewer.gpu.resources.textures import TexturePool
 from viewer.gpu.shading import features
 from viewer.gpu.shading.features import Features
 from viewer.gpu.shading.material_layout import material_uniform
+from viewer.gpu.software.proxy_lod import SHADOW_BUDGET
 from viewer.gpu.software.tuning import keep_freed_memory, sorted_parts
 from viewer.maths import Ints
 from viewer.model import Part, Placement, RenderModel, Report
@@ -73,12 +74,16 @@ class GpuModel:
                 model.report.include(finding)
         return shared
 
-    def plan(self, instance: ModelInstance, *, proxy_lod: bool = False, batching: bool = False) -> DrawPlan:
+    def plan(
+        self, instance: ModelInstance, *, proxy_lod: bool = False, coarse: bool = False, batching: bool = False
+    ) -> DrawPlan:
         """The draws of an instance's variant and detail level. An option changes only a model that needs it."""
         model, variant, level = instance.model, instance.variant, instance.level
         plan = self._once((variant, level), lambda: self._variants[variant].without(model.absent_nodes(variant, level)))
         if proxy_lod:
             plan = self._once(("proxy", plan), partial(plan.proxy, self._buffers))
+        if coarse:  # fit only to cast a blurred shadow
+            plan = self._once(("coarse", plan), partial(plan.proxy, self._buffers, SHADOW_BUDGET))
         if batching:
             plan = self._once(("batched", plan), partial(static_batches, plan, self._buffers))
         return plan
