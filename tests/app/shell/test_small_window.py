@@ -16,14 +16,6 @@ def window(tmp_path_factory):
         yield window
 
 
-def test_the_toolbar_keeps_clear_of_the_axis_gizmo(window):
-    rectangles = window.wait_until_idle()["rectangles"]
-    top = rectangles["toolbar:shading"][1]
-    buttons = [box for name, box in rectangles.items() if name.startswith("command:") and box[1] == top]
-    knobs = [box for name, box in rectangles.items() if name.startswith("gizmo:")]
-    assert max(box[2] for box in buttons) < min(box[0] for box in knobs)
-
-
 def test_every_key_can_be_scrolled_to(window):
     window.key("h")
     left, top, right, bottom = window.wait_until_idle()["rectangles"]["key_sheet"]

@@ -27,6 +27,7 @@ from viewer.app.tools.weights.tool import _Cards, _vertex_card
 from viewer.app.tools.workspace.scenes import whole_description
 from viewer.app.ui import widgets
 from viewer.app.viewport import picture
+from viewer.app.viewport.annotations import Foot
 from viewer.app.viewport.context import ViewportContext
 from viewer.editing import applying
 from viewer.editing.edits import DeleteClip, RenameClip, SmoothJumps
@@ -87,7 +88,7 @@ def test_the_vertex_card_removes_a_weight_and_stays_open(panels):
     number = int(np.flatnonzero((rig.weights > 0).sum(axis=1) == 2)[0])
     state.weighting.vertex = vertex = Vertex(BODY, number)
     panels.layout.panels["viewport"].draw = lambda _: _vertex_card(
-        _Cards(area), ViewportContext(state, state.document, None, area, 1.0, True), state.weighting.vertex
+        _Cards(Foot(area)), ViewportContext(state, state.document, None, area, 1.0, True, None), state.weighting.vertex
     )
     panels.draw()
     panels.click("remove-weight:1")

@@ -8,24 +8,27 @@ from viewer.app.shell.messages import draw_messages, draw_welcome
 from viewer.app.shell.tabs import draw_tab_strip
 from viewer.app.shell.tool import Panel, all_tools
 from viewer.app.state.state import State
+from viewer.app.tools.clip_grid.tool import is_open
 from viewer.app.tools.curves.state import Graph
+from viewer.app.tools.skeleton.tool import rows_wanted
 from viewer.app.ui import theme, widgets
 from viewer.app.ui.draw_cache import point
 from viewer.app.ui.regions import DIVIDER, Region, draw_dividers, splitter
 from viewer.app.ui.widgets import Rectangle
+from viewer.app.viewport.toolbar import Toolbar
 
 MENU_HEIGHT = 30.0
 STATUS_HEIGHT = 24.0
 TIMELINE_HEIGHT = 84.0
-TAB_HEIGHT = 36.0
+TAB_HEIGHT = 36.0  # and the toolbar's, beside the tabs
 NARROWEST_COLUMN = 220.0
 WIDEST_COLUMN = 0.38  # of the window
 LOWEST_PANEL = 96.0
 LOWEST_CURVES = 130.0
 CURVES_SHARE = 0.45  # of the window, at most
 ABOVE_CURVES = 395.0  # what they leave to the menu bar, the viewport and the timeline
-CLIPS_SHARE = 0.38  # of the left column, at most, unless its splitter is dragged
-ENTRIES_SHARE = 0.34  # likewise
+CLIPS_SHARES = (0.38, 0.6)  # of the left column, the least and the most, when neither list fits
+ENTRIES_SHARE = 0.34  # of the left column, at most, unless its splitter is dragged
 
 _ROOT_FLAGS = (
     imgui.WindowFlags_.no_decoration
@@ -44,6 +47,7 @@ class Layout:
         self.screen: str | None = None  # the one that hid the model in the latest frame
         self.panels: dict[str, Panel] = {
             "viewport": viewport,
+            "toolbar": Toolbar(),
             **{name: panel() for tool in all_tools() for name, panel in tool.panels.items()},
             **self.tabs,
             **self.screens,
@@ -77,7 +81,8 @@ class Layout:
         for tool in all_tools():
             for sheet in tool.sheets:
                 if getattr(state.part(sheet.part), sheet.attribute):
-                    sheet.draw(state)
+                    with self._guard("sheet"):
+                        sheet.draw(state)
 
     def _draw_body(self, state: State, body: Rectangle) -> None:
         left, top, right, bottom = view = body
@@ -114,13 +119,13 @@ class Layout:
         """Returns where the viewport is."""
         _, top, width, bottom = middle
         if not state.display.side_columns:
-            self._draw_panel(state, "viewport", middle, (0, 0))
+            self._draw_view(state, middle)
             return middle
         left = _column_width(state.panels.left, width)
         right = width - _column_width(state.panels.right, width)
         view = (left + DIVIDER, top, right - DIVIDER, bottom)
         selected, picking = state.selection.node, state.on_select is not None
-        self._draw_panel(state, "viewport", view, (0, 0))
+        self._draw_view(state, view)
         self._draw_left_column(state, (0, top, left, bottom))
         if state.selection.node not in (None, selected) and not picking:
             state.display.tab = "inspect"  # a choice made within a tab leaves that tab up
@@ -130,6 +135,14 @@ class Layout:
         if (x := splitter("right", (right - DIVIDER, top, right, bottom))) is not None:
             state.panels.right = _column_width(width - x, width)
         return view
+
+    def _draw_view(self, state: State, view: Rectangle) -> None:
+        """The toolbar has a strip of its own, so it never covers the model. The clip grid has its own header."""
+        left, top, right, bottom = view
+        if not is_open(state):
+            self._draw_panel(state, "toolbar", (left, top, right, top + TAB_HEIGHT), (0, 0))
+            top += TAB_HEIGHT + DIVIDER
+        self._draw_panel(state, "viewport", (left, top, right, bottom), (0, 0))
 
     def _draw_left_column(self, state: State, column: Rectangle) -> None:
         left, top, right, bottom = column
@@ -148,10 +161,10 @@ class Layout:
     def _draw_skeleton_and_clips(self, state: State, column: Rectangle) -> None:
         left, top, right, bottom = column
         clips = len(state.performer.model.clips) if state.performer else 0
-        if not clips:
+        if not clips or state.document is None:
             self._draw_panel(state, "skeleton", column)
             return
-        fitting = min((clips + 2) * theme.ROW + 3 * theme.PADDING, CLIPS_SHARE * (bottom - top))
+        fitting = _clips_height(clips + 1, rows_wanted(state.document), bottom - top)
         wanted = fitting if state.panels.clips is None else state.panels.clips
         split = round(bottom - min(max(wanted, LOWEST_PANEL), bottom - top - LOWEST_PANEL))
         self._draw_panel(state, "skeleton", (left, top, right, split - DIVIDER))
@@ -185,6 +198,13 @@ class Layout:
         draw_dividers(rectangle)
         with Region(name, rectangle, padding=padding, scrolls=name in self.tabs), self._guard(f"{name} panel"):
             self.panels[name].draw(state)
+
+
+def _clips_height(rows: int, tree_rows: int, room: float) -> float:
+    """A list that fits leaves the rest to the other. Two long ones share the room by their lengths."""
+    clips, tree = ((count + 1) * theme.ROW + 3 * theme.PADDING for count in (rows, tree_rows))
+    share = min(max(clips / (clips + tree), CLIPS_SHARES[0]), CLIPS_SHARES[1])
+    return min(clips, max(share * room, room - tree))
 
 
 def _curves_height(wanted: float, window_height: float) -> int:

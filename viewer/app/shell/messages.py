@@ -50,7 +50,7 @@ def refusals(document: Document) -> list[Banner]:
 
 
 def draw_messages(state: State, view: Rectangle) -> None:
-    """Cards stacked upwards from the foot of the view, clear of its toolbar."""
+    """Cards stacked upwards from the foot of the view."""
     offer = state.of(Pending).offer
     work, jobs = _work(state), state.of(Jobs)
     if not (state.banners or offer or work or jobs.running):

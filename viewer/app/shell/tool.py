@@ -12,6 +12,7 @@ from viewer.app import tools
 
 if TYPE_CHECKING:
     from viewer.app.shell.commands import Action, Command, Test
+    from viewer.app.shell.menus import Row
     from viewer.app.state.state import Part, State
     from viewer.app.viewport.context import Projection, ViewportContext
     from viewer.gpu.passes.overlay import Overlay
@@ -81,7 +82,8 @@ LENGTH = between(1, 100_000)
 class Tool:
     commands: Sequence[Command] = ()
     submenus: Mapping[str, str] = field(default_factory=dict)  # labels, for the groups of commands that fold away
-    menu_rows: Mapping[str, Action] = field(default_factory=dict)  # draws more rows below the command named
+    # More rows, below the command named. Menus draw them, and Quick find lists them.
+    menu_rows: Mapping[str, Callable[[State], Sequence[Row]]] = field(default_factory=dict)
     toolbar: Mapping[str, str] = field(default_factory=dict)  # icons, for the commands that have a button
     tabs: Mapping[str, Callable[[], TabPanel]] = field(default_factory=dict)  # under the name `Display.tab` holds
     panels: Mapping[str, Callable[[], Panel]] = field(default_factory=dict)  # under the layout's name for a region

@@ -10,17 +10,20 @@ from viewer.app.ui.widgets import Rectangle
 from viewer.app.viewport.navigator import Navigator
 from viewer.maths import Floats
 
-_ARM = 29.0
+_ARMS = (19.0, 29.0)  # in a small picture, and in a large one
 _KNOB = 8.5  # radius
-_MARGIN = 14.0
+_MARGIN = 8.0
 
 
-def draw_compass(navigator: Navigator, area: Rectangle) -> None:
-    reach = _ARM + _KNOB
-    x, y = area[2] - _MARGIN - reach, area[1] + _MARGIN + reach
+def draw_compass(navigator: Navigator, area: Rectangle, *, between: bool = False) -> None:
+    """At the top right, or `between` two sides, where it keeps off the heads of both."""
+    left, top, right, bottom = area
+    arm = min(max(min(right - left, bottom - top) // 20, _ARMS[0]), _ARMS[1])
+    reach = arm + _KNOB
+    x, y = (left + right) // 2 if between else right - _MARGIN - reach, top + _MARGIN + reach
     directions = np.concatenate([navigator.figure.upright, -navigator.figure.upright])
     seen = directions @ navigator.orbit.axes.T
-    knobs = (x, y) + seen[:, :2] * (_ARM, -_ARM)
+    knobs = (x, y) + seen[:, :2] * (arm, -arm)
     far_to_near = np.argsort(seen[:, 2]).tolist()
 
     mouse = imgui.get_mouse_pos()

@@ -7,6 +7,7 @@ import numpy as np
 from viewer.app.state.document import Document
 from viewer.app.state.state import State
 from viewer.app.ui.widgets import Rectangle
+from viewer.app.viewport.annotations import Foot
 from viewer.app.viewport.navigator import Navigator
 from viewer.gpu.camera import View
 from viewer.maths import Floats
@@ -20,6 +21,7 @@ class ViewportContext:
     area: Rectangle  # in the window, in logical pixels
     scale: float  # real pixels to a logical one
     alone: bool  # whether the scene is on show, and not a scatter or a crowd in its place
+    foot: Foot
 
     @property
     def shows_mesh(self) -> bool:

@@ -18,7 +18,9 @@ from viewer.app.tools.compare.side_by_side import SideBySide, halves
 from viewer.app.tools.compare.state import Comparison
 from viewer.app.tools.instancing.preview import InstancingPreview, flown
 from viewer.app.tools.instancing.state import Many
+from viewer.app.ui import theme
 from viewer.app.ui.widgets import Rectangle, extending
+from viewer.app.viewport.annotations import Foot
 from viewer.app.viewport.canvas import Canvas
 from viewer.app.viewport.compass import draw_compass
 from viewer.app.viewport.context import Projection, ViewportContext
@@ -27,7 +29,6 @@ from viewer.app.viewport.panes import Panes, draw_picture, pixel_size
 from viewer.app.viewport.picking import CLOSE_REACH, REACH, Hit, Picker, bones_near, mesh_hit
 from viewer.app.viewport.picture import Picture, describe
 from viewer.app.viewport.pointer import Pointer
-from viewer.app.viewport.toolbar import draw_toolbar
 from viewer.compose.levels import level_at
 from viewer.gpu.device.render_device import RenderDevice
 from viewer.gpu.look import WEIGHT_MODES
@@ -99,7 +100,8 @@ class Viewport:
             self._point(state, projection, picture.bones.opacity > 0)
         if follow_camera(state.scene, state.description, projection.scene_view.view) or state.document is not subject:
             picture, projection = self._picture(state, area, scale)
-        context = ViewportContext(state, state.document or main, navigator, area, scale, self.preview.thing is None)
+        alone, foot = self.preview.thing is None, Foot(whole)
+        context = ViewportContext(state, state.document or main, navigator, area, scale, alone, foot)
         extras = [overlay for tool in all_tools() for make in tool.overlays if (overlay := make(context)) is not None]
         picture = replace(picture, shown=replace(picture.shown, scenery=(*picture.shown.scenery, *extras)))
         selection = state.selection
@@ -112,12 +114,14 @@ class Viewport:
             annotate(context, projection)
         imgui.pop_clip_rect()
         if sides:
-            self.side_by_side.draw(state, navigator, sides, scale)
+            self.side_by_side.draw(state, navigator, sides, scale, foot)
+        if self.canvas.sketched:  # or someone might take the sketch for the model
+            foot.note("sketch note", "Simplified while moving", theme.DIM)
         for draw_card in [draw for tool in all_tools() for draw in tool.cards]:
             draw_card(context, projection)
-        draw_compass(navigator, whole)
+        foot.draw_notes()
+        draw_compass(navigator, whole, between=sides is not None)
         state.of(Many).draws, state.of(Many).shown = self.canvas.draw_calls, self.preview.thing
-        draw_toolbar(state, whole, sketched=self.canvas.sketched)
         state.redraw |= navigator.gliding or not self.canvas.settled
 
     def _picture(self, state: State, area: Rectangle, scale: float) -> tuple[Picture, Projection]:

@@ -14,7 +14,7 @@ from viewer.app.tools.compare.state import Comparison, scale_between, time_in_st
 from viewer.app.ui import lists, theme, widgets
 from viewer.app.ui.theme import Icon
 from viewer.app.ui.widgets import Rectangle
-from viewer.app.viewport.annotations import PLATE
+from viewer.app.viewport.annotations import PLATE, Foot
 from viewer.app.viewport.framing_bounds import FramingBounds
 from viewer.app.viewport.navigator import Navigator
 from viewer.app.viewport.panes import Panes, PaneScene, cast_of, pixel_size
@@ -133,7 +133,9 @@ class SideBySide:
         self._pointer.update(navigator, state.display, area)
         imgui.pop_id()
 
-    def draw(self, state: State, navigator: Navigator, sides: tuple[Rectangle, Rectangle], scale: float) -> None:
+    def draw(
+        self, state: State, navigator: Navigator, sides: tuple[Rectangle, Rectangle], scale: float, foot: Foot
+    ) -> None:
         comparison, performer, main, playback = state.of(Comparison), state.performer, state.main, state.playback
         assert performer is not None and main is not None
         right, area = comparison.other or performer, sides[1]
@@ -162,7 +164,7 @@ class SideBySide:
                 notes += [f"at {speed}\N{MULTIPLICATION SIGN}"] * (speed != "1.00")
             detail = " · ".join(filter(None, [*notes, "resized" * resized]))
         title = "Before the reload" if comparison.with_previous else right.title
-        label = partial(_draw_label, state)
+        label = partial(_draw_label, state, foot)
         label("left", sides[0], clip_choice(state, "left").current, _frame(playback), performer.title)
         label("right", area, "Rest pose" if clip is None else labels(right.model.clips)[clip.index], detail, title)
 
@@ -171,11 +173,12 @@ def _frame(playback: Playback) -> str:
     return f"{playback.frame} / {playback.last_frame}" if playback.duration else ""
 
 
-def _draw_label(state: State, side: str, area: Rectangle, clip: str, detail: str, file: str) -> None:
+def _draw_label(state: State, foot: Foot, side: str, area: Rectangle, clip: str, detail: str, file: str) -> None:
     """A plate at the foot of one side, which opens its list of clips."""
     width, height = max(min(area[2] - area[0] - 2 * _MARGIN, _WIDEST_LABEL), 1), 3 * theme.ROW - 8
     imgui.set_cursor_screen_pos((round((area[0] + area[2] - width) / 2), area[3] - _MARGIN - height))
     place, clicked = lists.item(f"compare:{side}", height, width)
+    foot.take(place)
     left, top, right, _ = place
     lists.highlight(place, theme.HOVER if imgui.is_item_hovered() else PLATE)
     widgets.tooltip(f"{clip} · {file}\n{detail}\nClick to choose this side's clip.")

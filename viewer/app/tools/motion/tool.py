@@ -6,8 +6,8 @@ from viewer.analysis.motion import RootMotion, root_motion
 from viewer.app.shell.commands import Command, has_model, switch
 from viewer.app.shell.tool import Setting, Tool
 from viewer.app.state.state import State
-from viewer.app.ui import theme, widgets
-from viewer.app.viewport.annotations import NOTE_PADDING, draw_note
+from viewer.app.ui import theme
+from viewer.app.ui.theme import Icon
 from viewer.app.viewport.context import Projection, ViewportContext
 from viewer.model import RenderModel
 from viewer.model.name_matching import labels
@@ -24,9 +24,6 @@ class Motion:
     root_path: bool = False
 
 
-_MARGIN = 10.0
-
-
 def _describe(state: State, description: SceneDescription) -> SceneDescription:
     wanted, document = state.of(Motion), state.document
     trails = (
@@ -39,14 +36,8 @@ def _describe(state: State, description: SceneDescription) -> SceneDescription:
 
 def draw_notes(context: ViewportContext, projection: Projection) -> None:
     """The root's speed, and why a switch that is on shows nothing, at the foot of the picture."""
-    left, _, right, bottom = context.area
     for name, text in _notes(context).items():
-        room = right - left - 2 * (_MARGIN + NOTE_PADDING)
-        # Digits are measured as zeros, so that the plate keeps still while the speed changes.
-        width = min(widgets.text_width("".join("0" if one.isdigit() else one for one in text)) + 2, room)
-        x, y = round((left + right - width) / 2) - NOTE_PADDING, bottom - _MARGIN - theme.ROW
-        widgets.rectangles[f"motion:{name}"] = draw_note(x, y, width, text, theme.TEXT, room)
-        bottom -= theme.ROW + 4
+        context.foot.note(f"motion:{name}", text, theme.TEXT)
 
 
 def speed_note(model: RenderModel, motion: RootMotion, time: float) -> str:
@@ -100,8 +91,9 @@ _COMMANDS = (
 TOOL = Tool(
     commands=_COMMANDS,
     submenus={_MENU: "Motion in space"},
+    toolbar={"trails": Icon.TRAIL, "onion_skins": Icon.ONION_SKIN},
     describe=_describe,
-    annotations=(draw_notes,),
+    cards=(draw_notes,),
     settings=(
         Setting("motion.trails", Motion, "trails"),
         Setting("motion.onion_skins", Motion, "onion_skins"),

@@ -24,7 +24,7 @@ _OPERATIONS = {
     "scale": im_guizmo.OPERATION.scale,
 }
 _SNAPS = {"rotation": 15.0, "scale": 0.1}  # with Ctrl held
-_SIZE = 80.0  # logical pixels from its middle to its rim
+_SIZE = 80.0  # logical pixels from its middle to its rim, or less in a low picture
 _OWN_COLOURS = (0x0000AA, 0x00AA00, 0xAA0000)  # ImGuizmo's for X, Y and Z, as BGR
 _NEAR, _FAR = 0.1, 10.0
 
@@ -154,7 +154,7 @@ def _manipulate(grip: Grip, area: widgets.Rectangle, orthographic: bool) -> bool
     im_guizmo.set_drawlist(imgui.get_window_draw_list())
     im_guizmo.set_rect(left, top, right - left, bottom - top)
     im_guizmo.set_orthographic(orthographic)
-    im_guizmo.set_gizmo_size_clip_space(2 * _SIZE / (right - left))
+    im_guizmo.set_gizmo_size_clip_space(2 * min(_SIZE, (bottom - top) / 5) / (right - left))
     im_guizmo.allow_axis_flip(False)
     step = _SNAPS.get(grip.channel) if imgui.get_io().key_ctrl else None
     snap = None if step is None else im_guizmo.Matrix3([step] * 3)

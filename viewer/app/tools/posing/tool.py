@@ -11,6 +11,7 @@ from viewer.app.state.state import State
 from viewer.app.tools.posing.manipulator import Manipulator
 from viewer.app.tools.posing.state import Channel, Posing, held_bones, local_values, release_bones
 from viewer.app.ui import lists, theme, widgets
+from viewer.app.ui.theme import Icon
 from viewer.app.viewport.annotations import PLATE
 from viewer.app.viewport.context import Projection, ViewportContext
 from viewer.gpu.overlays import names
@@ -38,7 +39,7 @@ def draw_names(context: ViewportContext, projection: Projection) -> None:
 
 def draw_reminders(context: ViewportContext, projection: Projection) -> None:
     """Each is a button that takes it back."""
-    state, (_, _, right, bottom) = context.state, context.area
+    state = context.state
     posed = len(held_bones(state))
     for shown, text, name in (
         (state.performing.pose == "bind", "Bind pose", "bind_pose"),
@@ -46,15 +47,17 @@ def draw_reminders(context: ViewportContext, projection: Projection) -> None:
         (_has_hidden(state), "Branches hidden", "show_branches"),
     ):
         if shown:
-            label = f"{text}   {theme.Icon.CLOSE}"
-            width, bottom = widgets.text_width(label) + 2 * theme.PADDING, bottom - theme.ROW - 6
-            imgui.set_cursor_screen_pos((right - width - theme.PADDING, bottom - 4))
+            label = f"{text}   {Icon.CLOSE}"
+            width = widgets.text_width(label) + 2 * theme.PADDING
+            imgui.set_cursor_screen_pos(context.foot.place(width, theme.ROW, across=1.0)[:2])
             place, clicked = lists.item(f"reminder:{name}", width=width)
             lists.highlight(place, theme.HOVER if imgui.is_item_hovered() else PLATE)
             widgets.paint_centred(place, label, theme.ACCENT)
             widgets.tooltip("Click to take it back", all_commands()[name].shortcut)
             if clicked:
                 issue(state, name)
+    if state.of(Posing).tool is not None and state.selection.node is None and not state.selection.whole:
+        context.foot.note("posing:hint", "Select a bone to pose it", theme.TEXT)
 
 
 def _has_bone(state: State) -> bool:
@@ -174,6 +177,7 @@ _COMMANDS = (
 
 TOOL = Tool(
     commands=_COMMANDS,
+    toolbar={"move_bone": Icon.MOVE, "rotate_bone": Icon.ROTATE, "scale_bone": Icon.SCALE},
     describe=_describe,
     file_changed=_forget_clip,
     annotations=(draw_names, Manipulator()),

@@ -10,6 +10,7 @@ from viewer.app.state.per_document import per_document
 from viewer.app.state.requests import CameraRequest
 from viewer.app.state.state import State
 from viewer.app.tools.posing.state import Posing, held_bones
+from viewer.app.tools.skeleton.folding import folded_at_first
 from viewer.app.tools.skeleton.tree import Indentation, Row, Tree, guides
 from viewer.app.ui import draw_cache, lists, theme, widgets
 from viewer.app.ui.draw_cache import point
@@ -26,13 +27,18 @@ _GUIDE = theme.faded(theme.FAINT, 0.4)
 
 @per_document
 def _bone_tree(model: RenderModel) -> Tree:
-    return Tree(model.hierarchy, [node.name for node in model.nodes], model.bones)
+    return Tree(model.hierarchy, [node.name for node in model.nodes], model.bones, folded_at_first(model))
 
 
 @per_document
 def _node_tree(model: RenderModel) -> Tree:
     members = np.flatnonzero([not node.synthetic for node in model.nodes])
-    return Tree(model.hierarchy, [node.name for node in model.nodes], members)
+    return Tree(model.hierarchy, [node.name for node in model.nodes], members, folded_at_first(model))
+
+
+def rows_wanted(document: Document) -> int:
+    """As the tree starts, so that no fold or filter moves the panels."""
+    return _bone_tree(document).first_row_count
 
 
 class SkeletonPanel:

@@ -27,7 +27,7 @@ class Tree:
     The arrays are in depth-first order, where a subtree is the run from its root's place up to `_ends`.
     """
 
-    def __init__(self, hierarchy: Hierarchy, names: Sequence[str], members: Ints) -> None:
+    def __init__(self, hierarchy: Hierarchy, names: Sequence[str], members: Ints, folded: Sequence[int] = ()) -> None:
         marked = np.zeros(len(names), bool)
         marked[members] = True
         self._nodes, self._depths, ends = _depth_first(members.tolist(), hierarchy.nearest_ancestors(marked))
@@ -35,9 +35,10 @@ class Tree:
         self._places = {node: place for place, node in enumerate(self._nodes)}
         self.prefix = wording.shared_prefix([names[node] for node in self._nodes])
         self._labels = [wording.name_or_number(names[n].removeprefix(self.prefix), "node", n) for n in self._nodes]
-        self._folded = self._unfiltered_folds = np.zeros(len(self._nodes), bool)
+        self._folded = self._unfiltered_folds = np.isin(self._nodes, folded)
         self._latest: tuple[range, list[Row]] | None = None
         self._apply("")
+        self.first_row_count = self.row_count
 
     def __contains__(self, node: int) -> bool:
         return node in self._places

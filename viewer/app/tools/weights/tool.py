@@ -19,7 +19,7 @@ from viewer.app.tools.edits.state import repair
 from viewer.app.ui import lists, theme, widgets
 from viewer.app.ui.theme import Icon
 from viewer.app.ui.widgets import Rectangle
-from viewer.app.viewport.annotations import PLATE
+from viewer.app.viewport.annotations import Foot
 from viewer.app.viewport.context import Projection, ViewportContext
 from viewer.editing.edits import RemoveWeight
 from viewer.gpu.look import WEIGHT_MODES, Mode
@@ -31,24 +31,24 @@ from viewer.scene.description import SceneDescription
 CAPS = (4, 2, 1)
 _SKINNINGS: dict[Skinning | None, str] = {None: "File's", "linear": "Linear", "dual-quaternion": "Dual quat."}
 _WIDTH = 252.0
-_MARGIN = 10.0
 _INSET = 4.0
+_ROOM_TO_STACK = 440.0  # a lower picture shows one card at a time, since two would reach the model's head
 _bone_colours = per_document(vertex_maps.bone_colours)
 
 
 class _Cards:
     """Cards stack upwards, and the rows of each run downwards."""
 
-    def __init__(self, area: Rectangle) -> None:
-        self._left, self._floor, self._y = area[0] + _MARGIN, area[3] - _MARGIN, 0.0
+    def __init__(self, foot: Foot) -> None:
+        self._foot, self._left, self._y = foot, 0.0, 0.0
 
     def begin(self, name: str, rows: int) -> None:
-        top = self._floor - rows * theme.ROW - 2 * _INSET
+        self._left, top, _, bottom = self._foot.place(_WIDTH, rows * theme.ROW + 2 * _INSET, across=0.0)
         imgui.set_cursor_screen_pos((self._left, top))
         imgui.set_next_item_allow_overlap()
-        place, _ = lists.item(f"card:{name}", self._floor - top, _WIDTH)  # keeps clicks from the model behind
-        lists.highlight(place, PLATE)
-        self._floor, self._y = top - 6, top + _INSET
+        place, _ = lists.item(f"card:{name}", bottom - top, _WIDTH)  # keeps clicks from the model behind
+        lists.highlight(place, theme.BAR)
+        self._y = top + _INSET
 
     def row(self) -> Rectangle:
         self._y += theme.ROW
@@ -56,16 +56,18 @@ class _Cards:
 
 
 def draw_weight_cards(context: ViewportContext, projection: Projection) -> None:
-    state, cards = context.state, _Cards(context.area)
-    mode, vertex = state.display.mode, state.weighting.vertex
-    if _previews(state) or mode == "cap-distance":
+    state, cards = context.state, _Cards(context.foot)
+    mode, mapped = state.display.mode, state.display.mode in WEIGHT_MODES and context.shows_mesh
+    vertex = state.weighting.vertex if mapped else None
+    previews = _previews(state) or mode == "cap-distance"
+    crowded = context.area[3] - context.area[1] < _ROOM_TO_STACK
+    if previews and not (crowded and vertex):
         _preview_card(cards, state, context.document.instance)
-    if mode in WEIGHT_MODES and context.shows_mesh:
-        if mode != "cap-distance":
-            _legend(cards, context)
-        if vertex is not None:
-            _mark(projection.places(vertex_position(context.document.instance, vertex))[0])
-            _vertex_card(cards, context, vertex)
+    if mapped and mode != "cap-distance" and not (crowded and (vertex or previews)):
+        _legend(cards, context)
+    if vertex is not None:
+        _mark(projection.places(vertex_position(context.document.instance, vertex))[0])
+        _vertex_card(cards, context, vertex)
 
 
 def vertex_position(instance: ModelInstance, vertex: Vertex) -> Floats:
