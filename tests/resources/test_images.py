@@ -21,6 +21,25 @@ def test_every_kind_gives_rgba_with_the_top_row_first(kind):
     np.testing.assert_allclose(pixels[[0, -1], 0], [[200, 200, 200, 255], [40, 40, 40, 255]], atol=3)
 
 
+@pytest.mark.parametrize(
+    ("kind", "mode", "options"),
+    [
+        ("PNG", "RGB", {}),
+        ("PNG", "RGBA", {}),
+        ("PNG", "RGB", {"transparency": (0, 0, 0)}),
+        ("PNG", "LA", {}),
+        ("JPEG", "RGB", {"progressive": True}),
+        ("JPEG", "CMYK", {}),
+    ],
+)
+@pytest.mark.parametrize("mapped_from", [1, 10**6])
+def test_the_pixels_are_those_that_pillow_reads(kind, mode, options, mapped_from, monkeypatch):
+    monkeypatch.setattr("viewer.resources.images._MAPPED_PIXELS", mapped_from)
+    noise, file = np.random.default_rng(1).integers(0, 2, (9, 13, 4), np.uint8) * 200, io.BytesIO()
+    Image.fromarray(noise).convert(mode).save(file, kind, **options)
+    np.testing.assert_array_equal(decode_image(file.getvalue()), Image.open(file).convert("RGBA"))
+
+
 def test_sixteen_bit_grey_is_scaled():
     file = io.BytesIO()
     Image.fromarray(np.array([[0x8000]], np.uint16)).save(file, "PNG")

@@ -1,6 +1,7 @@
 """Decoding pictures, which are told by their content."""
 
 import io
+import mmap
 import struct
 import zlib
 from collections.abc import Callable
@@ -45,6 +46,7 @@ _KTX2_SIGNATURE = b"\xabKTX 20\xbb"
 _KTX2_HEADER = struct.Struct("<20xII68xQ")  # width, height, and the first level's size once inflated
 
 _STRIP_PIXELS = 1 << 18
+_MAPPED_PIXELS = 1 << 21  # from here up, an image has pages of its own
 
 _PILLOW_ERRORS = (
     OSError,
@@ -137,10 +139,36 @@ def _rgba(picture: "ImageFile") -> Pixels:
     if picture.mode.startswith("I"):  # 16-bit grey, which Pillow would clip instead of scaling
         grey = (np.asarray(picture) >> 8).astype(np.uint8)
         return np.dstack([grey, grey, grey, np.full_like(grey, 255)])
-    # In strips: converting the whole picture and handing it to numpy would copy it three times.
     width, height = picture.size
-    pixels = np.empty((height, width, 4), np.uint8)
+    pixels = _allocate(width, height)
+    if _decoded_into(pixels, picture):
+        return pixels
+    # In strips: converting the whole picture and handing it to numpy would copy it three times.
     rows = max(1, _STRIP_PIXELS // max(width, 1))
     for top in range(0, height, rows):
         pixels[top : top + rows] = np.asarray(picture.crop((0, top, width, min(top + rows, height))).convert("RGBA"))
     return pixels
+
+
+def _allocate(width: int, height: int) -> Pixels:
+    """A large image is mapped, so that the system gets it back: malloc would keep two for each thread that decodes."""
+    if width * height < _MAPPED_PIXELS:
+        return np.zeros((height, width, 4), np.uint8)
+    try:
+        pages = mmap.mmap(-1, width * height * 4, access=mmap.ACCESS_COPY)
+    except OSError as error:
+        raise MemoryError from error
+    return np.ndarray((height, width, 4), np.uint8, pages)
+
+
+def _decoded_into(pixels: Pixels, picture: "ImageFile") -> bool:
+    """Pillow holds RGB and RGBA at four bytes a pixel, so its PNG and JPEG decoders can write straight into ours."""
+    from PIL.Image import core
+
+    if picture.format not in ("PNG", "JPEG") or picture.mode not in ("RGB", "RGBA") or "transparency" in picture.info:
+        return False
+    picture.im = ours = core.map_buffer(pixels, picture.size, "raw", 0, (picture.mode, 0, 1))
+    picture.load()
+    if picture.mode == "RGB":
+        pixels[..., 3] = 255  # libjpeg leaves it undefined
+    return picture.im is ours and "transparency" not in picture.info

@@ -1,4 +1,4 @@
-"""Mipmap generation on the CPU, in linear light."""
+"""Textures with mipmaps, which for a software driver are generated here, in linear light."""
 
 import ctypes
 from collections.abc import Iterator, Sequence
@@ -8,14 +8,16 @@ from typing import TYPE_CHECKING
 import moderngl
 import numpy as np
 
-from viewer.gpu.device.context import gl_function
+from viewer.gpu.device.context import gl_function, is_software
 from viewer.maths import Pixels
 
 if TYPE_CHECKING:  # a model without textures never loads Pillow
     from PIL.Image import Image
 
-SRGB8_ALPHA8, RGBA8 = 0x8C43, 0x8058
-_TEXTURE_2D, _RGBA, _UNSIGNED_BYTE = 0x0DE1, 0x1908, 0x1401
+SRGB8_ALPHA8 = 0x8C43
+_TEXTURE_2D, _UNSIGNED_BYTE = 0x0DE1, 0x1401
+_FORMATS = {1: (0x8229, 0x1903), 2: (0x822B, 0x8227), 4: (0x8058, 0x1908)}  # R8 and RED, RG8 and RG, RGBA8 and RGBA
+_STRIP_PIXELS = 1 << 16  # few enough for the cache
 _LINEAR_STEPS = 16383  # enough to tell the darkest sRGB levels apart
 
 
@@ -39,34 +41,72 @@ def shrink(pixels: Pixels, sizes: Sequence[tuple[int, int]], srgb: bool) -> list
     to_linear, to_srgb = _srgb_tables()
     for channel in range(4):
         band, curved = source.getchannel(channel), channel < 3
-        bands = _shrunk(band.point(to_linear, "I") if curved else band, sizes)
+        bands = _shrunk(_in_linear_light(band, to_linear, sizes[0]) if curved else band, sizes)
         for level, values in zip(levels, map(np.asarray, bands), strict=True):
-            level[..., channel] = to_srgb.take(values, mode="clip") if curved else values
+            level[..., channel] = to_srgb[values] if curved else values
     return levels
+
+
+def _in_linear_light(band: "Image", to_linear: list[int], wanted: tuple[int, int]) -> "Image":
+    """At 32 bits a pixel. If half its size is `wanted`, it is halved strip by strip, and so never held whole."""
+    from PIL import Image
+
+    width, height = band.size
+    if band.size != (2 * wanted[0], 2 * wanted[1]):
+        return band.point(to_linear, "I")
+    half, rows = Image.new("I", wanted), 2 * max(1, _STRIP_PIXELS // width)
+    for top in range(0, height, rows):
+        strip = band.crop((0, top, width, min(top + rows, height)))
+        half.paste(strip.point(to_linear, "I").reduce(2), (0, top // 2))
+    return half
 
 
 def _shrunk(band: "Image", sizes: Sequence[tuple[int, int]]) -> Iterator["Image"]:
     from PIL.Image import Resampling
 
     for width, height in sizes:
-        halved = band.size == (2 * width, 2 * height)
-        band = band.reduce(2) if halved else band.resize((width, height), Resampling.BOX)
+        if band.size == (2 * width, 2 * height):
+            band = band.reduce(2)
+        elif band.size != (width, height):
+            band = band.resize((width, height), Resampling.BOX)
         yield band
 
 
-def add_mipmaps(texture: moderngl.Texture, pixels: Pixels, srgb: bool, *, on_cpu: bool) -> None:
-    """Software drivers should leave this to the CPU: they spend 0.2 s compiling before their first mipmap."""
+def make_texture(
+    ctx: moderngl.Context, pixels: Pixels, channels: str, *, srgb: bool, mipmaps: bool
+) -> moderngl.Texture:
+    """A texture that stores only `channels`, such as "gb"; shaders find each in its usual place. See `free_texture`."""
+    height, width = pixels.shape[:2]
+    stored, given = _FORMATS[len(channels)]
+    stored = SRGB8_ALPHA8 if srgb else stored
     # moderngl cannot allocate a level without having the driver fill it, so this goes to GL itself.
-    upload = gl_function(texture.ctx, "glTexImage2D", *[ctypes.c_int] * 8, ctypes.c_void_p) if on_cpu else None
-    if upload is None:
-        texture.build_mipmaps()
-        return
-    width, height = texture.size
-    steps = range(1, max(width, height).bit_length())
-    sizes = [(max(width >> step, 1), max(height >> step, 1)) for step in steps]
-    texture.use(0)
-    stored = SRGB8_ALPHA8 if srgb else RGBA8
-    levels = zip(steps, sizes, shrink(pixels, sizes, srgb), strict=True)
-    # Level 0 goes again, last: Mesa would otherwise hold it twice until the first draw.
-    for step, size, level in (*levels, (0, texture.size, np.ascontiguousarray(pixels))):
-        upload(_TEXTURE_2D, step, stored, *size, 0, _RGBA, _UNSIGNED_BYTE, level.ctypes.data)
+    upload = gl_function(ctx, "glTexImage2D", *[ctypes.c_int] * 8, ctypes.c_void_p)
+    if mipmaps and upload and is_software(ctx):  # which would compile for 0.2 s before its first mipmap
+        sizes = [(max(width >> step, 1), max(height >> step, 1)) for step in range(max(width, height).bit_length())]
+        levels = [pixels, *shrink(pixels, sizes[1:], srgb)]
+        # Given level 0 first, Mesa would store it alone, and then again with the rest. So it starts as one texel.
+        owner = ctx.texture((1, 1), len(channels))
+        texture = ctx.external_texture(owner.glo, (width, height), len(channels), 0, "f1")
+        texture.extra = owner
+        texture.use(0)
+        for step in (*range(1, len(sizes)), 0):
+            data = _packed(levels[step], channels)
+            upload(_TEXTURE_2D, step, stored, *sizes[step], 0, given, _UNSIGNED_BYTE, data.ctypes.data)
+    else:
+        texture = ctx.texture((width, height), len(channels), _packed(pixels, channels).data, internal_format=stored)
+        if mipmaps:
+            texture.build_mipmaps()
+    if channels != "rgba":
+        texture.swizzle = "".join("RG"[channels.index(one)] if one in channels else "1" for one in "rgba")
+    return texture
+
+
+def free_texture(texture: moderngl.Texture) -> None:
+    """Release what `make_texture` gave."""
+    (texture.extra or texture).release()
+
+
+def _packed(pixels: Pixels, channels: str) -> Pixels:
+    if channels == "rgba":
+        return np.ascontiguousarray(pixels)
+    return np.stack([pixels[..., "rgba".index(channel)] for channel in channels], axis=-1)

@@ -7,7 +7,7 @@ import moderngl
 import numpy as np
 
 from viewer.gpu.device.context import is_software
-from viewer.gpu.resources.mipmaps import SRGB8_ALPHA8, add_mipmaps, shrink
+from viewer.gpu.resources.mipmaps import free_texture, make_texture, shrink
 from viewer.gpu.software.tuning import TRILINEAR_SLOTS
 from viewer.maths import Pixels, normal_maps
 from viewer.model import Image, Report, Texture
@@ -38,6 +38,12 @@ def _as_decoded(images: Sequence[Image]) -> Iterator[Image]:
         yield from (future.result() for future in pending)
 
 
+def _stored_channels(slots: Iterable[Slot]) -> str:
+    """The channels that a texture needs to serve these slots. Drivers pad three to four, and sRGB needs all four."""
+    read = {channel for slot in slots for channel in TEXTURE_SLOTS[slot].channels}
+    return "".join(channel for channel in "rgba" if channel in read or len(read) > 2)
+
+
 class Textures:
     """Each image goes up once for each way in which it is sampled."""
 
@@ -55,8 +61,10 @@ class Textures:
         for slot, texture in uses:
             if (slot, texture) not in self._by_use:
                 by_image.setdefault(texture.image, []).append((slot, texture))
-        for image in _as_decoded(list(by_image)):
-            self._by_use.update({use: self._shared(*use) for use in by_image[image]})
+        channels = {image: _stored_channels(slot for slot, _ in its_uses) for image, its_uses in by_image.items()}
+        # The narrowest go last, when most memory is taken.
+        for image in _as_decoded(sorted(by_image, key=lambda image: -len(channels[image]))):
+            self._by_use.update({use: self._shared(*use, channels[image]) for use in by_image[image]})
             image.forget()
 
     def get(self, slot: Slot, texture: Texture) -> moderngl.Texture:
@@ -74,18 +82,19 @@ class Textures:
         if key in kept:
             kept[key] = kept.pop(key)
         else:
-            kept[key] = self._upload(image.dyed(choices), slot, texture)
+            kept[key] = self._upload(image.dyed(choices), slot, texture, _stored_channels([slot]))
         if len(kept) > _DYEINGS_KEPT:
-            kept.pop(next(iter(kept))).release()
+            free_texture(kept.pop(next(iter(kept))))
         return kept[key]
 
-    def _shared(self, slot: Slot, texture: Texture) -> moderngl.Texture:
+    def _shared(self, slot: Slot, texture: Texture, channels: str) -> moderngl.Texture:
         pixels = stored = texture.image.pixels(self.report)
         if TEXTURE_SLOTS[slot].normals and stored is not None:
             pixels = normal_maps.as_xyz(stored)
         key = (
             slot if pixels is None else texture.image,
             pixels is stored,
+            channels,
             TEXTURE_SLOTS[slot].color,
             texture.wrap,
             texture.smooth,
@@ -94,7 +103,7 @@ class Textures:
         if key not in self._uploaded:
             if pixels is None:
                 pixels = np.array([[TEXTURE_SLOTS[slot].stand_in]], np.uint8)
-            self._uploaded[key] = self._upload(pixels, slot, texture)
+            self._uploaded[key] = self._upload(pixels, slot, texture, channels)
         elif slot in TRILINEAR_SLOTS and self._uploaded[key].filter[0] == moderngl.LINEAR_MIPMAP_NEAREST:
             self._uploaded[key].filter = (moderngl.LINEAR_MIPMAP_LINEAR, self._uploaded[key].filter[1])
         return self._uploaded[key]
@@ -112,15 +121,14 @@ class Textures:
         )
         return shrink(pixels, [size], srgb)[0]
 
-    def _upload(self, pixels: Pixels, slot: Slot, texture: Texture) -> moderngl.Texture:
+    def _upload(self, pixels: Pixels, slot: Slot, texture: Texture, channels: str) -> moderngl.Texture:
         srgb, software = TEXTURE_SLOTS[slot].color, is_software(self._ctx)
         pixels = self._fitted(pixels, texture.image.name, srgb)
-        height, width = pixels.shape[:2]
-        uploaded = self._ctx.texture((width, height), 4, pixels.data, internal_format=SRGB8_ALPHA8 if srgb else None)
+        mipmaps = texture.mipmaps and max(pixels.shape[:2]) > 1
+        uploaded = make_texture(self._ctx, pixels, channels, srgb=srgb, mipmaps=mipmaps)
         uploaded.repeat_x, uploaded.repeat_y = (wrap == "repeat" for wrap in texture.wrap)
         minify = magnify = moderngl.LINEAR if texture.smooth else moderngl.NEAREST
-        if texture.mipmaps and max(width, height) > 1:
-            add_mipmaps(uploaded, pixels, srgb, on_cpu=software)
+        if mipmaps:
             blends = slot in TRILINEAR_SLOTS or not software
             minify = moderngl.LINEAR_MIPMAP_LINEAR if blends else moderngl.LINEAR_MIPMAP_NEAREST
         uploaded.filter = (minify, magnify)
@@ -129,7 +137,7 @@ class Textures:
     def release(self) -> None:
         dyeings = (texture for kept in self._dyeings.values() for texture in kept.values())
         for texture in (*self._uploaded.values(), *dyeings):
-            texture.release()
+            free_texture(texture)
         self._dyeings.clear()
         self._uploaded.clear()
 
