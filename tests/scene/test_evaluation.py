@@ -1,4 +1,7 @@
+import sys
+from copy import copy
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -98,3 +101,21 @@ def test_onion_skins_take_in_what_is_carried():
     swords = [ghost.instance for ghost in skins.ghosts() if ghost.instance.model.name == "sword"]
     tips = [(np.array([0, 0, 80, 1]) @ world_in(skins.instance.space, one))[:3] for one in swords]
     assert tips == pytest.approx(np.array([[1, 0.8, 0], [0.2, 0, 0]]), abs=1e-6)
+
+
+def test_a_prop_whose_bone_has_gone_stays_noted_when_something_else_changes():
+    description = described("hero").added(Source(Path("sword")), parent="hero", bone="gone")
+    scene, instances = viewer.Scene(), {name: viewer.ModelInstance(MODELS[name]()) for name in ("hero", "sword")}
+    for visible in (True, False):
+        apply(scene, description.changed("sword", visible=visible), instances)
+        assert [each.field for each in scene.get("sword").unresolved] == ["bone"]
+
+
+def test_objects_may_carry_each_other_deeper_than_python_recurses():
+    scene = live(described("sword"))
+    chain = [scene.objects[0], *(copy(scene.objects[0]) for _ in range(sys.getrecursionlimit()))]
+    for parent, child in pairwise(chain):
+        child.parent = parent
+    assert chain[-1].shown
+    chain[0].visible = False
+    assert not chain[-1].shown

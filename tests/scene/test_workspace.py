@@ -3,6 +3,7 @@ import random
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, is_dataclass, replace
+from functools import cache
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Literal, Union, get_args, get_origin
@@ -18,9 +19,10 @@ from viewer.gpu.overlays import BACKGROUNDS
 from viewer.model import ModelError
 from viewer.scene import description as d
 from viewer.scene import records
+from viewer.scene.evaluation import read_source
 from viewer.scene.notes import Note, Review, Verdict
 from viewer.scene.workspace import Workspace, read_workspace, write_workspace
-from viewer.scene.workspace_files import blocked_files, relocated
+from viewer.scene.workspace_files import blocked_files, open_workspace, relocated
 
 KEPT = Path(__file__).parent / "workspaces" / "version-1.rigscope"  # as users have them: never edit it
 PIECES = ["arm", " ", '"', "\\", "é", "剣", "\n", "[\n1, 2]", "$type", "\udcff", "0"]
@@ -279,3 +281,19 @@ def test_no_file_outside_its_folder_is_read_until_allowed(tmp_path):
     assert [[clip.name for clip in one.model.clips] for one in opened.objects] == [["bend"]]
     assert findings(opened)["file-outside"].folders == [away]
     assert len(viewer.load_workspace(path, allowed_folders=[away]).objects) == 2
+
+
+def test_only_the_lost_names_of_each_field_are_left_out(tmp_path):
+    held = {"translation": (5.0, 0.0, 0.0)}
+    kept = scene_of(model(tmp_path / "arm.glb"), bones={"elbow": held}, mix=d.Mix({"bend": 0.5}, ("elbow",)))
+    kept = kept.added(d.Source(tmp_path / "arm.glb"), parent="arm")
+    lost = [f"gone {number}" for number in range(20)]
+    stale = kept.changed("arm 2", bone="gone", clip="gone", variant="gone", dyes={"gone": 1}, morphs={"gone": 1.0})
+    mix = d.Mix({"gone": 0.1, "bend": 0.5}, ("gone", "elbow"), layers=("gone",))
+    stale = stale.changed("arm", bones=dict.fromkeys([*lost, "elbow"], held), mix=mix, branches={"gone": False})
+    opened = open_workspace(saved(stale, tmp_path / "w.rigscope"), cache(read_source))
+    assert opened.description == kept
+    # Suggesting the nearest names for each would cost the lost names times the model's.
+    messages = [place.message for place in opened.findings[0].places if place.where == "arm"]
+    assert "nearest" in messages[0]
+    assert "no bone is named 'gone 5'" in messages

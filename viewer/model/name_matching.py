@@ -23,7 +23,7 @@ class Labels:
     """
 
     def __init__(self, kind: str, names: Iterable[str]) -> None:
-        self._kind, listed = kind, list(names)
+        self.kind, listed = kind, list(names)
         taken, seen = set(listed), Counter[str]()
         self._indices: dict[str, int] = {}
         for index, name in enumerate(listed):
@@ -46,12 +46,15 @@ class Labels:
 
     def index(self, label: str) -> int:
         """As `find`, but raises `UnknownNameError`."""
-        if (index := self.find(label)) is not None:
-            return index
+        if (index := self.find(label)) is None:
+            raise UnknownNameError(self.unknown(label))
+        return index
+
+    def unknown(self, label: str) -> str:
+        """What to say of a label that is not found."""
         if label.isdecimal() and self._labels:
-            last = len(self._labels) - 1
-            raise UnknownNameError(f"there is no {self._kind} {label}; they are numbered from 0 to {last}")
-        raise UnknownNameError(unknown_name(self._kind, label, self._labels))
+            return f"there is no {self.kind} {label}; they are numbered from 0 to {len(self._labels) - 1}"
+        return unknown_name(self.kind, label, self._labels)
 
 
 _labels: WeakKeyDictionary[Collection[Any], Labels] = WeakKeyDictionary()

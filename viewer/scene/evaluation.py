@@ -18,10 +18,12 @@ from viewer.model import Clip, Collection, ModelError, Node, RenderModel
 from viewer.model.errors import UnknownNameError, unknown_name
 from viewer.model.name_matching import Labels, labels, morph_channels
 from viewer.scene.description import CAMERA, ObjectDescription, Offset, SceneDescription, Source
-from viewer.scene.scene import Scene, SceneObject
+from viewer.scene.scene import Scene, SceneObject, Unresolved
 from viewer.words import spelled_as
 
 Value = TypeVar("Value")
+
+_SUGGESTED = 5  # of an object's lost names are told with the nearest ones, for which every name has to be compared
 
 
 def read_source(source: Source, **options: Any) -> RenderModel:
@@ -50,7 +52,7 @@ def realize(description: SceneDescription, read: Callable[[Source], RenderModel]
     apply(scene, description, instances)
     for one in scene.objects:
         if one.unresolved:
-            raise one.unresolved[0]
+            raise one.unresolved[0].error
     return scene
 
 
@@ -60,29 +62,53 @@ def apply(scene: Scene, description: SceneDescription, instances: Mapping[str, M
     A name that a model lacks is passed over, and noted in the object's `unresolved`.
     """
     before, scene.objects = scene.objects, []
-    known, placed = {one.name: one for one in before}, set[SceneObject]()
+    known = {one.name: one for one in before}
+    joined: dict[str | None, SceneObject] = {}
     for described in description.objects:
-        instance, parent = instances.get(described.name), scene.get(described.parent)
+        instance, parent = instances.get(described.name), joined.get(described.parent)
         if instance is None or (parent is None and described.parent is not None):
             continue
         one = known.get(described.name)
         if one is None or one.instance is not instance:
             one = SceneObject(described.name, instance, instance.model)
         scene.objects.append(one)
-        one.first = scene.objects[0].model
+        joined[one.name], one.first = one, scene.objects[0].model
         old, one.described = one.described, described
-        rehomed = scene.objects[0] is not next(iter(before), None) or (parent is not None and parent not in before)
+        rehomed = scene.objects[0] is not next(iter(before), None) or (parent and parent is not known.get(parent.name))
         if old is None or rehomed or _place_of(old) != _place_of(described):
             one.unresolved, old = [], None
             _place(one, described, parent)
-            placed.add(one)
         if old is not described and old != described:
-            one.unresolved = one.unresolved if one in placed else []
+            one.unresolved = [each for each in one.unresolved if each.field in ("worn", "bone")]
             _set_up(one, described)
     scene.performer = performer_of(scene, description.subject)
     for one in scene.objects:
         one.loop(one.looping)  # the description rules, whatever posed an instance meanwhile
     seek(scene, description.time)
+
+
+def followed(described: ObjectDescription, unresolved: Iterable[Unresolved]) -> ObjectDescription:
+    """Without the parts that could not be followed."""
+    lost: dict[str, set[str | None]] = {}
+    for each in unresolved:
+        lost.setdefault(each.field, set()).add(each.label)
+
+    def kept(record: Any, field: str, gone: set[str | None]) -> Any:
+        name, _, inner = field.partition(".")
+        value = getattr(record, name)
+        if inner:
+            value = kept(value, inner, gone)
+        elif isinstance(value, Mapping):
+            value = {label: item for label, item in value.items() if label not in gone}
+        elif isinstance(value, tuple):
+            value = tuple(label for label in value if label not in gone)
+        else:
+            value = getattr(type(record), name)  # its default
+        return replace(record, **{name: value})
+
+    for field, gone in lost.items():
+        described = kept(described, field, gone)
+    return described
 
 
 def seek(scene: Scene, time: float) -> None:
@@ -165,29 +191,34 @@ def _place(one: SceneObject, described: ObjectDescription, parent: SceneObject |
             return one.wear_on(parent)
         bone = None if parent is None or described.bone is None else labels(parent.model.nodes).index(described.bone)
     except (UnknownNameError, ModelError) as error:
-        one.unresolved.append(error)
+        one.unresolved.append(Unresolved("worn" if described.worn else "bone", None, error))
         bone = None
     return one.place(parent, bone, offset_matrix(described.offset))
 
 
 class _Resolver:
-    """Finds an object's names in its model, and notes those that are not there."""
+    """Finds the names in some field of an object's description, and notes those that its model lacks."""
 
     def __init__(self, one: SceneObject) -> None:
         self._unresolved = one.unresolved
 
-    def index(self, items: Collection[Any], label: str | None) -> int | None:
-        try:
-            return None if label is None else labels(items).index(label)
-        except UnknownNameError as error:
-            self._unresolved.append(error)
+    def index(self, field: str, items: Collection[Any], label: str | None) -> int | None:
+        if label is None:
             return None
+        if (index := labels(items).find(label)) is None:
+            self.lose(field, label, labels(items).kind, labels(items).unknown)
+        return index
 
-    def indices(self, items: Collection[Any], wanted: Iterable[str]) -> list[int]:
-        return [index for label in wanted if (index := self.index(items, label)) is not None]
+    def indices(self, field: str, items: Collection[Any], wanted: Iterable[str]) -> list[int]:
+        return [index for label in wanted if (index := self.index(field, items, label)) is not None]
 
-    def keyed(self, items: Collection[Any], values: Mapping[str, Value]) -> Iterator[tuple[int, Value]]:
-        return ((index, value) for label, value in values.items() if (index := self.index(items, label)) is not None)
+    def keyed(self, field: str, items: Collection[Any], values: Mapping[str, Value]) -> Iterator[tuple[int, Value]]:
+        found = ((self.index(field, items, label), value) for label, value in values.items())
+        return ((index, value) for index, value in found if index is not None)
+
+    def lose(self, field: str, label: str, kind: str, explain: Callable[[str], str]) -> None:
+        message = explain(label) if len(self._unresolved) < _SUGGESTED else f"no {kind} is named {label!r}"
+        self._unresolved.append(Unresolved(field, label, UnknownNameError(message)))
 
 
 def _set_up(one: SceneObject, described: ObjectDescription) -> None:
@@ -197,36 +228,37 @@ def _set_up(one: SceneObject, described: ObjectDescription) -> None:
     instance.rests_in_bind_pose = described.pose == "bind"
     instance.influence_cap = described.influence_cap
     instance.skinning = described.skinning
-    instance.variant = find.index(model.variants, described.variant)
-    instance.level = 0 if described.level == "0" else find.index(model.levels, described.level) or 0
-    marks = dict(find.keyed(model.nodes, described.branches))
+    instance.variant = find.index("variant", model.variants, described.variant)
+    instance.level = 0 if described.level == "0" else find.index("level", model.levels, described.level) or 0
+    marks = dict(find.keyed("branches", model.nodes, described.branches))
     instance.hidden_bones = hidden_nodes(model, marks, isolated=described.isolated) if described.branches else ()
 
     instance.release()
-    for node, held in find.keyed(model.nodes, described.bones):
+    for node, held in find.keyed("bones", model.nodes, described.bones):
         instance.override(node, held.get("translation"), held.get("rotation"), held.get("scale"))
     # A worn piece follows its wearer's bones, so hiding its branch is not enough.
     for node in (node for top, shown in marks.items() if not shown for node in model.pieces.get(top, ())):
         if not marks.get(node):
             instance.set_visible(node, False)
-    for node, shown in find.keyed(model.nodes, described.meshes):
+    for node, shown in find.keyed("meshes", model.nodes, described.meshes):
         instance.set_visible(node, shown)
-    for material, mode in find.keyed(model.materials, described.alpha_modes):
+    for material, mode in find.keyed("alpha_modes", model.materials, described.alpha_modes):
         instance.set_alpha_mode(material, mode)
-    for dye, choice in find.keyed(model.dyes, described.dyes) if described.dyes else ():
+    for label, choice in described.dyes.items():
         try:
-            instance.set_dye(dye, choice)
+            if (dye := find.index("dyes", model.dyes, label)) is not None:
+                instance.set_dye(dye, choice)
         except ValueError as error:
-            one.unresolved.append(UnknownNameError(str(error)))
-    for expression, weight in find.keyed(model.expressions, described.expressions):
+            one.unresolved.append(Unresolved("dyes", label, UnknownNameError(str(error))))
+    for expression, weight in find.keyed("expressions", model.expressions, described.expressions):
         instance.set_expression(expression, weight)
     if described.look_at != CAMERA:
         instance.look_at(described.look_at)
     if described.morphs:
-        _hold_morphs(one, described.morphs)
+        _hold_morphs(one, described.morphs, find)
 
 
-def _hold_morphs(one: SceneObject, weights: Mapping[str, float]) -> None:
+def _hold_morphs(one: SceneObject, weights: Mapping[str, float], find: _Resolver) -> None:
     """By label, or else every channel of that name."""
     by_name: dict[str, list[tuple[int, int]]] = {}
     for placed in one.model.placements:
@@ -235,21 +267,23 @@ def _hold_morphs(one: SceneObject, weights: Mapping[str, float]) -> None:
     known = by_name | morph_channels(one.model)
     for label, weight in weights.items():
         if (spelled := spelled_as(label, known)) not in known:
-            one.unresolved.append(UnknownNameError(unknown_name("morph", label, known)))
+            find.lose("morphs", label, "morph", lambda lost: unknown_name("morph", lost, known))
         for node, channel_number in known.get(spelled, ()):
             one.instance.set_morph(node, channel_number, weight)
 
 
 def _blend(model: RenderModel, described: ObjectDescription, find: _Resolver) -> Blend:
-    mix, index = described.mix, find.index(model.clips, described.clip)
+    mix, index = described.mix, find.index("clip", model.clips, described.clip)
     clip: Clip | None = model.default_clip if index is None else model.clips[index]
     if described.pose != "clip" or described.worn:
         clip = None
     weights: dict[ClipKey, float] = {
-        other: weight for other, weight in find.keyed(model.clips, mix.weights) if model.clips[other] is not clip
+        other: weight
+        for other, weight in find.keyed("mix.weights", model.clips, mix.weights)
+        if model.clips[other] is not clip
     }
-    tops = find.indices(model.nodes, mix.bones)
-    over = tuple(Layer(model.clips[other], loops=True) for other in find.indices(model.clips, mix.layers))
+    tops = find.indices("mix.bones", model.nodes, mix.bones)
+    over = tuple(Layer(model.clips[other], loops=True) for other in find.indices("mix.layers", model.clips, mix.layers))
     if clip is None:
         return Blend.of(None)
     layers = mixed(model, clip, weights, in_phase=mix.in_phase)

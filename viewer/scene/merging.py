@@ -28,12 +28,12 @@ def merged(scene: Scene, *, pose_clip: str | None = None) -> RenderModel:
     for one in reversed(scene.objects):
         if one.shown or one in needed:
             needed |= {one, one.parent}
-    kept = [one for one in scene.objects if one in needed]
+    kept = {one: number for number, one in enumerate(filter(needed.__contains__, scene.objects))}
     members = [
         Member(
             one.model,
             one.name,
-            parent=None if one.parent is None else kept.index(one.parent),
+            parent=None if one.parent is None else kept[one.parent],
             bone=one.bone,
             worn=one.fit is not None,
             offset=one.offset,

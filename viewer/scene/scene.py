@@ -1,5 +1,7 @@
 """The live scene: instances that stand free, hang on each other's bones or share a skeleton."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from viewer.animation import ModelInstance, VertexSpringSolver
@@ -12,6 +14,14 @@ from viewer.maths.hierarchy import Hierarchy
 from viewer.model import Clip, ModelError, RenderModel, Space
 from viewer.model.errors import UnknownNameError
 from viewer.scene.description import ObjectDescription
+
+
+class Unresolved(NamedTuple):
+    """A part of an object's description that its model has no place for."""
+
+    field: str  # such as "clip" or "mix.layers"
+    label: str | None  # the entry, if the field has several
+    error: UnknownNameError | ModelError
 
 
 class SceneObject:
@@ -30,7 +40,7 @@ class SceneObject:
         self.springs = VertexSpringSolver(instance) if VertexSpringSolver.wanted(instance.model) else None
         # For a scene that follows a description.
         self.described: ObjectDescription | None = None
-        self.unresolved: list[UnknownNameError | ModelError] = []  # what of it could not be followed
+        self.unresolved: list[Unresolved] = []
         self._placement: Floats = np.eye(4)
         self._played: tuple[object, float] = (None, 0.0)
         self._pinned_at: int | None = None  # the parent's revision
@@ -42,7 +52,10 @@ class SceneObject:
     @property
     def shown(self) -> bool:
         """What a hidden object carries is hidden too. What it wears is not, so that a coat can be seen alone."""
-        return self.visible and (self.parent is None or self.fit is not None or self.parent.shown)
+        one = self
+        while one.visible and one.parent is not None and one.fit is None:
+            one = one.parent
+        return one.visible
 
     def place(
         self, parent: "SceneObject | None" = None, bone: NodeKey | None = None, offset: "Floats | None" = None

@@ -2,10 +2,9 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import MISSING, dataclass, fields, is_dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
 
 from viewer.animation import ModelInstance
 from viewer.editing.spelling import spell
@@ -18,9 +17,9 @@ from viewer.model.name_matching import labels
 from viewer.resources.dependencies import note_file
 from viewer.resources.naming import shown
 from viewer.scene import evaluation
-from viewer.scene.description import ENVIRONMENT, LookDescription, SceneDescription, Source
+from viewer.scene.description import ENVIRONMENT, LookDescription, ObjectDescription, SceneDescription, Source
 from viewer.scene.notes import Review
-from viewer.scene.records import default_of, with_paths
+from viewer.scene.records import with_paths
 from viewer.scene.scene import Scene
 from viewer.scene.workspace import folder_of, read_workspace
 
@@ -148,10 +147,12 @@ def readable_source(source: Source, blocked: Collection[Path]) -> Source | None:
 
 def without_files(description: SceneDescription, blocked: Collection[Path]) -> SceneDescription:
     """What can be shown without these files. What a blocked model carries or wears goes with it."""
-    left = description
+    kept: dict[str, ObjectDescription] = {}
     for one in description.objects:
-        source = readable_source(one.source, blocked)
-        left = left.removed(one.name) if source is None else left.changed(one.name, source=source)
+        if (source := readable_source(one.source, blocked)) and (one.parent is None or one.parent in kept):
+            kept[one.name] = replace(one, source=source)
+    subject = description.subject if description.subject in kept else None
+    left = replace(description, objects=tuple(kept.values()), subject=subject)
     look, ghost = left.look, left.overlays.ghost
     if look.environment in blocked:
         background = LookDescription.background if look.background == ENVIRONMENT else look.background
@@ -177,27 +178,19 @@ def _without_lost_names(
     description: SceneDescription, read: Reader, note: Callable[[str, str], None]
 ) -> SceneDescription:
     """Without the clips, bones, edits and so on that its models have no place for, since a file has changed or gone."""
-    instances = {}
+    instances, objects = {}, {}
     for one in description.objects:
         model, changes, misfits = evaluation.edited(read(one.source), one)
         instances[one.name] = ModelInstance(model)
         for misfit in misfits:
             note(one.name, f"the edit {spell(misfit.edit)} no longer fits: {misfit.message}")
-        if misfits:
-            description = description.changed(one.name, edits=tuple(change.edit for change in changes))
+        objects[one.name] = replace(one, edits=tuple(change.edit for change in changes)) if misfits else one
     scene = Scene()
     evaluation.apply(scene, description, instances)
-    for faulty in [one for one in scene.objects if one.unresolved]:
-        for error in faulty.unresolved:
-            note(faulty.name, str(error))
-        family = _ancestry(description, faulty.name)
-
-        def resolves(trial: Any, family: list[Any] = family) -> bool:
-            tried = Scene()
-            evaluation.apply(tried, SceneDescription((*family, trial)), instances)
-            return not tried.objects[-1].unresolved
-
-        description = description.changed(faulty.name, **vars(_accepted(description[faulty.name], resolves)))
+    for live in scene.objects:
+        for each in live.unresolved:
+            note(live.name, str(each.error))
+        objects[live.name] = evaluation.followed(objects[live.name], live.unresolved)
 
     subject, first = evaluation.subject_of(scene, description.subject), scene.objects[0]
 
@@ -218,33 +211,8 @@ def _without_lost_names(
     cameras = known(filter(None, [camera.through]), partial(evaluation.camera_node, first.model))
     return replace(
         description,
+        objects=tuple(objects.values()),
         camera=replace(camera, through=next(cameras, None)),
         look=replace(look, weights=tuple(known(look.weights, bone.index))),
         overlays=replace(overlays, trails=tuple(known(overlays.trails, bone.index))),
     )
-
-
-def _ancestry(description: SceneDescription, name: str) -> list[Any]:
-    """The objects that one depends on, parents first."""
-    parent = description[name].parent
-    return [] if parent is None else [*_ancestry(description, parent), description[parent]]
-
-
-def _accepted(value: Any, accepts: Callable[[Any], bool]) -> Any:
-    """As much of a record, mapping or tuple as `accepts` takes, built up piece by piece. `MISSING` if none of it."""
-    if accepts(value):
-        return value
-    if is_dataclass(value) and not isinstance(value, type):
-        defaults = {field.name: default for field in fields(value) if (default := default_of(field)) is not MISSING}
-        kept = replace(value, **defaults)
-        for name in (name for name, default in defaults.items() if getattr(value, name) != default):
-            part = _accepted(getattr(value, name), partial(_accepts_field, accepts, kept, name))
-            kept = kept if part is MISSING else replace(kept, **{name: part})
-        return kept
-    if isinstance(value, Mapping):
-        return {key: item for key, item in value.items() if accepts({key: item})}
-    return tuple(item for item in value if accepts((item,))) if isinstance(value, tuple) else MISSING
-
-
-def _accepts_field(accepts: Callable[[Any], bool], record: Any, name: str, value: Any) -> bool:
-    return accepts(replace(record, **{name: value}))

@@ -95,10 +95,10 @@ class SceneReader:
                 self._remap(name, sources[name])
             else:
                 self._drop(name)
+        unread = {one.name for one in state.unread} if sources.keys() - self._followed.keys() else set()
         for name, source in sources.items():
             if name not in self._followed:
-                due = any(one.name == name for one in state.unread)
-                self._followed[name] = _Followed(source, Watcher(self._wake), due)
+                self._followed[name] = _Followed(source, Watcher(self._wake), name in unread)
             self._greet(name)
 
     def _differs_in_bone_map(self, name: str, source: Source) -> bool:
@@ -133,7 +133,7 @@ class SceneReader:
             return
         followed.seen, live = document.dependencies, self._state.scene.get(name)
         followed.watcher.watch(document.dependencies)
-        misfits = [error for error in live.unresolved if isinstance(error, ModelError)] if live else []
+        misfits = [each.error for each in live.unresolved if isinstance(each.error, ModelError)] if live else []
         lacks = losses(document, since) + refusals(document)
         self._say(followed, lacks + [Banner("warning", str(error)) for error in misfits])
 

@@ -27,7 +27,7 @@ def tree(description: SceneDescription, parent: str | None = None, depth: int = 
 
 def problems(state: State, name: str) -> list[str]:
     if (live := state.scene.get(name)) is not None:
-        return [str(error) for error in live.unresolved]
+        return [str(each.error) for each in live.unresolved]
     one = state.description[name]
     if name in state.documents:
         return [f"it waits for {one.parent}"]
