@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose
 
 from tests.support.rigs import rotate, turn
 from viewer.maths import quaternions, surfaces, topology, transforms
+from viewer.maths.arrays import RowsByLabel
 from viewer.maths.hierarchy import Hierarchy, parents_first
 
 
@@ -103,3 +104,9 @@ def test_tangents_of_an_upright_and_a_mirrored_picture(u, expected):
     normals = surfaces.smooth_normals(positions, faces)
     assert_allclose(normals, [[0, 0, 1]] * 3)
     assert_allclose(surfaces.tangents(positions, normals, np.array([[0, 1], [u, 1], [0, 0.0]]), faces), [expected] * 3)
+
+
+def test_rows_are_found_by_label():
+    index = RowsByLabel(np.array([7, 2, 7, 5, 2]))
+    assert index[np.array([7, 3, 2])].tolist() == [0, 2, 1, 4]
+    assert index[np.array([], int)].tolist() == []

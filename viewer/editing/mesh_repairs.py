@@ -25,6 +25,7 @@ from viewer.editing.edits import (
     ReweightStrays,
 )
 from viewer.maths import Bools, Floats, Ints
+from viewer.maths.arrays import RowsByLabel
 from viewer.model import ModelError, Placement, RenderModel
 from viewer.model.builder import ModelBuilder
 from viewer.model.geometry import Geometry
@@ -196,25 +197,30 @@ def _refill(surface: SkinnedSurface, wanting: Bools, unwanted: Bools) -> Ints:
         return np.empty(0, np.intp)
     surface.weights[unwanted] = 0
     most = int(np.count_nonzero(surface.weights[sound], axis=1).max())  # so that no budget is newly passed
-    twins, waiting = surface.twins, wanting.copy()
-    donor_at = np.full(len(twins), -1)  # by position
-    donor_at[twins[sound]] = np.flatnonzero(sound)
-    inner, outer = twins[surface.edges]
-    while waiting.any():
-        open_at = np.zeros(len(twins), bool)
-        open_at[twins[waiting]] = True
-        inner, outer = inner[open_at[inner]], outer[open_at[inner]]
-        if len(points := np.flatnonzero(open_at & (donor_at >= 0))):
-            donors = donor_at[points]
-        elif (beside := donor_at[outer] >= 0).any():
-            points, donors = np.unique([inner[beside], donor_at[outer[beside]]], axis=1)
-        else:  # loose pieces
-            points = np.flatnonzero(open_at)
-            donors = _nearest(surface.positions, points, np.flatnonzero(sound))
-        filled = np.flatnonzero(waiting & np.isin(twins, points))
-        _blend(surface, filled, points, donors, most)
-        donor_at[twins[filled]], waiting[filled] = filled, False
-    return np.flatnonzero(wanting)
+    twins, waiting = surface.twins, np.flatnonzero(wanting)
+    donor_at, open_at = np.full(len(twins), -1), np.zeros(len(twins), bool)  # by position
+    donor_at[twins[sound]], open_at[twins[waiting]] = np.flatnonzero(sound), True
+    ends = twins[surface.edges]
+    inner, outer = ends[:, open_at[ends[0]]]
+    edges_from, waiting_at = RowsByLabel(outer), RowsByLabel(twins[waiting])
+
+    def fill(points: Ints, donors: Ints) -> Ints:
+        filled = np.sort(waiting[waiting_at[reached := np.unique(points)]])
+        if len(filled):
+            _blend(surface, filled, points, donors, most)
+        donor_at[twins[filled]], open_at[reached] = filled, False
+        return reached
+
+    on_seams = np.flatnonzero(open_at & (donor_at >= 0))
+    fill(on_seams, donor_at[on_seams])
+    ring = np.flatnonzero(donor_at >= 0)
+    while len(ring):
+        edges = edges_from[ring]
+        edges = edges[open_at[inner[edges]]]
+        ring = fill(*np.unique([inner[edges], donor_at[outer[edges]]], axis=1))
+    if len(loose := np.flatnonzero(open_at)):
+        fill(loose, _nearest(surface.positions, loose, np.flatnonzero(sound)))
+    return waiting
 
 
 def _nearest(positions: Floats, points: Ints, among: Ints) -> Ints:
@@ -222,7 +228,9 @@ def _nearest(positions: Floats, points: Ints, among: Ints) -> Ints:
     for some in np.array_split(points, -(-len(points) // _DONORS)):
         around = np.linalg.norm(positions[among] - positions[some].mean(axis=0), axis=1)
         # Those beside the group, and a spread of the rest in case the group is scattered.
-        near = np.union1d(among[np.argsort(around)[:_DONORS]], among[:: -(-len(among) // _DONORS)])
+        near = np.union1d(
+            among[np.argpartition(around, min(_DONORS, len(among) - 1))[:_DONORS]], among[:: -(-len(among) // _DONORS)]
+        )
         nearest.append(near[np.linalg.norm(positions[some, None] - positions[near], axis=2).argmin(axis=1)])
     return np.concatenate(nearest)
 

@@ -34,3 +34,17 @@ def partition(labels: Ints) -> list[tuple[int, Ints]]:
     order = labels.argsort(kind="stable")
     runs = np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
     return [(int(labels[rows[0]]), rows) for rows in runs if len(rows)]
+
+
+class RowsByLabel:
+    """An inverted index: finds the rows that have some labels, at a cost that follows only what is found."""
+
+    def __init__(self, labels: Ints) -> None:
+        self._order = labels.argsort(kind="stable")
+        self._sorted = labels[self._order]
+
+    def __getitem__(self, labels: Ints) -> Ints:
+        starts, ends = (self._sorted.searchsorted(labels, side) for side in ("left", "right"))
+        counts = ends - starts
+        rows: Ints = self._order[np.repeat(ends - counts.cumsum(), counts) + np.arange(counts.sum())]
+        return rows
