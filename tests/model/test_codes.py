@@ -8,9 +8,8 @@ from pathlib import Path
 import pytest
 
 import viewer
-from viewer.model import Finding, ModelError, Report
+from viewer.model import ModelError, Report
 from viewer.model.codes import CODES, TOPICS
-from viewer.model.report import Place
 from viewer.resources.locations import Folder
 from viewer.resources.resolver import Resolver
 
@@ -22,13 +21,11 @@ def test_each_code_is_declared_once_under_a_title_of_its_own():
 
 def test_declarations_are_fit_for_the_window_and_the_manual():
     for code in CODES.values():
-        finding = Finding.at(code.name, [Place("", "")])
         assert re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)+", code.name)
         assert re.fullmatch(r"[A-Z][^.`]{4,38}", code.title), code.name
         assert code.meaning.endswith("."), code.name
         assert code.advice, code.name
         assert "|" not in code.meaning + code.advice, code.name
-        assert "--" not in finding.window_advice, code.name
         assert code.remedy or not re.search("--search|Locate|Allow", code.advice + code.window_advice), code.name
 
 

@@ -30,7 +30,7 @@ def draw_search_sheet(state: State) -> None:
             for number in numbers:
                 imgui.set_cursor_pos((0, number * theme.ROW))
                 if number < len(given):
-                    _draw_path(f"search:given:{number}", given[number], "from --search", 0)
+                    _draw_path(f"search:given:{number}", given[number], "for this run", 0)
                 else:
                     _draw_saved(state, saved, number - len(given))
             if not count:

@@ -3,7 +3,13 @@
 from viewer.model.codes.code import Code, Topic
 
 _CODES = (
-    Code("channel-ignored", "info", "Channel not played", "A channel drives something that is not shown.", "Nothing."),
+    Code(
+        "channel-ignored",
+        "info",
+        "Some animation not played",
+        "A channel drives something that is not shown.",
+        "Nothing.",
+    ),
     Code(
         "clip-bones-unmatched",
         "warning",
@@ -43,6 +49,7 @@ _CODES = (
         "ground runs as most planted feet do, or turns with them in a turn on the spot. The value is in model "
         "units.",
         "Match the root's speed to the stride, or pin the foot while it is down.",
+        window_advice="Click Fix to pin the foot, or match the root's speed to the stride in the source.",
     ),
     Code(
         "frame-count-wrong",
@@ -98,6 +105,7 @@ _CODES = (
         "is at fault, or if a lone bone falls short, in a gait or on its way back, and the clip does not start from "
         "a stance that others end in. The value is in degrees, or in model units for a bone that only shifts.",
         "If the clip should loop, copy its first pose to its last frame.",
+        window_advice="If the clip should loop, click Fix, or copy its first pose to its last frame.",
     ),
     Code(
         "rotation-jump",
@@ -106,6 +114,7 @@ _CODES = (
         "Check: among close, evenly spaced keys, one is over 20° off its neighbours, and turns the bone far faster "
         "than the rest of its track does. The value is in degrees.",
         "Delete the key, or run an Euler filter on the curve and bake again.",
+        window_advice="Click Fix to smooth it, or delete the key in the source.",
     ),
     Code(
         "track-dropped",
@@ -117,7 +126,7 @@ _CODES = (
     Code(
         "track-duplicate",
         "warning",
-        "Duplicate track",
+        "Two tracks drive one thing",
         "Two tracks drive one property; the first is used.",
         "Remove one.",
     ),

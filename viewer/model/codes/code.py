@@ -17,7 +17,7 @@ class Code(NamedTuple):
     title: str  # a few plain words, for an artist
     meaning: str
     advice: str
-    window_advice: str = ""  # where `advice` names a command-line option: the button or menu that takes its place
+    window_advice: str = ""  # in place of `advice`, where a button or a menu row does the job
     remedy: Remedy | None = None
     graded: str = ""  # for the manual, where the severity depends on the case: which it is when
 

@@ -29,7 +29,7 @@ _CODES = (
     Code(
         "ded-mods-unknown",
         "warning",
-        "Unknown state changed",
+        "Change to an unknown state",
         "`State Mods` names a state that is not defined before it.",
         "Include the game's states first.",
     ),

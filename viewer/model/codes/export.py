@@ -22,7 +22,7 @@ _CODES = (
     Code(
         "export-events-noted",
         "info",
-        "Events written as extras",
+        "Events kept as custom data",
         "A clip's events are in its `extras`. rigscope reads them back; most importers ignore them.",
         "Read them from there.",
     ),
@@ -37,10 +37,10 @@ _CODES = (
     Code(
         "export-skinning-linear",
         "warning",
-        "Skinning now linear",
+        "Joints may lose volume",
         "glTF has no dual-quaternion or blended skinning, so twisted and bent joints lose volume.",
         "Turn it on again in the target program. `--skinning linear --mode cap-distance` shows what moves.",
-        window_advice="Turn it on again in the target program. The engine preview shows what moves.",
+        window_advice="Turn it on again in the target program. Tools > Engine preview shows what moves.",
     ),
     Code(
         "export-jumps-spread",
@@ -115,6 +115,7 @@ _CODES = (
         "Texture not exported",
         "A texture is missing or unreadable, so its material goes without.",
         "Add its folder to the search paths.",
+        window_advice="Add its folder to File > Search paths, and export again.",
     ),
     Code(
         "export-weights-rescaled",

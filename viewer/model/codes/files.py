@@ -21,7 +21,7 @@ _CODES = (
     Code(
         "extension-ignored",
         "info",
-        "Extension not read",
+        "Feature of the file not read",
         "The file uses an extension that is not read.",
         "Nothing, unless the model looks wrong.",
     ),
@@ -54,6 +54,7 @@ _CODES = (
         "KTX2 texture not shown",
         "A KTX2 texture was left out, or its fallback used.",
         '`pip install "rigscope[ktx2]"`',
+        window_advice='Install KTX2 support with `pip install "rigscope[ktx2]"`, and start again.',
     ),
     Code(
         "other-scenes",

@@ -25,6 +25,7 @@ _CODES = (
         "Player part not found",
         "A part of a Quake III player, or its `animation.cfg`, was not found.",
         "Put it beside `lower.md3`.",
+        window_advice="Put it beside `lower.md3`, or click Locate and pick it.",
         remedy="locate",
     ),
     Code(

@@ -13,7 +13,7 @@ _CODES = (
     Code(
         "anisotropy-ignored",
         "info",
-        "Anisotropy not drawn",
+        "Stretched highlight drawn round",
         "An FBX highlight is drawn round, not stretched.",
         "Nothing.",
     ),
@@ -110,6 +110,13 @@ _CODES = (
         "Too many lights",
         "A picture takes 32 lights, so the faintest do not shine. Found when the model is drawn.",
         "Remove or merge lights.",
+    ),
+    Code(
+        "maps-left-out",
+        "warning",
+        "Too many maps in a material",
+        "A material is drawn with at most 13 maps, so the subtlest are left out. Found when the model is drawn.",
+        "Replace plain maps with numbers, or turn off a layer.",
     ),
     Code(
         "material-approximated",

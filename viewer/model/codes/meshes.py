@@ -132,6 +132,7 @@ _CODES = (
         "Triangles without area",
         "Check: triangles have no area, and no morph opens them. The value is how many.",
         "Merge vertices by distance, and delete the faces that are left without area.",
+        window_advice="Click Fix to remove them, or merge vertices by distance in the source.",
         graded="warning past 2% of a model, else info",
     ),
     Code(

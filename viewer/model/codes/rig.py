@@ -39,6 +39,7 @@ _CODES = (
         "Too many bones on a vertex",
         "Check: vertices have more joints than `--max-influences`. The value is the most on one.",
         "Limit the influences per vertex, then normalise the weights.",
+        window_advice="Click Fix to keep the strongest, or limit the influences in the source.",
     ),
     Code(
         "joints-over-budget",
@@ -53,6 +54,7 @@ _CODES = (
         "Duplicate names",
         "Check: nodes share a name. The value is how many.",
         "Rename them; engines match clips to bones by name.",
+        window_advice="Click Fix, or rename them in the source; engines match clips to bones by name.",
         graded="warning among bones, else info",
     ),
     Code(
@@ -81,7 +83,7 @@ _CODES = (
     Code(
         "shear-dropped",
         "warning",
-        "Shear lost",
+        "Skew lost",
         "An animated node's matrix has shear, which is lost.",
         "Apply uneven scales above it.",
     ),
@@ -120,6 +122,7 @@ _CODES = (
         "Vertices without weights",
         "Skinned vertices have no weight.",
         "Paint weights on them.",
+        window_advice="Click Fix to give them weights, or paint some in the source.",
     ),
     Code(
         "weights-invalid",
@@ -134,6 +137,7 @@ _CODES = (
         "Weights do not sum to 1",
         "A vertex's weights do not sum to 1.",
         "Normalise the weights.",
+        window_advice="Click Fix, or normalise the weights in the source.",
     ),
     Code(
         "weights-stray",
@@ -141,6 +145,7 @@ _CODES = (
         "Stray weights",
         "Check: vertices follow a far bone that their neighbours do not. The value is its greatest weight.",
         "Remove them from that bone's vertex group, and normalise the weights.",
+        window_advice="Click Fix, or take them out of that bone's vertex group in the source.",
     ),
 )
 

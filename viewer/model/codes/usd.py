@@ -29,7 +29,7 @@ _CODES = (
     Code(
         "prim-ignored",
         "info",
-        "Prim not read",
+        "Part of the stage not read",
         "A USD prim is of a type that is not read, such as physics, sound or render settings.",
         "Nothing, unless the model looks wrong.",
     ),

@@ -73,8 +73,8 @@ class ActorLowering:
     def _nothing_to_show(self) -> ModelError:
         for finding in self._builder.report.findings:
             if finding.code.startswith("submodel-"):
-                message = f"no model file can be shown: {finding.message}, or list the records with"
-                message += " `rigscope report --definitions`"
+                advice = ", or list the records with `rigscope report --definitions`"
+                message = f"no model file can be shown: {finding.message}{advice}"
                 return ModelError(message, where=finding.where, remedy=finding.remedy)
         where = str(first_definition(self._states).source)
         return ModelError("no Model definition names a file; add one in a Sub block", where=where)
