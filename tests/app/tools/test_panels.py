@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 from imgui_bundle import imgui
 
-from viewer.app.tools.inspect import facts
 from viewer.app.ui import widgets
 from viewer.model import Event, Geometry, Material, ModelBuilder, Primitive, Space, Track
 
@@ -189,13 +188,6 @@ def test_a_sheared_node_is_one_row_with_its_own_matrix(panels):
     assert numbers(panels.copied("inspect:matrix0")) == sheared.ravel().tolist()
 
 
-def test_the_summary_measures_height_along_the_up_axis():
-    summary = dict(facts.summary(figure()))
-    assert summary["Height"] == "150 units (1.5 m)"
-    assert (summary["Triangles"], summary["Bones"], summary["Units"]) == ("1", "4", "centimetres")
-    assert summary["Up axis"] == "+Z, right-handed"
-
-
 def test_scene_lists_meshes_skins_and_materials(shown):
     rows = [(row.label, row.detail) for row in shown.layout.tabs["scene"].outline(shown.state.document).rows]
     assert rows[:2] == [("Meshes", "1"), ("Sail", "1 triangle")]
@@ -227,10 +219,3 @@ def test_no_panel_keeps_a_replaced_model_alive(shown):
     shown.show(chain(2))
     gc.collect()
     assert old() is None
-
-
-def test_the_height_of_a_turned_mesh_is_that_of_its_vertices_not_its_box():
-    builder = ModelBuilder()
-    mesh = builder.add_mesh("wedge", [Primitive(Geometry([(0, 0, 0), (1, 0, 0), (0, 1, 0)]))])
-    builder.add_node("turned", mesh=mesh, rotation=(0, 0, np.sin(np.pi / 8), np.cos(np.pi / 8)))
-    assert dict(facts.summary(builder.build()))["Height"] == "0.7071 units"

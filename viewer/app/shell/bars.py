@@ -1,15 +1,12 @@
 """The menu bar and the status bar."""
 
 from collections import Counter
-from collections.abc import Iterable
-from itertools import groupby
 
 import numpy as np
 from imgui_bundle import imgui
 
 from viewer.app.shell import menus
-from viewer.app.shell.commands import MENUS, Command, all_commands, commands_in, issue, show_tab
-from viewer.app.shell.tool import all_tools
+from viewer.app.shell.commands import MENUS, all_commands, issue, show_tab
 from viewer.app.state.document import Document
 from viewer.app.state.per_document import per_document
 from viewer.app.state.state import State
@@ -49,7 +46,7 @@ def draw_menu_bar(state: State, height: float) -> None:
     imgui.push_style_var(imgui.StyleVar_.item_spacing, menus.SPACING)
     for menu in MENUS:
         if imgui.begin_menu(menu):
-            _draw_menu(state, menu)
+            menus.draw(state, menus.rows_of(state, menu))
             imgui.end_menu()
         widgets.mark(f"menu:{menu}")
     imgui.pop_style_var()
@@ -58,27 +55,6 @@ def draw_menu_bar(state: State, height: float) -> None:
         place = (catalogue.place, len(catalogue.shown)) if catalogue else (playlist.index, len(playlist.paths))
         _draw_file_name(state, document, *place, height)
     imgui.end_main_menu_bar()
-
-
-def _draw_menu(state: State, menu: str) -> None:
-    previous, submenus = None, {group: label for tool in all_tools() for group, label in tool.submenus.items()}
-    for group, commands in groupby(commands_in(menu), lambda command: command.menu):
-        if previous is not None and not (previous in submenus and group in submenus):
-            imgui.separator()
-        previous = group
-        if group in submenus:
-            with menus.submenu(group, submenus[group]) as opened:
-                _draw_commands(state, commands if opened else ())
-        else:
-            _draw_commands(state, commands)
-
-
-def _draw_commands(state: State, commands: Iterable[Command]) -> None:
-    for command in commands:
-        menus.command_item(state, command.name)
-        for tool in all_tools():
-            if draw_rows := tool.menu_rows.get(command.name):
-                draw_rows(state)
 
 
 def _draw_file_name(state: State, document: Document, index: int | None, count: int, height: float) -> None:

@@ -52,6 +52,14 @@ def show_tab(state: State, name: str) -> None:
     state.display.tab, state.display.side_columns = name, True
 
 
+def close_sheets(state: State) -> bool:
+    """Returns whether any was open."""
+    shown = [sheet for tool in all_tools() for sheet in tool.sheets if getattr(state.part(sheet.part), sheet.attribute)]
+    for sheet in shown:
+        setattr(state.part(sheet.part), sheet.attribute, False)
+    return bool(shown)
+
+
 def asking(request: Request) -> Action:
     return lambda state: state.window_requests.append(request)
 

@@ -1,16 +1,17 @@
-"""Menus that hold choices and sliders rather than commands. The menu bar and the viewport's toolbar share them."""
+"""Menus as data, and how they are drawn. The menu bar, the viewport's toolbar and Quick find share them."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import groupby
 from typing import get_args
 
 from imgui_bundle import ImVec2, imgui
 
 from viewer.app.files.adding import set_encoding
-from viewer.app.shell.commands import all_commands, issue
+from viewer.app.shell.commands import Command, all_commands, commands_in, issue
+from viewer.app.shell.tool import all_tools
 from viewer.app.state.display import BACKGROUND_NAMES, EXPOSURE_RANGE, LIGHT_TURN_RANGE
-from viewer.app.state.document import Document
 from viewer.app.state.per_document import per_document
 from viewer.app.state.requests import FileDialog, Open, open_chosen
 from viewer.app.state.state import State
@@ -52,106 +53,38 @@ _ENCODINGS = {
 _GROUP_STARTS: tuple[Mode, ...] = ("weights", "base-color")
 _WIDTH = 240.0
 _WIDEST_ROW = 320.0
-_RECENT_WIDTH = 440.0
+_DETAILED_WIDTH = 440.0
 _SLIDER_LEFT = 76.0
 _MOST_ROWS = 14  # a longer list scrolls, and gets a filter
 
 
-def mode_label(mode: Mode) -> str:
-    return _MODE_LABELS.get(mode) or mode.replace("-", " ").capitalize()
+@dataclass(frozen=True)
+class Item:
+    """A row that is no command, such as one of several options. Its label may come from a file."""
+
+    name: str  # what it is marked as
+    label: str
+    act: Callable[[], object]
+    checked: bool = False
+    detail: str = ""  # dim, after the label
 
 
-@contextmanager
-def submenu(name: str, label: str, *, enabled: bool = True) -> Iterator[bool]:
-    """Yields whether it is open. Marked as "menu:NAME"."""
-    opened = imgui.begin_menu(label, enabled)
-    if not opened:
-        widgets.mark(f"menu:{name}")
-    yield opened
-    if opened:
-        imgui.end_menu()
-        widgets.mark(f"menu:{name}")
+@dataclass(frozen=True)
+class Slider:
+    """For a number of `State.display`, which is 0 by default."""
+
+    attribute: str
+    label: str
+    limits: tuple[float, float]
+    form: str
 
 
-def command_item(state: State, name: str) -> None:
-    command = all_commands()[name]
-    checked = command.checked is not None and command.checked(state)
-    if imgui.menu_item(command.label + KEY_GAP, command.shortcut, checked, command.enabled(state))[0]:
-        issue(state, name)
-    widgets.mark(f"item:{name}")
-
-
-def _item(name: str, label: str, checked: bool = False, width: float = 0.0) -> bool:
-    """A row, marked as `name`, whose label may come from a file."""
-    corner = imgui.get_cursor_screen_pos()
-    width = width or min(widgets.text_width(label), _WIDEST_ROW) + 44
-    imgui.dummy((width, 0))
-    imgui.set_cursor_screen_pos(corner)
-    clicked = imgui.menu_item(f"##{name}", "", checked)[0]
-    widgets.mark(name)
-    if widgets.paint_text(corner.x, corner.y, label, width=width - 24):
-        widgets.tooltip(label)
-    return clicked
-
-
-def _slider(name: str, label: str, value: float, limits: tuple[float, float], form: str) -> float:
-    left = imgui.get_cursor_pos_x()
-    imgui.align_text_to_frame_padding()
-    widgets.text(label, width=_SLIDER_LEFT)
-    imgui.same_line(left + _SLIDER_LEFT)
-    imgui.set_next_item_width(_WIDTH - _SLIDER_LEFT)
-    changed, dragged = imgui.slider_float(f"##{name}", value, *limits, form, imgui.SliderFlags_.always_clamp)
-    widgets.mark(f"slider:{name}")
-    widgets.tooltip("Right-click to reset; Ctrl+click to type")
-    if imgui.is_item_clicked(imgui.MouseButton_.right):
-        return 0.0
-    return round(dragged, 2) + 0.0 if changed else value
-
-
-def draw_shading(state: State) -> None:
-    for mode in MODES:
-        if mode in _GROUP_STARTS:
-            imgui.separator()
-        if _item(f"mode:{mode}", mode_label(mode), mode == state.display.mode):
-            state.display.mode = mode
-
-
-def draw_lighting(state: State) -> None:
-    display = state.display
-    display.exposure = _slider("exposure", "Exposure", display.exposure, EXPOSURE_RANGE, "%+.1f stops")
-    display.light_turn = _slider("light_turn", "Turn", display.light_turn, LIGHT_TURN_RANGE, "%.0f°")
-    imgui.separator()
-    if _item("environment:studio", "Studio", state.environment is None):
-        state.environment = None
-    if state.environment is not None:
-        _item("environment:file", state.environment.path.name, checked=True)
-    if _item("environment:open", "Open an .hdr…"):
-        folder = state.environment.path.parent if state.environment else None
-        pictures = ("Radiance pictures", "*.hdr *.HDR")
-        state.window_requests.append(FileDialog("Open an .hdr panorama", open_chosen, "file", pictures, folder))
-    imgui.separator()
-    has_lights = state.document is not None and len(state.document.model.lights) > 0
-    if has_lights and _item("item:scene_lights", "The model's own lights", display.scene_lights):
-        display.scene_lights = not display.scene_lights
-    if state.environment is None and _item("item:self_shadows", "Self-shadows", display.self_shadows):
-        display.self_shadows = not display.self_shadows
-    if _item("item:ambient_occlusion", "Ambient occlusion", display.ambient_occlusion):
-        display.ambient_occlusion = not display.ambient_occlusion
-    if _item("item:ground_shadow", "Ground shadow", display.shadow):
-        issue(state, "shadow")
-    with submenu("background", "Background") as opened:
-        for name in BACKGROUND_NAMES if opened else ():
-            if _item(f"background:{name}", name.capitalize(), name == display.background):
-                display.background = name
-
-
-def _draw_up_axes(state: State, document: Document) -> None:
-    if _item("up:file", f"As in the file ({document.own_space.up.upper()})", document.up is None):
-        state.change(up=None)
-    imgui.separator()
-    for axis in get_args(Axis):
-        if _item(f"up:{axis}", axis.upper(), axis == document.up):
-            state.change(up=axis)
+@dataclass(frozen=True)
+class Submenu:
+    name: str  # marked as "menu:NAME"
+    label: str
+    rows: Callable[[], Sequence["Row"]]  # called only while it is open
+    enabled: bool = True
 
 
 @dataclass(frozen=True)
@@ -171,6 +104,98 @@ class Choice:
 
     def label(self, row: int | None) -> str:
         return self.default if row is None else self.rows[row] or f"{self.name.capitalize()} {row}"
+
+    def item(self, row: int | None) -> Item:
+        name = f"{self.name}:{'default' if row is None else row}"
+        return Item(name, self.label(row), partial(self.choose, row), row == self.chosen)
+
+
+Row = Command | Item | Slider | Submenu | Choice | None  # None is a rule
+
+
+# What the menus hold.
+
+
+def rows_of(state: State, menu: str) -> list[Row]:
+    """One of `MENUS`."""
+    folded = {group: label for tool in all_tools() for group, label in tool.submenus.items()}
+    rows: list[Row] = []
+    previous = None
+    for group, commands in groupby(commands_in(menu), lambda command: command.menu):
+        if previous is not None and not (previous in folded and group in folded):
+            rows.append(None)
+        previous, within = group, partial(_with_tool_rows, state, list(commands))
+        rows += [Submenu(group, folded[group], within)] if group in folded else within()
+    return rows
+
+
+def _with_tool_rows(state: State, commands: Iterable[Command]) -> list[Row]:
+    below = {name: rows for tool in all_tools() for name, rows in tool.menu_rows.items()}
+    rows: list[Row] = []
+    for command in commands:
+        rows += [command, *(below[command.name](state) if command.name in below else ())]
+    return rows
+
+
+def mode_label(mode: Mode) -> str:
+    return _MODE_LABELS.get(mode) or mode.replace("-", " ").capitalize()
+
+
+def _option(state: State, name: str, label: str, attribute: str, value: object) -> Item:
+    """Gives an attribute of the display one of its values."""
+    chosen = getattr(state.display, attribute) == value
+    return Item(name, label, partial(setattr, state.display, attribute, value), chosen)
+
+
+def _flag(state: State, label: str, attribute: str) -> Item:
+    on = getattr(state.display, attribute)
+    return Item(f"item:{attribute}", label, partial(setattr, state.display, attribute, not on), on)
+
+
+def _shading(state: State) -> list[Row]:
+    rows: list[Row] = []
+    for mode in MODES:
+        if mode in _GROUP_STARTS:
+            rows.append(None)
+        rows.append(_option(state, f"mode:{mode}", mode_label(mode), "mode", mode))
+    return rows
+
+
+def _lighting(state: State) -> list[Row]:
+    panorama = state.environment
+
+    def ask() -> None:
+        pictures, folder = ("Radiance pictures", "*.hdr *.HDR"), panorama.path.parent if panorama else None
+        state.window_requests.append(FileDialog("Open an .hdr panorama", open_chosen, "file", pictures, folder))
+
+    def backgrounds() -> list[Row]:
+        return [_option(state, f"background:{one}", one.capitalize(), "background", one) for one in BACKGROUND_NAMES]
+
+    has_lights = state.document is not None and len(state.document.model.lights) > 0
+    return [
+        Slider("exposure", "Exposure", EXPOSURE_RANGE, "%+.1f stops"),
+        Slider("light_turn", "Turn", LIGHT_TURN_RANGE, "%.0f°"),
+        None,
+        Item("environment:studio", "Studio", partial(setattr, state, "environment", None), panorama is None),
+        *([Item("environment:file", panorama.path.name, lambda: None, checked=True)] if panorama else ()),
+        Item("environment:open", "Open an .hdr…", ask),
+        None,
+        *([_flag(state, "The model's own lights", "scene_lights")] if has_lights else ()),
+        *([_flag(state, "Self-shadows", "self_shadows")] if panorama is None else ()),
+        _flag(state, "Ambient occlusion", "ambient_occlusion"),
+        Item("item:ground_shadow", "Ground shadow", partial(issue, state, "shadow"), state.display.shadow),
+        Submenu("background", "Background", backgrounds),
+    ]
+
+
+def _up_axes(state: State) -> list[Row]:
+    document = state.document
+    own, up = (f" ({document.own_space.up.upper()})", document.up) if document else ("", None)
+    return [
+        Item("up:file", f"As in the file{own}", partial(state.change, up=None), up is None),
+        None,
+        *(Item(f"up:{axis}", axis.upper(), partial(state.change, up=axis), axis == up) for axis in get_args(Axis)),
+    ]
 
 
 @per_document
@@ -212,10 +237,116 @@ def choices(state: State) -> list[Choice]:
     return [choice for choice in offered if choice.rows]
 
 
+def view_submenus(state: State) -> list[Row]:
+    return [
+        None,
+        Submenu("shading", "Shading", partial(_shading, state)),
+        Submenu("lighting", "Lighting", partial(_lighting, state)),
+        Submenu("up", "Up axis", partial(_up_axes, state), state.document is not None),
+        *(Submenu(choice.name, choice.name.capitalize(), partial(list, [choice])) for choice in choices(state)),
+    ]
+
+
+def encoding_submenu(state: State) -> list[Row]:
+    def rows() -> list[Row]:
+        current = state.subject.source.encoding if state.document else state.encoding
+        return [
+            Item(f"encoding:{one}", _ENCODINGS.get(one, str(one)), partial(set_encoding, state, one), one == current)
+            for one in dict.fromkeys([*_ENCODINGS, current])
+        ]
+
+    return [Submenu("encoding", "Text encoding", rows)]
+
+
+def recent_submenu(state: State) -> list[Row]:
+    def rows() -> list[Row]:
+        ask = state.window_requests.append
+        files = [
+            Item(f"recent:{index}", path.name, partial(ask, Open(path)), detail=str(path.parent))
+            for index, path in enumerate(state.recent)
+        ]
+        return [*files, None, Item("recent:clear", "Clear the list", partial(setattr, state, "recent", []))]
+
+    return [Submenu("recent", "Open recent", rows, bool(state.recent))]
+
+
+# Drawing.
+
+
+def draw(state: State, rows: Iterable[Row]) -> None:
+    for row in rows:
+        match row:
+            case Command():
+                command_item(state, row.name)
+            case Item():
+                _draw_item(row)
+            case Slider():
+                draw_slider(state, row)
+            case Submenu():
+                if imgui.begin_menu(row.label, row.enabled):
+                    draw(state, row.rows())
+                    imgui.end_menu()
+                widgets.mark(f"menu:{row.name}")
+            case Choice():
+                draw_choice(state, row)
+            case None:
+                imgui.separator()
+
+
+def draw_shading(state: State) -> None:
+    draw(state, _shading(state))
+
+
+def draw_lighting(state: State) -> None:
+    draw(state, _lighting(state))
+
+
+def command_item(state: State, name: str) -> None:
+    command = all_commands()[name]
+    checked = command.checked is not None and command.checked(state)
+    if imgui.menu_item(command.label + KEY_GAP, command.shortcut, checked, command.enabled(state))[0]:
+        issue(state, name)
+    widgets.mark(f"item:{name}")
+
+
+def _draw_item(item: Item, width: float = 0.0) -> bool:
+    """Returns whether it was chosen."""
+    corner, needed = imgui.get_cursor_screen_pos(), widgets.text_width(item.label)
+    width = width or (_DETAILED_WIDTH if item.detail else min(needed, _WIDEST_ROW) + 44)
+    imgui.dummy((width, 0))
+    imgui.set_cursor_screen_pos(corner)
+    clicked = imgui.menu_item(f"##{item.name}", "", item.checked)[0]
+    widgets.mark(item.name)
+    cut, used = widgets.paint_text(corner.x, corner.y, item.label, width=width - 24), needed + theme.PADDING
+    if item.detail and used < width - 40:
+        cut = widgets.paint_text(corner.x + used, corner.y, item.detail, theme.DIM, width - used)
+    if cut:
+        widgets.tooltip(f"{item.label}\n{item.detail}".strip())
+    if clicked:
+        item.act()
+    return clicked
+
+
+def draw_slider(state: State, slider: Slider, width: float = _WIDTH) -> None:
+    name, left = slider.attribute, imgui.get_cursor_pos_x()
+    imgui.align_text_to_frame_padding()
+    widgets.text(slider.label, width=_SLIDER_LEFT)
+    imgui.same_line(left + _SLIDER_LEFT)
+    imgui.set_next_item_width(width - _SLIDER_LEFT)
+    value, clamped = getattr(state.display, name), imgui.SliderFlags_.always_clamp
+    changed, dragged = imgui.slider_float(f"##{name}", value, *slider.limits, slider.form, clamped)
+    widgets.mark(f"slider:{name}")
+    widgets.tooltip("Right-click to reset; Ctrl+click to type")
+    if imgui.is_item_clicked(imgui.MouseButton_.right):
+        setattr(state.display, name, 0.0)
+    elif changed:
+        setattr(state.display, name, round(dragged, 2) + 0.0)
+
+
 def draw_choice(state: State, choice: Choice) -> None:
     rows: list[int | None] = [None, *range(len(choice.rows))]
     if len(rows) <= _MOST_ROWS:
-        _draw_rows(choice, rows)
+        draw(state, map(choice.item, rows))
         return
     text = "" if imgui.is_window_appearing() else state.menu_filter
     state.menu_filter = widgets.filter_field(f"{choice.name}:filter", text, _WIDTH + 40)
@@ -226,57 +357,8 @@ def draw_choice(state: State, choice: Choice) -> None:
     clipper, chosen = imgui.ListClipper(), False
     clipper.begin(len(rows))
     while clipper.step():
-        chosen |= _draw_rows(choice, rows[clipper.display_start : clipper.display_end], _WIDTH + 20)
+        for row in rows[clipper.display_start : clipper.display_end]:
+            chosen |= _draw_item(choice.item(row), _WIDTH + 20)
     imgui.end_child()
     if chosen:
         imgui.close_current_popup()
-
-
-def _draw_rows(choice: Choice, rows: Sequence[int | None], width: float = 0.0) -> bool:
-    """Returns whether one was chosen."""
-    chosen = False
-    for row in rows:
-        if _item(f"{choice.name}:{'default' if row is None else row}", choice.label(row), row == choice.chosen, width):
-            choice.choose(row)
-            chosen = True
-    return chosen
-
-
-def draw_view_submenus(state: State) -> None:
-    imgui.separator()
-    for name, draw in (("shading", draw_shading), ("lighting", draw_lighting)):
-        with submenu(name, name.capitalize()) as opened:
-            if opened:
-                draw(state)
-    with submenu("up", "Up axis", enabled=state.document is not None) as opened:
-        if opened and state.document is not None:
-            _draw_up_axes(state, state.document)
-    for choice in choices(state):
-        with submenu(choice.name, choice.name.capitalize()) as opened:
-            if opened:
-                draw_choice(state, choice)
-
-
-def draw_encoding_submenu(state: State) -> None:
-    with submenu("encoding", "Text encoding") as opened:
-        current = state.subject.source.encoding if state.document else state.encoding
-        for encoding in dict.fromkeys([*_ENCODINGS, current]) if opened else ():
-            if _item(f"encoding:{encoding}", _ENCODINGS.get(encoding, str(encoding)), encoding == current):
-                set_encoding(state, encoding)
-
-
-def draw_recent_submenu(state: State) -> None:
-    with submenu("recent", "Open recent", enabled=bool(state.recent)) as opened:
-        if not opened:
-            return
-        for index, path in enumerate(state.recent):
-            corner = imgui.get_cursor_screen_pos()
-            if _item(f"recent:{index}", path.name, width=_RECENT_WIDTH):
-                state.window_requests.append(Open(path))
-            used = widgets.text_width(path.name) + theme.PADDING
-            if used < _RECENT_WIDTH - 40:
-                widgets.paint_text(corner.x + used, corner.y, str(path.parent), theme.DIM, _RECENT_WIDTH - used)
-                widgets.tooltip(str(path))
-        imgui.separator()
-        if _item("recent:clear", "Clear the list"):
-            state.recent = []

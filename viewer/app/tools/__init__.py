@@ -27,6 +27,7 @@ TOOLS: tuple[str, ...] = (
     "sway",
     "skeleton",
     "instancing",
+    "quick_find",
     "window",
     "compare",
     "record",

@@ -59,7 +59,7 @@ _COMMANDS = (
 
 TOOL = Tool(
     commands=_COMMANDS,
-    menu_rows={"open_folder": menus.draw_recent_submenu, "auto_reload": menus.draw_encoding_submenu},
+    menu_rows={"open_folder": menus.recent_submenu, "auto_reload": menus.encoding_submenu},
     settings=(Setting("display.auto_reload", "display", "auto_reload"),),
     escape=_escape,
 )

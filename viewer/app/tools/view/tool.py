@@ -99,7 +99,7 @@ def _ground_line(context: ViewportContext, projection: Projection) -> None:
 TOOL = Tool(
     commands=_COMMANDS,
     submenus={"View/side": "Look from"},
-    menu_rows={"previous_mode": menus.draw_view_submenus},
+    menu_rows={"previous_mode": menus.view_submenus},
     toolbar={
         "mesh": Icon.MESH,
         "bones": Icon.BONE,

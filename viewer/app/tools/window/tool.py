@@ -1,7 +1,7 @@
 """The window itself: its size, sheets, screenshots, Escape and quitting."""
 
 from viewer.app.files.search_sheet import draw_search_sheet
-from viewer.app.shell.commands import Command, asking, switch
+from viewer.app.shell.commands import Command, asking, close_sheets, switch
 from viewer.app.shell.key_sheet import draw_key_sheet
 from viewer.app.shell.tool import LENGTH, Setting, Sheet, Tool, all_tools
 from viewer.app.state.requests import WindowRequest
@@ -10,10 +10,7 @@ from viewer.app.state.state import State
 
 def _dismiss(state: State) -> None:
     """Escape closes the sheets, or else dismisses one thing of the first tool that has any, or else the banners."""
-    shown = [sheet for tool in all_tools() for sheet in tool.sheets if getattr(state.part(sheet.part), sheet.attribute)]
-    for sheet in shown:
-        setattr(state.part(sheet.part), sheet.attribute, False)
-    if not shown and not any(tool.escape(state) for tool in all_tools()):
+    if not close_sheets(state) and not any(tool.escape(state) for tool in all_tools()):
         state.banners.clear()
 
 

@@ -1,0 +1,1 @@
+"""Quick find: any menu row, bone or clip, by its name."""
