@@ -210,7 +210,7 @@ def test_a_damaged_table_is_passed_over(tmp_path, bones):
 
 def test_report_and_inspect_say_so(tmp_path, capsys):
     model = humanoid(names="mixamo").model
-    assert dict(facts.summary(model))["Humanoid"] == "Yes, 22 bones"
+    assert facts.Fact("Humanoid", "Yes, 22 bones") in facts.about(model)
     viewer.export_glb(model, path := tmp_path / "body.glb")
     main(["report", str(path)])
     assert ["leftLowerArm", "mixamorig:LeftForeArm"] in [line.split() for line in capsys.readouterr().out.splitlines()]

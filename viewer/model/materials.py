@@ -82,6 +82,7 @@ class Image:
         self._decode = source if callable(source) else None
         self._pixels = None if callable(source) else source
         self._failure = ""
+        self._size: tuple[int, int] | None = None
         self._lock = threading.Lock()
 
     def pixels(self, report: Report | None = None) -> "Pixels | None":
@@ -97,7 +98,17 @@ class Image:
             pixels = self._pixels
         if self._failure and report is not None:
             report.add("texture-unreadable", self.name, self._failure)
-        return None if pixels is None else frozen(pixels.view())
+        if pixels is None:
+            return None
+        self._size = pixels.shape[1], pixels.shape[0]
+        return frozen(pixels.view())
+
+    @property
+    def size(self) -> tuple[int, int] | None:
+        """Width and height, or None if it is missing or unreadable. Decodes it, unless it has been before."""
+        if self._size is None:
+            self.pixels()
+        return self._size
 
     def forget(self) -> None:
         """Let go of the pixels, if they can be decoded again. A model's upload to the GPU does this."""

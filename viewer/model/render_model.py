@@ -103,12 +103,16 @@ class RenderModel:
             pieces[holder.index] = [node.index for node in nodes if node.index in branch or node.role == worn]
         return pieces
 
+    @property
+    def shown_at_rest(self) -> list[Placement]:
+        """In the default variant, at the fullest detail."""
+        absent = set(self.absent_nodes(None))
+        return [placed for placed in self.placements if self.rest.visible[placed.node] and placed.node not in absent]
+
     @cached_property
     def triangle_count(self) -> int:
         """Triangles drawn at rest; a mesh placed twice counts twice."""
-        absent = set(self.absent_nodes(None))
-        drawn = (placed for placed in self.placements if self.rest.visible[placed.node] and placed.node not in absent)
-        return sum(placed.mesh.triangle_count * placed.copy_count for placed in drawn)
+        return sum(placed.mesh.triangle_count * placed.copy_count for placed in self.shown_at_rest)
 
     @cached_property
     def bones(self) -> Ints:

@@ -5,7 +5,7 @@ import pytest
 
 from tests.app.driver import document_of
 from viewer.app.shell.commands import issue
-from viewer.app.tools.findings.tool import go_to
+from viewer.app.tools.findings.state import go_to
 from viewer.app.ui import widgets
 from viewer.model import Geometry, Material, ModelBuilder, MorphChannel, MorphTarget, Primitive, Texture, Track
 from viewer.model.dyes import Dye, DyedImage

@@ -1,4 +1,4 @@
-"""The list of the subject's edits, and a finding's Fix button."""
+"""The list of the subject's edits."""
 
 import re
 from dataclasses import astuple
@@ -7,12 +7,10 @@ from imgui_bundle import imgui
 
 from viewer.app.state.document import AppliedEdit
 from viewer.app.state.state import State
-from viewer.app.tools.edits.state import Before, remove_edit, repair, show_before
+from viewer.app.tools.edits.state import Before, remove_edit, show_before
 from viewer.app.ui import forms, theme, widgets
 from viewer.app.ui.theme import Icon
 from viewer.editing.edits import Edit
-from viewer.editing.repairs import REPAIRS, repairs_for
-from viewer.model import Finding
 from viewer.words import counted
 
 _SHARE = 0.45  # of the tab's height, beyond which the list scrolls
@@ -23,20 +21,6 @@ def title_of(edit: Edit) -> str:
     kind = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", type(edit).__name__).capitalize()
     values = ", ".join(str(value) for value in astuple(edit) if value is not None)
     return f"{kind}: {values}" if values else kind
-
-
-def fix_button(state: State, finding: Finding) -> bool:
-    """Nothing for a finding of the subject that has no safe repair. Returns whether it was clicked."""
-    if finding.code not in REPAIRS or state.document is None:
-        return False
-    imgui.begin_disabled(bool(state.editing))  # the finding is of the model before those edits
-    clicked = imgui.button(f"Fix##{finding.code}", (64, 0))
-    imgui.end_disabled()
-    widgets.mark(f"finding:{finding.code}:fix")
-    widgets.tooltip("Repair the model on show. Its file is not changed: export to keep the result.")
-    if clicked:
-        repair(state, repairs_for(state.document.model, finding))
-    return clicked
 
 
 def draw_edits(state: State) -> None:

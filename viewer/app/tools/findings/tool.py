@@ -10,22 +10,23 @@ from viewer.analysis.checks import check_as_read
 from viewer.app.files.background import in_background
 from viewer.app.shell.commands import issue
 from viewer.app.shell.tool import Tool
+from viewer.app.state.advice import for_window
 from viewer.app.state.document import Document
 from viewer.app.state.per_document import per_document
 from viewer.app.state.state import State
-from viewer.app.tools.curves.state import show_slide
-from viewer.app.tools.edits.panel import draw_edits, fix_button
+from viewer.app.tools.edits.panel import draw_edits
+from viewer.app.tools.findings.state import Revealing, fix, leads_somewhere, show_place
 from viewer.app.tools.inspect import facts
-from viewer.app.tools.mixing.state import end_mix
 from viewer.app.ui import lists, theme, widgets
 from viewer.app.ui.theme import Icon
-from viewer.gpu.look import Tint
+from viewer.editing.repairs import REPAIRS
 from viewer.model import Finding, RenderModel
 from viewer.model.collection import Collection
-from viewer.model.report import Place
 from viewer.words import counted
 
 _MOST_ADDED = 4  # clips from other files that are checked
+_INDENT = 22.0  # past the severity's icon
+FIX_TIP = "Repair the model on show. Its file is not changed: export to keep the result."
 
 
 class Checking:
@@ -59,32 +60,6 @@ def _with_few_added_clips(model: RenderModel) -> RenderModel:
     return model if len(model.clips) <= kept else replace(model, clips=Collection("clip", list(model.clips)[:kept]))
 
 
-def leads_somewhere(place: Place) -> bool:
-    return place.node is not None or place.clip is not None
-
-
-def go_to(state: State, place: Place) -> None:
-    """Select its bone, pause on its frame and tint its vertices. Only the performer's clips have a playhead."""
-    state.select(place.node)
-    if place.clip is not None and state.document is state.performer:
-        end_mix(state)
-        if place.clip != state.playback.clip:
-            state.choose_clip(place.clip)
-        state.playback.playing = False
-        state.playback.seek(place.time or 0.0)
-        state.playback.reveal_playhead()
-    state.weighting.tints = (Tint(place.node, place.vertices),) if place.node is not None and place.vertices else ()
-
-
-def _go_to_repair(state: State, finding: Finding) -> None:
-    """A clip's repair shows only in that clip. If it is on show already, the user's frame and selection stay."""
-    if all(place.clip not in (None, state.playback.clip) for place in finding.places):
-        go_to(state, finding.places[0])
-
-
-_INDENT = 22.0  # past the severity's icon
-
-
 class FindingsPanel:
     def __init__(self) -> None:
         self._unfolded = per_document(lambda model: set[str]())  # codes
@@ -110,6 +85,9 @@ class FindingsPanel:
         try:
             for finding in findings:
                 imgui.separator()
+                if finding.code == state.of(Revealing).code:
+                    state.of(Revealing).code = None
+                    imgui.set_scroll_here_y(0)
                 _draw_finding(state, finding, self._unfolded(state.document))
         finally:
             imgui.end_child()
@@ -144,8 +122,8 @@ def _draw_finding(state: State, finding: Finding, unfolded: set[str]) -> None:
     if finding.count > 1:
         _draw_other_places(state, finding, unfolded)
     widgets.wrapped(f"What to do: {finding.window_advice}")
-    if fix_button(state, finding):
-        _go_to_repair(state, finding)
+    if finding.code in REPAIRS:
+        _fix_button(state, finding)
     if finding.code == "workspace-file-missing":
         if imgui.button("Locate…"):
             issue(state, "locate_missing")
@@ -159,10 +137,20 @@ def _draw_finding(state: State, finding: Finding, unfolded: set[str]) -> None:
     imgui.unindent(_INDENT)
 
 
+def _fix_button(state: State, finding: Finding) -> None:
+    imgui.begin_disabled(bool(state.editing))
+    clicked = imgui.button(f"Fix##{finding.code}", (64, 0))
+    imgui.end_disabled()
+    widgets.mark(f"finding:{finding.code}:fix")
+    widgets.tooltip(FIX_TIP)
+    if clicked:
+        fix(state, finding)
+
+
 def _draw_place(state: State, finding: Finding, number: int) -> None:
     place = finding.places[number]
-    width = max(imgui.get_content_region_avail().x, 1)
-    height = imgui.calc_text_size(widgets.printable(place.message), wrap_width=width).y
+    width, message = max(imgui.get_content_region_avail().x, 1), for_window(place.message)
+    height = imgui.calc_text_size(widgets.printable(message), wrap_width=width).y
     height += (theme.FONT_SIZE + 2) * bool(place.where)
     if not imgui.is_rect_visible((width, height)):
         imgui.dummy((width, height))
@@ -173,16 +161,14 @@ def _draw_place(state: State, finding: Finding, number: int) -> None:
         imgui.push_style_var_y(imgui.StyleVar_.item_spacing, 2)
         widgets.text(place.where, theme.ACCENT if linked else theme.TEXT)
         imgui.pop_style_var()
-    widgets.wrapped(place.message, theme.DIM)
+    widgets.wrapped(message, theme.DIM)
 
 
 def _link(state: State, finding: Finding, number: int, size: tuple[float, float]) -> None:
     """Lies under the text that is drawn next."""
     start, name, place = imgui.get_cursor_pos(), f"finding:{finding.code}:{number}", finding.places[number]
     if imgui.selectable(f"##{name}", False, size=size)[0]:
-        go_to(state, place)
-        if finding.code == "foot-slide":
-            show_slide(state)
+        show_place(state, finding, number)
     widgets.mark(name)
     if imgui.is_item_hovered():
         imgui.set_mouse_cursor(imgui.MouseCursor_.hand)

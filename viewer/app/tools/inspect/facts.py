@@ -1,5 +1,6 @@
 """What Inspect and Findings say about a model, as plain values."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,11 +11,13 @@ from viewer.app.tools.posing.state import Channel
 from viewer.app.ui.wording import length, unit_name
 from viewer.maths import Floats, quaternions, transforms
 from viewer.model import Authoring, Finding, Node, RenderModel
+from viewer.model.carried import COPYRIGHT, ROOT
 from viewer.model.geometry import ArrayLike
 
 # Past these, visiting every vertex would hold up the first picture.
 _MEASURED_TRIANGLES = 30_000
 _MEASURED_PLACEMENTS = 200
+_BYTES_PER_TEXEL = 4 * 4 / 3  # RGBA, and a third more for mipmaps
 
 
 class Transform(NamedTuple):
@@ -76,19 +79,58 @@ def children_of(model: RenderModel, node: Node) -> list[Node]:
     return children
 
 
-def summary(model: RenderModel) -> list[tuple[str, str]]:
+class Fact(NamedTuple):
+    label: str
+    value: str
+    meaning: str = ""
+
+
+def about(model: RenderModel) -> list[Fact]:
     space = model.space
     return [
-        ("Format", model.avatar.version if model.avatar else model.format),
-        *(model.avatar.credits if model.avatar else ()),
-        ("Triangles", f"{model.triangle_count:,}"),
-        ("Bones", f"{len(model.bones):,}"),
-        ("Humanoid", f"Yes, {len(bones)} bones" if (bones := model.humanoid) else "No"),
-        ("Clips", f"{len(model.clips):,}"),
-        ("Height", _height(model)),
-        ("Units", unit_name(space.metres_per_unit)),
-        ("Up axis", f"{space.up.upper()}, {'left' if space.left_handed else 'right'}-handed"),
+        Fact("Format", model.avatar.version if model.avatar else model.format),
+        *(Fact(label, value) for label, value in _credits(model).items()),
+        Fact("Humanoid", f"Yes, {len(bones)} bones" if (bones := model.humanoid) else "No"),
+        Fact("Height", _height(model)),
+        Fact("Units", unit_name(space.metres_per_unit)),
+        Fact("Up axis", f"{space.up.upper()}, {'left' if space.left_handed else 'right'}-handed"),
     ]
+
+
+def _credits(model: RenderModel) -> dict[str, str]:
+    """An avatar's; else a glTF file's, which Sketchfab's downloads have among the asset's extras."""
+    asset = {each.path: each.value for each in model.carried.attachments if each.owner == ROOT}
+    extras = asset.get(("asset", "extras"))
+    extras = extras if isinstance(extras, dict) else {}
+    stated = {"Author": extras.get("author"), "Licence": extras.get("license"), "Copyright": asset.get(COPYRIGHT)}
+    stated = dict(model.avatar.credits) if model.avatar else stated
+    return {label: value for label, value in stated.items() if isinstance(value, str) and value.strip()}
+
+
+def budget(model: RenderModel) -> list[Fact]:
+    """What the model would cost in an engine."""
+    shown = model.shown_at_rest
+    vertices = sum(placed.mesh.vertex_count * placed.copy_count for placed in shown)
+    draws = sum(len({part.primitive for part in placed.mesh.parts}) for placed in shown)
+    weights = (block.given_weights for block in model.blocks if block.given_weights)
+    influences = max((int(given.influences.max(initial=0)) for given in weights), default=0)
+    sizes = [size for image in model.images if (size := image.size)]
+    memory = sum(width * height for width, height in sizes) * _BYTES_PER_TEXEL
+    largest = "The largest is {} × {}".format(*max(sizes, key=math.prod)) if sizes else "None could be read"
+    return [
+        Fact("Triangles", f"{model.triangle_count:,}", "Drawn at rest. A mesh that is placed twice counts twice."),
+        Fact("Vertices", f"{vertices:,}", "Of the meshes that are drawn at rest"),
+        Fact("Bones", f"{len(model.bones):,}", "Skin joints, animated nodes, and the nodes between them"),
+        Fact("Influences", f"{influences:,}", "The most bones that move one vertex"),
+        Fact("Draws", f"{draws:,}", "One for each part of each mesh that is drawn at rest, before any batching"),
+        Fact("Materials", f"{len(model.materials):,}", "All that the model has"),
+        Fact("Textures", f"{len(model.images):,}", largest if model.images else "The model has none"),
+        Fact("Memory", _megabytes(memory), "Of the textures on a graphics card: uncompressed, with mipmaps"),
+    ]
+
+
+def _megabytes(count: float) -> str:
+    return "0" if not count else f"{max(count / 2**20, 0.1):,.{int(count < 10 * 2**20)}f} MB"
 
 
 def _height(model: RenderModel) -> str:

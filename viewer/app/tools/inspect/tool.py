@@ -10,14 +10,13 @@ from viewer.app.state.per_document import per_document
 from viewer.app.state.state import State
 from viewer.app.tools.inspect import facts
 from viewer.app.tools.inspect.bone_tools import draw_bone_tools
+from viewer.app.tools.inspect.summary import draw_summary
 from viewer.app.tools.inspect.transform_table import TransformTable
 from viewer.app.tools.timeline.caption import draw_caption
 from viewer.app.ui import draw_cache, forms, lists, theme, widgets, wording
 from viewer.app.ui.draw_cache import point
 from viewer.app.ui.theme import Icon
 from viewer.model import Node, RenderModel
-
-_summary = per_document(facts.summary)
 
 
 class InspectPanel:
@@ -35,7 +34,7 @@ class InspectPanel:
         if (document := state.document) is None:
             return
         if state.selection.node is None:
-            _draw_summary(document)
+            draw_summary(state, document)
         else:
             self._bones(document).draw(state, document, document.model.nodes[state.selection.node], self._table)
 
@@ -88,19 +87,6 @@ class _BoneView:
             widgets.tooltip(node.name)
         if clicked:
             state.select(node.index)
-
-
-def _draw_summary(document: Document) -> None:
-    with widgets.font(theme.fonts.bold, 16):
-        widgets.text(document.title)
-    imgui.dummy(point(0, 0))
-    for label, value in _summary(document):
-        forms.label(label)
-        widgets.wrapped(value, theme.TEXT)
-    imgui.dummy(point(0, 0))
-    draw_caption(document)
-    imgui.separator()
-    widgets.wrapped("Click a bone, in the view or in the tree, to follow its transforms.", theme.DIM)
 
 
 def _node_label(node: Node) -> str:
