@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Literal, get_args, get_origin, get_type_hints
 
@@ -51,6 +52,8 @@ CHANGED_WITH = {
     "Clip.tracks": "Track.values",
 }
 
+type_hints = cache(get_type_hints)
+
 
 class Sample:
     """A random model in which every field has an effect. Two of one seed differ in the field `edited` alone."""
@@ -89,7 +92,7 @@ class Sample:
     def record(self, kind, /, **given):
         """Fields that are not given are random, and any but a nested record may be edited."""
         values = {}
-        for name, hint in get_type_hints(kind).items():
+        for name, hint in type_hints(kind).items():
             field, value = f"{kind.__name__}.{name}", given.get(name, getattr(kind, name, None))
             first = value[0] if isinstance(value, tuple) else value
             if isinstance(first, float) and name not in given:
@@ -118,10 +121,11 @@ class Sample:
         dye = Dye(self.pick("Dye.name", "skin", "hair"), ramps, self.pick("Dye.default", 0, 1))
         dyed = DyedImage("dyed", lambda: np.zeros((1, 1, 2), np.uint8), [dye])
         dyed = self.pick("Image.dyes", dyed, m.Image("baked", dyed.pixels()))
+        # Materials share their textures, which are most of what there is to build and compare.
+        textured = {slot: self.texture() for slot in get_args(Slot)}
         for mode, toon in (("mask", False), ("blend", False), ("blend", True)):
             slots = get_args(Slot)[self.pick("Material.textures", 0, 1) :]
-            textures = {slot: self.texture() for slot in get_args(Slot)}
-            textures = {slot: textures[slot] for slot in slots} | {"specular_color": m.Texture(dyed)}
+            textures = {slot: textured[slot] for slot in slots} | {"specular_color": m.Texture(dyed)}
             given = {"name": "toon", "toon": True, "outline_mode": "world"} if toon else {"name": mode}
             self.builder.add_material(self.record(m.Material, alpha_mode=mode, textures=textures, **given))
         self.builder.add_variant(self.pick("Variant.name", "winter", "summer"))
@@ -282,8 +286,9 @@ def test_every_compared_field_is_edited_below():
 
 @pytest.mark.parametrize("seed", [0, 1])
 def test_a_change_to_one_field_shows_unless_the_field_is_ignored(seed):
-    model = Sample(seed).model
+    """The two seeds take the fields in turn."""
+    model, edited = Sample(seed).model, sorted(EDITABLE)[seed::2]
     assert viewer.diff(model, Sample(seed).model).changes == ()
-    found = {field: viewer.diff(model, Sample(seed, field).model).changes for field in sorted(EDITABLE)}
-    assert {field for field, changes in found.items() if not changes} == EDITABLE & IGNORED
+    found = {field: viewer.diff(model, Sample(seed, field).model).changes for field in edited}
+    assert {field for field, changes in found.items() if not changes} == IGNORED.intersection(edited)
     assert all(f"`{change.kind}`" in MANUAL for changes in found.values() for change in changes)

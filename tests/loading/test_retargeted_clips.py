@@ -66,8 +66,8 @@ def test_any_humanoid_suits_another(take, tmp_path):
 
 
 def test_a_folder_is_listed_without_its_keys_and_each_clip_is_baked_when_used(folder, monkeypatch):
-    parsed, rows = [], motion._rows
-    monkeypatch.setattr(motion, "_rows", lambda *given: parsed.append(1) or rows(*given))
+    parsed, rows = [], motion._read_rows
+    monkeypatch.setattr(motion, "_read_rows", lambda *given: parsed.append(1) or rows(*given))
     model = viewer.load(SAMPLE, clips_from=[folder])
     added = [clip for clip in model.clips if clip.origin]
     assert [(clip.duration, clip.fps) for clip in added] == [(pytest.approx(1), 10)] * 12

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from viewer import ModelError
 from viewer.resources.number_text import parse_integers, parse_numbers
 
 
@@ -21,3 +22,21 @@ def test_integers_are_exact():
 @pytest.mark.parametrize("text", [b"1 2.5", b"1e3", b"1 - 2", b"1 -", b"9" * 20, b"-" + b"9" * 20])
 def test_anything_else_is_not_integers(text):
     assert parse_integers(text) is None
+
+
+def test_a_long_run_of_decimals_is_read_to_the_last_bit():
+    random = np.random.default_rng(0)
+    words = [f"{value:.{random.integers(10)}f}" for value in random.normal(size=2000) * 1000]
+    words += ["-0.000", "+1.5", "7.", "-0"]
+    assert parse_numbers(" ".join(words).encode(), "here").tobytes() == np.array(list(map(float, words))).tobytes()
+
+
+@pytest.mark.parametrize("odd", [".5", "-.5", "1e-3", "0.12345678901234567", "0." + "0" * 25 + "1", "9" * 30 + ".0"])
+def test_other_numbers_among_plain_decimals_are_read(odd):
+    assert parse_numbers(b"1.25 " * 1000 + odd.encode(), "here").tolist() == [1.25] * 1000 + [float(odd)]
+
+
+@pytest.mark.parametrize("odd", ["1.2.3", "1.2.3 4", "4 1.2.3", ".", "-.", ".-5", "5.-3", "5-3 .", "1.5-", "--1.0"])
+def test_a_bad_word_among_plain_decimals_is_refused(odd):
+    with pytest.raises(ModelError, match="expected a number"):
+        parse_numbers(b"1.25 " * 1000 + odd.encode() + b" 2.5", "here")

@@ -39,9 +39,12 @@ def pose_at(model: RenderModel, clip: Clip | None, times: Floats) -> Pose:
     return PoseSource(model, Blend.of(clip)).pose(times)
 
 
-def time_chunks(times: Floats, *models: RenderModel) -> Iterator[Floats]:
-    """(n,) times in runs short enough to pose each model at once, so that memory does not grow with a clip's length."""
-    size = max(_CHUNK // max(1, *(len(model.nodes) for model in models)), 1)
+def time_chunks(times: Floats, *models: RenderModel, longer: int = 1) -> Iterator[Floats]:
+    """(n,) times in runs short enough to pose each model at once, so that memory does not grow with a clip's length.
+
+    Work that loops over bones wants runs that are some times `longer`.
+    """
+    size = max(_CHUNK * longer // max(1, *(len(model.nodes) for model in models)), 1)
     return (times[start : start + size] for start in range(0, len(times), size))
 
 

@@ -19,7 +19,7 @@ REMEDY = "export or copy the file again"
 @dataclass(frozen=True)
 class Request:
     resource: Resource
-    data: bytes  # the whole of `resource`
+    data: bytes  # the whole of `resource`; empty for a format that streams it
     entry: str | int | None
     resolver: Resolver
     builder: ModelBuilder

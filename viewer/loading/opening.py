@@ -187,7 +187,7 @@ def _request(
     worn = tuple(_part(part, kind, resolver) for part in parts)
     for part in worn:
         builder.report.note_resource(part.name, part.where, resource.name)
-    request = Request(resource, resource.read(), entry, resolver, builder, worn, read_alone=_read_alone)
+    request = Request(resource, kind.data_of(resource), entry, resolver, builder, worn, read_alone=_read_alone)
     return kind.loader_for(request), request
 
 
@@ -195,10 +195,9 @@ def _read_alone(request: Request, resource: Resource) -> RenderModel:
     """A file as its own format reads it, with a report of its own."""
     builder = ModelBuilder()
     resolver = request.resolver.guessing([Folder(resource.path.parent)] if resource.path else [], builder.report)
-    data = request.data if resource == request.resource else resource.read()
-    identify(resource).loader().load(
-        replace(request, resource=resource, data=data, entry=None, resolver=resolver, builder=builder)
-    )
+    kind = identify(resource)
+    data = request.data if resource == request.resource else kind.data_of(resource)
+    kind.loader().load(replace(request, resource=resource, data=data, entry=None, resolver=resolver, builder=builder))
     request.builder.report.include_resources(builder.report.resources)
     return builder.build()
 

@@ -35,6 +35,10 @@ class Format(NamedTuple):
     resembles: signs.Recogniser | None = None  # a weaker sign, asked only when no format recognises a file
     if_named: signs.Recogniser | None = None  # the weakest, which counts only with the format's extension
     extra: Extra | None = None  # which its package cannot be imported without
+    streams: bool = False  # its loader reads the file in blocks, so it is never in memory whole
+
+    def data_of(self, resource: Resource) -> bytes:
+        return b"" if self.streams else resource.read()
 
     def loader(self) -> Loader:
         if self.extra and find_spec(self.extra.module) is None:
@@ -73,7 +77,7 @@ FORMATS = (
     Format("MD3", "idtech.md3", (".md3",), signs.starts(b"IDP3")),
     Format("LWO2", "idtech.props", (".lwo",), signs.starts(b"FORM.{4}LWO2")),
     Format("PLY", "ply", (".ply",), signs.is_ply),
-    Format("BVH", "bvh", (".bvh",), signs.is_bvh),
+    Format("BVH", "bvh", (".bvh",), signs.is_bvh, streams=True),
     Format("STEP", "step", (".step", ".stp"), signs.is_step, extra=Extra("cad", "cascadio")),
     Format("STL", "stl", (".stl",), signs.is_stl, resembles=signs.has_stl_facet, if_named=signs.may_be_stl),
     Format("ASE", "idtech.props", (".ase",), signs.is_ase),
@@ -112,17 +116,18 @@ def name_lookups() -> Iterator[NameLookup]:
 
 def identify(resource: Resource) -> Format:
     """The format of a file, by its content and then its extension. Raises `ModelError`."""
+    named = [row for row in FORMATS if resource.name.lower().endswith(row.extensions)]
     for most in _HEADS:
         sample = signs.Sample(resource.read(most), resource.size)
         if not sample.head:
             raise ModelError("the file is empty; export or copy it again")
         if what := signs.lookalike(sample):
             raise ModelError(f"this is {what}")
-        matches = [row for row in FORMATS if row.recognises(sample)]
+        # Most files are what their name says, which spares compiling every other format's patterns.
+        matches = [row for row in named if row.recognises(sample)] or [row for row in FORMATS if row.recognises(sample)]
         if matches or len(sample.head) < most:
             break
     matches = matches or [row for row in FORMATS if row.resembles and row.resembles(sample)]
-    named = [row for row in FORMATS if resource.name.lower().endswith(row.extensions)]
     matches = matches or [row for row in named if row.if_named and row.if_named(sample)]
     if not matches:
         known = ", ".join(row.name for row in FORMATS)

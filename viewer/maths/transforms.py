@@ -50,7 +50,14 @@ def _proper_svd(linear: Floats) -> tuple[Floats, Floats, Floats]:
 
 def invert(matrices: Floats) -> Floats:
     """Inverses; a singular matrix gets its pseudo-inverse, so the result is always finite."""
-    linear = np.linalg.pinv(matrices[..., :3, :3])
+    given = matrices[..., :3, :3].astype(np.float64)
+    # The adjugate is many times quicker than an SVD, and as good for a matrix that is far from singular.
+    adjugate = np.cross(given[..., [1, 2, 0], :], given[..., [2, 0, 1], :])
+    determinant = np.vecdot(adjugate[..., 0, :], given[..., 0, :])
+    regular = np.abs(determinant) > 1e-4 * np.einsum("...ij,...ij", given, given) ** 1.5
+    linear = np.swapaxes(adjugate, -1, -2) / np.where(regular, determinant, 1)[..., None, None]
+    if not regular.all():
+        linear[~regular] = np.linalg.pinv(given[~regular])
     inverse = np.zeros(matrices.shape)
     inverse[..., :3, :3] = linear
     inverse[..., 3:, :3] = -matrices[..., 3:, :3] @ linear

@@ -261,6 +261,11 @@ class Clip:
         return f"<Clip {self.name!r}, {self.duration:g} s>"
 
 
+def key_dtype(name: str, keys: int) -> type[np.float32 | np.float64]:
+    """For a track's values. 32 bits hold a rotation to 0.00001°, but a position may lie far from the origin."""
+    return np.float32 if name == "rotation" and keys > LONG_TRACK else np.float64
+
+
 def timelines(tracks: Iterable[Track]) -> list[Floats]:
     """The tracks' arrays of times, each once: the tracks of a baked clip all share one."""
     return list({id(track.times): track.times for track in tracks}.values())

@@ -1,7 +1,7 @@
 """Places that hold files, and the files in them."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -40,6 +40,17 @@ class Resource:
         if data.startswith(_LFS_POINTER):
             raise ModelError("is a Git LFS pointer, not the file itself; run `git lfs pull`", file=self.where)
         return data
+
+    def blocks(self, size: int) -> Generator[bytes, None, None]:
+        """The whole content, `size` bytes at a time. Raises `ModelError`."""
+        note_read(self.path)
+        limits.check("file_bytes", self.size, self.name)
+        try:
+            with self.open() as file:
+                while block := file.read(size):
+                    yield block
+        except OSError as error:
+            raise unreadable(self.where, error) from error
 
 
 def unreadable(where: str, error: OSError) -> ModelError:

@@ -12,6 +12,8 @@ from viewer.model import ModelError
 
 _CHUNK = 1 << 16  # bytes parsed at once, which keeps numpy's table of words in the cache
 _SHORT = 200  # bytes that Python parses before numpy has started
+_LONG = 4096  # bytes from which reading decimals as integers pays
+_POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])  # all that a float holds exactly
 _INT64 = np.iinfo(np.int64)
 _MICROSOFT = re.compile(r"(?i)(?P<sign>[-+]?)(1\.#(?P<infinite>INF)?\w*|nan\(\w*\))")
 # No format that comes here groups digits, so a comma is an exporter's decimal mark.
@@ -58,6 +60,8 @@ def _chunks(text: bytes) -> Iterator[str]:
 
 
 def _parse_chunk(chunk: str, where: str) -> Floats:
+    if len(chunk) > _LONG and (decimals := _parse_decimals(chunk.encode("latin-1"))) is not None:
+        return decimals
     if len(chunk) > _SHORT:
         with suppress(ValueError):
             return np.loadtxt([chunk], comments=None, ndmin=1)
@@ -68,3 +72,24 @@ def _parse_chunk(chunk: str, where: str) -> Floats:
         except ValueError:
             raise ModelError(f"expected a number, found {word[:24]!r}; export the file again", where=where) from None
     return np.array(numbers)
+
+
+def _parse_decimals(chunk: bytes) -> "Floats | None":
+    """Words such as -12.345, by Clinger's fast path: three times as quick, and as exact. None if any is otherwise."""
+    digits = parse_integers(chunk.replace(b".", b""))
+    if digits is None or np.abs(digits).max(initial=0) >= 1 << 53:
+        return None
+    codes = np.frombuffer(b" " + chunk + b" ", np.uint8)
+    in_word = codes != ord(" ")
+    starts, ends = (np.flatnonzero(in_word[1:] != in_word[:-1]) + 1).reshape(-1, 2).T
+    points = np.flatnonzero(codes == ord("."))
+    words = np.arange(len(ends)) if len(points) == len(ends) else ends.searchsorted(points)
+    if len(digits) != len(ends) or (codes[points - 1] < ord("0")).any() or not np.diff(words).all():
+        return None
+    places = ends[words] - points - 1
+    if (points < starts[words]).any() or not ((places >= 0) & (places < len(_POWERS_OF_TEN))).all():
+        return None
+    numbers = digits.astype(np.float64)
+    numbers[words] /= _POWERS_OF_TEN[places]
+    numbers[(digits == 0) & (codes[starts] == ord("-"))] = -0.0
+    return numbers

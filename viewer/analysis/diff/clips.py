@@ -12,20 +12,22 @@ from viewer.analysis.diff.morphs import pair_targets
 from viewer.analysis.diff.pairing import Pairing, gaps
 from viewer.analysis.diff.records import Change, PoseGap, listed
 from viewer.analysis.diff.values import LEAST_VALUE, Values, differing, effective_values, same_value
-from viewer.animation.evaluation import pose_at
+from viewer.animation.evaluation import pose_at, time_chunks
 from viewer.animation.pose import Pose
 from viewer.maths import Bools, Floats, transforms
 from viewer.model import Clip, Placement, RenderModel
+from viewer.model.clips import timelines
 from viewer.model.properties import with_values
 from viewer.words import composed
 
 ClipPair = tuple[Clip | None, Clip | None]
+_Detail = tuple[tuple[int, ...], str]  # its place in the list, which must not depend on when it shows; its words
 
 _SAME_TIME = 1e-3  # seconds
 _MOST_STEPS = 10_000  # sampled besides the keys
-_MATRICES_AT_ONCE = 50_000
 _BETWEEN_KEYS = 0.3  # of the way: off centre, where equal changes to two tangents would cancel
 _FAINT = 0.01  # of the tolerance: a turn of less than all of it can still move a far bone by more
+_TIE = 1 - 1e-6  # of the worst gap: one this large is as bad
 _TRANSFORMS = ("translation", "rotation", "scale")  # in the order of `gaps`
 
 
@@ -56,7 +58,7 @@ def clip_changes(pairing: Pairing, clips: list[ClipPair]) -> tuple[list[Change],
     nodes = list(pairing.nodes.items())
     found: list[tuple[_Worst, str | None]] = []
     if nodes:
-        found.append((_worst(pairing, *_poses(pairing, None, None, np.zeros(1)), np.zeros(1)), None))
+        found.append((_worst(pairing, None, None, 0.0), None))
     for old, new in clips:
         if old is None or new is None:
             changes += [Change("clip-removed", old.name, f"{old.duration:.3f} s", clip_a=old.index)] if old else []
@@ -102,15 +104,39 @@ def _compare(pairing: Pairing, old: Clip, new: Clip) -> tuple[_Worst | None, Flo
     before, after = _triggers(pairing.a, old), _triggers(pairing.b, new)
     if pairing.a.emitters and pairing.b.emitters and not _same_moments(before, after):
         details.append("explosions changed")
-    times, worsts, own = _times(old, new), [], np.zeros((len(pairing.nodes), 3))
-    step = max(1, _MATRICES_AT_ONCE // max(len(pairing.a.nodes), len(pairing.b.nodes)))
-    for start in range(0, len(times), step):
-        poses = _poses(pairing, old, new, some := times[start : start + step])
-        worsts += [_worst(pairing, *poses, some)] if pairing.nodes else []
-        if worsts and any(worsts[-1].rank):
-            own = np.maximum(own, _local_gaps(pairing, *poses).max(axis=0) * _driven(pairing, old, new))
-        details += [*_mesh_changes(pairing, *poses), *_value_changes(pairing, *poses, len(some))]
-    return max(worsts, key=lambda worst: worst.rank, default=None), own, list(dict.fromkeys(details))
+    times, scores, others = _times(old, new), [], set[_Detail]()
+    own = np.zeros((len(pairing.nodes), 3))
+    for chunk in time_chunks(times, pairing.a, pairing.b):
+        poses = _poses(pairing, old, new, chunk)
+        others.update(_mesh_changes(pairing, *poses), _value_changes(pairing, *poses, len(chunk)))
+        score, local = _scores(pairing, *poses)
+        scores.append(score)
+        own = np.maximum(own, local)
+    details += dict.fromkeys(words for _, words in sorted(others))
+    moved, turned = np.concatenate(scores).T
+    ranked = moved if moved.any() else turned
+    if not ranked.any():
+        return None, own, details
+    time = float(times[(ranked >= ranked.max() * _TIE).argmax()])
+    return _worst(pairing, old, new, time), own * _driven(pairing, old, new), details
+
+
+def _scores(pairing: Pairing, old: Pose, new: Pose) -> tuple[Floats, Floats]:
+    """(times, 2): the largest `_excess` at each time. And (pairs, 3): the largest local gaps where there is any."""
+    scores, local = np.zeros((len(old.values), 2)), np.zeros((len(pairing.nodes), 3))
+    rows = np.flatnonzero(~pairing.posed_alike(old, new))
+    if len(rows) and pairing.nodes:
+        worlds = pairing.paired_worlds(old.values[rows], new.values[rows])
+        scores[rows] = _excess(pairing, gaps(*worlds)).max(axis=-1).T
+        if (apart := scores[rows].any(axis=1)).any():
+            local = _local_gaps(pairing, worlds[0][apart], worlds[1][apart]).max(axis=0)
+    return scores, local
+
+
+def _excess(pairing: Pairing, found: Floats) -> Floats:
+    """(2, ...) from (..., 3) gaps: the distance, and the turn or scale, each over its limit; 0 if within it."""
+    excess = np.where(found > pairing.limits, found / pairing.limits, 0)
+    return np.stack([excess[..., 0], np.maximum(excess[..., 1], excess[..., 2])])
 
 
 def _same_moments(old: list[tuple[str, float]], new: list[tuple[str, float]]) -> bool:
@@ -124,9 +150,8 @@ def _triggers(model: RenderModel, clip: Clip) -> list[tuple[str, float]]:
     return sorted((model.emitters[track.item].name, time) for track in tracks for time in track.times.tolist())
 
 
-def _local_gaps(pairing: Pairing, old: Pose, new: Pose) -> Floats:
+def _local_gaps(pairing: Pairing, world_a: Floats, world_b: Floats) -> Floats:
     """(times, pairs, 3): the gaps that are left once each node's parent is put where its counterpart is."""
-    world_a, world_b = old.world[:, pairing.rows_a], pairing.in_a(new.world[:, pairing.rows_b])
     rows = {node: row for row, node in enumerate(pairing.nodes)}
     anchors = np.array([rows[anchor] if (anchor := pairing.anchors_a[node.index]) else -1 for node in rows])
     carrying = transforms.invert(world_a) @ world_b
@@ -157,7 +182,7 @@ def _times(old: Clip, new: Clip) -> Floats:
     """Every key and frame. Of times that differ by rounding the last is kept, so both clips are past any jump."""
     end = max(old.duration, new.duration)
     frames = np.arange(min(int(end * old.fps), _MOST_STEPS) + 1) / old.fps
-    keys = (track.times for track in (*old.tracks, *new.tracks))
+    keys = timelines((*old.tracks, *new.tracks))
     times = np.unique(np.concatenate([frames, [end], *keys, *_between_keys(old, new)]).clip(0))
     kept: Floats = times[np.diff(times, append=np.inf) > _SAME_TIME / 2]
     return kept
@@ -167,37 +192,37 @@ def _between_keys(old: Clip, new: Clip) -> Iterator[Floats]:
     """Times that show a change of interpolation or tangents. A curve that was resampled is judged at its keys only."""
     for one, other in ((old, new), (new, old)):
         keyed = {(track.name, len(track.times)) for track in other.tracks}
-        for track in one.tracks:
-            if track.interpolation != "linear" and (track.name, len(track.times)) in keyed:
-                spans = np.diff(track.times)
-                yield (track.times[:-1] + _BETWEEN_KEYS * spans)[spans > 10 * _SAME_TIME]
+        curved = (t for t in one.tracks if t.interpolation != "linear" and (t.name, len(t.times)) in keyed)
+        for times in timelines(curved):
+            spans = np.diff(times)
+            yield (times[:-1] + _BETWEEN_KEYS * spans)[spans > 10 * _SAME_TIME]
 
 
 def _poses(pairing: Pairing, old: Clip | None, new: Clip | None, times: Floats) -> tuple[Pose, Pose]:
     return pose_at(pairing.a, old, times), pose_at(pairing.b, new, times)
 
 
-def _worst(pairing: Pairing, old: Pose, new: Pose, times: Floats) -> _Worst:
-    found = gaps(old.world[:, pairing.rows_a], pairing.in_a(new.world[:, pairing.rows_b]))
-    excess = np.where(found > pairing.limits, found / pairing.limits, 0)
-    moved, turned = excess[..., 0], excess[..., 1:].max(axis=-1)
+def _worst(pairing: Pairing, old: Clip | None, new: Clip | None, time: float) -> _Worst:
+    before, after = _poses(pairing, old, new, np.array(time))
+    found = gaps(*pairing.paired_worlds(before.values, after.values))
+    moved, turned = _excess(pairing, found)
     scores = moved if moved.any() else turned
     # Among equals the first is the cause: parents come before the children that they carry.
-    at, row = np.unravel_index((scores >= scores.max() * (1 - 1e-6)).argmax(), scores.shape)
-    return _Worst((float(moved[at, row]), float(turned[at, row])), int(row), float(times[at]), found[at, row])
+    row = int((scores >= scores.max() * _TIE).argmax())
+    return _Worst((float(moved[row]), float(turned[row])), row, time, found[row])
 
 
-def _mesh_changes(pairing: Pairing, old: Pose, new: Pose) -> Iterator[str]:
+def _mesh_changes(pairing: Pairing, old: Pose, new: Pose) -> Iterator[_Detail]:
     olds, news = ({placed.node: placed for placed in model.placements} for model in (pairing.a, pairing.b))
-    for node, first, second in pairing.holders["mesh"]:
+    for place, (node, first, second) in enumerate(pairing.holders["mesh"]):
         if (placed := olds.get(first.index)) is None or (other := news.get(second.index)) is None:
             continue
         before, after = old.visible[:, placed.node], new.visible[:, other.node]
         resting = (before == pairing.a.rest.visible[placed.node]) & (after == pairing.b.rest.visible[other.node])
         if ((before != after) & ~resting).any():
-            yield f"visibility of {node.name} changed"
+            yield (0, place, 0), f"visibility of {node.name} changed"
         if _morphs_differ(pairing, placed, other, old, new):
-            yield f"morph weights of {node.name} changed"
+            yield (0, place, 1), f"morph weights of {node.name} changed"
 
 
 def _morphs_differ(pairing: Pairing, placed: Placement, other: Placement, old: Pose, new: Pose) -> bool:
@@ -214,12 +239,12 @@ def _morphs_differ(pairing: Pairing, placed: Placement, other: Placement, old: P
     return bool((np.minimum(np.abs(in_clip), np.abs(in_clip - at_rest)) > LEAST_VALUE).any())
 
 
-def _value_changes(pairing: Pairing, old: Pose, new: Pose, count: int) -> Iterator[str]:
+def _value_changes(pairing: Pairing, old: Pose, new: Pose, count: int) -> Iterator[_Detail]:
     """In the materials, lights, cameras and emitters that either clip drives, over `count` times."""
     if not (old.properties or new.properties):
         return
     olds, news = _by_record(old), _by_record(new)
-    for owner, first, second in paired_records(pairing):
+    for place, (owner, first, second) in enumerate(paired_records(pairing)):
         before, after = olds[owner, first], news[owner, second]
         unit = 1.0 if owner == "material" else pairing.unit_ratio
         record_a, record_b = getattr(pairing.a, f"{owner}s")[first], getattr(pairing.b, f"{owner}s")[second]
@@ -233,7 +258,7 @@ def _value_changes(pairing: Pairing, old: Pose, new: Pose, count: int) -> Iterat
                 # A value that only rests otherwise is a change to its record, and not to every clip.
                 resting = ((now_a, rest_a), (now_b, rest_b))
                 if not all(same_value(name, now[name], rest.get(name)) for now, rest in resting):
-                    yield f"{name} of {owner} {record_a.name} changed"
+                    yield (1, place, list(now_a).index(name)), f"{name} of {owner} {record_a.name} changed"
 
 
 def _driven_alike(old: Any, new: Any, before: dict[str, Floats], after: dict[str, Floats]) -> bool:

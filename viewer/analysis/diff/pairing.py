@@ -10,7 +10,7 @@ from viewer.analysis.diff.materials import MaterialPairs
 from viewer.animation.evaluation import pose_at
 from viewer.animation.pose import Pose
 from viewer.animation.rig import bounds_of, layout_of
-from viewer.maths import Floats, Ints
+from viewer.maths import Bools, Floats, Ints
 from viewer.model import Node, RenderModel
 
 _DEFAULT_TOLERANCE = 1e-4  # of the model's size
@@ -22,14 +22,16 @@ _UNITS = {1.0: "m", 0.01: "cm", 0.001: "mm", 0.0254: "in"}
 
 def gaps(a: Floats, b: Floats) -> Floats:
     """(..., 3) between (..., 4, 4) matrices: distance, radians, and change of scale as a share of the larger."""
-    lengths = [np.linalg.norm(matrices[..., :3, :3], axis=-1).clip(min=1e-30) for matrices in (a, b)]
+    # Components go first, since numpy is slow to reduce a short last axis.
+    old, new = (np.moveaxis(matrices[..., :3], (-2, -1), (0, 1)).copy() for matrices in np.broadcast_arrays(a, b))
+    lengths = [np.sqrt(np.square(rows[:3]).sum(axis=1)).clip(min=1e-30) for rows in (old, new)]
     longer = np.maximum(*lengths)
     # An axis that both scale to nothing, as on the way to a mirror, holds only rounding: no direction, and no ratio.
-    solid = longer > 1e-5 * longer.max(axis=-1, keepdims=True)
-    axes = (a[..., :3, :3] / lengths[0][..., None] - b[..., :3, :3] / lengths[1][..., None]) * solid[..., None]
-    angles = 2 * np.arcsin(np.sqrt((axes * axes).sum(axis=(-1, -2)) / 8).clip(max=1))
-    scales = (solid * np.abs(lengths[0] - lengths[1]) / longer).max(axis=-1)
-    found: Floats = np.stack([np.linalg.norm(a[..., 3, :3] - b[..., 3, :3], axis=-1), angles, scales], axis=-1)
+    solid = longer > 1e-5 * longer.max(axis=0)
+    axes = np.square(old[:3] / lengths[0][:, None] - new[:3] / lengths[1][:, None]).sum(axis=1) * solid
+    angles = 2 * np.arcsin(np.sqrt(axes.sum(axis=0) / 8).clip(max=1))
+    scales = (solid * np.abs(lengths[0] - lengths[1]) / longer).max(axis=0)
+    found: Floats = np.stack([np.sqrt(np.square(old[3] - new[3]).sum(axis=0)), angles, scales], axis=-1)
     return np.nan_to_num(found)
 
 
@@ -48,6 +50,7 @@ class Pairing:
         self.rows_a = np.array([node.index for node in self.nodes], np.intp)
         self.rows_b = np.array([node.index for node in self.nodes.values()], np.intp)
         self._frame = self._likeliest_frame()
+        self._same_space = np.array_equal([self.to_a, self._frame], [np.eye(4)] * 2)
         self.unit_ratio = float(np.linalg.norm(self.to_a[0, :3]))  # A's units in one of B's
         self.anchors_a, self.anchors_b = _anchors(a, self.nodes), _anchors(b, set(self.nodes.values()))
         self.materials = MaterialPairs(a, b)
@@ -111,8 +114,32 @@ class Pairing:
 
     def in_a(self, world_b: Floats) -> Floats:
         """Model-space matrices of B's nodes, as A would have them."""
-        converted: Floats = self._frame @ world_b @ self.to_a
+        converted: Floats = world_b if self._same_space else self._frame @ world_b @ self.to_a
         return converted
+
+    def paired_worlds(self, old: Floats, new: Floats) -> tuple[Floats, Floats]:
+        """From the values of each model's poses: (..., pairs, 4, 4) each, in A's space."""
+        world_a, world_b = Pose(layout_of(self.a), old).world, Pose(layout_of(self.b), new).world
+        return world_a.take(self.rows_a, -3), self.in_a(world_b.take(self.rows_b, -3))
+
+    def posed_alike(self, old: Pose, new: Pose) -> Bools:
+        """(times,): where the models are sure to have the same matrices, which then need not be worked out."""
+        alike = np.full(len(old.values), self._same_skeleton)
+        if self._same_skeleton:
+            for name in ("translations", "rotations", "scales"):
+                alike &= (getattr(old, name) == getattr(new, name)).all(axis=(1, 2))
+        return alike
+
+    @cached_property
+    def _same_skeleton(self) -> bool:
+        """Whether equal local transforms give equal matrices."""
+        modes = [model.inheritance and model.inheritance.modes for model in (self.a, self.b)]
+        return (
+            np.array_equal(self.a.hierarchy.parents, self.b.hierarchy.parents)
+            and np.array_equal(self.rows_a, self.rows_b)
+            and modes[0] == modes[1]
+            and self._same_space
+        )
 
     def describe(self, gap: Floats) -> str:
         distance, radians, scale = gap

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from viewer.animation.evaluation import pose_at
-from viewer.animation.retarget.skeleton import NO_TURN, Skeleton, bake_times
+from viewer.animation.retarget.skeleton import NO_TURN, ClipMotion, Keys, Motion, Skeleton
 from viewer.maths import Floats, quaternions
 from viewer.maths.surfaces import unit
 from viewer.model import Clip, RenderModel, Track
@@ -46,17 +45,25 @@ class CreatureSolver:
         return tuple(self._leads)
 
     def tracks(self, clip: Clip) -> list[Track]:
-        source, times = self._source, bake_times(clip)
-        motion = source.motion(pose_at(source.model, clip, times), self._leads.values())
-        turns, shifts = {}, {}
-        for node, lead in self._leads.items():
-            turns[node] = quaternions.multiply(motion.turns[lead], self._fixes[node])
+        played = ClipMotion(self._source, clip, self._leads.values())
+        sliding = set(self._leads)
+        if self._own_translations:  # only the topmost of those that ever slide
+            shifted = {node for _, motion in played for node in self._shifts(motion, sliding)}
+            sliding = {node for node in shifted if shifted.isdisjoint(self._skeleton.lineage(node)[1:])}
+        chunks = ((self._turns(motion), self._shifts(motion, sliding)) for _, motion in played)
+        return self._skeleton.tracks(played.times, chunks)
+
+    def _turns(self, motion: Motion) -> Keys:
+        return {node: quaternions.multiply(motion.turns[lead], self._fixes[node]) for node, lead in self._leads.items()}
+
+    def _shifts(self, motion: Motion, nodes: set[int]) -> Keys:
+        shifts = {}
+        for node in sorted(nodes):
             parent = self._parents[node]
-            shift = source.shift(motion, lead, self._leads.get(parent, -1)) * self._scale
-            rides = self._own_translations and any(other in shifts for other in self._skeleton.lineage(node))
-            if not rides and np.abs(shift).max() > 1e-6 * np.abs(self._skeleton.rest).max():
+            shift = self._source.shift(motion, self._leads[node], self._leads.get(parent, -1)) * self._scale
+            if np.abs(shift).max() > 1e-6 * np.abs(self._skeleton.rest).max():
                 shifts[node] = quaternions.rotate(quaternions.conjugate(self._fixes[parent]), shift)
-        return self._skeleton.tracks(times, turns, shifts)
+        return shifts
 
 
 def _facing(theirs: Floats, ours: Floats) -> Floats:

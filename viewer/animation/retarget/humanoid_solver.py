@@ -1,23 +1,20 @@
 """Humanoid retargeting: each bone turns away from the character's T pose as the source's does from its own."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 
 import numpy as np
 
-from viewer.animation.evaluation import pose_at
 from viewer.animation.foot_contacts import foot_contacts
 from viewer.animation.modifiers.two_bone_ik import two_bone_ik
 from viewer.animation.retarget.body import FRONT, LEFT, SIDES, UP, Body
 from viewer.animation.retarget.foot_planting import planting_offsets
-from viewer.animation.retarget.skeleton import Motion, bake_times
+from viewer.animation.retarget.skeleton import ClipMotion, Keys, Motion
 from viewer.maths import Floats
 from viewer.maths.quaternions import conjugate, from_axis_angle, from_matrices, multiply, rotate, slerp, twist_angle
 from viewer.model import Clip, Track
-from viewer.model.humanoid.bones import ARM, FINGERS, LEG, PARENTS, mirrored
-
-Keys = dict[int, Floats]  # by node of the character, over frames
+from viewer.model.humanoid.bones import ARM, FINGERS, LEG, PARENTS, REQUIRED, mirrored
 
 _TWIST_NAME = re.compile("twist|roll|捩", re.IGNORECASE)
 _DEEPEST_CROUCH = 0.1  # leg lengths by which the hips may sink, so that a planted foot is within reach
@@ -81,20 +78,32 @@ class HumanoidSolver:
         return tuple({*self._links, *self._riders, *twisting, *self._moved_extras(clip)})
 
     def tracks(self, clip: Clip) -> list[Track]:
-        times, source, extras = bake_times(clip), self._source, self._moved_extras(clip)
-        motion = source.skeleton.motion(pose_at(source.model, clip, times), [*source.bones.values(), *extras.values()])
-        axes = source.axes_in(motion)
-        turns = self._body_turns(motion, from_matrices(axes))
-        self._spread_arms(turns)
-        self._ride(turns)
-        hips, ankles, floor = self._guides(motion, axes)
-        shifts = self._placed(turns, hips)
-        if self._plant_feet:
-            shifts = self._plant(times, turns, shifts, ankles, floor)
+        source, extras = self._source, self._moved_extras(clip)
+        played = ClipMotion(source.skeleton, clip, [*source.bones.values(), *extras.values()])
+        upright, hips, ankles, floor = self._guides(played.paths([source.bones[bone] for bone in REQUIRED]))
+
+        def unplanted(rows: slice, motion: Motion, nodes: Iterable[int]) -> tuple[Keys, Keys]:
+            turns = self._body_turns(motion, upright, nodes)
+            self._spread_arms(turns)
             self._ride(turns)
-        self._spread_twist(turns, extras)
-        self._carry_extras(motion, extras, turns, shifts)
-        return self._skeleton.tracks(times, turns, shifts)
+            return turns, self._placed(turns, hips[rows])
+
+        def solved(rows: slice, motion: Motion) -> tuple[Keys, Keys]:
+            turns, shifts = unplanted(rows, motion, self._links)
+            if self._plant_feet:
+                shifts = self._plant(turns, shifts, goals[:, rows])
+                self._ride(turns)
+            self._spread_twist(turns, extras)
+            self._carry_extras(motion, extras, turns, shifts)
+            return turns, shifts
+
+        if self._plant_feet:  # a contact may span chunks, so the feet go through the whole clip first
+            fingers = {node for bone, node in self._body.bones.items() if any(finger in bone for finger in FINGERS)}
+            nodes = [node for node in self._links if node not in fingers]
+            feet = np.concatenate([self._legs(*unplanted(*chunk, nodes))[2] for chunk in played], axis=1)
+            planted = foot_contacts(played.times, ankles, floor, self._body.leg_length)
+            goals = feet + [planting_offsets(played.times, *foot) for foot in zip(feet, ankles, planted, strict=True)]
+        return self._skeleton.tracks(played.times, (solved(*chunk) for chunk in played))
 
     def _moved_extras(self, clip: Clip) -> dict[int, int]:
         moved = set(clip.moved_nodes)
@@ -111,8 +120,9 @@ class HumanoidSolver:
             if lead in self._source.bones and not stub and bone not in ("spine", "chest", "upperChest", "neck"):
                 yield bone, self._source.bones[lead]
 
-    def _body_turns(self, motion: Motion, upright: Floats) -> Keys:
-        leads = {node for link in self._links.values() for node in link[:2]}
+    def _body_turns(self, motion: Motion, upright: Floats, nodes: Iterable[int]) -> Keys:
+        links = {node: self._links[node] for node in nodes}
+        leads = {node for link in links.values() for node in link[:2]}
         flip = (1, -1, -1, 1) if self._mirror else (1, 1, 1, 1)
         from_t_pose = {
             int(node): multiply(multiply(upright, motion.turns[int(node)]), conjugate(self._source.t_pose[int(node)]))
@@ -120,7 +130,7 @@ class HumanoidSolver:
             for node in leads
         }
         turns = {}
-        for node, (first, second, share) in self._links.items():
+        for node, (first, second, share) in links.items():
             turn = slerp(from_t_pose[first], from_t_pose[second], np.array([share])) if share else from_t_pose[first]
             turns[node] = multiply(turn, self._body.t_pose[node])
         return turns
@@ -142,9 +152,11 @@ class HumanoidSolver:
             for node in self._body.model.hierarchy.branches(self._body.bones[side + b] for b in ARM) & turns.keys():
                 turns[node] = multiply(swing, turns[node])
 
-    def _guides(self, motion: Motion, axes: Floats) -> tuple[Floats, Floats, float]:
-        """The middle of the source's hip joints, and its ankles, at the character's size and place; and their floor."""
-        source, body = self._source, self._body
+    def _guides(self, motion: Motion) -> tuple[Floats, Floats, Floats, float]:
+        """The turn that stands the source upright. Then, at the character's size and place: the middle of the source's
+        hip joints, its ankles, and their floor.
+        """
+        source, body, axes = self._source, self._body, self._source.axes_in(motion)
         hips = source.pair(motion.positions, "UpperLeg").mean(axis=0) @ axes
         ankles = source.pair(motion.positions, "Foot") @ axes
         their_origin = source.pair(source.skeleton.rest, "UpperLeg").mean(axis=0) * source.stands
@@ -153,7 +165,8 @@ class HumanoidSolver:
         origin[1] = body.pair(self._skeleton.rest, "Foot")[:, 1].min() if body.stands else 0.0
         size = self._scale * np.array([-1.0 if self._mirror else 1.0, 1.0, 1.0])
         ankles = ankles[::-1] if self._mirror else ankles
-        return (hips - their_origin) * size + origin, (ankles - their_origin) * size + origin, float(origin[1])
+        hips, ankles = ((points - their_origin) * size + origin for points in (hips, ankles))
+        return from_matrices(axes), hips, ankles, float(origin[1])
 
     def _placed(self, turns: Keys, hips: Floats) -> Keys:
         """The local shifts that put the middle of the hip joints at `hips`, and keep the body in one piece."""
@@ -174,14 +187,17 @@ class HumanoidSolver:
         travel = hips - self._body.pair(still.positions, "UpperLeg").mean(axis=0)
         return shifts_for(rotate(conjugate(still.turns[skeleton.parents[root]]), travel))
 
-    def _plant(self, times: Floats, turns: Keys, shifts: Keys, guides: Floats, floor: float) -> Keys:
-        """Bends the legs in `turns`, and returns the shifts that go with them."""
+    def _legs(self, turns: Keys, shifts: Keys) -> list[Floats]:
+        """(2, frames, 3) each: the hip joints, the knees and the ankles."""
         body = self._body
-        posed = self._skeleton.posed(len(times), turns, shifts, [body.bones[s + b] for s in SIDES for b in LEG])
-        hips, knees, ankles = (body.pair(posed.positions, bone) for bone in LEG)
-        planted = foot_contacts(times, guides, floor, body.leg_length)
-        goals = ankles + [planting_offsets(times, *foot) for foot in zip(ankles, guides, planted, strict=True)]
+        frames = len(shifts[body.bones["hips"]])
+        posed = self._skeleton.posed(frames, turns, shifts, [body.bones[s + b] for s in SIDES for b in LEG])
+        return [body.pair(posed.positions, bone) for bone in LEG]
 
+    def _plant(self, turns: Keys, shifts: Keys, goals: Floats) -> Keys:
+        """Bends the legs in `turns` so that the ankles reach their goals, and returns the shifts that go with them."""
+        body = self._body
+        hips, knees, ankles = self._legs(turns, shifts)
         reach = np.linalg.norm(knees - hips, axis=-1) + np.linalg.norm(ankles - knees, axis=-1)
         legs = hips - goals
         highest = np.sqrt((reach**2 - legs[..., 0] ** 2 - legs[..., 2] ** 2).clip(0))

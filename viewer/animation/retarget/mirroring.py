@@ -4,9 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from viewer.animation.evaluation import pose_at
 from viewer.animation.retarget.body import Body
-from viewer.animation.retarget.skeleton import bake_times
+from viewer.animation.retarget.skeleton import ClipMotion, Keys, Motion
 from viewer.maths import Floats
 from viewer.maths.quaternions import conjugate, multiply, rotate
 from viewer.model import Clip, Track
@@ -19,19 +18,10 @@ _STILL = 1e-6  # leg lengths, or of a quaternion's dot product
 
 def mirrored_tracks(body: Body, clip: Clip) -> list[Track]:
     """Unlike retargeting, it adapts nothing. A bone with no twin, and all that is no bone, keeps its own tracks."""
-    skeleton, t_pose, twins = body.skeleton, body.t_pose, _twins(body)
-    times = bake_times(clip)
-    motion = skeleton.motion(pose_at(body.model, clip, times), twins)
-    turns: dict[int, Floats] = {}
-    shifts: dict[int, Floats] = {}
-    for node, twin in twins.items():
-        turns[node] = multiply(multiply(motion.turns[twin], conjugate(t_pose[twin])) * _FLIP_TURN, t_pose[node])
-        shift = skeleton.shift(motion, twin, skeleton.parents[twin])
-        if np.abs(shift).max() > _STILL * body.leg_length:
-            flipped = rotate(_parent_turn(body, twin), shift) * _FLIP_POINT
-            shifts[node] = rotate(conjugate(_parent_turn(body, node)), flipped)
-    keyed, solved = set(clip.moved_nodes), set(motion.turns)
-    baked = skeleton.tracks(times, turns, shifts)
+    skeleton, twins = body.skeleton, _twins(body)
+    played = ClipMotion(skeleton, clip, twins)
+    keyed, solved = set(clip.moved_nodes), set(skeleton.with_ancestors(twins))
+    baked = skeleton.tracks(played.times, (_mirrored(body, twins, motion) for _, motion in played))
     tracks = [track for track in baked if twins[track.item] in keyed or not _rests(body, track)]
     for track in clip.tracks:
         if not track.moves_node or track.item not in solved:
@@ -39,6 +29,18 @@ def mirrored_tracks(body: Body, clip: Clip) -> list[Track]:
         elif track.name == "scale":
             tracks.append(_scale_for(body, twins.get(track.item, track.item), track))
     return tracks
+
+
+def _mirrored(body: Body, twins: dict[int, int], motion: Motion) -> tuple[Keys, Keys]:
+    """Turns and shifts."""
+    skeleton, t_pose, turns, shifts = body.skeleton, body.t_pose, {}, {}
+    for node, twin in twins.items():
+        turns[node] = multiply(multiply(motion.turns[twin], conjugate(t_pose[twin])) * _FLIP_TURN, t_pose[node])
+        shift = skeleton.shift(motion, twin, skeleton.parents[twin])
+        if np.abs(shift).max() > _STILL * body.leg_length:
+            flipped = rotate(_parent_turn(body, twin), shift) * _FLIP_POINT
+            shifts[node] = rotate(conjugate(_parent_turn(body, node)), flipped)
+    return turns, shifts
 
 
 def _rests(body: Body, track: Track) -> bool:

@@ -1,18 +1,23 @@
 """A normalised skeleton: every bone has the same axes at rest, so motion reads the same whatever the rig's own."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from viewer.animation.evaluation import pose_at
+from viewer.animation.evaluation import pose_at, time_chunks
 from viewer.animation.pose import Pose
 from viewer.maths import Floats, quaternions, transforms
+from viewer.maths.arrays import frozen
 from viewer.model import Clip, RenderModel, Track
+from viewer.model.clips import LONG_TRACK, key_dtype, timelines
 
 NO_TURN = np.array(quaternions.IDENTITY)
 _STILL = 1e-7
 _MOST_FRAMES = 36_000  # that are added between a clip's own keys
+
+Keys = dict[int, Floats]  # by node, over frames
 
 
 @dataclass(frozen=True)
@@ -96,28 +101,67 @@ class Skeleton:
             motion.positions[node] = motion.positions[parent] + quaternions.rotate(motion.turns[parent], offset)
         return motion
 
-    def tracks(self, times: Floats, turns: Mapping[int, Floats], shifts: Mapping[int, Floats]) -> list[Track]:
-        """The tracks, in the rig's own axes, that play what `posed` gives."""
-        rest, tracks = self.model.rest, []
-        for node, turn in turns.items():
-            above = next((turns[other] for other in self.lineage(node)[1:] if other in turns), NO_TURN)
-            local = quaternions.multiply(quaternions.conjugate(above), turn)
-            keys = quaternions.normalize(local @ (self._parent_frames[node].T @ _times(rest.rotations[node])))
-            keys[1:] *= np.cumprod(np.copysign(1.0, np.vecdot(keys[1:], keys[:-1])))[:, None]
-            tracks.append(_track(node, "rotation", times, keys))
-        for node, shift in shifts.items():
-            matrix = np.eye(4)
-            matrix[:3, :3] = self._parent_matrices[node]
-            keys = rest.translations[node] + shift @ transforms.invert(matrix)[:3, :3]
-            tracks.append(_track(node, "translation", times, keys))
-        return tracks
+    def tracks(self, times: Floats, chunks: Iterable[tuple[Keys, Keys]]) -> list[Track]:
+        """The tracks, in the rig's own axes, that play what `posed` gives for each chunk's turns and shifts.
+
+        Every chunk turns the same nodes. One that has no shift for a node leaves it in its place.
+        """
+        rest, start = self.model.rest, 0
+        rotations: Keys = defaultdict(lambda: np.empty((len(times), 4), key_dtype("rotation", len(times))))
+        translations: Keys = {}
+        for turns, shifts in chunks:
+            rows = slice(start, start + len(next(iter(turns.values()), ())))
+            for node, turn in turns.items():
+                above = next((turns[other] for other in self.lineage(node)[1:] if other in turns), NO_TURN)
+                local = quaternions.multiply(quaternions.conjugate(above), turn)
+                keys = quaternions.normalize(local @ (self._parent_frames[node].T @ _times(rest.rotations[node])))
+                before = np.concatenate([rotations[node][start - 1 : start] if start else keys[:1], keys[:-1]])
+                rotations[node][rows] = keys * np.cumprod(np.copysign(1.0, np.vecdot(keys, before)))[:, None]
+            for node, shift in shifts.items():
+                if node not in translations:
+                    translations[node] = np.full((len(times), 3), rest.translations[node], np.float64)
+                matrix = np.eye(4)
+                matrix[:3, :3] = self._parent_matrices[node]
+                translations[node][rows] += shift @ transforms.invert(matrix)[:3, :3]
+            start = rows.stop
+        baked = {"rotation": rotations, "translation": translations}
+        return [_track(node, name, times, keys) for name, by_node in baked.items() for node, keys in by_node.items()]
+
+
+class ClipMotion:
+    """The motion of some nodes at a clip's `bake_times`. A long take's comes in chunks, worked out anew each time."""
+
+    def __init__(self, skeleton: Skeleton, clip: Clip, nodes: Iterable[int]) -> None:
+        self._skeleton, self._clip, self._nodes = skeleton, clip, list(nodes)
+        self.times = times = bake_times(clip)
+        self._chunks = list(time_chunks(times, skeleton.model, longer=8)) if len(times) > LONG_TRACK else [times]
+        self._whole = self._at(times) if len(self._chunks) == 1 else None
+
+    def __iter__(self) -> Iterator[tuple[slice, Motion]]:
+        """Each chunk's rows among `times`, and its motion."""
+        start = 0
+        for times in self._chunks:
+            yield slice(start, start := start + len(times)), self._whole or self._at(times)
+
+    def paths(self, nodes: list[int]) -> Motion:
+        """Only the positions of some of the nodes, at all the times."""
+        if self._whole:
+            return self._whole
+        positions: Keys = {node: np.empty((len(self.times), 3)) for node in nodes}
+        for rows, motion in ClipMotion(self._skeleton, self._clip, nodes):
+            for node, path in positions.items():
+                path[rows] = motion.positions[node]
+        return Motion({}, positions)
+
+    def _at(self, times: Floats) -> Motion:
+        return self._skeleton.motion(pose_at(self._skeleton.model, self._clip, times), self._nodes)
 
 
 def bake_times(clip: Clip) -> Floats:
     """The keys, and each frame that has none. A step gets a key just before it, so that it stays sharp."""
     moving = [track for track in clip.tracks if track.moves_node and len(track.times) > 1]
-    steps = [track.times - 1e-4 for track in moving if track.interpolation == "step" and not track.constant]
-    keyed = {id(track.times): track.times for track in moving}.values()
+    stepped = (track for track in moving if track.interpolation == "step" and not track.constant)
+    keyed, steps = timelines(moving), [times - 1e-4 for times in timelines(stepped)]
     keys = np.unique(np.concatenate([[0.0, clip.duration], *keyed, *steps]).clip(0, clip.duration))
     frames = np.arange(min(clip.frame_count, _MOST_FRAMES))
     frames = frames[~np.isin(frames, np.rint(keys * clip.fps))]
@@ -133,4 +177,4 @@ def _times(q: Floats) -> Floats:
 
 def _track(node: int, name: str, times: Floats, keys: Floats) -> Track:
     still = np.abs(keys - keys[0]).max() <= _STILL * np.abs(keys[0]).max()
-    return Track(node, name, times[:1], keys[:1]) if still else Track(node, name, times, keys)
+    return Track(node, name, times[:1], keys[:1]) if still else Track(node, name, times, frozen(keys))

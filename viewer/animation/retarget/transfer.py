@@ -7,7 +7,9 @@ import numpy as np
 
 from viewer.animation.queries import sample
 from viewer.maths import Bools, Floats, quaternions, transforms
+from viewer.maths.arrays import frozen
 from viewer.model import Clip, RenderModel, Track
+from viewer.model.clips import key_dtype
 from viewer.model.name_matching import match_nodes
 from viewer.words import composed
 
@@ -134,6 +136,7 @@ class Transfer:
             stays_ours = own_translations and track.name == "translation" and under_moving[track.item]
             if track.moves_node and not stays_ours:
                 values = self._values(track, node, topmost=not under_turning[track.item])
+                values = frozen(values.astype(key_dtype(track.name, len(values))))
                 tracks.append(replace(track, item=node, values=values, authored_degrees=None))
         return tracks
 

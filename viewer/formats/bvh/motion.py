@@ -1,49 +1,53 @@
-"""The MOTION section: a row of channel values for each frame."""
+"""The MOTION section: a header, then a row of channel values for each frame. It is read a block at a time."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import chain
 
 import numpy as np
 
 from viewer.formats.bvh.hierarchy import Joint
+from viewer.formats.bvh.keys import Take
 from viewer.formats.contract import REMEDY
-from viewer.maths import Floats, quaternions
 from viewer.model import ModelBuilder, ModelError, Report, Track, limits
 from viewer.model.clips import DEFAULT_FPS
 from viewer.resources.number_text import parse_numbers
 
-_HEADER = re.compile(r"(?i)Frames\s*:?\s*(\d{1,18})\s+Frame\s*Time\s*:?\s*([-+.,\de]+)\s*")
+_HEADER = re.compile(rb"(?i)Frames\s*:?\s*(\d{1,18})\s+Frame\s*Time\s*:?\s*([-+.,\de]+)\s*")
 _WHERE = "MOTION"
 
+Blocks = Iterable[bytes]
 
-def add_motion(builder: ModelBuilder, joints: Sequence[Joint], text: str, *, listing: bool) -> None:
-    """`text` starts at the word Frames. The clip takes the model's name."""
-    header = _HEADER.match(text)
-    if not header:
-        raise ModelError(f"expected 'Frames:' and 'Frame Time:' with a number each; {REMEDY}", where=_WHERE)
-    frames, width = int(header[1]), sum(len(joint.channels) for joint in joints)
+
+def add_motion(builder: ModelBuilder, joints: Sequence[Joint], blocks: Blocks, again: Blocks, *, listing: bool) -> None:
+    """`blocks` start at the word Frames. `again` are the same, to find a bad row. The clip takes the model's name."""
+    frames, frame_time, body = _header(blocks)
+    width = sum(len(joint.channels) for joint in joints)
     if not width:
         return
-    body = text[header.end() :]
+    held = deque(body if listing else ())  # the file may have changed by the time that its keys are wanted
 
     @cache
-    def rows() -> Floats:
-        return _rows(body, frames, width, builder.report)
+    def take() -> Take:
+        found = Take(joints, frames)
+        rows = chain((held.popleft() for _ in range(len(held))), body)
+        if _read_rows(rows, width, found) != frames * width:
+            _judge_count(_header(again)[2], frames, found.frames, width, builder.report)
+        return found
 
-    waits = listing and body.rstrip().count("\n") + 1 == frames  # a line for each frame bears the header out
-    count = frames if waits else len(rows())
+    waits = listing and _line_count(list(held)) == frames  # a line for each frame bears the header out
+    count = frames if waits else take().frames
     if not count:
         return
-    step = float(parse_numbers(header[2].encode(), "Frame Time")[0])
+    step = float(parse_numbers(frame_time, "Frame Time")[0])
     if not 1e-6 <= step <= 1e6:
         builder.report.add("frame-time-repaired", _WHERE, f"a frame cannot last {step:g} s; 30 a second are played")
         step = 1 / DEFAULT_FPS
 
     def tracks() -> list[Track]:
-        times, columns = np.arange(len(rows())) * step, iter(rows().T)
-        with np.errstate(all="ignore"):  # the builder reports keys that are not finite
-            return [track for node, joint in enumerate(joints) for track in _tracks(node, joint, columns, times)]
+        return take().tracks(step)
 
     fps = _frame_rate(step, count)
     if waits:
@@ -53,38 +57,58 @@ def add_motion(builder: ModelBuilder, joints: Sequence[Joint], text: str, *, lis
         builder.add_clip(builder.name, tracks(), fps=fps)
 
 
-def _rows(text: str, frames: int, width: int, report: Report) -> Floats:
-    numbers = parse_numbers(text.encode(), _WHERE)
-    found = len(numbers) // width
-    limits.check("keys", len(numbers) // 3, _WHERE)
-    if len(numbers) != frames * width:
-        # Only the last row may be short: after any other, values would land on the wrong joints.
-        lengths = [length for line in text.rstrip("\0\x1a").splitlines() if (length := len(line.split()))]
-        for row, length in enumerate(lengths, 1):
-            if length > width or (length < width and row < len(lengths)):
-                message = f"it has {length} values, but the joints have {width} channels; {REMEDY}"
-                raise ModelError(message, where=f"row {row:,} of {_WHERE}")
-        # Writers often count one frame too many. Any more, and part of the take is lost.
-        lost = found < frames - 1 or not found
-        message = f"{frames:,} frames are promised, but {found:,} are whole"
-        report.add("frame-count-wrong", _WHERE, message, severity=None if lost else "warning")
-    return numbers[: found * width].reshape(found, width)
+def _header(blocks: Blocks) -> tuple[int, bytes, Iterator[bytes]]:
+    """The number of frames, the frame time as written, and the blocks of rows."""
+    rest = iter(blocks)
+    first = next(rest, b"")
+    if not (header := _HEADER.match(first)):
+        raise ModelError(f"expected 'Frames:' and 'Frame Time:' with a number each; {REMEDY}", where=_WHERE)
+    return int(header[1]), header[2], chain([first[header.end() :]], rest)
 
 
-def _tracks(node: int, joint: Joint, columns: Iterator[Floats], times: Floats) -> Iterator[Track]:
-    """Takes the joint's columns. A position replaces the offset, and the rotation named first is the outermost."""
-    rests = {"position": joint.offset, "rotation": quaternions.IDENTITY, "scale": (1.0, 1.0, 1.0)}
-    values: dict[str, Floats] = {
-        kind: np.tile(rests[kind], (len(times), 1)) for kind in dict.fromkeys(kind for kind, _ in joint.channels)
-    }
-    for (kind, axis), column in zip(joint.channels, columns, strict=False):
-        if kind == "rotation":
-            turn = quaternions.from_axis_angle(np.eye(3)[axis], np.radians(column))
-            values[kind] = quaternions.multiply(values[kind], turn)
-        else:
-            values[kind][:, axis] = column
-    for kind, keys in values.items():
-        yield Track(node, "translation" if kind == "position" else kind, times, keys)
+def _read_rows(blocks: Blocks, width: int, take: Take) -> int:
+    """Gives the take each whole row, wherever lines end. Returns how many numbers there were."""
+    left, count = np.empty(0), 0
+    for block in _cut_after(b" \t\r\n", blocks):
+        numbers = parse_numbers(block, _WHERE)
+        count += len(numbers)
+        limits.check("keys", count // 3, _WHERE)
+        numbers = np.concatenate([left, numbers])
+        rows, left = np.split(numbers, [len(numbers) - count % width])
+        if len(rows):
+            take.add(rows.reshape(-1, width))
+    return count
+
+
+def _cut_after(marks: bytes, blocks: Blocks) -> Iterator[bytes]:
+    """The same text, in blocks that each end with one of some characters, or with the text."""
+    waiting: list[bytes] = []
+    for block in blocks:
+        if end := max(map(block.rfind, marks)) + 1:
+            yield b"".join([*waiting, block[:end]])
+            waiting = []
+        waiting.append(block[end:])
+    yield b"".join(waiting)
+
+
+def _line_count(blocks: Sequence[bytes]) -> int:
+    """Without the empty lines at the end."""
+    last = next((number for number in reversed(range(len(blocks))) if blocks[number].strip()), 0)
+    return sum(block.count(b"\n") for block in blocks[:last]) + blocks[last].rstrip().count(b"\n") + 1
+
+
+def _judge_count(blocks: Blocks, frames: int, found: int, width: int, report: Report) -> None:
+    """Only the last row may be short: after any other, values would land on the wrong joints."""
+    lines = (line for block in _cut_after(b"\r\n", blocks) for line in block.rstrip(b"\0\x1a").splitlines())
+    lengths = [length for line in lines if (length := len(line.split()))]
+    for row, length in enumerate(lengths, 1):
+        if length > width or (length < width and row < len(lengths)):
+            message = f"it has {length} values, but the joints have {width} channels; {REMEDY}"
+            raise ModelError(message, where=f"row {row:,} of {_WHERE}")
+    # Writers often count one frame too many. Any more, and part of the take is lost.
+    lost = found < frames - 1 or not found
+    message = f"{frames:,} frames are promised, but {found:,} are whole"
+    report.add("frame-count-wrong", _WHERE, message, severity=None if lost else "warning")
 
 
 def _frame_rate(step: float, frames: int) -> float:

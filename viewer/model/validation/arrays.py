@@ -25,6 +25,16 @@ def floats(values: ArrayLike, shape: tuple[int | None, ...], what: str, dtype: A
     return array
 
 
+def unchangeable(values: ArrayLike) -> bool:
+    """Whether they are floats that nobody can write to, such as a view of a file's bytes, so that no copy is needed."""
+    if not isinstance(values, np.ndarray) or values.dtype not in (np.float32, np.float64):
+        return False
+    holder: Any = values
+    while isinstance(holder, np.ndarray) and not holder.flags.writeable:
+        holder = holder.base
+    return holder is None or isinstance(holder.obj if isinstance(holder, memoryview) else holder, bytes)
+
+
 def integers(values: ArrayLike, shape: tuple[int | None, ...] | None, what: str) -> Ints:
     """A private copy, flattened if `shape` is None."""
     try:

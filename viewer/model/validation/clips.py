@@ -9,16 +9,17 @@ import numpy as np
 from viewer.maths import Floats, Ints, quaternions
 from viewer.maths.arrays import frozen
 from viewer.model import limits
-from viewer.model.clips import Clip, Event, Interpolation, Owner, Target, Track, infer_fps
+from viewer.model.clips import LONG_TRACK, Clip, Event, Interpolation, Owner, Target, Track, infer_fps
 from viewer.model.drafts import ClipDraft
 from viewer.model.errors import NO_MEMORY, ModelError
 from viewer.model.properties import width_of
 from viewer.model.report import Finding, Report
 from viewer.model.scene_graph import Node
-from viewer.model.validation.arrays import MalformedError, floats, is_index, sound, unsound_rows
+from viewer.model.validation.arrays import MalformedError, floats, is_index, sound, unchangeable, unsound_rows
 
 LONGEST_SECONDS = 1e7
 NODE_WIDTHS = {"translation": 3, "rotation": 4, "scale": 3, "visible": 1}
+_UNIT_ROUNDING = 1e-5  # of a rotation's squared length. Sampling takes out what is left
 
 # The times of a track as given, and once checked. Holding the former keeps its id from being reused.
 _Timelines = dict[int, tuple[Any, Floats, "Ints | None"]]
@@ -147,18 +148,13 @@ class ClipChecker:
             raise MalformedError(f"unknown interpolation {track.interpolation!r}")
         for given in (track.times, track.authored_times):
             if id(given) not in timelines and (given is track.times or given is not None):
-                timelines[id(given)] = (given, *self._timeline(given, where))
+                timelines[id(given)] = (given, *(_equal_timeline(given, timelines) or self._timeline(given, where)))
         authored = None if track.authored_times is None else timelines[id(track.authored_times)][1]
         _, times, order = timelines[id(track.times)]
         if not len(times):
             return None
         keys = (len(track.times), 3) if track.interpolation == "cubic" else (len(track.times),)
-        try:
-            values = floats(track.values, (*keys, width), "values", np.float64)
-        except MalformedError:
-            if width not in (1, None):
-                raise
-            values = floats(track.values, keys, "values", np.float64)[..., None]
+        values = _key_values(track.values, keys, width)
         if track.name == "weights":
             self._check_channels(item, track.first_channel, values.shape[-1])
 
@@ -175,7 +171,7 @@ class ClipChecker:
             times, values = frozen(times[kept]), values[kept]
             if not len(times):
                 return None
-        if turns and track.interpolation != "cubic":
+        if turns and track.interpolation != "cubic" and (values is not track.values or not _unit_length(values)):
             values = quaternions.normalize(values)
         # They only say how to spell the rotations, so they are not worth mending.
         untouched = order is None and len(times) == len(track.times)
@@ -206,6 +202,31 @@ class ClipChecker:
         channels = len(mesh.channels) if mesh else 0
         if not (is_index(first, channels) and 0 < width <= channels - first):
             raise MalformedError(f"it drives {width} morph channels from number {first}, but there are {channels}")
+
+
+def _key_values(given: Any, keys: tuple[int, ...], width: int | None) -> Floats:
+    """A private copy in 64 bits, unless the track is long and its array can be shared."""
+    if keys[0] > LONG_TRACK and unchangeable(given) and given.ndim and given.shape == (*keys, width or given.shape[-1]):
+        shared: Floats = given
+        return shared
+    try:
+        return floats(given, (*keys, width), "values", np.float64)
+    except MalformedError:
+        if width not in (1, None):
+            raise
+        return floats(given, keys, "values", np.float64)[..., None]
+
+
+def _unit_length(rotations: Floats) -> bool:
+    return bool(np.abs(np.vecdot(rotations, rotations) - 1).max() < _UNIT_ROUNDING)
+
+
+def _equal_timeline(given: Any, timelines: _Timelines) -> tuple[Floats, None] | None:
+    """Some exporters write the same times again for each track. Long ones are kept once."""
+    if not isinstance(given, np.ndarray) or given.size <= LONG_TRACK or not timelines:
+        return None
+    _, times, order = next(reversed(timelines.values()))
+    return (times, None) if order is None and np.array_equal(times, given) else None
 
 
 def _usable_fps(draft: ClipDraft) -> float | None:
