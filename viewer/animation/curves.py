@@ -22,96 +22,89 @@ class Curves:
         self._rotations = rotations
         self._on_arcs = rotations and self._interpolation == "linear"
         self._times = np.concatenate([track.times for track in tracks])
-        self._values = np.concatenate([track.values for track in tracks], dtype=np.float64)
 
         lengths = np.array([len(track.times) for track in tracks])
-        self._firsts = np.cumsum(lengths) - lengths
-        self._nexts = np.arange(1, len(self._times) + 1)
-        self._nexts[self._firsts + lengths - 1] -= 1
-        self._spans = self._times[self._nexts] - self._times
-        self._rates = np.divide(1, self._spans, out=np.zeros_like(self._spans), where=self._spans > 1e-30)
+        firsts = np.cumsum(lengths) - lengths
+        nexts = np.arange(1, len(self._times) + 1)
+        nexts[firsts + lengths - 1] -= 1
+        spans = self._times[nexts] - self._times
+        values = np.concatenate([track.values for track in tracks], dtype=np.float64)
+        self._terms, sweeps = self._segments(values, values.take(nexts, axis=0), spans)
+        self._rates = np.divide(sweeps, spans, out=np.zeros(len(spans)), where=spans > 1e-30)
 
         # A key's code is its track, then its time's rank among all times: sorted, and exact at any length.
         ordered = np.sort(self._times)
         self._distinct = ordered[np.diff(ordered, prepend=-np.inf) > 0]
         self._track_codes = np.arange(len(tracks)) * (len(self._distinct) + 1)
-        self._codes = np.repeat(self._track_codes, lengths) + self._distinct.searchsorted(self._times, "right")
+        codes = np.repeat(self._track_codes, lengths) + self._distinct.searchsorted(self._times, "right")
+        codes[firsts] = self._track_codes  # a first key also serves the times before it
+        self._codes = codes[1:]  # so that the count of those up to a code is its key
 
     def sample(self, times: Floats) -> Floats:
         """(..., tracks, width) for times of any shape."""
-        times = times[..., None]
-        keys = self._keys(self._ranks(times))
-        before: Floats = self._values.take(keys, axis=0)
-        if self._interpolation == "step":
-            return before
-
-        after = self._values.take(self._nexts[keys], axis=0)
-        fraction = np.maximum((times - self._times[keys]) * self._rates[keys], 0)[..., None]
-        if self._interpolation == "cubic":
-            return _cubic(before, after, fraction, self._spans[keys][..., None], self._rotations)
-        return _linear(before, after, fraction, self._rotations)
+        keys = self._keys(self._ranks(times)[..., None])
+        along = np.maximum((times[..., None] - self._times[keys]) * self._rates[keys], 0.0)
+        values = self._summed(self._terms.take(keys, axis=1), along[..., None])
+        return quaternions.normalize(values) if self._rotations and self._interpolation == "cubic" else values
 
     def sample_columns(self, times: Floats) -> Floats:
         """`sample` for many (n,) times, as (width, tracks, n) float32. Times between the same keys share a search."""
         ranks, which = np.unique(self._ranks(times), return_inverse=True)
         keys = self._keys(ranks[:, None]).T
-        terms: Floats = self._terms.take(keys, axis=-1).take(which, axis=-1, mode="clip")
-        values: Floats = terms[0]
-        if self._interpolation == "step":
-            return values
+        terms: Floats = self._column_terms.take(keys, axis=-1).take(which, axis=-1, mode="clip")
 
         # Measured from a nearby key, so that float32 is enough however long the clip is.
-        near = self._distinct[np.maximum(ranks - 1, 0)]
-        rates = self._rates[keys] * self._sweeps[keys]
+        near, rates = self._distinct[np.maximum(ranks - 1, 0)], self._rates[keys]
         along = rates.astype(np.float32).take(which, axis=-1, mode="clip")
         along *= (times - near[which]).astype(np.float32)
         along += ((near - self._times[keys]) * rates).astype(np.float32).take(which, axis=-1, mode="clip")
-        np.maximum(along, 0, out=along)
-        if self._on_arcs:
-            values *= np.cos(along)
-            terms[1] *= np.sin(along)
-            values += terms[1]
-            return values
-        for power in range(len(terms) - 1, 0, -1):
-            terms[power] *= along
-            terms[power - 1] += terms[power]
-        return quaternions.normalize(values.T).T if self._rotations else values
+        values = self._summed(terms, np.maximum(along, 0, out=along))
+        return quaternions.normalize(values.T).T if self._rotations and self._interpolation == "cubic" else values
 
     def _ranks(self, times: Floats) -> Ints:
         return self._distinct.searchsorted(times * _KEY_ROUNDING, "right")
 
     def _keys(self, ranks: Ints) -> Ints:
         """(..., tracks) for (..., 1) ranks: the key at or before each, else the first."""
-        keys: Ints = np.maximum(self._codes.searchsorted(self._track_codes + ranks, "right") - 1, self._firsts)
-        return keys
+        return self._codes.searchsorted(self._track_codes + ranks, "right")
 
-    @cached_property
-    def _sweeps(self) -> Floats:
-        """How far the variable of `_terms` runs from each key to the next: an angle on an arc, else 1."""
-        if not self._on_arcs:
-            return np.ones(len(self._times))
-        ends = self._values.astype(np.float64)
-        angles: Floats = np.arccos(np.minimum(np.abs(np.vecdot(ends, ends[self._nexts])), 1.0)).clip(1e-4)
-        return angles
+    def _segments(self, before: Floats, after: Floats, spans: Floats) -> "tuple[Floats, Floats | float]":
+        """The curve from each key to the next: its (terms, keys, width), and how far their variable runs.
 
-    @cached_property
-    def _terms(self) -> Floats:
-        """(terms, width, keys): the factors of cosine and sine on an arc, else of rising powers of the fraction."""
-        before = self._values.astype(np.float64)
-        after = before[self._nexts]
+        On an arc they are the factors of an angle's cosine and sine, and otherwise of rising powers of the fraction.
+        """
         if self._interpolation == "step":
-            terms = [before]
-        elif self._interpolation == "cubic":
-            leaving, arriving = before[:, 2] * self._spans[:, None], after[:, 0] * self._spans[:, None]
+            return before[None], 0.0
+        if self._interpolation == "cubic":
+            leaving, arriving = before[:, 2] * spans[:, None], after[:, 0] * spans[:, None]
             change = after[:, 1] - before[:, 1]
-            terms = [before[:, 1], leaving, 3 * change - 2 * leaving - arriving, leaving + arriving - 2 * change]
-        elif self._on_arcs:
-            angles = self._sweeps[:, None]
-            nearer = after * np.copysign(1.0, np.vecdot(before, after))[:, None]
-            terms = [before, (nearer - before * np.cos(angles)) / np.sin(angles)]
-        else:
-            terms = [before, after - before]
-        return np.ascontiguousarray(np.transpose(terms, (0, 2, 1)), np.float32)
+            curvature = [3 * change - 2 * leaving - arriving, leaving + arriving - 2 * change]
+            return np.array([before[:, 1], leaving, *curvature]), 1.0
+        if not self._on_arcs:
+            return np.array([before, after - before]), 1.0
+        cosines = np.einsum("ki,ki->k", before, after)[:, None]
+        angles = np.maximum(np.arccos(np.minimum(np.abs(cosines), 1.0)), 1e-6)  # as in `quaternions.slerp`
+        across = (after * np.copysign(1.0, cosines) - before * np.cos(angles)) / np.sin(angles)
+        return np.array([before, across]), angles[:, 0]
+
+    def _summed(self, terms: Floats, along: Floats) -> Floats:
+        """The value of some segments' terms, which are overwritten."""
+        values: Floats = terms[-1]
+        if self._on_arcs:
+            start = terms[0]
+            start *= np.cos(along)
+            values *= np.sin(along)
+            values += start
+            return values
+        for power in reversed(range(len(terms) - 1)):
+            values *= along
+            values += terms[power]
+        return values
+
+    @cached_property
+    def _column_terms(self) -> Floats:
+        """(terms, width, keys), in float32."""
+        return np.ascontiguousarray(self._terms.transpose(0, 2, 1), np.float32)
 
 
 class LongCurves:
