@@ -55,10 +55,12 @@ vec3 in_environment(vec3 direction) {
 
 // GGX with Hammon's visibility, times pi. The cosines are from the normal to the light and to the eye, and between those.
 float ggx(float roughness, float lit, float facing, float between) {
-    float alpha = max(roughness * roughness, LEAST_ALPHA);
-    float aligned = (lit + facing) * (lit + facing) / max(2.0 + 2.0 * between, 1e-4);
-    float spread = min(aligned, 1.0) * (alpha * alpha - 1.0) + 1.0;
-    return 0.5 * alpha * alpha / (spread * spread * mix(2.0 * lit * facing, lit + facing, alpha) + 1e-9);
+    float alpha = max(roughness * roughness, LEAST_ALPHA), sum = lit + facing;
+    // The half vector is not normalised, which saves a division: `span` is the square of its length.
+    float span = max(2.0 + 2.0 * between, 1e-4);
+    float spread = min(sum * sum, span) * (alpha * alpha - 1.0) + span;
+    float masking = 2.0 * (1.0 - alpha) * facing * lit + alpha * sum;
+    return 0.5 * alpha * alpha * span * span / (spread * spread * masking + 1e-9 * span * span);
 }
 
 float schlick_weight(float cosine) {
