@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from viewer.animation.pose import Pose
 from viewer.animation.rig import ClipKey, find_clip, layout_of, sampler_of
 from viewer.maths import Floats, quaternions
 from viewer.model import Clip, Node, RenderModel
+from viewer.model.lean_dataclass import dataclass
 
 NodeKey = Node | str | int
 Mask = NodeKey | Iterable[NodeKey] | None

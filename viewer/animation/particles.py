@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from viewer.animation.pose import Pose
 from viewer.animation.rig import mesh_bounds
 from viewer.maths import Bools, Floats, Ints
 from viewer.model import Clip, Emitter, RenderModel
+from viewer.model.lean_dataclass import dataclass
 
 _FARTHEST = 1e12  # a particle beyond this comes of damaged numbers
 _FRAME_RANGE = ("first_frame", "last_frame")

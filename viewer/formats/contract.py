@@ -1,12 +1,12 @@
 """The interface of a format: what its package is given, what it must offer, and what it may offer."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from viewer.model import ModelBuilder, ModelError, RenderModel
 from viewer.model.errors import unknown_name
+from viewer.model.lean_dataclass import dataclass
 from viewer.resources.locations import Location, Resource
 from viewer.resources.resolver import Resolver
 from viewer.words import spelled_as

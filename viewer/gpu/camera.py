@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property, lru_cache
 from typing import Protocol, TypeAlias
 
@@ -12,6 +12,7 @@ import pyrr
 from viewer.animation import ModelInstance
 from viewer.maths import Floats
 from viewer.maths.arrays import box_corners
+from viewer.model.lean_dataclass import dataclass
 from viewer.model.scene_graph import Node, Space, axis_vector
 
 Vector: TypeAlias = "Sequence[float] | Floats"

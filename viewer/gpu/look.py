@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from viewer.gpu.shading.environment import Environment
 from viewer.gpu.shading.features import MODES, WEIGHT_MODES, Mode
 from viewer.maths import Ints
+from viewer.model.lean_dataclass import dataclass
 
 __all__ = ["DEFAULT_LOOK", "MODES", "WEIGHT_MODES", "Look", "Mode", "Tint"]
 

@@ -3,10 +3,10 @@
 import re
 import struct
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
 
+from viewer.model.lean_dataclass import dataclass
 from viewer.resources.text import keyword_text
 
 _ASSET = r'"asset"\s*:\s*\{'

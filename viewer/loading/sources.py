@@ -3,7 +3,7 @@
 import stat
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from viewer.loading.browsing import models_in
 from viewer.loading.registry import EXTENSIONS, FORMATS, name_lookups
 from viewer.model import ModelError, Report
 from viewer.model.errors import unknown_name
+from viewer.model.lean_dataclass import dataclass
 from viewer.resources.archives import packs
 from viewer.resources.archives.archive import Archive
 from viewer.resources.archives.kinds import Container, container_at, search_places

@@ -1,11 +1,11 @@
 """How the authoring tool builds a node's transform, so that the artist's own numbers can be shown."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from viewer.maths import Floats, quaternions
+from viewer.model.lean_dataclass import dataclass
 
 RotationOrder = Literal["xyz", "xzy", "yzx", "yxz", "zxy", "zyx"]  # about fixed axes, the first letter first
 Vector = tuple[float, float, float]

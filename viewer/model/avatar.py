@@ -1,13 +1,14 @@
 """What a VRM file says of its avatar: who made it, its expressions, and how its eyes follow a target."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from viewer.maths import Floats
 from viewer.model.clips import Target
+from viewer.model.lean_dataclass import dataclass
 from viewer.model.materials import Material
 from viewer.model.properties import width_of
 

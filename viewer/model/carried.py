@@ -6,12 +6,13 @@ the model's records that means: whatever renumbers a model has only that table t
 
 import zlib
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from viewer.model.errors import ModelError
+from viewer.model.lean_dataclass import dataclass
 from viewer.model.materials import Image, Texture
 from viewer.model.scene_graph import Axis
 

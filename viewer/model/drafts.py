@@ -1,13 +1,13 @@
 """What `ModelBuilder` has been given, before any of it is checked."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
 
 from viewer.maths.inheritance import ScaleInheritance
 from viewer.model.authoring import Authoring
 from viewer.model.clips import Caption, ClipOrigin, Event, Track
 from viewer.model.errors import ModelError
 from viewer.model.geometry import ArrayLike, Primitive
+from viewer.model.lean_dataclass import dataclass
 from viewer.model.meshes import MorphChannel
 from viewer.model.report import Finding
 

@@ -1,13 +1,13 @@
 """Pictures with layers that each instance of a model colours as it likes."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
 from viewer.maths import Pixels
 from viewer.model.errors import ModelError
+from viewer.model.lean_dataclass import dataclass
 from viewer.model.materials import Image
 
 SHADES = 256

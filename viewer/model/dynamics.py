@@ -1,12 +1,13 @@
 """Rig dynamics: the node constraints and spring bones that move a skeleton beyond its clips."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from viewer.maths import Floats
+from viewer.model.lean_dataclass import dataclass
 
 Vector = tuple[float, ...]
 

@@ -1,8 +1,8 @@
 """Sources of particles."""
 
-from dataclasses import dataclass
 from typing import Literal
 
+from viewer.model.lean_dataclass import dataclass
 from viewer.model.materials import Blend, Texture
 
 # fountain: `rate` a second. trail: `rate` for each unit moved. explosion: `rate` at once. single: one particle.

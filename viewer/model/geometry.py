@@ -1,12 +1,13 @@
 """Geometry as a loader or a script hands it to `ModelBuilder`: unchecked, and of any array type."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from viewer.maths import Floats, Ints, topology
+from viewer.model.lean_dataclass import dataclass
 
 ArrayLike: TypeAlias = Any
 Mode = Literal["triangles", "lines", "points"]

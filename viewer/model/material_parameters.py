@@ -5,9 +5,9 @@ all read it. A new parameter is a field of `Material`, a row here, and its use i
 """
 
 from collections.abc import Container
-from dataclasses import dataclass
 from math import inf
 
+from viewer.model.lean_dataclass import dataclass
 from viewer.model.materials import Material, Shading, Slot
 
 Value = float | tuple[float, ...]

@@ -2,12 +2,13 @@
 
 import threading
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
 
 from viewer.maths import Pixels
 from viewer.maths.arrays import frozen
 from viewer.model.errors import NO_MEMORY, ModelError
+from viewer.model.lean_dataclass import dataclass
 from viewer.model.report import Report
 
 Wrap = Literal["repeat", "clamp", "mirror"]

@@ -1,13 +1,13 @@
 """Checked geometry, laid out as it is uploaded."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from viewer.maths import Floats, Ints
 from viewer.model.geometry import CORNERS, Mode, MorphTarget, Sway
+from viewer.model.lean_dataclass import dataclass
 
 PALETTE_SIZE = 64  # joints per draw
 MAX_INFLUENCES = 16

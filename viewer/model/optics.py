@@ -1,8 +1,8 @@
 """The cameras and lights that a file's nodes carry. Each points along its node's `forward` axis."""
 
-from dataclasses import dataclass
 from typing import Literal
 
+from viewer.model.lean_dataclass import dataclass
 from viewer.model.scene_graph import Axis
 
 LightKind = Literal["directional", "point", "spot"]

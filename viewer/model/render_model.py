@@ -1,7 +1,6 @@
 """The loaded model."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -18,6 +17,7 @@ from viewer.model.dyes import Dye, DyedImage
 from viewer.model.dynamics import Dynamics
 from viewer.model.emitters import Emitter
 from viewer.model.humanoid import find_humanoid
+from viewer.model.lean_dataclass import dataclass
 from viewer.model.materials import Image, Material
 from viewer.model.meshes import Mesh, VertexBlock, Vertices
 from viewer.model.optics import Lens, Light

@@ -2,12 +2,13 @@
 
 import threading
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from viewer.model.codes import SEVERITIES, Severity, declared
 from viewer.model.errors import Remedy
+from viewer.model.lean_dataclass import dataclass
 
 __all__ = ["SEVERITIES", "AskedFile", "Finding", "Place", "Report", "Severity"]
 

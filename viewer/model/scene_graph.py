@@ -1,6 +1,6 @@
 """Nodes, skins and the space they live in."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cache
 from typing import Literal, get_args
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from viewer.maths import Bools, Floats, Ints
 from viewer.model.authoring import Authoring
+from viewer.model.lean_dataclass import dataclass
 from viewer.model.meshes import Mesh
 
 IDENTITY_JOINT = -1  # in a skin's joints: tied to no node, so its share of a vertex stays put

@@ -163,7 +163,7 @@ def _allocate(width: int, height: int) -> Pixels:
 
 def _decoded_into(pixels: Pixels, picture: "ImageFile") -> bool:
     """Pillow holds RGB and RGBA at four bytes a pixel, so its PNG and JPEG decoders can write straight into ours."""
-    from PIL.Image import core
+    from PIL.Image import core  # type: ignore[attr-defined]
 
     if picture.format not in ("PNG", "JPEG") or picture.mode not in ("RGB", "RGBA") or "transparency" in picture.info:
         return False

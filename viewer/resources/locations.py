@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Callable, Generator, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
 from viewer.model import ModelError, limits
+from viewer.model.lean_dataclass import dataclass
 from viewer.resources.dependencies import Wanted, note_file, note_read, note_search
 from viewer.resources.listings import Listing, listing_of
 from viewer.resources.listings import fold as fold

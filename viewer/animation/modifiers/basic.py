@@ -1,7 +1,6 @@
 """The modifiers that replace a pose, or a part of it, outright."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from viewer.animation.rig import layout_of
 from viewer.maths import Floats, Ints
 from viewer.maths.hierarchy import Hierarchy
 from viewer.model import Clip, RenderModel
+from viewer.model.lean_dataclass import dataclass
 
 Adjustment = Callable[[RenderModel, Clip | None, Pose], Pose]
 

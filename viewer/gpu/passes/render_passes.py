@@ -5,7 +5,6 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -31,6 +30,7 @@ from viewer.gpu.shading.features import NEARLY_OPAQUE, ShaderOptions, blend_of, 
 from viewer.gpu.software.clearing import clear
 from viewer.gpu.software.time_slicing import TimeSlice
 from viewer.maths import Ints
+from viewer.model.lean_dataclass import dataclass
 from viewer.model.materials import Blend
 
 _SHADOWED_MODES = ("lit", "clay", "wireframe")  # the others show data, which shadows would falsify

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cache
 from os import PathLike
 from pathlib import Path
@@ -12,6 +12,7 @@ import numpy as np
 
 from viewer.gpu.shading.prefilter import LEVELS, TILE, prefilter
 from viewer.maths import Floats
+from viewer.model.lean_dataclass import dataclass
 from viewer.resources.bundled import bundled
 
 MEAN_RADIANCE = 0.6  # of all but the darkest environments, so that changing one for another keeps the exposure

@@ -1,13 +1,13 @@
 """Which of a model's nodes are the bones of a human body."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from viewer.model.humanoid.bones import BONES, PARENTS, REQUIRED, mirrored
+from viewer.model.lean_dataclass import dataclass
 
 if TYPE_CHECKING:
     from viewer.model.render_model import RenderModel

@@ -1,7 +1,7 @@
 """Checking meshes, and packing them into the model's shared arrays."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from itertools import pairwise
 from types import MappingProxyType
 from typing import Any
@@ -15,6 +15,7 @@ from viewer.model import limits
 from viewer.model.drafts import MeshDraft
 from viewer.model.errors import ModelError
 from viewer.model.geometry import CORNERS, Geometry, Primitive
+from viewer.model.lean_dataclass import dataclass
 from viewer.model.material_parameters import tangent_uv_set
 from viewer.model.materials import DEFAULT_MATERIAL, Material
 from viewer.model.meshes import Mesh, MorphChannel, Part, VertexBlock, Vertices

@@ -1,7 +1,6 @@
 """Checking the hierarchy and its rest transforms, and putting parents first."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import get_args
 
 import numpy as np
@@ -12,6 +11,7 @@ from viewer.maths.hierarchy import Hierarchy, parents_first
 from viewer.maths.inheritance import Inheritance, ScaleInheritance
 from viewer.model.drafts import NodeDraft
 from viewer.model.errors import ModelError
+from viewer.model.lean_dataclass import dataclass
 from viewer.model.report import Report
 from viewer.model.validation.arrays import MalformedError, floats, is_index, sound, unsound_rows
 

@@ -1,11 +1,11 @@
 """Fitting a mesh of any number of joints to draws of at most 64."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from viewer.maths import Ints
+from viewer.model.lean_dataclass import dataclass
 from viewer.model.meshes import PALETTE_SIZE
 
 

@@ -1,7 +1,7 @@
 """Checking and repairing one `Geometry`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from viewer.maths import Bools, Floats, Ints, surfaces
 from viewer.maths.arrays import frozen
 from viewer.model.geometry import Geometry, MorphTarget, Sway
+from viewer.model.lean_dataclass import dataclass
 from viewer.model.meshes import GivenWeights
 from viewer.model.report import Report
 from viewer.model.validation.arrays import MalformedError, floats, integers, sound, unsound_rows
