@@ -1,4 +1,4 @@
-"""What a frame of the real window costs, on given models or on six generated extremes.
+"""What a frame of the real window costs, on given models or on eight generated extremes.
 
     python benchmarks/window.py [MODEL ...] [--only CASE,...] [--views] [--profile]
 
@@ -40,6 +40,7 @@ from viewer.app.shell.host import Host
 from viewer.app.shell.preferences import Preferences
 from viewer.app.state.state import State
 from viewer.app.tools.curves.state import Graph
+from viewer.scene.modes import Mode
 from viewer.settings import FOLDER_VARIABLE, Settings
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
@@ -80,12 +81,13 @@ def nodes(count: int, branches: int) -> Gltf:
     return gltf
 
 
-def parts(count: int) -> Gltf:
+def parts(count: int, alpha: float = 1.0) -> Gltf:
     """Every node has a box of its own, in one of eight materials."""
     gltf, box = Gltf(), viewer.shapes.box()
     gltf.add("nodes", name="assembly", children=[*range(1, count + 1)])
     for shade in np.linspace(0, 1, 8).tolist():
-        gltf.add("materials", pbrMetallicRoughness={"baseColorFactor": [shade, 0.5, 1 - shade, 1], "metallicFactor": 0})
+        finish = {"baseColorFactor": [shade, 0.5, 1 - shade, alpha], "metallicFactor": 0}
+        gltf.add("materials", pbrMetallicRoughness=finish, alphaMode="BLEND" if alpha < 1 else "OPAQUE")
     for node in range(count):
         normals, indices = {"NORMAL": gltf.accessor(box.vertices.normals)}, gltf.accessor(box.indices, "u2")
         mesh = gltf.mesh(box.vertices.positions * 0.6, normals, indices=indices, material=node % 8)
@@ -106,10 +108,13 @@ CASES: dict[str, Callable[[], Gltf]] = {
     "triangles": partial(triangles, 5_000_000),
     "nodes": partial(nodes, 10_000, 4),
     "parts": partial(parts, 10_000),
+    "see-through": partial(parts, 10_000, alpha=0.3),
+    "weight-map": partial(parts, 10_000),
     "chain": partial(nodes, 2_000, 1),
     "clips": partial(clips, 1_000, 30),
     "keys": partial(clips, 1, 100_000),
 }
+MODES: dict[str, Mode] = {"weight-map": "weights"}  # the cases that are not shown lit
 
 
 class Stopwatch:
@@ -219,6 +224,7 @@ def measure(
     with Host(state.window) as host:
         app = Application(host, state, Preferences(Settings(), state))
         player = Player(app, seconds)
+        state.display.mode = MODES.get(path.stem, "lit")
         opened, real, resting = player.open(path), player.views(), player.pause()
         with null_driver(), profile or nullcontext():
             null = player.views()

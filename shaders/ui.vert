@@ -10,5 +10,5 @@ out vec4 v_colour;
 void main() {
     v_uv = uv;
     v_colour = colour;
-    gl_Position = vec4((position / display_size * 2.0 - 1.0) * vec2(1.0, -1.0), 0.0, 1.0);
+    gl_Position = vec4(position / display_size * 2.0 - 1.0, 0.0, 1.0);  // top row first, as pictures are
 }

@@ -34,10 +34,9 @@ from viewer.app.shell.host import Host
 def end_frame(self, end_frame=Host.end_frame):
     end_frame(self)
     from imgui_bundle import imgui
-    screen, self.ctx._screen = self.ctx.screen, self.ctx.simple_framebuffer(self.pixel_size)
-    self._renderer.draw(imgui.get_draw_data(), self.pixel_size)
-    print(min(self.ctx.screen.read(components=4)[3::4]), flush=True)
-    self.ctx._screen = screen
+    screen = self.ctx.simple_framebuffer(self._frame_size)
+    self._renderer.draw(imgui.get_draw_data(), screen, self._frame_size)
+    print(min(screen.read(components=4)[3::4]), flush=True)
 
 Host.end_frame = end_frame
 """

@@ -1,3 +1,5 @@
+import math
+
 import pytest
 
 from tests.app.driver import Panels
@@ -16,6 +18,7 @@ def panels():
 def viewport(panels, monkeypatch):
     """The real viewport, on a context without a window."""
     monkeypatch.setattr("viewer.app.viewport.canvas._SETTLING_SECONDS", 0)
+    monkeypatch.setattr("viewer.app.viewport.canvas._SLICE_SECONDS", math.inf)
     with headless as ctx:
         made = panels.layout.panels["viewport"] = Viewport(ctx)
         screen, draw = RenderTarget(ctx, (1, 1)), made.draw

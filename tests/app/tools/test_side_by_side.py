@@ -13,26 +13,10 @@ from viewer import load
 from viewer.app.shell.commands import issue
 from viewer.app.tools.clip_grid.tool import Gallery
 from viewer.app.tools.compare.state import Comparison
-from viewer.app.viewport import Viewport
-from viewer.gpu.device.context import headless
 from viewer.gpu.device.target import RenderTarget
 from viewer.model import ModelBuilder, Track
 
 SAMPLE = ROOT / "assets" / "sample.glb"
-
-
-@pytest.fixture
-def viewport(panels, monkeypatch):
-    monkeypatch.setattr("viewer.app.viewport.canvas._SETTLING_SECONDS", 0)
-    with headless as ctx:
-        made = panels.layout.panels["viewport"] = Viewport(ctx)
-        screen, draw = RenderTarget(ctx, (1, 1)), made.draw
-        screen.framebuffer.use()
-        monkeypatch.setattr(made, "draw", lambda state: (draw(state), screen.framebuffer.use()))  # as a window does
-        yield made
-        assert ctx.error == "GL_NO_ERROR"
-        made.close()
-        screen.release()
 
 
 def rising(**clips):
@@ -172,7 +156,7 @@ def test_a_clip_is_chosen_in_the_grid_and_compared_with_the_mouse_alone(tmp_path
 
 
 def test_sides_that_are_refined_over_many_frames_do_not_spoil_each_other(panels, viewport, monkeypatch):
-    monkeypatch.setattr("viewer.app.viewport.canvas._STEP_INDICES", 8000)
+    monkeypatch.setattr("viewer.app.viewport.canvas._SLICE_SECONDS", 0)
     panels.show(load(SAMPLE))
     panels.state.put(Comparison(side_by_side=True))
     settle(panels)

@@ -1,3 +1,4 @@
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -11,16 +12,19 @@ from viewer.app.viewport.picture import Picture
 from viewer.gpu.device.context import GraphicsError, headless
 from viewer.gpu.device.render_device import RenderDevice
 from viewer.gpu.look import Look
-from viewer.gpu.overlays import Backdrop, Bones
+from viewer.gpu.overlays import Backdrop, Bones, Grid, GroundShadow, Sky
+from viewer.gpu.overlays.shadow import ShadowMap
 from viewer.gpu.scene_view import SceneView, orbit_of
 from viewer.scene.description import CameraDescription
 
+BACKDROP = Backdrop()
 software_only = pytest.mark.parametrize("canvas", ["software"], indirect=True)
 
 
 @pytest.fixture(params=["software", "graphics card"])
 def canvas(request, monkeypatch):
     monkeypatch.setattr("viewer.gpu.device.render_device.is_software", lambda ctx: request.param == "software")
+    monkeypatch.setattr("viewer.app.viewport.canvas._SLICE_SECONDS", math.inf)
     with headless as ctx:
         yield (made := Canvas(RenderDevice(ctx, interactive=True)))
         assert ctx.error == "GL_NO_ERROR"
@@ -28,9 +32,15 @@ def canvas(request, monkeypatch):
         made.device.release()
 
 
-def picture_of(instance, distance=5):
+@pytest.fixture
+def a_step_a_frame(monkeypatch):
+    monkeypatch.setattr("viewer.app.viewport.canvas._SLICE_SECONDS", 0)
+    monkeypatch.setattr("viewer.app.viewport.canvas._STEP_INDICES", 300_000)
+
+
+def picture_of(instance, distance=5, scenery=(BACKDROP,)):
     drawn = (instance,)
-    shown = SceneView(instance.space, drawn, Look(), (Backdrop(),), Bones(instance), drawn, (instance.revision,))
+    shown = SceneView(instance.space, drawn, Look(), scenery, Bones(instance), drawn, (instance.revision,))
     return Picture(shown, CameraDescription(target=(0, 1, 0), distance=distance), (64, 48))
 
 
@@ -88,7 +98,7 @@ def heavy():
 
 
 @software_only
-def test_a_sketch_stays_up_while_the_fine_picture_is_made_over_several_frames(canvas, heavy):
+def test_a_sketch_stays_up_while_the_fine_picture_is_made_over_several_frames(canvas, heavy, a_step_a_frame):
     shot = picture_of(heavy)
     pictures = [show(canvas, shot, 0)]
     while not canvas.settled:
@@ -106,7 +116,7 @@ def test_a_sketch_stays_up_while_the_fine_picture_is_made_over_several_frames(ca
     assert last == pictures[-1]
 
 
-def test_a_new_size_or_model_drops_a_fine_picture_that_is_under_way(canvas, heavy):
+def test_a_new_size_or_model_drops_a_fine_picture_that_is_under_way(canvas, heavy, a_step_a_frame):
     def finished(shot):
         pictures = [show(canvas, shot, 0)]
         while not canvas.settled:
@@ -154,3 +164,44 @@ def test_neither_a_hover_nor_a_selection_repaints_the_model(canvas, monkeypatch)
     monkeypatch.setattr("viewer.app.viewport.canvas.RenderPasses", None)
     pictures |= {show(canvas, shot.with_bones(**{mark: HEAD}), 1) for mark in ("hovered", "selected")}
     assert len(pictures) == 3 and canvas.settled
+
+
+@software_only
+def test_scenery_is_drawn_only_when_it_changes_and_looks_as_if_drawn_afresh(canvas, monkeypatch):
+    instance, drawn = ModelInstance(stick_figure(walk=1)), []
+    grid = Grid.under(instance.model)
+    for kind in (Backdrop, Sky, Grid):
+        monkeypatch.setattr(kind, "draw", lambda it, *on, draw=kind.draw: (drawn.append(type(it)), draw(it, *on)))
+    steps = [
+        (5, (BACKDROP, grid), (64, 48), [Backdrop, Grid]),
+        (5, (BACKDROP, grid), (64, 48), []),
+        (9, (BACKDROP, grid), (64, 48), [Grid]),
+        (9, (BACKDROP,), (64, 48), []),
+        (9, (Backdrop(0xFF0000), grid), (64, 48), [Backdrop, Grid]),
+        (9, (Backdrop(0xFF0000), grid), (32, 24), [Backdrop, Grid]),
+        (9, (grid,), (32, 24), [Grid]),
+        (9, (Sky(), grid), (32, 24), [Sky, Grid]),
+        (5, (Sky(), grid), (32, 24), [Sky, Grid]),
+    ]
+    for step, (distance, scenery, size, expected) in enumerate(steps):
+        instance.seek("walk", step / 10)
+        picture = replace(picture_of(instance, distance, scenery), size=size)
+        drawn.clear()
+        kept = show(canvas, picture, 0)
+        assert drawn == expected
+        assert (canvas.opaque_framebuffer is None) == (scenery == (grid,))
+        fresh = Canvas(canvas.device)
+        assert show(fresh, picture, 0) == kept
+        canvas._fine.framebuffer.use()  # moderngl would bind a released one again
+        fresh.release()
+
+
+def test_only_a_model_that_moves_on_software_casts_a_coarse_shadow(canvas):
+    instance, coarse = ModelInstance(stick_figure(walk=1)), []
+    scenery = (GroundShadow((instance,), Grid.under(instance.model)),)
+    for time, distance, now in ((0, 5, 0), (0, 9, 0), (0.5, 9, 0), (0.5, 9, 1)):
+        if time != instance.time:
+            instance.seek("walk", time)
+        show(canvas, picture_of(instance, distance, scenery), now)
+        coarse.append(ShadowMap.of(canvas.device).coarse)
+    assert coarse == [False, False, canvas.device.software, False]

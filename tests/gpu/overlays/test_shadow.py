@@ -1,12 +1,14 @@
 import numpy as np
 import pytest
 
+from tests.support.sheets import sheet
 from viewer.animation import ModelInstance
 from viewer.gpu import Camera
 from viewer.gpu.device.context import headless
 from viewer.gpu.overlays import Grid, GroundShadow
 from viewer.gpu.overlays.shadow import ShadowMap
 from viewer.gpu.renderer import headless_device
+from viewer.gpu.resources.gpu_model import GpuModel
 from viewer.model import Geometry, Material, ModelBuilder, Primitive, Space
 
 GROUND = Grid(Space(), (0, 0, 0), 1)
@@ -87,3 +89,18 @@ def test_it_changes_neither_the_model_nor_its_draw_count(renderer):
     assert renderer.stats.draw_calls == 1
     assert (shadowed == plain)[plain[..., 3] == 255].all()
     assert shadowed[..., 3].sum() > plain[..., 3].sum()
+
+
+def test_a_coarse_shadow_takes_few_triangles_and_looks_the_same(renderer):
+    builder, (positions, indices) = ModelBuilder(), sheet(200)
+    level = positions[:, [0, 2, 1]] + (0.02, 0, 0.02)  # so that its edges are not those of cells
+    builder.add_node("sheet", mesh=builder.add_mesh("sheet", [Primitive(Geometry(level), indices)]))
+    caster = ModelInstance(builder.build())
+    coarse, exact = (
+        renderer.render([], ABOVE, overlays=[GroundShadow([caster], GROUND, coarse=coarse)])[..., 3] / 255
+        for coarse in (True, False)
+    )
+    assert exact.max() > 0.5 and 0 < abs(coarse - exact).sum() < 0.05 * exact.sum()
+    with headless as ctx:
+        (draw,) = GpuModel.of(headless_device(ctx), caster.model).plan(caster, coarse=True).draws
+    assert draw.gpu_part.part.count < np.size(indices) / 8

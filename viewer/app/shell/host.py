@@ -40,6 +40,7 @@ class Host:
         self._renderer = UiRenderer(self.ctx)
         self.input = InputFeed(self._handle)
         self.frame_interval = 1 / 60
+        self._frame_size = SIZE  # real pixels
         self._fit_to_screen(remembered)
         self._window.visible = True
 
@@ -92,18 +93,19 @@ class Host:
 
     def begin_frame(self, seconds: float) -> None:
         io = imgui.get_io()
-        (width, height), scale = self.pixel_size, self.scale
+        self._frame_size = width, height = self.pixel_size  # asked once: on X11 it is a round trip to the server
+        scale = self.scale
         io.display_size = ImVec2(width / scale, height / scale)
         if abs(io.display_framebuffer_scale.x - scale) > 1e-6:
             draw_cache.fonts_changed()
         io.display_framebuffer_scale = ImVec2(scale, scale)
         io.delta_time = max(seconds, 1e-4)
-        self.input.feed(self._units_per_logical_pixel())
+        self.input.feed(self._units_per_logical_pixel() if self.input.pending else 1.0)
         imgui.new_frame()
 
     def end_frame(self) -> None:
         imgui.render()
-        self._renderer.draw(imgui.get_draw_data(), self.pixel_size)
+        self._renderer.draw(imgui.get_draw_data(), self.ctx.screen, self._frame_size)
         glfw.set_cursor(self._handle, self._cursors.get(imgui.get_mouse_cursor()))
 
     def read_pixels(self) -> bytes:

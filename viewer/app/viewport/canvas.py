@@ -1,12 +1,15 @@
 """The viewport's picture, painted again only when what it shows has changed."""
 
 import math
+import time
 from collections.abc import Iterator
 
 import moderngl
 
 from viewer.app.viewport.picture import Picture
+from viewer.app.viewport.scenery_cache import SceneryCache
 from viewer.gpu.camera import View
+from viewer.gpu.device.blit import Blitter
 from viewer.gpu.device.render_device import RenderDevice
 from viewer.gpu.device.target import RenderTarget
 from viewer.gpu.passes.overlay import draw_overlays
@@ -14,7 +17,9 @@ from viewer.gpu.passes.render_passes import RenderPasses
 
 _SAMPLES = 4
 _SETTLING_SECONDS = 0.15  # stillness before the slower, finer picture; longer than a pause within a drag
-_STEP_INDICES = 300_000  # of a fine picture in one frame, on software GL: about as long as a sketch takes
+# On software GL a frame takes steps of the fine picture until its time slice is used up.
+_STEP_INDICES = 12_000
+_SLICE_SECONDS = 0.016
 
 
 class _Turn:
@@ -40,9 +45,12 @@ class Canvas:
         self.draw_calls = 0
         self.settled = False
         self.sketched = False  # whether the picture on show leaves detail out
+        self._blitter = Blitter(ctx)
+        self._scenery = SceneryCache(self._blitter)
         self._fine = RenderTarget(ctx, (1, 1), _SAMPLES)
         self._quick = RenderTarget(ctx, (1, 1)) if self.device.software else self._fine
         self._on_show = self._fine
+        self.opaque_framebuffer: moderngl.Framebuffer | None = None  # that of `texture`, if it has a background
         self._picture: Picture | None = None
         self._view: View | None = None
         self._changed_at = 0.0
@@ -67,13 +75,14 @@ class Canvas:
         else:
             self._take_turn()
             self._changed_at, self._fine_steps, self._kept_unmarked = now, self._paint_finely(picture, view), False
-            self._paint_quickly(picture, view)
+            self._paint_quickly(picture, view, before)
             self.settled = False
         return self.texture
 
     def release(self) -> None:
         if self._turn.holder is self:
             self._turn.release()
+        self._scenery.release()
         self._fine.release()
         self._quick.release()
 
@@ -85,41 +94,58 @@ class Canvas:
 
     def _step(self) -> bool:
         self._take_turn()
-        done = next(self._fine_steps)
+        end = time.perf_counter() + _SLICE_SECONDS
+        while not (done := next(self._fine_steps)):
+            self.device.ctx.finish()  # or the clock would not see the step's pixels
+            if time.perf_counter() >= end:
+                break
         self._turn.holder = None if done else self
         return done
 
-    def _paint_quickly(self, picture: Picture, view: View) -> None:
-        as_lines = self.device.proxy_lod and picture.has_many_bones
-        lighter = picture.with_bones(as_lines=as_lines)
+    def _paint_quickly(self, picture: Picture, view: View, before: Picture | None) -> None:
+        # A model's first picture casts the exact shadow, so one that never moves needs no other.
+        seen = before is not None and before.shown.drawables == picture.shown.drawables
+        lighter = picture.with_coarse_shadow() if self.device.proxy_lod and seen else picture
+        if as_lines := self.device.proxy_lod and picture.has_many_bones:
+            lighter = lighter.with_bones(as_lines=True)
         passes = self._passes(self._quick, lighter, view, moving=True)
         self.draw_calls, self.sketched = passes.render().draw_calls, passes.simplified or as_lines
         self._put_on_show(self._quick, picture, view)
 
     def _paint_finely(self, picture: Picture, view: View) -> Iterator[bool]:
-        ctx, software = self.device.ctx, self.device.software
+        fine, software = self._fine, self.device.software
         if self._kept_unmarked:
-            ctx.copy_framebuffer(self._fine.framebuffer, self._quick.framebuffer)
+            self._copy(self._quick.framebuffer, fine.framebuffer)
         else:
-            passes = self._passes(self._fine, picture, view, moving=False)
+            passes = self._passes(fine, picture, view, moving=False)
             for _ in passes.steps(_STEP_INDICES if software else math.inf):
                 yield False
-            self.draw_calls, self.sketched = passes.stats.draw_calls, False
             if software:
-                ctx.copy_framebuffer(self._quick.framebuffer, self._fine.framebuffer)
+                yield False
+                fine.resolve()
+                yield False
+                self._copy(fine.resolved, self._quick.framebuffer)
                 self._kept_unmarked = True
-        self._put_on_show(self._fine, picture, view)
+            self.draw_calls, self.sketched = passes.stats.draw_calls, False
+        self._put_on_show(fine, picture, view)
         yield True
 
+    def _copy(self, source: moderngl.Framebuffer, target: moderngl.Framebuffer) -> None:
+        target.use()
+        self._blitter.blit(source)
+
     def _passes(self, target: RenderTarget, picture: Picture, view: View, *, moving: bool) -> RenderPasses:
-        target.resize(picture.size)
+        if target.size != picture.size:
+            target.resize(picture.size)
+            self._blitter.match_window(target.texture)
         shown = picture.unmarked().shown
-        drawables, overlays = shown.drawables, shown.overlays
+        drawables = shown.drawables
+        overlays = self._scenery.within(shown.overlays) if self.device.software else shown.overlays
         return RenderPasses(self.device, target.framebuffer, drawables, view, overlays, look=shown.look, moving=moving)
 
     def _put_on_show(self, target: RenderTarget, picture: Picture, view: View) -> None:
         target.framebuffer.use()
         draw_overlays(self.device, target.framebuffer, picture.marks, "over", view)
         target.resolve()
-        self._on_show = target
+        self._on_show, self.opaque_framebuffer = target, target.resolved if picture.opaque else None
         self.paint_count += 1

@@ -7,13 +7,12 @@ from dataclasses import replace
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
-from imgui_bundle import imgui
-
 from viewer.animation import ModelInstance
 from viewer.animation.instance import preview_springs
 from viewer.app.files.background import in_background
 from viewer.app.state.document import Document
 from viewer.app.state.state import State
+from viewer.app.ui.imgui_renderer import draw_texture
 from viewer.app.ui.widgets import Rectangle
 from viewer.app.viewport.canvas import Canvas
 from viewer.app.viewport.framing_bounds import FramingBounds
@@ -158,5 +157,5 @@ def pixel_size(area: Rectangle, scale: float) -> tuple[int, int]:
 
 
 def draw_picture(canvas: Canvas, area: Rectangle, scale: float) -> None:
-    left, top, right, bottom = (round(edge * scale) / scale for edge in area)
-    imgui.get_window_draw_list().add_image(imgui.ImTextureRef(canvas.texture.glo), (left, top), (right, bottom))
+    left, top, right, bottom = (round(edge * scale) for edge in area)
+    draw_texture(canvas.texture, (left, top, right, bottom), scale, canvas.opaque_framebuffer)

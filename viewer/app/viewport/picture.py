@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from viewer.app.shell.tool import all_tools
 from viewer.app.state.state import State
-from viewer.gpu.overlays import Bones
+from viewer.gpu.overlays import Backdrop, Bones, GroundShadow, Sky
 from viewer.gpu.overlays.skeleton import is_static
 from viewer.gpu.scene_view import SceneView
 from viewer.scene.description import CameraDescription, SceneDescription
@@ -45,6 +45,14 @@ class Picture:
     @property
     def bones(self) -> Bones:
         return self.shown.bones
+
+    @property
+    def opaque(self) -> bool:
+        return any(isinstance(overlay, (Backdrop, Sky)) for overlay in self.shown.scenery)
+
+    def with_coarse_shadow(self) -> "Picture":
+        scenery = (replace(one, coarse=True) if isinstance(one, GroundShadow) else one for one in self.shown.scenery)
+        return replace(self, shown=replace(self.shown, scenery=tuple(scenery)))
 
     def with_bones(self, **changes: object) -> "Picture":
         return replace(self, shown=replace(self.shown, bones=replace(self.bones, **changes)))  # type: ignore[arg-type]

@@ -1,6 +1,9 @@
 """The skeleton, drawn over everything: a ball at each joint and an octahedron to each of its children."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import reduce
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -26,6 +29,10 @@ _JOINT_RADII = (2.0, 4.5)
 _SHORTEST = 0.5
 _AXIS_LENGTH = 16.0
 _AXIS_COLOURS = rgb(0xFF5A5C), rgb(0x8BE050), rgb(0x4A9FFF)
+
+# The columns of a drawing's table of nodes. The first `_ENDS` are all that the end of a line needs.
+_PLACE, _FADE, _ENDS, _AXES, _SIZE = slice(0, 3), slice(3, 4), 4, slice(4, 13), 13
+_ONES = np.ones(3)
 
 
 class _Look(NamedTuple):
@@ -57,100 +64,98 @@ class Bones:
         frames = self.instance.pose.world @ (world_in(view.space, self.instance) @ view.view)
         selection = [node for node in (*self.others, self.selected) if node is not None]
         drawing = _Drawing(device, view, frames, self.scale)
-        fades = _fades(frames[:, 3, :3], skeleton.joints, selection if self.opacity > 0 else [])
+        if selection and self.opacity > 0 and len(skeleton.joints):
+            drawing.fade(_fades(frames[:, 3, :3], skeleton.joints, selection))
         if self.as_lines:
-            drawing.add_cords(skeleton.heads, skeleton.tails, (*PLAIN, self.opacity), fades)
+            drawing.add_cords(skeleton.heads, skeleton.tails, (*PLAIN, self.opacity))
         elif self.opacity > 0:
-            drawing.add(skeleton, _Look((*PLAIN, self.opacity)), fades)
+            drawing.add(skeleton, _Look((*PLAIN, self.opacity)))
+        drawing.fade(1.0)
         if self.axes:
             drawing.add_axes(skeleton.joints)
         marks = {} if self.hovered is None else {self.hovered: HOVERED}
         for node, colour in (marks | dict.fromkeys(selection, SELECTED)).items():
-            drawing.add(skeleton.only(node), _marked(colour), np.ones_like(fades))
+            drawing.add(skeleton.only(node), _marked(colour))
 
 
 def _fades(places: Floats, joints: Ints, selection: list[int]) -> Floats:
-    """(nodes, 1) shares of the opacity: whole near the selection, and everywhere if there is none."""
-    if not selection or not len(joints):
-        return np.ones((len(places), 1))
-    size = 2 * np.linalg.norm(places[joints] - places[joints].mean(axis=0), axis=1).max() or 1.0
-    distances = np.full(len(places), np.inf)
-    for node in selection:
-        distances = np.minimum(distances, np.linalg.norm(places - places[node], axis=1))
-    fades: Floats = np.interp(distances / size, _FADING, (1.0, _FAINTEST))[:, None]
+    """Each node's share of the opacity, which is whole near the selection."""
+    spread = places.take(joints, 0)
+    size = 2 * _lengths(spread - spread.sum(axis=0) / len(spread)).max() or 1.0
+    distances = reduce(np.minimum, (_lengths(places - places[node]) for node in selection))
+    fades: Floats = np.interp(distances / size, _FADING, (1.0, _FAINTEST))
     return fades
+
+
+def _lengths(vectors: Floats) -> Floats:
+    lengths: Floats = np.sqrt((vectors * vectors) @ _ONES)
+    return lengths
 
 
 class _Drawing:
     """`frames` are the nodes' matrices in eye space. There is no depth test, so far shapes go first."""
 
     def __init__(self, device: RenderDevice, view: View, frames: Floats, scale: float) -> None:
-        self._device, self._view, self._frames, self._scale = device, view, frames, scale
-        self._seen = frames[:, 3, :3]
-        self._clip = self._seen @ view.projection[:3] + view.projection[3]
-        depths = np.abs(self._clip[:, 3]) + (0 if view.orthographic else view.near * 1e-3)
-        self._pixel = 2 * scale * depths / (view.size[1] * abs(view.projection[1, 1]))  # its size at each node
-        self._unit = view.far  # keeps the shader's numbers in range at any scale of model
-        self._projection = view.projection / [[1], [1], [1], [view.far]] * (view.far if view.orthographic else 1)
+        self._device, self._view, self._scale = device, view, scale
+        # Lengths are in units of the far distance, which keeps the shaders' numbers in range at any scale of model.
+        projection = view.projection * (view.far if view.orthographic else 1)
+        projection[3] /= view.far
+        self._uniforms = {"projection": projection.astype(np.float32).tobytes()}
+        self._nodes = nodes = np.empty((len(frames), _SIZE + 1))
+        nodes[:, _PLACE], nodes[:, _FADE] = frames[:, 3, :3] / view.far, 1.0
+        nodes[:, _AXES] = frames[:, :3, :3].reshape(-1, 9)
+        depths = nodes[:, _PLACE] @ projection[:3, 3] + projection[3, 3]
+        margin = 0 if view.orthographic else view.near * 1e-3 / view.far
+        self._pixel = (np.abs(depths) + margin) * (2 * scale / (view.size[1] * abs(projection[1, 1])))  # at each node
 
-    def add(self, skeleton: Skeleton, look: _Look, fades: Floats) -> None:
-        heads, tails = skeleton.heads, skeleton.tails
-        lengths = np.linalg.norm(self._seen[tails] - self._seen[heads], axis=1) / self._pixel[heads]
-        widths = np.maximum(lengths * _WIDTH, np.minimum(lengths * _STUBBIEST, look.width)).clip(*_WIDTHS)
-        widths[skeleton.tethers | (lengths < _SHORTEST)] = 0
-        style = {"colour": look.colour, "thickness": look.outline * self._scale}
-        self.add_cords(heads, tails, look.colour, fades)
-        self._add_links(heads, tails, widths, style, fades)
+    def fade(self, shares: "Floats | float") -> None:
+        self._nodes[:, _FADE.start] = shares
 
-        radii = np.zeros(len(self._seen))  # to suit its stoutest link; a joint with none is as large as any
-        np.maximum.at(radii, np.concatenate([heads, tails]), np.tile(widths * 0.6, 2))
-        radii = np.where(radii > 0, radii, np.inf).clip(max=_JOINT_RADII[1]).clip(min=look.radius)
-        radii[skeleton.details] = look.radius
-        self._add_joints(skeleton.joints, radii, style, fades)
+    def add(self, skeleton: Skeleton, look: _Look) -> None:
+        style = {**self._uniforms, "colour": look.colour, "thickness": look.outline * self._scale}
+        radii = np.zeros(len(self._nodes))  # to suit its stoutest link; a joint with none is as large as any
+        if len(skeleton.heads):
+            widths = self._add_links(skeleton, look, style) * 0.6
+            np.maximum.at(radii, skeleton.heads, widths)
+            np.maximum.at(radii, skeleton.tails, widths)
+        radii[radii == 0] = _JOINT_RADII[1]
+        radii[skeleton.details] = 0
+        self._nodes[:, _SIZE] = np.maximum(np.minimum(radii, _JOINT_RADII[1]), look.radius) * self._scale
+        balls = self._nodes.take(skeleton.joints, 0)
+        balls = balls.take(balls[:, 2].argsort(), 0)
+        instances = {"centre": balls[:, _PLACE], "fade": balls[:, _FADE], "radius": balls[:, _SIZE:]}
+        draw_shape(self._device, "joint", TRIANGLE_STRIP, 4, {**style, "size": self._view.size}, instances)
 
-    def add_cords(self, heads: Ints, tails: Ints, colour: tuple[float, ...], fades: Floats) -> None:
-        self._add_lines(self._seen[heads], self._seen[tails], colour, np.maximum(fades[heads], fades[tails]))
+    def add_cords(self, heads: Ints, tails: Ints, colour: tuple[float, ...]) -> None:
+        self._add_lines(self._nodes[heads, :_ENDS], self._nodes[tails, :_ENDS], colour)
 
     def add_axes(self, joints: Ints) -> None:
-        axes, heads = self._frames[joints, :3, :3], self._seen[joints]
-        lengths = np.linalg.norm(axes, axis=2, keepdims=True)
+        heads = self._nodes[joints]
+        axes = heads[:, _AXES].reshape(-1, 3, 3)
+        lengths = _lengths(axes)[..., None]
         reaches = axes / np.where(lengths > 0, lengths, 1) * self._pixel[joints, None, None] * _AXIS_LENGTH
         for axis, colour in enumerate(_AXIS_COLOURS):
-            self._add_lines(heads, heads + reaches[:, axis], (*colour, 1), np.ones((len(joints), 1)))
+            tails = heads[:, :_ENDS].copy()
+            tails[:, _PLACE] += reaches[:, axis]
+            self._add_lines(heads[:, :_ENDS], tails, (*colour, 1))
 
-    def _add_lines(self, starts: Floats, ends: Floats, colour: tuple[float, ...], fades: Floats) -> None:
-        lines = {"head": starts / self._unit, "tail": ends / self._unit, "fade": fades}
-        draw_shape(self._device, "cord", LINES, 2, {"projection": self._projection, "colour": colour}, lines)
+    def _add_lines(self, heads: Floats, tails: Floats, colour: tuple[float, ...]) -> None:
+        uniforms = {**self._uniforms, "colour": colour}
+        draw_shape(self._device, "cord", LINES, 2, uniforms, {"head": heads, "tail": tails})
 
-    def _add_links(self, heads: Ints, tails: Ints, widths: Floats, style: dict[str, object], fades: Floats) -> None:
-        seen, unit, projection = self._seen, self._unit, self._projection
-        order = np.argsort(seen[heads, 2] + seen[tails, 2])
-        order = order[widths[order] > 0]
-        reach = widths[order] * self._pixel[heads[order]] * np.sqrt(0.5) / unit
-        sides = _sides(self._frames, heads[order], tails[order]) * reach[:, None]
-        links = {"head": seen[heads[order]] / unit, "tail": seen[tails[order]] / unit, "side": sides}
-        links["fade"] = np.maximum(fades[heads[order]], fades[tails[order]])
-        draw_shape(self._device, "link", TRIANGLES, 24, {"projection": projection, **style}, links)
-
-    def _add_joints(self, joints: Ints, radii: Floats, style: dict[str, object], fades: Floats) -> None:
-        joints = joints[self._clip[joints, 3] > 0]
-        joints = joints[np.argsort(self._seen[joints, 2])]
-        clip, size = self._clip[joints], self._view.size
-        balls = {"centre": (clip[:, :2] / clip[:, 3:] + 1) / 2 * size, "radius": radii[joints, None] * self._scale}
-        balls["fade"] = fades[joints]
-        draw_shape(self._device, "joint", TRIANGLE_STRIP, 4, {"size": size, **style}, balls)
-
-
-def _sides(frames: Floats, heads: Ints, tails: Ints) -> Floats:
-    """Unit vectors square to each link. They turn with its joint, so that a twist shows."""
-    along = frames[tails, 3, :3] - frames[heads, 3, :3]
-    along /= np.linalg.norm(along, axis=1, keepdims=True)
-    axes = frames[heads, :3, :3]
-    sizes = np.linalg.norm(axes, axis=2, keepdims=True)
-    axes = np.where(sizes > 0, axes / np.where(sizes > 0, sizes, 1), np.eye(3))
-    # The first axis that is well off the link; the eye's own serve a joint that is squashed flat.
-    choices = np.cross(along[:, None], np.concatenate([axes, np.broadcast_to(np.eye(3), axes.shape)], axis=1))
-    spreads = np.linalg.norm(choices, axis=2)
-    chosen = np.arange(len(heads)), (spreads > 0.6).argmax(axis=1)
-    sides: Floats = choices[chosen] / spreads[chosen][:, None]
-    return sides
+    def _add_links(self, skeleton: Skeleton, look: _Look, style: Mapping[str, object]) -> Floats:
+        """Returns their widths."""
+        heads, tails = self._nodes.take(skeleton.heads, 0), self._nodes[:, :_ENDS].take(skeleton.tails, 0)
+        self._add_lines(heads[:, :_ENDS], tails, look.colour)
+        pixel = self._pixel.take(skeleton.heads)
+        lengths = _lengths(tails[:, _PLACE] - heads[:, _PLACE]) / pixel
+        widths: Floats = np.maximum(lengths * _WIDTH, np.minimum(lengths * _STUBBIEST, look.width))
+        widths = np.minimum(np.maximum(widths, _WIDTHS[0]), _WIDTHS[1])
+        widths[skeleton.tethers | (lengths < _SHORTEST)] = 0
+        heads[:, _SIZE] = widths * pixel * math.sqrt(0.5)
+        order = (heads[:, 2] + tails[:, 2]).argsort()
+        order = order[widths.take(order) > 0]
+        heads, tails = heads.take(order, 0), tails.take(order, 0)
+        links = {"head": heads[:, :_ENDS], "axes": heads[:, _AXES], "reach": heads[:, _SIZE:], "tail": tails}
+        draw_shape(self._device, "link", TRIANGLES, 24, style, links)
+        return widths

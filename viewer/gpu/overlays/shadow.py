@@ -37,6 +37,7 @@ class GroundShadow:
     instances: Sequence[Drawable]
     ground: Grid
     light_turn: float = 0.0  # degrees about the up axis
+    coarse: bool = False  # whether a proxy LOD may cast it, for a moving picture on software GL
     layer: ClassVar[Layer] = "under"
 
     @property
@@ -54,9 +55,9 @@ class GroundShadow:
         if not above or not self.instances:
             return
         shadow_map = ShadowMap.of(device)
-        if (key := (self.key, view.space)) != shadow_map.key:
+        if (key := (self.key, view.space)) != shadow_map.key or (shadow_map.coarse and not self.coarse):
             shadow_map.cast(device, self, view.space)
-            shadow_map.key = key
+            shadow_map.key, shadow_map.coarse = key, self.coarse
         if shadow_map.patch is not None:
             to_clip = shadow_map.patch @ upright.T @ view.view_projection
             shadow_map.darkness.use(0)
@@ -69,6 +70,7 @@ class ShadowMap:
     def __init__(self, ctx: moderngl.Context) -> None:
         size = (_TEXELS, _TEXELS)
         self.key: Hashable = None
+        self.coarse = False
         self.patch: Floats | None = None  # from a square that spans -1 to 1 in X and Z, to upright space
         self.casts = 0  # how often it was drawn
         self.draw_calls = 0  # that the casters took, the last time
@@ -103,7 +105,8 @@ class ShadowMap:
 
         ctx, picture = device.ctx, device.ctx.fbo
         placed = [(one, world @ to_patch) for one, world in casters]
-        self.draw_calls = draw_depth(device, self._heights.framebuffer, placed, _from_below(*heights))
+        depths, projection = self._heights.framebuffer, _from_below(*heights)
+        self.draw_calls = draw_depth(device, depths, placed, projection, coarse=shadow.coarse)
         ctx.enable_only(ctx.NOTHING)
         for second, source in enumerate((self._heights.texture, self._layers)):
             self._targets[second].use()

@@ -1,5 +1,7 @@
 """Procedural geometry: draws shapes whose corners the vertex shader generates."""
 
+from collections.abc import Mapping
+
 import moderngl
 import numpy as np
 
@@ -20,24 +22,48 @@ def draw_shape(
     name: str,
     mode: int,
     corners: int,
-    uniforms: dict[str, object],
-    instances: dict[str, Floats] | None = None,
-    defines: dict[str, int] | None = None,
+    uniforms: Mapping[str, object],
+    instances: Mapping[str, Floats] | None = None,
+    defines: Mapping[str, int] | None = None,
 ) -> None:
     """Run the shaders `overlays/NAME`: once, or for each row of the (n, width) arrays in `instances`."""
-    ctx = device.ctx
-    program = device.programs.get(f"overlays/{name}.vert", f"overlays/{name}.frag", defines)
-    for key, value in uniforms.items():
-        program[key] = value.ravel().tolist() if isinstance(value, np.ndarray) else value
-    count, content = 1, []
-    if instances:
-        rows = np.concatenate(list(instances.values()), axis=1, dtype=np.float32)
-        if not (count := len(rows)):
-            return
-        buffer = device.keep((name, "instances"), lambda: ctx.buffer(reserve=4, dynamic=True))
-        buffer.orphan(rows.nbytes)
-        buffer.write(np.ascontiguousarray(rows))
+    key = (_Shape, name, *(defines or {}).items())
+    shape = device.keep(key, lambda: _Shape(device, name, instances or {}, defines))
+    shape.set(uniforms)
+    count = shape.fill(instances) if instances else 1
+    if count:
+        shape.array.render(mode, vertices=corners, instances=count)
+
+
+class _Shape:
+    def __init__(
+        self, device: RenderDevice, name: str, instances: Mapping[str, Floats], defines: Mapping[str, int] | None
+    ) -> None:
+        self._program = device.programs.get(f"overlays/{name}.vert", f"overlays/{name}.frag", defines)
+        self._rows = device.ctx.buffer(reserve=4, dynamic=True)
         layout = " ".join(f"{column.shape[1]}f" for column in instances.values())
-        content = [(buffer, f"{layout} /i", *instances)]
-    array = device.keep((program.glo, "array"), lambda: ctx.vertex_array(program, content))
-    array.render(mode, vertices=corners, instances=count)
+        content = [(self._rows, f"{layout} /i", *instances)] if instances else []
+        self.array = device.ctx.vertex_array(self._program, content)
+        self._values: dict[str, object] = {}  # those that the program holds
+
+    def set(self, uniforms: Mapping[str, object]) -> None:
+        """An array is of floats. Bytes are written as they are."""
+        for name, given in uniforms.items():
+            value = given.astype(np.float32).tobytes() if isinstance(given, np.ndarray) else given
+            if value != self._values.get(name):
+                if isinstance(value, bytes):
+                    self._program[name].write(value)  # type: ignore[union-attr]
+                else:
+                    self._program[name] = value
+                self._values[name] = value
+
+    def fill(self, instances: Mapping[str, Floats]) -> int:
+        rows = np.ascontiguousarray(np.concatenate([*instances.values()], axis=1, dtype=np.float32))
+        if len(rows):
+            self._rows.orphan(rows.nbytes)
+            self._rows.write(rows)
+        return len(rows)
+
+    def release(self) -> None:
+        self.array.release()
+        self._rows.release()

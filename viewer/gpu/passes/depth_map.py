@@ -37,6 +37,7 @@ def draw_depth(
     projection: Floats,
     *,
     casting: bool = True,
+    coarse: bool = False,
 ) -> int:
     """Draw what blocks light, or else all that shows, each drawable through its matrix, and count the draws."""
     begin_pass(device, framebuffer, moderngl.DEPTH_TEST, write_depth=True)
@@ -45,7 +46,10 @@ def draw_depth(
     # An encoder of its own, since the picture's is in use.
     encoder = device.keep(draw_depth, lambda: DrawEncoder(device.ctx, cull=False))
     encoder.options = ShaderOptions("unlit")  # the cheapest mode that still has the alpha of blended parts
-    lists = [draw_list_of(device, *pair, casting=casting, proxy_lod=device.proxy_lod, batching=True) for pair in placed]
+    lists = [
+        draw_list_of(device, *pair, casting=casting, proxy_lod=device.proxy_lod, coarse=coarse, batching=True)
+        for pair in placed
+    ]
     encoder.load(lists, projection)
     for draw_list in lists:
         for draw in draw_list.draws:

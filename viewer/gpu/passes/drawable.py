@@ -38,12 +38,13 @@ def draw_list_of(
     *,
     casting: bool = False,
     proxy_lod: bool = False,
+    coarse: bool = False,
     batching: bool = False,
 ) -> DrawList:
     """Bring a drawable's GPU copy up to date, and list its draws; with `casting`, its shadow's."""
     if isinstance(drawable, ModelInstance):
         gpu_model = GpuModel.of(device, drawable.model)
-        plan = gpu_model.plan(drawable, proxy_lod=proxy_lod, batching=batching)
+        plan = gpu_model.plan(drawable, proxy_lod=proxy_lod, coarse=coarse, batching=batching)
         return DrawList(gpu_model, drawable, to_eye, plan, casting=casting)
     if isinstance(drawable, Crowd):
         gpu_crowd = device.attached(drawable, GpuCrowd, lambda: GpuCrowd(device.ctx))
