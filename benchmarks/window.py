@@ -40,6 +40,7 @@ from viewer.app.shell.host import Host
 from viewer.app.shell.preferences import Preferences
 from viewer.app.state.state import State
 from viewer.app.tools.curves.state import Graph
+from viewer.gpu.device.blit import Blitter
 from viewer.scene.modes import Mode
 from viewer.settings import FOLDER_VARIABLE, Settings
 
@@ -142,6 +143,7 @@ def null_driver() -> Iterator[None]:
         patch.object(moderngl.VertexArray, "render", nothing),
         patch.object(moderngl.Framebuffer, "clear", nothing),
         patch.object(moderngl.Context, "copy_framebuffer", nothing),
+        patch.object(Blitter, "blit", nothing),
         patch.object(glfw, "swap_buffers", nothing),
     ):
         yield

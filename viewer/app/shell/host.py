@@ -36,6 +36,7 @@ class Host:
         self._handle = self._window._window
         self.ctx: moderngl.Context = self._window.ctx
         self._cursors = {shape: glfw.create_standard_cursor(code) for shape, code in _CURSORS.items()}
+        self._cursor_shape: int | None = None
         self._start_imgui()
         self._renderer = UiRenderer(self.ctx)
         self.input = InputFeed(self._handle)
@@ -106,7 +107,9 @@ class Host:
     def end_frame(self) -> None:
         imgui.render()
         self._renderer.draw(imgui.get_draw_data(), self.ctx.screen, self._frame_size)
-        glfw.set_cursor(self._handle, self._cursors.get(imgui.get_mouse_cursor()))
+        if (shape := imgui.get_mouse_cursor()) != self._cursor_shape:
+            self._cursor_shape = shape
+            glfw.set_cursor(self._handle, self._cursors.get(shape))
 
     def read_pixels(self) -> bytes:
         """The frame just ended and not yet presented: RGB, bottom row first."""

@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 from viewer.app.shell.tool import all_tools
 from viewer.app.state.state import State
-from viewer.gpu.overlays import Backdrop, Bones, GroundShadow, Sky
+from viewer.gpu.overlays import Bones, GroundShadow
 from viewer.gpu.overlays.skeleton import is_static
+from viewer.gpu.passes.overlay import has_background
 from viewer.gpu.scene_view import SceneView
 from viewer.scene.description import CameraDescription, SceneDescription
 
@@ -48,7 +49,7 @@ class Picture:
 
     @property
     def opaque(self) -> bool:
-        return any(isinstance(overlay, (Backdrop, Sky)) for overlay in self.shown.scenery)
+        return has_background(self.shown.scenery)
 
     def with_coarse_shadow(self) -> "Picture":
         scenery = (replace(one, coarse=True) if isinstance(one, GroundShadow) else one for one in self.shown.scenery)

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import ClassVar
 
+import numpy as np
+
 from viewer.gpu.camera import View
 from viewer.gpu.device.blit import Blitter, ColourBuffer
 from viewer.gpu.device.render_device import RenderDevice
 from viewer.gpu.overlays import Backdrop, Grid, Sky
-from viewer.gpu.passes.overlay import Layer, Overlay, draw_overlays
+from viewer.gpu.passes.overlay import Layer, Overlay, draw_overlays, has_background
 
 _SIDEWAYS = [0, 1, 3]  # a projection's columns but that of depth, which follows the model and moves no scenery
 
@@ -24,13 +26,18 @@ class SceneryCache:
         self._keys: list[object] = []  # of what each buffer holds
         self._buffers: list[ColourBuffer] = []
 
+    @property
+    def opaque(self) -> bool:
+        return has_background(self._scenery)
+
     def within(self, overlays: Sequence[Overlay]) -> list[Overlay]:
         """The same overlays, with this in place of those that it keeps."""
         self._scenery = [*takewhile(lambda overlay: isinstance(overlay, (Backdrop, Sky, Grid)), overlays)]
         return [self, *overlays[len(self._scenery) :]] if self._scenery else [*overlays]
 
     def draw(self, device: RenderDevice, view: View) -> None:
-        picture, camera = device.ctx.fbo, (view.view.tobytes(), view.projection[:, _SIDEWAYS].tobytes())
+        lens = view.projection.take(_SIDEWAYS, 1).astype(np.float32)  # its last digits follow the model too
+        picture, camera = device.ctx.fbo, (view.view.tobytes(), lens.tobytes())
         if self._buffers and self._buffers[0].size != view.size:
             self.release()
         keys = [overlay if isinstance(overlay, Backdrop) else (overlay, camera) for overlay in self._scenery]

@@ -1,4 +1,4 @@
-"""Blits of colour between framebuffers. moderngl's own copies depth too, and only from corner to corner."""
+"""Blits between framebuffers. moderngl's own copies colour and depth together, and only from corner to corner."""
 
 import ctypes
 from collections.abc import Callable
@@ -9,7 +9,8 @@ from viewer.gpu.device.context import GraphicsError, gl_function
 
 Box = tuple[int, int, int, int]  # real pixels: left, top, right, bottom
 
-_READ_FRAMEBUFFER, _COLOR_BUFFER_BIT = 0x8CA8, 0x4000
+COLOUR, DEPTH = 0x4000, 0x0100  # the buffers that a blit copies, which may be joined
+_READ_FRAMEBUFFER = 0x8CA8
 _TEXTURE_2D, _RGBA, _BGRA, _UNSIGNED_BYTE = 0x0DE1, 0x1908, 0x80E1, 0x1401
 
 
@@ -22,11 +23,13 @@ class Blitter:
         self._blit = _required(ctx, "glBlitFramebuffer", *[ctypes.c_int] * 10)
         self._allocate = _required(ctx, "glTexImage2D", *[ctypes.c_int] * 8, ctypes.c_void_p)
 
-    def blit(self, source: moderngl.Framebuffer, part: Box | None = None, to: Box | None = None) -> None:
+    def blit(
+        self, source: moderngl.Framebuffer, part: Box | None = None, to: Box | None = None, buffers: int = COLOUR
+    ) -> None:
         """Into the bound framebuffer, within its scissor box. By default, all of `source` goes to the same place."""
         part = part or (0, 0, *source.size)
         self._bind(_READ_FRAMEBUFFER, source.glo)
-        self._blit(*part, *(to or part), _COLOR_BUFFER_BIT, moderngl.NEAREST)
+        self._blit(*part, *(to or part), buffers, moderngl.NEAREST)
         self._bind(_READ_FRAMEBUFFER, self._ctx.fbo.glo)
 
     def match_window(self, texture: moderngl.Texture) -> None:

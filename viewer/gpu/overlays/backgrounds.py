@@ -23,6 +23,7 @@ class Backdrop:
     top: int = 0x3A3F48
     bottom: int = 0x24272D
     layer: ClassVar[Layer] = "under"
+    opaque: ClassVar[bool] = True
 
     def draw(self, device: RenderDevice, view: View) -> None:
         device.ctx.disable(device.ctx.BLEND)  # on software GL, blending a whole picture is costly
@@ -45,6 +46,7 @@ class Sky:
     look: Look = field(default_factory=Look)
     space: Space = field(default_factory=Space)  # the model's, in which a panorama stands upright
     layer: ClassVar[Layer] = "under"
+    opaque: ClassVar[bool] = True
 
     def draw(self, device: RenderDevice, view: View) -> None:
         environment = self.environment or self.look.environment or Environment.studio()

@@ -25,6 +25,11 @@ class Overlay(Protocol):
         """
 
 
+def has_background(overlays: Sequence[Overlay]) -> bool:
+    """Whether one says that it is `opaque`: that it replaces every pixel of the picture."""
+    return any(getattr(overlay, "opaque", False) for overlay in overlays)
+
+
 def draw_overlays(
     device: RenderDevice, framebuffer: moderngl.Framebuffer, overlays: Sequence[Overlay], layer: Layer, view: View
 ) -> None:
