@@ -1,4 +1,4 @@
-"""Index lists: strips, fans and loops as plain triangles or lines, and the vertices they use."""
+"""Index lists: strips, fans and loops as plain triangles or lines, the vertices they use, and what they connect."""
 
 from collections.abc import Sequence
 
@@ -39,3 +39,14 @@ def vertices_used(index_lists: Sequence[Ints]) -> Ints:
     for indices in index_lists:
         used[indices - lowest] = True
     return np.flatnonzero(used) + lowest
+
+
+def connected_components(count: int, starts: Ints, ends: Ints) -> Ints:
+    """For each vertex, the lowest that edges connect it to. They are given in both directions."""
+    lowest = np.arange(count)
+    while (apart := lowest[starts] != lowest[ends]).any():
+        starts, ends = starts[apart], ends[apart]
+        np.minimum.at(lowest, lowest[starts], lowest[ends])
+        while not np.array_equal(lowest, further := lowest[lowest]):
+            lowest = further
+    return lowest

@@ -13,6 +13,7 @@ from viewer.analysis.surface import SkinnedSurface
 from viewer.animation.pose import Pose
 from viewer.animation.rig import layout_of
 from viewer.maths import Bools, Floats, Ints
+from viewer.maths.topology import connected_components
 from viewer.model import RenderModel
 
 _FEWEST_STEPS = 2  # from a host to the bone: a parent or a child is never far
@@ -109,7 +110,7 @@ def _stray(surface: SkinnedSurface, skeleton: Skeleton, joint: int) -> Stray | N
     pull = np.einsum("ij,ij->i", surface.weights, surface.joints == joint)
     pulled, count = pull > 0, len(pull)
     inner, outer = surface.edges[:, pulled[surface.edges[0]]]
-    patch = _components(count, inner[pulled[outer]], outer[pulled[outer]])
+    patch = connected_components(count, inner[pulled[outer]], outer[pulled[outer]])
     rim = ~pulled[outer] & (surface.weights[outer, 0] > 0)
     inner, outer = inner[rim], outer[rim]
     hosts = surface.joints[outer, 0]
@@ -133,14 +134,3 @@ def _stray(surface: SkinnedSurface, skeleton: Skeleton, joint: int) -> Stray | N
     )
     vertices = members[stray[patch[members]]]
     return Stray(joint, vertices, float(pull[vertices].max())) if len(vertices) else None
-
-
-def _components(count: int, starts: Ints, ends: Ints) -> Ints:
-    """For each vertex, the lowest that edges connect it to. They are given in both directions."""
-    lowest = np.arange(count)
-    while (apart := lowest[starts] != lowest[ends]).any():
-        starts, ends = starts[apart], ends[apart]
-        np.minimum.at(lowest, lowest[starts], lowest[ends])
-        while not np.array_equal(lowest, further := lowest[lowest]):
-            lowest = further
-    return lowest

@@ -122,6 +122,7 @@ class DrawEncoder:
         share: range | None = None,
         *,
         outline: bool = False,
+        front_only: bool = False,
     ) -> None:
         """`share` is some of the draw's indices, counted from its first. An `outline` shows only its back faces."""
         gpu_part = draw.gpu_part
@@ -135,10 +136,11 @@ class DrawEncoder:
             self._surface = surface
             self._bind_surface(draw_list, gpu_part, material, pipeline, alpha_range)
 
+        double_sided = material.double_sided and not front_only
         # Mirrored copies show their other side, so they take a call of their own.
         for winding in draw.copies.windings if draw.copies else (1,):
             facing = winding * draw_list.winding(draw)
-            if (faces := (-facing, False) if outline else (facing, material.double_sided)) != self._faces:
+            if (faces := (-facing, False) if outline else (facing, double_sided)) != self._faces:
                 self._set_faces(*faces)
             if draw.copies and pipeline.copy_span is not None:
                 pipeline.copy_span.value = (draw.copies.first, winding)

@@ -30,6 +30,7 @@ from viewer.gpu.shading.features import NEARLY_OPAQUE, ShaderOptions, blend_of, 
 from viewer.gpu.software.clearing import clear
 from viewer.gpu.software.time_slicing import TimeSlice
 from viewer.maths import Ints
+from viewer.maths.transforms import transform_box
 from viewer.model.lean_dataclass import dataclass
 from viewer.model.materials import Blend
 
@@ -64,6 +65,7 @@ class _Call(NamedTuple):
     order: "Ints | None" = None  # of its triangles. Placements share indices, so it is applied just before the draw.
     share: range | None = None  # of its indices, if not all
     outline: bool = False  # it draws the part's toon outline, in place of its surface
+    front_only: bool = False  # its back faces are known to be hidden
 
 
 class RenderPasses:
@@ -207,7 +209,14 @@ class RenderPasses:
                 self.framebuffer.depth_mask = toon.blends_with_depth(call.draw_list.material(call.draw))
             if call.order is not None:
                 call.draw_list.gpu_model.reorder(call.draw.gpu_part, call.order)
-            self.encoder.draw(call.draw_list, call.draw, call.alpha_range, call.share, outline=call.outline)
+            self.encoder.draw(
+                call.draw_list,
+                call.draw,
+                call.alpha_range,
+                call.share,
+                outline=call.outline,
+                front_only=call.front_only,
+            )
             count = len(call.share) if call.share else call.draw.count
             self._slice.spend(count * call.draw_list.repeats(call.draw))
 
@@ -233,7 +242,11 @@ def _shadow_pass(picture: RenderPasses) -> Iterator[None]:
 
 
 def _opaque_pass(picture: RenderPasses) -> Iterable[None]:
-    return picture.submit(_OPAQUE, picture.opaque)
+    calls = picture.opaque
+    if picture.device.software and (closed := {call for call in calls if _is_closed(call)}):
+        outside = _beyond_near_plane(picture)
+        calls = [call._replace(front_only=call in closed and call.draw_list in outside) for call in calls]
+    return picture.submit(_OPAQUE, calls)
 
 
 def _outline_pass(picture: RenderPasses) -> Iterable[None]:
@@ -331,6 +344,24 @@ def _as_wires(ctx: moderngl.Context) -> Iterator[None]:
         yield
     finally:
         ctx.wireframe, ctx.polygon_offset = False, (0.0, 0.0)
+
+
+def _is_closed(call: _Call) -> bool:
+    """Whether a double-sided part shows no back face to an eye outside it."""
+    material = call.draw_list.material(call.draw)
+    if not material.double_sided or material.alpha_mode == "mask" or call.draw_list.instance.hidden_bones:
+        return False
+    return not call.draw.run and call.draw.gpu_part.closed
+
+
+def _beyond_near_plane(picture: RenderPasses) -> set[DrawList]:
+    """The lists of the instances that the eye is surely outside."""
+    near = picture.view.near / picture.view.unit
+    return {
+        one
+        for (drawable, to_eye), one in zip(picture.placed, picture.lists, strict=True)
+        if isinstance(drawable, ModelInstance) and -transform_box(drawable.bounds(), to_eye)[1, 2] > near
+    }
 
 
 def _outlined(picture: RenderPasses, call: _Call) -> bool:

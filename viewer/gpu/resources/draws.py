@@ -63,6 +63,13 @@ class GpuPart:
         """Half the diagonal of its box, in the mesh's space."""
         return float(np.linalg.norm(np.ptp(self.buffers.vertices.positions[self.indices], axis=0))) / 2
 
+    @cached_property
+    def closed(self) -> bool:
+        """Whether its front faces hide its back faces from any eye outside it."""
+        from viewer.gpu.software.closed_meshes import stays_closed
+
+        return not self.simplified and stays_closed(self.buffers.vertices, self.part, self.indices)
+
     def pipeline(self, material: Material, options: ShaderOptions, skinning: Skinning | None = None) -> Pipeline:
         """The pipeline that draws it with `material`, which is its own or that as a clip has changed it."""
         still = material is self.material

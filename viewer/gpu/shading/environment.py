@@ -20,6 +20,7 @@ MEAN_RADIANCE = 0.6  # of all but the darkest environments, so that changing one
 # The one record in the studio's file.
 STORED = np.dtype([("version", "<u4"), ("irradiance", "<f4", (9, 3)), ("texels", "<f2", (LEVELS * TILE, TILE, 4))])
 STORED_VERSION = 1
+_RGB9_E5 = 0x8C3D  # a shared exponent: the range of float16 in 32 bits a texel, which software GL reads in one go
 
 # The studio, which is the default lighting.
 KEY_DIRECTION = np.array([-0.50, 0.62, 0.60]) / math.hypot(0.50, 0.62, 0.60)  # towards the light
@@ -65,7 +66,9 @@ class EnvironmentTexture:
         if self._held is None or self._held[0] is not environment:
             self.release()
             height, width, channels = environment.texels.shape
-            texture = self._ctx.texture((width, height), channels, environment.texels.tobytes(), dtype="f2")
+            texture = self._ctx.texture(
+                (width, height), channels, environment.texels.tobytes(), dtype="f2", internal_format=_RGB9_E5
+            )
             texture.repeat_x = texture.repeat_y = False
             self._held = environment, texture
         return self._held[1]
