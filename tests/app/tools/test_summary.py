@@ -34,6 +34,12 @@ def test_the_height_of_a_turned_mesh_is_that_of_its_vertices_not_its_box():
     assert values(facts.about(builder.build()))["Height"] == "0.7071 units"
 
 
+def test_a_still_prop_has_no_bones_but_a_bare_skeleton_has():
+    builder = ModelBuilder()
+    builder.add_node("prop", mesh=builder.add_mesh("wedge", [Primitive(Geometry(TRIANGLE))]))
+    assert [values(facts.budget(model))["Bones"] for model in (builder.build(), chain(3))] == ["0", "3"]
+
+
 @pytest.mark.parametrize(
     ("asset", "credits"),
     [

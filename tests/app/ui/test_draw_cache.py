@@ -11,7 +11,7 @@ import viewer
 from tests.app.driver import Panels, vertices, wait_for_thumbnails
 from tests.support.stick_figure import stick_figure
 from viewer.app.files.playlist import Playlist
-from viewer.app.shell.commands import all_commands, issue
+from viewer.app.shell.commands import all_commands, close_sheets, issue
 from viewer.app.tools.curves.state import Graph
 from viewer.app.tools.instancing.state import Many
 from viewer.app.tools.mixing.state import set_share
@@ -117,7 +117,8 @@ def test_no_command_leaves_a_panel_stale(sample):
         state.playback.seek(state.playback.duration / 3)
         for _ in range(2 if all_commands()[name].checked else 1):
             issue(state, name)
-            state.display.tab, state.display.key_sheet = "inspect", False
+            state.display.tab = "inspect"
+            close_sheets(state)
             assert_fresh(sample, name)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from imgui_bundle import imgui
 
 from viewer.app.shell import menus
-from viewer.app.shell.commands import MENUS, all_commands, issue, show_tab
+from viewer.app.shell.commands import MENUS, all_commands, chord_label, issue, show_tab
 from viewer.app.state.document import Document
 from viewer.app.state.per_document import per_document
 from viewer.app.state.state import State
@@ -25,6 +25,7 @@ _HINTS = (
     ("Shift+drag", "pan"),
     ("Scroll", "zoom"),
     ("Click", "pick a bone"),
+    (chord_label("Ctrl+K"), "find"),
     ("H", "keys"),
 )
 _TIME_HINTS = (

@@ -9,6 +9,7 @@ import numpy as np
 from viewer.animation import ModelInstance
 from viewer.app.tools.posing.state import Channel
 from viewer.app.ui.wording import length, unit_name
+from viewer.gpu.overlays.skeleton import is_static
 from viewer.maths import Floats, quaternions, transforms
 from viewer.model import Authoring, Finding, Node, RenderModel
 from viewer.model.carried import COPYRIGHT, ROOT
@@ -114,13 +115,14 @@ def budget(model: RenderModel) -> list[Fact]:
     draws = sum(len({part.primitive for part in placed.mesh.parts}) for placed in shown)
     weights = (block.given_weights for block in model.blocks if block.given_weights)
     influences = max((int(given.influences.max(initial=0)) for given in weights), default=0)
+    bones = 0 if is_static(model) else len(model.bones)
     sizes = [size for image in model.images if (size := image.size)]
     memory = sum(width * height for width, height in sizes) * _BYTES_PER_TEXEL
     largest = "The largest is {} × {}".format(*max(sizes, key=math.prod)) if sizes else "None could be read"
     return [
         Fact("Triangles", f"{model.triangle_count:,}", "Drawn at rest. A mesh that is placed twice counts twice."),
         Fact("Vertices", f"{vertices:,}", "Of the meshes that are drawn at rest"),
-        Fact("Bones", f"{len(model.bones):,}", "Skin joints, animated nodes, and the nodes between them"),
+        Fact("Bones", f"{bones:,}", "Skin joints, animated nodes, and the nodes between them"),
         Fact("Influences", f"{influences:,}", "The most bones that move one vertex"),
         Fact("Draws", f"{draws:,}", "One for each part of each mesh that is drawn at rest, before any batching"),
         Fact("Materials", f"{len(model.materials):,}", "All that the model has"),

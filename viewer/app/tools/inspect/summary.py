@@ -90,7 +90,7 @@ def draw_summary(state: State, document: Document) -> None:
 
 
 def suggestions(model: RenderModel) -> dict[str, tuple[str, str]]:
-    """The commands that suit the model best, each with an icon and a label. Quick find ends them."""
+    """The commands that suit the model best, each with an icon and a label."""
     rigged, clips = bool(model.skins) or model.humanoid is not None, len(model.clips)
     offered = (
         ("add_clips", rigged, Icon.PLUS, "Add mocap or other clips…"),
@@ -101,8 +101,7 @@ def suggestions(model: RenderModel) -> dict[str, tuple[str, str]]:
         ("compare", True, Icon.SIDE_BY_SIDE, "Compare with another version…"),
         ("export", True, Icon.SAVE, "Export as GLB…"),
     )
-    best = [(name, (icon, label)) for name, fits, icon, label in offered if fits][:_MOST_SUGGESTIONS]
-    return dict([*best, ("quick_find", (Icon.SEARCH, "Find a command, bone or clip"))])
+    return dict([(name, (icon, label)) for name, fits, icon, label in offered if fits][:_MOST_SUGGESTIONS])
 
 
 def _finding_rows(findings: Sequence[Finding], *, busy: bool) -> list[Row]:

@@ -7,9 +7,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
-# Where a word starts with no separator before it: "LeftArm", "IKTarget", "Spine2".
-_HUMPS = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=\D)(?=\d)|(?<=\d)(?=\D)")
-_SEPARATORS = re.compile(r"[\W_]+")
+# A word needs no separator before it: "LeftArm", "IKTarget" and "Spine2" have two each.
+_WORD = re.compile(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])|\d+")
 _WHOLE_WORD, _WORD_START, _INSIDE, _IN_PLACE = range(4)  # the cost of a typed word, by where it is found
 
 Rank = tuple[bool, int]  # the lowest is best: whether it is not the very name, and the words' cost
@@ -25,7 +24,7 @@ class Name(NamedTuple):
     @classmethod
     def of(cls, text: str, place: str = "") -> "Name":
         plain = _plain(text)
-        words = _SEPARATORS.sub(" ", _HUMPS.sub(" ", plain))
+        words = " ".join(_WORD.findall(plain))
         return cls(plain.casefold(), f" {words.casefold()} ", _plain(place).casefold())
 
 
