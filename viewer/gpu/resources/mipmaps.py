@@ -17,7 +17,7 @@ if TYPE_CHECKING:  # a model without textures never loads Pillow
 SRGB8_ALPHA8 = 0x8C43
 _TEXTURE_2D, _UNSIGNED_BYTE = 0x0DE1, 0x1401
 _FORMATS = {1: (0x8229, 0x1903), 2: (0x822B, 0x8227), 4: (0x8058, 0x1908)}  # R8 and RED, RG8 and RG, RGBA8 and RGBA
-_STRIP_PIXELS = 1 << 16  # few enough for the cache
+_STRIP_PIXELS = 1 << 16
 _LINEAR_STEPS = 16383  # enough to tell the darkest sRGB levels apart
 
 
@@ -38,26 +38,34 @@ def shrink(pixels: Pixels, sizes: Sequence[tuple[int, int]], srgb: bool) -> list
     if not srgb:
         return [np.asarray(level) for level in _shrunk(source, sizes)]
     levels = [np.empty((height, width, 4), np.uint8) for width, height in sizes]
-    to_linear, to_srgb = _srgb_tables()
+    to_srgb = _srgb_tables()[1]
     for channel in range(4):
-        band, curved = source.getchannel(channel), channel < 3
-        bands = _shrunk(_in_linear_light(band, to_linear, sizes[0]) if curved else band, sizes)
-        for level, values in zip(levels, map(np.asarray, bands), strict=True):
-            level[..., channel] = to_srgb[values] if curved else values
+        curved = channel < 3
+        first = _in_linear_light(source, channel, sizes[0]) if curved else source.getchannel(channel)
+        for level, band in zip(levels, _shrunk(first, sizes), strict=True):
+            for top, strip in _strips(band):
+                values = np.asarray(strip)
+                level[top : top + strip.height, :, channel] = to_srgb.take(values, mode="clip") if curved else values
     return levels
 
 
-def _in_linear_light(band: "Image", to_linear: list[int], wanted: tuple[int, int]) -> "Image":
-    """At 32 bits a pixel. If half its size is `wanted`, it is halved strip by strip, and so never held whole."""
+def _strips(image: "Image") -> Iterator[tuple[int, "Image"]]:
+    """Each with its top row, which is even. Working on these keeps temporaries small."""
+    rows = 2 * max(1, _STRIP_PIXELS // (2 * image.width))
+    for top in range(0, image.height, rows):
+        yield top, image.crop((0, top, image.width, min(top + rows, image.height)))
+
+
+def _in_linear_light(source: "Image", channel: int, wanted: tuple[int, int]) -> "Image":
+    """A channel at 32 bits a pixel. If half its size is `wanted`, it is halved on the way, and so never held whole."""
     from PIL import Image
 
-    width, height = band.size
-    if band.size != (2 * wanted[0], 2 * wanted[1]):
-        return band.point(to_linear, "I")
-    half, rows = Image.new("I", wanted), 2 * max(1, _STRIP_PIXELS // width)
-    for top in range(0, height, rows):
-        strip = band.crop((0, top, width, min(top + rows, height)))
-        half.paste(strip.point(to_linear, "I").reduce(2), (0, top // 2))
+    to_linear = _srgb_tables()[0]
+    if source.size != (2 * wanted[0], 2 * wanted[1]):
+        return source.getchannel(channel).point(to_linear, "I")
+    half = Image.new("I", wanted)
+    for top, strip in _strips(source):
+        half.paste(strip.getchannel(channel).point(to_linear, "I").reduce(2), (0, top // 2))
     return half
 
 
@@ -83,14 +91,14 @@ def make_texture(
     upload = gl_function(ctx, "glTexImage2D", *[ctypes.c_int] * 8, ctypes.c_void_p)
     if mipmaps and upload and is_software(ctx):  # which would compile for 0.2 s before its first mipmap
         sizes = [(max(width >> step, 1), max(height >> step, 1)) for step in range(max(width, height).bit_length())]
-        levels = [pixels, *shrink(pixels, sizes[1:], srgb)]
+        levels = dict(enumerate([pixels, *shrink(pixels, sizes[1:], srgb)]))
         # Given level 0 first, Mesa would store it alone, and then again with the rest. So it starts as one texel.
         owner = ctx.texture((1, 1), len(channels))
         texture = ctx.external_texture(owner.glo, (width, height), len(channels), 0, "f1")
         texture.extra = owner
         texture.use(0)
         for step in (*range(1, len(sizes)), 0):
-            data = _packed(levels[step], channels)
+            data = _packed(levels.pop(step), channels)
             upload(_TEXTURE_2D, step, stored, *sizes[step], 0, given, _UNSIGNED_BYTE, data.ctypes.data)
     else:
         texture = ctx.texture((width, height), len(channels), _packed(pixels, channels).data, internal_format=stored)
