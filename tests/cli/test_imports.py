@@ -4,6 +4,18 @@ import pytest
 
 WINDOW = {"glfw", "imgui_bundle", "moderngl_window", "pyglet"}
 GRAPHICS = WINDOW | {"moderngl", "viewer.gpu"}
+PICTURE_PACKAGES = {
+    "analysis",
+    "animation",
+    "formats",
+    "gpu",
+    "loading",
+    "maths",
+    "model",
+    "resources",
+    "scene",
+    "words",
+}
 LIST_MODULES = "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr))\n"
 COMMAND = "from viewer.cli import main; raise SystemExit(main())"
 
@@ -31,7 +43,11 @@ def test_loading_and_posing(imported, gltf):
 def test_the_first_picture(imported, gltf):
     code = "import viewer; viewer.Renderer((8, 8)).render(viewer.ModelInstance(viewer.load(sys.argv[1])))"
     modules = imported(code, gltf())
-    assert not modules & {"viewer.analysis.checks", "viewer.analysis.diff", "viewer.export", "viewer.compose"}
+    ours = {name.removeprefix("viewer.") for name in modules if name.startswith("viewer.")}
+    assert {name.split(".")[0] for name in ours} <= PICTURE_PACKAGES
+    assert {name for name in ours if name.startswith(("analysis.", "scene."))} <= {"analysis.weights", "scene.modes"}
+    assert not ours & {"gpu.overlays", "gpu.scene_view", "animation.retarget", "animation.assembly"}
+    assert not modules & (WINDOW | {"PIL", "charset_normalizer", "jinja2", "multiprocessing", "numpy.ma", "zipfile"})
     assert len({name.split(".")[2] for name in modules if name.count(".") > 2 and "viewer.formats." in name}) == 1
 
 
