@@ -89,6 +89,36 @@ def test_nothing_lies_over_the_head_in_the_smallest_window_with_the_curves_open(
     assert not any(overlap(box, (x - 30, y - 30, x + 30, y + 10)) for box in (*over.values(), *others))
 
 
+@pytest.mark.parametrize("count, rows", [(3, 1), (9, 2)])
+def test_tabs_wrap_rather_than_cut_their_titles(panels, monkeypatch, count, rows):
+    panels.show(rig())
+    titles = dict(zip(panels.layout.tabs, ["Sample"] * count, strict=False))
+    for name, tab in panels.layout.tabs.items():
+        monkeypatch.setattr(tab, "visible", lambda _, name=name: name in titles)
+        monkeypatch.setattr(tab, "title", lambda _: "Sample")
+        monkeypatch.setattr(tab, "draw", lambda _: None)
+    monkeypatch.setattr(panels.state.panels, "right", 320)
+    panels.draw()
+    tabs, (left, _, right, bottom) = [widgets.rectangles[f"tab:{name}"] for name in titles], widgets.rectangles["tabs"]
+    assert len({box[1] for box in tabs}) == rows
+    assert all(left <= box[0] and box[2] <= right + 1 and box[3] <= bottom for box in tabs)
+    assert all(box[2] - box[0] >= widgets.text_width("Sample") + 10 for box in tabs)
+    panels.click(f"tab:{[*titles][-1]}")
+    assert panels.state.display.tab == [*titles][-1]
+
+
+def test_a_sheet_dims_the_window_behind_it(panels):
+    def dimmed():
+        painted = vertices()
+        return (painted["position"][painted["colour"] == 0x66000000] == (1280, 720)).all(axis=1).any()
+
+    panels.show(rig())
+    assert not dimmed()
+    issue(panels.state, "key_sheet")
+    panels.draw()
+    assert dimmed()
+
+
 def test_a_banner_is_opaque_from_corner_to_corner(panels):
     panels.show(rig())
     panels.state.announce(Banner("error", "It failed"))

@@ -24,6 +24,7 @@ def test_links_join_bones_and_leave_other_nodes_out():
     ("heights", "tethers"),
     [
         pytest.param((0, 1, 0.5, 0.05), [True, False, False], id="root, hips, knee and foot"),
+        pytest.param((0.04, 1, 0.5, 0.1), [True, False, False], id="root a little off the ground"),
         pytest.param((0, 1, 2, 3), [False] * 3, id="tentacle"),
         pytest.param((0, -0.5, -1), [False] * 2, id="hips at the origin"),
     ],

@@ -5,7 +5,7 @@ from imgui_bundle import imgui
 from viewer.app.shell.bars import draw_menu_bar, draw_status_bar
 from viewer.app.shell.guard import Guard
 from viewer.app.shell.messages import draw_messages, draw_welcome
-from viewer.app.shell.tabs import draw_tab_strip
+from viewer.app.shell.tabs import TabStrip, tab_rows
 from viewer.app.shell.tool import Panel, all_tools
 from viewer.app.state.state import State
 from viewer.app.tools.clip_grid.tool import is_open
@@ -21,6 +21,7 @@ MENU_HEIGHT = 30.0
 STATUS_HEIGHT = 24.0
 TIMELINE_HEIGHT = 84.0
 TAB_HEIGHT = 36.0  # and the toolbar's, beside the tabs
+TAB_ROW = 27.0  # the height of each, once the tabs wrap
 NARROWEST_COLUMN = 220.0
 WIDEST_COLUMN = 0.38  # of the window
 LOWEST_PANEL = 96.0
@@ -41,7 +42,7 @@ _ROOT_FLAGS = (
 
 class Layout:
     def __init__(self, viewport: Panel, guard: Guard) -> None:
-        self._guard = guard
+        self._guard, self._tab_strip = guard, TabStrip()
         self.tabs = {name: panel() for tool in all_tools() for name, panel in tool.tabs.items()}
         self.screens = {name: screen() for tool in all_tools() for name, screen in tool.screens.items()}
         self.screen: str | None = None  # the one that hid the model in the latest frame
@@ -182,11 +183,12 @@ class Layout:
         if not titles:
             return
         current = state.display.tab if state.display.tab in titles else next(iter(titles))
-        strip = (left, top, right, top + TAB_HEIGHT)
+        rows = tab_rows(titles, right - left)
+        strip = (left, top, right, top + max(TAB_HEIGHT, len(rows) * TAB_ROW))
         draw_dividers(strip)
         with Region("tabs", strip, padding=(0, 0)):
-            draw_tab_strip(state, titles, current)
-        self._draw_panel(state, current, (left, top + TAB_HEIGHT + DIVIDER, right, bottom))
+            self._tab_strip.draw(state, rows, current)
+        self._draw_panel(state, current, (left, strip[3] + DIVIDER, right, bottom))
 
     def _draw_panel(
         self,

@@ -27,6 +27,7 @@ _WIDEST_ANSWER = 240.0
 _TEXT_LEFT = 36.0
 _LONGEST_TEXT = 420  # characters shown; Copy takes them all
 _SWEEP_SECONDS = 2.0
+_FORMATS = "glTF, FBX, VRM, USD, BVH, Neverwinter Nights and more"
 _MOST_FOLDERS = 2  # that get a banner; Findings has them all
 
 
@@ -133,7 +134,8 @@ def _draw_offer(state: State, offer: Offer, left: float, right: float, bottom: f
         for answer, label, x, y, width in buttons:
             x, y = left + theme.PADDING + x, top + y
             imgui.set_cursor_screen_pos((x, y))
-            if imgui.button(f"##{answer}", (width, _BUTTON)):  # the label is painted, for a bone's name may hold "##"
+            button = widgets.main_button if answer == "add" and offer.document is None else imgui.button
+            if button(f"##{answer}", (width, _BUTTON)):  # the label is painted, for a bone's name may hold "##"
                 pending.answer = answer
             widgets.mark(f"offer:{answer}")
             widgets.paint_text(x + 12, y + (_BUTTON - theme.FONT_SIZE) / 2, label, width=width - 20)
@@ -183,14 +185,16 @@ def draw_welcome(state: State) -> None:
     lists = 0.0 if state.catalogue else min(start.lists_height(state), bottom - top - 200)
     middle = round(max((top + bottom - lists) / 2 + 30, top + 140))
     with widgets.font(size=56):
-        widgets.paint_centred((left, middle - 130, right, middle - 60), Icon.BONE, theme.FAINT)
+        widgets.paint_centred((left, middle - 140, right, middle - 76), Icon.BONE, theme.FAINT)
     invitation = (
         f"Choose a model from {state.catalogue.path.name}" if state.catalogue else "Drop a model or a folder here"
     )
     if state.blocked:
         invitation = "The workspace is open, but its models could not be read"
     with widgets.font(theme.fonts.bold, 20):
-        widgets.paint_centred((left, middle - 50, right, middle - 20), invitation)
+        widgets.paint_centred((left, middle - 70, right, middle - 40), invitation)
+    if not (state.catalogue or state.blocked):
+        widgets.paint_centred((left, middle - 42, right, middle - 20), _FORMATS, theme.DIM)
     width = 132
     imgui.set_cursor_screen_pos((round((left + right) / 2) - width - 4, middle))
     for command in (all_commands()["open"], all_commands()["open_folder"]):

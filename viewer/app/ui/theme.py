@@ -142,8 +142,7 @@ _COLOURS = {
     TEXT: "text input_text_cursor",
     DIM: "text_disabled scrollbar_grab_active",
     PANEL: "window_bg",
-    BAR: "menu_bar_bg table_header_bg",
-    rgb(0x262A31): "popup_bg",
+    BAR: "menu_bar_bg table_header_bg popup_bg",
     FIELD: "frame_bg button separator table_border_light",
     HOVER: "frame_bg_hovered frame_bg_active button_hovered header header_hovered border table_border_strong",
     rgb(0x434A56): "button_active header_active scrollbar_grab",
@@ -169,6 +168,7 @@ def apply() -> None:
     style.window_padding = ImVec2(PADDING, PADDING)
     style.frame_padding = ImVec2(8, (ROW - FONT_SIZE) / 2)
     style.item_spacing = ImVec2(8, 6)
+    style.item_inner_spacing = ImVec2(8, 4)
     style.window_border_size = style.child_border_size = 0
     style.window_rounding = style.frame_rounding = style.grab_rounding = RADIUS
     style.popup_rounding = style.scrollbar_rounding = RADIUS

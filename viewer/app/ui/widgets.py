@@ -152,6 +152,15 @@ def command_button(state: State, name: str, icon: str, *, size: float = 26.0) ->
         issue(state, name)
 
 
+def main_button(label: str, size: tuple[float, float] = (0, 0)) -> bool:
+    """The button that does what a card or a sheet is for."""
+    for part, alpha in ((imgui.Col_.button, 0.55), (imgui.Col_.button_hovered, 0.7), (imgui.Col_.button_active, 0.8)):
+        imgui.push_style_color(part, theme.faded(theme.ACCENT, alpha))
+    clicked = imgui.button(label, size)
+    imgui.pop_style_color(3)
+    return clicked
+
+
 def locate_button(state: State, name: str) -> None:
     if imgui.button(f"Locate…##{name}"):
         ask_for_search_path(state)

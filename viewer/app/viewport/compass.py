@@ -10,7 +10,7 @@ from viewer.app.ui.widgets import Rectangle
 from viewer.app.viewport.navigator import Navigator
 from viewer.maths import Floats
 
-_ARMS = (19.0, 29.0)  # in a small picture, and in a large one
+_ARMS = (22.0, 29.0)  # in a small picture, and in a large one
 _KNOB = 8.5  # radius
 _MARGIN = 8.0
 

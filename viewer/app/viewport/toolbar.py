@@ -37,7 +37,8 @@ class _Dropdown(NamedTuple):
 
 class Toolbar:
     def __init__(self) -> None:
-        self._groups = [tool.toolbar for tool in all_tools() if tool.toolbar]
+        groups = [tool.toolbar for tool in all_tools() if tool.toolbar]
+        self._groups = sorted(groups, key=lambda group: group.keys() <= set(_SPARE))  # the rarely used go last
         self._commands = [all_commands()[name] for group in self._groups for name in group]
         self._at_rest = draw_cache.Recording()
 

@@ -108,7 +108,9 @@ def _cosines(vectors: Floats, direction: Floats) -> Floats:
 def _tethers(model: RenderModel, rest: Floats, heads: Ints, tails: Ints) -> Bools:
     """Links from the origin, if the figure has feet to stand on. A tentacle that grows there has none."""
     distances = np.linalg.norm(rest, axis=1)
-    at_origin = distances <= 0.03 * distances[model.bones].max(initial=0)
+    reach = np.full(len(rest), 0.05)  # of the figure's; a root may be a little off the ground
+    reach[tails] = 0.03
+    at_origin = distances <= reach * distances[model.bones].max(initial=0)
     rooted: Bools = at_origin[heads]
     top = rest[tails[rooted], 1].max(initial=0)
     lowest = rest[model.bones[~at_origin[model.bones]], 1].min(initial=np.inf)

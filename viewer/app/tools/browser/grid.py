@@ -279,7 +279,7 @@ def _draw_put_on(state: State, browser: Browser, tile: int, box: Rectangle) -> N
 
 def _draw_footer(state: State, browser: Browser) -> None:
     left, top, right, bottom = widgets.rectangles["browser:hints"]
-    hints = [("Point", "play"), ("Double-click or Enter", "open"), ("Type", "search")]
+    hints = [("Hover", "play"), ("Double-click or Enter", "open"), ("Type", "search")]
     if state.document is not None:
         hints += [("Shift+Enter", "put clips on the open model"), ("Esc", "back")]
     y, total = (top + bottom - _SMALL) / 2, len(browser.listing.jobs)

@@ -118,7 +118,7 @@ def _draw_renaming(state: State) -> None:
             renaming.open = False
         fault = None if name == current[1].name else name_fault(*current, name)
         imgui.begin_disabled(fault is not None)
-        clicked = imgui.button("Rename")
+        clicked = widgets.main_button("Rename")
         widgets.mark("rename_clip:rename")
         imgui.end_disabled()
         if fault is not None:

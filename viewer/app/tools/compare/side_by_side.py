@@ -28,6 +28,7 @@ from viewer.model.name_matching import labels
 
 _GAP = 2.0
 _MARGIN = 10.0
+_LOW_SIDE = 360.0  # under this height a label is one line, or it would hide the legs
 _WIDEST_LABEL = 300.0
 
 
@@ -175,7 +176,9 @@ def _frame(playback: Playback) -> str:
 
 def _draw_label(state: State, foot: Foot, side: str, area: Rectangle, clip: str, detail: str, file: str) -> None:
     """A plate at the foot of one side, which opens its list of clips."""
-    width, height = max(min(area[2] - area[0] - 2 * _MARGIN, _WIDEST_LABEL), 1), 3 * theme.ROW - 8
+    brief = area[3] - area[1] < _LOW_SIDE
+    width = max(min(area[2] - area[0] - 2 * _MARGIN, _WIDEST_LABEL), 1)
+    height = theme.ROW if brief else 3 * theme.ROW - 8
     imgui.set_cursor_screen_pos((round((area[0] + area[2] - width) / 2), area[3] - _MARGIN - height))
     place, clicked = lists.item(f"compare:{side}", height, width)
     foot.take(place)
@@ -186,6 +189,7 @@ def _draw_label(state: State, foot: Foot, side: str, area: Rectangle, clip: str,
         widgets.paint_text(left + 8, top + 4, clip, width=width - 32)
     with widgets.font(size=9):
         widgets.paint_centred((right - 24, top, right, top + theme.ROW), Icon.DROPDOWN, theme.DIM)
-    widgets.paint_text(left + 8, top + 22, file, theme.DIM, width - 16)
-    widgets.paint_text(left + 8, top + 39, detail, theme.DIM, width - 16)
+    if not brief:
+        widgets.paint_text(left + 8, top + 22, file, theme.DIM, width - 16)
+        widgets.paint_text(left + 8, top + 39, detail, theme.DIM, width - 16)
     clip_popup(state, side, opening=clicked)

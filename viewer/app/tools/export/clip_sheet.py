@@ -68,7 +68,7 @@ def draw(state: State) -> None:
         widgets.tooltip("Without it, a file has only the skeleton and the clips")
         imgui.spacing()
         imgui.begin_disabled(not ticked or bool(state.editing))
-        if imgui.button("Export…", _BUTTON):
+        if widgets.main_button("Export…", _BUTTON):
             stays = False
             _ask(state, ticked)
         widgets.mark("export_clips:export")

@@ -173,6 +173,8 @@ def _draw_row(
 
 
 def _bone_names(context: ViewportContext, projection: Projection) -> None:
+    if not context.alone:  # a crowd shows no skeleton for them to stand on
+        return
     selected, hovered = context.state.selection.node, context.state.selection.hovered
     nodes, world = context.document.model.nodes, context.document.instance.pose.world
     plain = context.state.of(Posing).tool is None  # a gizmo takes the place of axes and name

@@ -30,10 +30,16 @@ def draw_lists(state: State) -> None:
         widgets.section_header("Continue where you left off", "not saved yet")
         _draw_drafts(state)
         imgui.spacing()
-    widgets.section_header("Recent" if state.recent else "Nothing to hand?")
+    if state.recent:
+        widgets.section_header("Recent")
     for number, path in enumerate(state.recent[:_MOST_RECENT]):
         _draw_file(state, f"start:recent:{number}", path, path.name, str(path.parent))
-    _draw_file(state, "start:sample", bundled("assets") / "sample.glb", "Open the sample character", "")
+    place, clicked = lists.item("start:sample")
+    if imgui.is_item_hovered():
+        lists.highlight(place, theme.HOVER)
+    widgets.paint_centred(place, "Nothing to hand? Open the sample character", theme.ACCENT)
+    if clicked:
+        state.window_requests.append(Open(bundled("assets") / "sample.glb"))
 
 
 def draw_drafts_sheet(state: State) -> None:
@@ -59,11 +65,9 @@ def _draw_draft(state: State, name: str, draft: Draft) -> None:
     when = time.strftime("%d %b, %H:%M", time.localtime(draft.modified))
     widgets.paint_text(left + 12, top + 27, f"{when} · {draft.about.parent}", theme.DIM, room)
     imgui.set_cursor_screen_pos((left + room + 18, top + (_DRAFT_HEIGHT - _BUTTON[1]) / 2))
-    imgui.push_style_color(imgui.Col_.button, theme.faded(theme.ACCENT, 0.55))
-    if imgui.button(f"Continue##{name}", _BUTTON):
+    if widgets.main_button(f"Continue##{name}", _BUTTON):
         state.window_requests.append(Open(draft.path))
         keeping.drafts_sheet = False
-    imgui.pop_style_color()
     widgets.mark(f"{name}:continue")
     imgui.same_line(0, 8)
     asked = keeping.to_discard == draft.path
