@@ -19,7 +19,7 @@ from viewer.gpu.passes.depth_sorting import MOST_COPIES, Blended, back_to_front
 from viewer.gpu.passes.drawable import Drawable, draw_list_of, listed
 from viewer.gpu.passes.encoder import FAINTEST, AlphaRange, DrawEncoder, begin_pass
 from viewer.gpu.passes.lighting import Lighting
-from viewer.gpu.passes.overlay import Layer, Overlay, draw_overlays
+from viewer.gpu.passes.overlay import Layer, Overlay, draw_overlays, has_background
 from viewer.gpu.passes.particles import ParticlePass
 from viewer.gpu.resources.draw_list import DrawList
 from viewer.gpu.resources.draws import Draw
@@ -114,7 +114,7 @@ class RenderPasses:
     def steps(self, indices: float) -> Iterator[None]:
         """Render, pausing after about so many indices. The context is free for other work during a pause."""
         self._slice = TimeSlice(indices)
-        clear(self.device, self.framebuffer)
+        clear(self.device, self.framebuffer, colour=not has_background(self.overlays))
         for render_pass in PASSES:
             yield from render_pass(self)
         self._leave_idle()

@@ -1,23 +1,21 @@
 """Clearing a large framebuffer on llvmpipe, whose `glClear` stores one pixel at a time while its blits copy memory."""
 
-import ctypes
-
 import moderngl
 
-from viewer.gpu.device.context import gl_function
+from viewer.gpu.device.blit import COLOUR, DEPTH, Blitter
 from viewer.gpu.device.render_device import RenderDevice
 
 _STRIP_PIXELS = 150_000  # samples, if there are several to a pixel: few enough to stay in the CPU's cache
-_READ_FRAMEBUFFER, _COLOR_AND_DEPTH, _NEAREST = 0x8CA8, 0x4100, 0x2600
 
 
-def clear(device: RenderDevice, framebuffer: moderngl.Framebuffer) -> None:
-    """Bind a `RenderTarget`'s framebuffer, and clear its colour and depth."""
+def clear(device: RenderDevice, framebuffer: moderngl.Framebuffer, *, colour: bool = True) -> None:
+    """Bind a `RenderTarget`'s framebuffer and clear its depth, and its `colour` unless that will be drawn over."""
     framebuffer.use()
     framebuffer.depth_mask = True
     width, height = framebuffer.size
     if device.software and width * height > 2 * _STRIP_PIXELS:
-        device.attached(framebuffer, _BlankStrip, lambda: _BlankStrip(framebuffer)).cover(framebuffer)
+        strip = device.attached(framebuffer, _BlankStrip, lambda: _BlankStrip(framebuffer))
+        strip.cover(framebuffer, COLOUR | DEPTH if colour else DEPTH)
     else:
         framebuffer.clear()
 
@@ -31,20 +29,13 @@ class _BlankStrip:
         self._buffers = ctx.renderbuffer(size, 4, samples=samples), ctx.depth_renderbuffer(size, samples=samples)
         self._strip = ctx.framebuffer(*self._buffers)
         self._strip.clear()
-        # moderngl blits only from corner to corner.
-        self._bind = gl_function(ctx, "glBindFramebuffer", *[ctypes.c_int] * 2)
-        self._blit = gl_function(ctx, "glBlitFramebuffer", *[ctypes.c_int] * 10)
+        self._blitter = Blitter(ctx)
 
-    def cover(self, bound: moderngl.Framebuffer) -> None:
-        if self._bind is None or self._blit is None:
-            bound.clear()
-            return
+    def cover(self, bound: moderngl.Framebuffer, buffers: int) -> None:
         (width, height), step = bound.size, self._strip.height
-        self._bind(_READ_FRAMEBUFFER, self._strip.glo)
         for top in range(0, height, step):
             rows = min(step, height - top)
-            self._blit(0, 0, width, rows, 0, top, width, top + rows, _COLOR_AND_DEPTH, _NEAREST)
-        bound.use()
+            self._blitter.blit(self._strip, (0, 0, width, rows), (0, top, width, top + rows), buffers)
 
     def release(self) -> None:
         for owned in (self._strip, *self._buffers):
