@@ -4,9 +4,8 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from dataclasses import dataclass
 from pathlib import Path
-
-from viewer.model.lean_dataclass import dataclass
 
 
 @dataclass(frozen=True)
