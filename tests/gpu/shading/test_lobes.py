@@ -233,6 +233,9 @@ def test_a_program_reads_at_most_16_textures_and_none_of_a_lobe_that_is_off(rend
         used = features.surface_features(model.placements[0].mesh.parts[0], material, features.ShaderOptions())
         assert material_defines(used)["MATERIAL_SAMPLERS"].count("sampler2D") == count
         assert picture(renderer, ModelInstance(model), ambient=1).any()
+        told = [one.places[0].message for one in model.report.findings if one.code == "maps-left-out"]
+        left_out = "occlusion, specular tint, specular, sheen roughness, coat roughness, coat normal, thickness"
+        assert [message.partition(": ")[2] for message in told] == [left_out] * (material is not plain)
 
 
 def test_tinted_glass_keeps_its_hue_over_an_empty_background(renderer):

@@ -15,7 +15,7 @@ from viewer.gpu.resources.data_textures import DataTexture
 from viewer.gpu.resources.palettes import PaletteLayout
 from viewer.gpu.shading import features
 from viewer.gpu.shading.features import Features, ShaderOptions
-from viewer.gpu.software.proxy_lod import PICTURE_BUDGET, proxy_indices
+from viewer.gpu.software.proxy_lod import Simplifier, proxy_indices
 from viewer.maths import Floats, Ints
 from viewer.model import Material, Part, Placement
 from viewer.model.materials import Slot
@@ -182,14 +182,14 @@ class DrawPlan:
         gone = set(nodes)
         return DrawPlan([draw for draw in self.draws if draw.placement.node not in gone], self.palettes)
 
-    def proxy(self, buffers: Buffers, budget: int = PICTURE_BUDGET) -> "DrawPlan":
+    def proxy(self, buffers: Buffers, simplify: Simplifier = proxy_indices) -> "DrawPlan":
         """Its proxy LOD, or itself if it is light."""
         repeats: Counter[Part] = Counter()
         for draw in self.draws:
             repeats[draw.gpu_part.part] += draw.instances
         gpu_parts = dict.fromkeys(draw.gpu_part for draw in self.draws)
         indices = {one.part: one.indices for one in gpu_parts}
-        if not (lighter := proxy_indices(buffers.vertices, indices, repeats, budget)):
+        if not (lighter := simplify(buffers.vertices, indices, repeats)):
             return self
         derived, firsts = buffers.derive(list(lighter.values()))
         first_of = dict(zip(lighter, firsts, strict=True))

@@ -19,10 +19,11 @@ from viewer.gpu.resources.textures import TexturePool
 from viewer.gpu.shading import features
 from viewer.gpu.shading.features import Features
 from viewer.gpu.shading.material_layout import material_uniform
-from viewer.gpu.software.proxy_lod import SHADOW_BUDGET
+from viewer.gpu.software.proxy_lod import caster_indices
 from viewer.gpu.software.tuning import keep_freed_memory, sorted_parts
 from viewer.maths import Ints
 from viewer.model import Part, Placement, RenderModel, Report
+from viewer.model.material_parameters import TEXTURE_SLOTS
 from viewer.model.materials import Slot
 from viewer.model.scene_graph import SHADOW_ROLE
 
@@ -41,7 +42,8 @@ class GpuModel:
         self._buffers = Buffers(ctx, device.programs, model.vertices)
         self._pool, self._images = device.keep(TexturePool, lambda: TexturePool(ctx)), model.images
         self._textures = self._pool.take(self._images)
-        self._told: WeakSet[Report] = WeakSet()  # those that have what uploading the textures found
+        self._report = Report()
+        self._told: WeakSet[Report] = WeakSet()  # those that have what uploading found
         self._bone_mask = BoneMask()
         self._variants: dict[int | None, DrawPlan] = {}  # each with every node's draws
         self._plans: dict[Hashable, DrawPlan] = {}  # those made of them
@@ -70,7 +72,7 @@ class GpuModel:
         shared = device.attached(model.meshes, (GpuModel, *map(ref, drawn)), lambda: GpuModel(device, model))
         if model.report not in shared._told:
             shared._told.add(model.report)
-            for finding in shared._textures.report.findings:
+            for finding in (*shared._textures.report.findings, *shared._report.findings):
                 model.report.include(finding)
         return shared
 
@@ -83,7 +85,7 @@ class GpuModel:
         if proxy_lod:
             plan = self._once(("proxy", plan), partial(plan.proxy, self._buffers))
         if coarse:  # fit only to cast a blurred shadow
-            plan = self._once(("coarse", plan), partial(plan.proxy, self._buffers, SHADOW_BUDGET))
+            plan = self._once(("coarse", plan), partial(plan.proxy, self._buffers, caster_indices))
         if batching:
             plan = self._once(("batched", plan), partial(static_batches, plan, self._buffers))
         return plan
@@ -147,6 +149,10 @@ class GpuModel:
     ) -> GpuPart:
         material = model.materials[index]
         textures = features.used_textures(part, material)
+        if len(textures) > features.MOST_MAPS and (slots := features.left_out_maps(part, material)):
+            names = ", ".join(TEXTURE_SLOTS[slot].label.lower() for slot in slots)
+            told = f"a material is drawn with at most {features.MOST_MAPS} maps, so these are left out: {names}"
+            self._report.add("maps-left-out", material.name or f"material {index}", told)
         return GpuPart(
             part=part,
             buffers=self._buffers,

@@ -177,14 +177,26 @@ def surface_features(part: Part, material: Material, options: ShaderOptions) -> 
     }
 
 
+def left_out_maps(part: Part, material: Material) -> list[Slot]:
+    """Those that its lit picture should read, and has no texture unit for."""
+    textures, on = used_textures(part, material), active_features(material)
+    return _surplus(_switched_on(textures, SLOTS, on))
+
+
 def _sampled(textures: dict[Slot, Texture], shown: tuple[Slot, ...], lobes: set[str]) -> dict[Slot, Texture]:
     """Those of the `shown` textures that one program reads."""
+    wanted = _switched_on(textures, shown, lobes)
+    surplus = _surplus(wanted)
+    return {slot: textures[slot] for slot in wanted if slot not in surplus}
+
+
+def _switched_on(textures: dict[Slot, Texture], shown: tuple[Slot, ...], lobes: set[str]) -> list[Slot]:
     off = set(LOBES) - lobes
-    kept = {slot: one for slot, one in textures.items() if slot in shown and TEXTURE_SLOTS[slot].feature not in off}
-    for slot in _EXPENDABLE:
-        if len(kept) > MOST_MAPS:
-            kept.pop(slot, None)
-    return kept
+    return [slot for slot in textures if slot in shown and TEXTURE_SLOTS[slot].feature not in off]
+
+
+def _surplus(slots: list[Slot]) -> list[Slot]:
+    return [slot for slot in _EXPENDABLE if slot in slots][: max(len(slots) - MOST_MAPS, 0)]
 
 
 def _has_normal(part: Part) -> bool:
