@@ -82,7 +82,7 @@ def _deformations() -> list[Defines]:
     rigid = _combinations(INFLUENCES=[0], LOOSE_WEIGHTS=[0], INSTANCED=_EITHER, **shared)
     skinned = _combinations(INFLUENCES=(4, 8, 12, 16), LOOSE_WEIGHTS=_EITHER, INSTANCED=[0], **shared)
     dual = [one | {"DUAL_QUATERNION": 1, "DQ_WEIGHTS": shares} for one in skinned for shares in _EITHER]
-    return [*rigid, *skinned, *dual, rigid[0] | {"COMBINED": 1}]
+    return [*rigid, *skinned, *dual, rigid[0] | {"COMBINED": 1}, rigid[0] | {"BATCHED": 1}]
 
 
 def _streams() -> list[Defines]:
@@ -137,11 +137,13 @@ def _layers() -> list[Defines]:
 
 
 def model_stages() -> list[Variant]:
-    """Every text of the model's two stages."""
+    """Every text of the model's two stages; of a batch's fragment stage, each surface with some streams."""
     passed = _distinct("model.vert", (one | {"WEIGHT_VIEW": shown} for one in _streams() for shown in _EITHER))
     halves = {"model.vert": (_deformations(), passed), "model.frag": (_surfaces(), _streams())}
     plain = [Variant(name, own | shared) for name, lists in halves.items() for own, shared in itertools.product(*lists)]
     outlines = _distinct("model.vert", (toon for toon in _toons() if toon["OUTLINE"]))
+    pairs = zip(_surfaces(), itertools.cycle(_streams()), strict=False)
+    plain += [Variant("model.frag", surface | streams | {"BATCHED": 1}) for surface, streams in pairs]
     return plain + [
         Variant("model.vert", outline | deformation) for outline in outlines for deformation in _deformations()
     ]

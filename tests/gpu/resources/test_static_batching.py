@@ -233,3 +233,15 @@ def test_two_instances_of_a_model_are_sorted_into_each_other(renderer, monkeypat
     monkeypatch.setattr(static_batching, "_FEWEST_DRAWS", 100)
     assert np.count_nonzero(np.abs(picture() - one_by_one).max(axis=2) > 2) <= 2
     assert renderer.stats.draw_calls < 80
+
+
+def test_the_copies_of_see_through_meshes_are_pieces_too(renderer):
+    builder, veil = ModelBuilder(), Material(unlit=True, alpha_mode="blend", base_color=(0, 1, 0, 0.6))
+    mesh = builder.add_mesh("tile", [Primitive(Geometry(CORNERS), INDICES, builder.add_material(veil))])
+    copies = np.tile(np.diag([-0.5, 0.5, 1, 1]), (SIDE - 1, 1, 1))  # each row lacks its last tile
+    copies[:, 3, 0] = np.arange(SIDE - 1)
+    for row in range(SIDE):
+        builder.add_node("row", translation=place(row * SIDE), scale=(2, 2, 1), mesh=mesh, copies=copies)
+    alphas = renderer.render(ModelInstance(builder.build()), ABOVE)[..., 3]
+    assert (alphas == np.where(np.arange(96) < 92, 153, 0)).all()
+    assert renderer.stats.draw_calls == 1

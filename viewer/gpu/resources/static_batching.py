@@ -48,12 +48,14 @@ def static_batches(plan: DrawPlan, buffers: Buffers) -> DrawPlan:
 
 
 def _small_rigid(draws: list[Draw]) -> list[Draw]:
+    """Instanced draws stay as they are, but for the single copies that a see-through part is split into."""
+
     @cache
     def fits(gpu_part: GpuPart) -> bool:
-        rigid = not any(gpu_part.deformation.values()) and not gpu_part.part.block.morphs
-        return rigid and 0 < gpu_part.part.count <= _LARGEST_PART
+        deforms = any(value for name, value in gpu_part.deformation.items() if name != "INSTANCED")
+        return not deforms and not gpu_part.part.block.morphs and 0 < gpu_part.part.count <= _LARGEST_PART
 
-    small = [draw for draw in draws if fits(draw.gpu_part)]
+    small = [draw for draw in draws if fits(draw.gpu_part) and (draw.copies is None or draw.copy is not None)]
     totals = np.cumsum([draw.gpu_part.part.count for draw in small])
     return small[: totals.searchsorted(_MOST_INDICES)]
 
@@ -77,6 +79,8 @@ class Batch:
         self.placements = [draw.placement for draw in draws]
         self.blocks = [draw.gpu_part.part.block for draw in draws]
         self.nodes = np.array([placement.node for placement in self.placements])
+        self.copied = np.flatnonzero([draw.copy is not None for draw in draws])  # pieces that are mesh copies
+        self.copies = np.array([draw.copy for draw in draws if draw.copy is not None]).reshape(-1, 4, 4)
         self.triangular = np.array([draw.gpu_part.mode == moderngl.TRIANGLES for draw in draws])
 
         compact = cache(lambda gpu_part: np.unique(gpu_part.indices, return_inverse=True))
@@ -107,7 +111,7 @@ class Batch:
         return Vertices(**streams, lanes=numbers.view(np.uint8).reshape(-1, 4))
 
     def _kind_draw(self, draw: Draw, simplified: bool) -> Draw:
-        deformation = draw.gpu_part.deformation | {"BATCHED": 1}
+        deformation = draw.gpu_part.deformation | {"INSTANCED": 0, "BATCHED": 1}
         gpu_part = replace(draw.gpu_part, buffers=self._buffers, deformation=deformation, simplified=simplified)
         return Draw(gpu_part, draw.placement, 0)
 
@@ -187,6 +191,10 @@ class PosedBatch:
     def __init__(self, batch: Batch, pose: Pose, to_eye: Floats, material: Callable[[Draw], Material]) -> None:
         self.shared = batch  # by the model's instances
         self.matrices = (pose.world.take(batch.nodes, 0).reshape(-1, 4) @ to_eye[:, :3]).reshape(-1, 4, 3)
+        if len(batch.copied):
+            placed = batch.copies[:, :, :3] @ self.matrices[batch.copied, :3]
+            placed[:, 3] += self.matrices[batch.copied, 3]
+            self.matrices[batch.copied] = placed
         signs = determinant_signs(self.matrices.transpose(1, 2, 0))
         self._mirrored, self._flat = signs < 0, signs == 0  # a flat one has no back to cull
         self._surfaces = surfaces = batch.surfaces([material(draw) for draw in batch.kind_draws])
