@@ -19,6 +19,7 @@ from viewer.animation.retarget.body import Body
 from viewer.animation.retarget.creature_solver import CreatureSolver
 from viewer.animation.retarget.mirroring import mirrored_tracks
 from viewer.formats import bvh
+from viewer.loading import opening
 from viewer.maths import quaternions
 from viewer.model import ModelBuilder, Track
 from viewer.model.clips import LONG_TRACK
@@ -88,6 +89,8 @@ def test_a_long_take_is_held_once_and_plays_its_angles(tmp_path):
         expected = long_takes.quaternions(take.degrees(3, frames))
         np.testing.assert_allclose(pose.rotations[:, model.nodes[take.names[3]].index], expected, atol=2e-6)
         np.testing.assert_allclose(pose.translations[:, 0], take.hips(frames), atol=1e-4)
+        viewer.export_glb(model, tmp_path / "exported.glb")
+        assert viewer.diff(model, viewer.load(tmp_path / "exported.glb")).changes == ()
     tracemalloc.start()
     again = viewer.load(path)
     evaluation.pose_at(again, again.clips[0], np.zeros(1))
@@ -148,3 +151,14 @@ def test_baking_in_chunks_gives_the_keys_of_the_whole(tmp_path, monkeypatch, job
     monkeypatch.setattr(skeleton, "LONG_TRACK", 10)
     monkeypatch.setattr(evaluation, "_CHUNK", 2 * len(source.nodes))  # which is 16 frames for these solvers
     assert_same_tracks(bake(), whole)
+
+
+def test_a_listed_long_take_is_read_when_used_unless_its_skeleton_has_changed(tmp_path, monkeypatch):
+    path = mocap.bvh(tmp_path / "take.bvh")
+    monkeypatch.setattr(bvh.motion, "LONG_TRACK", 5)
+    first, second = (opening._read(path, [], [], None, listing=True)[0] for _ in range(2))
+    assert not first.clips[0].ready
+    assert_same_tracks(first.clips[0].tracks, viewer.load(path).clips[0].tracks)
+    path.write_text(path.read_text().replace("Zrotation Xrotation", "Xrotation Zrotation"))
+    assert second.clips[0].tracks == ()
+    assert any("has changed" in finding.message for finding in second.report.findings)

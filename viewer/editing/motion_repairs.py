@@ -14,17 +14,20 @@ import numpy as np
 
 from viewer.analysis.checks.clips import clip_faults
 from viewer.analysis.checks.clips.feet import Contact, contacts
-from viewer.analysis.checks.clips.jumps import rotation_jumps
+from viewer.analysis.checks.clips.jumps import rotation_jumps, stray_keys
 from viewer.analysis.checks.clips.sampling import Frames, degrees_between, sample
 from viewer.analysis.motion import frame_times
+from viewer.animation.curves import Curves
 from viewer.animation.evaluation import pose_at, pose_chunks
 from viewer.animation.modifiers.two_bone_ik import two_bone_ik
+from viewer.animation.pose import Pose
 from viewer.editing.clips import draft_of, with_clip_replaced
 from viewer.editing.edits import CloseLoop, PinFeet, SmoothJumps
-from viewer.maths import Bools, Floats, quaternions
+from viewer.maths import Bools, Floats, Ints, quaternions
+from viewer.maths.arrays import frozen
 from viewer.maths.surfaces import unit
 from viewer.model import Clip, ModelError, RenderModel, Track
-from viewer.model.clips import timelines
+from viewer.model.clips import key_dtype, timelines
 from viewer.model.name_matching import labels
 
 _PASSES = 6  # a check names only the worst of a kind, and mending it may show the next
@@ -81,36 +84,49 @@ def _movement(old: RenderModel, new: RenderModel, index: int) -> str:
 
 
 class _Baked:
-    """Some nodes of a clip, at each frame and each of their own keys. Arrays are (times, nodes, ...)."""
+    """Some nodes of a clip, at each frame and each of their own keys. Only what is asked for is worked out."""
 
     def __init__(self, model: RenderModel, clip: Clip, frames: Frames, nodes: Sequence[int]) -> None:
-        self._nodes = list(nodes)
+        self._model, self._clip, self._nodes = model, clip, list(nodes)
         self._old = {(t.item, t.name): t for t in clip.tracks if t.moves_node and t.item in self._nodes}
         times = np.sort(np.concatenate([frames.times, *timelines(self._old.values())]).clip(0, clip.duration))
         self.times = times[np.diff(times, append=np.inf) > _SAME_TIME]
         self.times[0] = 0
-        parent = int(model.hierarchy.parents[nodes[0]])
-        batches = [
-            (
-                pose.rotations[:, self._nodes],
-                pose.translations[:, self._nodes],
-                pose.world[:, self._nodes],
-                pose.world[:, parent].copy() if parent >= 0 else np.tile(np.eye(4), (len(pose.values), 1, 1)),
-            )
-            for pose in pose_chunks(model, clip, self.times)
-        ]
-        self.rotations, self.translations, self.world, above = map(np.concatenate, zip(*batches, strict=True))
-        self.parent_axes = np.concatenate([above[:, None], self.world[:, :-1]], axis=1)[..., :3, :3]  # for a chain
 
-    def to_parent(self, column: int, vectors: Floats) -> Floats:
-        """(times, 3) vectors of model space, along the axes of a node's parent."""
-        local: Floats = (vectors[:, None] @ np.linalg.pinv(self.parent_axes[:, column]))[:, 0]
-        return local
+    def rotations(self, column: int) -> Floats:
+        return self._local(column, "rotation", self._model.rest.rotations)
+
+    def translations(self, column: int) -> Floats:
+        return self._local(column, "translation", self._model.rest.translations)
+
+    def places(self) -> Floats:
+        """(times, nodes, 3) in model space."""
+        return np.concatenate([pose.world[:, self._nodes, 3, :3] for pose in self._poses(self.times)])
+
+    def parent_axes(self, column: int, times: Floats) -> Floats:
+        """(times, 3, 3) in model space."""
+        if (parent := self._model.hierarchy.parents[self._nodes[column]]) < 0:
+            return np.broadcast_to(np.eye(3), (len(times), 3, 3))
+        return np.concatenate([pose.world[:, parent, :3, :3].copy() for pose in self._poses(times)])
+
+    def to_parent(self, column: int, *vectors: Floats) -> list[Floats]:
+        """Each (times, 3) array of model space, along the axes of a node's parent."""
+        back = np.linalg.pinv(self.parent_axes(column, self.times))
+        return [(each[:, None] @ back)[:, 0] for each in vectors]
 
     def track(self, column: int, name: str, values: Floats) -> Track:
         old = self._old.get((self._nodes[column], name))
         steps = old is not None and old.interpolation == "step" and not old.constant
-        return Track(self._nodes[column], name, self.times, values, "step" if steps else "linear")
+        keys = frozen(values.astype(key_dtype(name, len(values))))
+        return Track(self._nodes[column], name, self.times, keys, "step" if steps else "linear")
+
+    def _local(self, column: int, name: str, rest: Floats) -> Floats:
+        if (track := self._old.get((self._nodes[column], name))) is None:
+            return np.tile(rest[self._nodes[column]].astype(np.float64), (len(self.times), 1))
+        return Curves([track], rotations=name == "rotation").sample(self.times)[:, 0]
+
+    def _poses(self, times: Floats) -> Iterator[Pose]:
+        return pose_chunks(self._model, self._clip, times)
 
 
 def _sampled(model: RenderModel, clip: Clip) -> Frames:
@@ -128,25 +144,25 @@ def _smoothed(_model: RenderModel, clip: Clip) -> Iterator[Track]:
     for node in {fault.node for fault in rotation_jumps(clip.tracks, clip.duration)}:
         track = turning[node]
         for _ in range(len(track.times)):
-            if (fault := next(rotation_jumps([track], clip.duration), None)) is None:
+            if not len(keys := stray_keys(track, clip.duration)):
                 break
-            track = _without_stray(track, int(np.abs(track.times - fault.time).argmin()))
+            track = _without_strays(track, keys)
         yield track
 
 
-def _without_stray(track: Track, key: int) -> Track:
-    start, time, end = track.times[key - 1 : key + 2]
-    before, after = quaternions.normalize(np.array(track.key_values[[key - 1, key + 1]], float))
-    share = np.array([(time - start) / (end - start)])
+def _without_strays(track: Track, keys: Ints) -> Track:
+    start, time, end = (track.times[keys + side, None] for side in (-1, 0, 1))
+    before, after = (quaternions.normalize(np.array(track.key_values[keys + side], float)) for side in (-1, 1))
+    share = (time - start) / (end - start)
     values, between = np.array(track.values), quaternions.slerp(before, after, share)
     if track.interpolation == "cubic":
-        slope = (after * np.copysign(1, before @ after) - before) / (end - start)
-        values[key] = slope, between, slope
+        slope = (after * np.copysign(1, np.vecdot(before, after))[:, None] - before) / (end - start)
+        values[keys] = np.stack([slope, between, slope], axis=1)
     else:
-        values[key] = between
+        values[keys] = between
     degrees = None if track.authored_degrees is None else np.array(track.authored_degrees)
     if degrees is not None:
-        degrees[key] = degrees[key - 1] + share * (degrees[key + 1] - degrees[key - 1])
+        degrees[keys] = degrees[keys - 1] + share * (degrees[keys + 1] - degrees[keys - 1])
     return replace(track, values=values, authored_degrees=degrees)
 
 
@@ -176,15 +192,15 @@ def _closed(model: RenderModel, clip: Clip) -> Iterator[Track]:
             ups = frames.root_ups[ends]
             turn = spread(_to_vectors(quaternions.between(ups, ups[0])))
             rise = spread(frames.positions[ends, bone, 1:2])
-            shift, reach = baked.to_parent(0, rise * model.space.upright()[:3, 1]), np.abs(rise).max()
+            shift, reach = baked.to_parent(0, rise * model.space.upright()[:3, 1])[0], np.abs(rise).max()
         else:
             turn, shift = spread(turns[bone]), spread(offsets[:, node])
             reach = np.abs(spread(frames.offsets[ends, bone])).max()
         if np.abs(turn).max() > _NO_TURN:
             further = quaternions.from_axis_angle(turn, np.linalg.norm(turn, axis=-1))
-            yield baked.track(column, "rotation", quaternions.multiply(baked.rotations[:, column], further))
+            yield baked.track(column, "rotation", quaternions.multiply(baked.rotations(column), further))
         if reach > _NO_SHIFT * frames.size:
-            yield baked.track(column, "translation", baked.translations[:, column] + shift)
+            yield baked.track(column, "translation", baked.translations(column) + shift)
 
 
 def _to_vectors(rotations: Floats) -> Floats:
@@ -240,10 +256,11 @@ def _pinned(model: RenderModel, clip: Clip) -> Iterator[Track]:
         baked, ground = _Baked(model, clip, frames, leg), _foot_offsets(frames, foot, cycle)
         x, z = (np.interp(baked.times, frames.times, axis) for axis in ground.T)
         offsets = np.column_stack([x, 0 * x, z]) @ np.linalg.inv(model.space.upright()[:3, :3])
-        ranges = np.linalg.norm(np.ptp(baked.translations, axis=0)[:, None] @ baked.parent_axes[0], axis=-1)[:, 0]
+        spans = [np.ptp(baked.translations(n), axis=0) @ baked.parent_axes(n, np.zeros(1))[0] for n in range(len(leg))]
+        ranges = np.linalg.norm(spans, axis=-1)
         if len(leg) > 1 and ranges[1:].max() > _WORTH_PINNING * frames.size:  # the artist moves this foot freely
             free = 1 + int(ranges[1:].argmax())
-            yield baked.track(free, "translation", baked.translations[:, free] + baked.to_parent(free, offsets))
+            yield baked.track(free, "translation", baked.translations(free) + baked.to_parent(free, offsets)[0])
         elif len(leg) > 2:
             if (tracks := _reaching(baked, offsets)) is None:
                 why = f"{model.nodes[leg[-1]].name} slides further than its leg can reach"
@@ -312,18 +329,18 @@ def _eased(slips: Floats, planted: Bools, progress: Floats) -> Floats:
 
 def _reaching(leg: _Baked, offsets: Floats) -> list[Track] | None:
     """Two-bone IK that moves the ankle by `offsets`, in model space; None if too far. The foot points as it did."""
-    places = leg.world[..., 3, :3]
+    places = leg.places()
     hip, knee, ankle = _leg_joints(places)
     # Along the axes of the hip's parent, where a mirrored or stretched rig is like any other.
-    middle, end = (leg.to_parent(hip, places[:, joint] - places[:, hip]) for joint in (knee, ankle))
-    turned = {hip: leg.rotations[:, hip]}
+    middle, end, shift = leg.to_parent(hip, *(places[:, joint] - places[:, hip] for joint in (knee, ankle)), offsets)
+    turned = {hip: leg.rotations(hip)}
     for joint in range(hip + 1, ankle + 1):
-        turned[joint] = quaternions.multiply(turned[joint - 1], leg.rotations[:, joint])
+        turned[joint] = quaternions.multiply(turned[joint - 1], leg.rotations(joint))
     # A straight knee bends the way that it does elsewhere in the clip.
     bends = middle - unit(end) * np.vecdot(middle, unit(end))[:, None]
     usual = quaternions.rotate(quaternions.conjugate(turned[hip]), bends).sum(axis=0)
     pole = quaternions.rotate(turned[hip], unit(usual))
-    goal = end + leg.to_parent(hip, offsets)
+    goal = end + shift
     length = np.linalg.norm(middle, axis=-1) + np.linalg.norm(end - middle, axis=-1)
     if (np.linalg.norm(goal, axis=-1) > _OVERREACH * length).any():
         return None

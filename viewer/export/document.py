@@ -23,7 +23,8 @@ class Document:
     def __init__(self) -> None:
         self.json: Json = {"asset": {"version": "2.0", "generator": "rigscope"}}
         self.report = Report()
-        self._binary = bytearray()
+        self._binary: list[bytes | memoryview] = []  # not joined, so that a model's own arrays need no copy
+        self._length = 0
 
     def add(self, table: str, item: Json) -> int:
         items = self.json.setdefault(table, [])
@@ -58,23 +59,25 @@ class Document:
         self.report.add("export-data-lost", where, f"{key!r} is left out: it is not finite, or nests too deeply")
         return False
 
-    def view(self, data: bytes, target: int | None = None) -> int:
-        view = {"buffer": 0, "byteOffset": len(self._binary), "byteLength": len(data)}
-        self._binary += data + bytes(-len(data) % 4)
+    def view(self, data: bytes | memoryview, target: int | None = None) -> int:
+        view = {"buffer": 0, "byteOffset": self._length, "byteLength": len(data)}
+        self._binary += [data, padding := bytes(-len(data) % 4)]
+        self._length += len(data) + len(padding)
         return self.add("bufferViews", view | ({"target": target} if target else {}))
 
     def accessor(
         self, rows: "Floats | Ints", target: int | None = None, *, bounded: bool = False, normalized: bool = False
     ) -> int:
         """Of (n,) or (n, ...) values. Floats are stored in 32 bits."""
-        stored = rows.astype(np.float32) if rows.dtype.kind == "f" else rows
+        stored = rows.astype(np.float32, copy=False) if rows.dtype.kind == "f" else rows
         described = _described(stored, bounded) | ({"normalized": True} if normalized else {})
         if target == VERTICES and (spare := -stored[:1].nbytes % 4):  # each vertex starts at a multiple of 4 bytes
             padded = np.pad(stored.reshape(len(stored), -1), ((0, 0), (0, spare // stored.itemsize)))
             view = self.view(padded.tobytes(), target)
             self.json["bufferViews"][view]["byteStride"] = padded[0].nbytes
         else:
-            view = self.view(stored.tobytes(), target)
+            shared = not stored.flags.writeable and stored.flags.c_contiguous and stored.size
+            view = self.view(stored.reshape(-1).view(np.uint8).data if shared else stored.tobytes(), target)
         return self.add("accessors", described | {"bufferView": view})
 
     def sparse_accessor(self, rows: Floats, *, bounded: bool = False) -> int:
@@ -89,20 +92,20 @@ class Document:
         return self.add("accessors", _described(rows, bounded) | {"sparse": sparse})
 
     def write(self, file: BinaryIO) -> None:
-        buffers = {"buffers": [{"byteLength": len(self._binary)}]} if self._binary else {}
+        buffers = {"buffers": [{"byteLength": self._length}]} if self._length else {}
         text = json.dumps(
             without_local_paths(self.json, self.report) | buffers, separators=(",", ":"), allow_nan=False
         ).encode()
-        chunks: list[tuple[bytes, bytes | bytearray]] = [(b"JSON", text + b" " * (-len(text) % 4))]
-        if self._binary:
-            chunks.append((b"BIN\0", self._binary))
-        size = 12 + sum(8 + len(data) for _, data in chunks)
+        text += b" " * (-len(text) % 4)
+        size = 20 + len(text) + (8 + self._length if self._length else 0)
         if size >= 1 << 32:
             raise ModelError(f"it would take {size:,} bytes, and a GLB file holds at most 4 GiB")
         file.write(struct.pack("<4sII", b"glTF", 2, size))
-        for kind, data in chunks:
-            file.write(struct.pack("<I4s", len(data), kind))
-            file.write(data)
+        file.write(struct.pack("<I4s", len(text), b"JSON") + text)
+        if self._length:
+            file.write(struct.pack("<I4s", self._length, b"BIN\0"))
+            for data in self._binary:
+                file.write(data)
 
 
 def _described(rows: "Floats | Ints", bounded: bool) -> Json:

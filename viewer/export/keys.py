@@ -96,7 +96,10 @@ def unit_rotations(track: Track) -> Floats:
         values[:, 1] = quaternions.normalize(values[:, 1])
         return values
     values[1:] *= np.cumprod(np.where(np.vecdot(values[1:], values[:-1]) < 0, -1, 1))[:, None]
-    return quaternions.normalize(values)
+    values = quaternions.normalize(values)
+    # A long track is in 32 bits already, and mostly needs no copy.
+    as_it_is = track.values.dtype == np.float32 and np.abs(values - track.values).max() < 2e-7
+    return track.values if as_it_is else values
 
 
 def _just_before(times: Floats) -> Floats:

@@ -9,6 +9,7 @@ from typing import get_args
 from viewer.formats.bvh.hierarchy import Joint, read_joints
 from viewer.formats.bvh.motion import add_motion
 from viewer.formats.contract import Request
+from viewer.model import ModelError
 from viewer.model.authoring import Authoring, RotationOrder
 from viewer.resources.text import decode_text
 
@@ -28,10 +29,13 @@ def load(request: Request) -> None:
         request.builder.add_skin("skeleton", list(range(len(joints))))
 
         def again() -> Iterator[bytes]:
-            yield from _sections(request.resource.blocks(_BLOCK))[1] or ()
+            skeleton, rows = _sections(request.resource.blocks(_BLOCK))
+            if skeleton != hierarchy or rows is None:
+                raise ModelError("the file has changed since it was listed; load it again")
+            return rows
 
         if motion:
-            add_motion(request.builder, joints, motion, again(), listing=request.listing)
+            add_motion(request.builder, joints, motion, again, listing=request.listing)
 
 
 def entries(request: Request) -> list[str]:

@@ -1,8 +1,7 @@
 """The MOTION section: a header, then a row of channel values for each frame. It is read a block at a time."""
 
 import re
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain
 
@@ -12,7 +11,7 @@ from viewer.formats.bvh.hierarchy import Joint
 from viewer.formats.bvh.keys import Take
 from viewer.formats.contract import REMEDY
 from viewer.model import ModelBuilder, ModelError, Report, Track, limits
-from viewer.model.clips import DEFAULT_FPS
+from viewer.model.clips import DEFAULT_FPS, LONG_TRACK
 from viewer.resources.number_text import parse_numbers
 
 _HEADER = re.compile(rb"(?i)Frames\s*:?\s*(\d{1,18})\s+Frame\s*Time\s*:?\s*([-+.,\de]+)\s*")
@@ -21,23 +20,28 @@ _WHERE = "MOTION"
 Blocks = Iterable[bytes]
 
 
-def add_motion(builder: ModelBuilder, joints: Sequence[Joint], blocks: Blocks, again: Blocks, *, listing: bool) -> None:
-    """`blocks` start at the word Frames. `again` are the same, to find a bad row. The clip takes the model's name."""
+def add_motion(
+    builder: ModelBuilder, joints: Sequence[Joint], blocks: Blocks, again: Callable[[], Blocks], *, listing: bool
+) -> None:
+    """`blocks` start at the word Frames, and `again` reads them anew. The clip takes the model's name."""
     frames, frame_time, body = _header(blocks)
     width = sum(len(joint.channels) for joint in joints)
     if not width:
         return
-    held = deque(body if listing else ())  # the file may have changed by the time that its keys are wanted
+    # A listed take keeps its text, in case the file goes. A long one's would outweigh its keys.
+    held = list(body) if listing and frames <= LONG_TRACK else []
+
+    def text() -> Blocks:
+        return held or _header(again())[2]
 
     @cache
     def take() -> Take:
         found = Take(joints, frames)
-        rows = chain((held.popleft() for _ in range(len(held))), body)
-        if _read_rows(rows, width, found) != frames * width:
-            _judge_count(_header(again)[2], frames, found.frames, width, builder.report)
+        if _read_rows(text() if listing else body, width, found) != frames * width:
+            _judge_count(text(), frames, found.frames, width, builder.report)
         return found
 
-    waits = listing and _line_count(list(held)) == frames  # a line for each frame bears the header out
+    waits = listing and _line_count(held or body) == frames  # a line for each frame bears the header out
     count = frames if waits else take().frames
     if not count:
         return
@@ -91,10 +95,14 @@ def _cut_after(marks: bytes, blocks: Blocks) -> Iterator[bytes]:
     yield b"".join(waiting)
 
 
-def _line_count(blocks: Sequence[bytes]) -> int:
+def _line_count(blocks: Blocks) -> int:
     """Without the empty lines at the end."""
-    last = next((number for number in reversed(range(len(blocks))) if blocks[number].strip()), 0)
-    return sum(block.count(b"\n") for block in blocks[:last]) + blocks[last].rstrip().count(b"\n") + 1
+    lines, ends = 1, 0
+    for block in blocks:
+        if filled := block.rstrip():
+            lines = ends + filled.count(b"\n") + 1
+        ends += block.count(b"\n")
+    return lines
 
 
 def _judge_count(blocks: Blocks, frames: int, found: int, width: int, report: Report) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from viewer.analysis.checks.clips.sampling import Fault, degrees_between
-from viewer.maths import quaternions
+from viewer.maths import Floats, Ints, quaternions
 from viewer.model import Track
 
 _LEAST_DEGREES = 20.0
@@ -30,7 +30,21 @@ def rotation_jumps(tracks: Iterable[Track], duration: float) -> Iterator[Fault]:
             yield from _jumps(alike[start : start + size], duration)
 
 
+def stray_keys(track: Track, duration: float) -> Ints:
+    """Of a track in which `rotation_jumps` finds one. No two are neighbours, since each stands out from its own."""
+    return 1 + np.flatnonzero(_detours([track], duration)[0])
+
+
 def _jumps(tracks: list[Track], duration: float) -> Iterator[Fault]:
+    for track, detours in zip(tracks, _detours(tracks, duration), strict=True):
+        if count := np.count_nonzero(detours):
+            degrees = float(detours[worst := int(detours.argmax())])
+            message = f"one key is {degrees:.0f}° off its neighbours" + (f", the worst of {count}" if count > 1 else "")
+            yield Fault(track.item, float(track.times[worst + 1]), degrees, message)
+
+
+def _detours(tracks: list[Track], duration: float) -> Floats:
+    """(tracks, keys - 2): degrees for each stray key but the first and the last, and 0 for a sound one."""
     times = np.array([track.times for track in tracks], float)
     keys = quaternions.normalize(np.array([track.key_values for track in tracks], float))
     steps = degrees_between(keys[:, :-1], keys[:, 1:])
@@ -47,8 +61,4 @@ def _jumps(tracks: list[Track], duration: float) -> Iterator[Fault]:
     stray = dense & brief & played & (detours > np.maximum(_LEAST_DEGREES, _STANDS_OUT * around))
     touched = np.pad(stray, ((0, 0), (1, 0))) | np.pad(stray, ((0, 0), (0, 1)))
     stray &= detours > _FASTER * np.where(touched, 0, steps).max(axis=1, keepdims=True)
-    for row in np.flatnonzero(stray.any(axis=1)):
-        worst = int((detours[row] * stray[row]).argmax())
-        degrees, count = float(detours[row, worst]), int(stray[row].sum())
-        message = f"one key is {degrees:.0f}° off its neighbours" + (f", the worst of {count}" if count > 1 else "")
-        yield Fault(tracks[row].item, float(times[row, worst + 1]), degrees, message)
+    return np.where(stray, detours, 0)
