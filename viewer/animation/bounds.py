@@ -67,7 +67,7 @@ class BoundsTable:
         if self._sums is not None:
             low = np.minimum(low * self._sums[:, :1], low * self._sums[:, 1:])
             high = np.maximum(high * self._sums[:, :1], high * self._sums[:, 1:])
-        if np.count_nonzero(pose.visible) < len(pose.visible):
+        if not all(pose.visible.tolist()):
             drawn = pose.visible[self._nodes]
             low, high = low[drawn], high[drawn]
         if not len(low):

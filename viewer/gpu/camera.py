@@ -36,7 +36,7 @@ class Placed(Protocol):
 def world_in(space: Space, placed: Placed) -> Floats:
     """From a drawable's model space to a picture's: stood upright in its axes, then put by `world`."""
     own = placed.space
-    return placed.world if own == space else own.axes_to(space) @ placed.world
+    return placed.world if own is space or own == space else own.axes_to(space) @ placed.world
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,8 +68,8 @@ class View:
 
     def to_eye(self, placed: Placed) -> Floats:
         """From a drawable's model space to eye space in `unit`s."""
-        matrix: Floats = world_in(self.space, placed) @ self.view
-        matrix[:, :3] /= self.unit
+        matrix: Floats = np.dot(world_in(self.space, placed), self.view) / self.unit
+        matrix[3, 3] = 1
         return matrix
 
     @property

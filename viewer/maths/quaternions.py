@@ -61,8 +61,8 @@ def from_axis_angle(axis: Floats, radians: "Floats | float") -> Floats:
 
 def to_matrices(q: Floats) -> Floats:
     """(..., 3, 3) rotations from unit quaternions."""
-    products = (q[..., :, None] * q[..., None, :]).reshape(*q.shape[:-1], 16)
-    matrices: Floats = (products @ _ROTATION_TERMS).reshape(*q.shape[:-1], 3, 3)
+    products = (q[..., :, None] * q[..., None, :]).reshape(-1, 16)
+    matrices: Floats = products.dot(_ROTATION_TERMS).reshape(*q.shape[:-1], 3, 3)
     return matrices
 
 

@@ -4,6 +4,8 @@ import numpy as np
 
 from viewer.maths import Floats, quaternions
 
+_IDENTITY = np.eye(4).tobytes()
+
 
 def compose(translations: Floats, rotations: Floats, scales: Floats) -> Floats:
     """Scale, then rotate, then translate."""
@@ -67,6 +69,8 @@ def invert(matrices: Floats) -> Floats:
 
 def transform_box(box: Floats, matrix: Floats) -> Floats:
     """The (2, 3) box round a (2, 3) box that has gone through a matrix, by Arvo's method."""
+    if matrix.tobytes() == _IDENTITY:  # as most are, and this is the quickest way to tell
+        return box
     terms = box[:, :, None] * matrix[:3, :3]
     terms.sort(axis=0)
     moved: Floats = terms[:, 0] + terms[:, 1] + terms[:, 2] + matrix[3, :3]

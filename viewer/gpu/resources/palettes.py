@@ -56,7 +56,7 @@ class PaletteLayout:
     def matrices(self, pose: Pose, to_eye: Floats) -> Floats:
         """Every palette's matrices end to end, as (n, 4, 3) from stored vertices to eye space."""
         posed = pose.matrices.take(self.sources, 0)
-        matrices: Floats = (posed.reshape(-1, 4) @ to_eye[:, :3]).reshape(-1, 4, 3)
+        matrices: Floats = posed.reshape(-1, 4).dot(to_eye[:, :3]).reshape(-1, 4, 3)
         return matrices
 
     def pack(self, matrices: Floats, into: Floats) -> None:
@@ -67,7 +67,7 @@ class PaletteLayout:
     def windings(self, matrices: Floats) -> list[int]:
         """For each palette: 1, or -1 if it mirrors, or 0 if only some of its joints do."""
         signs = determinant_signs(matrices.transpose(1, 2, 0))
-        return self.shared_signs(signs).tolist() if np.count_nonzero(signs - 1) else [1] * len(self.spans)
+        return [1] * len(self.spans) if set(signs.tolist()) == {1} else self.shared_signs(signs).tolist()
 
     def shared_signs(self, signs: Floats) -> Ints:
         """From a row of signs for each matrix, one for each palette: 0 where its matrices differ."""
@@ -80,5 +80,5 @@ class PaletteLayout:
 def determinant_signs(components: Floats) -> Floats:
     """Of matrices laid out as (row, 3, ...). Sarrus' rule takes a fraction of the time of `np.linalg.det`."""
     factors = components[:3].reshape(9, -1).take(_DIAGONALS, 0)
-    signs: Floats = np.sign(_PARITIES @ (factors[0] * factors[1] * factors[2]))
+    signs: Floats = np.sign(_PARITIES.dot(factors[0] * factors[1] * factors[2]))
     return signs.reshape(components.shape[2:])
