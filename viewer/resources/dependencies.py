@@ -4,11 +4,10 @@ import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from viewer.model.lean_dataclass import dataclass
 from viewer.resources.listings import Listing, listing_of
 
 Stamp = tuple[int, int, int] | None  # None where there is nothing

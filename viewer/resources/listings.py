@@ -5,10 +5,9 @@ import time
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
-
-from viewer.model.lean_dataclass import dataclass
 
 # Two changes within one tick of a file system's clock leave the same time. Windows' tick, the longest, is 16 ms.
 TICK_SECONDS = 0.04
