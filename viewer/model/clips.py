@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -11,6 +10,7 @@ import numpy as np
 
 from viewer.maths import Floats
 from viewer.model.geometry import ArrayLike
+from viewer.model.lean_dataclass import dataclass
 
 if TYPE_CHECKING:
     from viewer.model.render_model import RenderModel
