@@ -99,6 +99,7 @@ class Document:
         """Itself, with the slow part of framing done, which any thread may do before it is shown."""
         self.figure.measure(self.model.default_clip)
         ground_of(self.model)
+        _ = self.model.humanoid  # Inspect asks in the first frame
         return self
 
     @cached_property

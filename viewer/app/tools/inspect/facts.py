@@ -123,7 +123,7 @@ def budget(model: RenderModel) -> list[Fact]:
         Fact("Triangles", f"{model.triangle_count:,}", "Drawn at rest. A mesh that is placed twice counts twice."),
         Fact("Vertices", f"{vertices:,}", "Of the meshes that are drawn at rest"),
         Fact("Bones", f"{bones:,}", "Skin joints, animated nodes, and the nodes between them"),
-        Fact("Influences", f"{influences:,}", "The most bones that move one vertex"),
+        Fact("Influences", str(influences or "none"), "The most bones that move one vertex"),
         Fact("Draws", f"{draws:,}", "One for each part of each mesh that is drawn at rest, before any batching"),
         Fact("Materials", f"{len(model.materials):,}", "All that the model has"),
         Fact("Textures", f"{len(model.images):,}", largest if model.images else "The model has none"),
@@ -132,7 +132,7 @@ def budget(model: RenderModel) -> list[Fact]:
 
 
 def _megabytes(count: float) -> str:
-    return "0" if not count else f"{max(count / 2**20, 0.1):,.{int(count < 10 * 2**20)}f} MB"
+    return "none" if not count else f"{max(count / 2**20, 0.1):,.{int(count < 10 * 2**20)}f} MB"
 
 
 def _height(model: RenderModel) -> str:
