@@ -85,6 +85,7 @@ def nodes(count: int, branches: int) -> Gltf:
 def parts(count: int, alpha: float = 1.0) -> Gltf:
     """Every node has a box of its own, in one of eight materials."""
     gltf, box = Gltf(), viewer.shapes.box()
+    gltf.binary = bytearray()  # bytes would be copied for each accessor
     gltf.add("nodes", name="assembly", children=[*range(1, count + 1)])
     for shade in np.linspace(0, 1, 8).tolist():
         finish = {"baseColorFactor": [shade, 0.5, 1 - shade, alpha], "metallicFactor": 0}
@@ -119,12 +120,14 @@ MODES: dict[str, Mode] = {"weight-map": "weights"}  # the cases that are not sho
 
 
 class Stopwatch:
-    """Adds up this thread's processor time in some `draw` methods."""
+    """Adds up this thread's processor time in a part's `draw` method."""
 
-    def __init__(self, *parts: Any) -> None:
-        self.seconds = 0.0
-        for part in parts:
-            part.draw = partial(self._timed, part.draw)
+    def __init__(self, part: Any) -> None:
+        self.seconds, self._part = 0.0, part
+        part.draw = partial(self._timed, part.draw)
+
+    def remove(self) -> None:
+        del self._part.draw
 
     def _timed(self, draw: Callable[[State], None], state: State) -> None:
         start = time.thread_time()
@@ -201,6 +204,11 @@ class Player:
         state.display.tab, state.of(Graph).curves = "inspect", True
         return views | {"curves": self._medians()}
 
+    def stop_timing_panels(self) -> None:
+        """Reading the processor's clock takes time too."""
+        self._layout.remove()
+        self._viewport.remove()
+
     def pause(self) -> list[float]:
         """Each frame's milliseconds, until the fine picture is on show."""
         self._state.playback.playing = False
@@ -228,6 +236,7 @@ def measure(
         player = Player(app, seconds)
         state.display.mode = MODES.get(path.stem, "lit")
         opened, real, resting = player.open(path), player.views(), player.pause()
+        player.stop_timing_panels()
         with null_driver(), profile or nullcontext():
             null = player.views()
         app._files.close()

@@ -34,8 +34,8 @@ from viewer.app.shell.host import Host
 def end_frame(self, end_frame=Host.end_frame):
     end_frame(self)
     from imgui_bundle import imgui
-    screen = self.ctx.simple_framebuffer(self._frame_size)
-    self._renderer.draw(imgui.get_draw_data(), screen, self._frame_size)
+    screen = self.ctx.simple_framebuffer(self.pixel_size)
+    self._renderer.draw(imgui.get_draw_data(), screen, self.pixel_size)
     print(min(screen.read(components=4)[3::4]), flush=True)
 
 Host.end_frame = end_frame

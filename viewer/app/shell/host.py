@@ -41,9 +41,10 @@ class Host:
         self._renderer = UiRenderer(self.ctx)
         self.input = InputFeed(self._handle)
         self.frame_interval = 1 / 60
-        self._frame_size = SIZE  # real pixels
+        self._pixel_size: tuple[int, int] | None = None
         self._fit_to_screen(remembered)
         self._window.visible = True
+        self._pixel_size = None
 
     def __enter__(self) -> Self:
         return self
@@ -63,8 +64,11 @@ class Host:
 
     @property
     def pixel_size(self) -> tuple[int, int]:
-        width, height = glfw.get_framebuffer_size(self._handle)
-        return width, height
+        # On X11 asking is a round trip to the server, and no change of size comes without an event.
+        if self._pixel_size is None or self.input.pending:
+            width, height = glfw.get_framebuffer_size(self._handle)
+            self._pixel_size = width, height
+        return self._pixel_size
 
     @property
     def scale(self) -> float:
@@ -94,8 +98,7 @@ class Host:
 
     def begin_frame(self, seconds: float) -> None:
         io = imgui.get_io()
-        self._frame_size = width, height = self.pixel_size  # asked once: on X11 it is a round trip to the server
-        scale = self.scale
+        (width, height), scale = self.pixel_size, self.scale
         io.display_size = ImVec2(width / scale, height / scale)
         if abs(io.display_framebuffer_scale.x - scale) > 1e-6:
             draw_cache.fonts_changed()
@@ -106,7 +109,7 @@ class Host:
 
     def end_frame(self) -> None:
         imgui.render()
-        self._renderer.draw(imgui.get_draw_data(), self.ctx.screen, self._frame_size)
+        self._renderer.draw(imgui.get_draw_data(), self.ctx.screen, self.pixel_size)
         if (shape := imgui.get_mouse_cursor()) != self._cursor_shape:
             self._cursor_shape = shape
             glfw.set_cursor(self._handle, self._cursors.get(shape))

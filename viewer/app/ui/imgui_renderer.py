@@ -4,10 +4,9 @@ The window's pixels are kept between frames, and only the damage is drawn again:
 """
 
 import ctypes
+import math
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from itertools import zip_longest
+from functools import lru_cache
 from typing import NamedTuple
 
 import moderngl
@@ -22,7 +21,7 @@ from viewer.gpu.device.programs import Programs
 
 _GL_FRAMEBUFFER_SRGB = 0x8DB9
 _VERTEX_FLOATS = imgui.VERTEX_SIZE // 4  # the position comes first
-_FAR = 1e6  # logical pixels; a label that follows a point in the scene may be placed anywhere, infinity included
+_EVERYWHERE = (0, 0, 1 << 30, 1 << 30)
 _MARGIN = 0.25  # real pixels, for an edge that passes through a pixel's centre
 
 
@@ -44,56 +43,57 @@ def draw_texture(texture: moderngl.Texture, box: Box, scale: float, opaque: mode
 
 
 class _Command(NamedTuple):
-    clip: tuple[float, float, float, float]  # logical pixels
+    box: Box  # its clip rectangle, cut down to what its list's vertices span
     texture: int
     indices: int
     first: int
 
 
-@dataclass(frozen=True)
+_Content = tuple[bytes, bytes, list[tuple[float, float, float, float, int, int, int]]]
+
+
+def _content(draw_list: imgui.ImDrawList) -> _Content:
+    """Its vertices, indices and commands. Two lists that have the same look the same, if their textures do."""
+    vertices, indices, commands = draw_list.vtx_buffer, draw_list.idx_buffer, []
+    for command in draw_list.cmd_buffer:
+        if count := command.elem_count:
+            clip = command.clip_rect
+            commands.append((clip.x, clip.y, clip.z, clip.w, command.get_tex_id(), count, command.idx_offset))
+    return (
+        ctypes.string_at(vertices.data_address(), vertices.size() * imgui.VERTEX_SIZE),
+        ctypes.string_at(indices.data_address(), indices.size() * imgui.INDEX_SIZE),
+        commands,
+    )
+
+
 class _DrawList:
-    """A copy of one of ImGui's. Equal ones look the same, if their textures do."""
+    """A copy of one of ImGui's, with the boxes that it may touch."""
 
-    vertices: bytes
-    indices: bytes
-    commands: list[_Command]
-    scale: float
+    def __init__(self, content: _Content, scale: float) -> None:
+        self.content = content
+        self.vertices, self.indices, commands = content
+        self.commands: list[_Command] = []
+        self.bounds: Box | None = None
+        if not commands:
+            return
+        spanned = _spanned(self.vertices, scale)
+        for left, top, right, bottom, texture, count, first in commands:
+            clip = round(left * scale), round(top * scale), round(right * scale), round(bottom * scale)
+            if box := _overlap(clip, spanned):
+                self.commands.append(_Command(box, texture, count, first))
+        if self.commands:
+            lefts, tops, rights, bottoms = zip(*(command.box for command in self.commands), strict=True)
+            self.bounds = min(lefts), min(tops), max(rights), max(bottoms)
 
-    @staticmethod
-    def of(draw_list: imgui.ImDrawList, scale: float) -> "_DrawList":
-        vertices, indices, commands = draw_list.vtx_buffer, draw_list.idx_buffer, []
-        for command in draw_list.cmd_buffer:
-            if count := command.elem_count:
-                clip, texture = command.clip_rect, command.tex_ref.get_tex_id()
-                commands.append(_Command((clip.x, clip.y, clip.z, clip.w), texture, count, command.idx_offset))
-        return _DrawList(
-            ctypes.string_at(vertices.data_address(), vertices.size() * imgui.VERTEX_SIZE),
-            ctypes.string_at(indices.data_address(), indices.size() * imgui.INDEX_SIZE),
-            commands,
-            scale,
-        )
 
-    @cached_property
-    def boxes(self) -> list[tuple[Box, _Command]]:
-        """Each command that can show, with its clip rectangle cut down to what the list's vertices span."""
-        if not self.commands:
-            return []
-        places = np.frombuffer(self.vertices, np.float32).reshape(-1, _VERTEX_FLOATS).T[:2].copy()
-        low, high = np.fmin.reduce(places, axis=1).tolist(), np.fmax.reduce(places, axis=1).tolist()
-        spanned = self._pixels(*(max(-_FAR, min(_FAR, edge)) for edge in (*low, *high)), margin=_MARGIN)
-        return [(box, command) for command in self.commands if (box := _overlap(self._pixels(*command.clip), spanned))]
-
-    @cached_property
-    def bounds(self) -> Box | None:
-        if not self.boxes:
-            return None
-        lefts, tops, rights, bottoms = zip(*(box for box, _ in self.boxes), strict=True)
-        return min(lefts), min(tops), max(rights), max(bottoms)
-
-    def _pixels(self, left: float, top: float, right: float, bottom: float, *, margin: float = 0.0) -> Box:
-        scale = self.scale
-        low = round(left * scale - margin), round(top * scale - margin)
-        return *low, round(right * scale + margin), round(bottom * scale + margin)
+def _spanned(vertices: bytes, scale: float) -> Box:
+    floats = np.frombuffer(vertices, np.float32)
+    xs, ys = floats[::_VERTEX_FLOATS], floats[1::_VERTEX_FLOATS]
+    edges = xs[xs.argmin()].item(), ys[ys.argmin()].item(), xs[xs.argmax()].item(), ys[ys.argmax()].item()
+    if not math.isfinite(sum(edges)):  # what follows a point in the scene may be put anywhere
+        return _EVERYWHERE
+    left, top, right, bottom = (edge * scale for edge in edges)
+    return round(left - _MARGIN), round(top - _MARGIN), round(right + _MARGIN), round(bottom + _MARGIN)
 
 
 class UiRenderer:
@@ -111,6 +111,7 @@ class UiRenderer:
         # moderngl never frees such a handle, so one for each frame would add up. It is only bound: its size is moot.
         self._borrowed = lru_cache(8)(lambda name: ctx.external_texture(name, (1, 1), 4, 0, "f1"))
         self._kept = ColourBuffer(ctx, self._blitter, (1, 1))
+        self._scale = 0.0
         self._shown: list[_DrawList] = []  # what `_kept` holds
         self._uploaded: _DrawList | None = None
         self.damage: list[Box] = []  # what the latest frame drew again
@@ -120,10 +121,11 @@ class UiRenderer:
         """Fill the `screen`, whose `size` is in real pixels."""
         ctx, whole, scale = self._ctx, (0, 0, *size), data.framebuffer_scale.x
         stale = self._update_atlases()
-        if size != self._kept.size:
+        if (size, scale) != (self._kept.size, self._scale):
             self._kept.release()
-            self._kept, stale = ColourBuffer(ctx, self._blitter, size), True
-        damage = self._take([_DrawList.of(draw_list, scale) for draw_list in data.cmd_lists])
+            self._kept, self._scale, self._shown, stale = ColourBuffer(ctx, self._blitter, size), scale, [], True
+            self._program["display_size"] = size[0] / scale, size[1] / scale
+        damage = self._take(data.cmd_lists, scale)
         self.damage = [whole] if stale else _fewest(damage, whole)
 
         self._kept.framebuffer.use()
@@ -132,7 +134,6 @@ class UiRenderer:
         ctx.blend_equation = moderngl.FUNC_ADD  # type: ignore[assignment]
         # Alpha stays 1: a Wayland compositor may show the desktop through anything less.
         ctx.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA, moderngl.ZERO, moderngl.ONE  # type: ignore[assignment]
-        self._program["display_size"] = (data.display_size.x, data.display_size.y)
         for box in self.damage:
             self._repair(box)
         ctx.enable_only(moderngl.NOTHING)
@@ -149,21 +150,20 @@ class UiRenderer:
         for texture in (*self._atlases.values(), *self._thumbnails.values()):
             texture.release()
 
-    def _take(self, draw_lists: list[_DrawList]) -> list[Box]:
+    def _take(self, draw_lists: Iterable[imgui.ImDrawList], scale: float) -> list[Box]:
         """Make them those on show, and return where they may look unlike the last."""
         changed: list[_DrawList] = []
-        for index, (old, new) in enumerate(zip_longest(self._shown, draw_lists)):
-            if old == new:
-                new = draw_lists[index] = old  # its boxes are known
-                if any(self._may_change(command.texture) for command in new.commands):
-                    changed.append(new)
+        before, self._shown = iter(self._shown), []
+        steady = {*self._atlases, *self._thumbnails}  # any other texture may have been drawn into
+        for content in map(_content, draw_lists):
+            old = new = next(before, None)
+            if new is None or new.content != content:
+                new = _DrawList(content, scale)
+                changed += (old, new) if old else (new,)
             else:
-                changed += filter(None, (old, new))
-        self._shown = draw_lists
-        return [one.bounds for one in changed if one.bounds]
-
-    def _may_change(self, texture: int) -> bool:
-        return texture not in self._atlases and texture not in self._thumbnails
+                changed += [new for one in new.commands if one.texture not in steady]
+            self._shown.append(new)
+        return [one.bounds for one in (*changed, *before) if one.bounds]
 
     def _repair(self, damage: Box) -> None:
         kept = self._kept.framebuffer
@@ -171,8 +171,8 @@ class UiRenderer:
             (part, draw_list, command)
             for draw_list in self._shown
             if draw_list.bounds and _overlap(draw_list.bounds, damage)
-            for box, command in draw_list.boxes
-            if (part := _overlap(box, damage))
+            for command in draw_list.commands
+            if (part := _overlap(command.box, damage))
         ]
         for index, (part, _, command) in enumerate(parts):
             if command.texture in _blits and _overlap(_blits[command.texture].box, part) == damage:

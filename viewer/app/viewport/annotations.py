@@ -1,7 +1,8 @@
 """What ImGui draws over the picture, where it stays sharp: notes, and a bone's name and axes."""
 
-import numpy as np
-from imgui_bundle import imgui
+import math
+
+from imgui_bundle import ImVec2, imgui
 
 from viewer.app.ui import theme, widgets
 from viewer.app.ui.widgets import Rectangle
@@ -63,7 +64,7 @@ def draw_ground_line(height: float, area: Rectangle) -> None:
 def draw_note(x: float, y: float, width: float, text: str, colour: int, room: float | None = None) -> Rectangle:
     """A line of text, cut to `room`, on a plate that is `width` wide inside its padding. Returns the plate."""
     plate = (x, y, x + width + 2 * NOTE_PADDING, y + theme.ROW)
-    imgui.get_window_draw_list().add_rect_filled(plate[:2], plate[2:], PLATE, theme.RADIUS)
+    imgui.get_window_draw_list().add_rect_filled(ImVec2(*plate[:2]), ImVec2(*plate[2:]), PLATE, theme.RADIUS)
     widgets.paint_text(x + NOTE_PADDING, y + (theme.ROW - theme.FONT_SIZE) / 2, text, colour, room)
     return plate
 
@@ -71,11 +72,10 @@ def draw_note(x: float, y: float, width: float, text: str, colour: int, room: fl
 def draw_axes(place: Floats, axes: Floats) -> None:
     """`axes` are a node's three, as rows in eye space. One that is scaled to nothing is left out."""
     shapes = imgui.get_window_draw_list()
-    lengths = np.linalg.norm(axes, axis=1)
-    for axis in np.argsort(axes[:, 2]):
-        if lengths[axis] > 0:
-            reach = axes[axis, :2] / lengths[axis] * (1, -1)
-            start, end = (tuple(place + reach * length) for length in (5.0, _AXIS_LENGTH))
+    x, y = place.tolist()
+    for axis, (right, up, near) in sorted(enumerate(axes.tolist()), key=lambda pair: pair[1][2]):
+        if (length := math.hypot(right, up, near)) > 0:
+            start, end = (ImVec2(x + right / length * far, y - up / length * far) for far in (5.0, _AXIS_LENGTH))
             shapes.add_line(start, end, theme.faded(theme.DIVIDER, 0.35), thickness=3.0)
             shapes.add_line(start, end, theme.AXES[axis], thickness=1.5)
             shapes.add_circle_filled(end, 4.0, theme.faded(theme.DIVIDER, 0.6))

@@ -1,6 +1,7 @@
 """What the viewport hands to its layers on each frame."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -35,13 +36,28 @@ class Projection:
     area: Rectangle
     scale: float
     scene_view: View
+    world: Floats  # (nodes, 4, 4): the subject's pose
+
+    @cached_property
+    def joints(self) -> Floats:
+        """The `places` of the subject's nodes."""
+        return self.places(self.world[:, 3, :3])
 
     def places(self, points: Floats) -> Floats:
         """(n, 2): where points of model space lie in the window; NaN behind the eye."""
-        projected = self.view.project(points)
-        pixels = np.where((projected[:, 2:] > 0) | self.view.orthographic, projected[:, :2], np.nan)
-        places: Floats = (pixels + np.round(np.array(self.area[:2]) * self.scale)) / self.scale
+        scaled = points @ self._to_window[:3] + self._to_window[3]
+        depths = scaled[:, 2:]
+        depths[depths <= 0] = np.nan
+        places: Floats = scaled[:, :2] / depths
         return places
+
+    @cached_property
+    def _to_window(self) -> Floats:
+        """(4, 3): to a place times its depth, and that depth. An orthographic view's is always 1."""
+        scale = self.scale
+        across, down = (side / 2 / scale for side in self.view.size)
+        x, y = round(self.area[0] * scale) / scale + across, round(self.area[1] * scale) / scale + down
+        return self.view.view_projection @ np.array([[across, 0, 0], [0, down, 0], [0, 0, 0], [x, y, 1]])
 
     def ray(self, pointer: tuple[float, float]) -> tuple[Floats, Floats]:
         """Through a place in the window: its origin and direction, in the scene's space."""

@@ -19,10 +19,11 @@ from viewer.app.tools.compare.state import Comparison
 from viewer.app.tools.instancing.preview import InstancingPreview, flown
 from viewer.app.tools.instancing.state import Many
 from viewer.app.ui import theme
+from viewer.app.ui.draw_cache import point
 from viewer.app.ui.widgets import Rectangle, extending
 from viewer.app.viewport.annotations import Foot
 from viewer.app.viewport.canvas import Canvas
-from viewer.app.viewport.compass import draw_compass
+from viewer.app.viewport.compass import Compass
 from viewer.app.viewport.context import Projection, ViewportContext
 from viewer.app.viewport.navigator import Navigator
 from viewer.app.viewport.panes import Panes, draw_picture, pixel_size
@@ -58,6 +59,7 @@ class Viewport:
         self._framed: tuple[int, Document] | None = None  # which opening, and its first object
         self._pointer = Pointer()
         self._picker = Picker()
+        self._compass = Compass()
         self.preview = InstancingPreview()
 
     def upload(self, document: Document) -> None:
@@ -103,13 +105,14 @@ class Viewport:
         alone, foot = self.preview.thing is None, Foot(whole)
         context = ViewportContext(state, state.document or main, navigator, area, scale, alone, foot)
         extras = [overlay for tool in all_tools() for make in tool.overlays if (overlay := make(context)) is not None]
-        picture = replace(picture, shown=replace(picture.shown, scenery=(*picture.shown.scenery, *extras)))
+        if extras:
+            picture = replace(picture, shown=replace(picture.shown, scenery=(*picture.shown.scenery, *extras)))
         selection = state.selection
         picture = picture.with_bones(selected=selection.node, hovered=selection.hovered, others=selection.others)
 
         self.canvas.show(picture, projection.scene_view, time.perf_counter())
         draw_picture(self.canvas, area, scale)
-        imgui.push_clip_rect(area[:2], area[2:], True)
+        imgui.push_clip_rect(point(*area[:2]), point(*area[2:]), True)
         for annotate in [draw for tool in all_tools() for draw in tool.annotations]:
             annotate(context, projection)
         imgui.pop_clip_rect()
@@ -120,7 +123,7 @@ class Viewport:
         for draw_card in [draw for tool in all_tools() for draw in tool.cards]:
             draw_card(context, projection)
         foot.draw_notes()
-        draw_compass(navigator, whole, between=sides is not None)
+        self._compass.draw(navigator, whole, between=sides is not None)
         state.of(Many).draws, state.of(Many).shown = self.canvas.draw_calls, self.preview.thing
         state.redraw |= navigator.gliding or not self.canvas.settled
 
@@ -140,8 +143,9 @@ class Viewport:
         shown, bounds = replace(shown, revisions=(*shown.revisions, self.preview.revision)), shown.bounds()
         view = camera_of(scene, description, size[0] / size[1], bounds).resolve(size, scene.space, bounds)
         subject = subject_of(scene, description.subject)
-        projection = Projection(replace(view, view=subject.matrix @ view.view), area, scale, view)
-        self.places = projection.places(subject.instance.pose.world[:, 3, :3])
+        own = replace(view, view=subject.matrix @ view.view)
+        projection = Projection(own, area, scale, view, subject.instance.pose.world)
+        self.places = projection.joints
         return Picture(shown, description.camera, size), projection
 
     def _navigator_for(self, state: State, main: Document, aspect: float) -> Navigator:

@@ -25,11 +25,11 @@ _JOINT_RADIUS = 4.0  # within it a joint beats the parent's bone, which ends at 
 def bones_near(skeleton: Skeleton, places: Floats, pointer: tuple[float, float], reach: float = REACH) -> list[int]:
     """The nodes within reach, nearest first. `places` is (nodes, 2), with NaN for what is behind the eye."""
     offsets = places - pointer
-    to_joints = np.linalg.norm(offsets[skeleton.joints], axis=1)
-    heads = offsets[skeleton.heads]
-    spans = offsets[skeleton.tails] - heads
-    along = -(heads * spans).sum(axis=1) / np.maximum((spans * spans).sum(axis=1), 1e-9)
-    to_links = np.linalg.norm(heads + spans * along.clip(0, 1)[:, None], axis=1)
+    to_joints = np.hypot(*offsets.take(skeleton.joints, 0).T)
+    heads = offsets.take(skeleton.heads, 0)
+    spans = offsets.take(skeleton.tails, 0) - heads
+    along = -np.vecdot(heads, spans) / np.maximum(np.vecdot(spans, spans), 1e-9)
+    to_links = np.hypot(*(heads + spans * np.minimum(np.maximum(along, 0), 1)[:, None]).T)
 
     nodes = np.concatenate([skeleton.joints, skeleton.heads])
     near = np.concatenate([to_joints, to_links]) <= reach

@@ -92,16 +92,14 @@ class ShadowMap:
         corners = np.concatenate(
             [transform_points(box_corners(one.bounds()), world @ to_light) for one, world in casters]
         )
-        low, high = corners.min(axis=0), corners.max(axis=0)
-        reach = (high - low)[::2].max() / 2 * _TEXELS / (_TEXELS - 2 * _BLUR - 2)
+        (left, _, back), (right, top, front) = corners.min(axis=0).tolist(), corners.max(axis=0).tolist()
+        reach = max(right - left, front - back) / 2 * _TEXELS / (_TEXELS - 2 * _BLUR - 2)
         self.patch, self.draw_calls = None, 0
         if not 0 < reach < math.inf:
             return
-        patch = np.diag([reach, reach, reach, 1.0])
-        patch[3, :3:2] = (low + high)[::2] / 2
-        to_patch = to_light @ np.linalg.inv(patch)
-        patch[3, 1] = ground
-        heights = -_SUNK, max(high[1] / (2 * reach), 0) + _SUNK  # in widths of the patch
+        x, z = (left + right) / 2, (back + front) / 2
+        patch, to_patch = _placing(reach, x, ground, z), to_light @ _placing(1 / reach, -x / reach, 0, -z / reach)
+        heights = -_SUNK, max(top / (2 * reach), 0) + _SUNK  # in widths of the patch
 
         ctx, picture = device.ctx, device.ctx.fbo
         placed = [(one, world @ to_patch) for one, world in casters]
@@ -128,10 +126,12 @@ class ShadowMap:
 def _slanted(ground: float, light_turn: float) -> Floats:
     """From upright space to where a point's shadow falls, in X and Z, and its height above the ground."""
     azimuth = math.radians(_AZIMUTH + light_turn)
-    matrix = np.eye(4)
-    matrix[1, :3] = -_SLANT * math.sin(azimuth), 1, -_SLANT * math.cos(azimuth)
-    matrix[3, :3] = -ground * matrix[1, :3]
-    return matrix
+    x, z = -_SLANT * math.sin(azimuth), -_SLANT * math.cos(azimuth)
+    return np.array([[1, 0, 0, 0], [x, 1, z, 0], [0, 0, 1, 0], [-ground * x, -ground, -ground * z, 1]])
+
+
+def _placing(scale: float, x: float, y: float, z: float) -> Floats:
+    return np.array([[scale, 0, 0, 0], [0, scale, 0, 0], [0, 0, scale, 0], [x, y, z, 1]])
 
 
 def _from_below(lowest: float, highest: float) -> Floats:

@@ -5,7 +5,8 @@ The vertices in each cell of a grid give way to one of them. That one is the mes
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,9 +15,10 @@ from viewer.maths.surfaces import face_normals
 from viewer.model import Part, Vertices
 from viewer.model.geometry import CORNERS
 
-PICTURE_BUDGET = 300_000  # indices in a proxy
-SHADOW_BUDGET = 15_000  # in one that casts the ground shadow, which is small and blurred
-_HEAVY = 3  # budgets, from which a proxy is drawn
+_HEAVY = 900_000  # indices in a picture, from which a proxy is drawn
+_BUDGET = 300_000  # indices in a proxy
+_HEAVY_CASTER = 3_000  # indices in a part, from which a coarser one casts its ground shadow
+_CASTER_CELLS = 64  # along a part's longest side: each is about as fine as the shadow's least blur
 _FEWEST = 72  # that a part is asked to get by with
 _SLACK = 1.5  # a mesh may exceed its allowance so many times
 _GROWTH = 1.4  # of a cell's edge from one round to the next, which halves the triangles
@@ -25,14 +27,14 @@ _UV_CELLS = 16
 _SAMPLED = 200_000  # triangles that are measured
 _MIXER = np.int64(0x2545F4914F6CDD1D)
 
+Simplifier = Callable[[Vertices, dict[Part, Ints], Counter[Part]], dict[Part, Ints]]
 
-def proxy_indices(
-    vertices: Vertices, indices: dict[Part, Ints], repeats: Counter[Part], budget: int = PICTURE_BUDGET
-) -> dict[Part, Ints]:
+
+def proxy_indices(vertices: Vertices, indices: dict[Part, Ints], repeats: Counter[Part]) -> dict[Part, Ints]:
     """Fewer indices for a heavy model's large parts, each drawn `repeats` times. One that would vanish is left out."""
-    if sum(part.count * times for part, times in repeats.items()) < _HEAVY * budget:
+    if sum(part.count * times for part, times in repeats.items()) < _HEAVY:
         return {}
-    allowance = _allowance(repeats, budget)
+    allowance = _allowance(repeats)
     heavy = [part for part in indices if part.count > allowance]
     lighter = {part: _thinned(indices[part], part, allowance) for part in heavy if part.mode != "triangles"}
     if meshes := [part for part in heavy if part.mode == "triangles"]:
@@ -40,9 +42,22 @@ def proxy_indices(
     return {part: fewer for part, fewer in lighter.items() if len(fewer)}
 
 
-def _allowance(repeats: Counter[Part], budget: int) -> int:
+def caster_indices(vertices: Vertices, indices: dict[Part, Ints], repeats: Counter[Part]) -> dict[Part, Ints]:
+    """Fewer indices that cast about the same blurred shadow. What is fixed is how far a vertex may move."""
+    heavy = {part: own for part, own in indices.items() if part.mode == "triangles" and len(own) >= _HEAVY_CASTER}
+    if not heavy:
+        return {}
+    sides = np.array([np.ptp(vertices.positions.take(own, 0).T.copy(), axis=1).max() for own in heavy.values()])
+    owners = np.arange(len(heavy), dtype=np.int32).repeat([len(own) // 3 for own in heavy.values()])
+    triangles, edges = np.concatenate([*heavy.values()]).reshape(-1, 3), np.where(sides > 0, sides, 1) / _CASTER_CELLS
+    triangles, owners = _merged(replace(vertices, normals=None), triangles, owners, edges)  # a shadow has no sides
+    runs = np.split(triangles.ravel(), 3 * np.bincount(owners, minlength=len(heavy)).cumsum()[:-1])
+    return {part: fewer for part, fewer in zip(heavy, runs, strict=True) if len(fewer)}
+
+
+def _allowance(repeats: Counter[Part]) -> int:
     """The most indices that one part may have. Light parts keep all of theirs, which leaves more for the rest."""
-    left, sharers = budget, sum(repeats.values())
+    left, sharers = _BUDGET, sum(repeats.values())
     for part in sorted(repeats, key=lambda part: part.count):
         if part.count * sharers > left:
             break

@@ -30,7 +30,7 @@ def draw_names(context: ViewportContext, projection: Projection) -> None:
     instance = context.document.instance
     if not (context.state.of(Posing).names and context.alone):
         return
-    places = projection.places(instance.pose.world[:, 3, :3])
+    places = projection.joints
     with widgets.font(size=names.FONT_SIZE):
         for text, (left, top, right, bottom) in names.place_names(instance, places, context.area, widgets.text_width):
             lists.highlight((left, top, right, bottom - 1), PLATE)

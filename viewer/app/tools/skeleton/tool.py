@@ -1,5 +1,7 @@
 """The bone tree, and the names of the selected and hovered bones in the viewport."""
 
+import math
+
 import numpy as np
 from imgui_bundle import imgui
 
@@ -178,11 +180,11 @@ def _bone_names(context: ViewportContext, projection: Projection) -> None:
     selected, hovered = context.state.selection.node, context.state.selection.hovered
     nodes, world = context.document.model.nodes, context.document.instance.pose.world
     plain = context.state.of(Posing).tool is None  # a gizmo takes the place of axes and name
-    if plain and selected is not None and np.isfinite(place := projection.places(world[[selected], 3, :3])[0]).all():
+    if plain and selected is not None and math.isfinite((place := projection.joints[selected]).sum()):
         draw_axes(place, world[selected, :3, :3] @ projection.view.view[:3, :3])
         draw_label(nodes[selected].name, place, theme.SELECTION, context.area, clear_of_axes=True)
     if hovered is not None and hovered != selected:
-        draw_label(nodes[hovered].name, projection.places(world[[hovered], 3, :3])[0], theme.TEXT, context.area)
+        draw_label(nodes[hovered].name, projection.joints[hovered], theme.TEXT, context.area)
 
 
 def _deselect(state: State) -> bool:
