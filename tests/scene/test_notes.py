@@ -41,6 +41,8 @@ def test_a_file_that_notepad_saved_reads_the_same(encoding):
         ('"last": 20', '"last": -4', r"notes\[1\].last must be a whole number from -3"),
         ('"yaw": 90', '"yaw": NaN', r"notes\[1\].camera.yaw must be a finite number"),
         ("[0, 1, 0]", "[0, 1]", r"notes\[1\].camera.target must be three numbers"),
+        ('"distance": 3', '"distance": 1e308', r"notes\[1\].camera.distance must be a finite number, within"),
+        ('"distance": 3', '"distance": 1e-320', r"notes\[1\].camera.distance must be above 0"),
         ('"distance": 3', '"distance": 0', r"notes\[1\].camera.distance must be above 0"),
         ('"approved"', '"fine"', r"verdicts\[1\].status must be"),
     ],

@@ -166,6 +166,9 @@ def test_a_file_saved_by_notepad_reads_the_same(tmp_path, encoding):
     ("old", "new", "message"),
     [
         ('"time": 0.5', '"time": NaN', "scene.time: expected a number"),
+        ('"scale": 2}', '"scale": 1e308}', "scene.objects[1].offset.scale: expected a number within"),
+        ('"distance": 3,', '"distance": 1e-320,', "scene.camera.distance"),
+        ('"influence_cap": 2', '"influence_cap": 5', "scene.objects[0].influence_cap: expected 1, 2, 3 or 4"),
         ('"time": 0.5', '"time": true', "scene.time: expected a number"),
         ('"time": 0.5', '"tim": 0.5', "scene: no field is named 'tim'; nearest: 'time'"),
         ('"time": 0.5', '"time": 0.5, "time": 1', '"time": this is given twice'),

@@ -26,6 +26,7 @@ CAMERA: Final = "camera"  # what an avatar may look at, in place of a point
 TRANSPARENT = "transparent"
 ENVIRONMENT = "environment"  # the background that shows the environment map
 BACKGROUND_NAMES = (TRANSPARENT, "gradient", "black", "grey", "white", ENVIRONMENT)
+LARGEST_NUMBER = 3.5e38  # just past what 32 bits hold, as in the window's fields; far more would overflow
 MAX_EXPOSURE = 30  # stops
 MAX_ONION = 99
 CHANNEL_SIZES = {"translation": 3, "rotation": 4, "scale": 3}

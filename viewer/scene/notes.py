@@ -8,13 +8,12 @@ from __future__ import annotations
 import hashlib
 import json
 import os
-import sys
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Final, Literal, TypeVar
 
-from viewer.scene.description import CameraDescription
+from viewer.scene.description import LARGEST_NUMBER, CameraDescription
 
 FORMAT: Final = "rigscope-notes"
 VERSION: Final = 1
@@ -235,7 +234,7 @@ def _camera(data: object, place: str) -> CameraDescription:
     camera = CameraDescription(**{key: value for key, value in values.items() if value is not None})
     if camera.target is not None and len(camera.target) != 3:
         raise NotesError(f"{place}.target must be three numbers")
-    if camera.distance is not None and camera.distance <= 0:
+    if camera.distance is not None and camera.distance < 1 / LARGEST_NUMBER:
         raise NotesError(f"{place}.distance must be above 0")
     return camera
 
@@ -259,8 +258,8 @@ def _whole(least: int) -> Callable[[Any, str], int]:
 
 
 def _number(value: object, place: str) -> float:
-    if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) <= sys.float_info.max:
-        raise NotesError(f"{place} must be a finite number")
+    if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) <= LARGEST_NUMBER:
+        raise NotesError(f"{place} must be a finite number, within ±{LARGEST_NUMBER:g}")
     return float(value)
 
 

@@ -14,12 +14,14 @@ from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 from viewer.model.errors import ModelError, unknown_name
+from viewer.scene.description import LARGEST_NUMBER
 
 TAG = "$type"
 
 Value = TypeVar("Value")
 
-_WORDS = {NoneType: "null", bool: "true or false", int: "a whole number", float: "a number", str: "text in quotes"}
+_WORDS = {NoneType: "null", bool: "true or false", int: "a whole number", str: "text in quotes"}
+_WORDS[float] = f"a number within ±{LARGEST_NUMBER:g}"
 
 
 def encode(value: Any, hint: Any, path_out: Callable[[Path], object]) -> Any:
@@ -29,7 +31,7 @@ def encode(value: Any, hint: Any, path_out: Callable[[Path], object]) -> Any:
         kind: type = type(value)
         hints = field_types(kind)
         tag = {TAG: kind.__name__} if sum(map(is_dataclass, options)) > 1 else {}
-        stated = (field.name for field in fields(value) if getattr(value, field.name) != default_of(field))
+        stated = (field.name for field in fields(value) if getattr(value, field.name) != _default_of(field))
         return tag | {name: encode(getattr(value, name), hints[name], path_out) for name in stated}
     if isinstance(value, Path):
         return path_out(value)
@@ -82,7 +84,7 @@ def with_paths(value: Value, change: Callable[[Path], Path]) -> Value:
     return result
 
 
-def default_of(field: Field[Any]) -> Any:
+def _default_of(field: Field[Any]) -> Any:
     """`MISSING` if it has none."""
     return field.default if field.default_factory is MISSING else field.default_factory()
 
@@ -129,7 +131,7 @@ def _fits(data: Any, kind: Any) -> bool:
     if kind is Path:
         return isinstance(data, str | dict)
     if kind is float:
-        return type(data) in (int, float) and abs(data) <= sys.float_info.max
+        return type(data) in (int, float) and abs(data) <= LARGEST_NUMBER
     if kind not in _WORDS:
         raise TypeError(f"a field of type {kind} cannot be stored")
     return type(data) is kind
@@ -156,7 +158,7 @@ def _record(data: dict[str, Any], kinds: list[Any], path_in: Callable[[Any], Pat
         if name not in known:
             raise ModelError(unknown_name("field", name, known), where=where)
     for name, field in known.items():
-        if name not in data and default_of(field) is MISSING:
+        if name not in data and _default_of(field) is MISSING:
             raise ModelError(f'"{name}" is missing', where=where)
     values = {name: decode(item, hints[name], path_in, f"{where}.{name}") for name, item in data.items()}
     try:

@@ -8,6 +8,7 @@ from viewer.resources.text import codec_name
 from viewer.scene.description import (
     BACKGROUND_NAMES,
     CHANNEL_SIZES,
+    LARGEST_NUMBER,
     MAX_EXPOSURE,
     MAX_ONION,
     ObjectDescription,
@@ -38,7 +39,7 @@ def _scene(scene: SceneDescription) -> Iterator[Rule]:
     yield scene.subject is None or scene.subject in earlier, "subject", "the name of an object"
     camera, look, overlays = scene.camera, scene.look, scene.overlays
     yield camera.target is None or len(camera.target) == 3, "camera.target", "3 numbers"
-    yield camera.distance is None or camera.distance > 0, "camera.distance", "a number above 0"
+    yield camera.distance is None or camera.distance >= 1 / LARGEST_NUMBER, "camera.distance", "a number above 0"
     yield look.mode in get_args(Mode), "look.mode", "one of " + ", ".join(get_args(Mode))
     is_colour = isinstance(look.background, int) and 0 <= look.background <= 0xFFFFFF
     backgrounds = f"a colour as a number, or one of {', '.join(BACKGROUND_NAMES)}"
@@ -61,7 +62,7 @@ def _object(one: ObjectDescription, earlier: set[str]) -> Iterator[Rule]:
     yield len(one.offset.translation) == 3, "offset.translation", "3 numbers"
     yield len(one.offset.rotation) == 3, "offset.rotation", "3 numbers"
     yield not isinstance(one.look_at, tuple) or len(one.look_at) == 3, "look_at", "3 numbers"
-    yield one.influence_cap is None or one.influence_cap > 0, "influence_cap", "a number above 0"
+    yield one.influence_cap in (None, 1, 2, 3, 4), "influence_cap", "1, 2, 3 or 4"
     for clip, weight in one.mix.weights.items():
         yield 0 <= weight <= 1, f"mix.weights[{clip!r}]", "a weight from 0 to 1"
     for bone, channels in one.bones.items():

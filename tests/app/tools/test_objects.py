@@ -289,3 +289,9 @@ def test_the_copied_command_draws_the_picture_on_screen(tmp_path):
     assert drawn.size == screen.size
     difference = np.abs(np.asarray(drawn, int) - np.asarray(screen, int)).max(axis=2)
     assert (difference[100:] > 4).mean() < 0.001  # below the toolbar and the compass
+
+
+@pytest.mark.parametrize("far", [1e30, float("nan")])
+def test_an_offset_that_no_camera_could_frame_is_not_taken(state, far):
+    edits.set_offset(state, Offset((far, 0, 0)))
+    assert state.subject.offset == Offset()

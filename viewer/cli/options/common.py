@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import math
 import os
 import re
 from collections.abc import Callable
@@ -143,8 +142,10 @@ def attach_signed_values(words: list[str]) -> list[str]:
 
 
 def number(text: str) -> float:
+    from viewer.scene.description import LARGEST_NUMBER
+
     try:
-        if math.isfinite(value := float(text)):
+        if abs(value := float(text)) <= LARGEST_NUMBER:
             return value
     except ValueError:
         pass

@@ -7,6 +7,7 @@ import numpy as np
 from viewer.app.state.state import State
 from viewer.maths import Floats, quaternions, transforms
 from viewer.model.name_matching import labels
+from viewer.model.validation.arrays import LARGEST
 from viewer.scene.description import ObjectDescription, Offset
 from viewer.scene.scene import SceneObject
 
@@ -70,8 +71,8 @@ def stand_free(state: State, name: str) -> None:
 
 
 def set_offset(state: State, offset: Offset) -> None:
-    """The subject's."""
-    if np.isfinite([*offset.translation, *offset.rotation, offset.scale]).all():
+    """The subject's. It may go no further than a model's own numbers, so the camera that frames it can be saved."""
+    if np.abs([*offset.translation, *offset.rotation, offset.scale]).max() <= LARGEST:
         state.change(offset=offset)
 
 
