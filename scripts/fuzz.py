@@ -1,4 +1,4 @@
-"""Fuzz the parsers with atheris, one after another. Needs Linux and `pip install atheris`.
+"""Fuzz the parsers and the jobs with atheris, one after another. Needs Linux and `pip install atheris`.
 
 A campaign is a folder that keeps, for each parser, its seeds and every input that reached new code. Seeds are the
 small models, archives and pictures under some folders, and the files that they read. The tests leave good ones:
@@ -6,9 +6,11 @@ small models, archives and pictures under some folders, and the files that they 
     pytest tests/formats tests/resources --basetemp seeds
     python scripts/fuzz.py campaign --seeds seeds               # start one, or add to it
     python scripts/fuzz.py campaign --seconds 60 --only 'nwn*'  # go on from where it stopped
+    python scripts/fuzz.py campaign --only 'job-*'              # workspaces, retargeting, fixing and the like
 
-An input must load and pose with finite numbers, or raise ModelError, in 2 s of CPU time and 2 GiB.
-Each other outcome is printed once, and kept under campaign/faults with its traceback and its model's other files.
+Jobs bring their own seeds. An input must load and pose with finite numbers, or raise ModelError, in 2 GiB and 2 s of
+CPU time; a job has 10 s. Each other outcome is printed once, and kept under campaign/faults with its traceback and
+its model's other files.
 """
 
 import argparse
@@ -22,6 +24,7 @@ import sys
 import time
 import traceback
 import warnings
+from collections.abc import Callable
 from fnmatch import fnmatch
 from pathlib import Path
 from random import Random
@@ -31,10 +34,13 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # each thread reserves addre
 os.environ.setdefault("RIGSCOPE_MAX_IMAGE_PIXELS", "4000000")
 os.environ.setdefault("RIGSCOPE_MAX_NODES", "5000")
 
+sys.path.append(str(Path(__file__).parents[1]))  # the jobs' seeds are written with the tests' builders
+
 import atheris
 from fuzzing.mutations import mutate
 
 CPU_SECONDS = 2  # instrumented code is several times slower
+JOB_SECONDS = 10
 MEMORY = 2 << 30  # bytes of address space
 
 
@@ -43,13 +49,13 @@ class TooSlow(BaseException):
 
 
 def too_slow(*_: object) -> None:
-    raise TooSlow(f"took over {CPU_SECONDS} s")
+    raise TooSlow("took too long")
 
 
-def fault_of(path: Path) -> BaseException | None:
-    signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
+def fault_of(run: Callable[[Path], None], path: Path, seconds: float) -> BaseException | None:
+    signal.setitimer(signal.ITIMER_PROF, seconds)
     try:
-        exercise(path)
+        run(path)
     except ModelError as error:
         return error.__cause__ if isinstance(error.__cause__, MemoryError) else None  # no small file needs so much
     except (Exception, TooSlow) as error:
@@ -82,6 +88,7 @@ class Turn:
         self._old_inputs = len(list((folder / "inputs").iterdir()))  # libFuzzer tries these first, off the clock
         self._runs, self._end = 0, math.inf
         self._faults: set[str] = set()
+        self._run, self._most = (JOBS[folder.name].run, JOB_SECONDS) if folder.name in JOBS else (exercise, CPU_SECONDS)
 
     def attempt(self, data: bytes) -> None:
         """Ends the process when the time is up, with status 1 if there was a fault."""
@@ -95,7 +102,7 @@ class Turn:
         number = sum(data[:1]) % len(self._targets)
         home, target = self._folder / str(number), self._targets[number]
         overwrite(home / target.changed, data[1:])
-        if (fault := fault_of(home / target.opened)) and name_of(fault) not in self._faults:
+        if (fault := fault_of(self._run, home / target.opened, self._most)) and name_of(fault) not in self._faults:
             print(f"{self._keep(fault, home) / target.opened}: {fault!a:.150}", flush=True)
 
     def _keep(self, fault: BaseException, home: Path) -> Path:
@@ -106,9 +113,12 @@ class Turn:
         (kept / "traceback.txt").write_text("".join(traceback.format_exception(fault)), errors="replace")
         return kept
 
-
-def mutate_file(data: bytes, most: int, seed: int) -> bytes:
-    return (data[:1] + mutate(data[1:], Random(seed)))[:most]
+    def mutated(self, data: bytes, most: int, seed: int) -> bytes:
+        """Most kept inputs are refused while they are read, and never reach a job, so it often starts from its seed."""
+        chance = Random(seed)
+        if self._folder.name in JOBS and chance.random() < 0.5:
+            data = (self._folder / "inputs" / "seed-0").read_bytes()
+        return (data[:1] + mutate(data[1:], chance))[:most]
 
 
 def fuzz(folder: Path, seconds: float) -> None:
@@ -118,7 +128,8 @@ def fuzz(folder: Path, seconds: float) -> None:
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
     flags = ["-max_len=130000", "-mutate_depth=3", "-entropic_scale_per_exec_time=1", "-timeout=60", "-reload=0"]
     flags += [f"-artifact_prefix={folder.parent}/faults/{folder.name}-", str(folder / "inputs")]
-    atheris.Setup([sys.argv[0], *flags], Turn(folder, seconds).attempt, custom_mutator=mutate_file)
+    turn = Turn(folder, seconds)
+    atheris.Setup([sys.argv[0], *flags], turn.attempt, custom_mutator=turn.mutated)
     atheris.Fuzz()
 
 
@@ -130,6 +141,7 @@ def main() -> int:
     arguments.add_argument("--only", nargs="+", default=["*"], metavar="PATTERN", help="names of a campaign's folders")
     options = arguments.parse_args()
     (options.campaign / "faults").mkdir(parents=True, exist_ok=True)
+    plant_jobs(options.campaign)
     for seeds in options.seeds:
         plant(seeds, options.campaign)
     statuses = []
@@ -148,7 +160,8 @@ def main() -> int:
 
 if __name__ == "__main__":
     with atheris.instrument_imports(include=["viewer"]):  # for the whole run: a format is imported when first met
-        from fuzzing.targets import exercise, plant, read_targets
+        from fuzzing.jobs import JOBS
+        from fuzzing.targets import exercise, plant, plant_jobs, read_targets
 
         from viewer import ModelError
 

@@ -12,6 +12,7 @@ from unittest import mock
 
 import numpy as np
 
+from fuzzing.jobs import JOBS, require_finite, write_seeds
 from viewer import ModelError, ModelInstance, RenderModel, entries, load
 from viewer.formats.nwn.tables import Table
 from viewer.loading import ARCHIVE_EXTENSIONS, EXTENSIONS
@@ -39,10 +40,10 @@ class Target(NamedTuple):
 def exercise(path: Path) -> None:
     """Raises `ModelError` for a bad file. Any other exception is a fault."""
     if path.suffix.lower() == ".hdr":
-        _require_finite(read_radiance(path))
+        require_finite(read_radiance(path))
     elif path.suffix.lower() == ".2da":
         table = Table(path.read_bytes(), path.name)
-        _require_finite(np.array([table.number(row, "label") or 0 for row in range(len(table))]))
+        require_finite(np.array([table.number(row, "label") or 0 for row in range(len(table))]))
     elif path.suffix.lower() in images.EXTENSIONS:
         images.decode_image(path.read_bytes())
     elif path.suffix.lower() in ARCHIVE_EXTENSIONS:
@@ -67,12 +68,7 @@ def _pose(model: RenderModel) -> None:
     instance = ModelInstance(model)
     for clip in (None, *islice(model.clips, 2)):
         instance.seek(clip, clip.duration / 2 if clip else 0)
-        _require_finite(instance.triangles())
-
-
-def _require_finite(numbers: np.ndarray) -> None:
-    if not np.isfinite(numbers).all():
-        raise ArithmeticError("some numbers are not finite")
+        require_finite(instance.triangles())
 
 
 def read_targets(folder: Path) -> list[Target]:
@@ -103,6 +99,16 @@ def plant(seeds: Path, campaign: Path) -> None:
                     (folder / "inputs" / f"seed-{number}").write_bytes(bytes([number]) + content)
                     targets.append(target)
             (folder / "targets.json").write_text(json.dumps(targets))
+
+
+def plant_jobs(campaign: Path) -> None:
+    """Jobs need no seeds but their own."""
+    for name, job in JOBS.items():
+        if not read_targets(folder := campaign / name):
+            write_seeds(folder / "0")
+            (folder / "inputs").mkdir(exist_ok=True)
+            (folder / "inputs" / "seed-0").write_bytes(b"\0" + (folder / "0" / job.changed).read_bytes())
+            (folder / "targets.json").write_text(json.dumps([Target(job.changed, job.changed)]))
 
 
 def _copy(paths: list[Path], top: Path, new_top: Path) -> None:
