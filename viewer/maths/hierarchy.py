@@ -24,8 +24,8 @@ class Hierarchy:
 
         # With the deepest nodes first, those of each round are one slice, which is far quicker to write to.
         rounds = np.zeros(len(parents), np.intp)
-        for nodes, _ in self._rounds:
-            rounds[nodes] += 1
+        for joining, _ in self._rounds:
+            rounds[joining] += 1
         self._deepest_first = (-rounds).argsort(kind="stable")
         self._places = self._deepest_first.argsort()
         self._joined = [self._places[above][self._places[nodes].argsort()] for nodes, above in self._rounds]
