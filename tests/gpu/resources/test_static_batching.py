@@ -4,8 +4,12 @@ import numpy as np
 import pytest
 
 from tests.support.scenes import CORNERS, INDICES, square, unlit
-from viewer import Camera, Geometry, Material, ModelBuilder, ModelInstance, Primitive, shapes
+from viewer import Camera, Geometry, Material, ModelBuilder, ModelInstance, Primitive, Track, shapes
+from viewer.gpu.device.context import headless
+from viewer.gpu.device.render_device import RenderDevice
+from viewer.gpu.device.target import RenderTarget
 from viewer.gpu.look import Look, Tint
+from viewer.gpu.passes.render_passes import RenderPasses
 from viewer.gpu.resources import static_batching
 from viewer.model.scene_graph import DetailLevel
 
@@ -245,3 +249,35 @@ def test_the_copies_of_see_through_meshes_are_pieces_too(renderer):
     alphas = renderer.render(ModelInstance(builder.build()), ABOVE)[..., 3]
     assert (alphas == np.where(np.arange(96) < 92, 153, 0)).all()
     assert renderer.stats.draw_calls == 1
+
+
+def test_a_clip_recolours_one_material_of_a_run(renderer):
+    builder, expected = ModelBuilder(), all_tiles()
+    materials = [builder.add_material(unlit(*colour)) for colour in COLOURS]
+    meshes = [builder.add_mesh("tile", [Primitive(Geometry(CORNERS), INDICES, material)]) for material in materials]
+    for number in range(SIDE**2):
+        builder.add_node("tile", translation=place(number), mesh=meshes[number % 3])
+    builder.add_clip(
+        "glow", [Track(materials[1], "base_color", [0, 1], [[0, 1, 0, 1], [1, 1, 1, 1]], owner="material")]
+    )
+    instance = ModelInstance(builder.build())
+    assert (tiles(renderer.render(instance, ABOVE)) == expected).all()
+    instance.seek("glow", 0.9999)
+    expected[1::3] = 255
+    assert (tiles(renderer.render(instance, ABOVE)) == expected).all()
+    assert renderer.stats.draw_calls == 1
+
+
+def test_runs_can_be_drawn_over_several_time_slices(renderer, monkeypatch):
+    monkeypatch.setattr(static_batching, "_FEWEST_DRAWS", 100)
+    instance, pictures = heap([VEIL, BLUE, Material()]), []
+    with headless as ctx:
+        device, target = RenderDevice(ctx), RenderTarget(ctx, (64, 64))
+        view = ABOVE.resolve(target.size, instance.space, instance.bounds())
+        for indices in (np.inf, 500):
+            pauses = list(RenderPasses(device, target.framebuffer, instance, view, look=Look("unlit")).steps(indices))
+            pictures.append(target.read())
+        device.release()
+        target.release()
+    assert len(pauses) > 8
+    assert pictures[0].any() and np.array_equal(*pictures)
