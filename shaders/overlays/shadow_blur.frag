@@ -11,14 +11,12 @@ const vec3 SPREADS = vec3(1.5, 2.8, 4.2);  // texels
 const vec3 CEILINGS = vec3(0.07, 0.45, 4.0);
 const vec3 STRENGTHS = vec3(0.55, 0.36, 0.30);
 
-vec3 layers(int offset) {
-    ivec2 last = textureSize(source, 0) - 1;
-    ivec2 texel = clamp(ivec2(gl_FragCoord.xy) + offset * ivec2(1 - SECOND, SECOND), ivec2(0), last);
+vec3 layers(vec2 place) {
+    vec3 texel = textureLod(source, place, 0.0).rgb;
 #if SECOND
-    return texelFetch(source, texel, 0).rgb;
+    return texel;
 #else
-    float depth = texelFetch(source, texel, 0).r;
-    return clamp(1.0 - mix(heights.x, heights.y, depth) / CEILINGS, 0.0, 1.0) * float(depth < 1.0);
+    return clamp(1.0 - mix(heights.x, heights.y, texel.r) / CEILINGS, 0.0, 1.0) * float(texel.r < 1.0);
 #endif
 }
 
@@ -28,12 +26,14 @@ vec3 bell(int offset) {
     return exp(fall * float(offset * offset)) - exp(fall * float((REACH + 1) * (REACH + 1)));
 }
 
+// Written out, since a software driver would keep the loop and work out the bell at every pixel.
+#define TAPS(n) sum += bell(n) * (layers(place - n * texel) + layers(place + n * texel)); total += 2.0 * bell(n);
+
 void main() {
-    vec3 sum = vec3(0.0), total = vec3(0.0);
-    for (int offset = -REACH; offset <= REACH; offset++) {
-        sum += bell(offset) * layers(offset);
-        total += bell(offset);
-    }
+    vec2 size = vec2(textureSize(source, 0));
+    vec2 place = gl_FragCoord.xy / size, texel = vec2(1 - SECOND, SECOND) / size;
+    vec3 sum = bell(0) * layers(place), total = bell(0);
+    TAPS(1) TAPS(2) TAPS(3) TAPS(4) TAPS(5) TAPS(6) TAPS(7) TAPS(8)
 #if SECOND
     vec3 light = 1.0 - STRENGTHS * sum / total;
     fragment = vec4(0.0, 0.0, 0.0, 1.0 - light.x * light.y * light.z);

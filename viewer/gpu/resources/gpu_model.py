@@ -85,7 +85,8 @@ class GpuModel:
         if proxy_lod:
             plan = self._once(("proxy", plan), partial(plan.proxy, self._buffers))
         if coarse:  # fit only to cast a blurred shadow
-            plan = self._once(("coarse", plan), partial(plan.proxy, self._buffers, caster_indices))
+            simplify = partial(caster_indices, model.materials)
+            plan = self._once(("coarse", plan), partial(plan.proxy, self._buffers, simplify))
         if batching:
             plan = self._once(("batched", plan), partial(static_batches, plan, self._buffers))
         return plan

@@ -5,14 +5,14 @@ The vertices in each cell of a grid give way to one of them. That one is the mes
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from viewer.maths import Floats, Ints
 from viewer.maths.surfaces import face_normals
-from viewer.model import Part, Vertices
+from viewer.model import Material, Part, Vertices
 from viewer.model.geometry import CORNERS
 
 _HEAVY = 900_000  # indices in a picture, from which a proxy is drawn
@@ -42,15 +42,26 @@ def proxy_indices(vertices: Vertices, indices: dict[Part, Ints], repeats: Counte
     return {part: fewer for part, fewer in lighter.items() if len(fewer)}
 
 
-def caster_indices(vertices: Vertices, indices: dict[Part, Ints], repeats: Counter[Part]) -> dict[Part, Ints]:
-    """Fewer indices that cast about the same blurred shadow. What is fixed is how far a vertex may move."""
-    heavy = {part: own for part, own in indices.items() if part.mode == "triangles" and len(own) >= _HEAVY_CASTER}
+def caster_indices(
+    materials: Sequence[Material], vertices: Vertices, indices: dict[Part, Ints], repeats: Counter[Part]
+) -> dict[Part, Ints]:
+    """Fewer indices that cast about the same blurred shadow. What is fixed is how far a vertex may move.
+
+    Seams and creases are merged too, so a part whose texture may cut holes in it is left as it is.
+    """
+    heavy = {
+        part: own
+        for part, own in indices.items()
+        if part.mode == "triangles"
+        and len(own) >= _HEAVY_CASTER
+        and all(materials[index].alpha_mode == "opaque" for index in (part.material, *part.variants.values()))
+    }
     if not heavy:
         return {}
     sides = np.array([np.ptp(vertices.positions.take(own, 0).T.copy(), axis=1).max() for own in heavy.values()])
-    owners = np.arange(len(heavy), dtype=np.int32).repeat([len(own) // 3 for own in heavy.values()])
+    owners: Ints = np.arange(len(heavy), dtype=np.int32).repeat([len(own) // 3 for own in heavy.values()])
     triangles, edges = np.concatenate([*heavy.values()]).reshape(-1, 3), np.where(sides > 0, sides, 1) / _CASTER_CELLS
-    triangles, owners = _merged(replace(vertices, normals=None), triangles, owners, edges)  # a shadow has no sides
+    triangles, owners = _merged(replace(vertices, normals=None, uv0=None), triangles, owners, edges)
     runs = np.split(triangles.ravel(), 3 * np.bincount(owners, minlength=len(heavy)).cumsum()[:-1])
     return {part: fewer for part, fewer in zip(heavy, runs, strict=True) if len(fewer)}
 
