@@ -7,6 +7,8 @@ import numpy as np
 
 from viewer.maths import Floats, Pixels
 from viewer.model import ModelError, limits
+from viewer.resources.locations import unreadable
+from viewer.resources.naming import shown
 
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?#\?(.{0,65536}?)\r?\n\r?\n", re.DOTALL)
 _FORMAT = re.compile(rb"^FORMAT=[ \t]*(\S+)", re.MULTILINE)
@@ -21,9 +23,9 @@ def read_radiance(path: Path) -> Floats:
         limits.check("file_bytes", path.stat().st_size)
         return decode_radiance(path.read_bytes())
     except OSError as error:
-        raise ModelError(f"cannot be read ({error.strerror})", file=str(path)) from error
+        raise unreadable(shown(path), error) from error
     except ModelError as error:
-        error.file = str(path)
+        error.file = shown(path)
         raise
 
 
