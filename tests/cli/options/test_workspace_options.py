@@ -1,3 +1,4 @@
+import json
 import shlex
 from pathlib import Path
 
@@ -57,3 +58,36 @@ def test_a_file_outside_needs_search_or_the_user_s_own_save(rigscope, tmp_path, 
     assert rigscope("export", "work/mine.rigscope", "-o", "out.glb").status == 0
     assert "outside the workspace's folder" in rigscope("export", "work/theirs.rigscope", "-o", "out.glb").error()
     assert rigscope("export", "work/theirs.rigscope", "-o", "out.glb", "--search", tmp_path).status == 0
+
+
+def test_the_commands_that_print_see_what_export_writes(rigscope):
+    save("w.rigscope", arm().write(Path("arm.glb")), arm().write(Path("twin.glb")), "gone.glb")
+    assert rigscope("export", "w.rigscope", "-o", "out.glb").status == 0
+    assert rigscope("tree", "w.rigscope", "--bones").out == rigscope("tree", "out.glb", "--bones").out != ""
+    assert rigscope("diff", "w.rigscope", "out.glb").status == 0
+    report = json.loads(rigscope("report", "w.rigscope", "--json").out)
+    assert report["counts"]["triangles"] == 2
+    (checked,) = json.loads(rigscope("check", "w.rigscope", "--json").out)["files"]
+    for told in (report, checked):
+        assert "workspace-file-missing" in [finding["code"] for finding in told["findings"]]
+
+
+def test_loading_options_go_to_a_workspace_s_first_object(rigscope):
+    save("w.rigscope", arm().write(Path("arm.glb")))
+    result = rigscope("report", "w.rigscope", "--json", "--clips-from", arm().write(Path("more.glb")))
+    assert {clip["lender"] for clip in json.loads(result.out)["clips"]} == {None, "more.glb"}
+
+
+@pytest.mark.parametrize("command", ["tree", "report", "check"])
+def test_the_commands_that_print_read_nothing_outside_a_workspace_s_folder(rigscope, command):
+    Path("work").mkdir()
+    save("work/theirs.rigscope", arm().write(Path("arm.glb")))
+    result = rigscope(command, "work/theirs.rigscope")
+    assert result.status and not result.out and "outside the workspace's folder" in result.err
+
+
+def test_a_damaged_panorama_is_named_without_its_absolute_path(rigscope):
+    Path("sky.hdr").write_text("no picture")
+    scene = SceneDescription(look=LookDescription(environment=Path("sky.hdr")))
+    write_workspace(Workspace(scene.added(Source(arm().write(Path("arm.glb"))))), "w.rigscope")
+    assert rigscope("render", "w.rigscope", "-o", "a.png").error().startswith("rigscope: sky.hdr: not a Radiance")

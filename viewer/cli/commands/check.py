@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("paths", metavar="PATH", type=Path, nargs="+", help="a model, a folder or an archive")
+    parser.add_argument("paths", metavar="PATH", type=Path, nargs="+", help="a model, workspace, folder or archive")
     common.add_loading(parser)
     common.add_json(parser)
     parser.add_argument("--strict", action="store_true", help="exit 1 on warnings as well as errors")

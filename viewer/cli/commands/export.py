@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from viewer.cli.batches import writing
-from viewer.cli.options import common, objects, workspace
+from viewer.cli.options import common, objects
 from viewer.cli.output import files, findings, terminal
 from viewer.cli.output.failures import CommandError
 from viewer.resources.naming import shown
@@ -53,7 +53,7 @@ def _export_one(args: argparse.Namespace) -> int:
 
     with files.reading() as inputs:
         read = common.reader(args)
-        described = objects.describe(args, objects.part_test(read), workspace.saved_scene(args, read))
+        described = objects.describe(args, objects.part_test(read), common.saved_scene(args.model, args, read))
         scene = realize(_playing_chosen(described, args, read), read)
         models = [one.model for one in scene.objects]
         for model in () if args.no_mesh else models:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from viewer.cli.batches.progress import progress
-from viewer.cli.options import common, objects, scene, workspace
+from viewer.cli.options import common, objects, scene
 from viewer.cli.output import files, findings, terminal
 from viewer.cli.output.failures import CommandError
 from viewer.resources.naming import shown
@@ -80,7 +80,7 @@ def run(args: argparse.Namespace) -> int:
 def _scene(path: Path, args: argparse.Namespace, read: common.Reader) -> tuple[SceneDescription, Review]:
     from viewer.scene.notes import Review
 
-    opened = workspace.opened(path, args, read)
+    opened = common.opened_workspace(path, args, read)
     given = argparse.Namespace(**vars(args), model=path)
     description = scene.describe(given, objects.part_test(read), opened.description if opened else None)
     if opened is not None:

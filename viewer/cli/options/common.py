@@ -1,4 +1,4 @@
-"""The options for loading a model, and the types of values that several options take."""
+"""The options for loading a model or a workspace, and the types of values that several options take."""
 
 from __future__ import annotations
 
@@ -9,20 +9,22 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from viewer.cli.output import terminal
+from viewer.cli.output import findings, terminal
 
 if TYPE_CHECKING:
     from viewer.animation.retarget.bone_map import BoneMap
     from viewer.model import RenderModel
-    from viewer.scene.description import Source
+    from viewer.scene.description import SceneDescription, Source
+    from viewer.scene.workspace_files import OpenedWorkspace
 
 Reader = Callable[["Source"], "RenderModel"]
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", type=Path, help="a file, an archive, or a game's name for a model")
+    meaning = "a file, an archive, a workspace, or a game's name for a model"
+    parser.add_argument("model", metavar="MODEL", type=Path, help=meaning)
     add_loading(parser)
 
 
@@ -85,23 +87,62 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 
 
 def load(path: Path, args: argparse.Namespace) -> RenderModel:
-    """One model. Parts that its own format does not put on are worn, and merged into it."""
+    """One model. A workspace's objects are merged into one, as are parts that the model's format does not put on."""
     from viewer.loading import is_native_part
     from viewer.scene.description import SceneDescription, Source
 
     read = reader(args)
-    source = Source(path, args.entry, (), tuple(args.clips_from), args.own_translations, args.encoding, args.bone_map)
-    worn = [part for part in args.part if not is_native_part(read(source), part)]
-    source = replace(source, parts=tuple(part for part in args.part if part not in worn))
-    if not worn:
+    saved = saved_scene(path, args, read)
+    scene = saved or SceneDescription().added(Source(path, args.entry))
+    first = scene.objects[0]
+    source = with_loading(first.source, args)
+    worn = [part for part in args.part if not is_native_part(read(replace(source, parts=())), part)]
+    source = replace(source, parts=(*source.parts, *(part for part in args.part if part not in worn)))
+    if not (saved or worn):
         return read(source)
 
     from viewer.scene.evaluation import realize
 
-    scene = SceneDescription().added(source)
+    scene = scene.changed(first.name, source=source)
     for part in worn:
-        scene = scene.added(Source(part, encoding=args.encoding), parent=scene.objects[0].name, worn=True)
+        scene = scene.added(Source(part, encoding=args.encoding), parent=first.name, worn=True)
     return realize(scene, read).to_model()
+
+
+def with_loading(source: Source, given: argparse.Namespace) -> Source:
+    """With the options of `add_loading` on top, except `--part`."""
+    return replace(
+        source,
+        **stated(entry=given.entry, encoding=given.encoding, bone_map=given.bone_map),
+        clips_from=(*source.clips_from, *given.clips_from),
+        own_translations=source.own_translations or given.own_translations,
+    )
+
+
+def stated(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def opened_workspace(path: Path, args: argparse.Namespace, read: Reader) -> OpenedWorkspace | None:
+    """None if `path` is no workspace. Says what is left out. `read` is `reader(args)`."""
+    from viewer.scene.workspace import is_workspace
+
+    if not is_workspace(path):
+        return None
+
+    from viewer.scene.workspace_files import open_workspace
+    from viewer.settings import Settings
+
+    allowed = [*args.allowed_folders, *Settings().trusted_files(path)]
+    workspace = open_workspace(path, read, search_paths(args), allowed)
+    findings.note_each(workspace.findings)
+    return workspace
+
+
+def saved_scene(path: Path, args: argparse.Namespace, read: Reader) -> SceneDescription | None:
+    """What the other options override, if `path` is a workspace."""
+    workspace = opened_workspace(path, args, read)
+    return None if workspace is None else workspace.description
 
 
 def reader(args: argparse.Namespace) -> Reader:

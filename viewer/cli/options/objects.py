@@ -87,7 +87,7 @@ def describe(args: argparse.Namespace, is_native: PartTest, saved: SceneDescript
         name = scene.objects[0].name if given.object is None else named(scene, given.object)
         if name == ghost and any(group[key] != args.blank[key] for key in group.keys() - {"object", *_LOADING}):
             raise CommandError(f"{ghost!r} is the ghost, which takes only the options for loading a model")
-        source = _source(scene[name].source, given)
+        source = common.with_loading(scene[name].source, given)
         worn = [part for part in given.part if name != ghost and not is_native(replace(source, parts=()), part)]
         source = replace(source, parts=(*source.parts, *(part for part in given.part if part not in worn)))
         scene = scene.changed(name, source=source, **_set_up(scene[name], given))
@@ -124,18 +124,9 @@ def _renamed(scene: SceneDescription, old: str, new: str) -> SceneDescription:
     return replace(scene, objects=tuple(objects), subject=new if scene.subject == old else scene.subject)
 
 
-def _source(source: Source, given: argparse.Namespace) -> Source:
-    return replace(
-        source,
-        **_stated(entry=given.entry, encoding=given.encoding, bone_map=given.bone_map),
-        clips_from=(*source.clips_from, *given.clips_from),
-        own_translations=source.own_translations or given.own_translations,
-    )
-
-
 def _set_up(one: ObjectDescription, given: argparse.Namespace) -> dict[str, Any]:
     """The fields of `one` with these options on top."""
-    offset = replace(one.offset, **_stated(translation=given.offset, rotation=given.turn, scale=given.scale))
+    offset = replace(one.offset, **common.stated(translation=given.offset, rotation=given.turn, scale=given.scale))
     if one.worn and offset != one.offset:
         raise CommandError(f"{one.name!r} is worn, so it takes no --offset, --turn or --scale; move its wearer")
     mix = replace(
@@ -153,8 +144,8 @@ def _set_up(one: ObjectDescription, given: argparse.Namespace) -> dict[str, Any]
     shown = filter(None, [*given.show, *given.isolate])
     pose = given.pose or (None if given.clip is None else "clip")
     return {
-        **_stated(up=given.up, clip=given.clip, pose=pose, variant=given.variant, level=given.level),
-        **_stated(influence_cap=given.max_influences, skinning=given.skinning),
+        **common.stated(up=given.up, clip=given.clip, pose=pose, variant=given.variant, level=given.level),
+        **common.stated(influence_cap=given.max_influences, skinning=given.skinning),
         "edits": (*one.edits, *given.edit),
         "visible": one.visible and not given.hidden,
         "offset": offset,
@@ -163,17 +154,13 @@ def _set_up(one: ObjectDescription, given: argparse.Namespace) -> dict[str, Any]
         "bones": bones,
         "morphs": {**one.morphs, **dict(given.morph)},
         "expressions": {**one.expressions, **dict(given.expression)},
-        **_stated(look_at=given.look_at),
+        **common.stated(look_at=given.look_at),
         "meshes": {**one.meshes, **dict.fromkeys(given.show_mesh, True), **dict.fromkeys(given.hide_mesh, False)},
         "branches": {**one.branches, **dict.fromkeys(shown, True), **dict.fromkeys(given.hide, False)},
         "isolated": one.isolated or bool(given.isolate),
         "dyes": {**one.dyes, **dict(given.dye)},
         "alpha_modes": {**one.alpha_modes, **dict(given.alpha)},
     }
-
-
-def _stated(**values: Any) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value is not None}
 
 
 def _add_objects(group: argparse._ArgumentGroup) -> None:

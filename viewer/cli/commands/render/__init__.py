@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from viewer.cli.batches import writing
-from viewer.cli.options import common, objects, scene, workspace
+from viewer.cli.options import common, objects, scene
 from viewer.cli.output import files, films, findings, pictures, terminal
 from viewer.cli.output.failures import CommandError
 
@@ -73,7 +73,7 @@ def _render(args: argparse.Namespace) -> int:
 
     with files.reading() as inputs:
         read = common.reader(args)
-        saved = workspace.saved_scene(args, read)
+        saved = common.saved_scene(args.model, args, read)
         description = scene.describe(args, objects.part_test(read), saved)
         offscreen = OffscreenScene(description if saved else _with_clips(description, read), read)
     playhead = description.time if saved else None
