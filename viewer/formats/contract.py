@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from viewer.model import ModelBuilder, ModelError, RenderModel
 from viewer.model.errors import unknown_name
@@ -50,6 +50,11 @@ class Loader(Protocol):
 
     def load(self, request: Request) -> None:
         """Fill `request.builder`."""
+
+
+@runtime_checkable
+class EntryLister(Protocol):
+    """Optional, in a `Loader` whose files may hold several models. Any other is never given a `Request.entry`."""
 
     def entries(self, request: Request) -> list[str]:
         """The distinct names that `request.entry` can pick from."""

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from viewer.formats.contract import Loader, Request
+from viewer.formats.contract import EntryLister, Loader, Request
 from viewer.loading.encodings import report_assumed
 from viewer.loading.registry import FORMATS, Format, identify
 from viewer.loading.sources import Source, contained_models, is_bare_name, locate, no_file
 from viewer.model import ModelBuilder, ModelError, RenderModel, Report
-from viewer.model.errors import NO_MEMORY
+from viewer.model.errors import NO_MEMORY, unknown_name
 from viewer.resources.dependencies import files_read
 from viewer.resources.locations import Folder, Resource, file_at
 from viewer.resources.naming import Typed, shown
@@ -97,6 +97,8 @@ def _read(
         loader, request = _request(source, inner, native, builder)
         request.resolver.allow(allowed)
         with blaming(path if source.resource.path == Path(path) else source.resource.where):
+            if inner is not None and not isinstance(loader, EntryLister):
+                raise ModelError(unknown_name("entry", inner, []))
             with assumed_texts() as assumed:
                 loader.load(replace(request, dress=dress, listing=listing))
             if source.entries:
@@ -142,7 +144,7 @@ def load_definitions(path: Path, entry: str | None, search_paths: Sequence[Path]
 
 def entries_in(source: Source) -> list[str]:
     loader, request = _request(source, None, (), ModelBuilder())
-    return loader.entries(request)
+    return loader.entries(request) if isinstance(loader, EntryLister) else []
 
 
 @contextmanager

@@ -13,11 +13,10 @@ from viewer.formats.frames import FPS, QUAKE_SPACE, frame_channels, frame_tracks
 from viewer.model import Material, ModelBuilder, Primitive, Texture
 from viewer.model.scene_graph import DetailLevel
 
-__all__ = ["entries", "load"]
+__all__ = ["load"]
 
 
 def load(request: Request) -> None:
-    request.chosen([], "entry")
     builder = request.builder
     builder.space = QUAKE_SPACE
     model = parse(request.data)
@@ -26,10 +25,6 @@ def load(request: Request) -> None:
         for name, frames in frame_runs(model.frame_names):
             times = np.arange(len(frames)) / FPS
             builder.add_clip(name, [track for node in nodes for track in frame_tracks(node, frames, times)], fps=FPS)
-
-
-def entries(request: Request) -> list[str]:
-    return []
 
 
 def _add_skins(request: Request, model: Md2) -> list[tuple[str, int]]:

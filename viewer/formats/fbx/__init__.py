@@ -5,16 +5,11 @@ from viewer.formats.fbx.animation import add_clips
 from viewer.formats.fbx.document import read
 from viewer.formats.fbx.scene import add_scene, report_omissions, space
 
-__all__ = ["entries", "load"]
+__all__ = ["load"]
 
 
 def load(request: Request) -> None:
-    request.chosen([], "scene")
     document, builder = read(request.data), request.builder
     builder.space = space(document.settings)
     report_omissions(document, builder.report)
     add_clips(document, add_scene(document, request), builder)
-
-
-def entries(request: Request) -> list[str]:
-    return []

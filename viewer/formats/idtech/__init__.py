@@ -1,1 +1,1 @@
-"""id Tech and The Dark Mod. Each format is a module with `load` and `entries`, named by its row in the registry."""
+"""id Tech and The Dark Mod. Each format is a module with `load`, named by its row in the registry."""

@@ -20,7 +20,6 @@ from viewer.resources.text import decode_text
 
 
 def load(request: Request) -> None:
-    request.chosen([], "entry")
     builder, text = request.builder, decode_text(request.data)
     builder.space = QUAKE_SPACE
     if is_animation(text):
@@ -34,10 +33,6 @@ def load(request: Request) -> None:
     add_meshes(builder, file, rig, MaterialLibrary(request, Declarations(request)), None)
     for animation in beside:
         add_clip(builder, PurePath(animation.resource.name).stem, [(animation, rig)])
-
-
-def entries(request: Request) -> list[str]:
-    return []
 
 
 def add_bind_pose(builder: ModelBuilder, file: MeshFile, parent: int | None) -> Rig:

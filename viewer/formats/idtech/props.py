@@ -26,7 +26,6 @@ _SWAP_Y_AND_Z = np.eye(4)[[0, 2, 1, 3]]
 
 def load(request: Request) -> None:
     builder = request.builder
-    request.chosen([], "entry")
     prop = _parse(request, request.resource, request.data)
     if not any(piece.faces for piece in prop.pieces):
         reasons = [f"{found.where}: {found.message}" for found in builder.report.findings if found.severity == "error"]
@@ -40,10 +39,6 @@ def load(request: Request) -> None:
     skins.update((builder.add_variant(name), name) for name in skins_for(request.resource, declarations))
     root = builder.add_node(builder.name)
     _lower(request, MaterialLibrary(request, declarations), prop, root, skins, None)
-
-
-def entries(request: Request) -> list[str]:
-    return []
 
 
 def add_prop(

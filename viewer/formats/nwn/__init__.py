@@ -5,12 +5,8 @@ from viewer.formats.nwn import players
 from viewer.formats.nwn.importer import import_model
 from viewer.formats.nwn.reading import parse
 
-__all__ = ["entries", "load"]
+__all__ = ["load"]
 
 
 def load(request: Request) -> None:
     import_model(players.dressed(parse(request.data), request), request)
-
-
-def entries(request: Request) -> list[str]:
-    return []

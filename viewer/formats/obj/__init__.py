@@ -11,12 +11,7 @@ from viewer.maths.arrays import partition
 from viewer.model import Geometry, ModelError, Primitive
 
 
-def entries(request: Request) -> list[str]:
-    return []
-
-
 def load(request: Request) -> None:
-    request.chosen([], "model")
     builder, stem = request.builder, PurePath(request.resource.name).stem
     statements = Statements(request.data)
     pools = read_pools(statements, builder.report)

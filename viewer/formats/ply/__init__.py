@@ -7,10 +7,5 @@ from viewer.formats.ply.mesh import add_mesh
 
 
 def load(request: Request) -> None:
-    request.chosen([], "entry")
     header, body = read_header(request.data)
     add_mesh(request, read_elements(header, body, request.builder.report), header.textures)
-
-
-def entries(request: Request) -> list[str]:
-    return []

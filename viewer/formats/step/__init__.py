@@ -15,7 +15,6 @@ _ROUGHNESS = 0.5
 
 
 def load(request: Request) -> None:
-    request.chosen([], "entry")
     assert request.read_alone  # `loading` gives every request one
     glb, own = tessellate(exchange.prepared(request.data)), request.resource
     meshed = reopened(request.read_alone(request, Resource(own.name, own.where, "", len(glb), lambda: io.BytesIO(glb))))
@@ -27,10 +26,6 @@ def load(request: Request) -> None:
     builder.materials += map(_paint, meshed.materials)
     for finding in meshed.report.findings:
         builder.report.include(finding)
-
-
-def entries(request: Request) -> list[str]:
-    return []
 
 
 def _paint(material: Material) -> Material:

@@ -9,7 +9,6 @@ _CAD_SPACE = Space(up="+z", front="-y")  # the file does not say, but printers b
 
 
 def load(request: Request) -> None:
-    request.chosen([], "entry")
     builder, data = request.builder, request.data
     builder.space = _CAD_SPACE
     if binary_solid.fits_exactly(data) or not ascii_solids.is_text(data):
@@ -24,7 +23,3 @@ def load(request: Request) -> None:
     parent = builder.add_node(builder.name) if len(solids) > 1 else None
     for name, geometry in solids:
         builder.add_node(name, parent, mesh=builder.add_mesh(name, [Primitive(geometry, material=material)]))
-
-
-def entries(request: Request) -> list[str]:
-    return []

@@ -7,21 +7,16 @@ from viewer.formats.xna import cnj, container, xnb_importer
 from viewer.resources.locations import fold, folders_above
 from viewer.resources.resolver import Resolver
 
-__all__ = ["entries", "load"]
+__all__ = ["load"]
 
 _DEEPEST = 4  # folders from a model up to its content root, as in Content/Models/Ships/Enemy
 
 
 def load(request: Request) -> None:
-    request.chosen([], "entry")
     if request.resource.path:
         _allow_content_root(request.resolver, request.resource.path)
     reader = xnb_importer if request.data.startswith(container.SIGNATURE) else cnj
     reader.load(request)
-
-
-def entries(request: Request) -> list[str]:
-    return []
 
 
 def _allow_content_root(resolver: Resolver, model: Path) -> None:

@@ -11,13 +11,12 @@ from viewer.formats.idtech.md3.wardrobe import Wardrobe
 from viewer.model.scene_graph import DetailLevel
 from viewer.resources.archives.packs import game_places
 
-__all__ = ["entries", "load"]
+__all__ = ["load"]
 
 _LEVEL_STEP = 256.0  # units; the game goes by size on screen, and the files give no distance
 
 
 def load(request: Request) -> None:
-    request.chosen([], "entry")
     builder = request.builder
     builder.space = QUAKE_SPACE
     request.resolver.widen(game_places(request.resource, builder.report))
@@ -26,10 +25,6 @@ def load(request: Request) -> None:
         players.add_clips(builder, runs, parts[0], parts[1])
     elif (frames := parts[0].frame_count) > 1:
         builder.add_clip("frames", parts[0].tracks(range(frames), FPS), fps=FPS)
-
-
-def entries(request: Request) -> list[str]:
-    return []
 
 
 def _files(request: Request) -> dict[str, Md3]:

@@ -8,7 +8,7 @@ from viewer.formats.nwn.blueprints import creatures, fixtures, items
 from viewer.formats.nwn.blueprints.assembling import assemble_pieces
 from viewer.formats.nwn.blueprints.lookup import Lookup
 
-__all__ = ["entries", "load"]
+__all__ = ["load"]
 
 _PIECES = {"creature": creatures.pieces, "item": items.pieces, "placeable": fixtures.placeable, "door": fixtures.door}
 
@@ -18,7 +18,3 @@ def load(request: Request) -> None:
     request.builder.name = PurePath(request.resource.name).name.partition(".")[0] or request.builder.name
     lookup = Lookup(request.resolver, request.resource.name)
     assemble_pieces(_PIECES[KINDS[blueprint.kind]](blueprint.root, lookup), request)
-
-
-def entries(request: Request) -> list[str]:
-    return []
