@@ -163,6 +163,7 @@ def other_programs() -> list[Variant]:
         "particles": _combinations(BLENDING=BLEND_NUMBERS.values()),
         "mask": _combinations(SHADOWS=_EITHER, OCCLUSION=_EITHER),
         "shadow_blur": _combinations(SECOND=(0, 1)),
+        "copy": _combinations(SAMPLES=(0, 4)),
     }
     folder = bundled("shaders")
     return [

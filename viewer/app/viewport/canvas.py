@@ -1,6 +1,5 @@
 """The viewport's picture, painted again only when what it shows has changed."""
 
-import math
 import time
 from collections.abc import Iterator
 
@@ -12,6 +11,7 @@ from viewer.gpu.camera import View
 from viewer.gpu.device.blit import Blitter
 from viewer.gpu.device.render_device import RenderDevice
 from viewer.gpu.device.target import RenderTarget
+from viewer.gpu.overlays.shapes import draw_copy
 from viewer.gpu.passes.overlay import draw_overlays
 from viewer.gpu.passes.render_passes import RenderPasses
 
@@ -19,7 +19,7 @@ _SAMPLES = 4
 _SETTLING_SECONDS = 0.15  # stillness before the slower, finer picture; longer than a pause within a drag
 # On software GL a frame takes steps of the fine picture until its time slice is used up.
 _STEP_INDICES = 12_000
-_SLICE_SECONDS = 0.016
+_SLICE_SECONDS = 0.012
 
 
 class _Turn:
@@ -47,7 +47,7 @@ class Canvas:
         self.sketched = False  # whether the picture on show leaves detail out
         self._blitter = Blitter(ctx)
         self._scenery = SceneryCache(self._blitter)
-        self._fine = RenderTarget(ctx, (1, 1), _SAMPLES)
+        self._fine = RenderTarget(ctx, (1, 1), _SAMPLES, sampled=device.software)
         self._quick = RenderTarget(ctx, (1, 1)) if self.device.software else self._fine
         self._on_show = self._fine
         self.opaque_framebuffer: moderngl.Framebuffer | None = None  # that of `texture`, if it has a background
@@ -110,42 +110,63 @@ class Canvas:
             lighter = lighter.with_bones(as_lines=True)
         passes = self._passes(self._quick, lighter, view, moving=True)
         self.draw_calls, self.sketched = passes.render().draw_calls, passes.simplified or as_lines
-        self._put_on_show(self._quick, picture, view)
+        self._mark(self._quick, picture, view)
+        self._put_on_show(self._quick, picture)
 
     def _paint_finely(self, picture: Picture, view: View) -> Iterator[bool]:
-        fine, software = self._fine, self.device.software
+        """One step on a graphics card, or for a new highlight on a kept picture."""
+        fine = self._fine
         if self._kept_unmarked:
-            self._copy(self._quick.framebuffer, fine.framebuffer)
+            fine.framebuffer.use()
+            draw_copy(self.device, self._quick.texture)
+            self._mark(fine, picture, view)
+        elif self.device.software:
+            yield from (False for _ in self._paint_in_steps(picture, view))
         else:
-            passes = self._passes(fine, picture, view, moving=False)
-            for _ in passes.steps(_STEP_INDICES if software else math.inf):
-                yield False
-            if software:
-                yield False
-                fine.resolve()
-                yield False
-                self._copy(fine.resolved, self._quick.framebuffer)
-                self._kept_unmarked = True
-            self.draw_calls, self.sketched = passes.stats.draw_calls, False
-        self._put_on_show(fine, picture, view)
+            self.draw_calls = self._passes(fine, picture, view, moving=False).render().draw_calls
+            self._mark(fine, picture, view)
+        self._put_on_show(fine, picture)
         yield True
 
-    def _copy(self, source: moderngl.Framebuffer, target: moderngl.Framebuffer) -> None:
-        target.use()
-        self._blitter.blit(source)
+    def _paint_in_steps(self, picture: Picture, view: View) -> Iterator[None]:
+        fine = self._fine
+        self._fit(fine, picture.size)
+        yield
+        passes = self._passes(fine, picture, view, moving=False)
+        yield from passes.steps(_STEP_INDICES)
+        yield
+        self._resolve(fine)
+        yield
+        self._mark(fine, picture, view)
+        yield
+        self._quick.framebuffer.use()  # only now, since it has been on show
+        self._blitter.blit(fine.resolved)
+        self.draw_calls, self.sketched, self._kept_unmarked = passes.stats.draw_calls, False, True
 
     def _passes(self, target: RenderTarget, picture: Picture, view: View, *, moving: bool) -> RenderPasses:
-        if target.size != picture.size:
-            target.resize(picture.size)
-            self._blitter.match_window(target.texture)
+        self._fit(target, picture.size)
         shown = picture.unmarked().shown
         drawables = shown.drawables
         overlays = self._scenery.within(shown.overlays) if self.device.software else shown.overlays
         return RenderPasses(self.device, target.framebuffer, drawables, view, overlays, look=shown.look, moving=moving)
 
-    def _put_on_show(self, target: RenderTarget, picture: Picture, view: View) -> None:
+    def _fit(self, target: RenderTarget, size: tuple[int, int]) -> None:
+        if target.size != size:
+            target.resize(size)
+            self._blitter.match_window(target.texture)
+
+    def _mark(self, target: RenderTarget, picture: Picture, view: View) -> None:
         target.framebuffer.use()
         draw_overlays(self.device, target.framebuffer, picture.marks, "over", view)
-        target.resolve()
+
+    def _resolve(self, target: RenderTarget) -> None:
+        if isinstance(target.colour, moderngl.Texture) and target.samples > 1:
+            target.resolved.use()
+            draw_copy(self.device, target.colour)
+        else:
+            target.resolve()
+
+    def _put_on_show(self, target: RenderTarget, picture: Picture) -> None:
+        self._resolve(target)
         self._on_show, self.opaque_framebuffer = target, target.resolved if picture.opaque else None
         self.paint_count += 1

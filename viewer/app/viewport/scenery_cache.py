@@ -10,6 +10,7 @@ from viewer.gpu.camera import View
 from viewer.gpu.device.blit import Blitter, ColourBuffer
 from viewer.gpu.device.render_device import RenderDevice
 from viewer.gpu.overlays import Backdrop, Grid, Sky
+from viewer.gpu.overlays.shapes import draw_copy
 from viewer.gpu.passes.overlay import Layer, Overlay, draw_overlays, has_background
 
 _SIDEWAYS = [0, 1, 3]  # a projection's columns but that of depth, which follows the model and moves no scenery
@@ -45,7 +46,9 @@ class SceneryCache:
         while kept < min(len(keys), len(self._keys)) and keys[kept] == self._keys[kept]:
             kept += 1
         del self._keys[kept:]
-        if kept:
+        if kept and picture.samples:
+            draw_copy(device, self._buffers[kept - 1].texture)
+        elif kept:
             self._blitter.blit(self._buffers[kept - 1].framebuffer)
         for index in range(kept, len(keys)):
             draw_overlays(device, picture, self._scenery[index : index + 1], "under", view)

@@ -43,13 +43,13 @@ class ColourBuffer:
     """Pixels that are kept between frames, top row first, in the window's layout."""
 
     def __init__(self, ctx: moderngl.Context, blitter: Blitter, size: tuple[int, int]) -> None:
-        self.size, self._texture = size, ctx.texture(size, 4)
-        blitter.match_window(self._texture)
-        self.framebuffer = ctx.framebuffer(self._texture)
+        self.size, self.texture = size, ctx.texture(size, 4)
+        blitter.match_window(self.texture)
+        self.framebuffer = ctx.framebuffer(self.texture)
 
     def release(self) -> None:
         self.framebuffer.release()
-        self._texture.release()
+        self.texture.release()
 
 
 def _required(ctx: moderngl.Context, name: str, *arguments: object) -> Callable[..., None]:

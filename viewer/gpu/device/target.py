@@ -10,8 +10,11 @@ from viewer.maths import Pixels
 class RenderTarget:
     """Draw into `framebuffer`, then `resolve()` or `read()`. It holds premultiplied sRGB, top row first."""
 
-    def __init__(self, ctx: moderngl.Context, size: tuple[int, int], samples: int = 1) -> None:
-        self._ctx = ctx
+    def __init__(
+        self, ctx: moderngl.Context, size: tuple[int, int], samples: int = 1, *, sampled: bool = False
+    ) -> None:
+        """If it is `sampled`, a shader can read its `colour` before it is resolved."""
+        self._ctx, self._sampled = ctx, sampled
         self._owned: list[moderngl.Framebuffer | moderngl.Renderbuffer | moderngl.Texture] = []
         self._largest: int = min(ctx.info["GL_MAX_RENDERBUFFER_SIZE"], ctx.info["GL_MAX_TEXTURE_SIZE"])
         self.size = (0, 0)
@@ -43,14 +46,15 @@ class RenderTarget:
         ctx, multisampled = self._ctx, self.samples > 1
         self.texture = ctx.texture(self.size, 4)
         self.texture.repeat_x = self.texture.repeat_y = False
+        self.colour: moderngl.Texture | moderngl.Renderbuffer = self.texture
         depth = ctx.depth_renderbuffer(self.size, samples=self.samples if multisampled else 0)
         self._owned += [self.texture, depth]
         self.framebuffer = self.resolved = ctx.framebuffer(self.texture, None if multisampled else depth)
         self._owned.append(self.resolved)
         if multisampled:
-            color = ctx.renderbuffer(self.size, 4, samples=self.samples)
-            self._owned.append(color)
-            self.framebuffer = ctx.framebuffer(color, depth)
+            self.colour = (ctx.texture if self._sampled else ctx.renderbuffer)(self.size, 4, samples=self.samples)
+            self._owned.append(self.colour)
+            self.framebuffer = ctx.framebuffer(self.colour, depth)
             self._owned.append(self.framebuffer)
 
     def resolve(self) -> moderngl.Texture:

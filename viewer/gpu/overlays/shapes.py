@@ -35,6 +35,16 @@ def draw_shape(
         shape.array.render(mode, vertices=corners, instances=count)
 
 
+def draw_copy(device: RenderDevice, source: moderngl.Texture) -> None:
+    """Replace the bound framebuffer's pixels, where it and the texture differ in their number of samples.
+
+    For such a blit llvmpipe compiles a shader for 40 ms in every process, whereas it keeps ours on disk.
+    """
+    device.ctx.enable_only(moderngl.NOTHING)
+    source.use(0)
+    draw_shape(device, "copy", TRIANGLES, 3, {}, defines={"SAMPLES": source.samples})
+
+
 class _Shape:
     def __init__(
         self, device: RenderDevice, name: str, instances: Mapping[str, Floats], defines: Mapping[str, int] | None

@@ -34,6 +34,7 @@ from viewer.maths.transforms import transform_box
 from viewer.model.lean_dataclass import dataclass
 from viewer.model.materials import Blend
 
+_OVERLAY_COST = 30_000  # indices that take about as long as an overlay that fills the picture
 _SHADOWED_MODES = ("lit", "clay", "wireframe")  # the others show data, which shadows would falsify
 
 
@@ -222,8 +223,11 @@ class RenderPasses:
 
 
 def _overlay_pass(layer: Layer, picture: RenderPasses) -> Iterable[None]:
-    draw_overlays(picture.device, picture.framebuffer, picture.overlays, layer, picture.view)
-    return ()
+    for overlay in picture.overlays:
+        if overlay.layer == layer:
+            yield from picture.pause_if_due()
+            draw_overlays(picture.device, picture.framebuffer, [overlay], layer, picture.view)
+            picture.spend(_OVERLAY_COST)
 
 
 def _shadow_pass(picture: RenderPasses) -> Iterator[None]:
