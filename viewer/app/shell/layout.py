@@ -55,6 +55,7 @@ class Layout:
         }
 
     def draw(self, state: State) -> None:
+        theme.keep_glyph_sizes()
         widgets.rectangles.clear()
         size = imgui.get_io().display_size
         width, height = round(size.x), round(size.y)

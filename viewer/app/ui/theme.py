@@ -135,6 +135,7 @@ class Fonts:
 
 
 fonts: Fonts  # set by `apply`; use through `widgets.font`
+_atlas_texture = 0  # the number of the one that `keep_glyph_sizes` last saw
 
 _FONT_FOLDER = Path(imgui_bundle.__file__).parent / "assets" / "fonts"
 
@@ -177,6 +178,19 @@ def apply() -> None:
     for colour, names in _COLOURS.items():
         for name in names.split():
             style.set_color_(imgui.Col_[name], vec4(colour))
+
+
+def keep_glyph_sizes() -> None:
+    """Call at the start of each frame, before any text.
+
+    When its atlas fills, ImGui drops unused font sizes and moves the rest. Its FreeType loader still knows the active
+    size by its old address, and would bake new glyphs at the wrong size. Starting a new size sets that right.
+    """
+    global _atlas_texture
+    if (texture := imgui.get_io().fonts.tex_data.unique_id) != _atlas_texture:
+        _atlas_texture = texture
+        for font in (fonts.text, fonts.bold, fonts.mono):
+            font.get_font_baked(1 + texture % 8)  # too small to be in use
 
 
 def _add_font(name: str) -> imgui.ImFont:

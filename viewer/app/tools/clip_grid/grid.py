@@ -134,7 +134,9 @@ def _draw_header(state: State, area: Rectangle, count: int, per_page: int) -> in
     if page != before:
         gallery.first = page * per_page
     first = page * per_page
-    which = f"Clips {first + 1} to {min(first + per_page, count)} of {count:,}" if pages > 1 else "All clips"
+    last = min(first + per_page, count)
+    shown = f"Clips {first + 1} to {last}" if last > first + 1 else f"Clip {last}"
+    which = f"{shown} of {count:,}" if pages > 1 else "All clips"
     widgets.paint_text(left + 10, top + 11, f"{which} · click one to choose it", width=start - left - 14)
     return first
 
