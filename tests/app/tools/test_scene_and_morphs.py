@@ -94,7 +94,11 @@ def test_thumbnails_are_made_off_the_ui_thread_and_go_with_the_document(panels):
         threads.append(threading.current_thread())
         return np.full((400, 800, 4), 200, np.uint8)
 
-    opened(panels, faces(Image("skin.png", decode)), "scene")
+    (image := Image("skin.png", decode)).pixels()  # as opening a file does, before the upload lets go of them
+    image.forget()
+    threads.clear()
+    opened(panels, faces(image), "scene")
+    del image
     panels.click("scene:material:0")
     wait_for_thumbnails()
     panels.move("thumbnail:" + panels.shown("thumbnail:")[0])
