@@ -63,7 +63,8 @@ class Clips:
         rows = values.reshape(-1, 1 if track.name == "weights" else values.shape[-1])
         if (times := track.times.tobytes()) not in self._times:
             self._times[times] = self._document.accessor(track.times, bounded=True)
-        output = self._document.accessor(rows.astype(np.uint8 if track.name == "visible" else np.float32, copy=False))
+        stored = rows.astype(np.uint8) if track.name == "visible" else rows.astype(np.float32, copy=False)
+        output = self._document.accessor(stored)
         return {"input": self._times[times], "output": output, "interpolation": _INTERPOLATIONS[track.interpolation]}
 
     def _transforms(self, clip: Clip) -> Iterator[Channel]:

@@ -91,7 +91,7 @@ def rising(track: Track) -> tuple[Track, bool]:
 
 def unit_rotations(track: Track) -> Floats:
     """The values at unit length and, for importers that blend them as plain numbers, on the shorter arcs."""
-    values = np.array(track.values, np.float64)
+    values: Floats = np.array(track.values, np.float64)
     if track.interpolation == "cubic":
         values[:, 1] = quaternions.normalize(values[:, 1])
         return values

@@ -10,6 +10,7 @@ import numpy as np
 from viewer.formats.bvh.hierarchy import Joint
 from viewer.formats.bvh.keys import Take
 from viewer.formats.contract import REMEDY
+from viewer.maths import Floats
 from viewer.model import ModelBuilder, ModelError, Report, Track, limits
 from viewer.model.clips import DEFAULT_FPS, LONG_TRACK
 from viewer.resources.number_text import parse_numbers
@@ -72,7 +73,8 @@ def _header(blocks: Blocks) -> tuple[int, bytes, Iterator[bytes]]:
 
 def _read_rows(blocks: Blocks, width: int, take: Take) -> int:
     """Gives the take each whole row, wherever lines end. Returns how many numbers there were."""
-    left, count = np.empty(0), 0
+    left: Floats = np.empty(0)
+    count = 0
     for block in _cut_after(b" \t\r\n", blocks):
         numbers = parse_numbers(block, _WHERE)
         count += len(numbers)
