@@ -11,10 +11,9 @@ import pytest
 
 import viewer
 from tests.support.makers import by_name
-from viewer.batch.jobs import Job
+from viewer.batch.jobs import Job, find_jobs
 from viewer.catalog.cache import Cache
 from viewer.catalog.indexer import Indexer
-from viewer.catalog.listing import list_models
 
 TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"
 TAKE = """HIERARCHY
@@ -57,7 +56,7 @@ def test_a_listing_takes_subfolders_and_archives_once_despite_link_loops(tmp_pat
     (tmp_path / "self.obj").symlink_to(tmp_path / "self.obj")
     with zipfile.ZipFile(tmp_path / "z.zip", "w") as archive:
         archive.writestr("in/c.obj", TRIANGLE)
-    assert [job.name for job in list_models(tmp_path)] == ["a2.obj", "a10.obj", "sub/b.obj", "z/in/c.obj"]
+    assert [job.name for job in find_jobs([tmp_path])] == ["a2.obj", "a10.obj", "sub/b.obj", "z/in/c.obj"]
 
 
 def test_cards_and_pictures_are_made_and_then_come_from_the_cache(tmp_path, start):
@@ -65,15 +64,15 @@ def test_cards_and_pictures_are_made_and_then_come_from_the_cache(tmp_path, star
     (tmp_path / "flat.obj").write_text("mtllib gone.mtl\n" + TRIANGLE)
     (tmp_path / "take.bvh").write_text(TAKE)
     shutil.copy(Path(viewer.__file__).parents[1] / "assets/sample.glb", tmp_path)
-    bad, flat, sample, take = jobs = list_models(tmp_path)
+    bad, flat, sample, take = jobs = find_jobs([tmp_path])
     first = start(jobs)
     first.show(jobs)
     until(lambda: not first.busy)
     assert first.card(bad).error and first.thumbnail(bad) is None
     card = first.card(flat)
-    assert (card.triangles, card.bones, card.clips, card.severity, card.only_clips) == (1, 0, 0, "warning", False)
-    assert first.card(take).only_clips and first.card(take).bone_names[:2] == ("Hips", "Spine")
-    assert first.card(sample).clips and not first.card(sample).only_clips
+    assert (card.triangles, card.bones, card.clips, card.severity) == (1, 0, 0, "warning")
+    assert first.card(take).bone_names[:2] == ("Hips", "Spine")
+    assert first.card(sample).clips
     for job in (flat, sample, take):
         assert first.thumbnail(job)[0, 0, 3] == 0 < first.thumbnail(job)[..., 3].max()
     assert until(lambda: first.strip(flat)).frames == ()

@@ -17,7 +17,7 @@ from viewer.resources.listings import Listing, listing_of
 from viewer.resources.output import replacing
 
 FOLDER_VARIABLE = "RIGSCOPE_CACHE_DIR"
-VERSION = 1  # of an entry's layout. Entries of other versions are never found, and so are trimmed in time.
+VERSION = 2  # of an entry's layout. Entries of other versions are never found, and so are trimmed in time.
 MOST_BYTES = 256 << 20
 _SUFFIX = ".thumbnail"
 _GAME_VARIABLES = ("NWN_ROOT", "NWN_HOME")  # they add places to search

@@ -23,7 +23,6 @@ class Card:
     finding: str = ""  # its title
     findings: int = 0
     error: str = ""
-    only_clips: bool = False
 
     @property
     def clips(self) -> int:

@@ -9,14 +9,12 @@ import numpy as np
 from PIL import Image
 
 from viewer.analysis.checks import check
-from viewer.animation.instance import is_adrift
 from viewer.catalog.cache import Cache
 from viewer.catalog.cards import PICTURE_SIZE, Card, Order, Result
 from viewer.gpu import GraphicsError, Renderer
 from viewer.gpu.overlays.skeleton import is_static
 from viewer.gpu.scene_view import camera_of, view_of
 from viewer.loading import load
-from viewer.maths import Floats
 from viewer.model import ModelError, RenderModel
 from viewer.model.errors import NO_MEMORY
 from viewer.resources.dependencies import FileDependencies
@@ -69,7 +67,6 @@ def card_of(model: RenderModel) -> Card:
         severity=findings[0].severity if findings else None,
         finding=findings[0].title if findings else "",
         findings=len(findings),
-        only_clips=len(model.clips) > 0 and not model.placements and not model.emitters,
     )
 
 
@@ -83,15 +80,8 @@ def _png(model: RenderModel, times: Sequence[float]) -> bytes:
     """The default clip at these times, one below the other, under a steady camera."""
     description = SceneDescription(look=LookDescription(background=TRANSPARENT)).added(Source(Path(model.name)))
     scene = evaluation.realize(description, lambda _: model)
-    near: list[Floats] = []
-    adrift: list[Floats] = []
-    for time in times:
-        evaluation.seek(scene, time)
-        (adrift if any(map(is_adrift, scene.instances())) else near).extend(
-            view_of(scene, description).framing_bounds()
-        )
-    corners = near or adrift
-    camera = camera_of(scene, description, 1.0, np.array([np.min(corners, axis=0), np.max(corners, axis=0)]))
+    bounds = evaluation.bounds_over(scene, times, lambda: view_of(scene, description).framing_bounds())
+    camera = camera_of(scene, description, 1.0, bounds)
     frames = []
     for time in times:
         evaluation.seek(scene, time)

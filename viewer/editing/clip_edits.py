@@ -49,7 +49,7 @@ def delete_clip(model: RenderModel, edit: DeleteClip) -> tuple[RenderModel, str]
 
 def trim_clip(model: RenderModel, edit: TrimClip) -> tuple[RenderModel, str]:
     clip = _find(model, edit.clip)
-    first, last = clip.first_frame, clip.first_frame + clip.frame_count
+    first, last = clip.first_frame, clip.last_frame
     if not first <= edit.first <= edit.last <= last:
         raise ModelError(f"{edit.clip} has frames {first} to {last}, not {edit.first} to {edit.last}")
     if (edit.first, edit.last) == (first, last):
@@ -61,7 +61,7 @@ def trim_clip(model: RenderModel, edit: TrimClip) -> tuple[RenderModel, str]:
 def split_clip(model: RenderModel, edit: SplitClip) -> tuple[RenderModel, str]:
     """Both parts have the frame's pose, and the second has its events. The first keeps the name."""
     clip = _find(model, edit.clip)
-    first, last = clip.first_frame, clip.first_frame + clip.frame_count
+    first, last = clip.first_frame, clip.last_frame
     if not first < edit.frame < last:
         raise ModelError(f"{edit.clip} has frames {first} to {last}, and cannot be split at {edit.frame}")
     before, after = _excerpt(clip, first, edit.frame), _excerpt(clip, edit.frame, last)
@@ -131,8 +131,7 @@ def _free_name(model: RenderModel, stem: str) -> str:
 def _excerpt(clip: Clip, first: int, last: int) -> ClipDraft:
     """Some frames of a clip, which keep their numbers."""
     start, end = (
-        (frame - clip.first_frame) / clip.fps if frame < clip.first_frame + clip.frame_count else clip.duration
-        for frame in (first, last)
+        (frame - clip.first_frame) / clip.fps if frame < clip.last_frame else clip.duration for frame in (first, last)
     )
     slack = _FRAME_TOLERANCE / clip.fps
     in_force = {caption.variant: caption for caption in clip.captions if caption.time <= start}

@@ -75,7 +75,7 @@ def frames(
 
 
 def _seconds(clip: Clip, span: tuple[int, int]) -> tuple[float, float]:
-    first, last = clip.first_frame, clip.first_frame + clip.frame_count
+    first, last = clip.first_frame, clip.last_frame
     if not first <= span[0] <= span[1] <= last:
         raise FilmError(f"{clip.name!r} has frames {first}-{last}, so it cannot play {span[0]}-{span[1]}")
     return (span[0] - first) / clip.fps, (span[1] - first) / clip.fps

@@ -1,27 +1,25 @@
 """Draws a described scene with no window: one pose, or many under a steady camera."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from viewer.animation import ModelInstance
-from viewer.animation.instance import is_adrift
 from viewer.gpu import Camera, Renderer
 from viewer.gpu.camera import View
 from viewer.gpu.scene_view import SceneView, camera_of, orbit_of, view_of
 from viewer.gpu.shading.environment import Environment
 from viewer.maths import Floats, Pixels
-from viewer.model import RenderModel
 from viewer.scene import evaluation
-from viewer.scene.description import SceneDescription, Source
+from viewer.scene.description import SceneDescription
 from viewer.scene.scene import SceneObject
 
 
 class OffscreenScene:
     """Making one reads every file and checks every name, and needs no OpenGL."""
 
-    def __init__(self, description: SceneDescription, read: Callable[[Source], RenderModel]) -> None:
+    def __init__(self, description: SceneDescription, read: evaluation.Reader) -> None:
         self.description, self.scene = description, evaluation.realize(description, read)
         panorama, ghost = description.look.environment, description.overlays.ghost
         self._environment = None if panorama is None else Environment.from_hdr(panorama)
@@ -39,13 +37,8 @@ class OffscreenScene:
 
     def hold(self, times: Sequence[float], *, turning: bool) -> None:
         """Keep the camera steady from now on, showing all these moments, from any side if `turning`."""
-        near: list[Floats] = []
-        adrift: list[Floats] = []
-        for time in times:
-            self.seek(time)
-            (adrift if any(map(is_adrift, self.scene.instances())) else near).extend(self._view().framing_bounds())
-        corners = near or adrift
-        self._held, self._turning = np.array([np.min(corners, axis=0), np.max(corners, axis=0)]), turning
+        self._held = evaluation.bounds_over(self.scene, times, lambda: self._view().framing_bounds())
+        self._turning = turning
 
     def seek(self, time: float, elapsed: float = 0.0) -> None:
         """Springs swing on for `elapsed` seconds."""

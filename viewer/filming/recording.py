@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
-from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ from viewer.maths import Pixels
 from viewer.resources import films
 from viewer.resources.dependencies import FileDependencies
 from viewer.scene.description import SceneDescription
-from viewer.scene.evaluation import read_source
+from viewer.scene.evaluation import cached_reader
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class Recording:
     def _write(self, progress: Callable[[float], None]) -> None:
         inputs, suffix = FileDependencies(), self.path.suffix.lower()
         with inputs.recording():
-            offscreen = OffscreenScene(self.description, cache(partial(read_source, **self.places)))
+            offscreen = OffscreenScene(self.description, cached_reader(**self.places))
         if inputs.includes(self.path):
             raise films.FilmError("the scene is read from that file; choose another name")
         model, clip = offscreen.performer.model, offscreen.performer.instance.clip

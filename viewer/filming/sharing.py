@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,7 @@ from viewer.filming.offscreen import OffscreenScene
 from viewer.gpu.camera import View, world_in
 from viewer.gpu.overlays.skeleton import Skeleton, is_static
 from viewer.maths import Ints, Pixels
-from viewer.model import Clip, RenderModel, UnknownNameError
+from viewer.model import Clip, UnknownNameError
 from viewer.model.errors import unknown_name
 from viewer.model.name_matching import labels
 from viewer.model.report import Place
@@ -30,7 +30,8 @@ from viewer.resources.output import replacing
 from viewer.review import player
 from viewer.review.player import FindingRow, Page, Reel
 from viewer.scene import evaluation
-from viewer.scene.description import TRANSPARENT, LookDescription, Mix, SceneDescription, Source
+from viewer.scene.description import TRANSPARENT, LookDescription, Mix, SceneDescription
+from viewer.scene.evaluation import Reader
 from viewer.scene.notes import Review
 from viewer.scene.scene import SceneObject
 from viewer.words import counted
@@ -40,7 +41,6 @@ MAX_FRAMES = 2400  # about 30 MB, which a phone still opens
 RATES = (60, 30, 20, 15, 12, 10, 8, 6)  # frames a second, of which the first that fits is the most that a clip keeps
 _QUALITY = 84
 
-Reader = Callable[[Source], RenderModel]
 Progress = Callable[[float], object]  # takes the share that is done, and may raise to cancel
 
 
@@ -74,7 +74,7 @@ def share_for_review(
     """The window's scene, with each clip framed afresh. `places` are `read_source`'s options."""
     framed = replace(description, camera=replace(description.camera, target=None, distance=None))
     try:
-        write_page([(framed, review)], path, cache(partial(evaluation.read_source, **places)), progress)
+        write_page([(framed, review)], path, evaluation.cached_reader(**places), progress)
     except TooLongError as error:
         raise TooLongError(f"{error}; save a workspace, and choose with `rigscope review --only CLIP`") from error
 
@@ -125,17 +125,13 @@ def _named_apart(scenes: Sequence[tuple[SceneDescription, Review]]) -> Iterator[
     """Notes go by an object's name, so one that an earlier scene has used is numbered, as within a scene."""
     used: set[str] = set()
     for description, review in scenes:
-        own, names = {one.name for one in description.objects}, dict[Any, str]()
+        own, names = {one.name for one in description.objects}, dict[str, str]()
         for name in sorted(own & used):
             names[name] = next(new for n in range(2, len(used | own) + 3) if (new := f"{name} {n}") not in used | own)
             used.add(names[name])
         used |= own
-        objects = tuple(
-            replace(one, name=names.get(one.name, one.name), parent=names.get(one.parent, one.parent))
-            for one in description.objects
-        )
         yield (
-            replace(description, objects=objects, subject=names.get(description.subject, description.subject)),
+            description.renamed(names),
             Review(
                 tuple(replace(note, model=names.get(note.model, note.model)) for note in review.notes),
                 tuple(replace(one, model=names.get(one.model, one.model)) for one in review.verdicts),
@@ -191,7 +187,7 @@ def _frames(take: _Take, rate: float, review: Review, findings: Sequence[Finding
     """Thinning spares the last frame, and each that a note or a finding points at."""
     if take.clip is None:
         return [0]
-    first, last, key = take.clip.first_frame, take.clip.first_frame + take.clip.frame_count, take.key
+    first, last, key = take.clip.first_frame, take.clip.last_frame, take.key
     marked = [frame for note in review.notes_on(*key) for frame in (note.frame, note.last)]
     marked += [row.frame for row in findings if (row.model, row.clip) == key]
     spared = (frame for frame in marked if frame is not None and first <= frame <= last)

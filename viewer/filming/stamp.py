@@ -20,7 +20,7 @@ class Stamp:
         name = "".join(filter(str.isprintable, name))
         height = max(round(min(size) / 30), 11)
         self._font, self._margin = font_for(name, height), height // 2
-        ends = (clip.first_frame, clip.first_frame + clip.frame_count) if clip else ()
+        ends = (clip.first_frame, clip.last_frame) if clip else ()
         number_width = max((self._font.getlength("0" * len(str(end))) + height for end in ends), default=0)
         self._name = name
         while name and self._font.getlength(self._name) > size[0] - number_width - 4 * self._margin:

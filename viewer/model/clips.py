@@ -195,8 +195,12 @@ class Clip:
 
     @property
     def frame_count(self) -> int:
-        """Frame steps from start to end: the last frame is `first_frame + frame_count`."""
+        """Frame steps from start to end."""
         return int(np.ceil(self.duration * self.fps - 0.01))
+
+    @property
+    def last_frame(self) -> int:
+        return self.first_frame + self.frame_count
 
     @property
     def tracks(self) -> tuple[Track, ...]:

@@ -169,6 +169,14 @@ class SceneDescription:
         name = next(name for number in count(1) if (name := f"{stem} {number}" if number > 1 else stem) not in taken)
         return replace(self, objects=(*self.objects, ObjectDescription(name, source, **fields)))
 
+    def renamed(self, names: Mapping[Any, str]) -> SceneDescription:
+        """With new names for some objects, by their old ones. What they carry and wear follows."""
+        objects = tuple(
+            replace(one, name=names.get(one.name, one.name), parent=names.get(one.parent, one.parent))
+            for one in self.objects
+        )
+        return replace(self, objects=objects, subject=names.get(self.subject, self.subject))
+
     def removed(self, name: str) -> SceneDescription:
         """Without an object, nor those that it carries or wears."""
         gone = self.family(name)

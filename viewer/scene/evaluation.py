@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,7 +11,7 @@ from viewer.analysis.motion import in_place
 from viewer.analysis.phase import mixed
 from viewer.animation import ModelInstance
 from viewer.animation.blending import Blend, Layer
-from viewer.animation.instance import gaze_of
+from viewer.animation.instance import gaze_of, is_adrift
 from viewer.animation.rig import ClipKey
 from viewer.editing.applying import Edited, apply_edits
 from viewer.maths import Floats, quaternions, transforms
@@ -22,6 +23,7 @@ from viewer.scene.scene import Scene, SceneObject, Unresolved
 from viewer.words import spelled_as
 
 Value = TypeVar("Value")
+Reader = Callable[[Source], RenderModel]
 
 _SUGGESTED = 5  # of an object's lost names are told with the nearest ones, for which every name has to be compared
 
@@ -33,13 +35,18 @@ def read_source(source: Source, **options: Any) -> RenderModel:
     return load(**vars(source), dress=True, **options)
 
 
+def cached_reader(**options: Any) -> Reader:
+    """Reads each source once, with these options of `read_source`."""
+    return cache(partial(read_source, **options))
+
+
 def edited(model: RenderModel, described: ObjectDescription) -> Edited:
     """An object's model, from its source's: stood up, and then edited, since repairs go by which way is up."""
     upright = model if described.up is None else replace(model, space=model.space.with_up(described.up))
     return apply_edits(upright, described.edits)
 
 
-def realize(description: SceneDescription, read: Callable[[Source], RenderModel]) -> Scene:
+def realize(description: SceneDescription, read: Reader) -> Scene:
     """A new scene. Raises `ModelError` for a file, part or edit that will not do, and `UnknownNameError` for a name."""
     scene = Scene()
     instances = {}
@@ -116,6 +123,17 @@ def seek(scene: Scene, time: float) -> None:
     if (performer := scene.performer) is not None and performer.looping is not None:
         performer.instance.play(performer.looping, time)
     scene.update()
+
+
+def bounds_over(scene: Scene, times: Iterable[float], bounds: Callable[[], Floats]) -> Floats:
+    """(2, 3): a box round what `bounds` gives at each time. Moments with only stray particles are passed over."""
+    near: list[Floats] = []
+    adrift: list[Floats] = []
+    for time in times:
+        seek(scene, time)
+        (adrift if any(map(is_adrift, scene.instances())) else near).extend(bounds())
+    corners = near or adrift
+    return np.array([np.min(corners, axis=0), np.max(corners, axis=0)])
 
 
 def subject_of(scene: Scene, name: str | None) -> SceneObject:

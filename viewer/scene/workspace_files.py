@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 from viewer.animation import ModelInstance
@@ -11,19 +11,18 @@ from viewer.editing.spelling import spell
 from viewer.loading.external_clips import lending_files
 from viewer.loading.opening import PathName, unique_paths
 from viewer.loading.sources import locate
-from viewer.model import Finding, ModelError, RenderModel, Report
+from viewer.model import Finding, ModelError, Report
 from viewer.model.errors import UnknownNameError
 from viewer.model.name_matching import labels
 from viewer.resources.dependencies import note_file
 from viewer.resources.naming import shown
 from viewer.scene import evaluation
 from viewer.scene.description import ENVIRONMENT, LookDescription, ObjectDescription, SceneDescription, Source
+from viewer.scene.evaluation import Reader
 from viewer.scene.notes import Review
 from viewer.scene.records import with_paths
 from viewer.scene.scene import Scene
 from viewer.scene.workspace import folder_of, read_workspace
-
-Reader = Callable[[Source], RenderModel]
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ def load_workspace(
     outside is left out, with a finding in the report of the scene's first model.
     """
     searched, allowed = unique_paths(search_paths), unique_paths(allowed_folders)
-    read = cache(partial(evaluation.read_source, search_paths=searched, allowed_folders=allowed))
+    read = evaluation.cached_reader(search_paths=searched, allowed_folders=allowed)
     return evaluation.realize(open_workspace(path, read, searched, allowed).description, read)
 
 

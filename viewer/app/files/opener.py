@@ -164,9 +164,9 @@ def _opening(paths: Sequence[Path], first: Source, places: Places) -> Iterator[O
 
 
 def _listing(paths: Sequence[Path], places: Places, encoding: str | None) -> Listing | Failure:
-    from viewer.catalog.listing import list_models
+    from viewer.batch.jobs import find_jobs
 
-    if jobs := [job for path in paths for job in list_models(path, places.search_paths, encoding)]:
+    if jobs := find_jobs(paths, search_paths=places.search_paths, encoding=encoding):
         return Listing(tuple(paths), tuple(jobs))
     return Failure(f"{paths[0]}: no models found in this folder or its subfolders; open one that holds model files")
 

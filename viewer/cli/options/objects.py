@@ -92,7 +92,9 @@ def describe(args: argparse.Namespace, is_native: PartTest, saved: SceneDescript
         source = replace(source, parts=(*source.parts, *(part for part in given.part if part not in worn)))
         scene = scene.changed(name, source=source, **_set_up(scene[name], given))
         if given.name not in (None, name):
-            scene, name = _renamed(scene, name, given.name), given.name
+            if _has(scene, given.name):
+                raise CommandError(f"another object is named {given.name!r}; give --name another name")
+            scene, name = scene.renamed({name: given.name}), given.name
         for path in worn:
             scene = scene.added(Source(path, encoding=args.encoding), parent=name, worn=True)
         for bone, path in given.added:
@@ -115,13 +117,6 @@ def named(scene: SceneDescription, wanted: str) -> str:
 def _has(scene: SceneDescription, wanted: str) -> bool:
     names = [one.name for one in scene.objects]
     return spelled_as(wanted, names) in names
-
-
-def _renamed(scene: SceneDescription, old: str, new: str) -> SceneDescription:
-    if _has(scene, new):
-        raise CommandError(f"another object is named {new!r}; give --name another name")
-    objects = (replace(one, parent=new) if one.parent == old else one for one in scene.changed(old, name=new).objects)
-    return replace(scene, objects=tuple(objects), subject=new if scene.subject == old else scene.subject)
 
 
 def _set_up(one: ObjectDescription, given: argparse.Namespace) -> dict[str, Any]:

@@ -142,7 +142,7 @@ def _clip_row(model: RenderModel, clip: Clip) -> tuple[str, ...]:
         str(clip.index),
         clip.name,
         f"{clip.duration:.3f} s",
-        f"frames {clip.first_frame}-{clip.first_frame + clip.frame_count}",
+        f"frames {clip.first_frame}-{clip.last_frame}",
         f"{round(clip.fps, 3):g} fps",
         ", ".join(filter(None, notes)),
     )
@@ -228,7 +228,7 @@ def _clip_record(clip: Clip) -> dict[str, Any]:
         "duration": float(clip.duration),
         "fps": float(clip.fps),
         "first_frame": int(clip.first_frame),
-        "last_frame": int(clip.first_frame + clip.frame_count),
+        "last_frame": int(clip.last_frame),
     }
 
 

@@ -158,16 +158,15 @@ def _time(model: RenderModel, clip: Clip | None, time: float | None, frame: floa
         if (time or frame) and not len(model.clips):
             terminal.note("the model has no clips, so its rest pose is drawn")
         return 0.0
-    last_frame = clip.first_frame + clip.frame_count
     if frame is not None:
-        inside = clip.first_frame <= frame <= last_frame
+        inside = clip.first_frame <= frame <= clip.last_frame
         time = (frame - clip.first_frame) / clip.fps
     else:
         time = time or 0.0
         inside = 0 <= time <= clip.duration + 1e-3  # durations are printed to the millisecond
     if not inside:
         terminal.note(
-            f"{clip.name!r} lasts {clip.duration:.3f} s, frames {clip.first_frame}-{last_frame}, "
+            f"{clip.name!r} lasts {clip.duration:.3f} s, frames {clip.first_frame}-{clip.last_frame}, "
             f"so its {'start' if time < 0 else 'end'} is drawn"
         )
     return min(max(time, 0.0), clip.duration)
