@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 
 from tests.support.rigs import rotate, turn
 from viewer.maths import quaternions, surfaces, topology, transforms
-from viewer.maths.arrays import RowsByLabel
+from viewer.maths.arrays import RowsByLabel, concatenated_ranges
 from viewer.maths.hierarchy import Hierarchy, parents_first
 
 
@@ -110,3 +110,8 @@ def test_rows_are_found_by_label():
     index = RowsByLabel(np.array([7, 2, 7, 5, 2]))
     assert index[np.array([7, 3, 2])].tolist() == [0, 2, 1, 4]
     assert index[np.array([], int)].tolist() == []
+
+
+def test_concatenated_ranges_pass_over_empty_ones():
+    assert concatenated_ranges(np.array([7, 3, 1]), np.array([2, 0, 3])).tolist() == [7, 8, 1, 2, 3]
+    assert concatenated_ranges(0, np.array([2, 0, 3])).tolist() == [0, 1, 0, 1, 2]

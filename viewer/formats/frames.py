@@ -8,11 +8,23 @@ from numpy.typing import DTypeLike, NDArray
 
 from viewer.formats.contract import REMEDY
 from viewer.maths import Floats, Ints
-from viewer.model import Geometry, ModelError, MorphChannel, MorphTarget, Space, Track, limits
+from viewer.maths.arrays import partition
+from viewer.model import (
+    DetailLevel,
+    Geometry,
+    ModelBuilder,
+    ModelError,
+    MorphChannel,
+    MorphTarget,
+    Space,
+    Track,
+    limits,
+)
 from viewer.resources.text import decode_text
 
 QUAKE_SPACE = Space(up="+z", front="+x")
 FPS = 10.0  # the files hold no timing; this is Quake's
+_LEVEL_STEP = 256.0  # units between detail levels: Doomsday's, in its standard view. Quake III's files give none.
 _BAND = 64  # frames to a track
 
 
@@ -30,6 +42,12 @@ def table(data: bytes, layout: DTypeLike, count: int, offset: int, what: str) ->
 def fixed_name(field: bytes) -> str:
     """A name in a field of fixed size, in which junk may follow the first NUL."""
     return decode_text(field.partition(b"\0")[0].strip())
+
+
+def add_levels(builder: ModelBuilder, count: int) -> None:
+    """Evenly spaced detail levels. A model with just one needs none."""
+    for level in range(count if count > 1 else 0):
+        builder.add_level(DetailLevel(f"level {level}", level * _LEVEL_STEP))
 
 
 def frame_geometry(positions: Floats, normals: Floats, uvs: "Floats | None") -> Geometry:
@@ -56,11 +74,9 @@ def blend_tracks(node: int, frames: Ints, weights: Floats, times: Floats) -> lis
     """
     limits.check("keys", len(times) * _BAND)
     lowest, end = int(frames.min()), int(frames.max()) + 1
-    bands = (frames.ravel() - lowest) // _BAND
-    by_band = np.argsort(bands, kind="stable")
     tracks = []
-    for cells in np.split(by_band, np.flatnonzero(np.diff(bands[by_band])) + 1):
-        first, rows = lowest + int(bands[cells[0]]) * _BAND, cells // frames.shape[1]
+    for band, cells in partition((frames.ravel() - lowest) // _BAND):
+        first, rows = lowest + band * _BAND, cells // frames.shape[1]
         keys = np.unique(np.add.outer(rows, (-1, 0, 1)).clip(0, len(times) - 1))
         values = np.zeros((len(keys), min(_BAND, end - first)), np.float32)
         np.add.at(values, (keys.searchsorted(rows), frames.flat[cells] - first), weights.flat[cells])

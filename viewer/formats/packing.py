@@ -10,7 +10,7 @@ import numpy as np
 from viewer.maths import Pixels
 from viewer.model import Image, Report, Texture
 
-ALPHA = 3
+ROUGHNESS, METALLIC, ALPHA = 1, 2, 3  # the channels in which our material's maps hold them
 LUMINANCE = (0.212671, 0.715160, 0.072169)
 Color = tuple[float, float, float]
 _UNPAINTED = (0.8, 0.8, 0.8)
@@ -54,10 +54,10 @@ def packed(base: Texture | None, channels: dict[int, Channel], report: Report, w
 
 
 def _pack(base: Image | None, channels: dict[int, Channel], report: Report) -> Pixels:
-    under = _borrowed(base, report) if base else None
+    under = borrowed_pixels(base, report) if base else None
     planes = {}
     for index, channel in channels.items():
-        if (pixels := _borrowed(channel.texture.image, report)) is None:
+        if (pixels := borrowed_pixels(channel.texture.image, report)) is None:
             continue
         if channel.alpha and pixels[..., ALPHA].min() < 255:
             plane = pixels[..., ALPHA]
@@ -77,7 +77,8 @@ def _pack(base: Image | None, channels: dict[int, Channel], report: Report) -> P
     return result
 
 
-def _borrowed(image: Image, report: Report) -> "Pixels | None":
+def borrowed_pixels(image: Image, report: Report | None = None) -> "Pixels | None":
+    """As `Image.pixels`, for making another picture: the image does not keep them."""
     pixels = image.pixels(report)
     image.forget()
     return pixels

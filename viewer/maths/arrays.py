@@ -36,6 +36,13 @@ def partition(labels: Ints) -> list[tuple[int, Ints]]:
     return [(int(labels[rows[0]]), rows) for rows in runs if len(rows)]
 
 
+def concatenated_ranges(starts: "Ints | int", counts: Ints) -> Ints:
+    """`arange(start, start + count)` for each pair, end to end."""
+    rows: Ints = (starts - counts.cumsum() + counts).repeat(counts)
+    rows += np.arange(len(rows))
+    return rows
+
+
 class RowsByLabel:
     """An inverted index: finds the rows that have some labels, at a cost that follows only what is found."""
 
@@ -45,6 +52,5 @@ class RowsByLabel:
 
     def __getitem__(self, labels: Ints) -> Ints:
         starts, ends = (self._sorted.searchsorted(labels, side) for side in ("left", "right"))
-        counts = ends - starts
-        rows: Ints = self._order[np.repeat(ends - counts.cumsum(), counts) + np.arange(counts.sum())]
+        rows: Ints = self._order[concatenated_ranges(starts, ends - starts)]
         return rows

@@ -1,5 +1,7 @@
 """Normals and tangents of triangle meshes. `triangles` is (n, 3) vertex indices."""
 
+import math
+
 import numpy as np
 
 from viewer.maths import Floats, Ints
@@ -56,6 +58,11 @@ def uv_windings(uvs: Floats, triangles: Ints) -> Floats:
 def v_from_top(uvs: Floats) -> Floats:
     """(n, 2) texture coordinates as models hold them, from a file that counts V up from the image's bottom."""
     return np.stack([uvs[:, 0], 1 - uvs[:, 1]], axis=1)
+
+
+def offset_from_top(left: float, bottom: float, v_scale: float, radians: float = 0.0) -> tuple[float, float]:
+    """A texture's offset for UVs from `v_from_top`: the file's transform is about what is now (0, 1)."""
+    return left - math.sin(radians) * v_scale, 1 - bottom - math.cos(radians) * v_scale
 
 
 def _sum_at_vertices(per_face: Floats, triangles: Ints, count: int, weights: "Floats | None" = None) -> Floats:

@@ -211,3 +211,8 @@ class Material:
 
 # For parts that name no material: #B4B8BF.
 DEFAULT_MATERIAL = Material(name="default", base_color=(0.456, 0.479, 0.521, 1.0))
+
+
+def phong_roughness(exponent: float) -> float:
+    """The roughness whose microfacet lobe is as wide as a Blinn-Phong highlight. `exponent` is 0 or more."""
+    return float((2 / (exponent + 2)) ** 0.25)

@@ -28,6 +28,10 @@ class Resource:
     open: Callable[[], BinaryIO] = field(compare=False, repr=False)
     path: Path | None = None  # on disk; None for a member of an archive
 
+    def identity(self) -> str:
+        """The same for a file by whatever path or link it is reached."""
+        return os.path.realpath(self.path) if self.path else self.location
+
     def read(self, most: int | None = None) -> bytes:
         """The whole content, or its first `most` bytes. Raises `ModelError`."""
         note_read(self.path)

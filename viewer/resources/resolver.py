@@ -237,7 +237,7 @@ class Resolver:
         if isinstance(match, tuple):
             resource, exact = match
             self._note(name, resource, exact, asked_by)
-            return Image(without_root(name), partial(decode, resource), origin=resource.where, original=resource.read)
+            return file_image(without_root(name), resource, decode)
         if match is None:
             self.miss("texture-missing", name, asked_by, "" if Path(name).suffix else extension)
         return Image(without_root(name), None, sought=self.sought)
@@ -319,3 +319,8 @@ def _with_extensions(guesses: Sequence[_Guess], extensions: Sequence[str]) -> It
 def decode_file(resource: Resource) -> Pixels:
     """The picture in a file of an ordinary image format."""
     return images.decode_image(resource.read())
+
+
+def file_image(name: str, resource: Resource, decode: Callable[[Resource], Pixels] = decode_file) -> Image:
+    """The image in a file that has been found. It is read and decoded when first wanted."""
+    return Image(name, partial(decode, resource), origin=resource.where, original=resource.read)

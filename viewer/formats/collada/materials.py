@@ -13,8 +13,9 @@ from viewer.formats.contract import Request
 from viewer.formats.packing import ALPHA, LUMINANCE, Channel, found, packed
 from viewer.maths import Floats
 from viewer.maths.colors import srgb_to_linear
+from viewer.maths.surfaces import offset_from_top
 from viewer.model import Image, Material, ModelError, Texture
-from viewer.model.materials import Slot, Wrap
+from viewer.model.materials import Slot, Wrap, phong_roughness
 from viewer.resources.images import embedded
 
 _SHADERS = ("phong", "blinn", "lambert", "constant")
@@ -91,7 +92,7 @@ class Materials:
             uv_set=int(use.get("texcoord") in on_second_set),
             wrap=(wrap_s, wrap_t),
             smooth=text(sampler, "*/magfilter") != "NEAREST",
-            offset=(offset_u, 1 - repeat_v - offset_v),
+            offset=offset_from_top(offset_u, offset_v, repeat_v),
             scale=(repeat_u, repeat_v),
         )
 
@@ -170,7 +171,7 @@ def _shade(effect: Element, shader: Element, texture: Callable[[Element], Textur
         unlit=unlit,
         base_color=(base[0], base[1], base[2], opacity),
         # Blinn's shininess of 1 or less is a width of highlight, and any other an exponent.
-        roughness=max(exponent, 0.3) if shader.tag == "blinn" and exponent <= 1 else (2 / (exponent + 2)) ** 0.25,
+        roughness=max(exponent, 0.3) if shader.tag == "blinn" and exponent <= 1 else phong_roughness(exponent),
         specular=float(np.clip(2 * gloss, 0, 1)),
         emissive=tuple(glow.tolist()),
         alpha_mode="blend" if opacity < 1 or cut_out else "opaque",

@@ -6,12 +6,11 @@ from pathlib import PureWindowsPath
 import numpy as np
 
 from viewer.formats.contract import Request
-from viewer.formats.doomsday.md2 import LEVEL_STEP, Md2, parse
+from viewer.formats.doomsday.md2 import Md2, parse
 from viewer.formats.doomsday.runs import frame_runs
 from viewer.formats.doomsday.skins import Skins
-from viewer.formats.frames import FPS, QUAKE_SPACE, frame_channels, frame_tracks
+from viewer.formats.frames import FPS, QUAKE_SPACE, add_levels, frame_channels, frame_tracks
 from viewer.model import Material, ModelBuilder, Primitive, Texture
-from viewer.model.scene_graph import DetailLevel
 
 __all__ = ["load"]
 
@@ -20,7 +19,7 @@ def load(request: Request) -> None:
     builder = request.builder
     builder.space = QUAKE_SPACE
     model = parse(request.data)
-    nodes = _add_levels(builder, model, _add_skins(request, model))
+    nodes = _add_nodes(builder, model, _add_skins(request, model))
     if len(model.frame_names) > 1:
         for name, frames in frame_runs(model.frame_names):
             times = np.arange(len(frames)) / FPS
@@ -38,7 +37,7 @@ def _add_skins(request: Request, model: Md2) -> list[tuple[str, int]]:
     return skins
 
 
-def _add_levels(builder: ModelBuilder, model: Md2, skins: Sequence[tuple[str, int]]) -> list[int]:
+def _add_nodes(builder: ModelBuilder, model: Md2, skins: Sequence[tuple[str, int]]) -> list[int]:
     """A node for each detail level. They share their vertices."""
     geometry, channels = model.geometry(range(len(model.frame_names))), frame_channels(model.frame_names)
     default = skins[0][1] if skins else None
@@ -49,9 +48,9 @@ def _add_levels(builder: ModelBuilder, model: Md2, skins: Sequence[tuple[str, in
 
     if len(model.levels) == 1:
         return [builder.add_node(builder.name, mesh=mesh(builder.name, 0))]
+    add_levels(builder, len(model.levels))
     root, nodes = builder.add_node(builder.name), []
     for level in range(len(model.levels)):
         name = f"level {level}"
-        builder.add_level(DetailLevel(name, level * LEVEL_STEP))
         nodes.append(builder.add_node(name, root, mesh=mesh(name, level), level=level))
     return nodes

@@ -20,7 +20,6 @@ _DMD_VERTEX = np.dtype([("position", "u1", 3), ("normal", "<u2")])
 _FRAME_HEADER = 40
 _END_CHUNK, _INFO_CHUNK = 0, 1
 _MOST_LEVELS = 4
-LEVEL_STEP = 256.0  # units from one detail level to the next, in the engine's standard view
 
 
 @dataclass(frozen=True, eq=False)

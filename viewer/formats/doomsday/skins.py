@@ -1,13 +1,12 @@
 """Finding the skins of an MD2 or DMD file. The paths that it lists are often stale."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import PureWindowsPath
 
 from viewer.model import Image
 from viewer.resources.images import EXTENSIONS
 from viewer.resources.locations import fold
-from viewer.resources.resolver import Resolver, decode_file
+from viewer.resources.resolver import Resolver, file_image
 from viewer.words import without_root
 
 # Packs replace a PCX with a better picture of the same name, so PCX is not first.
@@ -28,9 +27,7 @@ class Skins:
         stems = f"{folder}/{path.stem}".lstrip("/"), name.removesuffix(path.suffix)
         suffixes = (path.suffix, *_EXTENSIONS)
         found = next(filter(None, (self._resolver.asset(stem, suffixes) for stem in dict.fromkeys(stems))), None)
-        if found is None:
-            return None
-        return Image(found.name, partial(decode_file, found), origin=found.where, original=found.read)
+        return None if found is None else file_image(found.name, found)
 
     def listed(self, names: Sequence[str], model_name: str, folder: str = "") -> list[Image]:
         """An image for each of `names`, of which a missing one is a warning and has no `origin`.

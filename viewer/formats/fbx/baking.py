@@ -9,6 +9,7 @@ from viewer.formats.fbx.curves import TICKS_PER_SECOND, Curve
 from viewer.formats.fbx.takes import Channel, Layer, Slot, Take
 from viewer.formats.fbx.transforms import ROTATION, SCALING, from_degrees, to_degrees
 from viewer.maths import Bools, Floats, Ints, quaternions
+from viewer.maths.arrays import concatenated_ranges
 from viewer.model import ModelError, limits
 from viewer.model.authoring import RotationOrder
 
@@ -71,7 +72,7 @@ class Baker:
             pieces = np.ceil(1.2 * np.sqrt(errors)).clip(2, _MOST_PIECES).astype(np.intp)
             if not len(pieces) or (room := room - pieces.sum()) < 0:
                 break
-            place = np.arange(pieces.sum()) - (pieces.cumsum() - pieces).repeat(pieces)
+            place = concatenated_ranges(0, pieces)
             first, last = gaps.repeat(pieces, axis=1)
             gaps = (first + (last - first) * (place + np.array([[0], [1]])) / pieces.repeat(pieces)).round()
             added.append(gaps[0, place > 0])

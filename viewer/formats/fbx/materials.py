@@ -10,15 +10,14 @@ from viewer.formats.contract import Request
 from viewer.formats.fbx.document import Document, Object, Properties
 from viewer.formats.fbx.shaders import ENVIRONMENT, SHADERS, UNDRAWN_LOBES, Input, Shader, switch_of
 from viewer.formats.fbx.textures import APPROXIMATED, Textures
-from viewer.formats.packing import Channel, color_under, found
+from viewer.formats.packing import ALPHA, METALLIC, ROUGHNESS, Channel, color_under, found
 from viewer.maths import Floats
 from viewer.model import Material, ModelError, Report, Texture
 from viewer.model.material_parameters import TEXTURE_SLOTS
-from viewer.model.materials import Slot
+from viewer.model.materials import Slot, phong_roughness
 
 _WHITE, _GREY = (1.0, 1.0, 1.0), (0.8, 0.8, 0.8)
 _MATTE = 0.8  # Lambert's roughness
-_ROUGHNESS, _METALLIC, _OPACITY = 1, 2, 3  # channels of the packed maps
 
 
 @dataclass
@@ -43,7 +42,7 @@ class _Surface:
 
     def take(self, index: int, texture: Texture | None, *, inverted: bool = False) -> None:
         if texture and found(texture):
-            self.channels[index] = Channel(texture, inverted, alpha=index == _OPACITY)
+            self.channels[index] = Channel(texture, inverted, alpha=index == ALPHA)
 
 
 def material(document: Document, obj: Object, request: Request) -> Material:
@@ -74,17 +73,17 @@ def _classic(obj: Object, textures: Textures, *, from_blender: bool) -> _Surface
     surface.maps["base_color"] = textures.on("DiffuseColor", "") or _layer_texture(obj, textures)
     surface.maps["emissive"] = textures.on("EmissiveColor", "EmissiveFactor")
     surface.maps["normal"] = textures.on("NormalMap")
-    surface.take(_OPACITY, textures.on("TransparentColor", "TransparencyFactor"))
+    surface.take(ALPHA, textures.on("TransparentColor", "TransparencyFactor"))
     shininess = max(values.number("ShininessExponent", values.number("Shininess", 20.0)), 0.0)
     if from_blender:  # which writes its principled shader into Phong's fields
         surface.roughness = 1 - math.sqrt(shininess) / 10
         surface.metallic = values.number("ReflectionFactor") if "ReflectionFactor" in values.own else 0.0
-        surface.take(_ROUGHNESS, textures.on("ShininessExponent", "Shininess"))
-        surface.take(_METALLIC, textures.on("ReflectionFactor"))
+        surface.take(ROUGHNESS, textures.on("ShininessExponent", "Shininess"))
+        surface.take(METALLIC, textures.on("ReflectionFactor"))
     elif obj.record.text("ShadingModel").lower() == "lambert":
         surface.specular = 0.0
     else:
-        surface.roughness = (2 / (shininess + 2)) ** 0.25  # the microfacet lobe as wide as Blinn-Phong's
+        surface.roughness = phong_roughness(shininess)
         surface.maps["specular_color"] = textures.on("SpecularColor")
         shine = values.vector("SpecularColor", _WHITE).max() * values.number("SpecularFactor", 1.0)
         surface.specular = 1.0 if found(surface.maps["specular_color"]) else 2 * shine
@@ -132,9 +131,9 @@ def _physical(values: Properties, shader: Shader, textures: Textures) -> _Surfac
     surface.maps["emissive"] = texture(shader.emissive)
     surface.maps["normal"] = texture(shader.normal)
     surface.maps["occlusion"] = texture(shader.occlusion)
-    surface.take(_ROUGHNESS, texture(shader.roughness), inverted=glossy)
-    surface.take(_METALLIC, texture(shader.metallic))
-    surface.take(_OPACITY, texture(shader.opacity))
+    surface.take(ROUGHNESS, texture(shader.roughness), inverted=glossy)
+    surface.take(METALLIC, texture(shader.metallic))
+    surface.take(ALPHA, texture(shader.opacity))
     if coat := fraction("clearcoat", shader.coat, 0.0):
         inverted = bool(number(shader.coat_glossy, 0))
         surface.coat = coat
@@ -163,14 +162,14 @@ def _lowered(name: str, surface: _Surface, textures: Textures, *, tinted: bool) 
     maps, channels = surface.maps, surface.channels
     own = color_under(maps["base_color"], _color(surface.color, 1.0, None))
     red, green, blue = (part * _fraction(surface.color_weight) for part in own)
-    maps["base_color"] = textures.packed(maps["base_color"], {i: c for i, c in channels.items() if i == _OPACITY})
-    maps["metallic_roughness"] = textures.packed(None, {i: c for i, c in channels.items() if i != _OPACITY})
-    opacity = 1.0 if _OPACITY in channels else _fraction(surface.opacity)
+    maps["base_color"] = textures.packed(maps["base_color"], {i: c for i, c in channels.items() if i == ALPHA})
+    maps["metallic_roughness"] = textures.packed(None, {i: c for i, c in channels.items() if i != ALPHA})
+    opacity = 1.0 if ALPHA in channels else _fraction(surface.opacity)
     return Material(
         name,
         base_color=(red, green, blue, opacity),
-        metallic=1.0 if _METALLIC in channels else _fraction(surface.metallic),
-        roughness=1.0 if _ROUGHNESS in channels else _fraction(surface.roughness),
+        metallic=1.0 if METALLIC in channels else _fraction(surface.metallic),
+        roughness=1.0 if ROUGHNESS in channels else _fraction(surface.roughness),
         emissive=_color(surface.emissive, surface.emissive_weight, maps["emissive"]),
         emissive_strength=max(surface.emissive_weight, 1.0),
         specular=_fraction(surface.specular),
@@ -179,7 +178,7 @@ def _lowered(name: str, surface: _Surface, textures: Textures, *, tinted: bool) 
         clearcoat_roughness=surface.coat_roughness,
         sheen_color=surface.sheen,
         sheen_roughness=surface.sheen_roughness,
-        alpha_mode="blend" if opacity < 1 or _OPACITY in channels else "opaque",
+        alpha_mode="blend" if opacity < 1 or ALPHA in channels else "opaque",
         double_sided=True,  # as the authoring tools draw every surface
         vertex_colors=tinted,
         textures={slot: texture for slot, texture in maps.items() if texture},

@@ -8,6 +8,7 @@ from viewer.formats.fbx.document import Object
 from viewer.formats.fbx.layers import rows
 from viewer.formats.fbx.records import Record
 from viewer.maths import Floats, Ints
+from viewer.maths.arrays import concatenated_ranges
 from viewer.model import ModelError, MorphChannel, MorphTarget
 
 
@@ -73,7 +74,7 @@ def read_target(shape: Shape, starts: Ints, linear: Floats, normal_matrix: Float
         raise ModelError(f"it moves a vertex that is not among the {len(starts) - 1}")
     points, row = np.unique(points, return_index=True)
     counts = starts[points + 1] - starts[points]
-    vertices = np.repeat(starts[points] - (counts.cumsum() - counts), counts) + np.arange(counts.sum())
+    vertices = concatenated_ranges(starts[points], counts)
     row = row.repeat(counts)
     mask = shape.mask[row, None] if shape.mask is not None and len(shape.mask) == len(offsets) else 1.0
     turned = (normals[row] * mask) @ normal_matrix if len(normals) == len(offsets) and normals.any() else None

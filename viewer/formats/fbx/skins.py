@@ -7,6 +7,7 @@ import numpy as np
 
 from viewer.formats.fbx.document import Object
 from viewer.maths import Floats, Ints
+from viewer.maths.arrays import concatenated_ranges
 from viewer.model import ModelBuilder, Report
 from viewer.model.meshes import MAX_INFLUENCES
 
@@ -81,7 +82,7 @@ def _lanes(count: int, points: Ints, joints: Ints, weights: Floats) -> tuple[Int
     order = np.lexsort((-weights, points))
     points, joints, weights = points[order], joints[order], weights[order]
     pulls = np.bincount(points, minlength=count)
-    lanes = np.arange(len(points)) - (pulls.cumsum() - pulls)[points]
+    lanes = concatenated_ranges(0, pulls)
     width = min(int(pulls.max(initial=1)), MAX_INFLUENCES + 1)
     kept = lanes < width
     joint_lanes, weight_lanes = np.zeros((count, width), np.int32), np.zeros((count, width), np.float32)

@@ -15,6 +15,7 @@ from viewer.formats.fbx.layers import rows
 from viewer.formats.fbx.takes import Slot
 from viewer.formats.fbx.transforms import Chain, geometric_matrix
 from viewer.maths import Floats, transforms
+from viewer.maths.arrays import box_around
 from viewer.model import ModelError
 
 VISIBILITY = "Visibility"
@@ -95,7 +96,7 @@ class Extent:
         points = np.concatenate(corners)
         if not len(points := points[np.isfinite(points).all(axis=1)]):
             points = np.array([world[3, :3] for world in self._worlds.values()])
-        return np.array([points.min(axis=0), points.max(axis=0)])
+        return box_around(points)
 
 
 def _corners(geometry: Object) -> Floats:

@@ -11,6 +11,7 @@ from viewer.formats.contract import REMEDY, Request
 from viewer.formats.fbx.document import Document, Object
 from viewer.formats.fbx.records import Value
 from viewer.formats.packing import Channel, packed
+from viewer.maths.surfaces import offset_from_top
 from viewer.model import Image, ModelError, Texture
 from viewer.model.materials import Wrap
 from viewer.resources import images
@@ -63,12 +64,11 @@ class Textures:
         turn = math.radians(properties.vector("Rotation")[2])
         wrap_u: Wrap = "clamp" if properties.flag("WrapModeU") else "repeat"
         wrap_v: Wrap = "clamp" if properties.flag("WrapModeV") else "repeat"
-        # The file's V runs upwards and ours downwards, so its transform is about our (0, 1).
         return Texture(
             self._image(texture),
             uv_set=self._uv_set(properties.text("UVSet")),
             wrap=(wrap_u, wrap_v),
-            offset=(left - math.sin(turn) * up, 1 - bottom - math.cos(turn) * up),
+            offset=offset_from_top(left, bottom, up, turn),
             rotation=turn,
             scale=(across, up),
         )
@@ -85,11 +85,10 @@ class Textures:
         # A picture that several videos use is embedded in only one of them.
         twins = (video for video in self._document.of_type("Video") if set(_file_names(video)) & set(names))
         for video in (*texture.sources("Video"), *twins):
-            content = video.record.find("Content")
-            if content and any(content.values):
+            if pieces := _embedded(video):
                 if video not in self._document.images:
                     name = re.split(r"[\\/]", names[0])[-1] if names else video.name
-                    self._document.images[video] = images.embedded(name, partial(_content, content.values))
+                    self._document.images[video] = images.embedded(name, partial(_content, pieces))
                 return self._document.images[video]
         # An absolute path is the author's; the resolver tries its endings beside the model.
         unpacked = PurePath(self._request.resource.name).stem + ".fbm"  # where the FBX SDK puts embedded pictures
@@ -107,8 +106,7 @@ def _files(top: Object) -> list[Object]:
     while waiting:
         obj = waiting.pop()
         below = [other for other, _ in obj.incoming if other.type in _TYPES and other not in seen]
-        embedded = any((c := video.record.find("Content")) and any(c.values) for video in obj.sources("Video"))
-        if not below and (embedded or _file_names(obj)):
+        if not below and (any(map(_embedded, obj.sources("Video"))) or _file_names(obj)):
             files.append(obj)
         seen.update(below)
         waiting += reversed(below)
@@ -120,6 +118,12 @@ def _pair(texture: Object, name: str, default: float) -> list[float]:
     record = texture.record.find(name)
     values = [value or default for value in record.values if isinstance(value, int | float)] if record else []
     return values if len(values) == 2 else [default, default]
+
+
+def _embedded(video: Object) -> Sequence[Value]:
+    """The pieces of its picture; none if that is in a file of its own."""
+    content = video.record.find("Content")
+    return content.values if content and any(content.values) else ()
 
 
 def _content(pieces: Sequence[Value]) -> bytes:

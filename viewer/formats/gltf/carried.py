@@ -65,7 +65,7 @@ _WITHOUT_INDICES = (
     "KHR_node_selectability",
     "KHR_xmp_json_ld",  # its packets are carried whole, so keep their numbers
     "VRMC_materials_hdr_emissiveMultiplier",
-    "VRMC_springBone_extended_collider",
+    extensions.VRM_COLLIDER,
     "VRMC_springBone_limit",
 )
 _EXTENSIONS: dict[str, Schema] = {
@@ -87,7 +87,7 @@ _EXTENSIONS: dict[str, Schema] = {
     ),
     extensions.VRM_SPRINGS: _schema(nodes="colliders/*/node springs/*/center springs/*/joints/*/node"),
     extensions.VRM_CONSTRAINT: _schema(nodes="constraint/*/source"),
-    "VRMC_vrm_animation": _schema(nodes="humanoid/humanBones/*/node expressions/*/*/node lookAt/node"),
+    extensions.VRM_ANIMATION: _schema(nodes="humanoid/humanBones/*/node expressions/*/*/node lookAt/node"),
 }
 # The model has these, and an export writes them from there.
 _INTERPRETED = extensions.KNOWN - set(extensions.AVATARS) | {extensions.VRM_MTOON}

@@ -38,9 +38,13 @@ class Document:
         self._tables: dict[Table, list[Fields]] = {}
         _check_version(self.root)
 
+    def extension(self, name: str) -> Fields:
+        """One of the root's; an empty object if it is absent."""
+        return self.root.child("extensions").child(name)
+
     def table(self, name: Table) -> list[Fields]:
         if name not in self._tables:
-            owner = self.root.child("extensions").child("KHR_lights_punctual") if name == "lights" else self.root
+            owner = self.extension("KHR_lights_punctual") if name == "lights" else self.root
             self._tables[name] = owner.children(name)
         return self._tables[name]
 

@@ -17,6 +17,7 @@ UNLIT = "KHR_materials_unlit"
 VARIANTS = "KHR_materials_variants"
 VISIBILITY = "KHR_node_visibility"
 VRM_0, VRM_1, VRM_ANIMATION = "VRM", "VRMC_vrm", "VRMC_vrm_animation"
+VRM_COLLIDER = "VRMC_springBone_extended_collider"
 VRM_CONSTRAINT, VRM_MTOON, VRM_SPRINGS = "VRMC_node_constraint", "VRMC_materials_mtoon", "VRMC_springBone"
 
 _GEOMETRY = (DRACO, *MESHOPT, "KHR_mesh_quantization", INSTANCING)

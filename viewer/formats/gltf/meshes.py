@@ -36,7 +36,7 @@ class Meshes:
         self._geometries: dict[object, Geometry] = {}
         self._unpacked: dict[int, draco.DracoMesh] = {}
         self._drops: list[ModelError] = []
-        self.variants = document.root.child("extensions").child(extensions.VARIANTS).children("variants")
+        self.variants = document.extension(extensions.VARIANTS).children("variants")
 
     def add(self, indices: list[int]) -> None:
         """Add these meshes and their materials.

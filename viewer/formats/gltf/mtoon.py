@@ -10,6 +10,7 @@ from viewer.formats.fields import Fields
 from viewer.formats.gltf import extensions
 from viewer.formats.gltf.document import Document
 from viewer.maths.colors import srgb_to_linear
+from viewer.maths.surfaces import offset_from_top
 from viewer.model import Material, ModelError, Texture
 from viewer.model.materials import AlphaMode, OutlineMode, Slot
 
@@ -51,7 +52,7 @@ class OldMaterials:
         self._entries: dict[int, Fields] = {}
         self._queues: dict[int, set[float]] = {mode: set() for mode in _OLD_QUEUES}
         with suppress(ModelError):  # damage here leaves plain glTF materials
-            listed = document.root.child("extensions").child(extensions.VRM_0).children("materialProperties")
+            listed = document.extension(extensions.VRM_0).children("materialProperties")
             self._entries = {index: entry for index, entry in enumerate(listed) if entry.raw("shader") == "VRM/MToon"}
         for entry in self._entries.values():
             with suppress(ModelError):  # `convert` reports it
@@ -130,8 +131,8 @@ def _color(vectors: Fields, key: str, default: tuple[float, ...] = (0.0, 0.0, 0.
 def _textures(entry: Fields, read: Callable[[Fields], Texture | None]) -> dict[Slot, Texture]:
     """All but the matcap share the main texture's transform, which has V running up."""
     indices = entry.child("textureProperties")
-    left, bottom, across, down = entry.child("vectorProperties").numbers("_MainTex", (0.0, 0.0, 1.0, 1.0))
-    transform = {extensions.TEXTURE_TRANSFORM: {"offset": [left, 1 - bottom - down], "scale": [across, down]}}
+    left, bottom, across, up = entry.child("vectorProperties").numbers("_MainTex", (0.0, 0.0, 1.0, 1.0))
+    transform = {extensions.TEXTURE_TRANSFORM: {"offset": [*offset_from_top(left, bottom, up)], "scale": [across, up]}}
     textures: dict[Slot, Texture] = {}
     for slot, key in _OLD_SLOTS.items():
         use = {"index": indices.raw(key), "extensions": {} if slot == "matcap" else transform}

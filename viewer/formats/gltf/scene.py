@@ -61,17 +61,24 @@ def add_scene(
     meshes.add(sorted(set(mesh_of.values())))
     added_skins = {skin: _add_skin(document, skin, joints[skin], nodes, accessors, builder) for skin in joints}
     for index in nodes:
-        _add_node(
-            sources[index],
-            index,
-            parent=nodes[parents[index]] if index in parents else None,
+        source = sources[index]
+        matrix = source.numbers("matrix", _IDENTITY)
+        builder.add_node(
+            source.name(f"node {index}"),
+            nodes[parents[index]] if index in parents else None,
+            translation=source.numbers("translation", (0.0, 0.0, 0.0)),
+            rotation=source.numbers("rotation", (0.0, 0.0, 0.0, 1.0)),
+            scale=source.numbers("scale", (1.0, 1.0, 1.0)),
+            matrix=None if matrix == _IDENTITY else np.reshape(matrix, (4, 4)),
             mesh=meshes.added[mesh_of[index]] if index in mesh_of else None,
             skin=added_skins[skin_of[index]] if index in skin_of else None,
-            copies=_copies(sources[index], accessors, builder.report) if index in mesh_of else None,
-            camera=optics.camera(sources[index]) if index in shown else None,
-            light=optics.light(sources[index]) if index in shown else None,
+            weights=source.numbers("weights") or None,
+            copies=_copies(source, accessors, builder.report) if index in mesh_of else None,
+            camera=optics.camera(source) if index in shown else None,
+            light=optics.light(source) if index in shown else None,
             visible=index not in hidden,
-            builder=builder,
+            source_index=index,
+            synthetic=notes.is_synthetic(source),
         )
     return Shown(scene, nodes, added_skins, sorted(kept - shown))
 
@@ -184,36 +191,3 @@ def _instance_matrices(attributes: Fields, accessors: Accessors, report: Report)
         for key, default in _INSTANCE_DEFAULTS.items()
     )
     return transforms.compose(translations, quaternions.normalize(rotations), scales)
-
-
-def _add_node(
-    source: Fields,
-    index: int,
-    *,
-    parent: int | None,
-    mesh: int | None,
-    skin: int | None,
-    copies: "Floats | None",
-    camera: int | None,
-    light: int | None,
-    visible: bool,
-    builder: ModelBuilder,
-) -> None:
-    matrix = source.numbers("matrix", _IDENTITY)
-    builder.add_node(
-        source.name(f"node {index}"),
-        parent,
-        translation=source.numbers("translation", (0.0, 0.0, 0.0)),
-        rotation=source.numbers("rotation", (0.0, 0.0, 0.0, 1.0)),
-        scale=source.numbers("scale", (1.0, 1.0, 1.0)),
-        matrix=None if matrix == _IDENTITY else np.reshape(matrix, (4, 4)),
-        mesh=mesh,
-        skin=skin,
-        weights=source.numbers("weights") or None,
-        copies=copies,
-        camera=camera,
-        light=light,
-        visible=visible,
-        source_index=index,
-        synthetic=notes.is_synthetic(source),
-    )

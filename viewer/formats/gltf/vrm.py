@@ -28,10 +28,10 @@ def humanoid(document: Document, nodes: Mapping[int, int]) -> dict[str, int]:
     table: dict[str, int] = {}
     with suppress(ModelError):  # without a table, the skeleton's shape decides
         for extension in (extensions.VRM_1, extensions.VRM_ANIMATION):
-            bones = _root(document, extension).child("humanoid").child("humanBones")
+            bones = document.extension(extension).child("humanoid").child("humanBones")
             table = table or {name: bones.child(name).integer("node", -1) for name in bones.present()}
         if not table:
-            for bone in _root(document, extensions.VRM_0).child("humanoid").children("humanBones"):
+            for bone in document.extension(extensions.VRM_0).child("humanoid").children("humanBones"):
                 name = bone.text("bone", "").replace("ThumbProximal", "ThumbMetacarpal")
                 table[name.replace("ThumbIntermediate", "ThumbProximal")] = bone.integer("node", -1)
     return {name: nodes[node] for name, node in table.items() if node in nodes}
@@ -42,7 +42,7 @@ def ignores_vertex_colors(document: Document, index: int) -> bool:
     with suppress(ModelError):  # damage here leaves a plain glTF material
         if document.table("materials")[index].extension(extensions.VRM_MTOON):
             return True
-        listed = _root(document, extensions.VRM_0).raw("materialProperties")
+        listed = document.extension(extensions.VRM_0).raw("materialProperties")
         entry = listed[index] if isinstance(listed, list) and index < len(listed) else None
         return isinstance(entry, dict) and str(entry.get("shader")).startswith(("VRM/MToon", "VRM/Unlit"))
     return False
@@ -59,15 +59,20 @@ def morph_names(document: Document) -> dict[tuple[int, int], str]:
     return names
 
 
-def _expressions(document: Document) -> Iterator[tuple[str, list[tuple[int, int]]]]:
-    for group in _root(document, extensions.VRM_0).child("blendShapeMaster").children("blendShapeGroups"):
-        yield group.name(""), [(bind.integer("mesh"), bind.integer("index")) for bind in group.children("binds")]
-    expressions = _root(document, extensions.VRM_1).child("expressions")
+def named_expressions(block: Fields) -> Iterator[Fields]:
+    """Of VRM 1.0 or a VRM animation: presets, then custom ones, each with its key as its name."""
+    expressions = block.child("expressions")
     for kind in (expressions.child("preset"), expressions.child("custom")):
         for name in kind.present():
-            binds = kind.child(name).children("morphTargetBinds")
-            yield name, [(document.follow(b, "node", "nodes").integer("mesh"), b.integer("index")) for b in binds]
+            yield Fields({**kind.child(name).values, "name": name}, kind.child(name).where)
 
 
-def _root(document: Document, name: str) -> Fields:
-    return document.root.child("extensions").child(name)
+def _expressions(document: Document) -> Iterator[tuple[str, list[tuple[int, int]]]]:
+    for group in document.extension(extensions.VRM_0).child("blendShapeMaster").children("blendShapeGroups"):
+        yield group.name(""), [(bind.integer("mesh"), bind.integer("index")) for bind in group.children("binds")]
+    for expression in named_expressions(document.extension(extensions.VRM_1)):
+        binds = expression.children("morphTargetBinds")
+        yield (
+            expression.name(""),
+            [(document.follow(b, "node", "nodes").integer("mesh"), b.integer("index")) for b in binds],
+        )

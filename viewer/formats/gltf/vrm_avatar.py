@@ -6,6 +6,8 @@ from typing import Literal, TypeVar
 from viewer.formats.fields import Fields, label
 from viewer.formats.gltf import extensions
 from viewer.formats.gltf.document import Document
+from viewer.formats.gltf.vrm import named_expressions
+from viewer.maths.surfaces import offset_from_top
 from viewer.model import ModelBuilder, ModelError, Target
 from viewer.model.avatar import PROCEDURAL, Avatar, Expression, LookAt, MorphBind, RangeMap
 
@@ -60,7 +62,7 @@ class AvatarReader:
     def _new(self, block: Fields) -> Avatar:
         meta = block.child("meta")
         authors = meta.raw("authors")
-        found = (self._tried(self._expression, each) for each in _named(block.child("expressions")))
+        found = (self._tried(self._expression, each) for each in named_expressions(block))
         return Avatar(
             "VRM 1.0",
             meta.name(""),
@@ -83,7 +85,7 @@ class AvatarReader:
         )
 
     def _animation(self, block: Fields) -> Avatar:
-        drivers = {each.name(""): each.integer("node") for each in _named(block.child("expressions"))}
+        drivers = {each.name(""): each.integer("node") for each in named_expressions(block)}
         return Avatar(
             "VRM animation",
             expression_nodes={name: self._nodes[node] for name, node in drivers.items() if node in self._nodes},
@@ -131,7 +133,7 @@ class AvatarReader:
                 continue
             if name.startswith("_MainTex_ST"):
                 along_v, along_u = name.endswith("_T"), name.endswith("_S")
-                scale, offset = value[:2], (value[2], 1 - value[3] - value[1])
+                scale, offset = value[:2], offset_from_top(value[2], value[3], value[1])
                 for target, moved in self._transformed(material, scale, offset):
                     slot, _, part = target.name.partition(".")
                     u, v = next(
@@ -171,13 +173,6 @@ class AvatarReader:
         return LookAt(
             "bone" if on_bones else "expression", bones["head"], eyes, offset, inner, outer, down, up, backward
         )
-
-
-def _named(expressions: Fields) -> Iterator[Fields]:
-    """Presets, then custom ones, each with its key as its name."""
-    for kind in (expressions.child("preset"), expressions.child("custom")):
-        for name in kind.present():
-            yield Fields({**kind.child(name).values, "name": name}, kind.child(name).where)
 
 
 def _joined(*texts: object) -> str:

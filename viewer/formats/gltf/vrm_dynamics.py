@@ -21,7 +21,6 @@ _AIM_AXES = {
     for word, sign in (("Positive", 1), ("Negative", -1))
     for name, axis in _ROLL_AXES.items()
 }
-_EXTENDED_COLLIDER = "VRMC_springBone_extended_collider"
 
 
 def read_dynamics(document: Document, nodes: Mapping[int, int], builder: ModelBuilder) -> Dynamics:
@@ -101,7 +100,10 @@ class _Reader:
                 ]
 
     def _collider(self, collider: Fields) -> Collider:
-        node, shapes = self._node(collider, "node"), (collider.extension(_EXTENDED_COLLIDER) or collider).child("shape")
+        node, shapes = (
+            self._node(collider, "node"),
+            (collider.extension(extensions.VRM_COLLIDER) or collider).child("shape"),
+        )
         kind = next((kind for kind in ("sphere", "capsule", "plane") if kind in shapes), None)
         if kind is None:
             raise shapes.error("expected a sphere, a capsule or a plane")

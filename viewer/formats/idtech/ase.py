@@ -15,6 +15,7 @@ from viewer.maths.colors import srgb_to_linear
 from viewer.maths.corners import normals_by_groups
 from viewer.maths.surfaces import unit
 from viewer.model import Material, ModelError, Report, limits
+from viewer.resources.number_text import parse_numbers
 from viewer.resources.text import decode_text
 
 # The long lists are taken whole, to be split by numpy.
@@ -24,7 +25,6 @@ _TOKEN = re.compile(
     re.IGNORECASE,
 )
 _KEY = re.compile(r"\*\w+")
-_NOT_FINITE = re.compile(r"-?1\.#\w+")  # 3ds Max prints 1.#QNB and -1.#IND
 
 _FACE = re.compile(
     r"\*MESH_FACE\s+(\d{1,9})\s*:?\s*A:\s*(-?\d{1,9})\s+B:\s*(-?\d{1,9})\s+C:\s*(-?\d{1,9})[^*]*"
@@ -52,15 +52,18 @@ class Block:
 
     def numbers(self, *defaults: float) -> list[float]:
         """As many as there are `defaults`, which stand in for absent ones."""
-        given = _numbers(" ".join(self.values[: len(defaults)]), self.key).tolist()
+        given = self._parsed(" ".join(self.values[: len(defaults)])).tolist()
         return [*given, *defaults[len(given) :]][: len(defaults)]
 
     def table(self) -> Floats:
         """(rows, 4), of a list whose rows are a key, an index and three numbers."""
-        numbers = _numbers(_KEY.sub(" ", self.rows), self.key)
+        numbers = self._parsed(_KEY.sub(" ", self.rows))
         if len(numbers) != 4 * self.rows.count("*"):
             raise ModelError("each row should hold an index and three numbers", where=f"*{self.key}")
         return numbers.reshape(-1, 4)
+
+    def _parsed(self, text: str) -> Floats:
+        return parse_numbers(text.replace("\xa0", " ").encode(), f"*{self.key}")
 
 
 def read_blocks(data: bytes) -> Block:
@@ -86,14 +89,6 @@ def read_blocks(data: bytes) -> Block:
         line = len(text[: start + 1].splitlines())
         raise ModelError(f"the file ends before *{block.key} is closed; {REMEDY}", where=f"line {line}")
     return opened[0][0]
-
-
-def _numbers(text: str, key: str) -> Floats:
-    text = text.replace(",", ".")  # the exporter follows the system's decimal mark
-    try:
-        return np.array((_NOT_FINITE.sub("nan", text) if "#" in text else text).split(), np.float64)
-    except ValueError as error:
-        raise ModelError(f"expected numbers ({error})", where=f"*{key}") from None
 
 
 class _FaceList(NamedTuple):

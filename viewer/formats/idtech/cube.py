@@ -1,11 +1,9 @@
 """The Cube engines' naming convention for an MD3 or MD5 model's texture."""
 
-from functools import partial
-
 from viewer.formats.contract import Request
-from viewer.model import Image, Material, Texture
+from viewer.model import Material, Texture
 from viewer.resources.locations import Resource
-from viewer.resources.resolver import decode_file
+from viewer.resources.resolver import file_image
 
 
 def skin_beside(request: Request) -> Resource | None:
@@ -17,5 +15,4 @@ def skin_material(request: Request, skin: Resource, name: str) -> Material:
     """For a surface that names no picture, or one that is not there."""
     if name:
         request.builder.report.add("file-substituted", name, f"used {skin.where} for {name!r}")
-    image = Image(skin.name, partial(decode_file, skin), origin=skin.where, original=skin.read)
-    return Material(name or "skin", roughness=0.9, textures={"base_color": Texture(image)})
+    return Material(name or "skin", roughness=0.9, textures={"base_color": Texture(file_image(skin.name, skin))})

@@ -10,12 +10,13 @@ from viewer.formats.idtech import cube
 from viewer.formats.idtech.declarations import Declarations, canonical
 from viewer.formats.idtech.skins import Skin, read_skin
 from viewer.formats.idtech.stages import LIT, MaterialDeclaration, Stage, read_material
+from viewer.formats.packing import found
 from viewer.maths import Pixels
 from viewer.maths.normal_maps import as_xyz
 from viewer.model.materials import DEFAULT_MATERIAL, Blend, Image, Material, Slot, Texture
 from viewer.resources import images
 from viewer.resources.locations import Resource
-from viewer.resources.resolver import decode_file
+from viewer.resources.resolver import decode_file, file_image
 
 Fallback = Material | Callable[[], Material] | None
 
@@ -75,15 +76,15 @@ class MaterialLibrary:
 
     def _skin(self, name: str) -> Skin | None:
         if name not in self._skins:
-            found = self.declarations.find("skin", name)
-            self._skins[name] = read_skin(found) if found else None
-            if found is None:
+            declaration = self.declarations.find("skin", name)
+            self._skins[name] = read_skin(declaration) if declaration else None
+            if declaration is None:
                 self._resolver.warn_absent("declaration-missing", name, "skin")
         return self._skins[name]
 
     def _declared(self, name: str) -> MaterialDeclaration | None:
-        if found := self.declarations.find("material", name):
-            return read_material(found.words)
+        if declaration := self.declarations.find("material", name):
+            return read_material(declaration.words)
         if _SHADOW.fullmatch(canonical(name)):
             return MaterialDeclaration({"forceshadows"})
         return MaterialDeclaration() if _UNDRAWN.fullmatch(canonical(name)) else None
@@ -96,8 +97,8 @@ class MaterialLibrary:
         declared = self._declared(name)
         if declared is None:
             material = self._undeclared(name, own)
-            picture = material.textures.get("base_color")
-            return Surface(self._builder.add_material(material), True, True, "", not (picture and picture.image.origin))
+            pictured = found(material.textures.get("base_color"))
+            return Surface(self._builder.add_material(material), True, True, "", not pictured)
         plain = Material(name, double_sided=declared.two_sided, casts_shadow=declared.casts)
         if not declared.drawn:
             role = "shadow" if declared.casts else "collision"
@@ -132,7 +133,7 @@ class MaterialLibrary:
             for slot, stage in slots.items()
             if stage and _is_file(stage.image)
         }
-        if "emissive" in textures and glow and textures["emissive"].image.origin:
+        if glow and found(textures.get("emissive")):
             material = replace(material, emissive=_linear(glow))
         if "translucent" in declared.flags and diffuse.alpha_test is None:
             material = replace(material, alpha_mode="blend", blend="add")  # the game adds each light's share
@@ -166,7 +167,7 @@ class MaterialLibrary:
         if stage.image.startswith("_"):
             return material
         texture = self._texture(stage, material.name) if stage.image else None
-        if not (texture and texture.image.origin) and self._locate(declared.editor_image):
+        if not found(texture) and self._locate(declared.editor_image):
             texture = Texture(self._image(declared.editor_image, material.name))
         return replace(material, textures={"base_color": texture}) if texture else material
 
@@ -179,9 +180,7 @@ class MaterialLibrary:
         if key not in self._images:
             decode = _decode_bump if bump else decode_file
             if resource := self._at_home(name):
-                self._images[key] = Image(
-                    name, partial(decode, resource), origin=resource.where, original=resource.read
-                )
+                self._images[key] = file_image(name, resource, decode)
             else:
                 self._images[key] = self._elsewhere(name, asked_by, decode)
         return self._images[key]

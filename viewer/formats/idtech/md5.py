@@ -39,7 +39,7 @@ def add_bind_pose(builder: ModelBuilder, file: MeshFile, parent: int | None) -> 
     parents = np.array(file.skeleton.parents)
     is_root = parents[:, None] < 0
     undo = np.where(is_root, quaternions.IDENTITY, quaternions.conjugate(file.rotations[parents]))
-    positions = _rotated(file.positions - np.where(is_root, 0, file.positions[parents]), undo)
+    positions = quaternions.rotate(undo, file.positions - np.where(is_root, 0, file.positions[parents]))
     return _add_joints(builder, file.skeleton, positions, quaternions.multiply(undo, file.rotations), parent)
 
 
@@ -92,7 +92,7 @@ def _geometry(mesh: Mesh, file: MeshFile, triangles: Ints) -> Geometry:
 
 
 def _weight_points(mesh: Mesh, file: MeshFile) -> Floats:
-    return file.positions[mesh.joints] + _rotated(mesh.offsets, file.rotations[mesh.joints])
+    return file.positions[mesh.joints] + quaternions.rotate(file.rotations[mesh.joints], mesh.offsets)
 
 
 def _faces_minus_y(file: MeshFile) -> bool:
@@ -101,10 +101,6 @@ def _faces_minus_y(file: MeshFile) -> bool:
     low, high = points.min(axis=0), points.max(axis=0)
     width, depth, _ = high - low
     return bool(width > depth and abs(low[0] + high[0]) < 0.1 * width)
-
-
-def _rotated(vectors: Floats, rotations: Floats) -> Floats:
-    return (vectors[:, None] @ quaternions.to_matrices(rotations))[:, 0]
 
 
 def _add_joints(

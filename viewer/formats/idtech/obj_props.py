@@ -9,6 +9,7 @@ from viewer.formats.contract import Request
 from viewer.formats.idtech.declarations import Declarations, canonical
 from viewer.formats.idtech.prop_records import Faces, Paint, Piece, Prop
 from viewer.maths import Floats
+from viewer.maths.surfaces import face_normals, unit
 from viewer.model import Material, ModelBuilder, RenderModel, Report
 from viewer.resources.locations import Resource
 from viewer.resources.text import decode_text
@@ -51,9 +52,7 @@ def _faces(model: RenderModel, node: int, origin: Floats) -> Faces | None:
         return None
     rows = np.concatenate([model.indices[part.rows] for part in parts])
     used, corners = np.unique(rows, return_inverse=True)
-    first, second, third = vertices.positions[rows].reshape(-1, 3, 3).swapaxes(0, 1)
-    flat = np.cross(second - first, third - first)
-    normals = (flat / np.maximum(np.linalg.norm(flat, axis=1, keepdims=True), 1e-30)).repeat(3, axis=0)
+    normals = unit(face_normals(vertices.positions, rows.reshape(-1, 3)), (0.0, 0.0, 0.0)).repeat(3, axis=0)
     counts = [part.triangle_count for part in parts]
     if vertices.normals is not None:
         given = np.repeat(["normals" in part.block.streams for part in parts], counts).repeat(3)

@@ -29,8 +29,7 @@ _NUMBER = r"(?:[-+.\d]|(?i:nan|inf)\b)"
 # A line, and the rows of numbers under it.
 _STATEMENT = re.compile(rf"\s*(\S[^\n]*)((?:\n\s*+{_NUMBER}[^\n]*)*+)")
 _OUTLINE = re.compile(
-    r"\n[ \t]*+(newmodel|setsupermodel|classification|setanimationscale|endmodelgeom|newanim|length|transtime"
-    r"|animroot|event|doneanim|donemodel)(?!\S)([^\n]*)",
+    r"\n[ \t]*+(setsupermodel|setanimationscale|endmodelgeom|newanim|length|event|doneanim|donemodel)(?!\S)([^\n]*)",
     re.IGNORECASE,
 )
 # Keys, or a value that is not the default. Two patterns that start with a word are far quicker than one.
@@ -95,9 +94,7 @@ class _File:
         header = {statement.key: statement.words for statement in outline}
         scales = [statement for statement in outline if statement.key == "setanimationscale" and statement.words]
         return Model(
-            _word(header.get("newmodel", [])),
             named(_word(header.get("setsupermodel", [])[1:])),
-            _word(header.get("classification", [])).lower(),
             self._number(scales[-1].words[-1], scales[-1].at) if scales else 1.0,
             nodes,
             clips,
@@ -110,8 +107,6 @@ class _File:
         return Animation(
             header.get("newanim", ""),
             _float(header.get("length", "1")),
-            _float(header.get("transtime", "0.25")),
-            named(header.get("animroot", "")),
             events,
             partial(self._nodes, start, end),
             lambda: any(pattern.search(self._text[start:end].lower()) for pattern in _SHADING),

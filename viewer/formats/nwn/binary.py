@@ -36,7 +36,6 @@ _KINDS = {
     0x003: "light", 0x005: "emitter", 0x009: "camera", 0x011: "reference", 0x021: "trimesh", 0x061: "skin",
     0x0A1: "animmesh", 0x121: "danglymesh", 0x221: "aabb",
 }  # fmt: skip
-_CLASSES = {1: "effect", 2: "tile", 4: "character", 8: "door"}
 _RENDER_HINTS = {1: "None", 2: "NormalAndSpecMapped", 3: "NormalTangents"}
 _EMITTER_FLAGS = (
     "p2p", "p2p_sel", "affectedbywind", "m_istinted", "bounce", "random", "inherit", "inheritvel", "inherit_local",
@@ -92,22 +91,20 @@ class _File:
             raise _error(len(data), f"the file ends here, but its header promises {size:,} bytes; copy it again")
 
     def model(self) -> Model:
-        name, root = self._read(_START + 8, "64sI")
-        if not root:
+        if not self._read(_START + 72, "I")[0]:
             raise _error(_START + 72, "the model has no root node")
         scale, supermodel = self._read(_START + 164, "f64s")
-        classification = _CLASSES.get(self._read(_START + 114, "B")[0], "")
         nodes = [self._node(*found) for found in self._walk(_START + 72)]
         clips = [self._animation(self._follow(field, 196)) for field in self._entries(_START + 120, 4)]
-        return Model(_text(name), named(_text(supermodel)), classification, scale, nodes, clips)
+        return Model(named(_text(supermodel)), scale, nodes, clips)
 
     def _animation(self, at: int) -> Animation:
         name = _text(self._read(at + 8, "64s")[0])
-        length, transition, root = self._read(at + 112, "ff64s")
+        (length,) = self._read(at + 112, "f")
         rows = (self._read(entry, "f32s") for entry in self._entries(at + 184, 36))
         events = [(time, _text(event)) for time, event in rows]
         nodes, may_shade = partial(self._clip_nodes, at + 72), partial(self._may_shade, at + 72)
-        return Animation(name, length, transition, named(_text(root)), events, nodes, may_shade)
+        return Animation(name, length, events, nodes, may_shade)
 
     def _clip_nodes(self, root_field: int) -> list[Node]:
         nodes = []

@@ -7,10 +7,10 @@ import numpy as np
 from viewer.formats.contract import Request
 from viewer.formats.nwn import textures
 from viewer.formats.nwn.environments import EnvironmentMaps
-from viewer.formats.nwn.flip_books import FlipBooks, first_cell
 from viewer.formats.nwn.mtr import Mtr, parse_mtr
 from viewer.formats.nwn.records import Controller, Node, Numbers
-from viewer.formats.nwn.txi import Txi
+from viewer.formats.nwn.txi import FlipBooks, Txi, first_cell
+from viewer.formats.packing import found
 from viewer.maths.colors import srgb_to_linear
 from viewer.model import Material, Texture, Track
 from viewer.model.materials import AlphaMode, Slot
@@ -40,7 +40,7 @@ class MaterialMaker:
     def texture(self, name: str, asked_by: str) -> Texture | None:
         """A whole picture, for particles. None if it is unnamed, or missing, which is a warning."""
         texture = self._finder.texture(name, asked_by) if name else None
-        return texture if texture and texture.image.origin else None
+        return texture if found(texture) else None
 
     def add(
         self, node: Node, asked_by: str, *, fades: bool, glows: bool, environment: str = ""
@@ -64,7 +64,7 @@ class MaterialMaker:
             glow = (1.0, 1.0, 1.0)
         if name:
             maps = {"base_color": self._color(name, txi, asked_by, convert), **maps}
-            if (glows or any(glow)) and maps["base_color"].image.origin:
+            if (glows or any(glow)) and found(maps["base_color"]):
                 maps.setdefault("emissive", maps["base_color"])
         if environment:
             maps["shine"] = self._environments.sphere_map(environment, asked_by)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from viewer.formats.contract import Request
+from viewer.formats.nwn.controllers import TRANSFORM
 from viewer.formats.nwn.reading import parse
 from viewer.formats.nwn.records import Model, Node
 from viewer.model import ModelError, RenderModel
@@ -34,7 +35,6 @@ BONES = {
 }
 _GARMENTS = ("robe", "cloak")  # these bring a copy of the skeleton, and are worn only when asked for
 _PART = re.compile(rf"\w+_({'|'.join([*BONES, *_GARMENTS])})_?(\d{{1,9}})", re.IGNORECASE)
-_PLACEMENT = ("position", "orientation", "scale")
 _NO_NODE = 0x7FFF_FFFF
 
 
@@ -131,7 +131,7 @@ def _graft(nodes: list[Node], part: list[Node], under: int, shared: Mapping[str,
         if bone is None:
             nodes.append(replace(node, parent=under if node.parent is None else places[node.parent]))
         elif _is_drawn(node):
-            controllers = {key: keys for key, keys in node.controllers.items() if key not in _PLACEMENT}
+            controllers = {key: keys for key, keys in node.controllers.items() if key not in TRANSFORM.values()}
             nodes.append(replace(node, parent=bone, controllers=controllers))
     nodes[first:] = [_renumbered(node, places) for node in nodes[first:]]
 

@@ -66,10 +66,10 @@ class Node:
     controllers: dict[str, Controller] = field(default_factory=dict)
     mesh: Mesh | None = None
 
-    def word(self, key: str, default: str = "") -> str:
+    def word(self, key: str) -> str:
         """A statement's first word, as spelt. `NULL` is ""."""
         words = self.statements.get(key)
-        return named(str(words[0])) if words else default
+        return named(str(words[0])) if words else ""
 
     def number(self, key: str, default: float = 0.0) -> float:
         return self.numbers(key, (default,))[0]
@@ -88,11 +88,9 @@ class Node:
 class Animation:
     name: str
     length: float
-    transition: float
-    root: str
     events: list[tuple[float, str]]  # (seconds, name)
     read_nodes: Callable[[], list[Node]]  # may raise ModelError
-    may_shade: Callable[[], bool] = lambda: True  # False if a glance shows that no mesh fades or glows
+    may_shade: Callable[[], bool]  # False if a glance shows that no mesh fades or glows
 
     @cached_property
     def nodes(self) -> list[Node]:
@@ -102,9 +100,7 @@ class Animation:
 
 @dataclass
 class Model:
-    name: str
     supermodel: str
-    classification: str  # lower case
     animation_scale: float
     nodes: list[Node]  # depth first, parents first, the root at 0
     animations: list[Animation]

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from viewer.formats.obj.statements import Statements
 from viewer.maths import Floats, Ints
+from viewer.maths.arrays import concatenated_ranges
 from viewer.maths.colors import srgb_to_linear
 from viewer.maths.surfaces import v_from_top
 from viewer.model import Report, limits
@@ -46,7 +47,7 @@ class Elements:
             return self
         sizes = self.sizes[rows]
         firsts = sizes.cumsum() - sizes
-        columns = np.arange(sizes.sum()) + np.repeat(self.firsts[rows] - firsts, sizes)
+        columns = concatenated_ranges(self.firsts[rows], sizes)
         return Elements(self.mode, self.lines[rows], firsts, sizes, self.corners.take(columns, axis=1))
 
     def under(self, headings: Mapping[int, Label], default: Label) -> tuple[list[Label], Ints]:

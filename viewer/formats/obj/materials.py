@@ -7,13 +7,13 @@ import numpy as np
 
 from viewer.formats.contract import Request
 from viewer.formats.obj.mtl import Definition, read_library
-from viewer.formats.packing import ALPHA, Channel, color_under, packed
+from viewer.formats.packing import ALPHA, METALLIC, ROUGHNESS, Channel, borrowed_pixels, color_under, found, packed
 from viewer.maths import Pixels
 from viewer.maths.colors import srgb_to_linear
 from viewer.maths.normal_maps import as_xyz
-from viewer.maths.surfaces import unit
+from viewer.maths.surfaces import offset_from_top, unit
 from viewer.model import Image, Material, ModelError, Texture
-from viewer.model.materials import DEFAULT_MATERIAL, Slot, Wrap
+from viewer.model.materials import DEFAULT_MATERIAL, Slot, Wrap, phong_roughness
 from viewer.resources.images import EXTENSIONS
 from viewer.resources.locations import fold
 from viewer.words import spelled_as
@@ -47,8 +47,8 @@ class Library:
 
     def index(self, name: str) -> int:
         if name not in self._indices:
-            if found := self._definitions.get(spelled_as(name, self._definitions)):
-                material = self._material(*found)
+            if defined := self._definitions.get(spelled_as(name, self._definitions)):
+                material = self._material(*defined)
             else:
                 material = replace(self._plain, name=name or self._plain.name)
                 if self._whole and name not in _NO_MATERIAL:
@@ -72,7 +72,7 @@ class Library:
 
     def _material(self, source: Definition, folder: str) -> Material:
         textures = self._textures(source, folder)
-        painted = {slot for slot, texture in textures.items() if texture.image.origin}
+        painted = {slot for slot, texture in textures.items() if found(texture)}
         opacity, cutout = self._opacity(source), self._found(source, folder, "map_d")
         roughness_map, metal_map = (self._found(source, folder, keyword) for keyword in ("map_pr", "map_pm"))
         diffuse = color_under(textures.get("base_color"), _color(source, "kd", 0.8))
@@ -80,7 +80,7 @@ class Library:
         mask = {ALPHA: Channel(cutout, alpha=True)} if cutout and not (color and color.image is cutout.image) else {}
         if mask and (masked := packed(color, mask, self._report, source.name)):
             textures["base_color"] = masked
-        channels = {index: Channel(found) for index, found in ((1, roughness_map), (2, metal_map)) if found}
+        channels = {index: Channel(grey) for index, grey in ((ROUGHNESS, roughness_map), (METALLIC, metal_map)) if grey}
         if finish := packed(None, channels, self._report, source.name):
             textures["metallic_roughness"] = finish
         if ignored := [keyword for keyword in _IGNORED_MAPS if source.map(keyword)]:
@@ -118,12 +118,12 @@ class Library:
             "normal": self._texture(source, folder, "norm"),
         }
         if not textures["normal"] and (bump := self._texture(source, folder, "map_bump", "bump")):
-            textures["normal"] = replace(bump, image=bump_as_normals(bump.image))
+            textures["normal"] = replace(bump, image=_bump_as_normals(bump.image))
         return {slot: texture for slot, texture in textures.items() if texture}
 
     def _found(self, source: Definition, folder: str, keyword: str) -> Texture | None:
         texture = self._texture(source, folder, keyword)
-        return texture if texture and texture.image.origin else None
+        return texture if found(texture) else None
 
     def _texture(self, source: Definition, folder: str, *keywords: str) -> Texture | None:
         if (given := source.map(*keywords)) is None:
@@ -133,8 +133,7 @@ class Library:
         image = resolver.image(beside if resolver.at(beside) else path, source.name)
         (u, v), (across, up) = given.numbers("o", (0.0, 0.0)), given.numbers("s", (1.0, 1.0))
         wrap: Wrap = "clamp" if given.options.get("clamp") == "on" else "repeat"
-        # The file's V runs up the image, and ours down.
-        return Texture(image, wrap=(wrap, wrap), offset=(u, 1 - up - v), scale=(across, up))
+        return Texture(image, wrap=(wrap, wrap), offset=offset_from_top(u, v, up), scale=(across, up))
 
 
 def _color(source: Definition, keyword: str, default: float) -> tuple[float, float, float]:
@@ -148,14 +147,15 @@ def _roughness(source: Definition) -> float:
     if "ns" not in source.statements:
         return DEFAULT_MATERIAL.roughness
     exponent = min(max(source.number("ns", 0.0), 0.0), 1000.0)
-    return float(1 - (exponent / 1000) ** 0.5 if source.linear else (2 / (exponent + 2)) ** 0.25)
+    return float(1 - (exponent / 1000) ** 0.5 if source.linear else phong_roughness(exponent))
 
 
-def bump_as_normals(image: Image) -> Image:
+def _bump_as_normals(image: Image) -> Image:
     """Exporters put both kinds of map under `bump`: a grey one holds heights, and any other already holds normals."""
 
     def decode() -> Pixels:
-        stored = _pixels(image)
+        if (stored := borrowed_pixels(image)) is None:
+            raise ModelError(f"{image.name!r} is not a picture that can be read")
         pixels = as_xyz(stored)
         if pixels is not stored or pixels[..., 2].mean() - pixels[..., 0].mean() > 32:
             return pixels
@@ -167,11 +167,3 @@ def bump_as_normals(image: Image) -> Image:
         return result
 
     return Image(image.name, decode, origin=image.origin, original=image.original) if image.origin else image
-
-
-def _pixels(image: Image) -> Pixels:
-    pixels = image.pixels()
-    image.forget()
-    if pixels is None:
-        raise ModelError(f"{image.name!r} is not a picture that can be read")
-    return pixels

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from viewer.formats.contract import REMEDY
 from viewer.formats.ply.header import Element, Header, Property
 from viewer.maths import Floats, Ints
+from viewer.maths.arrays import concatenated_ranges
 from viewer.model import ModelError, Report
 from viewer.resources.number_text import parse_numbers
 from viewer.words import counted
@@ -79,9 +80,7 @@ class TextRows:
         if (sizes == sizes[0]).all():
             even: Floats = sliding_window_view(self._numbers, int(sizes[0]))[places]
             return even.ravel()
-        items = (places - sizes.cumsum() + sizes).repeat(sizes)
-        items += np.arange(len(items))
-        ragged: Floats = self._numbers[items]
+        ragged: Floats = self._numbers[concatenated_ranges(places, sizes)]
         return ragged
 
     def _row_ends(self, element: Element) -> Ints:

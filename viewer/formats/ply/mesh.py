@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from viewer.formats.contract import REMEDY, Request
+from viewer.formats.packing import found
 from viewer.formats.ply.elements import Table
 from viewer.maths import Floats, Ints
 from viewer.maths.arrays import partition
@@ -192,8 +193,9 @@ def _add_material(request: Request, geometry: Geometry, pictures: Sequence[str] 
     if pictures and geometry.uvs:
         texture = Texture(request.resolver.image(pictures[0], request.builder.name))
         # Scans carry the same colours in both, so multiplying them would darken the picture.
-        shown = texture.image.origin != ""
-        material = replace(material, name=pictures[0], textures={"base_color": texture}, vertex_colors=not shown)
+        material = replace(
+            material, name=pictures[0], textures={"base_color": texture}, vertex_colors=not found(texture)
+        )
     elif geometry.colors is None:
         material = replace(material, base_color=DEFAULT_MATERIAL.base_color)
     elif geometry.colors.shape[1] == 4:

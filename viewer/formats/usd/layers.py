@@ -48,7 +48,7 @@ class Layers:
 
     def copy(self) -> Path:
         """Copy every layer, and give the root's copy. Raises `ModelError` if that one cannot be read."""
-        self._numbers[_identity(self._request.resource)] = self._add(self._request.resource, self._request.data)
+        self._numbers[self._request.resource.identity()] = self._add(self._request.resource, self._request.data)
         command = [sys.executable, "-P", str(Path(__file__).with_name("rewriter.py")), str(self._folder)]
         search = os.pathsep.join(filter(None, sys.path))
         with subprocess.Popen(
@@ -66,11 +66,8 @@ class Layers:
                 process.kill()
         return self._folder / "0.usdc"
 
-    def name_of(self, token: str) -> str:
-        """The path that a layer gave an asset."""
-        return self._assets[token][1] if token in self._assets else token
-
     def image(self, token: str, asked_by: str) -> Image:
+        """The picture that an `Sdf.AssetPath` names. In the copies its `path` is only a token."""
         number, name = self._assets.get(token, (0, token))
         if "<UDIM>" in name:
             self._report.add("material-approximated", asked_by, f"of the UDIM tiles, only {_FIRST_TILE} is drawn")
@@ -119,7 +116,7 @@ class Layers:
         resolver, name = self._within(self._layers[owner].resolver, name, asked_by)
         if (resource := resolver.file(name, asked_by, "layer-missing")) is None:
             return None
-        if (identity := _identity(resource)) not in self._numbers:
+        if (identity := resource.identity()) not in self._numbers:
             self._numbers[identity] = None
             try:
                 self._numbers[identity] = self._add(resource, resource.read())
@@ -189,8 +186,3 @@ class Layers:
         if key not in self._resolvers:
             self._resolvers[key] = self._request.resolver.starting_in(places)
         return self._resolvers[key]
-
-
-def _identity(resource: Resource) -> str:
-    """The same for a file by whatever path or link it is reached."""
-    return os.path.realpath(resource.path) if resource.path else resource.location

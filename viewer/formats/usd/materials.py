@@ -6,14 +6,12 @@ from typing import Any
 import numpy as np
 from pxr import Usd, UsdShade
 
-from viewer.formats.packing import ALPHA, Channel, found, packed
+from viewer.formats.packing import ALPHA, METALLIC, ROUGHNESS, Channel, found, packed
 from viewer.formats.usd.stage import Stage
 from viewer.formats.usd.textures import APPROXIMATED, Map, Shader, Textures
 from viewer.maths import Floats
 from viewer.model import Material, Texture
 from viewer.model.materials import AlphaMode, Slot
-
-_ROUGHNESS, _METALLIC = 1, 2  # channels of the packed map
 
 
 @dataclass(frozen=True)
@@ -80,8 +78,8 @@ class _Surface:
                 return 1.0
             return float(self._constant(name, default).clip(0, 1)[0])
 
-        roughness = scalar(_ROUGHNESS, "roughness", 0.5)
-        metallic = 0.0 if specular_workflow else scalar(_METALLIC, "metallic", 0.0)
+        roughness = scalar(ROUGHNESS, "roughness", 0.5)
+        metallic = 0.0 if specular_workflow else scalar(METALLIC, "metallic", 0.0)
         self._slots["metallic_roughness"] = packed(None, channels, self._report, self._where)
         emissive = self._color("emissive", "emissiveColor", 0.0)
         strength = max(float(emissive.max()), 1.0)

@@ -13,6 +13,7 @@ from viewer.formats.usd.skeletons import Skeletons
 from viewer.formats.usd.stage import Stage
 from viewer.formats.usd.surfaces import Surface, array
 from viewer.maths import Floats, Ints
+from viewer.maths.arrays import concatenated_ranges
 from viewer.maths.corners import weld
 from viewer.maths.surfaces import v_from_top
 from viewer.model import Geometry, Material, MorphTarget, Primitive
@@ -155,7 +156,7 @@ def _target(target: MorphTarget, points: Ints) -> MorphTarget:
         starts = points.searchsorted(moved)
         counts = points.searchsorted(moved, "right") - starts
         rows = np.arange(len(counts)).repeat(counts)
-        vertices = starts[rows] + np.arange(len(rows)) - (counts.cumsum() - counts)[rows]
+        vertices = concatenated_ranges(starts, counts)
     positions, normals = (
         None if each is None else np.asarray(each)[rows] for each in (target.positions, target.normals)
     )

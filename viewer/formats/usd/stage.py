@@ -11,7 +11,7 @@ from pxr import Tf, Usd, UsdUtils
 
 from viewer.formats.contract import DAMAGED, REMEDY, Request
 from viewer.formats.usd.layers import Layers
-from viewer.model import Image, ModelError, Track
+from viewer.model import ModelError, Track
 
 # A layer may give any attribute a value of any type or length, and the library passes it on unchecked.
 WRONG_VALUES = (Tf.ErrorException, TypeError, ValueError, IndexError, OverflowError)
@@ -28,10 +28,6 @@ class Stage:
         )
         self.nodes: dict[Any, list[int]] = defaultdict(list)  # by prim path; a point instancer's prototype has several
         self.tracks: list[Track] = []  # for the clip; their times are time codes
-
-    def image(self, asset: Any, asked_by: str) -> Image:
-        """The picture that an `Sdf.AssetPath` names. Its `path` is only a token: see `Layers.name_of`."""
-        return self.layers.image(asset.path, asked_by)
 
 
 @contextmanager

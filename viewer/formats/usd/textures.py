@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 from pxr import Sdf, UsdShade
 
+from viewer.formats.packing import borrowed_pixels
 from viewer.formats.usd.stage import Stage
 from viewer.maths import Floats, Pixels
 from viewer.maths.colors import srgb_to_linear
+from viewer.maths.surfaces import offset_from_top
 from viewer.model import Image, ModelError, Report, Texture
 from viewer.model.materials import Wrap
 
@@ -104,12 +106,11 @@ class Textures:
         elif name not in uv_names:
             report.add("uv-set-unsupported", where, f"a texture wants a third UV set, {name!r}, and gets the first")
         (across, up), (left, bottom) = scale.tolist(), shift.tolist()
-        # The file's V runs upwards and ours downwards, so its transform is about our (0, 1).
         texture = Texture(
-            self._stage.image(asset, where),
+            self._stage.layers.image(asset.path, where),
             uv_set=uv_names.index(name) if name in uv_names else 0,
             wrap=(_WRAPS.get(wraps[0], "repeat"), _WRAPS.get(wraps[1], "repeat")),
-            offset=(left - math.sin(turn) * up, 1 - bottom - math.cos(turn) * up),
+            offset=offset_from_top(left, bottom, up, turn),
             rotation=turn,
             scale=(across, up),
         )
@@ -153,9 +154,7 @@ class Textures:
 
 
 def _remapped(image: Image, channels: tuple[int, ...], tables: Pixels, report: Report, *, opaque: bool) -> Pixels:
-    pixels = image.pixels(report)
-    image.forget()
-    if pixels is None:
+    if (pixels := borrowed_pixels(image, report)) is None:
         raise ModelError("the picture cannot be decoded")
     planes = [table[pixels[..., channel]] for channel, table in zip(channels, tables, strict=True)]
     return np.stack([*planes, np.full_like(planes[0], 255) if opaque else pixels[..., 3]], axis=-1)

@@ -13,7 +13,8 @@ from viewer.formats.contract import Request
 from viewer.formats.xna import buffers, xnb
 from viewer.formats.xna.better_skinned import ModelExtra
 from viewer.maths import Floats
-from viewer.maths.arrays import partition
+from viewer.maths.arrays import box_around, partition
+from viewer.maths.transforms import transform_points
 from viewer.model import ModelError, Report
 
 _SAMPLED = 5000  # vertices
@@ -59,11 +60,11 @@ def _boxes(source: buffers.VertexSource, placed: Floats, count: int) -> dict[int
     if geometry.joints is None or np.shape(geometry.positions)[1] != 3:
         return {}
     rows = slice(None, None, source.capacity // _SAMPLED + 1)
-    points = np.asarray(geometry.positions)[rows] @ placed[:3, :3] + placed[3, :3]
+    points = transform_points(np.asarray(geometry.positions)[rows], placed)
     strongest = np.asarray(geometry.weights)[rows].argmax(axis=1)
     followed = np.asarray(geometry.joints)[rows][np.arange(len(points)), strongest]
     groups = ((joint, points[own]) for joint, own in partition(followed) if 0 <= joint < count)
-    return {joint: np.array([own.min(axis=0), own.max(axis=0)]) for joint, own in groups}
+    return {joint: box_around(own) for joint, own in groups}
 
 
 def _fits(bind: Floats, boxes: dict[int, Floats]) -> bool:

@@ -10,7 +10,7 @@ from viewer.formats.xna.objects import External
 from viewer.formats.xna.stream import Reader, Stream, TypeName
 from viewer.maths.colors import srgb_to_linear
 from viewer.model import Image, Material, Report, Texture
-from viewer.model.materials import AlphaMode, Slot
+from viewer.model.materials import AlphaMode, Slot, phong_roughness
 
 # A stock effect's fields in file order, named as a custom effect's parameters are.
 _LIT = "DiffuseColor EmissiveColor SpecularColor SpecularPower Alpha"
@@ -109,8 +109,7 @@ def material(effect: Effect, name: str, find: Callable[[str], Image], report: Re
         base_color=(*effect.color("DiffuseColor", 1), min(max(alpha, 0.0), 1.0)),
         emissive=emissive,
         metallic=mirror / 2,
-        # The GGX lobe as wide as this Blinn-Phong one.
-        roughness=0.2 if mirror else (2 / (max(power, 0) + 2)) ** 0.25,
+        roughness=0.2 if mirror else phong_roughness(max(power, 0)),
         specular_color=(1.0, 1.0, 1.0) if mirror else effect.color("SpecularColor", 0),
         alpha_mode=mode,
         alpha_cutoff=cutoff,

@@ -1,21 +1,24 @@
-"""Finding and reading the files that definitions name."""
+"""Finding a pack's root folder, and finding and reading the files that its definitions name."""
 
 import re
 from collections.abc import Sequence
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from viewer.formats.contract import Request
-from viewer.formats.doomsday.ded.roots import pack_resolver
 from viewer.formats.doomsday.md2 import Md2, parse
 from viewer.formats.doomsday.skins import Skins
-from viewer.model import Image, ModelError
-from viewer.resources.locations import Resource
+from viewer.model import Image, ModelError, Report
+from viewer.resources.locations import Folder, Resource, folders_above
+from viewer.resources.resolver import Resolver
 from viewer.words import without_root
 
 STATES_FILE = "Objects.ded"
 _GAMES = ("jDoom", "jHeretic", "jHexen")
 _MODEL_EXTENSIONS = (".dmd", ".md2")
+_DEEPEST = 6  # folders from a file up to Defs, as in Defs/jDoom/Auto/Monsters
+_UNMARKED = 3  # as from Models/Items/Key to the game's folder
+_PACK_FOLDERS = ("data", "defs", "models")
 
 
 class ModelFile(NamedTuple):
@@ -31,7 +34,7 @@ class PackFiles:
         self._report = request.builder.report
         resource, places = request.resource, request.resolver.places
         self._named = request.resolver  # messages leave out the folders that are only guessed at
-        self._resolver = pack_resolver(resource, request.resolver, self._report)
+        self._resolver = _pack_resolver(resource, request.resolver, self._report)
         self._pictures = Skins(self._resolver)
         roots = [f"{place.location}/" for place in places if place.holds(resource) and not resource.path]
         member = resource.location.removeprefix(min(roots, key=len)) if roots else ""
@@ -116,3 +119,28 @@ def _without_scheme(name: str) -> str:
 def _spellings(path: str, extensions: Sequence[str]) -> list[str]:
     stem = path.removesuffix(PurePosixPath(path).suffix)
     return list(dict.fromkeys([path, *(stem + extension for extension in extensions)]))
+
+
+def pack_root(file: Resource) -> list[Folder]:
+    """The folder that holds the file's Defs folder, if there is one."""
+    above = folders_above(file.path) if file.path else []
+    depth = _defs_depth(above)
+    return [] if depth is None else [Folder(above[min(depth + 1, len(above) - 1)])]
+
+
+def _pack_resolver(file: Resource, resolver: Resolver, report: Report) -> Resolver:
+    """Also looks in the folders above: up to the pack's root if a Defs folder tells where that is, else in a few.
+
+    Those few may be anything, such as a folder of downloads, so only what a pack keeps in them may be read.
+    """
+    above = folders_above(file.path) if file.path else []
+    depth = _defs_depth(above)
+    guessed = above[1 : _UNMARKED + 1 if depth is None else depth + 2]
+    wider = resolver.guessing([Folder(path) for path in guessed], report)
+    for folder in above[: len(guessed)]:
+        wider.allow_beside(folder, _PACK_FOLDERS)
+    return wider
+
+
+def _defs_depth(folders: list[Path]) -> int | None:
+    return next((depth for depth, path in enumerate(folders[:_DEEPEST]) if path.name.lower() == "defs"), None)

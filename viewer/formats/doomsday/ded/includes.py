@@ -24,13 +24,13 @@ class Includes:
         self._open: dict[str, str] = {}  # the name of each file being read, outermost first
 
     def is_new(self, file: Resource) -> bool:
-        return _identity(file) not in self._seen
+        return file.identity() not in self._seen
 
     @contextmanager
     def reading(self, file: Resource) -> Iterator[str]:
         """Gives the name that the file goes by in messages."""
         self._home = self._home or posixpath.dirname(_location(file))
-        identity = _identity(file)
+        identity = file.identity()
         self._seen.add(identity)
         self._open[identity] = self._name(file)
         yield self._open[identity]
@@ -54,7 +54,7 @@ class Includes:
         return allowed
 
     def _refuse_loop(self, file: Resource, source: Source) -> None:
-        if (identity := _identity(file)) in self._open:
+        if (identity := file.identity()) in self._open:
             names = list(self._open.values())[list(self._open).index(identity) :]
             loop = " -> ".join([*names, names[0]])
             raise ModelError(f"the includes form a loop: {loop}; remove one of them", where=str(source))
@@ -109,7 +109,3 @@ def _is_pattern(name: str) -> bool:
 
 def _location(file: Resource) -> str:
     return posixpath.normpath(file.location.replace("\\", "/"))
-
-
-def _identity(file: Resource) -> str:
-    return os.path.realpath(file.path) if file.path else file.location

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from viewer.formats.doomsday.ded.blocks import BlockReader
+from viewer.formats.doomsday.ded.files import pack_root
 from viewer.formats.doomsday.ded.flags import built_in_flags
 from viewer.formats.doomsday.ded.includes import Includes
 from viewer.formats.doomsday.ded.records import Definitions, Flag, ModelDefinition, Source, StateDefinition
-from viewer.formats.doomsday.ded.roots import pack_root
 from viewer.formats.doomsday.ded.tokens import Token, Tokens
 from viewer.model import Report
 from viewer.model.errors import unknown_name

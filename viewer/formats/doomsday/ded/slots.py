@@ -15,10 +15,8 @@ from viewer.formats.doomsday.ded.flags import ModelFlag
 from viewer.formats.doomsday.ded.looks import Look
 from viewer.formats.doomsday.ded.runtime import Figure
 from viewer.formats.doomsday.ded.timeline import LONGEST_STATE, TICS_PER_SECOND
-from viewer.formats.doomsday.md2 import LEVEL_STEP
-from viewer.formats.frames import blend_tracks, frame_channels
+from viewer.formats.frames import add_levels, blend_tracks, frame_channels
 from viewer.model import ModelBuilder, Primitive, Track, limits
-from viewer.model.scene_graph import DetailLevel
 
 _Guise = tuple[ModelFile, Look]  # one way for the slot to appear
 
@@ -36,8 +34,7 @@ class Meshes:
         self._materials: dict[Look, int] = {}
         self._meshes: dict[tuple[ModelFile, Look, int], int] = {}
         self._level_count = max((len(file.model.levels) for file in self.channels), default=1)
-        for level in range(self._level_count if self._level_count > 1 else 0):
-            builder.add_level(DetailLevel(f"level {level}", level * LEVEL_STEP))
+        add_levels(builder, self._level_count)
 
     def levels(self, file: ModelFile) -> Sequence[int | None]:
         """The detail levels that need a node each."""

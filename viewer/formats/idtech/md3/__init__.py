@@ -3,17 +3,14 @@
 from pathlib import PurePath
 
 from viewer.formats.contract import Request
-from viewer.formats.frames import FPS, QUAKE_SPACE
+from viewer.formats.frames import FPS, QUAKE_SPACE, add_levels
 from viewer.formats.idtech.md3 import players
 from viewer.formats.idtech.md3.parser import Md3, parse
 from viewer.formats.idtech.md3.parts import Part, add_part, read_beside, with_details
 from viewer.formats.idtech.md3.wardrobe import Wardrobe
-from viewer.model.scene_graph import DetailLevel
 from viewer.resources.archives.packs import game_places
 
 __all__ = ["load"]
-
-_LEVEL_STEP = 256.0  # units; the game goes by size on screen, and the files give no distance
 
 
 def load(request: Request) -> None:
@@ -45,8 +42,7 @@ def _files(request: Request) -> dict[str, Md3]:
 def _add_parts(request: Request, files: dict[str, Md3]) -> list[Part]:
     details = {stem: with_details(request, stem, model) for stem, model in files.items()}
     count = max(map(len, details.values()))
-    for level in range(count if count > 1 else 0):
-        request.builder.add_level(DetailLevel(f"level {level}", level * _LEVEL_STEP))
+    add_levels(request.builder, count)
     wardrobe = Wardrobe(request, list(files))
     parts: list[Part] = []
     for (stem, levels), (_, tag) in zip(details.items(), players.PARTS, strict=False):

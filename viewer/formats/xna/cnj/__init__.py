@@ -3,8 +3,7 @@
 from viewer.formats.contract import Request
 from viewer.formats.fields import parse_json
 from viewer.formats.xna.cnj import documents
-from viewer.formats.xna.cnj.model import add_model
-from viewer.formats.xna.cnj.skinned_model import add_skinned_model
+from viewer.formats.xna.cnj.model import add_model, add_skinned_model
 
 __all__ = ["load"]
 

@@ -1,4 +1,4 @@
-"""Lowering a CNJ Model document: its bones, meshes, skins and lights."""
+"""Lowering a CNJ Model document, with its bones, meshes, skins and lights, or a skinned model."""
 
 import math
 from dataclasses import dataclass, field
@@ -163,3 +163,19 @@ def _report_import(stored: Fields, report: Report) -> None:
             report.add("conversion-note", where, message)
         else:
             report.add("conversion-loss", where, message)
+
+
+def add_skinned_model(root: Fields, resolver: Resolver, builder: ModelBuilder) -> None:
+    """`.skinnedmodel.json`: a skeleton, parts and clips, with no bone graph."""
+    skeleton = Skeleton(Sidecar(resolver, root, "skeleton"))
+    bones = [Bone("Root", None)]
+    joints = skeleton.hang(bones, 0)
+    skin = builder.add_skin("skeleton", joints, skeleton.inverse_binds)
+    buffers = Buffers(resolver, 52, skinned=True, wide_indices=False)
+    materials = Materials(resolver, builder)
+    for part in filter(is_drawn, root.children("parts")):
+        name = part.name("mesh")
+        mesh = builder.add_mesh(name, [buffers.primitive(part, materials.add(part))])
+        append(bones, Bone(name, 0, mesh=mesh, skin=skin))
+    add_nodes(bones, builder)
+    add_clips(root, resolver, builder, [joints], 0)
