@@ -4,7 +4,7 @@
 
     open       from asking for the file to the end of its first frame
     panels     CPU time of all but the viewport
-    python     CPU time of a whole frame on a null driver, which draws, clears, copies and swaps nothing
+    python     CPU time of a whole frame on a null driver, which uploads, draws, clears, copies and swaps nothing
     frame      one frame of playback
     stall      the longest frame after a pause
     headless   for a named model: `frame_ms` of peers.py, and then the frame and the stall over it
@@ -137,13 +137,15 @@ class Stopwatch:
 
 @contextmanager
 def null_driver() -> Iterator[None]:
-    """The calls in which a driver does its work do nothing. Those that set state or upload are still made."""
+    """The calls in which a driver does its work do nothing. Those that only set state are still made."""
 
     def nothing(*_arguments: object, **_options: object) -> None:
         pass
 
     with (
         patch.object(moderngl.VertexArray, "render", nothing),
+        patch.object(moderngl.Buffer, "orphan", nothing),
+        patch.object(moderngl.Buffer, "write", nothing),
         patch.object(moderngl.Framebuffer, "clear", nothing),
         patch.object(moderngl.Context, "copy_framebuffer", nothing),
         patch.object(Blitter, "blit", nothing),

@@ -1,7 +1,7 @@
 """Commands: the actions that keys, menus, buttons and the key sheet are all made from."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 
@@ -91,6 +91,12 @@ def by_chord() -> dict[str, Command]:
 
 def commands_in(menu: str) -> list[Command]:
     return [command for command in all_commands().values() if command.menu.partition("/")[0] == menu]
+
+
+def lit(state: State, names: Iterable[str]) -> list[object]:
+    """Whether each command is enabled and checked: all that can change on its button."""
+    commands = map(all_commands().__getitem__, names)
+    return [(command.enabled(state), command.checked and command.checked(state)) for command in commands]
 
 
 def issue(state: State, name: str) -> None:

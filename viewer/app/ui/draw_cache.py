@@ -160,6 +160,25 @@ class Recording:
         self._marks = {name: place for name, place in rectangles.items() if before.get(name) is not place}
 
 
+class Controls:
+    """A run of buttons that paint through `canvas`, replayed while the pointer is elsewhere. See `Recording`."""
+
+    def __init__(self) -> None:
+        self._at_rest = Recording()
+        self._end = ImVec2()
+
+    def draw(self, inputs: object, draw: Callable[[], object]) -> None:
+        """Leaves the cursor where `draw` does, so some item must follow."""
+        if imgui.is_window_hovered() or in_use():
+            draw()
+            return
+        start = imgui.get_cursor_screen_pos()
+        if self._at_rest.play((inputs, start.x, start.y, imgui.get_content_region_avail().x), draw):
+            self._end = imgui.get_cursor_screen_pos()
+        else:
+            imgui.set_cursor_screen_pos(self._end)
+
+
 def in_use() -> bool:
     """Whether an item of the current window is held, or may be keeping a popup open."""
     return (imgui.is_any_item_active() and imgui.is_window_focused()) or imgui.is_popup_open("", _ANY_POPUP)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from imgui_bundle import imgui
 
 from viewer.app.shell import menus
-from viewer.app.shell.commands import all_commands
+from viewer.app.shell.commands import lit
 from viewer.app.shell.tool import all_tools
 from viewer.app.state.state import State
 from viewer.app.ui import draw_cache, theme, widgets
@@ -39,7 +39,7 @@ class Toolbar:
     def __init__(self) -> None:
         groups = [tool.toolbar for tool in all_tools() if tool.toolbar]
         self._groups = sorted(groups, key=lambda group: group.keys() <= set(_SPARE))  # the rarely used go last
-        self._commands = [all_commands()[name] for group in self._groups for name in group]
+        self._commands = [name for group in self._groups for name in group]
         self._at_rest = draw_cache.Recording()
 
     def draw(self, state: State) -> None:
@@ -47,9 +47,8 @@ class Toolbar:
         if imgui.is_window_hovered() or draw_cache.in_use():
             self._draw(state, choices)
             return
-        lit = [(command.enabled(state), command.checked and command.checked(state)) for command in self._commands]
         chosen = [(choice.name, choice.current) for choice in choices]
-        inputs = widgets.rectangles["toolbar"], state.display.mode, chosen, lit
+        inputs = widgets.rectangles["toolbar"], state.display.mode, chosen, lit(state, self._commands)
         self._at_rest.play(inputs, lambda: self._draw(state, choices))
 
     def _draw(self, state: State, choices: Sequence[menus.Choice]) -> None:

@@ -16,6 +16,7 @@ _TOOLS = {
     "isolate_branch": Icon.ISOLATE,
 }
 _VIEWS = {"bone_weights": "Weights", "curves": "Curves", "trails": "Trail"}
+BONE_COMMANDS = (*_TOOLS, *_VIEWS)
 _GAP = 4.0
 
 

@@ -4,12 +4,13 @@ from functools import cache
 
 from imgui_bundle import imgui
 
+from viewer.app.shell.commands import lit
 from viewer.app.shell.tool import Tool
 from viewer.app.state.document import Document
 from viewer.app.state.per_document import per_document
 from viewer.app.state.state import State
 from viewer.app.tools.inspect import facts
-from viewer.app.tools.inspect.bone_tools import draw_bone_tools
+from viewer.app.tools.inspect.bone_tools import BONE_COMMANDS, draw_bone_tools
 from viewer.app.tools.inspect.summary import draw_summary
 from viewer.app.tools.inspect.transform_table import TransformTable
 from viewer.app.tools.timeline.caption import draw_caption
@@ -43,12 +44,16 @@ class _BoneView:
     def __init__(self, model: RenderModel) -> None:
         self._model = model
         self._children = cache(lambda index: facts.children_of(model, model.nodes[index]))
+        self._controls = draw_cache.Controls()
         self._child_rows = draw_cache.Recording()
 
     def draw(self, state: State, document: Document, node: Node, table: TransformTable) -> None:
-        _draw_name(node)
-        table.draw_fields(document, node)
-        draw_bone_tools(state)
+        def draw_controls() -> None:
+            _draw_name(node)
+            table.draw_fields(document, node)
+            draw_bone_tools(state)
+
+        self._controls.draw((node.index, table.space, table.expanded, lit(state, BONE_COMMANDS)), draw_controls)
         below = imgui.get_cursor_screen_pos()
         table.fill(state, document, node)
         imgui.set_cursor_screen_pos(below)

@@ -61,21 +61,19 @@ class _Row(NamedTuple):
 
 
 class TransformTable:
-    """On each frame `draw_fields` lays it out, and `fill` then adds the numbers."""
+    """`draw_fields` lays out all that stays put during playback, so it can be recorded; `fill` adds the numbers."""
 
     def __init__(self) -> None:
         self.space = "Local"
         self.expanded = False  # quaternion and matrix
         self._typing: Typing | None = None
-        self._laid_out: tuple[Transform, list[_Row]] | None = None  # from `draw_fields`, until `fill`
 
     def draw_fields(self, document: Document, node: Node) -> None:
         self.space = forms.segments("inspect", _SPACES, self.space)
         shown = transform_of(document, node, self.space)
         imgui.push_style_var(imgui.StyleVar_.item_spacing, point(8, 2))
         _draw_axes("XYZ", _LABELS)
-        self._laid_out = shown, self._channel_rows(shown)
-        for row in self._laid_out[1]:
+        for row in self._channel_rows(shown):
             if (axis := _draw_row(row)) is not None and row.channel:
                 self._typing = Typing(node.index, row.channel, axis, f"{round(row.values[axis], 6) + 0.0:g}")
         if shown.authoring:
@@ -94,11 +92,9 @@ class TransformTable:
 
     def fill(self, state: State, document: Document, node: Node) -> None:
         """A row that is posed by hand is blue."""
-        assert self._laid_out is not None
-        (shown, rows), self._laid_out = self._laid_out, None
-        held = held_bones(state).get(node.index, ())
+        shown, held = transform_of(document, node, self.space), held_bones(state).get(node.index, ())
         with widgets.font(theme.fonts.mono):
-            for row in rows + (_further_rows(shown) if self.expanded else []):
+            for row in self._channel_rows(shown) + (_further_rows(shown) if self.expanded else []):
                 _paint_values(row, theme.ACCENT if row.channel in held else theme.TEXT)
         if self._typing is not None:
             self._typing = self._type(state, document, self._typing, shown)

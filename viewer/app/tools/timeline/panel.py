@@ -1,13 +1,17 @@
 """The transport, and the ruler beneath it."""
 
+from functools import partial
+
 from imgui_bundle import ImVec2, imgui
 
+from viewer.app.shell.commands import lit
+from viewer.app.state.per_document import per_document
 from viewer.app.state.playback import SPEEDS, Playback
 from viewer.app.state.state import State
 from viewer.app.tools.clips.tool import ClipsPanel, clip_label
 from viewer.app.tools.timeline import ticks
 from viewer.app.tools.timeline.ruler import TimeRuler
-from viewer.app.ui import lists, theme, widgets
+from viewer.app.ui import draw_cache, lists, theme, widgets
 from viewer.app.ui.draw_cache import point
 from viewer.app.ui.theme import Icon
 from viewer.model import RenderModel
@@ -34,6 +38,7 @@ class TimelinePanel:
     def __init__(self) -> None:
         self._track = TimeRuler()
         self._clips = ClipsPanel("timeline:clip")
+        self._controls = per_document(lambda model: draw_cache.Controls())
         self._typed = ""
         self._editing = False
 
@@ -43,7 +48,10 @@ class TimelinePanel:
         left, top, right, bottom = widgets.rectangles["timeline"]
         left, top, right, playback = left + theme.PADDING, top + 4, right - theme.PADDING, state.playback
         imgui.set_cursor_screen_pos(point(left, top))
-        self._draw_controls(state, document.model, top, right)
+        shown = playback.playing, playback.speed, playback.zoom is None, playback.loop_range, state.performing.pose
+        timing = playback.clip, playback.duration, playback.fps, playback.first_frame, playback.last_frame
+        draw_controls = partial(self._draw_controls, state, document.model, top, right)
+        self._controls(document).draw((lit(state, _TRANSPORT), shown, timing, right), draw_controls)
         if playback.clip is not None:
             self._fill_readout(playback)
         self._track.draw(state, document, (left, top + _BUTTON + 3, right, bottom - 1))
