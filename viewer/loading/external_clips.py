@@ -18,6 +18,7 @@ from viewer.model.drafts import ClipDraft
 from viewer.model.extending import with_clips
 from viewer.model.humanoid import REQUIRED, Humanoid, find_humanoid
 from viewer.model.name_matching import match_nodes
+from viewer.resources.dependencies import identity
 from viewer.resources.locations import file_at
 
 Reader = Callable[[Path, bool], RenderModel]  # with True, only to list its clips
@@ -112,17 +113,9 @@ def lending_files(paths: Iterable[Path], itself: Path | None, report: Report) ->
             report.add("clip-file-skipped", path.name, str(error))
     distinct: dict[object, Path] = {}
     for file in files:
-        distinct.setdefault(_identity(file), file)
-    distinct.pop(itself and _identity(itself), None)
+        distinct.setdefault(identity(file) or file, file)
+    distinct.pop(itself and identity(itself), None)
     return list(distinct.values())
-
-
-def _identity(path: Path) -> object:
-    try:
-        status = path.stat()
-    except (OSError, ValueError):
-        return path
-    return (status.st_dev, status.st_ino) if status.st_ino else path.resolve()  # some drives number no file
 
 
 def suits(source: RenderModel, model: RenderModel) -> bool:
@@ -140,11 +133,11 @@ def _lenders(
     files: list[Path], read: Reader, model: RenderModel, used: Iterable[Path], report: Report
 ) -> Iterator[tuple[_Lender, RenderModel]]:
     """Reads the files one at a time, and seeks the humanoid once for each rig."""
-    own, companions = {clip.name for clip in model.clips}, set(map(_identity, used))
+    own, companions = {clip.name for clip in model.clips}, set(filter(None, map(identity, used)))
     held, few = lru_cache(_HELD)(lambda path: read(path, False)), len(files) <= _HELD
     firsts: dict[int, _Lender] = {}
     for path in files:
-        is_companion = _identity(path) in companions
+        is_companion = identity(path) in companions
         whole = partial(held, path if few else path.absolute())
         try:
             source = whole() if few else read(path, True)

@@ -1,8 +1,8 @@
 """File dependencies of a load, found or missing, so that a change to any can be noticed."""
 
 import stat
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -69,12 +69,7 @@ class FileDependencies:
         return dict(self._searches)
 
     def includes(self, path: Path) -> bool:
-        """Whether `path` is one of its files, by any name or link."""
-        for file in list(self._files):
-            with suppress(OSError, ValueError):
-                if path.samefile(file):
-                    return True
-        return False
+        return is_among(path, list(self._files))
 
     def then(self) -> Sighting:
         """Each file as it was before it was read, so that a write during the load counts as a change."""
@@ -122,3 +117,17 @@ def stamp_of(path: Path) -> Stamp:
     except (OSError, ValueError):
         return None
     return (status.st_mtime_ns, status.st_size, status.st_ino) if stat.S_ISREG(status.st_mode) else None
+
+
+def identity(path: Path) -> Hashable | None:
+    """The same for every name and link of one file. None if there is no such file."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return (status.st_dev, status.st_ino) if status.st_ino else path.resolve()  # some drives number no file
+
+
+def is_among(path: Path, files: Iterable[Path]) -> bool:
+    """Whether `path` is one of these files, by any name or link."""
+    return (found := identity(path)) is not None and found in map(identity, files)

@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from PIL import Image
@@ -179,3 +180,16 @@ def test_a_draft_lies_in_its_files_own_folder(series, monkeypatch, tmp_path, out
     monkeypatch.setattr(Path, "replace", lambda draft, target: moves.append(draft) or replace(draft, target))
     series(output, 1)
     assert {draft.resolve().parent for draft in moves} == {tmp_path.resolve()}
+
+
+def test_files_are_told_apart_on_a_drive_that_numbers_none(rigscope, gltf, monkeypatch):
+    def unnumbered(path, **options):
+        status = os.stat(path, **options)  # noqa: PTH116
+        fields = {name: getattr(status, name) for name in dir(status) if name.startswith("st_")}
+        return SimpleNamespace(**fields | {"st_ino": 0})
+
+    model = gltf("rig.glb")
+    Path("out.glb").write_text("an earlier export")
+    monkeypatch.setattr(Path, "stat", unnumbered)
+    assert rigscope("export", model, "-o", "out.glb").status == 0
+    assert "never overwritten" in rigscope("export", model, "-o", "rig.glb").error()

@@ -9,14 +9,14 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from viewer.cli.options import common, objects
 from viewer.cli.output.failures import CommandError
+from viewer.resources.dependencies import FileDependencies, identity, is_among
+from viewer.resources.listings import fold
 from viewer.resources.naming import shown
 
-if TYPE_CHECKING:
-    from viewer.resources.dependencies import FileDependencies
+PAGE_SUFFIXES = (".html", ".htm")
 
 
 def path_ending(suffixes: Collection[str], text: str) -> Path:
@@ -48,8 +48,6 @@ def writing(path: Path, *refusals: type[Exception], remedy: str = "") -> Iterato
 @contextmanager
 def reading() -> Iterator[FileDependencies]:
     """The files that are read meanwhile, for `refuse_input`."""
-    from viewer.resources.dependencies import FileDependencies
-
     inputs = FileDependencies()
     with inputs.recording():
         yield inputs
@@ -61,7 +59,7 @@ def refuse_input(path: Path, inputs: FileDependencies) -> None:
 
 
 def refuse_model(path: Path, models: Iterable[Path], option: str) -> None:
-    if path.exists() and any(model.exists() and model.samefile(path) for model in models):
+    if is_among(path, models):
         raise _among_inputs(path, f"{option} another name")
 
 
@@ -121,8 +119,8 @@ def guard_for_run(at_risk: Iterable[Path], survey: Survey, *, overwrite: bool) -
     paths = list(at_risk)
     if overwrite or not any(map(is_marked, paths)):
         return Guard(overwrite)
-    readers = {found: model for model, files in survey() for found in map(_identity, files) if found}
-    return Guard(readers={_key(path): readers[found] for path in paths if (found := _identity(path)) in readers})
+    readers = {found: model for model, files in survey() for found in map(identity, files) if found}
+    return Guard(readers={_key(path): readers[found] for path in paths if (found := identity(path)) in readers})
 
 
 def files_read(args: argparse.Namespace) -> list[Path]:
@@ -137,15 +135,5 @@ def files_read(args: argparse.Namespace) -> list[Path]:
     return inputs.files()
 
 
-def _identity(path: Path) -> tuple[int, int] | None:
-    """The same for every name and link of one file."""
-    with suppress(OSError, ValueError):
-        status = path.stat()
-        return status.st_dev, status.st_ino
-    return None
-
-
 def _key(path: Path) -> str:
-    from viewer.resources.locations import fold
-
     return fold(str(path.absolute()))
