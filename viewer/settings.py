@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
 
-from viewer.resources.output import replacing
+from viewer.resources.output import write_durably
 
 VERSION = 1
 FOLDER_VARIABLE = "RIGSCOPE_CONFIG_DIR"
@@ -47,8 +47,7 @@ class Settings:
 
     def trusted_files(self, workspace: Path) -> list[Path]:
         """What this workspace may read wherever it lies, because the user had it open on saving there."""
-        names: list[object] = self.get("workspaces", os.path.realpath(workspace), [], lambda v: isinstance(v, list))
-        return [Path(name) for name in names if isinstance(name, str) and name and "\0" not in name]
+        return _as_paths(self.get("workspaces", os.path.realpath(workspace), None, lambda _: True))
 
     def trust_files(self, workspace: Path, files: Sequence[Path]) -> None:
         """Never pass a file that is still refused: saving a stranger's workspace must not widen what it reads."""
@@ -77,7 +76,8 @@ class Settings:
         for key, change in self._list_changes:
             _section(stored, "files")[key] = [str(path) for path in change(_paths(stored, key))]
         try:
-            _replace_text(self.path, json.dumps(stored, indent=2) + "\n")
+            Path(os.path.realpath(self.path)).parent.mkdir(parents=True, exist_ok=True)
+            write_durably(self.path, f"{json.dumps(stored, indent=2)}\n".encode())
         except OSError:
             return False
         self._stored, self._changes, self._list_changes = stored, {}, []
@@ -116,7 +116,10 @@ def _section(stored: dict[str, Any], name: str) -> dict[str, Any]:
 
 
 def _paths(stored: dict[str, Any], key: str) -> list[Path]:
-    names = files.get(key) if isinstance(files := stored.get("files"), dict) else None
+    return _as_paths(files.get(key) if isinstance(files := stored.get("files"), dict) else None)
+
+
+def _as_paths(names: object) -> list[Path]:
     if not isinstance(names, list):
         return []
     return list(dict.fromkeys(Path(name) for name in names if isinstance(name, str) and name and "\0" not in name))
@@ -143,12 +146,3 @@ def _parse(data: bytes) -> dict[str, Any]:
     if not isinstance(stored, dict) or type(stored.get("version")) is not int or stored["version"] < 1:
         raise ValueError("there is no version number")
     return stored
-
-
-def _replace_text(path: Path, text: str) -> None:
-    """A reader, or a crash, finds the old file or the new one and never a part."""
-    Path(os.path.realpath(path)).parent.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as file:
-        file.write(text.encode())
-        file.flush()
-        os.fsync(file.fileno())

@@ -27,8 +27,6 @@ def save_options(kind: str, series: str = "") -> dict[str, Any]:
         if series:
             text.add_text("Series", series)
         return {"format": kind, "pnginfo": text}
-    if kind == "GIF":
-        return {"format": kind, "comment": MARK}
     exif = Image.Exif()
     exif[Base.Software] = MARK
     return {"format": kind, "exif": exif.tobytes()}

@@ -7,6 +7,14 @@ from pathlib import Path
 from typing import BinaryIO
 
 
+def write_durably(path: Path, data: bytes) -> None:
+    """A reader, or a power cut, finds the old file or the new one and never a part."""
+    with replacing(path) as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """A binary file that becomes `path` when the block ends, as `drafting` says."""

@@ -66,15 +66,15 @@ class Resolver:
 
     def guessing(self, places: Sequence[Location], report: Report) -> "Resolver":
         """A resolver that also looks in `places`, and is allowed no more than this one."""
-        twin = Resolver([], report, self._owner)
-        twin._look_in([*self._places, *places])
-        twin._allowed, twin._rules = [*self._allowed], [*self._rules]
-        return twin
+        return self._twin([*self._places, *places], report)
 
     def starting_in(self, places: Sequence[Location]) -> "Resolver":
         """A resolver that looks in `places` first, for the names that a companion file gives. It is allowed no more."""
-        twin = Resolver([], self.report, self._owner)
-        twin._look_in([*places, *self._places])
+        return self._twin([*places, *self._places], self.report)
+
+    def _twin(self, places: Sequence[Location], report: Report) -> "Resolver":
+        twin = Resolver([], report, self._owner)
+        twin._look_in(places)
         twin._allowed, twin._rules = [*self._allowed], [*self._rules]
         return twin
 
@@ -121,7 +121,7 @@ class Resolver:
 
     def at(self, path: str) -> Resource | None:
         """The file at this whole path in one of the places, in any letter case. Reports nothing."""
-        parts = [part for part in re.split(r"[\\/]", path) if part not in ("", ".")]
+        parts = _parts(path)
         if not parts or ".." in parts:
             return None
         return self.first_allowed(place.any_case(parts) for place in self._places)
@@ -300,9 +300,13 @@ def _dotted(extension: str) -> str:
     return "." + fold(extension).removeprefix(".")
 
 
+def _parts(path: str) -> list[str]:
+    return [part for part in re.split(r"[\\/]", path) if part not in ("", ".")]
+
+
 def _paths(name: str) -> list[list[str]]:
     """The parts of a relative path, then of its ever shorter endings."""
-    parts = [part for part in re.split(r"[\\/]", name) if part not in ("", ".")]
+    parts = _parts(name)
     endings = (parts[-length:] for length in range(min(len(parts), _DEEPEST), 0, -1))
     whole = [parts] if parts and not _ANCHORED.match(name) else []
     return whole + [ending for ending in endings if ".." not in ending and ending not in whole]

@@ -14,7 +14,7 @@ from typing import Any, Final
 from viewer.model.errors import ModelError, unknown_name
 from viewer.resources.locations import file_at
 from viewer.resources.naming import shown
-from viewer.resources.output import replacing
+from viewer.resources.output import write_durably
 from viewer.scene import notes, records
 from viewer.scene.description import SceneDescription
 from viewer.scene.notes import Review
@@ -72,10 +72,7 @@ def write_workspace(workspace: Workspace, path: str | os.PathLike[str]) -> None:
             _contents(path)
     except ModelError as error:
         raise ModelError(f"{error.message}; nothing was saved", file=shown(path), where=error.where) from error
-    with replacing(path) as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
+    write_durably(path, data)
 
 
 def _contents(path: Path) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from viewer.cli.batches import running
 from viewer.cli.options import common
 from viewer.cli.output import files, terminal
 from viewer.cli.output.failures import CommandError
+from viewer.resources.listings import fold
 from viewer.words import counted
 
 if TYPE_CHECKING:
@@ -69,7 +70,6 @@ def is_by_clip(args: argparse.Namespace) -> bool:
 def clip_paths(args: argparse.Namespace, clips: Iterable[Clip]) -> list[Path]:
     """A file for each of a model's clips. A name that another model of the run might take gets brackets."""
     from viewer.batch.names import clip_file_names
-    from viewer.resources.locations import fold
 
     def as_regex(pattern: Path) -> re.Pattern[str]:
         return re.compile(".+".join(map(re.escape, fold(str(pattern)).split(CLIP))))
@@ -86,8 +86,6 @@ def clip_paths(args: argparse.Namespace, clips: Iterable[Clip]) -> list[Path]:
 
 def _rivals(names: dict[Job, str]) -> dict[Job, list[Job]]:
     """For each model, those whose names start or end with its own: `hero` + `old_run` may spell `hero_old` + `run`."""
-    from viewer.resources.locations import fold
-
     named = {fold(name): job for job, name in names.items()}
     rivals: dict[Job, list[Job]] = {job: [] for job in names}
     for name, job in named.items():

@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--max-joints", metavar="N", type=common.positive, help="an engine's most joints in one draw")
     parser.add_argument("--max-influences", metavar="N", type=common.positive, help="its most joints on one vertex")
-    page = partial(files.path_ending, (".html", ".htm"))
+    page = partial(files.path_ending, files.PAGE_SUFFIXES)
     parser.add_argument("--html", metavar="FILE", type=page, help="also write a page with thumbnails")
     running.add_arguments(parser)
 

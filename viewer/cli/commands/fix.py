@@ -9,7 +9,6 @@ from viewer.cli.commands.export import SUFFIX, save
 from viewer.cli.options import common
 from viewer.cli.output import files, findings, terminal
 from viewer.resources.naming import shown
-from viewer.review.findings import times
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -55,9 +54,7 @@ def _fix_one(args: argparse.Namespace) -> int:
         terminal.write_json({**written, "changes": done, **rest})
         return 0
     lines = [f"repaired {change.code}: {change.message}" for change in changes]
-    lines += [
-        ": ".join(filter(None, (f"not repaired {one.code}", one.where, one.message))) + times(one) for one in left
-    ]
+    lines += [f"not repaired {findings.line(one)}" for one in left]
     lines += [f"refused {spell(one.edit)}: {one.message}" for one in refused]
     if args.guard is None:
         terminal.write([*(lines or ["Nothing to repair."]), f"Wrote {args.output}"])

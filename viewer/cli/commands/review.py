@@ -19,13 +19,12 @@ if TYPE_CHECKING:
     from viewer.scene.description import SceneDescription
     from viewer.scene.notes import Review
 
-SUFFIXES = (".html", ".htm")
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("models", metavar="MODEL", type=Path, nargs="+", help="a model or a workspace; several share the page")
-    add("-o", "--output", metavar="FILE", type=partial(files.path_ending, SUFFIXES), required=True, help="a .html file")
+    page = partial(files.path_ending, files.PAGE_SUFFIXES)
+    add("-o", "--output", metavar="FILE", type=page, required=True, help="a .html file")
     add("--only", metavar="CLIP", action="append", default=[], help="leave the other clips out; may be repeated")
     add("--max-frames", metavar="N", type=common.positive, help="thin the clips to fit so many; the default is 2400")
     common.add_loading(parser)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from viewer.cli.output import files, pictures
 from viewer.cli.output.failures import CommandError
+from viewer.resources.listings import fold
 from viewer.words import counted
 
 if TYPE_CHECKING:
@@ -51,7 +52,6 @@ def save(frames: Iterable[Pixels], fps: float, path: Path) -> None:
 def save_series(frames: Iterable[Pixels], count: int, path: Path, guard: Guard, inputs: FileDependencies) -> None:
     """Writes the frames that `guard` allows, and removes the tail of a longer series. Then raises for any refused."""
     from viewer.resources import films, marks
-    from viewer.resources.locations import fold
 
     paths = [frame_path(path, number) for number in range(count)]
     refused = {frame: why for frame in paths if (why := guard.objection(frame, inputs))}
@@ -69,8 +69,6 @@ def save_series(frames: Iterable[Pixels], count: int, path: Path, guard: Guard, 
 
 def _frames_from(path: Path, first: int) -> list[Path]:
     """The files that are named as frames of this series, from number `first` on."""
-    from viewer.resources.locations import fold
-
     place = _NUMBER.search(path.stem)
     before, after = (path.name[: place.start()], path.name[place.end() :]) if place else (f"{path.stem}_", path.suffix)
     pattern = re.compile(f"{re.escape(fold(before))}([0-9]+){re.escape(fold(after))}")

@@ -36,9 +36,13 @@ def records(findings: Iterable[Finding]) -> list[dict[str, Any]]:
     ]
 
 
+def line(finding: Finding) -> str:
+    return ": ".join(filter(None, (finding.code, finding.where, finding.message))) + times(finding)
+
+
 def note_each(findings: Iterable[Finding]) -> None:
     for finding in findings:
-        terminal.note(": ".join(filter(None, (finding.code, finding.where, finding.message))) + times(finding))
+        terminal.note(line(finding))
 
 
 def note_faults(models: Iterable[RenderModel], done: str) -> None:
