@@ -20,6 +20,15 @@ def counted(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
+def length_in_words(units: float, metres_per_unit: float | None) -> str:
+    """To three digits: in millimetres, centimetres or metres if the unit is known, and else in "units"."""
+    if not metres_per_unit:
+        return f"{units:.3g} units"
+    metres = float(f"{units * metres_per_unit:.3g}")  # first, or 0.9999 would read as 100 cm
+    factor, unit = (1000, "mm") if metres < 0.01 else (100, "cm") if metres < 1 else (1, "m")
+    return f"{metres * factor:,g} {unit}"
+
+
 def composed(name: str) -> str:
     """A name in Unicode's normal form C. macOS and its programs store accents apart from their letters."""
     return unicodedata.normalize("NFC", name)

@@ -86,27 +86,33 @@ def test_surfaces_come_from_every_stage_and_stay():
     assert [(s.material.name, s.slot_count) for s in field.surfaces] == [("red", 0), ("blue", 4)]
 
 
+def shadow_triangles(field):
+    model = field.to_model()
+    (part,) = model.meshes["shadow"].parts
+    return model.vertices.positions[model.indices[part.rows]].reshape(-1, 3, 3)
+
+
 def test_surfaces_are_routed_by_whether_they_draw_and_cast():
     shadowless = replace(RED, casts_shadow=False)
     near = stage((shadowless, 1, ""), (RED, 2, ""), (BLUE, 4, "shadow"), (shadowless, 8, "collision"))
     field = Combiner([near, stage((BLUE, 16, "shadow"))], [1], LINE[:1])
     assert [surface.material.casts_shadow for surface in field.surfaces] == [False]
-    assert (len(field.triangles()), len(field.shadow_triangles())) == (3, 4)
+    assert (len(field.triangles()), len(shadow_triangles(field))) == (3, 4)
 
 
 def test_a_shadow_needs_a_caster_and_a_placement_that_wants_one():
     assert Combiner([red(2)], [], LINE, shadows=[False] * 4).shadow is None
     assert Combiner([stage((replace(RED, casts_shadow=False), 1, "")), red(1)], [1], LINE).shadow is None
     one = Combiner([red(1)], [], LINE, shadows=[False, True, False, False])
-    np.testing.assert_array_equal(one.shadow_triangles(), [CORNERS + LINE[1]])
+    np.testing.assert_array_equal(shadow_triangles(one), [CORNERS + LINE[1]])
 
 
 def test_no_update_touches_the_shadow():
     field = Combiner([red(3), red(1)], [1], LINE)
-    shadow, key, triangles = field.shadow, field.revision, field.shadow_triangles()
+    shadow, key, triangles = field.shadow, field.revision, shadow_triangles(field)
     field.set_stages([1, -1, 1, 0])
     assert (field.shadow, field.revision, shadow.revision, len(triangles)) == (shadow, key, 1, 12)
-    np.testing.assert_array_equal(field.shadow_triangles(), triangles)
+    np.testing.assert_array_equal(shadow_triangles(field), triangles)
 
 
 def test_stages_are_taken_into_stage_0s_axes_and_unit():

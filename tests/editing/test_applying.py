@@ -7,13 +7,16 @@ import numpy as np
 import pytest
 
 import viewer
+from tests.support import mocap
 from tests.support.faults import UPPER, CleanRig
+from viewer import load
 from viewer.editing.applying import apply_edits
-from viewer.editing.edits import DeleteClip, Edit, NormalizeWeights, RenameClip, TrimClip
+from viewer.editing.edits import DeleteClip, Edit, LimitInfluences, NormalizeWeights, RenameClip, TrimClip
 from viewer.editing.spelling import parse_edit, spell
 from viewer.model import Finding
 from viewer.model.errors import UnknownNameError
 from viewer.model.report import Place
+from viewer.resources.bundled import bundled
 from viewer.scene.description import SceneDescription, Source
 from viewer.scene.evaluation import realize
 from viewer.scene.workspace import Workspace, read_workspace, write_workspace
@@ -89,3 +92,9 @@ def test_an_edit_reads_back_as_it_was_spelt(kind):
 def test_a_misspelt_edit_is_told_its_form(text):
     with pytest.raises(ValueError, match="expected trim-clip:CLIP,FIRST,LAST"):
         parse_edit(text)
+
+
+def test_an_added_clip_keeps_its_origin_through_a_repair_of_the_mesh(tmp_path):
+    model = load(bundled("assets") / "sample.glb", clips_from=[mocap.bvh(tmp_path / "take.bvh")])
+    before, after = model.clips["take"], apply_edits(model, [LimitInfluences(1)]).model.clips["take"]
+    assert after is not before and after.origin is before.origin is not None

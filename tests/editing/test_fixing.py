@@ -6,9 +6,9 @@ from tests.support.faults import TIP, UPPER, CleanRig
 from tests.support.walker import turns, walker
 from tests.test_corpus import cases, load
 from viewer.editing import edits, motion_repairs
-from viewer.editing.clips import draft_of, with_clip_drafts
 from viewer.editing.fixing import repair_all
 from viewer.editing.repairs import REPAIRS, repairs_for
+from viewer.model.clip_list import draft_of, with_clip_drafts
 
 
 def faults(model):

@@ -6,13 +6,14 @@ import pytest
 import viewer
 from tests.support.faults import CleanRig
 from tests.support.walker import HEAD, HIPS, LEFT_FOOT, TIMES, nod, turns, walker
+from viewer import Space
 from viewer.analysis.checks.clips import clip_findings
 from viewer.animation.deform import posed_triangles
 from viewer.animation.evaluation import pose_at
-from viewer.editing.clips import draft_of, with_clip_replaced
 from viewer.editing.edits import CloseLoop, PinFeet, SmoothJumps
 from viewer.editing.motion_repairs import APPLY
 from viewer.maths import quaternions
+from viewer.model.clip_list import draft_of, with_clip_replaced
 from viewer.model.errors import UnknownNameError
 
 CODES = {CloseLoop: "loop-pop", PinFeet: "foot-slide", SmoothJumps: "rotation-jump"}
@@ -105,6 +106,11 @@ def test_closing_a_loop_keeps_its_travel_and_says_what_moved():
     mended, said = APPLY[CloseLoop](model, CloseLoop("walk"))
     assert changed(model, mended) == {(HEAD, "rotation")}
     assert said == "Closed the loop in walk: bones turned by up to 15.0° and moved by up to 0 units."
+
+
+def test_a_repair_speaks_in_the_unit_that_the_model_states():
+    model = replace(walker(left=0.4, scale=100), space=Space(metres_per_unit=0.01))
+    assert APPLY[PinFeet](model, PinFeet("walk"))[1].endswith("moved by up to 15 cm.")  # half of the slide
 
 
 def test_a_root_closes_its_height_and_tilt_but_not_its_travel():

@@ -10,8 +10,8 @@ import pytest
 import viewer
 from tests.support import collada, fbx
 from tests.support.gltf import TRIANGLE, Gltf, arm, encoded, triangle
+from viewer.model.clip_list import with_clips_added
 from viewer.model.drafts import ClipDraft
-from viewer.model.extending import with_clips
 
 _TYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
@@ -347,7 +347,9 @@ def test_what_cannot_be_kept_is_declared(export):
 def test_it_survives_borrowed_clips_and_another_up_axis(tmp_path):
     gltf = shuffled()
     gltf.json["nodes"][0]["extras"] = {"tag": 1}
-    model = with_clips(viewer.load(gltf.write(tmp_path / "a.glb")), [ClipDraft("lent", [], 1, None, 0, (), "b", ())])
+    model = with_clips_added(
+        viewer.load(gltf.write(tmp_path / "a.glb")), [ClipDraft("lent", [], 1, None, 0, (), "b", ())]
+    )
     out = Export(replace(model, space=model.space.with_up("+z")), tmp_path)
     assert out.named("nodes", "hair")["extras"] == {"tag": 1}
 

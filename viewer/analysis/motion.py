@@ -11,7 +11,7 @@ from viewer.animation import Pose
 from viewer.animation.blending import Blend
 from viewer.animation.evaluation import PoseSource, pose_at, time_chunks
 from viewer.animation.rig import ClipKey, bounds_of, find_clip, layout_of
-from viewer.maths import Floats, Ints
+from viewer.maths import Floats
 from viewer.maths.arrays import frozen
 from viewer.model import Clip, Node, RenderModel
 
@@ -49,7 +49,7 @@ def frame_times(model: RenderModel, clip: ClipKey) -> Floats:
     found = find_clip(model, clip)
     if found is None or not found.duration:
         return np.zeros(1)
-    steps = max(math.ceil(found.duration * found.fps - 0.01), 1)
+    steps = max(found.frame_count, 1)
     return np.append(np.arange(0.0, steps, math.ceil(steps / _MOST_FRAMES)) / found.fps, found.duration)
 
 
@@ -111,7 +111,7 @@ def _measure(model: RenderModel, clip: Clip) -> RootMotion:
 
 def _root(model: RenderModel, clip: Clip) -> int:
     """Of the bones that carry most of a skeleton, the highest whose own translation takes it far."""
-    carried = _bones_carried(model)
+    carried = model.hierarchy.branch_counts(model.hierarchy.mask(model.bones))
     trunk = model.bones[carried[model.bones] * 2 > carried[model.bones].max()]
     poses = pose_at(model, clip, np.linspace(0, clip.duration, _PROBES))
     sliding = trunk[np.ptp(poses.translations[:, trunk], axis=0).any(axis=1)]
@@ -119,16 +119,6 @@ def _root(model: RenderModel, clip: Clip) -> int:
         return int(trunk[0])
     reaches = np.linalg.norm(np.ptp(poses.world[:, :, 3, :3][:, sliding], axis=0), axis=1)
     return int(sliding[(reaches >= reaches.max() / 2).argmax()])
-
-
-def _bones_carried(model: RenderModel) -> Ints:
-    """For each node, the bones in its subtree."""
-    counts = np.zeros(len(model.nodes), np.intp)
-    counts[model.bones] = 1
-    for node, parent in reversed(list(enumerate(model.hierarchy.parents.tolist()))):
-        if parent >= 0:
-            counts[parent] += counts[node]
-    return counts
 
 
 _motions: WeakKeyDictionary[RenderModel, dict[int, RootMotion]] = WeakKeyDictionary()

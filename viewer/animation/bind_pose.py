@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from viewer.animation.evaluation import pose_at
 from viewer.animation.pose import Pose
-from viewer.animation.rig import layout_of
+from viewer.animation.rig import layout_of, rest_pose
 from viewer.maths import Floats, transforms
 from viewer.model import IDENTITY_JOINT, RenderModel, Skin
 
@@ -13,7 +12,7 @@ _FARTHEST = 0.5  # of the skeleton's size: a bind pose that lands farther from t
 
 def bind_pose(model: RenderModel) -> Pose:
     """Stood where the rest pose stands. A joint of several skins obeys the first; other nodes ride on their parents."""
-    rest, layout = pose_at(model, None, np.array(0.0)), layout_of(model)
+    rest, layout = rest_pose(model), layout_of(model)
     bound: dict[int, Floats] = {}
     for skin in model.skins:
         bound = _joint_matrices(model, skin, rest.world, bound) | bound

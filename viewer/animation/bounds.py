@@ -11,7 +11,7 @@ from viewer.animation.pose import Pose
 from viewer.maths import Floats, Ints
 from viewer.maths.arrays import box_around
 from viewer.maths.topology import vertices_used
-from viewer.maths.transforms import transform_points
+from viewer.maths.transforms import box_around_copies
 from viewer.model import Mesh, Part, Placement, RenderModel, VertexBlock
 
 
@@ -28,7 +28,10 @@ class BoundsTable:
         placements = [placed for placed in model.placements if placed.mesh.parts]
         kinds = dict.fromkeys((placed.mesh, placed.skin is not None) for placed in placements)
         by_kind = {kind: _mesh_boxes(model, *kind) for kind in kinds}
-        boxes = [by_kind[p.mesh, p.skin is not None] if p.copies is None else _copies_box(p) for p in placements]
+        boxes = [
+            by_kind[p.mesh, p.skin is not None] if p.copies is None else _rigid(box_around_copies(p.mesh.box, p.copies))
+            for p in placements
+        ]
         counts = np.array([len(found.joints) for found in boxes], np.intp)
 
         corners = np.concatenate([np.empty((0, 2, 3)), *(found.corners for found in boxes)])
@@ -99,14 +102,6 @@ def _mesh_boxes(model: RenderModel, mesh: Mesh, skinned: bool) -> _Boxes:
         positions = model.vertices.positions[_vertices(model, rigid)]
         found.append(_rigid(box_around(positions)))
     return _Boxes(*(np.concatenate(pieces) for pieces in zip(*found, strict=True)))
-
-
-def _copies_box(placed: Placement) -> _Boxes:
-    assert placed.copies is not None
-    low, high = placed.mesh.box
-    centres = transform_points(placed.mesh.center[None], placed.copies)[:, 0]
-    halves = (high - low) / 2 @ np.abs(placed.copies[:, :3, :3])
-    return _rigid(np.array([(centres - halves).min(axis=0), (centres + halves).max(axis=0)]))
 
 
 def _vertices(model: RenderModel, parts: list[Part]) -> Ints:

@@ -111,10 +111,7 @@ class Crowd:
         if self._bounds is None:
             used, which = np.unique(self._clips, return_inverse=True)
             boxes = np.array([self._box(clip) for clip in used.tolist()])[which]
-            linear = self.placements[:, :3, :3]
-            centres = np.einsum("ni,nij->nj", boxes.mean(axis=1), linear) + self.placements[:, 3, :3]
-            halves = np.einsum("ni,nij->nj", (boxes[:, 1] - boxes[:, 0]) / 2, np.abs(linear))
-            self._bounds = np.array([(centres - halves).min(axis=0), (centres + halves).max(axis=0)])
+            self._bounds = transforms.box_around_copies(boxes, self.placements)
         return self._bounds.copy()
 
     def _box(self, clip: int) -> Floats:

@@ -183,7 +183,7 @@ def _key_between(track: Track, key: int, s: float, span: float) -> Floats:
     if track.interpolation == "step":
         return before
     if track.interpolation == "linear":
-        return _linear(before, after, np.array([s]), track.moves_node and track.name == "rotation")
+        return _linear(before, after, np.array([s]), track.turns_node)
     slope = (after[1] - before[1]) * 6 * s * (1 - s) / span
     slope += before[2] * (1 - s) * (1 - 3 * s) + after[0] * s * (3 * s - 2)
     return np.stack([slope, _hermite(before, after, np.array(s), np.array(span)), slope])

@@ -3,6 +3,7 @@
 import numpy as np
 
 from viewer.maths import Bools, Floats
+from viewer.maths.arrays import runs
 
 _LOW = 0.12  # leg lengths above the floor
 _SLOW = 0.4  # leg lengths a second
@@ -30,5 +31,4 @@ def foot_contacts(times: Floats, ankles: Floats, floor: float, leg_length: float
 
 def contact_spans(planted: Bools) -> list[tuple[int, int]]:
     """The first and last frame of each of one foot's contacts."""
-    edges = np.flatnonzero(np.diff(planted, prepend=False, append=False))
-    return list(zip(edges[::2].tolist(), (edges[1::2] - 1).tolist(), strict=True))
+    return [(start, stop - 1) for start, stop in runs(planted)]

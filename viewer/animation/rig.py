@@ -33,6 +33,11 @@ def layout_of(model: RenderModel) -> PoseLayout:
     return layout
 
 
+def rest_pose(model: RenderModel) -> Pose:
+    layout = layout_of(model)
+    return Pose(layout, layout.rest.view())
+
+
 def sampler_of(model: RenderModel, clip: Clip) -> ClipSampler:
     if (sampler := _samplers.get(clip)) is None:
         sampler = _samplers[clip] = ClipSampler(clip, layout_of(model))

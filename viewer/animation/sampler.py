@@ -28,7 +28,7 @@ class ClipSampler:
 
         batches: dict[tuple[bool, bool, str, int], list[Track]] = {}
         for track in clip.tracks:
-            turns, width = track.moves_node and track.name == "rotation", track.values.shape[-1]
+            turns, width = track.turns_node, track.values.shape[-1]
             if track.constant:
                 value, column = track.key_values[0].astype(np.float64), self._column(track)
                 self._start[column : column + width] = quaternions.normalize(value) if turns else value

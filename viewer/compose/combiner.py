@@ -9,6 +9,7 @@ from viewer.animation.pose import revisions
 from viewer.compose import stages as staging
 from viewer.compose.surface import Surface
 from viewer.maths import Floats, Ints, quaternions, transforms
+from viewer.maths.arrays import box_around
 from viewer.model import Material, ModelBuilder, ModelError, Primitive, RenderModel, limits
 from viewer.model.carried import Carried
 from viewer.model.geometry import ArrayLike
@@ -140,14 +141,7 @@ class Combiner:
 
     def triangles(self) -> Floats:
         """(n, 3, 3): those shown now, surface by surface."""
-        return self._triangles(self.surfaces)
-
-    def shadow_triangles(self) -> Floats:
-        """(n, 3, 3): the shadow mesh, which is the same whatever the stages."""
-        return self._triangles(self.all_surfaces[len(self.surfaces) :])
-
-    def _triangles(self, surfaces: Sequence[Surface]) -> Floats:
-        runs = (run for surface in surfaces for run in self._runs(surface, positions_only=True))
+        runs = (run for surface in self.surfaces for run in self._runs(surface, positions_only=True))
         return np.concatenate([np.empty((0, 3, 3)), *(run.streams["positions"][run.triangles] for run in runs)])
 
     def to_model(self) -> RenderModel:
@@ -230,7 +224,4 @@ def _bounds(pieces: Sequence[staging.Piece], matrices: Floats) -> Floats:
     if not len(matrices):
         return np.zeros((2, 3))
     points = np.concatenate([piece.streams["positions"] for piece in pieces])
-    low, high = points.min(axis=0), points.max(axis=0)
-    centers = (low + high) / 2 @ matrices[:, :3, :3] + matrices[:, 3, :3]
-    reach = (high - low) / 2 @ np.abs(matrices[:, :3, :3])
-    return np.stack([(centers - reach).min(axis=0), (centers + reach).max(axis=0)])
+    return transforms.box_around_copies(box_around(points), matrices)

@@ -32,7 +32,7 @@ from viewer.model.geometry import Geometry
 from viewer.model.name_matching import labels
 from viewer.model.rebuilding import edit_primitives, reopened
 from viewer.model.validation.weights import SUM_TOLERANCE
-from viewer.words import counted
+from viewer.words import counted, length_in_words
 
 Repaired = tuple[RenderModel, str]
 
@@ -300,8 +300,7 @@ def _movement(before: RenderModel, after: RenderModel, changes: list[_Reweighted
                     old = posed_vertices(before, pose, change.placement, block, only=own)
                     new = posed_vertices(after, pose, twin, new_block, only=own)
                     farthest = max(farthest, float(np.linalg.norm(new - old, axis=-1).max()))
-    metres = before.space.metres_per_unit
-    distance = f"{100 * farthest * metres:.3g} cm" if metres else f"{farthest:.3g} units"
+    distance = length_in_words(farthest, before.space.metres_per_unit)
     size = max(change.placement.mesh.radius for change in changes)
     if farthest > 1e-5 * size:
         return f"the mesh moved by up to {distance}"

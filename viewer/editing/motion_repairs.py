@@ -7,7 +7,6 @@ leave it there, or trade it for another, is refused.
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -21,14 +20,15 @@ from viewer.animation.curves import Curves
 from viewer.animation.evaluation import pose_at, pose_chunks
 from viewer.animation.modifiers.two_bone_ik import two_bone_ik
 from viewer.animation.pose import Pose
-from viewer.editing.clips import draft_of, with_clip_replaced
 from viewer.editing.edits import CloseLoop, PinFeet, SmoothJumps
 from viewer.maths import Bools, Floats, Ints, quaternions
-from viewer.maths.arrays import frozen
+from viewer.maths.arrays import frozen, runs
 from viewer.maths.surfaces import unit
 from viewer.model import Clip, ModelError, RenderModel, Track
+from viewer.model.clip_list import draft_of, with_clip_replaced
 from viewer.model.clips import key_dtype, timelines
 from viewer.model.name_matching import labels
+from viewer.words import length_in_words
 
 _PASSES = 6  # a check names only the worst of a kind, and mending it may show the next
 _SAME_TIME = 1e-4  # seconds
@@ -80,7 +80,8 @@ def _movement(old: RenderModel, new: RenderModel, index: int) -> str:
     for a, b in zip(*(pose_chunks(model, model.clips[index], times) for model in (old, new)), strict=True):
         moved = max(moved, float(np.linalg.norm(a.world[..., 3, :3] - b.world[..., 3, :3], axis=-1).max()))
         turned = max(turned, float(degrees_between(a.rotations, b.rotations).max()))
-    return f"bones turned by up to {turned:.1f}° and moved by up to {round(moved, 9):.3g} units"
+    distance = length_in_words(round(moved, 9), old.space.metres_per_unit)
+    return f"bones turned by up to {turned:.1f}° and moved by up to {distance}"
 
 
 class _Baked:
@@ -140,7 +141,7 @@ def _sampled(model: RenderModel, clip: Clip) -> Frames:
 
 def _smoothed(_model: RenderModel, clip: Clip) -> Iterator[Track]:
     """Each stray key goes onto the arc between its neighbours."""
-    turning = {track.item: track for track in clip.tracks if track.moves_node and track.name == "rotation"}
+    turning = {track.item: track for track in clip.tracks if track.turns_node}
     for node in {fault.node for fault in rotation_jumps(clip.tracks, clip.duration)}:
         track = turning[node]
         for _ in range(len(track.times)):
@@ -173,7 +174,7 @@ def _closed(model: RenderModel, clip: Clip) -> Iterator[Track]:
     """Each bone's gap is spread over the clip. The root keeps its travel and its turn, and closes height and tilt."""
     frames = _sampled(model, clip)
     root = int(model.bones[frames.root])
-    carries = model.hierarchy.with_ancestors(np.arange(len(model.nodes)) == root)
+    carries = model.hierarchy.lineages([root])
     ends = [0, 1, 2, -3, -2, -1]
     near = frames.rotations[ends].swapaxes(0, 1)
     turns = _to_vectors(quaternions.multiply(quaternions.conjugate(near[:, :1]), near))  # from the first frame
@@ -273,8 +274,7 @@ def _pinned(model: RenderModel, clip: Clip) -> Iterator[Track]:
 
 def _line_to(model: RenderModel, bones: Sequence[int]) -> list[int]:
     """The nodes from the top of the hierarchy down to the lowest that carries all of these."""
-    nodes = np.arange(len(model.nodes))
-    above = [model.hierarchy.with_ancestors(nodes == bone) for bone in set(bones)]
+    above = [model.hierarchy.lineages([bone]) for bone in set(bones)]
     line: list[int] = np.flatnonzero(np.all(above, axis=0)).tolist()
     return line
 
@@ -315,15 +315,13 @@ def _eased(slips: Floats, planted: Bools, progress: Floats) -> Floats:
     """Offsets that undo the (steps, 2) slips, and are zero at both ends."""
     count = len(slips)
     offsets = np.zeros((count + 1, 2))
-    edges = np.flatnonzero(np.diff(planted, prepend=False, append=False)).tolist()
-    for start, end in zip(edges[::2], edges[1::2], strict=True):
+    for start, end in runs(planted):
         slid = np.cumsum([(0, 0), *slips[start:end]], axis=0)
         pin = slid[0] if start == 0 else slid[-1] if end == count else (slid.min(axis=0) + slid.max(axis=0)) / 2
         offsets[start : end + 1] = pin - slid
-    for start, end in list(pairwise([0, *edges, count]))[::2]:
-        if end > start:
-            share = (np.cumsum(progress[start:end]) / progress[start:end].sum())[:, None]
-            offsets[start + 1 : end + 1] = offsets[start] + (offsets[end] - offsets[start]) * share**2 * (3 - 2 * share)
+    for start, end in runs(~planted):
+        share = (np.cumsum(progress[start:end]) / progress[start:end].sum())[:, None]
+        offsets[start + 1 : end + 1] = offsets[start] + (offsets[end] - offsets[start]) * share**2 * (3 - 2 * share)
     return offsets
 
 

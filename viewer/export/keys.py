@@ -16,7 +16,7 @@ _HALVINGS = 10
 
 
 def curve(track: Track) -> Curve:
-    curves = Curves([track], rotations=track.name == "rotation" and track.moves_node)
+    curves = Curves([track], rotations=track.turns_node)
     return lambda times: curves.sample(times)[:, 0]
 
 

@@ -11,6 +11,7 @@ from viewer.export.materials import Materials
 from viewer.maths import Floats, Ints, surfaces
 from viewer.model import Mesh, MorphTarget, Part, RenderModel, VertexBlock
 from viewer.model.carried import UNUSED_COLORS
+from viewer.model.meshes import by_primitive
 
 VARIANTS = "KHR_materials_variants"
 _MODES = {"points": 0, "lines": 1, "triangles": 4}
@@ -44,9 +45,7 @@ class Meshes:
         return self._document.add("meshes", {"name": mesh.name, "primitives": [primitive], "extras": names})
 
     def _mesh(self, mesh: Mesh, parts: tuple[Part, ...], skinned: bool) -> int:
-        primitives: dict[int, list[Part]] = {}
-        for part in parts:
-            primitives.setdefault(part.primitive, []).append(part)
+        primitives = by_primitive(parts)
         written: Json = {"name": mesh.name}
         written["primitives"] = [self._primitive(mesh, shares, skinned) for shares in primitives.values()]
         for number, primitive in zip(primitives, written["primitives"], strict=True):
@@ -71,8 +70,7 @@ class Meshes:
 
     def _primitive(self, mesh: Mesh, parts: Sequence[Part], skinned: bool) -> Json:
         part, block = parts[0], parts[0].block
-        sources = block.source_rows()
-        corners = sources[np.concatenate([self._model.indices[share.rows] for share in parts]) - block.start]
+        corners = self._model.source_indices(parts)
         packed = corners.astype(np.uint16) if corners.max() < 0xFFFF else corners.astype(np.uint32)
         indices = self._document.accessor(packed, INDICES)
         written: Json = {"mode": _MODES[part.mode], "indices": indices}

@@ -4,7 +4,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from viewer.maths import Floats, Ints
+from viewer.maths import Bools, Floats, Ints
 
 Array = TypeVar("Array", bound="np.ndarray[Any, Any]")
 
@@ -29,11 +29,17 @@ def box_around(points: Floats) -> Floats:
     return np.array([points.min(axis=0), points.max(axis=0)])
 
 
+def runs(flags: Bools) -> list[tuple[int, int]]:
+    """The start and the stop, as of a slice, of each run of true flags."""
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
 def partition(labels: Ints) -> list[tuple[int, Ints]]:
     """Each label from the lowest up, and the rows that have it, in order."""
     order = labels.argsort(kind="stable")
-    runs = np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
-    return [(int(labels[rows[0]]), rows) for rows in runs if len(rows)]
+    groups = np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
+    return [(int(labels[rows[0]]), rows) for rows in groups if len(rows)]
 
 
 def concatenated_ranges(starts: "Ints | int", counts: Ints) -> Ints:

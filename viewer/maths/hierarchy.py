@@ -45,10 +45,25 @@ class Hierarchy:
             values[..., nodes, :] *= values.take(ancestors, -2)
         return values
 
+    def mask(self, nodes: Iterable[int]) -> Bools:
+        """For each node, whether it is among these."""
+        return np.isin(np.arange(len(self.parents)), list(nodes))
+
     def branches(self, nodes: Iterable[int]) -> frozenset[int]:
         """Some nodes, and all below them."""
-        marked = np.isin(np.arange(len(self.parents)), list(nodes))
-        return frozenset(np.flatnonzero(self.with_descendants(marked)).tolist())
+        return frozenset(np.flatnonzero(self.with_descendants(self.mask(nodes))).tolist())
+
+    def lineages(self, nodes: Iterable[int]) -> Bools:
+        """For each node, whether it is among these or above one."""
+        return self.with_ancestors(self.mask(nodes))
+
+    def branch_counts(self, marked: Bools) -> Ints:
+        """For each node, how many marked ones its branch holds, itself included."""
+        counts: list[int] = marked.astype(int).tolist()
+        for node, parent in reversed(list(enumerate(self.parents.tolist()))):
+            if parent >= 0:
+                counts[parent] += counts[node]
+        return np.array(counts, np.intp)
 
     def with_descendants(self, marked: Bools) -> Bools:
         marked = marked.copy()

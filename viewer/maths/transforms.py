@@ -77,6 +77,13 @@ def transform_box(box: Floats, matrix: Floats) -> Floats:
     return moved
 
 
+def box_around_copies(boxes: Floats, matrices: Floats) -> Floats:
+    """The (2, 3) box round one (2, 3) box, or each of (n, 2, 3), that has gone through each of (n, 4, 4) matrices."""
+    low, high, linear = boxes[..., :1, :], boxes[..., 1:, :], matrices[:, :3, :3]
+    centres, halves = (low + high) / 2 @ linear + matrices[:, 3:, :3], (high - low) / 2 @ np.abs(linear)
+    return np.concatenate([(centres - halves).min(axis=0), (centres + halves).max(axis=0)])
+
+
 def transform_points(points: Floats, matrix: Floats) -> Floats:
     """(n, 3) points through one matrix, or through each of (m, 4, 4) to give (m, n, 3)."""
     moved: Floats = points @ matrix[..., :3, :3] + matrix[..., 3:, :3]

@@ -60,6 +60,11 @@ class Track:
         return self.owner == "node" and self.name in ("translation", "rotation", "scale")
 
     @property
+    def turns_node(self) -> bool:
+        """Whether its values are quaternions: a texture's `rotation` is an angle."""
+        return self.owner == "node" and self.name == "rotation"
+
+    @property
     def key_times(self) -> Floats:
         times: Floats = self.times if self.authored_times is None else self.authored_times
         return times

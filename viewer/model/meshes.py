@@ -1,6 +1,6 @@
 """Checked geometry, laid out as it is uploaded."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 import numpy as np
@@ -87,6 +87,14 @@ class Part:
     @property
     def triangle_count(self) -> int:
         return self.count // CORNERS[self.mode] if self.mode == "triangles" else 0
+
+
+def by_primitive(parts: Iterable[Part]) -> dict[int, list[Part]]:
+    """The parts of each primitive: several, if it was cut to fit the palette."""
+    primitives: dict[int, list[Part]] = {}
+    for part in parts:
+        primitives.setdefault(part.primitive, []).append(part)
+    return primitives
 
 
 @dataclass(frozen=True)

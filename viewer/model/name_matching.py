@@ -87,9 +87,9 @@ def morph_channels(model: RenderModel) -> dict[str, list[tuple[int, int]]]:
     return {distinct[number]: channels for number, channels in enumerate(groups.values())}
 
 
-def match_nodes(donor: RenderModel, model: RenderModel) -> dict[int, int]:
-    """For nodes of `donor`, the node of `model` of that name, whatever the case, namespace or rig-wide prefix."""
-    theirs, ours = _keyed(donor), _keyed(model)
+def match_nodes(source: RenderModel, model: RenderModel) -> dict[int, int]:
+    """For nodes of `source`, the node of `model` of that name, whatever the case, namespace or rig-wide prefix."""
+    theirs, ours = _keyed(source), _keyed(model)
     pairings = ({node: own[key] for key, node in lent.items() if key in own} for lent, own in product(theirs, ours))
     return max(pairings, key=len)
 

@@ -9,12 +9,13 @@ import numpy as np
 
 from viewer.maths import Floats
 from viewer.model.builder import ModelBuilder
+from viewer.model.clip_list import draft_of
 from viewer.model.clips import Clip, Track
 from viewer.model.drafts import ClipDraft, MeshDraft, NodeDraft, SkinDraft
 from viewer.model.dyes import Dye, DyedImage
 from viewer.model.geometry import Geometry, MorphTarget, Primitive
 from viewer.model.materials import Image
-from viewer.model.meshes import Mesh, Part, VertexBlock
+from viewer.model.meshes import Mesh, VertexBlock, by_primitive
 from viewer.model.render_model import RenderModel
 from viewer.model.report import Finding, Report
 from viewer.model.scene_graph import Node, Placement, Skin
@@ -215,14 +216,10 @@ def _morph(target: MorphTarget, count: int) -> MorphTarget:
 
 def _mesh(model: RenderModel, mesh: Mesh, geometries: Sequence[Geometry]) -> MeshDraft:
     """Parts that were cut to fit the palette are joined again. An empty primitive keeps a dropped one's number."""
-    shares: dict[int, list[Part]] = {}
-    for part in mesh.parts:
-        shares.setdefault(part.primitive, []).append(part)
     primitives: list[Primitive] = []
-    for number, parts in shares.items():
-        first, block = parts[0], parts[0].block
-        indices = block.source_rows()[np.concatenate([model.indices[part.rows] for part in parts]) - block.start]
-        whole = Primitive(geometries[block.index], indices, first.material, first.mode, first.variants)
+    for number, parts in by_primitive(mesh.parts).items():
+        first, indices = parts[0], model.source_indices(parts)
+        whole = Primitive(geometries[first.block.index], indices, first.material, first.mode, first.variants)
         primitives += [replace(whole, indices=indices[:0])] * (number - len(primitives)) + [whole]
     return MeshDraft(mesh.name, primitives, mesh.channels)
 
@@ -243,8 +240,4 @@ def _clip(model: RenderModel, clip: Clip) -> ClipDraft:
         known = report.findings
         return [*clip.tracks, *(finding for finding in report.findings if finding not in known)]
 
-    borrowed = bool(clip.lender) and not clip.inherited
-    timing = (clip.duration, clip.known_fps, clip.first_frame, clip.events)
-    return ClipDraft(
-        clip.name, tracks, *timing, clip.lender, clip.captions, clip.known_moved_nodes, clip.unmatched_bones, borrowed
-    )
+    return draft_of(clip, tracks=tracks, moved_nodes=clip.known_moved_nodes)

@@ -1,11 +1,11 @@
 """The loaded model."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 
-from viewer.maths import Ints
+from viewer.maths import Bools, Ints
 from viewer.maths.arrays import frozen
 from viewer.maths.hierarchy import Hierarchy
 from viewer.maths.inheritance import Inheritance
@@ -19,7 +19,7 @@ from viewer.model.emitters import Emitter
 from viewer.model.humanoid import find_humanoid
 from viewer.model.lean_dataclass import dataclass
 from viewer.model.materials import Image, Material
-from viewer.model.meshes import Mesh, VertexBlock, Vertices
+from viewer.model.meshes import Mesh, Part, VertexBlock, Vertices
 from viewer.model.optics import Lens, Light
 from viewer.model.report import Report
 from viewer.model.scene_graph import PIECE_ROLE, WORN_ROLE, DetailLevel, Node, Placement, RestPose, Skin, Space, Variant
@@ -115,11 +115,15 @@ class RenderModel:
         return sum(placed.mesh.triangle_count * placed.copy_count for placed in self.shown_at_rest)
 
     @cached_property
+    def is_joint(self) -> Bools:
+        """For each node, whether a skin has it as a joint."""
+        joints = (joint for skin in self.skins for joint in skin.joints.tolist())
+        return frozen(self.hierarchy.mask(joints))
+
+    @cached_property
     def bones(self) -> Ints:
         """Indices of the skin joints, the animated nodes and the nodes between two such; else of every node."""
-        marked = np.zeros(len(self.nodes), bool)
-        for skin in self.skins:
-            marked[skin.joints[skin.joints >= 0]] = True
+        marked = self.is_joint.copy()
         for clip in self.clips:
             marked[list(clip.moved_nodes)] = True
         if marked.any():
@@ -127,6 +131,11 @@ class RenderModel:
         else:
             marked[:] = True
         return frozen(np.flatnonzero(marked & ~np.array([node.synthetic for node in self.nodes], bool)))
+
+    def source_indices(self, parts: Sequence[Part]) -> Ints:
+        """The indices of one primitive's parts, counted in their block's vertices as the file has them."""
+        block = parts[0].block
+        return block.source_rows()[np.concatenate([self.indices[part.rows] for part in parts]) - block.start]
 
     def mesh_holder(self, node: int) -> Node:
         """The node that places this one's mesh: itself, or the synthetic child that stands at a local origin."""

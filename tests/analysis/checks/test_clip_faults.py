@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -225,3 +227,11 @@ def test_a_creature_that_gets_up_slides_no_tentacle(corpus):
 
 def test_a_bone_that_drifts_away_in_a_gait_pops():
     assert only_place(walker(head=15 * TIMES, twist=90 * SWING), "loop-pop").node == HEAD
+
+
+@pytest.mark.parametrize(
+    ("metres", "said"), [(None, "0.3 units"), (1, "30 cm"), (0.01, "3 mm"), (3.333, "1 m"), (1e4, "3,000 m")]
+)
+def test_a_slide_is_told_in_the_unit_that_the_model_states(metres, said):
+    place = only_place(replace(walker(left=0.4), space=viewer.Space(metres_per_unit=metres)), "foot-slide")
+    assert place.message.startswith(f"slides {said} in ") and place.value == pytest.approx(0.3, rel=0.01)

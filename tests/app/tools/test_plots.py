@@ -79,7 +79,7 @@ def test_the_timeline_shows_each_foots_contacts_and_the_checks_slide(panels):
     assert seconds(f"slide:{slide}", "timeline:ruler") == pytest.approx([0, 0.5], abs=0.003)
     assert seconds(f"contact:{contact}", "timeline:ruler") == pytest.approx([0.5, 1], abs=0.003)
     ((left,), _), ((place,),) = contacts.shown_feet(panels.state), [finding.places for finding in check(model)]
-    assert (left.node, left.slide) == (place.node, place.value)
+    assert (left.node, left.slide) == (place.node, f"{place.value:.3g} units")
 
     panels.reload(walker())
     settle(panels)

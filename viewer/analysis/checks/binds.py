@@ -10,10 +10,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from viewer.analysis.checks.places import graded
-from viewer.animation import ModelInstance
+from viewer.animation.rig import rest_pose
 from viewer.maths import Floats, Ints, transforms
 from viewer.model import IDENTITY_JOINT, Finding, RenderModel, Skin
 from viewer.model.report import Place
+from viewer.words import length_in_words
 
 _TOLERANCE = 0.01  # of the size of the skinned meshes
 
@@ -21,11 +22,11 @@ _TOLERANCE = 0.01  # of the size of the skinned meshes
 def bind_faults(model: RenderModel) -> Iterator[Finding]:
     if not model.skins:
         return
-    rest = ModelInstance(model)
+    palette = rest_pose(model).palette
     torn: dict[int | None, Place] = {}
     posed: dict[int | None, Place] = {}
     for skin in model.skins:
-        for place, tears in _misfits(model, skin, rest.skin_matrices(skin)):
+        for place, tears in _misfits(model, skin, palette[skin.rows]):
             (torn if tears else posed).setdefault(place.node, place)
     yield from graded("bind-pose-mismatch", list(torn.values()), list(posed.values()))
 
@@ -58,7 +59,8 @@ def _misfits(model: RenderModel, skin: Skin, matrices: Floats) -> Iterator[tuple
         node, tears = model.nodes[int(nodes[joint])], bool(gaps[joint] > allowed)
         value = float(gaps[joint] if tears else off[joint])
         if tears:
-            message = f"it rests {value:.3g} units from where skin {skin.name!r} was bound to it"
+            distance = length_in_words(value, model.space.metres_per_unit)
+            message = f"it rests {distance} from where skin {skin.name!r} was bound to it"
         else:
             message = f"it rests in another pose than skin {skin.name!r} was bound in"
         yield Place(node.name, message, node.index, value=value), tears

@@ -5,25 +5,17 @@ from collections.abc import Iterator
 import numpy as np
 
 from viewer.analysis.checks.places import graded
-from viewer.maths import Bools
-from viewer.model import IDENTITY_JOINT, Finding, Node, RenderModel
+from viewer.model import Finding, Node, RenderModel
 from viewer.model.report import Place
 
 
 def node_faults(model: RenderModel) -> Iterator[Finding]:
-    yield from _mirrored(model, _joints(model))
+    yield from _mirrored(model)
     yield from graded("node-name-duplicate", *duplicates(model))
 
 
-def _joints(model: RenderModel) -> Bools:
-    joints = np.zeros(len(model.nodes), bool)
-    for skin in model.skins:
-        joints[skin.joints[skin.joints != IDENTITY_JOINT]] = True
-    return joints
-
-
-def _mirrored(model: RenderModel, joints: Bools) -> Iterator[Finding]:
-    carries_joints = model.hierarchy.with_ancestors(joints)
+def _mirrored(model: RenderModel) -> Iterator[Finding]:
+    carries_joints = model.hierarchy.with_ancestors(model.is_joint)
     volumes = model.rest.scales.prod(axis=1)
     harmful: list[Place] = []
     harmless: list[Place] = []
@@ -37,7 +29,7 @@ def _mirrored(model: RenderModel, joints: Bools) -> Iterator[Finding]:
 
 def duplicates(model: RenderModel) -> tuple[list[Place], list[Place]]:
     """The nodes that repeat another's name: those among bones, and the rest."""
-    driven = _joints(model)
+    driven = model.is_joint.copy()
     for clip in model.clips:
         driven[list(clip.moved_nodes)] = True
     namesakes: dict[object, list[Node]] = {}

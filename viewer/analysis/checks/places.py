@@ -6,7 +6,7 @@ import numpy as np
 
 from viewer.maths import Bools, Ints
 from viewer.model import Finding, Placement, RenderModel, VertexBlock
-from viewer.model.meshes import Part
+from viewer.model.meshes import Part, by_primitive
 from viewer.model.report import Place
 
 
@@ -21,9 +21,7 @@ class Piece:
 
     def corners(self) -> Ints:
         """Its indices, counted in the block's vertices as the file has them."""
-        stored = np.concatenate([self._model.indices[part.rows] for part in self.parts]) - self.block.start
-        corners: Ints = self.block.source_rows()[stored]
-        return corners
+        return self._model.source_indices(self.parts)
 
     def drawn(self, marked: Bools) -> Ints:
         """Those of the block's marked vertices that it draws."""
@@ -48,10 +46,7 @@ def pieces(model: RenderModel) -> Iterator[Piece]:
     for placement in model.placements:
         if (placement.mesh, placement.skin) not in seen:
             seen.add((placement.mesh, placement.skin))
-            primitives: dict[int, list[Part]] = {}
-            for part in placement.mesh.parts:
-                primitives.setdefault(part.primitive, []).append(part)
-            yield from (Piece(model, placement, parts) for parts in primitives.values())
+            yield from (Piece(model, placement, parts) for parts in by_primitive(placement.mesh.parts).values())
 
 
 def graded(code: str, harmful: Sequence[Place], harmless: Sequence[Place] = ()) -> Iterator[Finding]:

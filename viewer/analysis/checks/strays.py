@@ -11,7 +11,7 @@ import numpy as np
 
 from viewer.analysis.surface import SkinnedSurface
 from viewer.animation.pose import Pose
-from viewer.animation.rig import layout_of
+from viewer.animation.rig import rest_pose
 from viewer.maths import Bools, Floats, Ints
 from viewer.maths.topology import connected_components
 from viewer.model import RenderModel
@@ -40,8 +40,7 @@ class Skeleton:
 
     @cached_property
     def _rest(self) -> Pose:
-        layout = layout_of(self._model)
-        return Pose(layout, np.asarray(layout.rest, np.float64))
+        return rest_pose(self._model)
 
     @cached_property
     def _heads(self) -> Floats:

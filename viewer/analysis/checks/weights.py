@@ -23,10 +23,10 @@ def weight_faults(model: RenderModel, max_joints: int | None, max_influences: in
     yield from graded("vertex-unweighted", [place for pair in skinned for place in _unweighted(*pair)])
     yield from graded("weights-not-normalized", [place for pair in skinned for place in _unnormalized(*pair)])
     yield from graded("weights-stray", list(_strays(model, [piece for piece, _ in skinned])))
-    if max_joints is not None and (over := [p for piece, _ in skinned for p in _many_joints(piece, max_joints)]):
-        yield Finding.at("joints-over-budget", over)
-    if max_influences is not None and (over := [p for pair in skinned for p in _crowded(*pair, max_influences)]):
-        yield Finding.at("influences-over-budget", over)
+    if max_joints is not None:
+        yield from graded("joints-over-budget", [p for piece, _ in skinned for p in _many_joints(piece, max_joints)])
+    if max_influences is not None:
+        yield from graded("influences-over-budget", [p for pair in skinned for p in _crowded(*pair, max_influences)])
 
 
 def _unweighted(piece: Piece, given: GivenWeights) -> Iterator[Place]:

@@ -11,6 +11,7 @@ from viewer.analysis.diff.pairing import Pairing
 from viewer.analysis.diff.records import Detail, listed
 from viewer.analysis.diff.vertices import RestingMesh, VertexPairs, twins, vertex_count
 from viewer.maths import Bools, Floats, Ints, surfaces
+from viewer.maths.topology import connected_components
 from viewer.model import Material
 from viewer.model.geometry import CORNERS
 from viewer.model.material_parameters import tangent_uv_set
@@ -177,8 +178,8 @@ def _turned_normals(faces: FacePairs) -> Bools:
     for side, rows, own, has in zip((faces.old, faces.new), (faces.in_old, faces.in_new), corners, smooth, strict=True):
         normals = side.mesh.stream("normals", (0, 0, 1))[own]
         if not has.all():
-            a, b, c = side.mesh.stored[side.mesh.faces[0][rows].T].astype(np.float64)
-            normals = np.where(has[..., None], normals, surfaces.unit(np.cross(b - a, c - a))[:, None])
+            flat = surfaces.face_normals(side.mesh.stored, side.mesh.faces[0][rows])
+            normals = np.where(has[..., None], normals, surfaces.unit(flat)[:, None])
         if not vertices.stored_alike:
             normals = side.mesh.carried_normals(normals.reshape(-1, 3), own.ravel()).reshape(-1, 3, 3)
         found.append(normals)
@@ -216,12 +217,7 @@ def _welded(vertices: VertexPairs, reach: float) -> tuple[Ints, Ints]:
     paired = np.flatnonzero(partners >= 0)
     starts = np.concatenate([np.arange(len(old)), vertices.in_old, partners[paired]])
     ends = np.concatenate([own, len(old) + vertices.in_new, len(old) + paired])
-    labels = np.arange(len(old) + len(new))
-    while (labels[starts] != labels[ends]).any():
-        lowest = np.minimum(labels[starts], labels[ends])
-        np.minimum.at(labels, np.concatenate([labels[starts], labels[ends]]), np.tile(lowest, 2))
-        while ((above := labels[labels]) != labels).any():
-            labels = above
+    labels = connected_components(len(old) + len(new), np.append(starts, ends), np.append(ends, starts))
     return labels[: len(old)], labels[len(old) :]
 
 

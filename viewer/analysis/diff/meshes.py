@@ -1,7 +1,6 @@
 """Changes to geometry, skin weights and inverse binds."""
 
 from collections.abc import Iterator
-from itertools import product
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from viewer.analysis.diff.pairing import Pairing
 from viewer.analysis.diff.records import Change, Detail, listed
 from viewer.analysis.diff.vertices import RestingMesh, VertexPairs, twins, vertex_count
 from viewer.maths import Floats, transforms
+from viewer.maths.arrays import box_around, box_corners
 from viewer.model import Placement
 from viewer.words import counted
 
@@ -114,8 +114,7 @@ def _copy_changes(pairing: Pairing, vertices: VertexPairs) -> Iterator[Detail]:
     if old.copy_count != new.copy_count:
         yield Detail(f"{counted(old.copy_count, 'copy', 'copies')}, now {new.copy_count:,}")
     elif old.copies is not None or new.copies is not None:
-        points = vertices.old.points
-        box = np.array(list(product(*zip(points.min(axis=0), points.max(axis=0), strict=True))))
+        box = box_corners(box_around(vertices.old.points))
 
         def corners(mesh: RestingMesh) -> Floats:
             world, copies = mesh.palette[-1], np.eye(4)[None] if mesh.placed.copies is None else mesh.placed.copies

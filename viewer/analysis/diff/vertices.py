@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from viewer.analysis.diff.pairing import Pairing
+from viewer.analysis.weights import block_rows
 from viewer.maths import Bools, Floats, Ints, surfaces
-from viewer.model import IDENTITY_JOINT, Placement, RenderModel, VertexBlock
+from viewer.model import IDENTITY_JOINT, Placement, RenderModel
 from viewer.model.geometry import CORNERS
 from viewer.words import counted
 
@@ -79,10 +80,7 @@ class RestingMesh:
     @cached_property
     def faces(self) -> tuple[Ints, Ints]:
         """(faces, 3) vertices, and each face's part. A line or a point repeats its last vertex."""
-        starts = np.cumsum([0, *(block.source_count for block in self.blocks)])
-        numbers: dict[VertexBlock, Ints] = {
-            block: start + block.source_rows() for block, start in zip(self.blocks, starts, strict=False)
-        }
+        numbers = {block: rows.start + block.source_rows() for block, rows in block_rows(self.placed)}
         pieces = []
         for part in self.placed.mesh.parts:
             corners = numbers[part.block][self.model.indices[part.rows] - part.block.start]

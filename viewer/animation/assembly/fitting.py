@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewer.animation.bind_pose import bind_pose
-from viewer.animation.evaluation import pose_at
+from viewer.animation.rig import rest_pose
 from viewer.maths import Floats, Ints, transforms
 from viewer.maths.arrays import partition
 from viewer.maths.surfaces import unit
@@ -29,7 +29,7 @@ def placement(model: RenderModel, host: RenderModel, bone: int | None, offset: F
     matrix: Floats = model.space.conversion_to(host.space) @ offset
     if bone is None:
         return matrix
-    scales = np.linalg.norm(rest_world(host)[bone, :3, :3], axis=1)
+    scales = np.linalg.norm(rest_pose(host).world[bone, :3, :3], axis=1)
     unscale: Floats = np.diag([*(1 / np.where(scales > 0, scales, 1)), 1.0])
     return matrix @ unscale
 
@@ -61,7 +61,7 @@ def skeleton_fit(part: RenderModel, host: RenderModel) -> Fit:
     parents = _shared_parents(part, nodes, host, host_nodes)
 
     # Bind poses are neutral, so they show best how the bones' axes correspond, unless the rest poses are more alike.
-    poses = [(bind_pose(part).world, bind_pose(host).world), (rest_world(part), rest_world(host))]
+    poses = [(bind_pose(part).world, bind_pose(host).world), (rest_pose(part).world, rest_pose(host).world)]
     pairs = [(ours[nodes] @ conversion, theirs[host_nodes]) for ours, theirs in poses]
     ours, theirs = min(pairs, key=lambda pair: round(_pose_difference(pair[0], pair[1], parents), 4))
 
@@ -88,15 +88,10 @@ def namesake_fit(part: RenderModel, host: RenderModel) -> Fit:
     return Fit(nodes, host_nodes, np.tile(np.eye(4), (len(nodes), 1, 1)), part.space.conversion_to(host.space))
 
 
-def rest_world(model: RenderModel) -> Floats:
-    """(nodes, 4, 4): each node's world matrix at rest."""
-    return pose_at(model, None, np.array(0.0)).world
-
-
 def _matched_bones(part: RenderModel, host: RenderModel) -> tuple[Ints, Ints]:
     """Names such as "Cube" and "RootNode" agree by chance, so one of each pair must be a bone."""
-    joints, bones = {joint for skin in part.skins for joint in skin.joints.tolist()}, set(host.bones.tolist())
-    pairs = sorted(pair for pair in match_nodes(part, host).items() if pair[0] in joints or pair[1] in bones)
+    bones = set(host.bones.tolist())
+    pairs = sorted(pair for pair in match_nodes(part, host).items() if part.is_joint[pair[0]] or pair[1] in bones)
     nodes, host_nodes = np.array(pairs, np.intp).reshape(-1, 2).T
     return nodes, host_nodes
 
@@ -105,12 +100,15 @@ def _mismatch(part: RenderModel, host: RenderModel, nodes: Ints, host_nodes: Int
     """Why the part cannot be worn, if it cannot."""
     if not len(nodes):
         return "they have no bone's name in common"
-    matched = np.isin(np.arange(len(part.nodes)), nodes)
+    matched = part.hierarchy.mask(nodes)
     bones = part.bones[[part.nodes[bone].mesh is None or matched[bone] for bone in part.bones.tolist()]]
     own = bones[~matched[bones]]
     if 2 * len(nodes) >= len(bones) or 2 * len(nodes) >= len(host.bones) > _FEW_BONES:
         return None
-    ours, theirs = (rest_world(part) @ part.space.conversion_to(host.space))[:, 3, :3], rest_world(host)[:, 3, :3]
+    ours, theirs = (
+        (rest_pose(part).world @ part.space.conversion_to(host.space))[:, 3, :3],
+        rest_pose(host).world[:, 3, :3],
+    )
     # At the size that makes the shared bones agree, if they are apart.
     size = _span(theirs[host_nodes]) / _span(ours[nodes]) if _span(ours[nodes]) and _span(theirs[host_nodes]) else 1
     is_small = size * _span(ours[own]) < _ACCESSORY * _span(theirs[host.bones])
@@ -165,7 +163,7 @@ def _bone_corrections(ours: Floats, theirs: Floats, parents: Ints) -> Floats:
 
     # One skeleton in two poses needs no guess at how each bone is twisted: its axes are the host's already.
     same_axes = transforms.invert(ours)[:, :3, :3] @ their_axes
-    same_axes /= np.cbrt(np.abs(np.linalg.det(same_axes))).clip(min=1e-30)[:, None, None]
+    same_axes /= np.exp(np.linalg.slogdet(same_axes).logabsdet / 3).clip(min=1e-30)[:, None, None]
     aims = np.vecdot(unit(np.einsum("ni,nij->nj", our_bones, same_axes[parents])), unit(their_bones))[usable]
     posed = np.vecdot(unit(our_bones), unit(their_bones))[usable] < _PARALLEL
     untwisted = np.abs(same_axes - turns).max(axis=(1, 2)) < 0.25

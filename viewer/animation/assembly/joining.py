@@ -288,7 +288,7 @@ def _join_clips(builder: ModelBuilder, members: Sequence[Member], joined: Sequen
         name = clip.name
         if performer is not members[0]:
             name = _unique(name, performer.name or performer.model.name, {other.name for other in builder.clips})
-        return replace(clip, name=name, tracks=tracks, moved_nodes=moved)
+        return replace(clip, name=name, tracks=tracks, moved_nodes=moved, origin=None)  # it names nodes by number
 
     builder.clips = []
     for performer in [*filter(_performs, members)] or playing:

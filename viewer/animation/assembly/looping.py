@@ -46,7 +46,7 @@ def _one_round(track: Track, length: float) -> Track:
         values = np.concatenate([values[:1], values, values[-1:]])
         values[0, ::2] = values[-1, ::2] = values[1, 0] = values[-2, 2] = 0  # the end keys hold
         return replace(track, times=np.concatenate([[0.0], times, [length]]), values=values)
-    curves = Curves([track], rotations=track.moves_node and track.name == "rotation")
+    curves = Curves([track], rotations=track.turns_node)
     if track.interpolation == "cubic":
         times = np.linspace(0, length, math.ceil(length * _RESAMPLED_FPS) + 1)
         return replace(track, times=times, values=curves.sample(times)[:, 0], interpolation="linear")

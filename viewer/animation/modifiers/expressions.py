@@ -7,9 +7,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from viewer.animation.evaluation import PoseSource, pose_at
+from viewer.animation.evaluation import PoseSource
 from viewer.animation.pose import Pose
-from viewer.animation.rig import layout_of
+from viewer.animation.rig import layout_of, rest_pose
 from viewer.maths import Floats, quaternions, transforms
 from viewer.model import RenderModel, Target
 from viewer.model.avatar import GAZE_EXPRESSIONS, PROCEDURAL
@@ -51,7 +51,7 @@ class Face:
 
         self._look = look = model.avatar and model.avatar.look_at
         if look:
-            world = np.concatenate([pose_at(model, None, np.array(0.0)).world, np.eye(4)[None]])
+            world = np.concatenate([rest_pose(model).world, np.eye(4)[None]])
             turns, front = transforms.decompose(world)[1], _HALF_TURN if look.backward else np.eye(4)[3]
 
             def from_look_space(node: int) -> Floats:

@@ -31,7 +31,7 @@ class SpringSolver:
 
     def __init__(self, model: RenderModel, held: frozenset[int]) -> None:
         joints = sorted((each for each in model.dynamics.joints if each.node not in held), key=lambda each: each.node)
-        marked = np.isin(np.arange(len(model.nodes)), [each.node for each in joints])
+        marked = model.hierarchy.mask(each.node for each in joints)
         above, depths = model.hierarchy.nearest_ancestors(marked).tolist(), {-1: -1}
         for each in joints:
             depths[each.node] = depths[above[each.node]] + 1

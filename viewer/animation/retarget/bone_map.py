@@ -105,17 +105,10 @@ def rig_key(model: RenderModel) -> str:
 
     It is the node where the skeleton first forks, and a checksum of the names from there down.
     """
-    is_bone = np.zeros(len(model.nodes), bool)
-    is_bone[model.bones] = True
-    marked = model.hierarchy.with_descendants(is_bone)
-    below: list[int] = marked.astype(int).tolist()
-    for node in reversed(list(model.nodes)):
-        if node.parent is not None:
-            below[model.hierarchy.parents[node.index]] += below[node.index]
-    total = int(marked.sum())
-    forks = [node for node, count in enumerate(below) if marked[node] and count > 0.9 * total]
-    if forks:
-        marked = model.hierarchy.with_descendants(np.arange(len(below)) == forks[-1])
+    marked = model.hierarchy.with_descendants(model.hierarchy.mask(model.bones))
+    below = model.hierarchy.branch_counts(marked)
+    if len(forks := np.flatnonzero(marked & (below > 0.9 * marked.sum()))):
+        marked = model.hierarchy.with_descendants(model.hierarchy.mask(forks[-1:]))
     nodes = [node for node in model.nodes if marked[node.index] and not node.synthetic]
     names = "\n".join(sorted(composed(node.name) for node in nodes))
     return f"{nodes[0].name if nodes else ''} {zlib.crc32(names.encode(errors='replace')):08x}".strip()

@@ -68,9 +68,7 @@ class Skeleton:
 
     def _bones(self) -> Bools:
         """Skin joints and animated nodes, as against end sites, props and the nodes that hold a rig."""
-        marked = np.zeros(len(self.parents), bool)
-        for skin in self._model.skins:
-            marked[skin.joints[skin.joints >= 0]] = True
+        marked = self._model.is_joint.copy()
         for clip in self._clips:
             marked[list(clip.moved_nodes)] = True
         if marked.sum() < 14:  # too few to be the body: its parts are rigid, or mostly still

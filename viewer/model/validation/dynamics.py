@@ -4,8 +4,6 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 
-import numpy as np
-
 from viewer.maths.hierarchy import Hierarchy
 from viewer.model.dynamics import Constraint, Dynamics
 from viewer.model.report import Report
@@ -43,8 +41,7 @@ def check_dynamics(dynamics: Dynamics, nodes: Sequence[Node], hierarchy: Hierarc
 def constraint_batches(constraints: Sequence[Constraint], hierarchy: Hierarchy) -> list[list[Constraint]]:
     """Each batch depends only on those before it. Constraints in a loop, or behind one, are left out."""
     by_node = {each.node: each for each in constraints}
-    marked = np.isin(np.arange(len(hierarchy.parents)), list(by_node))
-    above: list[int] = hierarchy.nearest_ancestors(marked).tolist()
+    above: list[int] = hierarchy.nearest_ancestors(hierarchy.mask(by_node)).tolist()
 
     def ancestors(node: int) -> Iterable[int]:
         while (node := above[node]) >= 0:

@@ -12,9 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.analysis.checks.clips.sampling import Fault, Frames
-from viewer.animation.evaluation import pose_at
+from viewer.animation.rig import rest_pose
 from viewer.maths import Bools, Floats
+from viewer.maths.arrays import runs
 from viewer.model import RenderModel
+from viewer.words import length_in_words
 
 # Lengths are fractions of the figure's height.
 _LOW = 0.1  # a foot's bones come this near the floor
@@ -51,7 +53,8 @@ def foot_slides(model: RenderModel, frames: Frames) -> Iterator[Fault]:
     for stance, distance, slides in map(_worst, contacts(model, frames)):
         if slides:
             start, end = frames.times[[stance.start, stance.end]]
-            message = f"slides {distance:.3g} units in {end - start:.2f} s on the ground"
+            slid = length_in_words(distance, model.space.metres_per_unit)
+            message = f"slides {slid} in {end - start:.2f} s on the ground"
             middle = float(frames.times[(stance.start + stance.end) // 2])
             yield Fault(int(model.bones[stance.column]), middle, distance, message)
 
@@ -153,7 +156,7 @@ def _feet(model: RenderModel, frames: Frames, heights: Floats) -> list[list[int]
 
 def _held_high(model: RenderModel, tall: float) -> Bools:
     """For each bone, at rest. None is, if the rest pose is not about as tall as the clip's, and so is no stance."""
-    heights = pose_at(model, None, np.zeros(1)).world[0, model.bones, 3, :3] @ model.space.upright()[:3, 1]
+    heights = rest_pose(model).world[model.bones, 3, :3] @ model.space.upright()[:3, 1]
     high: Bools = (heights - heights.min() > _HELD_HIGH * tall) & (np.ptp(heights) > _UPRIGHT * tall)
     return high
 
@@ -172,14 +175,9 @@ def _stances(frames: Frames, foot: list[int], tall: float) -> list[Stance]:
     places, chosen = (positions[:-1] + positions[1:])[steps, stillest, ::2] / 2, velocities[steps, stillest]
     return [
         Stance(foot[int(np.bincount(stillest[start:end]).argmax())], start, end, places[start:end], chosen[start:end])
-        for start, end in _runs(np.asarray(planted.any(axis=1)))
+        for start, end in runs(np.asarray(planted.any(axis=1)))
         if frames.times[end] - frames.times[start] >= _BRIEFEST
     ]
-
-
-def _runs(mask: Bools) -> list[list[int]]:
-    runs: list[list[int]] = np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2).tolist()
-    return runs
 
 
 def _worst(foot: list[Contact]) -> Contact:

@@ -22,7 +22,7 @@ def rotation_jumps(tracks: Iterable[Track], duration: float) -> Iterator[Fault]:
     """The worst stray key of each bone. The value is its detour, in degrees."""
     by_length: dict[int, list[Track]] = defaultdict(list)
     for track in tracks:
-        if track.moves_node and track.name == "rotation" and len(track.times) >= 5:
+        if track.turns_node and len(track.times) >= 5:
             by_length[len(track.times)].append(track)
     for length, alike in by_length.items():
         size = max(_KEYS_AT_ONCE // length, 1)

@@ -11,6 +11,7 @@ from viewer.analysis.checks.clips.sampling import Fault, Frames, degrees_between
 from viewer.animation.evaluation import pose_at
 from viewer.maths import Floats, quaternions
 from viewer.model import RenderModel
+from viewer.words import length_in_words
 
 _LEAST_DEGREES = 5.0
 _LEAST_SHIFT = 0.02  # of the figure's size
@@ -51,10 +52,7 @@ def loop_pops(model: RenderModel, frames: Frames) -> Iterator[Fault]:
     if missed >= _NEARLY * reaches.sum() or (gaps > _OTHER_POSE).sum() > _STRAGGLERS:
         return
     returns = bool(gaps.sum() < _NEARLY * reaches.sum())
-    for seam, least, amount in (
-        (turns, _LEAST_DEGREES, "{:.0f}°"),
-        (shifts, _LEAST_SHIFT * frames.size, "{:.3g} units"),
-    ):
+    for seam, least in ((turns, _LEAST_DEGREES), (shifts, _LEAST_SHIFT * frames.size)):
         excess = seam.excess * frames.seen
         worst = int(excess.argmax())
         if not (excess[worst] > least > 0 and gaps[worst] < _CUT):
@@ -66,7 +64,8 @@ def loop_pops(model: RenderModel, frames: Frames) -> Iterator[Fault]:
             or (returns and _one_bone_astray(model, frames, seam, worst, least))
         ):
             gap = float(seam.gaps[worst])
-            message = f"the clip nearly loops, but this bone ends {amount.format(gap)} from where it starts"
+            amount = f"{gap:.0f}°" if seam is turns else length_in_words(gap, model.space.metres_per_unit)
+            message = f"the clip nearly loops, but this bone ends {amount} from where it starts"
             yield Fault(int(model.bones[worst]), float(frames.times[-1]), gap, message)
             return
 
@@ -109,7 +108,7 @@ def _shifts(model: RenderModel, frames: Frames) -> Seam:
 
 def _with_root(model: RenderModel, frames: Frames, seam: Seam, root: Seam) -> Seam:
     """The root's own measure takes in all that is above it."""
-    above = model.hierarchy.with_ancestors(np.arange(len(model.nodes)) == model.bones[frames.root])
+    above = model.hierarchy.lineages([model.bones[frames.root]])
     for values, own in zip(seam, root, strict=True):
         values[above[model.bones]] = 0
         values[frames.root] = own[0]

@@ -60,10 +60,7 @@ def _turn(axes: Floats) -> float:
 def _seen(model: RenderModel) -> Bools:
     """For each node. In a bare skeleton, all count."""
     seen = np.array([any(one is not None for one in (n.mesh, n.camera, n.light, n.emitter)) for n in model.nodes])
-    seen |= not model.placements
-    for skin in model.skins:
-        seen[skin.joints[skin.joints >= 0]] = True
-    return model.hierarchy.with_ancestors(seen)
+    return model.hierarchy.with_ancestors(seen | model.is_joint | (not model.placements))
 
 
 def degrees_between(a: Floats, b: Floats) -> Floats:

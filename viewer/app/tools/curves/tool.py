@@ -165,7 +165,7 @@ def _paint_contacts(spans: Sequence[Span], scale: Scale, place: Rectangle) -> No
             colour = contacts.SLIDING if slides else contacts.PLANTED
             draw_cache.box(left, top, right, bottom, theme.faded(colour, 0.16 if slides else 0.09))
             widgets.mark(f"curves:{'slide' if slides else 'contact'}:{left}", (left, top, right, bottom))
-            label = f"Slides {span.slide:.3g} units" if slides else "Planted"
+            label = f"Slides {span.slide}" if slides else "Planted"
             with widgets.font(size=_SMALL):
                 if (width := widgets.text_width(label)) + 12 < right - left:
                     widgets.paint_text(round(right - width - 6), top + 1, label, colour)

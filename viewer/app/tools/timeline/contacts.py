@@ -15,6 +15,7 @@ from viewer.app.tools.timeline.ticks import Scale
 from viewer.app.ui import draw_cache, theme, widgets
 from viewer.app.ui.widgets import Rectangle
 from viewer.model import RenderModel
+from viewer.words import length_in_words
 
 PLANTED = theme.rgb(0x4FC3B0)
 SLIDING = theme.ERROR
@@ -27,7 +28,7 @@ class Span(NamedTuple):
     bones: frozenset[int]  # that one, its parent and its children: ankle, ball and toe share a contact
     start: float  # seconds
     end: float
-    slide: float | None  # the distance in the model's units, if it is a fault
+    slide: str | None  # the distance in words, if it is a fault
 
     def pixels(self, scale: Scale) -> tuple[int, int] | None:
         """Its left and right edge, as far as it is in view."""
@@ -50,7 +51,7 @@ def feet_of(model: RenderModel, clip: int) -> Feet:
                 _with_neighbours(model, int(model.bones[stance.column])),
                 float(frames.times[stance.start]),
                 float(frames.times[stance.end]),
-                distance if slides and not played.inherited else None,
+                length_in_words(distance, model.space.metres_per_unit) if slides and not played.inherited else None,
             )
             for stance, distance, slides in foot
         ]
@@ -107,5 +108,5 @@ def explain_contact(state: State, model: RenderModel, feet: Feet, scale: Scale, 
     for span in feet[int((pointer.y - top) / (bottom - top) * len(feet))]:
         if span.start <= time <= span.end:
             first, last = (state.playback.nearest_frame(edge) for edge in (span.start, span.end))
-            what = "is planted" if span.slide is None else f"slides {span.slide:.3g} units"
+            what = "is planted" if span.slide is None else f"slides {span.slide}"
             widgets.tooltip(f"{model.nodes[span.node].name} {what} · frames {first} to {last}")

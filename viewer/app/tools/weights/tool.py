@@ -27,6 +27,7 @@ from viewer.gpu.shading import vertex_maps, weight_colormap
 from viewer.maths import Floats
 from viewer.model.name_matching import labels
 from viewer.scene.description import SceneDescription
+from viewer.words import length_in_words
 
 CAPS = (4, 2, 1)
 _SKINNINGS: dict[Skinning | None, str] = {None: "File's", "linear": "Linear", "dual-quaternion": "Dual quat."}
@@ -215,10 +216,7 @@ def _packed(colour: Sequence[float]) -> int:
 
 
 def _length(instance: ModelInstance, distance: float) -> str:
-    metres = instance.model.space.metres_per_unit
-    if metres is None:
-        return f"{distance:.3g} units"
-    return f"{distance * metres * 1000:.3g} mm" if distance * metres < 0.9995 else f"{distance * metres:.3g} m"
+    return length_in_words(distance, instance.space.metres_per_unit)
 
 
 _ROUND: dict[Mode, Mode] = {"weights": "bone-colors", "bone-colors": "influences", "influences": "lit"}

@@ -6,8 +6,9 @@ from functools import cache
 
 import numpy as np
 
-from viewer.animation.assembly.fitting import namesake_fit, rest_world
+from viewer.animation.assembly.fitting import namesake_fit
 from viewer.animation.assembly.joining import Member, assembled
+from viewer.animation.rig import rest_pose
 from viewer.formats.contract import Request
 from viewer.formats.nwn import players
 from viewer.formats.nwn.blueprints.pieces import Piece
@@ -87,10 +88,10 @@ def _member(piece: Piece, model: RenderModel, host: RenderModel, parent: int) ->
     if (bone := _node(host, piece.node) if piece.node else None) is None:
         return member
     # In the game a piece takes its node's scale, which a prop does not.
-    offset = np.diag([*np.linalg.norm(rest_world(host)[bone, :3, :3], axis=1) * piece.scale, 1.0])
+    offset = np.diag([*np.linalg.norm(rest_pose(host).world[bone, :3, :3], axis=1) * piece.scale, 1.0])
     if not piece.aligned or (own := _node(model, piece.node)) is None:
         return replace(member, bone=bone, offset=offset)
     # The body moves that node already, so the piece's copy of the bones above it keeps still.
-    still, edited = model.hierarchy.with_ancestors(np.arange(len(model.nodes)) == own), reopened(model)
+    still, edited = model.hierarchy.lineages([own]), reopened(model)
     edit_tracks(edited, lambda track: None if track.moves_node and still[track.item] else track)
-    return replace(member, bone=bone, offset=transforms.invert(rest_world(model)[own]) @ offset, edited=edited)
+    return replace(member, bone=bone, offset=transforms.invert(rest_pose(model).world[own]) @ offset, edited=edited)
