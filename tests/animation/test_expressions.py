@@ -8,7 +8,10 @@ from numpy.testing import assert_allclose
 
 import viewer
 from tests.support.faces import FACE, HEAD, animation, avatar, moving
+from viewer.animation.retarget.bone_map import BoneMap
 from viewer.cli import main
+from viewer.editing.applying import apply_edits
+from viewer.editing.edits import MirrorClip
 from viewer.scene import evaluation
 from viewer.scene.description import SceneDescription, Source
 
@@ -164,6 +167,18 @@ def test_an_animation_drives_the_face_and_survives_export(posed, tmp_path, kind)
     face.set_expression("happy", 0)
     assert_allclose(face.pose.weights[:2], [0, 1])
     assert face.material("skin").base_color[0] == 0.5
+
+
+def test_a_mirrored_animation_looks_the_other_way(posed, tmp_path):
+    (tmp_path / "act.vrma").write_bytes(animation([0, np.sin(np.pi / 12), 0, np.cos(np.pi / 12)]).glb())
+    gltf = avatar(lookAt=look_at("expression"), expressions={"preset": LOOKS})
+    face = posed(gltf, clips_from=[tmp_path / "act.vrma"], bone_map=BoneMap(mirror=True))
+    back = viewer.ModelInstance(apply_edits(face.model, [MirrorClip("0")]).model)
+    for one, clip, weights in ((face, 0, [0, 15]), (back, 1, [15, 0])):
+        one.seek(clip, 0.25)
+        assert_allclose(one.pose.weights[4:6] * 40, weights, atol=1e-5)
+        one.set_expression("lookUp", 0)  # the morphs are now worked out from the expressions' tracks
+        assert_allclose(one.pose.weights[4:6] * 40, weights, atol=1e-5)
 
 
 def test_a_damaged_expression_is_left_out_alone(posed):

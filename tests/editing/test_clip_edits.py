@@ -1,14 +1,21 @@
+import shutil
+from dataclasses import replace
+from itertools import count
+
 import numpy as np
 import pytest
 
 from tests.support.humanoids import humanoid
 from tests.support.walker import HIPS, walker
-from viewer import ModelBuilder, Track
+from viewer import Geometry, ModelBuilder, MorphChannel, MorphTarget, Primitive, Track, export_glb, load
 from viewer.animation.evaluation import pose_at
+from viewer.animation.retarget.bone_map import BoneMap
 from viewer.editing.applying import apply_edits
 from viewer.editing.edits import BakeInPlace, DeleteClip, MirrorClip, RenameClip, SplitClip, TrimClip
 from viewer.maths import quaternions
 from viewer.model.humanoid import mirrored
+from viewer.model.humanoid.names import other_side
+from viewer.model.rebuilding import reopened
 
 
 def edited(model, *edits):
@@ -125,6 +132,58 @@ def test_a_mirrored_clip_puts_each_bone_where_its_twin_is_in_the_mirror(kind):
 def test_a_mirrored_gesture_keys_only_the_other_arm():
     rig = humanoid(table=True, axes="random").with_clip("wave", [0, 1], {"leftHand": [(0, 0, 0, 1), (0, 0.6, 0, 0.8)]})
     assert edited(rig.model, MirrorClip("wave")).clips[1].moved_nodes == (rig.nodes["rightHand"],)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("eyeBlinkLeft", "eyeBlinkRight"),
+        ("Brow.L.001", "Brow.R.001"),
+        ("LFoot", "RFoot"),
+        ("STEP LEFT", "STEP RIGHT"),
+        ("lf_hand_to_r", "rt_hand_to_l"),
+        ("ウィンク右", "ウィンク左"),
+        ("bright cleft LOD", "bright cleft LOD"),
+    ],
+)
+def test_a_name_has_a_twin_on_the_other_side(names):
+    assert tuple(map(other_side, names)) == names[::-1]
+
+
+def with_faces(rig, *meshes):
+    """A node for each list of morph names. In the clip "wink", the morphs weigh 1, 2, 3 and so on."""
+    builder, weights, tracks = reopened(rig.with_clip("wink", [0, 1], {"head": [(0, 0, 0, 1)] * 2}).model), count(1), []
+    for names in meshes:
+        geometry = Geometry(np.eye(3), morphs=[MorphTarget(np.eye(3))] * len(names))
+        mesh = builder.add_mesh(
+            "face", [Primitive(geometry)], [MorphChannel(name, frame="run" in name) for name in names]
+        )
+        tracks.append(Track(builder.add_node("face", mesh=mesh), "weights", [0], [[next(weights) for _ in names]]))
+    clip = builder.clips[0]
+    builder.clips[0] = replace(clip, tracks=[*clip.tracks(), *tracks], events=[(0.2, "step_L"), (0.5, "hit")])
+    return builder.build()
+
+
+@pytest.mark.parametrize(
+    ("meshes", "weights"),
+    [
+        ([("blink_L", "jaw", "blink_R", "sneer_L")], [3, 2, 1, 4]),
+        ([("blink_L", "dilate"), ("blink_R",)], [3, 2, 1]),
+        ([("blink_L",), ("blink_L", "blink_R")], [1, 3, 2]),
+        ([("viseme_L", "viseme_R", "L", "R", "run_left", "run_right")], [1, 2, 3, 4, 5, 6]),
+    ],
+)
+def test_mirroring_exchanges_left_and_right_morphs_and_events(meshes, weights):
+    model = edited(with_faces(humanoid(table=True, mesh=False), *meshes), MirrorClip("wink"))
+    assert pose_at(model, model.clips[1], np.array(0.0)).weights.tolist() == weights
+    assert model.clips[1].events == ((0.2, "step_R"), (0.5, "hit"))
+
+
+def test_a_bone_map_s_mirror_exchanges_them_too(tmp_path):
+    export_glb(with_faces(humanoid(mesh=False), ("blink_L", "blink_R")), path := tmp_path / "winker.glb")
+    model = load(path, clips_from=[shutil.copy(path, tmp_path / "more.glb")], bone_map=BoneMap(mirror=True))
+    assert pose_at(model, model.clips[1], np.array(0.0)).weights.tolist() == [2, 1]
+    assert [event.name for event in model.clips[1].events] == ["step_R", "hit"]
 
 
 def test_baking_in_place_takes_out_the_travel_and_nothing_else():

@@ -11,16 +11,17 @@ from viewer.animation.curves import cut_track
 from viewer.animation.evaluation import pose_chunks
 from viewer.animation.retarget.body import Body
 from viewer.animation.retarget.mirroring import mirrored_tracks
+from viewer.animation.retarget.sides import mirrored_events, mirrored_morphs
 from viewer.animation.retarget.skeleton import bake_times
-from viewer.editing.clips import draft_of, with_clip_drafts, with_clip_replaced
 from viewer.editing.edits import BakeInPlace, DeleteClip, MirrorClip, RenameClip, SplitClip, TrimClip
 from viewer.maths import transforms
 from viewer.model import Clip, ModelError, RenderModel, Track
+from viewer.model.clip_list import draft_of, with_clip_drafts, with_clip_replaced
 from viewer.model.clips import Event
 from viewer.model.drafts import ClipDraft
 from viewer.model.humanoid import find_humanoid
 from viewer.model.name_matching import labels
-from viewer.words import composed
+from viewer.words import composed, length_in_words
 
 _FRAME_TOLERANCE = 0.01  # frames
 
@@ -78,7 +79,8 @@ def mirror_clip(model: RenderModel, edit: MirrorClip) -> tuple[RenderModel, str]
     if (humanoid := find_humanoid(model)) is None:
         raise ModelError(f"{edit.clip} cannot be mirrored, since the skeleton is no humanoid")
     name = _free_name(model, f"{clip.name or 'clip'} mirrored")
-    copy = draft_of(clip, name=name, tracks=mirrored_tracks(Body(model, humanoid.bones), clip), origin=None)
+    tracks = mirrored_morphs(model, mirrored_tracks(Body(model, humanoid.bones), clip))
+    copy = draft_of(clip, name=name, tracks=tracks, events=mirrored_events(clip), origin=None)
     clips, place = list(model.clips), clip.index + 1
     return with_clip_drafts(model, [*clips[:place], copy, *clips[place:]]), f"Mirrored {edit.clip} as {name}."
 
@@ -99,18 +101,17 @@ def bake_in_place(model: RenderModel, edit: BakeInPlace) -> tuple[RenderModel, s
     targets = {track.target for track in baked}
     tracks = [*(track for track in clip.tracks if track.target not in targets), *baked]
     reach = float(np.linalg.norm(motion.travelled(motion.positions), axis=1).max())
-    metres = model.space.metres_per_unit
-    distance = f"{reach * metres:.2f} m" if metres else f"{reach:.4g} units"
+    distance = length_in_words(reach, model.space.metres_per_unit)
     edited = with_clip_replaced(model, clip, draft_of(clip, tracks=tracks))
     return edited, f"Baked {edit.clip} in place, taking out {distance} of travel."
 
 
 def _travellers(model: RenderModel, clip: Clip, motion: RootMotion) -> list[int]:
     """The root, and the tops of the branches that travel beside it, such as IK controls and props."""
-    hierarchy, every = model.hierarchy, np.arange(len(model.nodes))
-    kin = hierarchy.with_ancestors(every == motion.node) | hierarchy.with_descendants(every == motion.node)
+    hierarchy = model.hierarchy
+    kin = hierarchy.lineages([motion.node]) | hierarchy.with_descendants(hierarchy.mask([motion.node]))
     others = [node for node in clip.moved_nodes if not kin[node]]
-    far = np.zeros(len(every), bool)
+    far = np.zeros_like(kin)
     if others:
         travel = motion.travelled(motion.positions)
         furthest = int(np.vecdot(travel, travel).argmax())

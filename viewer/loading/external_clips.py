@@ -10,12 +10,13 @@ from weakref import WeakKeyDictionary
 
 from viewer.animation.retarget.bone_map import BoneMap, Slots, corrected, rig_key
 from viewer.animation.retarget.retargeter import Retargeter
+from viewer.animation.retarget.sides import mirrored_events
 from viewer.loading.browsing import models_in
 from viewer.model import Clip, ModelError, RenderModel, Report, Track
+from viewer.model.clip_list import with_clips_added
 from viewer.model.clips import ClipOrigin
 from viewer.model.collection import Collection
 from viewer.model.drafts import ClipDraft
-from viewer.model.extending import with_clips
 from viewer.model.humanoid import REQUIRED, Humanoid, find_humanoid
 from viewer.model.name_matching import match_nodes
 from viewer.resources.dependencies import identity
@@ -258,7 +259,8 @@ class _Borrower:
             name = _free_name(path.stem if _GENERIC.fullmatch(clip.name) else clip.name, path, self._names)
             self._names.add(name)
             bake = list if pairing.kind == _UNPAIRED else partial(_bake, lender, clip, self._recipe(body))
-            timing = (clip.duration, clip.fps, clip.first_frame, clip.events)
+            mirrors = self._map.mirror and pairing.kind == "humanoid"
+            timing = (clip.duration, clip.fps, clip.first_frame, mirrored_events(clip) if mirrors else clip.events)
             self._drafts.append(ClipDraft(name, bake, *timing, path.name, (), nodes, pairing.unmatched, True, origin))
 
     def result(self) -> RenderModel:
@@ -266,7 +268,7 @@ class _Borrower:
             self._model.report.include(finding)
         if not self._listing.lenders:
             return self._model
-        model = with_clips(self._model, self._drafts)
+        model = with_clips_added(self._model, self._drafts)
         _listings[model.clips] = self._listing
         return model
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from viewer.animation.curves import Curves
 from viewer.animation.modifiers.expressions import angles_of, face_of
+from viewer.animation.retarget.sides import twin_expression
 from viewer.maths import Floats, quaternions
 from viewer.model import Clip, RenderModel, Track
 from viewer.model.clips import Interpolation
@@ -21,7 +22,7 @@ def face_nodes(source: RenderModel, model: RenderModel) -> set[int]:
     return nodes | {gaze} if gaze is not None and model.avatar.look_at else nodes
 
 
-def face_tracks(source: RenderModel, clip: Clip, model: RenderModel) -> list[Track]:
+def face_tracks(source: RenderModel, clip: Clip, model: RenderModel, *, mirror: bool) -> list[Track]:
     """The result is baked into morphs, materials and eye bones, so it blends and exports as any track does.
 
     The expressions' weights go along, for when an instance holds one of them over the clip.
@@ -30,7 +31,7 @@ def face_tracks(source: RenderModel, clip: Clip, model: RenderModel) -> list[Tra
         return []
     face, moves = face_of(model), {(track.item, track.name): track for track in clip.tracks if track.moves_node}
     drivers = {
-        model.expressions.index(name): moves[node, "translation"]
+        twin_expression(model, name) if mirror else model.expressions.index(name): moves[node, "translation"]
         for name, node in source.avatar.expression_nodes.items()
         if name in model.expressions and (node, "translation") in moves
     }
@@ -45,7 +46,7 @@ def face_tracks(source: RenderModel, clip: Clip, model: RenderModel) -> list[Tra
     rotations: dict[int, Floats] = {}
     if gaze:
         ahead = quaternions.rotate(Curves([gaze], rotations=True).sample(times)[:, 0], np.array([0.0, 0.0, 1.0]))
-        rotations, looks = face.gaze(*angles_of(ahead))
+        rotations, looks = face.gaze(*angles_of(ahead * (-1, 1, 1) if mirror else ahead))
         given |= looks
     weights = np.zeros((len(times), len(model.expressions)))
     for row, curve in given.items():

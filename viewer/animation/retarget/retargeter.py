@@ -7,12 +7,13 @@ from typing import Literal
 
 import numpy as np
 
-from viewer.animation.evaluation import pose_at
 from viewer.animation.retarget.body import Body
 from viewer.animation.retarget.creature_solver import CreatureSolver
 from viewer.animation.retarget.face import face_nodes, face_tracks
 from viewer.animation.retarget.humanoid_solver import HumanoidSolver
+from viewer.animation.retarget.sides import mirrored_morphs
 from viewer.animation.retarget.transfer import Transfer
+from viewer.animation.rig import rest_pose
 from viewer.model import Clip, ModelError, RenderModel, Track
 from viewer.model.humanoid.bones import LEG, REQUIRED, SIDES
 from viewer.model.name_matching import morph_channels
@@ -59,9 +60,11 @@ class Retargeter:
             moves += [track for track in self._transfer.scale_tracks(clip) if track.item in solved]
         else:
             moves = []
-        face = face_tracks(self._source, clip, self._model)
+        mirror = self._mirror and self.kind == "humanoid"
+        face = face_tracks(self._source, clip, self._model, mirror=mirror)
+        morphs = mirrored_morphs(self._model, self._morph_tracks(clip)) if mirror else self._morph_tracks(clip)
         eyes = {track.target for track in face if track.moves_node}
-        return [track for track in moves if track.target not in eyes] + face + self._morph_tracks(clip)
+        return [track for track in moves if track.target not in eyes] + face + morphs
 
     def plays(self, clip: Clip) -> bool:
         """Whether a clip that moves none of the character's bones still does something, as to its face."""
@@ -83,8 +86,7 @@ class Retargeter:
 
     def _led_nodes(self) -> set[int]:
         """The source's nodes whose motion reaches the character."""
-        marked = np.zeros(len(self._source.nodes), bool)
-        marked[list(self._transfer.pairs)] = True
+        marked = self._source.hierarchy.mask(self._transfer.pairs)
         if self.kind == "humanoid":
             marked[[node for bone, node in self._source_bones.items() if bone in self._bones]] = True
         if self.kind != "copied":
@@ -137,5 +139,5 @@ class Retargeter:
 def _has_body(model: RenderModel, bones: Bones) -> bool:
     if not bones.keys() >= set(REQUIRED):
         return False
-    joints = pose_at(model, None, np.array(0.0)).world[:, 3, :3]
+    joints = rest_pose(model).world[:, 3, :3]
     return any((joints[bones[side + a]] != joints[bones[side + b]]).any() for side in SIDES for a, b in pairwise(LEG))

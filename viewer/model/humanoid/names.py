@@ -24,6 +24,7 @@ _ROLES = {
 }
 _PATTERNS = {role: re.compile(pattern) for role, pattern in _ROLES.items()}
 _SIDES = {"l": "left", "left": "left", "lf": "left", "r": "right", "right": "right", "rt": "right"}
+_OPPOSITES = {a: b for pair in (("left", "right"), ("l", "r"), ("lf", "rt")) for a, b in (pair, pair[::-1])}
 
 
 @lru_cache(4096)
@@ -35,3 +36,15 @@ def hints(name: str) -> frozenset[str]:
     found = {role for role, pattern in _PATTERNS.items() if pattern.search(text)}
     found |= {_SIDES[word] for word in words if word in _SIDES}
     return frozenset(found | {side for sign, side in (("左", "left"), ("右", "right")) if sign in name})
+
+
+def other_side(name: str) -> str:
+    """With each word for left or right exchanged, in the same case: `blink_L` gives `blink_R`, and `bright` stays."""
+
+    def exchanged(match: re.Match[str]) -> str:
+        word = match[0]
+        if (other := _OPPOSITES.get(word.lower())) is None:
+            return word
+        return other.upper() if word.isupper() else other.title() if word.istitle() else other
+
+    return _WORDS.sub(exchanged, name).translate(str.maketrans("左右", "右左"))
