@@ -12,6 +12,7 @@ from viewer import Geometry, ModelBuilder, ModelError, Primitive, Space, Track
 from viewer.animation.evaluation import pose_at
 from viewer.animation.foot_contacts import contact_spans, foot_contacts
 from viewer.animation.modifiers.two_bone_ik import two_bone_ik
+from viewer.animation.retarget.body import Body
 from viewer.animation.retarget.retargeter import Retargeter
 from viewer.maths import quaternions
 from viewer.model.geometry import MorphTarget
@@ -242,3 +243,17 @@ def test_contacts_are_found_with_or_without_travel(ground_speed):
     swing = np.stack([times.clip(0, 1), (times - 1).clip(0, 1)])
     ankles = np.stack([0 * swing, 0.2 * np.sin(np.pi * swing), 3 * swing + ground_speed * times], axis=-1)
     assert [contact_spans(foot) for foot in foot_contacts(times, ankles, 0.0, 1.0)] == [[(31, 60)], [(0, 29)]]
+
+
+def test_a_collapsed_pose_is_no_reference():
+    """Some mocap rests with every bone along one axis. A clip that grows from nothing is no better a guide."""
+
+    def along_one_axis(places):
+        lengths = {key: np.linalg.norm(at - places[parent][1]) for key, (parent, at) in places.items() if parent}
+        for key, length in lengths.items():
+            places[key] = places[key][0], places[places[key][0]][1] + (0, length, 0)
+
+    rig = humanoid(change=along_one_axis, legs=0.5)
+    builder = reopened(rig.model)
+    builder.add_clip("appear", [Track(rig.nodes["root"], "scale", [0, 1], [(0, 0, 0), (1, 1, 1)], "step")])
+    assert Body(builder.build(), rig.bones).leg_length == pytest.approx(0.41)

@@ -26,6 +26,7 @@ _ON_AXIS = np.cos(np.radians(20))
 _BENT = np.sin(np.radians(25))  # a joint that is bent more shows its hinge
 _FLAT_FOOTED = np.cos(np.radians(16))  # a leg that leans more has taken its foot along
 _POSSIBLE_ROLL = np.cos(np.radians(140) / 2)  # no hand rests rolled further: what says so is not its knuckles
+_COLLAPSED = 1e-6  # of the legs' length at rest: a pose with less, as under a scale of 0, is no reference
 _SAMPLES = 60  # poses tried from a clip
 
 
@@ -102,9 +103,11 @@ class Body:
     def _reference_pose(self) -> tuple[float, int, Motion]:
         """The slouch, frame and motion of the rest pose if it stands at attention, else of what comes nearest."""
         nodes = self.skeleton.with_ancestors([*self.model.bones.tolist(), *self.bones.values()])
+        shortest = _COLLAPSED * _legs({bone: self.skeleton.rest[node] for bone, node in self.bones.items()})
 
         def best_in(motion: Motion) -> tuple[float, int, Motion]:
-            slouch = _slouch({bone: motion.positions[self.bones[bone]] for bone in REQUIRED})
+            joints = {bone: motion.positions[self.bones[bone]] for bone in REQUIRED}
+            slouch = np.where(_legs(joints) < shortest, np.inf, _slouch(joints))
             return float(slouch.min()), int(slouch.argmin()), motion
 
         def best_of(pose: Pose) -> tuple[float, int, Motion]:
@@ -222,6 +225,12 @@ def _middle(joints: Mapping[str, Floats], bone: str) -> Floats:
 
 def _height(joints: Mapping[str, Floats]) -> Floats:
     return joints["head"] - _middle(joints, "Foot")
+
+
+def _legs(joints: Mapping[str, Floats]) -> Floats:
+    """Their two lengths together."""
+    bones = [joints[side + a] - joints[side + b] for side in SIDES for a, b in pairwise(LEG)]
+    return np.asarray(np.linalg.norm(bones, axis=-1).sum(axis=0))
 
 
 def _width(joints: Mapping[str, Floats]) -> Floats:
