@@ -77,9 +77,11 @@ def test_a_gltf_file_without_its_buffer_can_be_mended_by_locating_it(tmp_path):
 
 def test_codes_written_out_in_a_call_are_declared():
     """So that a slip on a path that no other test takes is not first met by a user."""
-    trees = (ast.parse(path.read_bytes()) for path in Path(viewer.__file__).parent.rglob("*.py"))
+    reporter = r"(report\.add|Finding\.at|\.miss)"
+    texts = (path.read_text("utf-8") for path in Path(viewer.__file__).parent.rglob("*.py"))
+    trees = (ast.parse(text) for text in texts if re.search(reporter, text))
     calls = (node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Call) and node.args)
-    reporting = (call for call in calls if re.search(r"(report\.add|Finding\.at|\.miss)$", ast.unparse(call.func)))
+    reporting = (call for call in calls if re.search(reporter + "$", ast.unparse(call.func)))
     written = {call.args[0].value for call in reporting if isinstance(call.args[0], ast.Constant)}
     assert "part-dropped" in written
     assert written - set(CODES) == set()
