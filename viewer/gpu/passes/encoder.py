@@ -45,7 +45,7 @@ class DrawEncoder:
         self.maps = VertexMaps(ctx)
         self.draw_calls = 0
         self.options = ShaderOptions()  # of the draws that follow
-        self.irradiance = b""  # and their `environment_sh`
+        self.irradiance: Floats = np.zeros((9, 3))  # and their `environment_sh`
         self.behind: moderngl.Texture | None = None  # and what their glass shows
         self.forget_state()
 
@@ -167,7 +167,7 @@ class DrawEncoder:
             scale = abs(np.linalg.det(draw_list.to_eye[:3, :3])) ** (1 / 3)
             pipeline.metre.value = scale / (draw_list.instance.model.space.metres_per_unit or 1.0)
         if pipeline.irradiance is not None:
-            pipeline.irradiance.write(self.irradiance)
+            pipeline.irradiance.write(self.irradiance.astype(np.float32).tobytes())
         if alpha_range is not None and pipeline.alpha_range is not None:
             pipeline.alpha_range.value = alpha_range
         if pipeline.transmits and self.behind is not None:

@@ -9,7 +9,6 @@ from functools import partial
 from typing import NamedTuple
 
 import moderngl
-import numpy as np
 
 from viewer.animation import ModelInstance
 from viewer.gpu.camera import View
@@ -183,7 +182,7 @@ class RenderPasses:
         encoder, lighting, look = self.encoder, Lighting.of(self.device), self.look
         encoder.load(lists, self.view.unit_projection)
         punctual = lighting.load(look, self.view, lists)
-        encoder.irradiance = lighting.environment.irradiance.astype(np.float32).tobytes()
+        encoder.irradiance = lighting.environment.irradiance
         mode = "lit" if look.mode == "wireframe" else look.mode
         studio, adjusted = lighting.environment is Environment.studio(), bool(look.light_turn or look.exposure)
         encoder.options = ShaderOptions(mode, punctual, studio, tinted=bool(look.tints), adjusted=adjusted)
@@ -255,11 +254,14 @@ def _opaque_pass(picture: RenderPasses) -> Iterable[None]:
 
 def _outline_pass(picture: RenderPasses) -> Iterable[None]:
     """The toon outlines of opaque parts. Those of blended parts follow their surfaces."""
-    return picture.submit(_OPAQUE, [call._replace(outline=True) for call in picture.opaque if _outlined(picture, call)])
+    calls = [call._replace(outline=True) for call in picture.opaque if _outlined(picture, call)]
+    return picture.submit(_OPAQUE, calls) if calls else ()
 
 
 def _solid_texel_pass(picture: RenderPasses) -> Iterable[None]:
     """The nearly opaque texels of blended parts, with depth writes."""
+    if not picture.blended:
+        return ()
     calls = [call for call in picture.blended if _may_be_solid(call) and not _is_glass(picture, call)]
     return picture.submit(_SOLID, [call._replace(alpha_range=(NEARLY_OPAQUE, 2.0)) for call in calls])
 
