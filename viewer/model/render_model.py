@@ -139,8 +139,15 @@ class RenderModel:
 
     def mesh_holder(self, node: int) -> Node:
         """The node that places this one's mesh: itself, or the synthetic child that stands at a local origin."""
-        children = (self.nodes[child] for child in self.nodes[node].child_indices)
-        return next((child for child in children if child.synthetic and child.mesh), self.nodes[node])
+        own = self.nodes[node]
+        return self._mesh_holders.get(own.index, own)
+
+    @cached_property
+    def _mesh_holders(self) -> dict[int, Node]:
+        """By parent, which may have thousands of other children."""
+        return {
+            node.parent.index: node for node in reversed(self.nodes) if node.synthetic and node.mesh and node.parent
+        }
 
     def absent_nodes(self, variant: int | None, level: int = 0) -> list[int]:
         """The nodes whose meshes belong to other variants or detail levels only."""
