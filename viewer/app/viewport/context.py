@@ -57,7 +57,9 @@ class Projection:
         scale = self.scale
         across, down = (side / 2 / scale for side in self.view.size)
         x, y = round(self.area[0] * scale) / scale + across, round(self.area[1] * scale) / scale + down
-        return self.view.view_projection @ np.array([[across, 0, 0], [0, down, 0], [0, 0, 0], [x, y, 1]])
+        from_clip = np.array([[across, 0, 0], [0, down, 0], [0, 0, 0], [x, y, 1]])
+        matrix: Floats = self.view.view_projection @ from_clip
+        return matrix
 
     def ray(self, pointer: tuple[float, float]) -> tuple[Floats, Floats]:
         """Through a place in the window: its origin and direction, in the scene's space."""

@@ -5,14 +5,14 @@ The vertices in each cell of a grid give way to one of them. That one is the mes
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from viewer.maths import Floats, Ints
 from viewer.maths.surfaces import face_normals
-from viewer.model import Material, Part, Vertices
+from viewer.model import Collection, Material, Part, Vertices
 from viewer.model.geometry import CORNERS
 
 _HEAVY = 900_000  # indices in a picture, from which a proxy is drawn
@@ -43,7 +43,7 @@ def proxy_indices(vertices: Vertices, indices: dict[Part, Ints], repeats: Counte
 
 
 def caster_indices(
-    materials: Sequence[Material], vertices: Vertices, indices: dict[Part, Ints], repeats: Counter[Part]
+    materials: Collection[Material], vertices: Vertices, indices: dict[Part, Ints], repeats: Counter[Part]
 ) -> dict[Part, Ints]:
     """Fewer indices that cast about the same blurred shadow. What is fixed is how far a vertex may move.
 
