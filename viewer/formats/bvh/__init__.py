@@ -19,7 +19,6 @@ _OVERLAP = 256  # bytes searched again, in case the word lies across two blocks
 
 
 def load(request: Request) -> None:
-    request.chosen([], "entry")
     with closing(request.resource.blocks(_BLOCK)) as blocks:
         hierarchy, motion = _sections(blocks)
         joints = read_joints(hierarchy)
@@ -36,10 +35,6 @@ def load(request: Request) -> None:
 
         if motion:
             add_motion(request.builder, joints, motion, again, listing=request.listing)
-
-
-def entries(request: Request) -> list[str]:
-    return []
 
 
 def _sections(blocks: Iterator[bytes]) -> tuple[str, Iterator[bytes] | None]:
