@@ -7,6 +7,7 @@ import numpy as np
 from viewer.animation.curves import Curves
 from viewer.animation.evaluation import pose_chunks
 from viewer.maths import Floats, Ints
+from viewer.maths.arrays import concatenated_ranges
 from viewer.model import Clip, Emitter, RenderModel, Track
 
 MOST_PARTICLES = 2000  # alive from one emitter; beyond it they are thinned evenly
@@ -84,7 +85,7 @@ class Emission:
     def _explosions(self, time: float) -> tuple[Ints, Floats]:
         alive = np.flatnonzero((self._bursts <= time) & (time - self._bursts <= self._longest_life))[-_MOST_BURSTS:]
         counts = np.minimum(self._rate(self._bursts[alive]).round(), MOST_PARTICLES // max(len(alive), 1)).astype(int)
-        within = np.arange(counts.sum()) - (counts.cumsum() - counts).repeat(counts)
+        within = concatenated_ranges(0, counts)
         return alive.repeat(counts) * MOST_PARTICLES + within, self._bursts[alive].repeat(counts)
 
     def _stream(self, time: float) -> tuple[Ints, Floats]:

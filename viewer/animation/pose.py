@@ -21,7 +21,7 @@ class PoseLayout:
         rest, count = model.rest, len(model.nodes)
         self.node_count = count
         self.hierarchy, self.inheritance = model.hierarchy, model.inheritance
-        self.rest: Floats = np.concatenate(
+        self.rest = np.concatenate(
             [
                 rest.translations.ravel(),
                 rest.rotations.ravel(),

@@ -35,7 +35,7 @@ def layout_of(model: RenderModel) -> PoseLayout:
 
 def rest_pose(model: RenderModel) -> Pose:
     layout = layout_of(model)
-    return Pose(layout, layout.rest.view())
+    return Pose(layout, layout.rest.astype(np.float64))
 
 
 def sampler_of(model: RenderModel, clip: Clip) -> ClipSampler:

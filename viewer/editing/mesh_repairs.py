@@ -213,7 +213,7 @@ def _refill(surface: SkinnedSurface, wanting: Bools, unwanted: Bools) -> Ints:
 
     on_seams = np.flatnonzero(open_at & (donor_at >= 0))
     fill(on_seams, donor_at[on_seams])
-    ring = np.flatnonzero(donor_at >= 0)
+    ring: Ints = np.flatnonzero(donor_at >= 0)
     while len(ring):
         edges = edges_from[ring]
         edges = edges[open_at[inner[edges]]]

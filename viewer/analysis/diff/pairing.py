@@ -7,9 +7,8 @@ import numpy as np
 
 from viewer.analysis.diff.matching import pair_nodes, real_parent
 from viewer.analysis.diff.materials import MaterialPairs
-from viewer.animation.evaluation import pose_at
 from viewer.animation.pose import Pose
-from viewer.animation.rig import bounds_of, layout_of
+from viewer.animation.rig import bounds_of, layout_of, rest_pose
 from viewer.maths import Bools, Floats, Ints
 from viewer.model import Node, RenderModel
 
@@ -39,7 +38,7 @@ class Pairing:
     def __init__(self, a: RenderModel, b: RenderModel, tolerance: float | None) -> None:
         self.a, self.b = a, b
         self.to_a = b.space.conversion_to(a.space)
-        self.rest_a, self.rest_b = (pose_at(model, None, np.array(0.0)) for model in (a, b))
+        self.rest_a, self.rest_b = rest_pose(a), rest_pose(b)
         size = float(np.ptp(bounds_of(a, self.rest_a), axis=0).max()) or 1.0
         self.tolerance = size * _DEFAULT_TOLERANCE if tolerance is None else tolerance
         self.reach = max(self.tolerance, size * _ROUNDING)  # the tolerance, but never zero

@@ -294,7 +294,7 @@ def _belongings(body: Body) -> Iterator[int]:
     """Bones that rest on the body but hang beside it, as a scabbard on the root does."""
     skeleton, hips = body.skeleton, body.bones["hips"]
     frame, above = set(skeleton.with_ancestors(body.bones.values())), set(skeleton.lineage(hips)[1:])
-    for node in sorted({joint for skin in body.model.skins for joint in skin.joints.tolist() if joint >= 0} - frame):
+    for node in sorted(set(np.flatnonzero(body.model.is_joint).tolist()) - frame):
         near = np.linalg.norm(skeleton.rest[node] - skeleton.rest[hips]) < body.leg_length / 2
         if near and skeleton.parents[node] in above and node in body.reference:
             yield node

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from viewer.animation.retarget.body import Body
-from viewer.animation.retarget.skeleton import ClipMotion, Keys, Motion
+from viewer.animation.retarget.skeleton import NO_TURN, ClipMotion, Keys, Motion
 from viewer.maths import Floats
 from viewer.maths.quaternions import conjugate, multiply, rotate
 from viewer.model import Clip, Track
@@ -51,7 +51,7 @@ def _rests(body: Body, track: Track) -> bool:
 def _parent_turn(body: Body, node: int) -> Floats:
     """In the T pose."""
     parent = body.skeleton.parents[node]
-    turn: Floats = body.t_pose[parent] if parent >= 0 else np.array([0.0, 0.0, 0.0, 1.0])
+    turn: Floats = body.t_pose[parent] if parent >= 0 else NO_TURN
     return turn
 
 

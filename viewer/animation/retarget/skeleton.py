@@ -8,6 +8,7 @@ import numpy as np
 
 from viewer.animation.evaluation import pose_at, time_chunks
 from viewer.animation.pose import Pose
+from viewer.animation.rig import rest_pose
 from viewer.maths import Floats, quaternions, transforms
 from viewer.maths.arrays import frozen
 from viewer.model import Clip, RenderModel, Track
@@ -35,7 +36,7 @@ class Skeleton:
     def __init__(self, model: RenderModel, axes: Floats) -> None:
         self.model, self.axes = model, axes
         self.parents: list[int] = model.hierarchy.parents.tolist()
-        world = np.concatenate([pose_at(model, None, np.array(0.0)).world, np.eye(4)[None]])
+        world = np.concatenate([rest_pose(model).world, np.eye(4)[None]])
         self.rest: Floats = world[:, 3, :3] @ axes
         self._parent_matrices = world[self.parents, :3, :3] @ axes
         before, _, after = np.linalg.svd(world[:, :3, :3] @ axes)
@@ -55,8 +56,7 @@ class Skeleton:
 
     def with_ancestors(self, nodes: Iterable[int]) -> list[int]:
         """Parents first."""
-        marked = np.isin(np.arange(len(self.parents)), list(nodes))
-        found: list[int] = np.flatnonzero(self.model.hierarchy.with_ancestors(marked)).tolist()
+        found: list[int] = np.flatnonzero(self.model.hierarchy.lineages(nodes)).tolist()
         return found
 
     def motion(self, pose: Pose, nodes: Iterable[int]) -> Motion:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from viewer.animation.queries import sample
+from viewer.animation.rig import rest_pose
 from viewer.maths import Bools, Floats, quaternions, transforms
 from viewer.maths.arrays import frozen
 from viewer.model import Clip, RenderModel, Track
@@ -22,28 +22,30 @@ _TURN_TOLERANCE = 5.0  # degrees
 class Transfer:
     """Reconciles the two files' units and axes, and whatever stands above the skeleton in each."""
 
-    def __init__(self, donor: RenderModel, model: RenderModel) -> None:
-        self.pairs = _with_namesakes(match_nodes(donor, model), donor, model)
-        self._donor, self._model = donor, model
-        self._their_parents, self._our_parents = _parent_matrices(donor), _parent_matrices(model)
-        bones = set(donor.bones.tolist())
+    def __init__(self, source: RenderModel, model: RenderModel) -> None:
+        self.pairs = _with_namesakes(match_nodes(source, model), source, model)
+        self._source, self._model = source, model
+        self._their_parents, self._our_parents = _parent_matrices(source), _parent_matrices(model)
+        bones = set(source.bones.tolist())
 
         # The bones that hang from another matched bone: their offsets show the rigs' sizes and axes.
-        self._theirs = [n for n in self.pairs if n in bones and donor.hierarchy.parents[n] in bones & self.pairs.keys()]
+        self._theirs = [
+            n for n in self.pairs if n in bones and source.hierarchy.parents[n] in bones & self.pairs.keys()
+        ]
         self._ours = [self.pairs[node] for node in self._theirs]
-        axes = donor.space.axes_to(model.space)
+        axes = source.space.axes_to(model.space)
         self._unit = self._unit_ratio()
         self._across = np.diag([self._unit] * 3 + [1.0]) @ axes
         # Some exporters turn only the root to change the up axis; others turn every bone's own axes.
-        same_hand = donor.space.left_handed == model.space.left_handed
+        same_hand = source.space.left_handed == model.space.left_handed
         choices = [np.eye(3), axes[:3, :3]] if same_hand else [axes[:3, :3]]
         self._bone_axes = min(choices, key=lambda choice: float(self._offset_errors(choice).sum()))
 
     def _unit_ratio(self) -> float:
-        theirs = _lengths(self._donor, self._their_parents, self._theirs)
+        theirs = _lengths(self._source, self._their_parents, self._theirs)
         ours = _lengths(self._model, self._our_parents, self._ours)
         measured = float(np.median(ours[both] / theirs[both])) if (both := (theirs > 0) & (ours > 0)).any() else None
-        their_unit, our_unit = self._donor.space.metres_per_unit, self._model.space.metres_per_unit
+        their_unit, our_unit = self._source.space.metres_per_unit, self._model.space.metres_per_unit
         if their_unit and our_unit:
             declared = their_unit / our_unit
             if measured is None or 1 / _UNBELIEVABLE < measured / declared < _UNBELIEVABLE:
@@ -51,33 +53,33 @@ class Transfer:
         return measured or 1.0
 
     def _stretch(self, theirs: list[int] | int, ours: list[int] | int) -> Floats:
-        """From the units of a donor bone's parent to those of ours."""
+        """From the units of a source bone's parent to those of ours."""
         return self._unit * _size(self._their_parents[theirs]) / _size(self._our_parents[ours])
 
     def _offset_errors(self, bone_axes: Floats) -> Floats:
         """How far each bone's rest offset is from ours, in mean bone lengths."""
         ours, size = self._model.rest.translations[self._ours], _size(self._our_parents[self._ours])
         stretch = self._stretch(self._theirs, self._ours)[:, None]
-        theirs = self._donor.rest.translations[self._theirs] @ bone_axes * stretch
+        theirs = self._source.rest.translations[self._theirs] @ bone_axes * stretch
         mean_length = float(_lengths(self._model, self._our_parents, self._ours).sum()) / max(len(ours), 1)
         errors: Floats = np.linalg.norm(theirs - ours, axis=1) * size / (mean_length or 1.0)
         return errors
 
     def reparented(self) -> list[tuple[str, str]]:
         """The names of our bones that do not hang below the bone that is their parent there, and of that one."""
-        marked = np.isin(np.arange(len(self._model.nodes)), list(self.pairs.values()))
+        marked = self._model.hierarchy.mask(self.pairs.values())
         ours = self._model.hierarchy.nearest_ancestors(marked)[self._ours].tolist()
         nodes = self._model.nodes
         rows = zip(self._ours, ours, self._parents_there(), strict=True)
         return [(nodes[node].name, nodes[theirs].name) for node, parent, theirs in rows if parent != theirs]
 
     def _parents_there(self) -> list[int]:
-        return [self.pairs[parent] for parent in self._donor.hierarchy.parents[self._theirs].tolist()]
+        return [self.pairs[parent] for parent in self._source.hierarchy.parents[self._theirs].tolist()]
 
     def fits(self, rigid: Iterable[int] = ()) -> bool:
         """Whether it is the very same skeleton, perhaps resting in another pose.
 
-        A bone that the clips slide may rest anywhere, unless it is among the donor's `rigid` ones.
+        A bone that the clips slide may rest anywhere, unless it is among the source's `rigid` ones.
         """
         if not self._ours:
             return True
@@ -89,18 +91,18 @@ class Transfer:
         moved_away = set(np.compress(apart, self._theirs).tolist()) - {min(rigid, default=None)}  # hips always slide
         if 2 * apart.sum() > len(apart) or moved_away & rigid or (moved_away and moved_away - self._sliding()):
             return False
-        theirs = self._turned(self._donor.rest.rotations[self._theirs])
+        theirs = self._turned(self._source.rest.rotations[self._theirs])
         cosines = np.abs(np.vecdot(theirs, self._model.rest.rotations[self._ours]))
         if cosines.min() > np.cos(np.radians(_TURN_TOLERANCE) / 2):
             return True
         # Other rest rotations are another pose if they move the joints, and else bones that are rolled.
-        their_bones = _offsets(self._donor, self._their_parents, self._theirs) @ self._across[:3, :3]
+        their_bones = _offsets(self._source, self._their_parents, self._theirs) @ self._across[:3, :3]
         our_bones = _offsets(self._model, self._our_parents, self._ours)
         moved = np.linalg.norm(their_bones - our_bones, axis=1)[~apart]
         return bool(moved.max() > _POSE_TOLERANCE * np.linalg.norm(our_bones, axis=1).mean())
 
     def _sliding(self) -> set[int]:
-        tracks = (track for clip in self._donor.clips for track in clip.tracks)
+        tracks = (track for clip in self._source.clips for track in clip.tracks)
         return {
             track.item for track in tracks if track.moves_node and track.name == "translation" and not track.constant
         }
@@ -111,7 +113,7 @@ class Transfer:
             replace(track, item=self.pairs[track.item])
             for track in self._matched(clip)
             if track.name == "weights"
-            and _channels(self._donor, track.item) == _channels(self._model, self.pairs[track.item])
+            and _channels(self._source, track.item) == _channels(self._model, self.pairs[track.item])
         ]
 
     def scale_tracks(self, clip: Clip) -> list[Track]:
@@ -119,7 +121,7 @@ class Transfer:
         return [
             replace(track, item=(node := self.pairs[track.item]), values=self._values(track, node, topmost=False))
             for track in self._matched(clip)
-            if track.name == "scale" and not np.allclose(track.key_values, self._donor.rest.scales[track.item], 1e-3)
+            if track.name == "scale" and not np.allclose(track.key_values, self._source.rest.scales[track.item], 1e-3)
         ]
 
     def _matched(self, clip: Clip) -> list[Track]:
@@ -141,16 +143,15 @@ class Transfer:
         return tracks
 
     def _below(self, tracks: list[Track]) -> Bools:
-        """For each node of the donor, whether one of these tracks drives an ancestor."""
-        driven = np.zeros(len(self._donor.nodes), bool)
-        driven[[track.item for track in tracks]] = True
-        return self._donor.hierarchy.nearest_ancestors(driven) >= 0
+        """For each node of the source, whether one of these tracks drives an ancestor."""
+        driven = self._source.hierarchy.mask(track.item for track in tracks)
+        return self._source.hierarchy.nearest_ancestors(driven) >= 0
 
     def _values(self, track: Track, node: int, *, topmost: bool) -> Floats:
         values: Floats = track.values
         if track.name == "scale":
             swap = np.abs(self._bone_axes)
-            theirs = self._donor.rest.scales[track.item] @ swap
+            theirs = self._source.rest.scales[track.item] @ swap
             ratio = np.divide(self._model.rest.scales[node], theirs, out=np.ones(3), where=theirs != 0)
             return np.asarray(values @ swap * ratio)
         if not topmost:
@@ -173,10 +174,10 @@ class Transfer:
         return np.concatenate([axes, rotations[..., 3:]], axis=-1)
 
 
-def _with_namesakes(pairs: dict[int, int], donor: RenderModel, model: RenderModel) -> dict[int, int]:
+def _with_namesakes(pairs: dict[int, int], source: RenderModel, model: RenderModel) -> dict[int, int]:
     """Nodes that share a name, as the fingers of both hands may, are told apart by their parents, and then by order."""
     pairs, taken = dict(pairs), set(pairs.values())
-    for parent in donor.nodes:
+    for parent in source.nodes:
         if parent.index not in pairs:
             continue
         free: dict[str, list[int]] = {}
@@ -184,13 +185,13 @@ def _with_namesakes(pairs: dict[int, int], donor: RenderModel, model: RenderMode
             if child not in taken:
                 free.setdefault(model.nodes[child].name, []).append(child)
         for child in parent.child_indices:
-            if child not in pairs and (name := donor.nodes[child].name) and free.get(name):
+            if child not in pairs and (name := source.nodes[child].name) and free.get(name):
                 pairs[child] = free[name].pop()
     return pairs
 
 
 def _parent_matrices(model: RenderModel) -> Floats:
-    return np.concatenate([sample(model, None, 0)[0], np.eye(4)[None]])[model.hierarchy.parents]
+    return np.concatenate([rest_pose(model).world, np.eye(4)[None]])[model.hierarchy.parents]
 
 
 def _offsets(model: RenderModel, parents: Floats, nodes: list[int]) -> Floats:

@@ -158,9 +158,8 @@ class ClipChecker:
         if track.name == "weights":
             self._check_channels(item, track.first_channel, values.shape[-1])
 
-        turns = track.owner == "node" and track.name == "rotation"
         degrees = None
-        if turns and track.authored_degrees is not None:
+        if track.turns_node and track.authored_degrees is not None:
             degrees = floats(track.authored_degrees, (len(track.times), 3), "authored degrees", np.float64)
 
         if order is not None:
@@ -171,7 +170,11 @@ class ClipChecker:
             times, values = frozen(times[kept]), values[kept]
             if not len(times):
                 return None
-        if turns and track.interpolation != "cubic" and (values is not track.values or not _unit_length(values)):
+        if (
+            track.turns_node
+            and track.interpolation != "cubic"
+            and (values is not track.values or not _unit_length(values))
+        ):
             values = quaternions.normalize(values)
         # They only say how to spell the rotations, so they are not worth mending.
         untouched = order is None and len(times) == len(track.times)
