@@ -10,7 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.support import archives, gltf, lending
+from tests.support import archives, gltf, lending, project
 from tests.support.window import ROOT, x_display
 
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
@@ -32,6 +32,7 @@ def run(folder, seed, steps):
 
 
 def _write_models(folder):
+    project.write_project(folder)
     arm = gltf.arm().write(folder / "arm.glb")
     shutil.copy(ROOT / "assets" / "sample.glb", folder)
     lending.arm_clip(folder / "wave.glb")

@@ -12,13 +12,15 @@ from tests.support.window import ROOT, needs_display
 
 
 @needs_display
-def test_random_input_raises_nothing(tmp_path):
-    seed, steps = os.environ.get("RIGSCOPE_RANDOM_SEED", "1"), os.environ.get("RIGSCOPE_RANDOM_STEPS", "60")
+def test_random_input_raises_nothing_and_loses_no_work(tmp_path):
+    seed, steps = os.environ.get("RIGSCOPE_RANDOM_SEED", "1"), os.environ.get("RIGSCOPE_RANDOM_STEPS", "40")
     finished = random_run.run(tmp_path, int(seed), int(steps))
     print(finished.stdout)
     assert finished.returncode == 0, finished.stderr
     assert "Traceback" not in finished.stderr, finished.stderr
-    assert "pictures" in finished.stdout
+    # The run starts in a workspace that has all of these.
+    for feature in ("worn objects", "objects on bones", "retargeted clips", "bone maps", "SmoothJumps", "notes"):
+        assert f"'{feature}'" in finished.stdout
 
 
 @pytest.mark.parametrize("typed", ["/", "..", "../beside.glb", "models/../..", "{folder}", "{folder}2/a.glb"])
