@@ -1,6 +1,6 @@
-"""Load each format at one size and at ten times that, and compare time and memory. See docs/performance.md.
+"""Load each format, and do each job, at one size and at ten times that, and compare time and memory.
 
-The exit status is 1 if either grows more than twelve times.
+The exit status is 1 if either grows more than twelve times. See docs/performance.md.
 """
 
 import argparse
@@ -10,7 +10,8 @@ import sys
 import tempfile
 import time
 import tracemalloc
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ sys.path.append(str(Path(__file__).parents[1]))  # the files are written with th
 import formats
 import sized_meshes
 import sized_rigs
+from sized_jobs import JOBS, Job, Work
 from sized_rigs import Size
 
 import viewer
@@ -82,52 +84,76 @@ def amounts_in(model: viewer.RenderModel) -> dict[str, int]:
     }
 
 
-def cpu_seconds(path: Path) -> float:
-    gc.collect()
+def loading(name: str, grown: str, count: int, folder: Path) -> Work:
+    """The job of opening one format."""
+    size = Size(joints=count, branches=1) if grown == "depth" else Size(**{grown: count})
+    path = quake.write(folder / "models", FORMATS[name][1](size))
+    if (found := amounts_in(opened(path))[grown]) < count:
+        raise ValueError(f"{name}: {count} {grown} were written, but {found} were loaded")
+    return partial(opened, path)
+
+
+def cpu_seconds(work: Work) -> float:
     start = time.process_time()
-    opened(path)
+    work()
     return time.process_time() - start
 
 
-def peak_bytes(path: Path) -> int:
-    gc.collect()
+def peak_bytes(work: Work) -> float:
     tracemalloc.start()
-    opened(path)
+    work()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak
 
 
-def growth(name: str, grown: str, amount: int, repeats: int) -> tuple[float, float, float]:
-    """The large file's seconds, and its time and memory as multiples of the small one's."""
+def measured(measure: Callable[[Work], float], job: Job, count: int) -> float:
+    """The job is set up afresh, so that nothing is cached from the last time."""
     with tempfile.TemporaryDirectory() as folder:
-        paths = []
-        for count in (amount, 10 * amount):
-            size = Size(joints=count, branches=1) if grown == "depth" else Size(**{grown: count})
-            paths.append(quake.write(Path(folder, str(count), "models"), FORMATS[name][1](size)))
-            if (found := amounts_in(opened(paths[-1]))[grown]) < count:
-                raise ValueError(f"{name}: {count} {grown} were written, but {found} were loaded")
-        gc.freeze()  # so that collecting between runs does not walk every imported module
-        rounds = [[cpu_seconds(path) for path in paths] for _ in range(repeats)]
-        small, large = map(min, zip(*rounds, strict=True))
-        return large, large / small, peak_bytes(paths[1]) / peak_bytes(paths[0])
+        work = job(count, Path(folder))
+        gc.collect()
+        return measure(work)
+
+
+def growth(job: Job, amount: int, repeats: int) -> tuple[float, float, float]:
+    """The large job's seconds, and its time and memory as multiples of the small one's."""
+    measured(cpu_seconds, job, amount)  # imports
+    gc.freeze()  # so that collecting between runs does not walk every imported module
+    counts = amount, 10 * amount
+    rounds = [[measured(cpu_seconds, job, count) for count in counts] for _ in range(repeats)]
+    small, large = map(min, zip(*rounds, strict=True))
+    lean, heavy = (measured(peak_bytes, job, count) for count in counts)
+    return large, large / small, heavy / lean
+
+
+def cases() -> Iterator[tuple[str, str, int, Job]]:
+    """Each with its name, what grows in it, and its smaller count."""
+    for name, (growing, _) in FORMATS.items():
+        for grown in growing:
+            yield name, grown, SMALLER.get((name, grown), SMALL[grown]), partial(loading, name, grown)
+    for name, (grown, amount, job) in JOBS.items():
+        yield name, grown, amount, job
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("formats", nargs="*", default=list(FORMATS), help=", ".join(FORMATS))
-    parser.add_argument("--grow", choices=EVERY, help="only this")
+    parser.add_argument(
+        "names", nargs="*", default=["formats", "jobs"], help=", ".join(["formats", "jobs", *FORMATS, *JOBS])
+    )
+    parser.add_argument("--grow", choices=sorted({grown for _, grown, _, _ in cases()}), help="only this")
     parser.add_argument("--times", type=int, default=1, help="multiply both sizes")
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
     os.environ["RIGSCOPE_MAX_NESTING"] = "1000000"  # COLLADA nests its joints
     worst = 0.0
-    for name in arguments.formats:
-        for grown in (one for one in FORMATS[name][0] if arguments.grow in (None, one)):
-            amount = SMALLER.get((name, grown), SMALL[grown]) * arguments.times
-            seconds, slower, larger = growth(name, grown, amount, arguments.repeats)
-            print(f"{name:10}{10 * amount:7} {grown:9}{seconds:7.3f} s   time x{slower:4.1f}   memory x{larger:4.1f}")
+    for name, grown, amount, job in cases():
+        if {name, "jobs" if name in JOBS else "formats"} & {*arguments.names} and arguments.grow in (None, grown):
+            seconds, slower, larger = growth(job, amount * arguments.times, arguments.repeats)
+            size = f"{10 * amount * arguments.times:7} {grown:9}"
+            print(f"{name:21}{size}{seconds:7.3f} s   time x{slower:4.1f}   memory x{larger:4.1f}", flush=True)
             worst = max(worst, slower, larger)
+    if not worst:
+        parser.error("there is no such format or job")
     return int(worst > MOST_GROWTH)
 
 
