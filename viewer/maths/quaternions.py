@@ -83,10 +83,13 @@ def to_euler(q: Floats) -> Floats:
     """Radians about fixed X, then Y, then Z. In gimbal lock Z is 0."""
     m = to_matrices(q)
     cosine = np.hypot(m[..., 0, 0], m[..., 0, 1])
-    locked = cosine < 1e-6
-    x = np.where(locked, np.arctan2(-m[..., 2, 1], m[..., 1, 1]), np.arctan2(m[..., 1, 2], m[..., 2, 2]))
-    z = np.where(locked, 0.0, np.arctan2(m[..., 0, 1], m[..., 0, 0]))
-    return np.stack([x, np.arctan2(-m[..., 0, 2], cosine), z], axis=-1)
+    angles: Floats = np.empty_like(m[..., 0])
+    np.arctan2(m[..., 1, 2], m[..., 2, 2], out=angles[..., 0])
+    np.arctan2(-m[..., 0, 2], cosine, out=angles[..., 1])
+    np.arctan2(m[..., 0, 1], m[..., 0, 0], out=angles[..., 2])
+    if (locked := cosine < 1e-6).any():
+        angles[locked, 0], angles[locked, 2] = np.arctan2(-m[locked, 2, 1], m[locked, 1, 1]), 0.0
+    return angles
 
 
 def rotate(q: Floats, vectors: Floats) -> Floats:

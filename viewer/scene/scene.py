@@ -15,6 +15,8 @@ from viewer.model import Clip, ModelError, RenderModel, Space
 from viewer.model.errors import UnknownNameError
 from viewer.scene.description import ObjectDescription
 
+_IDENTITY = np.eye(4)
+
 
 class Unresolved(NamedTuple):
     """A part of an object's description that its model has no place for."""
@@ -88,7 +90,7 @@ class SceneObject:
                 instance.play(self.looping, _looped(self.looping.clip, time))
                 self._played = instance.clip, instance.time
         if parent is None:
-            self.matrix = self._follow(instance, None, np.eye(4), pin=False)
+            self.matrix = self._follow(instance, None, _IDENTITY, pin=False)
         else:
             moved, self._pinned_at = self._pinned_at != parent.instance.revision, parent.instance.revision
             self.matrix = self._follow(instance, parent.instance, parent.matrix, pin=moved)
@@ -123,7 +125,10 @@ class Scene:
         return self.objects[0].model.space if self.objects else Space()
 
     def get(self, name: str | None) -> SceneObject | None:
-        return next((one for one in self.objects if one.name == name), None)
+        for one in self.objects:
+            if one.name == name:
+                return one
+        return None
 
     def add(
         self,

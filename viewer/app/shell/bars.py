@@ -12,7 +12,7 @@ from viewer.app.state.per_document import per_document
 from viewer.app.state.state import State
 from viewer.app.tools.instancing.state import Many
 from viewer.app.tools.workspace.keeping import window_title
-from viewer.app.ui import theme, widgets
+from viewer.app.ui import draw_cache, theme, widgets
 from viewer.app.ui.draw_cache import point
 from viewer.app.ui.theme import Icon
 from viewer.app.viewport.picture import has_bones_to_show
@@ -36,6 +36,8 @@ _TIME_HINTS = (
     ("K", "curves"),
 )
 _STATUS_FONT_SIZE = theme.FONT_SIZE - 1
+
+_hints = draw_cache.Recording()
 
 
 def draw_menu_bar(state: State, height: float) -> None:
@@ -92,7 +94,7 @@ def draw_status_bar(state: State) -> None:
     left, top, right, bottom = widgets.rectangles["status"]
     y = (top + bottom - _STATUS_FONT_SIZE) / 2
     with widgets.font(size=_STATUS_FONT_SIZE):
-        widgets.paint_hints(hints, left + theme.PADDING, y)
+        _hints.play((hints, left, y), lambda: widgets.paint_hints(hints, left + theme.PADDING, y))
         right = _draw_finding_counts(state, right - theme.PADDING, y)
         summary = status_summary(state, document)
         widgets.paint_text(right - widgets.text_width(summary), y, summary, theme.DIM)

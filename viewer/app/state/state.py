@@ -143,7 +143,8 @@ class State:
     @property
     def document(self) -> Document | None:
         """The subject's."""
-        return self.documents[self.subject.name] if self.scene.objects else None
+        scene = self.scene
+        return self.documents[(scene.get(self.description.subject) or scene.objects[0]).name] if scene.objects else None
 
     @property
     def main(self) -> Document | None:
@@ -193,9 +194,9 @@ class State:
     @property
     def findings(self) -> list[Finding]:
         """The rig check's, and any that the document's report has gained since. Most severe first."""
-        if self.document is None:
+        if (document := self.document) is None:
             return []
-        reported, checked = (*self.blocked_findings, *self.document.model.report.findings), self.document.checked
+        reported, checked = (*self.blocked_findings, *document.model.report.findings), document.checked
         found = {finding.code: finding for finding in (*reported, *(checked.result() if checked.done() else ()))}
         return sorted(found.values(), key=lambda finding: SEVERITIES.index(finding.severity))
 

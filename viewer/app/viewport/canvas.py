@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 
 import moderngl
 
@@ -11,6 +12,7 @@ from viewer.gpu.camera import View
 from viewer.gpu.device.blit import Blitter
 from viewer.gpu.device.render_device import RenderDevice
 from viewer.gpu.device.target import RenderTarget
+from viewer.gpu.overlays import GroundShadow
 from viewer.gpu.overlays.shapes import draw_copy
 from viewer.gpu.passes.overlay import draw_overlays
 from viewer.gpu.passes.render_passes import RenderPasses
@@ -105,10 +107,9 @@ class Canvas:
     def _paint_quickly(self, picture: Picture, view: View, before: Picture | None) -> None:
         # A model's first picture casts the exact shadow, so one that never moves needs no other.
         seen = before is not None and before.shown.drawables == picture.shown.drawables
-        lighter = picture.with_coarse_shadow() if self.device.proxy_lod and seen else picture
-        if as_lines := self.device.proxy_lod and picture.has_many_bones:
-            lighter = lighter.with_bones(as_lines=True)
-        passes = self._passes(self._quick, lighter, view, moving=True)
+        as_lines = self.device.proxy_lod and picture.has_many_bones
+        lighter = picture.with_bones(as_lines=True) if as_lines else picture
+        passes = self._passes(self._quick, lighter, view, moving=True, coarse=self.device.proxy_lod and seen)
         self.draw_calls, self.sketched = passes.render().draw_calls, passes.simplified or as_lines
         self._mark(self._quick, picture, view)
         self._put_on_show(self._quick, picture)
@@ -143,11 +144,16 @@ class Canvas:
         self._blitter.blit(fine.resolved)
         self.draw_calls, self.sketched, self._kept_unmarked = passes.stats.draw_calls, False, True
 
-    def _passes(self, target: RenderTarget, picture: Picture, view: View, *, moving: bool) -> RenderPasses:
+    def _passes(
+        self, target: RenderTarget, picture: Picture, view: View, *, moving: bool, coarse: bool = False
+    ) -> RenderPasses:
         self._fit(target, picture.size)
-        shown = picture.unmarked().shown
-        drawables = shown.drawables
-        overlays = self._scenery.within(shown.overlays) if self.device.software else shown.overlays
+        shown = picture.shown
+        drawables, overlays = shown.drawables, picture.unmarked_overlays
+        if coarse:
+            overlays = [replace(one, coarse=True) if isinstance(one, GroundShadow) else one for one in overlays]
+        if self.device.software:
+            overlays = self._scenery.within(overlays)
         return RenderPasses(self.device, target.framebuffer, drawables, view, overlays, look=shown.look, moving=moving)
 
     def _fit(self, target: RenderTarget, size: tuple[int, int]) -> None:

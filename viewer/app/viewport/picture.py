@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 from viewer.app.shell.tool import all_tools
 from viewer.app.state.state import State
-from viewer.gpu.overlays import Bones, GroundShadow
+from viewer.gpu.overlays import Bones
 from viewer.gpu.overlays.skeleton import is_static
-from viewer.gpu.passes.overlay import has_background
+from viewer.gpu.passes.overlay import Overlay, has_background
 from viewer.gpu.scene_view import SceneView
 from viewer.scene.description import CameraDescription, SceneDescription
 
@@ -51,10 +51,6 @@ class Picture:
     def opaque(self) -> bool:
         return has_background(self.shown.scenery)
 
-    def with_coarse_shadow(self) -> "Picture":
-        scenery = (replace(one, coarse=True) if isinstance(one, GroundShadow) else one for one in self.shown.scenery)
-        return replace(self, shown=replace(self.shown, scenery=tuple(scenery)))
-
     def with_bones(self, **changes: object) -> "Picture":
         return replace(self, shown=replace(self.shown, bones=replace(self.bones, **changes)))  # type: ignore[arg-type]
 
@@ -71,8 +67,14 @@ class Picture:
         return self.with_bones(selected=None, hovered=None, others=(), opacity=opacity)
 
     @property
+    def unmarked_overlays(self) -> list[Overlay]:
+        return self.unmarked().shown.overlays if self.has_many_bones else [*self.shown.scenery]
+
+    @property
     def marks(self) -> list[Bones]:
         """The bones that go over the picture of `unmarked`."""
-        if self.bones == self.unmarked().bones:
-            return []
-        return [replace(self.bones, opacity=0, axes=False) if self.has_many_bones else self.bones]
+        bones = self.bones
+        marked = bones.selected is not None or bones.hovered is not None or bool(bones.others)
+        if self.has_many_bones:
+            return [replace(bones, opacity=0, axes=False)] if marked else []
+        return [bones] if marked or bones.opacity else []

@@ -113,18 +113,24 @@ class _Drawing:
 
     def add(self, skeleton: Skeleton, look: _Look) -> None:
         style = {**self._uniforms, "colour": look.colour, "thickness": look.outline * self._scale}
-        radii = np.zeros(len(self._nodes))  # to suit its stoutest link; a joint with none is as large as any
-        if len(skeleton.heads):
-            widths = self._add_links(skeleton, look, style) * 0.6
-            np.maximum.at(radii, skeleton.heads, widths)
-            np.maximum.at(radii, skeleton.tails, widths)
-        radii[radii == 0] = _JOINT_RADII[1]
-        radii[skeleton.details] = 0
-        self._nodes[:, _SIZE] = np.maximum(np.minimum(radii, _JOINT_RADII[1]), look.radius) * self._scale
+        widths = self._add_links(skeleton, look, style) if len(skeleton.heads) else np.empty(0)
         balls = self._nodes.take(skeleton.joints, 0)
+        if look.radius >= _JOINT_RADII[1]:
+            balls[:, _SIZE] = look.radius * self._scale
+        else:
+            balls[:, _SIZE] = np.maximum(self._radii(skeleton, widths), look.radius) * self._scale
         balls = balls.take(balls[:, 2].argsort(), 0)
         instances = {"centre": balls[:, _PLACE], "fade": balls[:, _FADE], "radius": balls[:, _SIZE:]}
         draw_shape(self._device, "joint", TRIANGLE_STRIP, 4, {**style, "size": self._view.size}, instances)
+
+    def _radii(self, skeleton: Skeleton, widths: Floats) -> Floats:
+        """Of the joints: each suits its stoutest link, and one with none is as large as any."""
+        radii, wanted = np.zeros(len(self._nodes)), np.minimum(widths * 0.6, _JOINT_RADII[1])
+        np.maximum.at(radii, skeleton.heads, wanted)
+        np.maximum.at(radii, skeleton.tails, wanted)
+        radii[radii == 0] = _JOINT_RADII[1]
+        radii[skeleton.details] = 0
+        return radii.take(skeleton.joints)
 
     def add_cords(self, heads: Ints, tails: Ints, colour: tuple[float, ...]) -> None:
         self._add_lines(self._nodes[heads, :_ENDS], self._nodes[tails, :_ENDS], colour)

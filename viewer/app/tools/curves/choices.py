@@ -54,15 +54,14 @@ def _choice(name: str, label: str, colour: int, *, on: bool, tip: str = "") -> b
     return clicked
 
 
-def choose_channel(graph: Graph, shown: Plotted, moving: Mapping[Plotted, bool]) -> Plotted:
+def choose_channel(graph: Graph, shown: Plotted, moving: Mapping[Plotted, bool]) -> None:
     """Among those of `moving`. One that does not move is faint, which saves looking at it."""
     for channel, moves in moving.items():
         (label, tip), on = _CHANNELS[channel], channel == shown
         colour = theme.TEXT if on else theme.DIM if moves else theme.FAINT
         if _choice(channel, label, colour, on=on, tip=tip if moves else "It does not change in this clip"):
-            graph.channel, graph.solo, shown = channel, None, channel
+            graph.channel, graph.solo = channel, None
     imgui.same_line(0, _GROUP_GAP)
-    return shown
 
 
 def choose_rotation(graph: Graph, order: str) -> None:

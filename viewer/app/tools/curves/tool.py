@@ -65,6 +65,7 @@ class CurvesPanel:
     def __init__(self) -> None:
         self._curves = per_document(_ModelCurves)
         self._gestures = time_axis.TimeGestures()
+        self._channels = draw_cache.Controls()
         self._plot = draw_cache.Recording()
 
     def draw(self, state: State) -> None:
@@ -84,8 +85,12 @@ class CurvesPanel:
             return
 
         imgui.set_cursor_screen_pos(point(place[0], place[3] + 4))
-        channel = graph.channel if graph.channel in offered else "morphs" if node is None else "rotation"
-        channel = choices.choose_channel(graph, channel, offered)
+
+        def chosen() -> Plotted:
+            return graph.channel if graph.channel in offered else "morphs" if node is None else "rotation"
+
+        self._channels.draw((chosen(), offered), lambda: choices.choose_channel(graph, chosen(), offered))
+        channel = chosen()
         spans: Sequence[Span] = ()
         if node is None or channel == "morphs":
             series, subject = _choose_morphs(graph, curves, clip), None
