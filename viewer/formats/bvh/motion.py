@@ -9,6 +9,7 @@ import numpy as np
 
 from viewer.formats.bvh.hierarchy import Joint
 from viewer.formats.bvh.keys import Take
+from viewer.formats.bvh.up_axis import is_z_up
 from viewer.formats.contract import REMEDY
 from viewer.maths import Floats
 from viewer.model import ModelBuilder, ModelError, Report, Track, limits
@@ -29,6 +30,9 @@ def add_motion(
     width = sum(len(joint.channels) for joint in joints)
     if not width:
         return
+    body = chain([first := next(body)], body)
+    if is_z_up(joints, first):
+        builder.space = builder.space.with_up("+z")
     # A listed take keeps its text, in case the file goes. A long one's would outweigh its keys.
     held = list(body) if listing and frames <= LONG_TRACK else []
 
