@@ -97,6 +97,8 @@ class Window:
     def __init__(self, folder, *models, size=(1100, 680), scale=1, setup="", config=None, wait_for_load=True):
         self.folder = Path(folder)
         self._report, self._log = self.folder / ".window.json", self.folder / ".window.log"
+        if size is not None:  # or the first camera would depend on whether the resize or the model came first
+            setup = f"from viewer.app.shell import host; host.SIZE = {size}\n{setup}"
         self._arguments = [str(self._report), setup, *(str(Path(model).absolute()) for model in models)]
         self._size, self._scale, self._wait_for_load = size, scale, wait_for_load
         self._config, self._display_changed = config, False
@@ -154,7 +156,7 @@ class Window:
         while time.monotonic() < deadline and self.process.poll() is None:
             if self._report.exists() and condition(state := self.state):
                 return state
-            time.sleep(0.02)
+            time.sleep(0.008)
         state = {key: value for key, value in state.items() if key not in ("rectangles", "joints")}
         raise AssertionError(f"waited in vain for {what}\n{state}\n{self.output}")
 
@@ -193,7 +195,7 @@ class Window:
 
     def key(self, *chords):
         """Chords as xdotool names them: "space", "Right", "ctrl+o"."""
-        return self._released(len(chords), "key", *chords)
+        return self._released(len(chords), "key", "--delay", 4, *chords)
 
     def type(self, text):
         """Into the field that has the keyboard, and then Enter."""
@@ -204,7 +206,7 @@ class Window:
 
     def click(self, target, button=1):
         self.move(target)
-        return self._released(1, "click", button)
+        return self._released(1, "mousedown", button, "mouseup", button)  # "click" sleeps for 0.1 s
 
     @contextmanager
     def holding(self, target, button=1):

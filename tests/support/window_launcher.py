@@ -7,6 +7,7 @@ SETUP is Python source run first, for a test to plant a fault; it may be empty.
 import dataclasses
 import json
 import math
+import os
 import sys
 import time
 from pathlib import Path
@@ -15,14 +16,17 @@ import glfw  # before imgui_bundle, as in the product
 from imgui_bundle import imgui
 
 import viewer.app
+from viewer.app.files import chooser
+from viewer.app.shell import application
 from viewer.app.shell.application import LONGEST_SLEEP, Application
 from viewer.app.shell.host import Host
 from viewer.app.shell.input_feed import InputFeed, _Button, _Key
 from viewer.app.tools.instancing.state import Many
 from viewer.app.tools.motion.tool import Motion
-from viewer.app.ui import widgets
+from viewer.app.ui import theme, widgets
+from viewer.app.viewport import canvas, navigator
 
-counts = {"frames": 0, "releases": 0, "last_release": None, "sleeps": 0}
+counts = {"frames": 0, "releases": 0, "last_release": None, "sleeps": 0, "fading_frames": 0}
 
 
 def snapshot(app):
@@ -125,6 +129,7 @@ def report_to(report):
         draw_frame(app, now)
         counts["frames"] += 1
         latest.update(snapshot(app))
+        counts["fading_frames"] += latest["fading"]
         write()
 
     def wait_and_count(host, seconds):
@@ -149,7 +154,22 @@ def report_to(report):
     Application.draw_frame, InputFeed.feed, Host.wait = draw_and_report, feed_and_count, wait_and_count
 
 
+def take_chance_out():
+    """No test's outcome may hang on the machine's speed or its programs, and none need wait for a person's eye."""
+
+    def apply(apply=theme.apply):
+        apply()
+        imgui.get_io().mouse_double_click_time = 0
+
+    theme.apply = apply
+    chooser._LINUX_DIALOG_PROGRAMS = ()
+    application.NOTICE_LIFETIME = math.inf
+    application.TOOLTIP_DELAY = canvas._SETTLING_SECONDS = navigator.GLIDE_SECONDS = 0.05
+
+
 if __name__ == "__main__":
+    if "PYTEST_CURRENT_TEST" in os.environ:  # the scripts that film the window keep its real pace
+        take_chance_out()
     report_to(Path(sys.argv[1]))
     exec(sys.argv[2], {})
     sys.exit(viewer.app.run(sys.argv[3:]))

@@ -9,7 +9,6 @@ from tests.support import mdl
 from tests.support.window import Window, needs_display
 
 pytestmark = needs_display
-NO_DIALOG = "from viewer.app.files import chooser; chooser._has_system_dialog = lambda: False"
 
 
 def creature(name, **rest):
@@ -65,7 +64,7 @@ def test_an_archive_is_searched_and_stepped_through_by_keyboard(tmp_path):
 def test_locating_a_supermodel_keeps_the_view_and_is_remembered(tmp_path):
     lenders = hak(tmp_path / "lenders.hak", [creature("elder", clips=[clip("bow")])])
     model = mdl.write(tmp_path, creature("child", supermodel="elder", clips=[clip("hop"), clip("run")]), "ascii")
-    with Window(tmp_path, model, setup=NO_DIALOG, config=tmp_path) as window:
+    with Window(tmp_path, model, config=tmp_path) as window:
         window.key("space")
         window.choose("clip:1")
         window.key("Right", "Right", "3")
@@ -86,7 +85,7 @@ def test_locating_a_supermodel_keeps_the_view_and_is_remembered(tmp_path):
 
 def test_a_bare_name_opens_from_the_first_search_path_that_has_it(tmp_path):
     first, second = (hak(tmp_path / f"{name}.hak", [creature("imp", clips=[clip(name)])]) for name in ("one", "two"))
-    with Window(tmp_path, setup=NO_DIALOG) as window:
+    with Window(tmp_path) as window:
         window.key("ctrl+l")
         window.type("imp")
         window.choose("banner:0:locate")
@@ -116,7 +115,7 @@ def test_an_archive_keeps_its_list_when_the_search_paths_change_before_a_choice(
     shown.write_bytes(mdl.as_ascii(creature("imp", supermodel="elder")))
     pack = hak(tmp_path / "pack.hak", [creature("ant"), creature("bee")])
     lenders = hak(tmp_path / "lenders.hak", [creature("elder", clips=[clip("lent")])])
-    with Window(tmp_path, shown, setup=NO_DIALOG) as window:
+    with Window(tmp_path, shown) as window:
         window.key("ctrl+l")
         window.type(str(pack))
         settled(window, lambda state: state["entries"] and state["typing"])

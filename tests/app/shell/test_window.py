@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 
@@ -50,6 +51,8 @@ def show_and_watch(self, document):
 
 State.show = show_and_watch
 """
+ZENITY = "from viewer.app.files import chooser; chooser._LINUX_DIALOG_PROGRAMS = ['zenity']"
+BRIEF_NOTICES = "from viewer.app.shell import application; application.NOTICE_LIFETIME = 0.1"
 
 
 def copies(folder, *names):
@@ -151,8 +154,7 @@ def test_the_window_outlives_a_stuck_load_a_failed_upload_and_a_broken_panel(tmp
 def test_opening_by_path_field_and_by_drop_after_a_failed_start(tmp_path):
     (typed,) = copies(tmp_path / "my models", "b g.glb")
     copies(tmp_path / "dröpped", "é1.glb", "é2.glb")
-    no_dialog = "import viewer.app.files.chooser as chooser; chooser._has_system_dialog = lambda: False"
-    with Window(tmp_path, tmp_path / "missing.glb", setup=no_dialog) as window:
+    with Window(tmp_path, tmp_path / "missing.glb") as window:
         assert "missing.glb" in window.state["banners"][0]["text"]
         window.click("command:open")
         window.type(f'"{typed}"')
@@ -175,7 +177,7 @@ def test_a_file_from_the_system_dialog_replaces_the_model_and_frees_it(tmp_path,
     dialog.write_text(f"#!/bin/sh\necho '{chosen}'\n", encoding="utf-8")
     dialog.chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
-    with Window(tmp_path, SAMPLE, setup=WATCH_FIRST_MODEL) as window:
+    with Window(tmp_path, SAMPLE, setup=WATCH_FIRST_MODEL + ZENITY) as window:
         window.key("space", "ctrl+o")
         window.wait_for(lambda state: state["file"] == "初音.glb", "the chosen file")
         window.wait_for(lambda state: window.output == "freed\n", "the first model to be freed")
@@ -202,6 +204,21 @@ def test_menus_splitters_and_screenshots_at_double_scale(tmp_path):
         with Image.open(tmp_path / "sample-idle-000.png") as saved:
             assert saved.size == (1920, 1200)
             assert np.array_equal(np.asarray(saved), np.asarray(shown))
+
+
+@needs_display
+def test_text_typed_ahead_of_the_frames_is_kept_in_order_and_a_notice_goes_by_itself(tmp_path):
+    with Window(tmp_path, SAMPLE, setup=BRIEF_NOTICES) as window:
+        window.key("space", "ctrl+e")
+        window.wait_for(lambda state: state["typing"])
+        name = "Az 09-" * 10
+        window.process.send_signal(signal.SIGSTOP)
+        window.xdotool("key", "x", "y", "ctrl+a", "q", "BackSpace")
+        window.xdotool("type", "--delay", 2, name)
+        window.xdotool("key", "Left", "z", "End", "x", "Return")
+        window.process.send_signal(signal.SIGCONT)
+        window.wait_for(lambda _: (tmp_path / f"{name[:-1]}z-x.glb").exists(), "the export")
+        window.wait_for(lambda state: state["asleep"] and not state["banners"], "its notice to go")
 
 
 @needs_display

@@ -3,14 +3,12 @@ import pytest
 from tests.support.strider import write_strider
 from tests.support.window import Window, needs_display
 
-NO_DIALOG = "import viewer.app.files.chooser as c; c._has_system_dialog = lambda: False"
-
 
 @needs_display
 def test_a_difference_leads_to_its_bone_and_time(tmp_path):
     shown = write_strider(tmp_path)
     (tmp_path / "old.bvh").write_text(shown.read_text().replace("\n10 2 0", "\n10 2.5 0"))
-    with Window(tmp_path, shown, setup=NO_DIALOG) as window:
+    with Window(tmp_path, shown) as window:
         window.key("space")
         window.choose("menu:Tools", "item:compare")
         window.wait_for(lambda state: state["typing"])

@@ -12,7 +12,6 @@ from tests.app.driver import document_of, finish_edits
 from tests.app.files.test_files import says
 from tests.app.files.test_scene_reader import Bench, read
 from tests.app.tools.test_checking import faulty
-from tests.app.tools.test_exporting import NO_DIALOGS
 from tests.support.faults import BODY, CleanRig
 from tests.support.gltf import arm
 from tests.support.window import Window, needs_display
@@ -176,7 +175,7 @@ def test_a_fix_is_shown_undone_replayed_and_exported_and_the_file_stays(tmp_path
 
     viewer.export_glb(faulty(), path := tmp_path / "column.glb")
     before = path.read_bytes()
-    with Window(tmp_path, path, setup=NO_DIALOGS) as window:
+    with Window(tmp_path, path) as window:
         window.wait_for(jumps, "the check")
         window.key("space")
         window.choose("tab:findings", "finding:rotation-jump:0")

@@ -17,8 +17,6 @@ from viewer.app.state.state import State
 from viewer.app.tools.export.exporter import Exporter, suggested_path
 from viewer.scene.description import Source
 
-NO_DIALOGS = "import viewer.app.files.chooser as c; c._has_system_dialog = lambda: False"
-
 
 def shown(model, path=Path("arm.glb")):
     state = State()
@@ -31,7 +29,7 @@ def test_added_clips_and_a_field_are_exported_and_nothing_is_replaced_unasked(tm
     model = arm().write(tmp_path / "arm.glb")
     arm_clip(tmp_path / "clips" / "reach.glb")
     target, before = tmp_path / "out.glb", model.read_bytes()
-    with Window(tmp_path, model, setup=f"{NO_DIALOGS}\n{FEW}") as window:
+    with Window(tmp_path, model, setup=FEW) as window:
         window.key("space")
         window.choose("menu:File", "item:add_clips")
         window.type("clips/reach.glb")

@@ -14,8 +14,6 @@ from viewer.app.state.state import State
 from viewer.app.tools.mixing.state import Mixing, set_share
 from viewer.app.tools.mixing.tool import Fading
 
-NO_DIALOG = "import viewer.app.files.chooser as c; c._has_system_dialog = lambda: False"
-
 
 def slider(places, path="slider.glb"):
     """A document whose clips each hold its one node somewhere along X."""
@@ -126,7 +124,7 @@ def test_mixing_fading_and_attaching_in_the_window(tmp_path):
     rig.clip("back", 1, "rotation", [0, 1], [list(map(float, turn([0, 0, 1], -60)))] * 2)
     rig.clip("raise", 0, "rotation", [0, 1], [list(map(float, turn([0, 0, 1], 40)))] * 2)
     sword = triangle().write(tmp_path / "sword.glb")
-    with Window(tmp_path, rig.write(tmp_path / "arm.glb"), setup=NO_DIALOG) as window:
+    with Window(tmp_path, rig.write(tmp_path / "arm.glb")) as window:
 
         def held():
             return np.array(window.wait_until_idle()["props"]["elbow"])
@@ -172,8 +170,9 @@ def test_mixing_fading_and_attaching_in_the_window(tmp_path):
         window.choose("clips:mix", "menu:Tools", "item:cross_fade")
         assert angle() == 90
         window.key("space")
-        window.xdotool("key", "Down")
-        window.wait_for(lambda state: state["fading"], "the fade")
+        assert window.state["fading_frames"] == 0
+        window.key("Down")
+        window.wait_for(lambda state: state["fading_frames"], "the fade")
         window.wait_for(lambda state: not state["fading"], "its end")
         window.key("space")
         assert angle() == -60

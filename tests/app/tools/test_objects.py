@@ -25,8 +25,6 @@ from viewer.maths import quaternions
 from viewer.model import Space
 from viewer.scene.description import Offset, Source
 
-NO_DIALOG = "import viewer.app.files.chooser as c; c._has_system_dialog = lambda: False"
-
 
 def read(path, **changes):
     return Document(Source(path), viewer.ModelInstance(replace(viewer.load(path), **changes)))
@@ -182,7 +180,7 @@ def shown_triangles(window):
 
 def check_a_dressed_character(folder, hero, bone, part):
     sword, other = triangle().write(folder / "sword.glb"), triangle().write(folder / "other.glb")
-    with Window(folder, hero, other, setup=NO_DIALOG) as window:
+    with Window(folder, hero, other) as window:
         go_to_the_middle(window)
         bare, steps = shown_triangles(window), [window.state["objects"]]
 
@@ -254,7 +252,7 @@ def test_so_does_a_real_one(tmp_path, corpus):
 @needs_display
 def test_one_drag_of_the_gizmo_moves_a_prop_and_is_one_step(tmp_path):
     sword = triangle().write(tmp_path / "sword.glb")
-    with Window(tmp_path, arm().write(tmp_path / "arm.glb"), setup=NO_DIALOG) as window:
+    with Window(tmp_path, arm().write(tmp_path / "arm.glb")) as window:
         go_to_the_middle(window)
         window.click(window.wait_until_idle()["joints"]["elbow"])
         bring(window, "attach", sword)
@@ -272,7 +270,7 @@ def test_one_drag_of_the_gizmo_moves_a_prop_and_is_one_step(tmp_path):
 @needs_display
 def test_the_copied_command_draws_the_picture_on_screen(tmp_path):
     sword = triangle().write(tmp_path / "a sword.glb")
-    with Window(tmp_path, arm().write(tmp_path / "arm.glb"), setup=NO_DIALOG) as window:
+    with Window(tmp_path, arm().write(tmp_path / "arm.glb")) as window:
         go_to_the_middle(window)
         window.click(window.wait_until_idle()["joints"]["elbow"])
         bring(window, "attach", sword)

@@ -11,7 +11,7 @@ from PIL import Image, ImageSequence
 
 import viewer
 from tests.app.files.test_files import says
-from tests.app.tools.test_exporting import NO_DIALOGS, shown
+from tests.app.tools.test_exporting import shown
 from tests.support.gltf import arm
 from tests.support.window import Window, needs_display
 from viewer.app.shell.jobs import Jobs
@@ -36,7 +36,7 @@ def until(condition):
 @needs_display
 def test_the_loop_range_is_recorded_and_a_cancelled_film_leaves_nothing(tmp_path):
     (out := tmp_path / "out").mkdir()
-    with Window(tmp_path, SAMPLE, size=(1100, 600), setup=NO_DIALOGS) as window:
+    with Window(tmp_path, SAMPLE, size=(1100, 600)) as window:
         window.key("space", "Home", "Right", "Right", "shift+comma", "Right", "Right", "Right", "shift+period")
         window.choose("menu:Playback")
         assert window.rectangle("item:record")[3] < 600

@@ -6,7 +6,6 @@ import pytest
 from imgui_bundle import imgui
 
 from tests.app.driver import document_of
-from tests.app.tools.test_exporting import NO_DIALOGS
 from tests.scene.test_evaluation import sliders
 from tests.support.gltf import arm
 from tests.support.window import Window, needs_display
@@ -149,7 +148,7 @@ def test_a_note_is_written_shared_and_answered(tmp_path):
     answer = Note("lead", "arm", "bend", 7, "もっと速く", camera=CAMERA)
     reply = notes.dumps(Review((answer,), (Verdict("arm", "bend", "redo"),)))
     (tmp_path / "arm.rigscope-notes").write_text(reply, "utf-8")
-    with Window(tmp_path, arm().write(tmp_path / "arm.glb"), setup=NO_DIALOGS) as window:
+    with Window(tmp_path, arm().write(tmp_path / "arm.glb")) as window:
         window.key("n")
         assert window.type("Elbow pops")["history"] == [1, 0]
         window.click("notes:share_review")

@@ -38,7 +38,8 @@ def rising(**clips):
 
 
 def settle(panels):
-    for _ in range(200):
+    deadline = time.monotonic() + 60
+    while time.monotonic() < deadline:
         panels.state.redraw = panels.state.working = False
         panels.draw(1)
         if not (panels.state.redraw or panels.state.working):

@@ -220,7 +220,8 @@ def test_a_debug_shading_does_not_outlast_a_restart(tmp_path, mode, next_time):
 @needs_display
 def test_work_survives_a_kill_and_is_then_saved_and_dropped(tmp_path):
     config, file = tmp_path / "config", tmp_path / "shot.rigscope"
-    with Window(tmp_path, model_at(tmp_path / "hero.glb"), config=config) as window:
+    often = "from viewer.app.shell import application; application.SAVE_INTERVAL = 0.2"
+    with Window(tmp_path, model_at(tmp_path / "hero.glb"), config=config, setup=often) as window:
         window.key("space", "Down", "Right", "Right", "3")
         window.wait_until_idle()
         left = window.key("i")

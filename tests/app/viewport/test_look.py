@@ -89,8 +89,7 @@ def test_a_panorama_lights_the_model_and_a_bad_one_changes_nothing(tmp_path):
     blue, bad = tmp_path / "blue sky.HDR", tmp_path / "bad.hdr"
     blue.write_bytes(b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 4\n" + bytes([4, 4, 128, 129]) * 8)
     bad.write_text("no picture")
-    no_dialog = "from viewer.app.files import chooser; chooser._has_system_dialog = lambda: False"
-    with Window(tmp_path, shop(tmp_path), blue, setup=no_dialog) as window:
+    with Window(tmp_path, shop(tmp_path), blue) as window:
         window.key("space")
         window.choose("toolbar:lighting", "menu:background", "background:environment")
         red, _, blueness = colour_at(window, 0.5, 0.1)

@@ -55,6 +55,7 @@ _CHORD_PREFIXES = (
     (glfw.MOD_ALT, "Alt+"),
     (glfw.MOD_SHIFT, "Shift+"),
 )
+_SHORTCUT_MODIFIERS = glfw.MOD_CONTROL | glfw.MOD_ALT | glfw.MOD_SUPER
 _NEVER_TEXT = re.compile(r"Ctrl\+|F\d")  # chords that stay commands while a field has the keyboard
 _NOWHERE = (-imgui.FLT_MAX, -imgui.FLT_MAX)
 
@@ -87,6 +88,11 @@ class _Key:
     def chord(self) -> str:
         return "".join(prefix for bit, prefix in _CHORD_PREFIXES if self.modifiers & bit) + self.name
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether all that it can do in a field is type a character."""
+        return (len(self.name) <= 1 or self.name == "Space") and not self.modifiers & _SHORTCUT_MODIFIERS
+
 
 @dataclass(frozen=True)
 class _Character:
@@ -99,7 +105,10 @@ class _Change:
 
 
 class InputFeed:
-    """Each frame takes at most one press or release, so that however slow frames are, order is kept."""
+    """Each frame takes at most one press or release, so that however slow frames are, order is kept.
+
+    Plain text for a field is the exception: a frame takes all of it, or typing would lag behind slow frames.
+    """
 
     def __init__(self, window: Any) -> None:
         self.command: Command | None = None  # what this frame's key asks for
@@ -137,10 +146,14 @@ class InputFeed:
         """Give ImGui one frame's share of the events."""
         io = imgui.get_io()
         self.command = None
-        moved = False
+        moved = typed = False
         while self._events:
-            if moved and isinstance(self._events[0], _Button):
+            event = self._events[0]
+            is_text = io.want_text_input and isinstance(event, _Key) and event.is_plain
+            if moved and isinstance(event, _Button):
                 return  # overlapping items need a frame of hovering before they take a click
+            if typed and isinstance(event, _Button | _Key) and not is_text:
+                return  # a field ignores the text of a frame in which Ctrl is down
             match self._events.popleft():
                 case _Move(position):
                     x, y = (value / units_per_pixel for value in position) if position else _NOWHERE
@@ -150,13 +163,15 @@ class InputFeed:
                     io.add_mouse_wheel_event(x, y)
                 case _Character(code):
                     io.add_input_character(code)
+                    typed = True
                 case _Button(button, down, modifiers):
                     _send_modifiers(modifiers)
                     io.add_mouse_button_event(button, down)
                     return
                 case _Key() as key:
                     self._send_key(key)
-                    return
+                    if not is_text:
+                        return
 
     def _send_key(self, key: _Key) -> None:
         _send_modifiers(key.modifiers)
