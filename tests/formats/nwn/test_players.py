@@ -70,6 +70,18 @@ def test_a_robe_is_bound_to_the_skeletons_bones_by_name(save, skeleton):
     np.testing.assert_allclose(corners(model, "cloth", "rise", 1), triangle_at((2, 0, 2)))
 
 
+def test_parts_are_pieces_with_a_blueprints_names(save, skeleton):
+    model = viewer.load(skeleton, parts=[save(part(f"pmh0_{name}")) for name in ("bicepl001", "cloak_002")])
+    pieces = {model.nodes[holder].name: [model.nodes[n].name for n in nodes] for holder, nodes in model.pieces.items()}
+    assert pieces == {"Left upper arm": ["pmh0_bicepl001g"], "Cloak": ["pmh0_cloak_002g"]}
+
+
+def test_a_robe_made_for_another_build_goes_to_this_skeletons_bones(save, skeleton):
+    cloth = mesh("cloth", kind="skin", weights=[[(0, 1.0)]] * 3, bones=["torso_g"], position=(2, 0, 0.75))
+    robe = save(Model("pfh0_robe003", [cloth, Node("torso_g", position=(0, 0, 0.75))]))
+    np.testing.assert_allclose(corners(viewer.load(skeleton, parts=[robe]), "cloth"), triangle_at((2, 0, 1)))
+
+
 def test_a_mesh_named_as_a_bone_is_drawn_at_that_bone(save, skeleton):
     robe = save(Model("pmh0_robe003", [mesh("head_g", position=NECK, orientation=(0, 0, 1, math.pi))]))
     triangles = posed(viewer.load(skeleton, parts=[robe])).triangles()

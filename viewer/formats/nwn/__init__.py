@@ -9,4 +9,8 @@ __all__ = ["load"]
 
 
 def load(request: Request) -> None:
-    import_model(players.dressed(parse(request.data), request), request)
+    model = parse(request.data)
+    if players.is_to_dress(model, request):
+        players.dress(model, request)
+    else:
+        import_model(model, request)

@@ -66,6 +66,11 @@ class Node:
     controllers: dict[str, Controller] = field(default_factory=dict)
     mesh: Mesh | None = None
 
+    @property
+    def is_drawn(self) -> bool:
+        has_faces = self.mesh is not None and len(self.mesh.faces) > 0
+        return has_faces and self.kind != "aabb" and self.number("render", 1) != 0
+
     def word(self, key: str) -> str:
         """A statement's first word, as spelt. `NULL` is ""."""
         words = self.statements.get(key)

@@ -1,4 +1,4 @@
-"""Importing a blueprint's pieces one by one, and joining them as any models are joined."""
+"""Importing the pieces of a blueprint or a dressed player one by one, and joining them as any models are joined."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,10 +10,10 @@ from viewer.animation.assembly.fitting import namesake_fit
 from viewer.animation.assembly.joining import Member, assembled
 from viewer.animation.rig import rest_pose
 from viewer.formats.contract import Request
-from viewer.formats.nwn import players
 from viewer.formats.nwn.blueprints.pieces import Piece
 from viewer.formats.nwn.importer import SPACE, import_model
 from viewer.formats.nwn.reading import read
+from viewer.formats.nwn.records import Node
 from viewer.maths import transforms
 from viewer.model import ModelBuilder, ModelError, RenderModel
 from viewer.model.dyes import Dye
@@ -21,26 +21,30 @@ from viewer.model.errors import PastLimit
 from viewer.model.rebuilding import edit_dyes, edit_tracks, reopened
 
 
-def assemble_pieces(pieces: Sequence[Piece], request: Request) -> None:
-    """Fill `request.builder`. A piece that is missing, damaged or has nowhere to hang is left out."""
-    importer, report = _PieceImporter(request), request.builder.report
+def assemble_pieces(pieces: Sequence[Piece], request: Request, *, skipped: str = "piece-skipped") -> list[Piece]:
+    """Fill `request.builder`, and return the pieces that went in.
+
+    One that is missing is left out. So is one that is damaged or has nowhere to hang, under the code `skipped`.
+    """
+    importer, report = _PieceImporter(request, skipped), request.builder.report
     host = importer.model(pieces[0]) or _holder(request.builder.name)
     members = {pieces[0]: Member(host, edited=reopened(host, request.builder))}
     for piece in pieces[1:]:
         if piece.file and piece.within and piece.within not in members:
-            report.add("piece-skipped", piece.name, f"it belongs to {piece.within.name}, which is left out")
+            report.add(skipped, piece.name, f"it belongs to {piece.within.name}, which is left out")
         elif piece.file and piece.node and _node(host, piece.node) is None:
             reason = f"{host.name} has no node named {piece.node}" if pieces[0].file else "the body is missing"
-            report.add("piece-skipped", piece.name, f"{piece.file.name} has nothing to hang on: {reason}")
+            report.add(skipped, piece.name, f"{piece.file.name} has nothing to hang on: {reason}")
         elif model := importer.model(piece):
             members[piece] = _member(piece, model, host, list(members).index(piece.within or pieces[0]))
     if len(members) > 1:
         assembled(list(members.values()))
+    return list(members)
 
 
 class _PieceImporter:
-    def __init__(self, request: Request) -> None:
-        self._request = request
+    def __init__(self, request: Request, skipped: str) -> None:
+        self._request, self._skipped = request, skipped
         self._read = cache(read)  # a robe and a cloak have the body's supermodels
 
     def model(self, piece: Piece) -> RenderModel | None:
@@ -50,7 +54,7 @@ class _PieceImporter:
         try:
             parsed = self._read(piece.file)
             if piece.texture:
-                parsed = replace(parsed, nodes=players.textured(parsed.nodes, piece.texture))
+                parsed = replace(parsed, nodes=[_textured(node, piece.texture) for node in parsed.nodes])
             request = replace(self._request, resource=piece.file, builder=builder)
             import_model(parsed, request, read=self._read, environment=piece.environment)
             edit_dyes(builder, lambda dye: _dyed(dye, piece))
@@ -60,8 +64,12 @@ class _PieceImporter:
         except PastLimit:
             raise
         except ModelError as error:
-            self._request.builder.report.add("piece-skipped", piece.name, f"{piece.file.where} cannot be read: {error}")
+            self._request.builder.report.add(self._skipped, piece.name, f"{piece.file.where} cannot be read: {error}")
             return None
+
+
+def _textured(node: Node, name: str) -> Node:
+    return replace(node, statements={**node.statements, "bitmap": (name,)}) if node.is_drawn else node
 
 
 def _dyed(dye: Dye, piece: Piece) -> Dye:

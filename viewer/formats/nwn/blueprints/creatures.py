@@ -48,6 +48,11 @@ _BOW, _SHIELD = 5, 7  # `WeaponWield` in baseitems.2da
 _OWN_LAYERS = {"skin": "Color_Skin", "hair": "Color_Hair", "tattoo 1": "Color_Tattoo1", "tattoo 2": "Color_Tattoo2"}
 
 
+def piece_name(word: str) -> str:
+    """The plain name of a kind of part, by the word in its file's name."""
+    return _PARTS[word].name if word in _PARTS else word.capitalize()
+
+
 def pieces(fields: Struct, lookup: Lookup) -> list[Piece]:
     return list(_Creature(fields, lookup).pieces())
 
