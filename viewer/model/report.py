@@ -141,21 +141,22 @@ class Report:
         missing: str = "",
     ) -> None:
         """`severity` is for the few codes whose own depends on the case."""
-        self._add(severity or declared(code).severity, code, Place(where, message, folder=folder, missing=missing))
+        self.include(Finding.at(code, [Place(where, message, folder=folder, missing=missing)], severity))
 
     def include(self, finding: Finding) -> None:
-        for place in finding.places:
-            self._add(finding.severity, finding.code, place)
-
-    def _add(self, severity: Severity, code: str, place: Place) -> None:
+        """Its whole count is added, less the places that are known already."""
         with self._lock:
-            known = self._findings.get(code)
+            known = self._findings.get(finding.code)
+            places = [place for place in dict.fromkeys(finding.places) if known is None or place not in known.places]
+            unkept = finding.count - len(finding.places)
             if known is None:
-                self._findings[code] = Finding.at(code, [place], severity)
-            elif place not in known.places:
-                self._findings[code] = replace(
-                    known,
-                    severity=min(known.severity, severity, key=SEVERITIES.index),
-                    count=known.count + 1,
-                    places=(*known.places, place)[:PLACES_KEPT],
-                )
+                self._findings[finding.code] = replace(finding, count=len(places) + unkept, places=tuple(places))
+                return
+            # With no new place it is the same finding, which may have grown since.
+            count = known.count + len(places) + unkept if places else max(known.count, finding.count if unkept else 0)
+            self._findings[finding.code] = replace(
+                known,
+                severity=min(known.severity, finding.severity, key=SEVERITIES.index) if places else known.severity,
+                count=count,
+                places=(*known.places, *places)[:PLACES_KEPT],
+            )
