@@ -89,8 +89,10 @@ def test_bad_arguments_are_named_and_change_nothing():
         viewer.Crowd(model, 0)
     with pytest.raises(viewer.ModelError, match="past the limit"):
         viewer.Crowd(model, 10**12)
-    with pytest.raises(ValueError, match="offsets must be 3 rows"):
+    with pytest.raises(ValueError, match=r"offsets must have shape \(3, 3\)"):
         viewer.Crowd(model, 3, offsets=np.zeros((2, 3)))
+    with pytest.raises(ValueError, match="all zeros"):
+        viewer.Crowd(model, 2, rotations=[(0, 0, 0, 1), (0, 0, 0, 0)])
     crowd = viewer.Crowd(model, 3)
     before = crowd.triangles(0)
     for clips, times, message in (([0, 1], 0, "one clip"), (0, [0, 1], "one time"), (0, np.nan, "not a number")):

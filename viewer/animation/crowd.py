@@ -11,8 +11,9 @@ from viewer.animation.instance import ModelInstance, unsprung
 from viewer.animation.pose import revisions
 from viewer.animation.queries import BOUNDS_SAMPLES, clip_bounds
 from viewer.animation.rig import ClipKey, find_clip, layout_of, sampler_of
-from viewer.maths import Bools, Floats, Ints, quaternions, transforms
+from viewer.maths import Bools, Floats, Ints, transforms
 from viewer.maths.arrays import frozen
+from viewer.maths.placements import placement_matrices
 from viewer.model import Clip, RenderModel, Space, limits
 from viewer.model.geometry import ArrayLike
 
@@ -41,16 +42,9 @@ class Crowd:
             raise ValueError(f"a crowd needs at least one member, not {count}")
         # Each number of a pose counts as a key.
         limits.check("keys", count * (len(layout.rest) + 12 * len(layout.joints)), f"a crowd of {count:,}")
-        if scales is not None and np.shape(scales) == (count,):
-            scales = np.repeat(np.asarray(scales)[:, None], 3, axis=1)
         self.model, self.count = model, count
         self.world: Floats = np.eye(4)  # places the whole crowd in a picture; no other result includes it
-        self.placements = transforms.compose(
-            _rows("offsets", offsets, count, (0, 0, 0)),
-            quaternions.normalize(_rows("rotations", rotations, count, quaternions.IDENTITY)),
-            _rows("scales", scales, count, (1, 1, 1)),
-        )
-        frozen(self.placements)
+        self.placements = frozen(placement_matrices(count, offsets, rotations, scales))
         self.revision = next(revisions)
         self._clips: Ints = np.full(count, _REST)
         self._times: Floats = np.zeros(count)
@@ -167,14 +161,3 @@ class Crowd:
         if not 0 <= operator.index(member) < self.count:
             raise IndexError(f"there is no member {member}: the crowd has {self.count}")
         return member
-
-
-def _rows(name: str, given: ArrayLike | None, count: int, default: tuple[float, ...]) -> Floats:
-    rows: Floats = np.tile(np.array(default, np.float64), (count, 1)) if given is None else np.array(given, np.float64)
-    if rows.shape != (count, len(default)):
-        raise ValueError(
-            f"{name} must be {count} rows of {len(default)}, one for each member; found shape {rows.shape}"
-        )
-    if not np.isfinite(rows).all():
-        raise ValueError(f"{name} must be finite")
-    return rows

@@ -8,8 +8,9 @@ from viewer.animation import ModelInstance
 from viewer.animation.pose import revisions
 from viewer.compose import stages as staging
 from viewer.compose.surface import Surface
-from viewer.maths import Floats, Ints, quaternions, transforms
+from viewer.maths import Floats, Ints, transforms
 from viewer.maths.arrays import box_around
+from viewer.maths.placements import checked_rows, placement_matrices
 from viewer.model import Material, ModelBuilder, ModelError, Primitive, RenderModel, limits
 from viewer.model.carried import Carried
 from viewer.model.geometry import ArrayLike
@@ -55,15 +56,16 @@ class Combiner:
         pieces = [p for k, stage in enumerate(given) for p in staging.pieces_of(stage or fullest, k, self.space)]
         _check_size(pieces, count)
 
-        self.matrices = _placed(count, offsets, rotations, scales)  # (n, 4, 4)
-        self.colors = None if colors is None else _rows("colors", colors, count, (4,))
+        self.matrices = placement_matrices(count, offsets, rotations, scales)  # (n, 4, 4)
+        self.colors = None if colors is None else checked_rows("colors", colors, count, (4,))
         self.mirrored: Ints = (np.linalg.det(self.matrices[:, :3, :3]) < 0).astype(np.intp)
         self._origins = np.ascontiguousarray(self.matrices[:, 3, :3].T)
         self.world: Floats = np.eye(4)  # places it in a picture; no other result includes it
         self.tint = False  # whether pictures colour each placement by its stage
 
         self.surfaces = tuple(Surface(*group, self.stage_count, count) for group in staging.by_material(pieces))
-        self._casters = np.flatnonzero(np.ones(count) if shadows is None else _rows("shadows", shadows, count, ()))
+        casts = np.ones(count) if shadows is None else checked_rows("shadows", shadows, count, ())
+        self._casters = np.flatnonzero(casts)
         self.shadow = self._build_shadow(staging.shadow_pieces(pieces))
         self.revision = next(revisions)  # its pose, and so its shadow, never changes
         self.model = self._stage_model()
@@ -121,7 +123,7 @@ class Combiner:
 
     def set_stages(self, stages: ArrayLike) -> int:
         """A stage for each placement: negative hides, and past the end is the last. Returns how many changed."""
-        numbers = _rows("stages", stages, self.count, ())
+        numbers = checked_rows("stages", stages, self.count, ())
         if (numbers % 1).any():
             raise ValueError("stages must be whole numbers")
         return self._restage(numbers.clip(HIDDEN, self.stage_count - 1).astype(np.intp))
@@ -194,30 +196,6 @@ def _check_size(pieces: Sequence[staging.Piece], count: int) -> None:
     limits.check("indices", count * int(indices.max()), where)
     if count * int(indices.sum()) >= 2**31:
         raise ModelError("the stages together have more corners than 32-bit indices can number", where=where)
-
-
-def _rows(name: str, given: ArrayLike, count: int, row: tuple[int, ...]) -> Floats:
-    if np.shape(given) != (count, *row):
-        raise ValueError(f"{name} must have shape {(count, *row)}, a row for each placement, not {np.shape(given)}")
-    values = np.array(given, np.float64)
-    if not np.isfinite(values).all():
-        raise ValueError(f"{name} must be finite")
-    return values
-
-
-def _placed(count: int, offsets: ArrayLike, rotations: ArrayLike | None, scales: ArrayLike | None) -> Floats:
-    moves = _rows("offsets", offsets, count, (3,))
-    turns = (
-        np.tile(quaternions.IDENTITY, (count, 1)) if rotations is None else _rows("rotations", rotations, count, (4,))
-    )
-    if not turns.any(axis=1).all():
-        raise ValueError("a rotation cannot be all zeros")
-    sizes: Floats = np.ones((count, 3))
-    if scales is not None:
-        sizes *= (
-            _rows("scales", scales, count, (3,)) if np.ndim(scales) > 1 else _rows("scales", scales, count, ())[:, None]
-        )
-    return transforms.compose(moves, quaternions.normalize(turns), sizes)
 
 
 def _bounds(pieces: Sequence[staging.Piece], matrices: Floats) -> Floats:
