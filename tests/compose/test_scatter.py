@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from viewer import shapes
-from viewer.compose.levels import level_at, level_triangles, stages_of
+from viewer.compose.levels import level_at, stages_of
 from viewer.compose.scatter import Scatter
 from viewer.model import Geometry, ModelBuilder, Primitive, Space
 from viewer.model.scene_graph import DetailLevel
@@ -23,7 +23,7 @@ def levelled(*levels):
 def test_a_level_starts_beyond_its_distance():
     model = levelled((0, 3), (10, 2), (20, 0))
     assert [level_at(model, distance) for distance in (0, 10, 10.1, 20, 21)] == [0, 0, 1, 1, 2]
-    assert [level_triangles(model, level) for level in range(3)] == [3, 2, 0]
+    assert [model.level_triangles(level) for level in range(3)] == [3, 2, 0]
     assert level_at(shapes.box(), 1e9) == 0
 
 
@@ -32,7 +32,7 @@ def test_a_field_shows_what_the_single_model_would():
     field = Scatter(1).combined(stages_of(model))
     for distance, triangles in [(10, 5), (11, 3), (21, 2), (30, 2), (31, 0)]:
         field.update((distance, 0, 0))
-        assert len(field.triangles()) == triangles == level_triangles(model, level_at(model, distance))
+        assert len(field.triangles()) == triangles == model.level_triangles(level_at(model, distance))
 
 
 def test_a_grid_is_centred_on_the_models_own_ground():

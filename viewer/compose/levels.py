@@ -27,18 +27,11 @@ def level_at(model: RenderModel, distance: float) -> int:
     return sum(level.distance < distance for level in list(model.levels)[1:])
 
 
-def level_triangles(model: RenderModel, level: int) -> int:
-    """How many are drawn at rest."""
-    absent = set(model.absent_nodes(None, level))
-    drawn = (placed for placed in model.placements if model.rest.visible[placed.node] and placed.node not in absent)
-    return sum(placed.mesh.triangle_count * placed.copy_count for placed in drawn)
-
-
 def stages_of(model: RenderModel) -> Stages:
     """A stage for each level that some distance calls for. An empty last level becomes the hide distance."""
     starts = {level.distance: index for index, level in enumerate(model.levels) if index}  # of equals, the last
     last = len(model.levels) - 1
-    hide_distance = starts.popitem()[0] if starts and not level_triangles(model, last) else None
+    hide_distance = starts.popitem()[0] if starts and not model.level_triangles(last) else None
     return Stages(tuple(_at_level(model, level) for level in (0, *starts.values())), tuple(starts), hide_distance)
 
 

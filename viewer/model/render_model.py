@@ -103,16 +103,19 @@ class RenderModel:
             pieces[holder.index] = [node.index for node in nodes if node.index in branch or node.role == worn]
         return pieces
 
-    @property
-    def shown_at_rest(self) -> list[Placement]:
-        """In the default variant, at the fullest detail."""
-        absent = set(self.absent_nodes(None))
+    def shown_at_rest(self, level: int = 0) -> list[Placement]:
+        """In the default variant, at a detail level."""
+        absent = set(self.absent_nodes(None, level))
         return [placed for placed in self.placements if self.rest.visible[placed.node] and placed.node not in absent]
+
+    def level_triangles(self, level: int) -> int:
+        """Triangles drawn at rest; a mesh placed twice counts twice."""
+        return sum(placed.mesh.triangle_count * placed.copy_count for placed in self.shown_at_rest(level))
 
     @cached_property
     def triangle_count(self) -> int:
-        """Triangles drawn at rest; a mesh placed twice counts twice."""
-        return sum(placed.mesh.triangle_count * placed.copy_count for placed in self.shown_at_rest)
+        """`level_triangles` at the fullest detail."""
+        return self.level_triangles(0)
 
     @cached_property
     def is_joint(self) -> Bools:

@@ -18,7 +18,6 @@ from viewer.app.state.state import State
 from viewer.app.tools.instancing.state import Many
 from viewer.app.ui import theme, widgets
 from viewer.app.ui.theme import Icon
-from viewer.compose.levels import level_triangles
 from viewer.gpu.look import MODES, Mode
 from viewer.model import RenderModel
 from viewer.model.name_matching import labels
@@ -200,7 +199,7 @@ def _up_axes(state: State) -> list[Row]:
 
 @per_document
 def _level_labels(model: RenderModel) -> list[str]:
-    counts = (level_triangles(model, index) for index in range(len(model.levels)))
+    counts = map(model.level_triangles, range(len(model.levels)))
     return [f"{level.name} · {counted(count, 'triangle')}" for level, count in zip(model.levels, counts, strict=True)]
 
 

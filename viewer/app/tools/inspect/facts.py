@@ -110,7 +110,7 @@ def _credits(model: RenderModel) -> dict[str, str]:
 
 def budget(model: RenderModel) -> list[Fact]:
     """What the model would cost in an engine."""
-    shown = model.shown_at_rest
+    shown = model.shown_at_rest()
     vertices = sum(placed.mesh.vertex_count * placed.copy_count for placed in shown)
     draws = sum(len({part.primitive for part in placed.mesh.parts}) for placed in shown)
     weights = (block.given_weights for block in model.blocks if block.given_weights)

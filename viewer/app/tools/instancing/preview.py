@@ -10,7 +10,7 @@ from viewer.app.state.document import Document
 from viewer.app.state.state import State
 from viewer.app.tools.instancing.state import Kind, Many
 from viewer.compose.combiner import Combiner
-from viewer.compose.levels import level_triangles, stages_of
+from viewer.compose.levels import stages_of
 from viewer.compose.scatter import Scatter
 from viewer.gpu.orbit import Orbit
 from viewer.maths import Floats
@@ -45,7 +45,7 @@ class InstancingPreview:
                 self.thing = many.scatter.combined(many.stages)
             elif many.kind == "crowd":
                 self.thing = many.scatter.crowd(document.model)
-                many.triangles = many.scatter.count * level_triangles(document.model, 0)
+                many.triangles = many.scatter.count * document.model.triangle_count
         except (ModelError, ValueError) as error:
             many.problem = str(error)
         return True
