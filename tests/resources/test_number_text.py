@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from viewer import ModelError
-from viewer.resources.number_text import parse_integers, parse_numbers
+from viewer.resources.number_text import finite_or, parse_integers, parse_numbers
 
 
 def test_no_number_is_cut_where_chunks_meet():
@@ -40,3 +40,8 @@ def test_other_numbers_among_plain_decimals_are_read(odd):
 def test_a_bad_word_among_plain_decimals_is_refused(odd):
     with pytest.raises(ModelError, match="expected a number"):
         parse_numbers(b"1.25 " * 1000 + odd.encode() + b" 2.5", "here")
+
+
+@pytest.mark.parametrize(("word", "value"), [(" -2.5e1", -25), ("", 7), ("one", 7), ("nan", 7), ("1e999", 7)])
+def test_a_word_that_is_no_finite_number_gives_the_default(word, value):
+    assert finite_or(word, 7) == value

@@ -1,5 +1,6 @@
 """Long runs of numbers written as text."""
 
+import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -33,6 +34,10 @@ def parse_integers(text: bytes) -> NDArray[np.int64] | None:
         sign + b" " in text + b" " for sign in (b"-", b"+") if sign in text
     ):
         return None
+    return _integers(text)
+
+
+def _integers(text: bytes) -> NDArray[np.int64] | None:
     try:
         values: NDArray[np.int64] = np.fromstring(text, np.int64, sep=" ")
     except (ValueError, DeprecationWarning):
@@ -50,6 +55,15 @@ def parse_word(word: str) -> float:
     return float(special["sign"] + "inf") if special["infinite"] else np.nan
 
 
+def finite_or(word: str, default: float) -> float:
+    """One number, or `default` if the word is no finite one."""
+    try:
+        value = float(word)
+    except ValueError:
+        return default
+    return value if math.isfinite(value) else default
+
+
 def _chunks(text: bytes) -> Iterator[str]:
     text, start = text.translate(_PLAIN), 0
     while start < len(text):
@@ -60,7 +74,7 @@ def _chunks(text: bytes) -> Iterator[str]:
 
 
 def _parse_chunk(chunk: str, where: str) -> Floats:
-    if len(chunk) > _LONG and (decimals := _parse_decimals(chunk.encode("latin-1"))) is not None:
+    if len(chunk) > _LONG and (decimals := parse_decimals(chunk.encode("latin-1"))) is not None:
         return decimals
     if len(chunk) > _SHORT:
         with suppress(ValueError):
@@ -74,14 +88,15 @@ def _parse_chunk(chunk: str, where: str) -> Floats:
     return np.array(numbers)
 
 
-def _parse_decimals(chunk: bytes) -> "Floats | None":
+def parse_decimals(text: bytes) -> "Floats | None":
     """Words such as -12.345, by Clinger's fast path: three times as quick, and as exact. None if any is otherwise."""
-    digits = parse_integers(chunk.replace(b".", b""))
-    if digits is None or np.abs(digits).max(initial=0) >= 1 << 53:
+    if text.translate(None, b"0123456789.+- \n") or (digits := _integers(text.replace(b".", b""))) is None:
         return None
-    codes = np.frombuffer(b" " + chunk + b" ", np.uint8)
-    in_word = codes != ord(" ")
+    codes = np.frombuffer(b" " + text + b" ", np.uint8)
+    in_word = codes > ord(" ")
     starts, ends = (np.flatnonzero(in_word[1:] != in_word[:-1]) + 1).reshape(-1, 2).T
+    if np.abs(digits).max(initial=0) >= 1 << 53 or (codes[ends - 1] < ord(".")).any():  # the second is a lone sign
+        return None
     points = np.flatnonzero(codes == ord("."))
     words = np.arange(len(ends)) if len(points) == len(ends) else ends.searchsorted(points)
     if len(digits) != len(ends) or (codes[points - 1] < ord("0")).any() or not np.diff(words).all():

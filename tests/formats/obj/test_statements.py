@@ -27,7 +27,7 @@ def test_decimals_are_read_exactly_as_python_reads_them(seed, most_places):
     ("word", "value"),
     [
         *((word, float(word)) for word in ("7", "-.5", "+1.5", "1.5e3", "007.50", "99999999999999999999.5")),
-        *((word, math.nan) for word in ("1.2.3", ".", "-.", "1.-5", "1-2.5", "--1.5", "1.5-")),
+        *((word, math.nan) for word in ("1.2.3", "-", "+", ".", "-.", "1.-5", "1-2.5", "--1.5", "1.5-")),
     ],
 )
 @pytest.mark.parametrize("place", range(3))

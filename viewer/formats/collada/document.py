@@ -1,6 +1,5 @@
 """The XML tree, its references and its arrays. Anything unexpected raises a `ModelError` that says where."""
 
-import math
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
@@ -8,7 +7,7 @@ from xml.parsers import expat
 from viewer.formats.contract import REMEDY
 from viewer.maths import Floats, Ints
 from viewer.model import ModelError, limits
-from viewer.resources.number_text import parse_integers, parse_numbers
+from viewer.resources.number_text import finite_or, parse_integers, parse_numbers
 from viewer.resources.text import decode_text
 
 
@@ -93,11 +92,7 @@ def words(source: Element) -> list[str]:
 
 
 def number(written: str, default: float) -> float:
-    try:
-        value = float(written.replace(",", "."))
-    except ValueError:
-        return default
-    return value if math.isfinite(value) else default
+    return finite_or(written.replace(",", "."), default)
 
 
 def whole(element: Element, attribute: str, default: int) -> int:

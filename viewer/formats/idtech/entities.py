@@ -1,6 +1,5 @@
 """Reading `model` and `entityDef` declarations, with inheritance and LOD spawnargs."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -8,6 +7,7 @@ from itertools import pairwise
 from viewer.formats.idtech.declarations import Declaration, Declarations, canonical
 from viewer.formats.idtech.tokens import Tokens
 from viewer.model import ModelError, Report, limits
+from viewer.resources.number_text import finite_or
 
 Vector = tuple[float, float, float]
 _NUMBERS = range(1, 6)
@@ -62,11 +62,7 @@ def vector(text: str) -> Vector:
 
 def _number(text: str) -> float:
     """As in the game, what is not a number counts as 0."""
-    try:
-        value = float(text)
-    except ValueError:
-        return 0.0
-    return value if math.isfinite(value) else 0.0
+    return finite_or(text, 0.0)
 
 
 @dataclass(frozen=True)

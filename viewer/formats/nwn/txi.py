@@ -1,12 +1,12 @@
 """TXI files: how the texture of the same name is drawn, and the flip-books of those that they cut into cells."""
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from viewer.maths import Floats
 from viewer.model import Material, ModelBuilder, Texture, Track
+from viewer.resources.number_text import finite_or
 from viewer.resources.text import decode_text
 
 _CLAMP_U, _CLAMP_V = 1, 2
@@ -32,11 +32,7 @@ def parse_txi(data: bytes) -> Txi:
     values = {row[0]: row[1] for row in rows if len(row) > 1}
 
     def number(key: str, default: float) -> float:
-        try:
-            value = float(values.get(key, default))
-        except ValueError:
-            return default
-        return value if math.isfinite(value) else default
+        return finite_or(values.get(key, ""), default)
 
     procedure, clamp = values.get("proceduretype", ""), int(number("clamp", 0))
     across, down = (min(max(int(number(key, 1)), 1), _MOST_CELLS) for key in ("numx", "numy"))

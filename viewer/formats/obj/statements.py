@@ -8,12 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from viewer.maths import Floats, Ints
+from viewer.maths import Ints
+from viewer.resources.number_text import parse_decimals
 from viewer.resources.text import decode_text
 
-_SPACE, _SLASH, _NEWLINE, _POINT, _ZERO = b" /\n.0"
-_EXACT_LENGTH = 16  # characters, point included, whose digits a float64 is sure to hold
-_POWERS_OF_TEN = np.array([10**power for power in range(_EXACT_LENGTH)], np.float64)
+_SPACE, _SLASH, _NEWLINE = b" /\n"
 _BLANKS = bytes.maketrans(b"\r\t\f\v\0\x1a", b"\n     ")
 _SLASHES_AS_SPACES = bytes.maketrans(b"/", b" ")
 _BATCH = 1 << 19  # bytes handled at a time, so that they stay in the cache
@@ -98,23 +97,10 @@ def _numbers(text: bytes, kind: type[np.float64 | np.int64]) -> Numbers:
     firsts = np.flatnonzero(raw[before] != _SLASH)
     words = np.diff(before[firsts].searchsorted(np.flatnonzero(raw == _NEWLINE)), prepend=0)
     text = text.translate(_SLASHES_AS_SPACES) if slashed else text
-    if kind is not np.float64 or (values := _decimals(text, before, np.flatnonzero(inside[1:] < inside[:-1]))) is None:
+    values = parse_decimals(text) if kind is np.float64 else None
+    if values is None:
         values = _parsed(text, len(before), kind)
     return Numbers(values[firsts[0] if len(firsts) else len(values) :], words, np.diff(firsts, append=len(before)))
-
-
-def _decimals(text: bytes, before: Ints, lasts: Ints) -> "Floats | None":
-    """If every number is like -12.345, read as a whole one and divided. That is exact, and several times quicker."""
-    raw = np.frombuffer(text, np.uint8)
-    points = np.flatnonzero(raw == _POINT)
-    if len(points) != len(before) or text.translate(None, b"0123456789.- \n"):
-        return None
-    plain = (before < points) & (points <= lasts) & (raw[points - 1] >= _ZERO) & (lasts - before <= _EXACT_LENGTH)
-    with suppress(ValueError, DeprecationWarning):
-        if plain.all() and len(wholes := np.fromstring(text.replace(b".", b""), np.int64, sep=" ")) == len(points):
-            values: Floats = wholes / _POWERS_OF_TEN[lasts - points]
-            return values
-    return None
 
 
 def _parsed(text: bytes, count: int, kind: type[np.float64 | np.int64]) -> NDArray[Any]:
