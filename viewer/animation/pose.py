@@ -1,7 +1,7 @@
 """A model at one instant, or at many."""
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from types import MappingProxyType
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from viewer.maths import Bools, Floats, Ints, transforms
 from viewer.maths.arrays import frozen
+from viewer.maths.hierarchy import Hierarchy
 from viewer.model import IDENTITY_JOINT, RenderModel, Target
 
 revisions = itertools.count()  # whatever is drawn takes the next when its picture changes, so no two states share one
@@ -135,6 +136,16 @@ class Pose:
             scale = self.scales[..., node, :, None]
             unscaled[..., node, :3, :3] = matrix[:3, :3] / np.where(scale == 0, 1, scale)
         return frozen(self._layout.inheritance.accumulate(unscaled, self.scales))
+
+    def world_of(self, nodes: Sequence[int]) -> Floats:
+        """Some rows of `world`. Where it can, it composes only the nodes above these, which a long take repays."""
+        if "world" in vars(self) or self._sheared or self._layout.inheritance is not None:
+            return self.world.take(nodes, -3)
+        needed = np.flatnonzero(self._layout.hierarchy.lineages(nodes))
+        parents = self._layout.hierarchy.parents[needed]
+        local = transforms.compose(*(one.take(needed, -2) for one in (self.translations, self.rotations, self.scales)))
+        world = Hierarchy(np.where(parents < 0, -1, needed.searchsorted(parents))).accumulate(local)
+        return world.take(needed.searchsorted(nodes), -3)
 
     @cached_property
     def palette(self) -> Floats:

@@ -19,7 +19,6 @@ from viewer.analysis.motion import frame_times
 from viewer.animation.curves import Curves
 from viewer.animation.evaluation import pose_at, pose_chunks
 from viewer.animation.modifiers.two_bone_ik import two_bone_ik
-from viewer.animation.pose import Pose
 from viewer.editing.edits import CloseLoop, PinFeet, SmoothJumps
 from viewer.maths import Bools, Floats, Ints, quaternions
 from viewer.maths.arrays import frozen, runs
@@ -102,13 +101,13 @@ class _Baked:
 
     def places(self) -> Floats:
         """(times, nodes, 3) in model space."""
-        return np.concatenate([pose.world[:, self._nodes, 3, :3] for pose in self._poses(self.times)])
+        return np.concatenate([world[..., 3, :3].copy() for world in self._worlds(self._nodes, self.times)])
 
     def parent_axes(self, column: int, times: Floats) -> Floats:
         """(times, 3, 3) in model space."""
         if (parent := self._model.hierarchy.parents[self._nodes[column]]) < 0:
             return np.broadcast_to(np.eye(3), (len(times), 3, 3))
-        return np.concatenate([pose.world[:, parent, :3, :3].copy() for pose in self._poses(times)])
+        return np.concatenate([world[:, 0, :3, :3] for world in self._worlds([parent], times)])
 
     def to_parent(self, column: int, *vectors: Floats) -> list[Floats]:
         """Each (times, 3) array of model space, along the axes of a node's parent."""
@@ -126,8 +125,8 @@ class _Baked:
             return np.tile(rest[self._nodes[column]].astype(np.float64), (len(self.times), 1))
         return Curves([track], rotations=name == "rotation").sample(self.times)[:, 0]
 
-    def _poses(self, times: Floats) -> Iterator[Pose]:
-        return pose_chunks(self._model, self._clip, times)
+    def _worlds(self, nodes: Sequence[int], times: Floats) -> Iterator[Floats]:
+        return (pose.world_of(nodes) for pose in pose_chunks(self._model, self._clip, times))
 
 
 def _sampled(model: RenderModel, clip: Clip) -> Frames:
