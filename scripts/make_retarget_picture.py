@@ -23,7 +23,7 @@ TIMES = (0.25, 1.75)  # seconds
 def main() -> None:
     sheet = Image.new("RGB", (2 * len(TIMES) * WIDTH, HEIGHT))
     with tempfile.TemporaryDirectory() as folder:
-        take = bvh(Path(folder, "take.bvh"), frames=41, fps=20, raised=45.0, fingers=True)
+        take = bvh(Path(folder, "take.bvh"), frames=41, fps=20, raised=25.0, fingers=True)
         subjects = ([take, "--bones"], [ROOT / "assets/sample.glb", "--clips-from", take])
         look = ["--clip", "take", "--view", "20,8", "--background", "2b2f36", "--resolution", f"{WIDTH},{HEIGHT}"]
         for column, (time, subject) in enumerate((time, subject) for time in TIMES for subject in subjects):

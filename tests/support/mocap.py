@@ -47,6 +47,17 @@ def joints(fingers=False):
 
 def bvh(path, frames=11, fps=10, raised=60.0, fingers=False):
     """The left upper arm turns evenly from level to `raised` degrees above it, and the right hangs 70 below."""
+    step = np.sin(2 * np.pi * np.arange(frames) / fps)
+    angles = {name: np.zeros((frames, 3)) for name, _, _ in joints(fingers)}
+    angles["LeftUpperArm"][:, 0] = np.linspace(0, raised, frames)
+    angles["RightUpperArm"][:, 0] = 70
+    for side, lift in (("Left", step.clip(0)), ("Right", (-step).clip(0))):
+        angles[f"{side}UpperLeg"][:, 1], angles[f"{side}LowerLeg"][:, 1] = -60 * lift, 80 * lift
+    return write_bvh(path, angles, fps, fingers)
+
+
+def write_bvh(path, angles, fps, fingers=False):
+    """`angles` has a row for each frame of each joint: degrees about Z, X and Y. The hips stay in place."""
     skeleton, order = joints(fingers), []
 
     def block(name, parent, offset):
@@ -59,14 +70,8 @@ def bvh(path, frames=11, fps=10, raised=60.0, fingers=False):
             f"CHANNELS {channels} Zrotation Xrotation Yrotation\n{''.join(children) or end}}}\n"
         )
 
-    hierarchy = block(*skeleton[0])
-    step = np.sin(2 * np.pi * np.arange(frames) / fps)
-    angles = {name: np.zeros((frames, 3)) for name in order}
-    angles["LeftUpperArm"][:, 0] = np.linspace(0, raised, frames)
-    angles["RightUpperArm"][:, 0] = 70
-    for side, lift in (("Left", step.clip(0)), ("Right", (-step).clip(0))):
-        angles[f"{side}UpperLeg"][:, 1], angles[f"{side}LowerLeg"][:, 1] = -60 * lift, 80 * lift
-    rows = np.hstack([np.tile(skeleton[0][2], (frames, 1)), *angles.values()])
+    hierarchy, frames = block(*skeleton[0]), len(angles["Hips"])
+    rows = np.hstack([np.tile(skeleton[0][2], (frames, 1)), *(angles[name] for name in order)])
     with path.open("w") as file:
         file.write(f"HIERARCHY\n{hierarchy}MOTION\nFrames: {frames}\nFrame Time: {1 / fps:.8f}\n")
         np.savetxt(file, rows, "%.4f")
