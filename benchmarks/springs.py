@@ -1,4 +1,4 @@
-"""Time spring bones: python benchmarks/springs.py. See docs/avatars.md."""
+"""Time spring bones: python benchmarks/springs.py. See docs/performance.md."""
 
 import sys
 import tempfile
