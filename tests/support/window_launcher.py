@@ -160,6 +160,8 @@ def take_chance_out():
     def apply(apply=theme.apply):
         apply()
         imgui.get_io().mouse_double_click_time = 0
+        style = imgui.get_style()
+        style.hover_stationary_delay = style.hover_delay_short = style.hover_delay_normal = 0
 
     theme.apply = apply
     chooser._LINUX_DIALOG_PROGRAMS = ()

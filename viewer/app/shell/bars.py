@@ -64,7 +64,7 @@ def _draw_file_name(state: State, document: Document, index: int | None, count: 
     """The name in the middle; at the right, the way to the files beside it."""
     width = imgui.get_window_width()
     room = width - 2 * (imgui.get_cursor_pos_x() + theme.PADDING)
-    title = (document is state.main and window_title(state)) or document.title
+    title = window_title(state) or document.title
     imgui.set_cursor_pos_x(round((width - min(widgets.text_width(title), room)) / 2))
     widgets.text(widgets.ellipsised(title, room), width=width)
     widgets.tooltip(str(document.path))

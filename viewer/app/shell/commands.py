@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from viewer.app import tools
-from viewer.app.shell.tool import all_tools
+from viewer.app.shell.tool import all_tools, open_sheets
 from viewer.app.state.requests import Request
 from viewer.app.state.state import Part, State
 
@@ -31,6 +31,9 @@ class Command:
     def shortcut(self) -> str:
         return chord_label(self.keys[0]) if self.keys else ""
 
+    def is_checked(self, state: State) -> bool:
+        return self.checked is not None and self.checked(state)
+
 
 def chord_label(chord: str) -> str:
     return chord.replace("Ctrl", "Cmd") if sys.platform == "darwin" else chord
@@ -44,6 +47,10 @@ def has_clips(state: State) -> bool:
     return state.performer is not None and len(state.performer.model.clips) > 0
 
 
+def has_added_clips(state: State) -> bool:
+    return state.performer is not None and bool(state.performer.source.clips_from)
+
+
 def has_motion(state: State) -> bool:
     return state.playback.duration > 0
 
@@ -54,7 +61,7 @@ def show_tab(state: State, name: str) -> None:
 
 def close_sheets(state: State) -> bool:
     """Returns whether any was open."""
-    shown = [sheet for tool in all_tools() for sheet in tool.sheets if getattr(state.part(sheet.part), sheet.attribute)]
+    shown = list(open_sheets(state))
     for sheet in shown:
         setattr(state.part(sheet.part), sheet.attribute, False)
     return bool(shown)
@@ -96,7 +103,7 @@ def commands_in(menu: str) -> list[Command]:
 def lit(state: State, names: Iterable[str]) -> list[object]:
     """Whether each command is enabled and checked: all that can change on its button."""
     commands = map(all_commands().__getitem__, names)
-    return [(command.enabled(state), command.checked and command.checked(state)) for command in commands]
+    return [(command.enabled(state), command.is_checked(state)) for command in commands]
 
 
 def issue(state: State, name: str) -> None:

@@ -6,7 +6,7 @@ from viewer.app.shell.bars import draw_menu_bar, draw_status_bar
 from viewer.app.shell.guard import Guard
 from viewer.app.shell.messages import draw_messages, draw_welcome
 from viewer.app.shell.tabs import TabStrip, tab_rows
-from viewer.app.shell.tool import Panel, all_tools
+from viewer.app.shell.tool import Panel, all_tools, open_sheets
 from viewer.app.state.state import State
 from viewer.app.tools.clip_grid.tool import is_open
 from viewer.app.tools.curves.state import Graph
@@ -80,11 +80,9 @@ class Layout:
             with Region("status", status, theme.BAR), self._guard("status bar"):
                 draw_status_bar(state)
         imgui.end()
-        for tool in all_tools():
-            for sheet in tool.sheets:
-                if getattr(state.part(sheet.part), sheet.attribute):
-                    with self._guard("sheet"):
-                        sheet.draw(state)
+        for sheet in open_sheets(state):
+            with self._guard("sheet"):
+                sheet.draw(state)
 
     def _draw_body(self, state: State, body: Rectangle) -> None:
         left, top, right, bottom = view = body

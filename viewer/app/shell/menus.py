@@ -16,7 +16,7 @@ from viewer.app.state.per_document import per_document
 from viewer.app.state.requests import FileDialog, Open, open_chosen
 from viewer.app.state.state import State
 from viewer.app.tools.instancing.state import Many
-from viewer.app.ui import theme, widgets
+from viewer.app.ui import forms, theme, widgets
 from viewer.app.ui.theme import Icon
 from viewer.gpu.look import MODES, Mode
 from viewer.model import RenderModel
@@ -302,10 +302,23 @@ def draw_lighting(state: State) -> None:
 
 def command_item(state: State, name: str) -> None:
     command = all_commands()[name]
-    checked = command.checked is not None and command.checked(state)
+    checked = command.is_checked(state)
     if imgui.menu_item(command.label + KEY_GAP, command.shortcut, checked, command.enabled(state))[0]:
         issue(state, name)
     widgets.mark(f"item:{name}")
+
+
+def draw_context_menu(state: State, popup: str, commands: Iterable[str]) -> None:
+    """In the window whose row opened the popup."""
+    if not imgui.is_popup_open(popup):
+        return
+    imgui.push_style_var(imgui.StyleVar_.window_padding, ImVec2(theme.PADDING, theme.PADDING))
+    imgui.push_style_var(imgui.StyleVar_.item_spacing, SPACING)
+    if imgui.begin_popup(popup):
+        for name in commands:
+            command_item(state, name)
+        imgui.end_popup()
+    imgui.pop_style_var(2)
 
 
 def _draw_item(item: Item, width: float = 0.0) -> bool:
@@ -332,9 +345,7 @@ def draw_slider(state: State, slider: Slider, width: float = _WIDTH) -> None:
     widgets.text(slider.label, width=_SLIDER_LEFT)
     imgui.same_line(left + _SLIDER_LEFT)
     imgui.set_next_item_width(width - _SLIDER_LEFT)
-    value, clamped = getattr(state.display, name), imgui.SliderFlags_.always_clamp
-    changed, dragged = imgui.slider_float(f"##{name}", value, *slider.limits, slider.form, clamped)
-    widgets.mark(f"slider:{name}")
+    changed, dragged = forms.slider(f"slider:{name}", getattr(state.display, name), slider.limits, slider.form)
     widgets.tooltip("Right-click to reset; Ctrl+click to type")
     if imgui.is_item_clicked(imgui.MouseButton_.right):
         setattr(state.display, name, 0.0)

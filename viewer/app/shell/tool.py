@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
@@ -105,6 +105,10 @@ class Tool:
 def all_tools() -> list[Tool]:
     """Imported on first use, since the tools themselves import the shell."""
     return _imported(tools.TOOLS)
+
+
+def open_sheets(state: State) -> Iterator[Sheet]:
+    return (sheet for tool in all_tools() for sheet in tool.sheets if getattr(state.part(sheet.part), sheet.attribute))
 
 
 @cache

@@ -1,11 +1,12 @@
 """The pieces that the tabs' forms are made of."""
 
+import math
 from collections.abc import Mapping
 from typing import TypeVar
 
 from imgui_bundle import imgui
 
-from viewer.app.ui import lists, theme, widgets
+from viewer.app.ui import draw_cache, lists, theme, widgets
 
 LABELS = 86.0  # the width of the left column
 _SEGMENT = 26.0
@@ -32,6 +33,22 @@ def checkbox(name: str, text: str, value: bool) -> bool:
     value = imgui.checkbox(text, value)[1]
     widgets.mark(name)
     return value
+
+
+def slider(
+    name: str, value: float, limits: tuple[float, float], form: str, *, logarithmic: bool = False
+) -> tuple[bool, float]:
+    """Marked as `name`. Its handle runs below the number, which ImGui's own would cover."""
+    flags = imgui.SliderFlags_.always_clamp | imgui.SliderFlags_.logarithmic * logarithmic
+    changed, value = imgui.slider_float(f"##{name}", value, *limits, form, flags)
+    widgets.mark(name)
+    left, _, right, bottom = widgets.rectangles[name]
+    low, high, now = (math.log(one) if logarithmic else one for one in (*limits, min(max(value, limits[0]), limits[1])))
+    half = imgui.get_style().grab_min_size / 2
+    x = round(left + 2 + half + (right - left - 4 - 2 * half) * (now - low) / (high - low))
+    draw_cache.box(left + 2, bottom - 3, right - 2, bottom - 1, theme.faded(theme.ACCENT, 0.25))
+    draw_cache.box(x - half, bottom - 4, x + half, bottom, theme.ACCENT, 2)
+    return changed, value
 
 
 def title(text: str, buttons: int, colour: int = theme.TEXT, size: float = 0.0) -> None:

@@ -149,9 +149,8 @@ _COLOURS = {
     rgb(0x434A56): "button_active header_active scrollbar_grab",
     FAINT: "scrollbar_grab_hovered tree_lines",
     ACCENT: "check_mark text_link plot_histogram",
-    faded(ACCENT, 0.4): "slider_grab slider_grab_active",  # the value is written over it
     faded(ACCENT, 0.35): "text_selected_bg",
-    CLEAR: "child_bg scrollbar_bg border_shadow nav_cursor",
+    CLEAR: "child_bg scrollbar_bg border_shadow nav_cursor slider_grab slider_grab_active",
 }
 
 

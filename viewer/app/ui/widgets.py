@@ -146,8 +146,7 @@ def icon_button(
 def command_button(state: State, name: str, icon: str, *, size: float = 26.0) -> None:
     """A button for a row of the command table, marked as "command:NAME"."""
     command = all_commands()[name]
-    on = command.checked is not None and command.checked(state)
-    enabled = command.enabled(state)
+    on, enabled = command.is_checked(state), command.enabled(state)
     if icon_button(f"command:{name}", icon, command.label, command.shortcut, on=on, enabled=enabled, size=size):
         issue(state, name)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from imgui_bundle import imgui
 
 from viewer.app.shell.commands import all_commands, issue
-from viewer.app.shell.tool import all_tools
+from viewer.app.shell.tool import open_sheets
 from viewer.app.state.state import State
 from viewer.app.tools.browser.state import Browser
 from viewer.app.tools.outliner import thumbnails
@@ -211,9 +211,8 @@ class Grid:
 
 
 def _keyboard_is_free(state: State) -> bool:
-    sheets = (getattr(state.part(sheet.part), sheet.attribute) for tool in all_tools() for sheet in tool.sheets)
     held = imgui.is_any_item_active() or imgui.is_any_mouse_down()
-    return not (held or imgui.is_popup_open("", imgui.PopupFlags_.any_popup) or any(sheets))
+    return not (held or imgui.is_popup_open("", imgui.PopupFlags_.any_popup) or any(open_sheets(state)))
 
 
 def _counts(card: Card) -> list[tuple[str, int, str]]:

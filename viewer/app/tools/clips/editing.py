@@ -1,4 +1,4 @@
-"""The commands that edit the current clip, their context menu, and the sheet that renames it."""
+"""The commands that edit the current clip, and the sheet that renames it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -6,11 +6,9 @@ from dataclasses import dataclass, replace
 from imgui_bundle import imgui
 
 from viewer.app.shell.commands import Command
-from viewer.app.shell.menus import SPACING, command_item
 from viewer.app.shell.tool import Sheet
 from viewer.app.state.state import State
 from viewer.app.ui import theme, widgets
-from viewer.app.ui.draw_cache import point
 from viewer.app.ui.sheet import sheet
 from viewer.editing.edits import BakeInPlace, DeleteClip, MirrorClip, RenameClip, SplitClip, TrimClip
 from viewer.model import Clip, RenderModel
@@ -19,7 +17,6 @@ from viewer.model.name_matching import labels
 from viewer.scene.notes import Review, new_id
 
 MENU = "Playback/edit"
-CONTEXT_MENU = "clip menu"
 _SHEET_WIDTH = 320.0
 
 ClipEdit = RenameClip | DeleteClip | TrimClip | SplitClip | MirrorClip | BakeInPlace
@@ -170,16 +167,3 @@ COMMANDS = (
     Command("delete_clip", "Delete", MENU, (), lambda state: _edit(state, DeleteClip), _has_clip),
 )
 RENAME_SHEET = Sheet(Renaming, "open", _draw_renaming)
-
-
-def draw_context_menu(state: State) -> None:
-    """In the window whose row opened it."""
-    if not imgui.is_popup_open(CONTEXT_MENU):
-        return
-    imgui.push_style_var(imgui.StyleVar_.window_padding, point(theme.PADDING, theme.PADDING))
-    imgui.push_style_var(imgui.StyleVar_.item_spacing, SPACING)
-    if imgui.begin_popup(CONTEXT_MENU):
-        for command in COMMANDS:
-            command_item(state, command.name)
-        imgui.end_popup()
-    imgui.pop_style_var(2)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from imgui_bundle import imgui
 
 from viewer.app.shell.commands import issue
+from viewer.app.shell.menus import draw_context_menu
 from viewer.app.shell.tool import Tool
 from viewer.app.state.per_document import per_document
 from viewer.app.state.state import State
@@ -22,6 +23,7 @@ from viewer.scene.notes import STATUS_NAMES, Status
 from viewer.words import counted
 
 _FRAMES_WIDTH = 44.0  # of the column at the right
+_MENU = "clip menu"
 _MIX_TIP = "Mix clips. Ctrl+click a clip to mix it in, or take it out."
 
 
@@ -101,7 +103,7 @@ class ClipsPanel:
             )
             if not rows.shown:
                 widgets.text("Nothing matches", theme.DIM)
-            editing.draw_context_menu(state)
+            draw_context_menu(state, _MENU, (command.name for command in editing.COMMANDS))
 
     def _draw_row(
         self, state: State, model: RenderModel, index: int | None, number: int, statuses: Mapping[str | None, Status]
@@ -147,7 +149,7 @@ class ClipsPanel:
         if hovered and index is not None and imgui.is_mouse_released(imgui.MouseButton_.right):
             if not current or state.baking:
                 state.choose_clip(index)
-            imgui.open_popup(editing.CONTEXT_MENU)
+            imgui.open_popup(_MENU)
         elif clicked and on_compare:
             compare_clip(state, index)
         elif clicked and mixable and index is not None and (on_button or widgets.extending()):

@@ -58,7 +58,7 @@ class Comparing:
         for document in self._other.arrived(state):
             comparison.file, comparison.with_previous, comparison.ghost = document, False, True
             comparison.clip = comparison.same_size = None
-            state.display.tab, state.display.side_columns = "compare", True
+            show_tab(state, "compare")
 
 
 def _compare(old: Document, new: Document) -> Diff:

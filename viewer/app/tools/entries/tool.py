@@ -12,7 +12,7 @@ from viewer.app.ui.theme import Icon
 _ARROWS = {imgui.Key.up_arrow: -1, imgui.Key.down_arrow: 1}
 
 
-class BrowserPanel:
+class EntriesPanel:
     """Unlike the other panels, it is drawn without a document too."""
 
     def __init__(self) -> None:
@@ -101,4 +101,4 @@ _COMMANDS = (
 )
 # fmt: on
 
-TOOL = Tool(commands=_COMMANDS, submenus={"File/models": "Go to"}, panels={"entries": BrowserPanel})
+TOOL = Tool(commands=_COMMANDS, submenus={"File/models": "Go to"}, panels={"entries": EntriesPanel})

@@ -5,9 +5,8 @@ from imgui_bundle import imgui
 from viewer.animation.modifiers.expressions import weights_in
 from viewer.app.shell.tool import Tool
 from viewer.app.state.state import State
-from viewer.app.tools.morphs.tool import draw_slider
+from viewer.app.tools.morphs.tool import draw_slider, reset_all_button, reset_button
 from viewer.app.ui import lists, theme, widgets
-from viewer.app.ui.theme import Icon
 from viewer.model.name_matching import labels
 from viewer.scene.description import CAMERA
 from viewer.words import counted
@@ -37,10 +36,7 @@ class FacePanel:
                 name, label = f"expression:{number}", names[number]
                 held, note = label in state.subject.expressions, "on or off" * avatar.expressions[number].binary
                 weight = draw_slider(name, label, note, float(weights.get(number, 0.0)), held)
-                imgui.same_line(0, 0)
-                if not held:
-                    imgui.dummy((theme.ROW, theme.ROW))
-                elif widgets.icon_button(f"{name}:reset", Icon.RESET, "Held. Hand it back to the clip", size=theme.ROW):
+                if reset_button(name, held):
                     state.hold("expressions", {label: None})
                 if weight is not None:
                     state.hold("expressions", {label: min(max(weight, 0.0), 1.0)})
@@ -50,12 +46,8 @@ def _draw_header(state: State, count: int) -> None:
     left, width = imgui.get_cursor_pos_x(), imgui.get_content_region_avail().x
     imgui.align_text_to_frame_padding()
     widgets.text(counted(count, "expression"), theme.DIM)
-    imgui.same_line(left + width - 72)
-    imgui.begin_disabled(not state.subject.expressions)
-    if imgui.button("Reset all", (72, 0)):
+    if reset_all_button("expressions:reset", left + width, enabled=bool(state.subject.expressions)):
         state.change(expressions={})
-    imgui.end_disabled()
-    widgets.mark("expressions:reset")
 
 
 TOOL = Tool(tabs={"expressions": FacePanel})

@@ -2,18 +2,10 @@
 
 from viewer.app.files.adding import Pending, add_clips, change_source
 from viewer.app.shell import menus
-from viewer.app.shell.commands import Command, asking, has_model, switch
+from viewer.app.shell.commands import Command, asking, has_added_clips, has_model, switch
 from viewer.app.shell.tool import Setting, Tool
 from viewer.app.state.requests import FileDialog, WindowRequest, open_chosen
 from viewer.app.state.state import State
-
-
-def _reload(state: State) -> None:
-    state.window_requests.append(WindowRequest.RELOAD)
-
-
-def _has_added_clips(state: State) -> bool:
-    return has_model(state) and bool(state.performing.source.clips_from)
 
 
 def _keeps_own_lengths(state: State) -> bool:
@@ -44,15 +36,15 @@ _COMMANDS = (
             asking(FileDialog("Open a model by name", open_chosen, "name"))),
     Command("open_folder", "Open folder…", "File", ("Ctrl+Shift+O",),
             asking(FileDialog("Open a folder of models", open_chosen, "folder"))),
-    Command("reload", "Reload", "File", ("Ctrl+R", "F5"), _reload, has_model),
+    Command("reload", "Reload", "File", ("Ctrl+R", "F5"), asking(WindowRequest.RELOAD), has_model),
     switch("auto_reload", "Reload on change", "File"),
     Command("add_clips", "Add clips…", "File/clips", (),
             asking(FileDialog("Add clips from other files", add_clips, "files")), has_model),
     Command("add_clip_folder", "Add a folder of clips…", "File/clips", (),
             asking(FileDialog("Add a folder of clips", add_clips, "folder")), has_model),
     Command("own_translations", "Keep own bone lengths", "File/clips", (),
-            _flip_own_lengths, _has_added_clips, _keeps_own_lengths),
-    Command("remove_clips", "Remove added clips", "File/clips", (), _remove_clips, _has_added_clips),
+            _flip_own_lengths, has_added_clips, _keeps_own_lengths),
+    Command("remove_clips", "Remove added clips", "File/clips", (), _remove_clips, has_added_clips),
 )
 # fmt: on
 

@@ -36,7 +36,7 @@ def _draw_view(state: State, name: str, label: str, width: float) -> None:
     command = all_commands()[name]
     place, clicked = lists.item(f"inspect:{name}", width=width)
     lists.highlight(place, theme.HOVER if imgui.is_item_hovered() else theme.FIELD)
-    widgets.paint_centred(place, label, theme.ACCENT if command.checked and command.checked(state) else theme.TEXT)
+    widgets.paint_centred(place, label, theme.ACCENT if command.is_checked(state) else theme.TEXT)
     widgets.tooltip(command.label, command.shortcut)
     if clicked:
         issue(state, name)

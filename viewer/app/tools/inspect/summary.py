@@ -66,8 +66,7 @@ class _Summary:
         )
         draw_caption(document)
         findings, commands = state.findings, all_commands()
-        switches = [commands[name].checked for name in self._suggested]
-        on = [checked is not None and checked(state) for checked in switches]
+        on = [commands[name].is_checked(state) for name in self._suggested]
         busy, wide = state.checking or bool(state.editing), imgui.get_content_region_avail().x >= _TWO_COLUMNS
 
         def make() -> list[Row]:

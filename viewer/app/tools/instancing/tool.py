@@ -20,7 +20,6 @@ _KINDS: dict[Kind, str] = {
     "crowd": "Each member plays the chosen clip from a start of its own.",
 }
 _MOST = 10_000
-_SLIDER = imgui.SliderFlags_.always_clamp | imgui.SliderFlags_.logarithmic
 
 
 class ManyPanel:
@@ -53,13 +52,11 @@ class ManyPanel:
 def _draw_settings(many: Many, fitting: float) -> None:
     scatter = many.scatter
     forms.field_label("Count")
-    _, count = imgui.slider_int("##count", scatter.count, 1, _MOST, "%d", _SLIDER)
-    widgets.mark("many:count")
+    count = round(forms.slider("many:count", scatter.count, (1, _MOST), "%.0f", logarithmic=True)[1])
     widgets.tooltip("Ctrl+click to type")
     forms.field_label("Spacing")
     spacing = scatter.spacing or fitting
-    spaced, spacing = imgui.slider_float("##spacing", spacing, fitting / 4, fitting * 20, "%.4g", _SLIDER)
-    widgets.mark("many:spacing")
+    spaced, spacing = forms.slider("many:spacing", spacing, (fitting / 4, fitting * 20), "%.4g", logarithmic=True)
     widgets.tooltip("In the model's units; Ctrl+click to type")
     random, seed = forms.checkbox("many:random", "At random", scatter.random), scatter.seed
     if random:

@@ -15,6 +15,7 @@ from viewer.model.name_matching import morph_channels
 from viewer.words import counted
 
 _NUMBER = 52.0
+_RESET_ALL = 72.0
 
 
 class Slider(NamedTuple):
@@ -63,15 +64,10 @@ class MorphsPanel:
             for number in numbers:
                 slider = sliders.shown[number]
                 imgui.set_cursor_pos((0, number * theme.ROW))
-                held = slider.name in state.subject.morphs
                 meshes = counted(slider.meshes, "mesh", "meshes") if slider.meshes > 1 else ""
-                now = float(weights[slider.weight_row])
+                now, held = float(weights[slider.weight_row]), slider.name in state.subject.morphs
                 weight = draw_slider(f"morph:{slider.number}", slider.name, meshes, now, held)
-                imgui.same_line(0, 0)
-                name, tip = f"morph:{slider.number}:reset", "Held. Hand it back to the clip"
-                if not held:
-                    imgui.dummy((theme.ROW, theme.ROW))
-                elif widgets.icon_button(name, Icon.RESET, tip, size=theme.ROW):
+                if reset_button(f"morph:{slider.number}", held):
                     state.hold("morphs", {slider.name: None})
                 if weight is not None:
                     state.hold("morphs", {slider.name: weight})
@@ -87,12 +83,27 @@ def _draw_header(state: State, sliders: Sliders) -> None:
     if held := state.subject.morphs:
         imgui.same_line()
         widgets.text(f"{len(held):,} held", theme.ACCENT)
-    imgui.same_line(left + width - 72)
-    imgui.begin_disabled(not held)
-    if imgui.button("Reset all", (72, 0)):
+    if reset_all_button("morphs:reset", left + width, enabled=bool(held)):
         state.change(morphs={})
+
+
+def reset_all_button(name: str, right: float, *, enabled: bool) -> bool:
+    """It ends the current line."""
+    imgui.same_line(right - _RESET_ALL)
+    imgui.begin_disabled(not enabled)
+    clicked = imgui.button("Reset all", (_RESET_ALL, 0))
     imgui.end_disabled()
-    widgets.mark("morphs:reset")
+    widgets.mark(name)
+    return clicked
+
+
+def reset_button(slider: str, held: bool) -> bool:
+    """After a slider. It shows only while the weight is held."""
+    imgui.same_line(0, 0)
+    if held:
+        return widgets.icon_button(f"{slider}:reset", Icon.RESET, "Held. Hand it back to the clip", size=theme.ROW)
+    imgui.dummy((theme.ROW, theme.ROW))
+    return False
 
 
 def draw_slider(name: str, label: str, note: str, weight: float, held: bool) -> float | None:

@@ -123,7 +123,7 @@ def _draw_subject(state: State) -> None:
 def _draw_gizmo_button(state: State, name: str, icon: str) -> None:
     """As the command's own, but it puts the gizmo on the object whatever was selected."""
     command, one = all_commands()[name], state.subject
-    chosen = command.checked is not None and command.checked(state)
+    chosen = command.is_checked(state)
     on = chosen and edits.moves_object(state)
     label, key = command.label, command.shortcut
     if widgets.icon_button(f"object:{name}", icon, label, key, on=on, enabled=not one.worn, size=theme.ROW):

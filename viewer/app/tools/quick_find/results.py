@@ -75,7 +75,7 @@ def _in_menu(state: State, rows: Iterable[menus.Row], path: str, *, enabled: boo
     for row in rows:
         match row:
             case Command():
-                checked, act = row.checked is not None and row.checked(state), partial(issue, state, row.name)
+                checked, act = row.is_checked(state), partial(issue, state, row.name)
                 yield Result(f"item:{row.name}", row.label, path, act, row.shortcut, row.enabled(state), checked)
             case menus.Item():
                 yield Result(row.name, row.label, path, row.act, enabled=enabled, checked=enabled and row.checked)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from imgui_bundle import imgui
 
 from viewer.animation.retarget.bone_map import MOST_SPREAD, BoneMap
+from viewer.app.shell.commands import has_added_clips
 from viewer.app.state.state import State
 from viewer.app.tools.retarget import state as edits
 from viewer.app.tools.retarget.figure import draw_figure, slot_title
@@ -37,7 +38,7 @@ class RetargetPanel:
         return "Retarget"
 
     def visible(self, state: State) -> bool:
-        if not (visible := edits.has_added_clips(state)):
+        if not (visible := has_added_clips(state)):
             self._figures, self._figures_for = {}, None
         return visible
 
@@ -81,6 +82,7 @@ class RetargetPanel:
                 for side, rig in rigs.items()
                 if len(rig.model.bones)
             }
+        headroom = max((figure.headroom for figure in self._figures.values()), default=1.0)
         for number, side in enumerate(_SIDES):
             if number:
                 imgui.same_line(0, 4)
@@ -90,7 +92,7 @@ class RetargetPanel:
                 widgets.paint_centred(box, "No bones" if side in rigs else "Reading…", theme.DIM)
                 continue
             self._navigate()
-            joint = self._figures[side].draw(box, state.playback.time, self._turn, self._zoom, own.slot)
+            joint = self._figures[side].draw(box, state.playback.time, self._turn, self._zoom, own.slot, headroom)
             widgets.tooltip(_PREVIEW_TIP if joint is None else labels(rigs[side].model.nodes)[joint])
             if clicked and joint is not None and imgui.get_mouse_drag_delta().x == 0:
                 _click_joint(state, rigs[side], joint)
@@ -169,9 +171,7 @@ class RetargetPanel:
         widgets.tooltip("Exchange left and right")
         forms.field_label("Arm spread")
         shown = old.arm_spread if self._spread is None else self._spread
-        flags = imgui.SliderFlags_.always_clamp
-        _, spread = imgui.slider_float("##spread", shown, -MOST_SPREAD, MOST_SPREAD, "%.0f°", flags)
-        widgets.mark("retarget:spread")
+        _, spread = forms.slider("retarget:spread", shown, (-MOST_SPREAD, MOST_SPREAD), "%.0f°")
         widgets.tooltip("Hold the arms away from a wide body")
         self._spread = spread if imgui.is_item_active() else None
         # A drag waits for each result before it asks for the next, or none would ever be finished.

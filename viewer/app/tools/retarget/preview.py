@@ -13,7 +13,8 @@ from viewer.gpu.overlays.skeleton import Skeleton
 from viewer.maths import Floats, Ints
 from viewer.model import Clip
 
-_FILL = 0.72  # of the box's height, taken by a standing figure
+_FILL = 0.84  # of the box's height, taken by the headroom
+_HEADROOM = (1.16, 2.0)  # the least and the most, in heights of the figure
 _REACH = 9.0  # logical pixels from a joint within which the pointer is on it
 _MOST_LINKS = 300  # of those outside the map
 _SAMPLES = 8  # poses that tell where up and the ground are
@@ -39,21 +40,25 @@ class StickFigure:
         poses = np.stack([self._positions(time) for time in np.linspace(0, clip.duration, _SAMPLES, endpoint=False)])
         self._axes, self._height = _axes(rig, poses), _height(rig, poses[0, self._joints], poses[0])
         self._floor = float((poses[:, mapped if "leftFoot" in rig.bones else self._joints] @ self._axes[:, 1]).min())
+        top = float((poses[:, self._joints] @ self._axes[:, 1]).max())
+        self.headroom = float(np.clip((top - self._floor) / self._height, *_HEADROOM))  # for ears, horns and jumps
 
     def _positions(self, time: float) -> Floats:
         positions: Floats = sample(self._rig.model, self._clip, time)[0, :, 3, :3]
         return positions
 
-    def draw(self, box: Rectangle, time: float, turn: float, zoom: float, slot: str | None) -> int | None:
+    def draw(
+        self, box: Rectangle, time: float, turn: float, zoom: float, slot: str | None, headroom: float
+    ) -> int | None:
         """`turn` is in radians. A `zoom` above 1 closes in on the slot's bone. Returns the joint under the pointer."""
         left, top, right, bottom = box
         points = self._positions(time) @ self._axes
         flat = np.stack([points[:, 0] * math.cos(turn) + points[:, 2] * math.sin(turn), points[:, 1]], axis=1)
         chosen = self._rig.bones.get(slot or "")
-        centre = np.array([flat[self._root, 0].mean(), self._floor + 0.56 * self._height])
+        centre = np.array([flat[self._root, 0].mean(), self._floor + headroom * self._height / 2])
         near = flat[chosen] if chosen is not None else centre
         centre += (near - centre) * (1 - 1 / zoom**2)
-        scale = zoom * _FILL * (bottom - top) / self._height
+        scale = zoom * _FILL * (bottom - top) / (headroom * self._height)
         places = np.nan_to_num((flat - centre) * (scale, -scale) + ((left + right) / 2, (top + bottom) / 2))
         at = [ImVec2(x, y) for x, y in places.clip(-1e5, 1e5).tolist()]
 

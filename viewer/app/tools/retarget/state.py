@@ -41,10 +41,6 @@ class Rig:
         return {slot: labels(self.model.nodes)[node] for slot, node in self.bones.items()}
 
 
-def has_added_clips(state: State) -> bool:
-    return state.performer is not None and bool(state.performer.source.clips_from)
-
-
 def playing(state: State) -> tuple[Document, Clip, ClipOrigin] | None:
     """The performer and its clip, if that is an added one."""
     if state.performer is None or state.playback.clip is None:

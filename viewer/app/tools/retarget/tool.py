@@ -6,13 +6,13 @@ from pathlib import Path
 
 from viewer.animation.retarget.bone_map import BoneMap
 from viewer.app.files.background import in_background
-from viewer.app.shell.commands import Command, show_tab
+from viewer.app.shell.commands import Command, has_added_clips, show_tab
 from viewer.app.shell.tool import Tool
 from viewer.app.state.banner import Banner
 from viewer.app.state.state import Baking, State
 from viewer.app.tools.retarget import state as edits
 from viewer.app.tools.retarget.panel import RetargetPanel
-from viewer.app.tools.retarget.state import Retargeting, has_added_clips
+from viewer.app.tools.retarget.state import Retargeting
 from viewer.model import Clip, ModelError, RenderModel
 from viewer.model.clips import ClipOrigin
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from imgui_bundle import imgui
 
-from viewer.app.shell.menus import SPACING, command_item
+from viewer.app.shell.menus import draw_context_menu
 from viewer.app.shell.tool import Tool
 from viewer.app.state.document import Document
 from viewer.app.state.per_document import per_document
@@ -24,6 +24,7 @@ from viewer.model import RenderModel
 _ARROW = 16.0  # the width of a row's fold arrow
 _LABEL_ROOM = 120.0  # what indentation leaves of a row
 _MENU = "bone menu"
+_MENU_ROWS = ("hide_branch", "isolate_branch", "show_branches", "reset_bone", "copy_path", "copy_transform")
 _GUIDE = theme.faded(theme.FAINT, 0.4)
 
 
@@ -68,7 +69,7 @@ class SkeletonPanel:
                 state.redraw = True
             if tree.row_count:
                 self._draw_list(state, document, tree, numbers)
-                _draw_menu(state)
+                draw_context_menu(state, _MENU, _MENU_ROWS)
             else:
                 widgets.text("Nothing matches" if tree.size else "No bones", theme.DIM)
 
@@ -106,18 +107,6 @@ class SkeletonPanel:
             self._all_nodes = not self._all_nodes
             self._tree(document).filter(query)
             state.selection.reveal = not query
-
-
-def _draw_menu(state: State) -> None:
-    if not imgui.is_popup_open(_MENU):
-        return
-    imgui.push_style_var(imgui.StyleVar_.window_padding, point(theme.PADDING, theme.PADDING))
-    imgui.push_style_var(imgui.StyleVar_.item_spacing, SPACING)
-    if imgui.begin_popup(_MENU):
-        for name in ("hide_branch", "isolate_branch", "show_branches", "reset_bone", "copy_path", "copy_transform"):
-            command_item(state, name)
-        imgui.end_popup()
-    imgui.pop_style_var(2)
 
 
 def _paint_guides(depths: list[int], indentation: Indentation, left: float, top: float) -> None:

@@ -33,7 +33,7 @@ def draw_lists(state: State) -> None:
     if state.recent:
         widgets.section_header("Recent")
     for number, path in enumerate(state.recent[:_MOST_RECENT]):
-        _draw_file(state, f"start:recent:{number}", path, path.name, str(path.parent))
+        _draw_file(state, f"start:recent:{number}", path)
     place, clicked = lists.item("start:sample")
     if imgui.is_item_hovered():
         lists.highlight(place, theme.HOVER)
@@ -82,10 +82,10 @@ def _draw_draft(state: State, name: str, draft: Draft) -> None:
     imgui.dummy((width, _DRAFT_HEIGHT))
 
 
-def _draw_file(state: State, name: str, path: Path, label: str, folder: str) -> None:
+def _draw_file(state: State, name: str, path: Path) -> None:
     place, clicked = lists.item(name)
     if imgui.is_item_hovered():
         lists.highlight(place, theme.HOVER)
-    lists.paint_row(place, label, theme.ACCENT, widgets.ellipsised(folder, WIDTH / 2))
+    lists.paint_row(place, path.name, theme.ACCENT, widgets.ellipsised(str(path.parent), WIDTH / 2))
     if clicked:
         state.window_requests.append(Open(path))
