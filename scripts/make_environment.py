@@ -6,9 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.gpu.shading.environment import MEAN_RADIANCE, STORED, STORED_VERSION
-from viewer.gpu.shading.prefilter import PANORAMA, panorama_directions, prefilter
+from viewer.gpu.shading.environment import MEAN_RADIANCE
+from viewer.gpu.shading.prefilter import LEVELS, PANORAMA, TILE, panorama_directions, prefilter
 from viewer.maths import Floats
+
+# The file's one record, which `Environment.studio` reads.
+STORED = np.dtype([("version", "<u4"), ("irradiance", "<f4", (9, 3)), ("texels", "<f2", (LEVELS * TILE, TILE, 4))])
+STORED_VERSION = 1
 
 
 class SoftBox(NamedTuple):

@@ -10,7 +10,7 @@ const vec3 environment_sh[9] = vec3[9](STUDIO_SH);
 uniform vec3 environment_sh[9];  // Environment.irradiance
 #endif
 
-const float ENVIRONMENT_TILE = 129.0, ENVIRONMENT_LEVELS = 6.0;  // as in viewer/gpu/prefilter.py
+const float ENVIRONMENT_TILE = 129.0, ENVIRONMENT_LEVELS = 6.0;  // as in viewer/gpu/shading/prefilter.py
 
 // What a mirror of this roughness shows. `direction` may have any length.
 vec3 environment_radiance(vec3 direction, float roughness) {

@@ -93,7 +93,7 @@ def make_texture(
         sizes = [(max(width >> step, 1), max(height >> step, 1)) for step in range(max(width, height).bit_length())]
         levels = dict(enumerate([pixels, *shrink(pixels, sizes[1:], srgb)]))
         # Given level 0 first, Mesa would store it alone, and then again with the rest. So it starts as one texel.
-        owner = ctx.texture((1, 1), len(channels))
+        owner = ctx.texture((1, 1), len(channels), alignment=1)  # the uploads below rely on this row alignment
         texture = ctx.external_texture(owner.glo, (width, height), len(channels), 0, "f1")
         texture.extra = owner
         texture.use(0)

@@ -10,16 +10,12 @@ from pathlib import Path
 import moderngl
 import numpy as np
 
-from viewer.gpu.shading.prefilter import LEVELS, TILE, prefilter
+from viewer.gpu.shading.prefilter import prefilter
 from viewer.maths import Floats
 from viewer.model.lean_dataclass import dataclass
 from viewer.resources.bundled import bundled
 
 MEAN_RADIANCE = 0.6  # of all but the darkest environments, so that changing one for another keeps the exposure
-
-# The one record in the studio's file.
-STORED = np.dtype([("version", "<u4"), ("irradiance", "<f4", (9, 3)), ("texels", "<f2", (LEVELS * TILE, TILE, 4))])
-STORED_VERSION = 1
 _RGB9_E5 = 0x8C3D  # a shared exponent: the range of float16 in 32 bits a texel, which software GL reads in one go
 
 # The studio, which is the default lighting.

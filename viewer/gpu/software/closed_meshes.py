@@ -16,7 +16,7 @@ _BITS = 20  # enough to number the vertices or the triangles of any part that is
 
 
 def stays_closed(vertices: Vertices, part: Part, indices: Ints) -> bool:
-    """Whether in any pose each piece of a part is a watertight manifold, and its faces are wound outwards."""
+    """Whether each piece of a part is a watertight manifold in any pose, and is wound outwards at rest."""
     block = part.block
     if part.mode != "triangles" or len(indices) not in _WORTH_CHECKING or block.morphs or block.sway is not None:
         return False
