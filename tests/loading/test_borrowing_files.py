@@ -2,6 +2,7 @@
 
 import json
 import struct
+import zipfile
 
 import pytest
 from numpy.testing import assert_allclose
@@ -13,6 +14,9 @@ from tests.support.gltf import Gltf, arm
 from tests.support.lending import arm_clip
 from tests.support.rigs import codes, turn
 from tests.test_corpus import assert_shape, poses
+from viewer.scene.description import SceneDescription, Source
+from viewer.scene.workspace import Workspace, write_workspace
+from viewer.scene.workspace_files import relocated
 
 
 def test_a_character_lends_itself_nothing_and_a_file_lends_once(tmp_path, monkeypatch):
@@ -22,6 +26,25 @@ def test_a_character_lends_itself_nothing_and_a_file_lends_once(tmp_path, monkey
     model = viewer.load("arm.glb", clips_from=[tmp_path, "wave.glb"])
     assert [clip.name for clip in model.clips] == ["bend", "wave"]
     assert not codes(model)
+
+
+def test_clips_in_an_archive_are_held_to_a_workspace_s_rule_and_follow_the_archive(tmp_path):
+    with zipfile.ZipFile(pack := tmp_path / "mocap.zip", "w") as archive:
+        for name in ("wave", "reach"):
+            archive.write(arm_clip(tmp_path / "clip.glb"), f"day/{name}.glb")
+    lenders = pack / "day/wave.glb", pack / "day/reach.glb"
+    scene = SceneDescription().added(Source(arm().write(tmp_path / "work/arm.glb"), clips_from=lenders))
+
+    def opened(scene, **options):
+        write_workspace(Workspace(scene), path := tmp_path / "work/a.rigscope")
+        model = viewer.load_workspace(path, **options).objects[0].model
+        return [clip.name for clip in model.clips], codes(model)
+
+    assert opened(scene) == (["bend"], {"file-outside"})
+    assert opened(scene, allowed_folders=[pack]) == (["bend", "wave", "reach"], set())
+    moved = pack.rename(tmp_path / "work/mocap.zip")
+    assert opened(scene) == (["bend"], {"workspace-file-missing"})
+    assert opened(relocated(scene, lenders[0], moved)) == (["bend", "wave", "reach"], set())
 
 
 def test_a_mixamo_style_fbx_plays_on_a_gltf_character(tmp_path):

@@ -17,7 +17,7 @@ from viewer.loading.sources import Source, contained_models, is_bare_name, locat
 from viewer.model import ModelBuilder, ModelError, RenderModel, Report
 from viewer.model.errors import NO_MEMORY, unknown_name
 from viewer.resources.dependencies import files_read
-from viewer.resources.locations import Folder, Resource, file_at
+from viewer.resources.locations import Folder, Resource, file_at, split_member
 from viewer.resources.naming import Typed, shown
 from viewer.resources.resolver import Resolver
 from viewer.resources.text import assumed_texts, text_encoding
@@ -52,6 +52,7 @@ def load(
     or a game's own body parts; with `dress` it also wears those of other kinds that can be found, as in the window.
 
     `clips_from` are files or folders whose clips are added, and retargeted on first use where they must be.
+    A file in an archive is named through it: `moves.zip/walk.bvh`.
     `bone_map`, a `BoneMap` or its file, corrects that. With `own_translations` the model keeps its own bone lengths
     below the top joint that moves, even under a clip that is copied.
 
@@ -69,7 +70,8 @@ def load(
 
         def read(lender: Path, listing: bool) -> RenderModel:
             with Typed.among([lender, searched, allowed, lenders]).naming():
-                return _read(lender, searched, [*allowed, *lenders], encoding, listing=listing)[0]
+                holder, member = split_member(lender)
+                return _read(holder, searched, [*allowed, *lenders], encoding, entry=member, listing=listing)[0]
 
         bone_map = BoneMap.read(bone_map) if isinstance(bone_map, str | os.PathLike) else bone_map
         return borrow_clips(

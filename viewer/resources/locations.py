@@ -76,6 +76,12 @@ def file_at(path: Path, where: str = "") -> Resource | None:
         return None
 
 
+def split_member(path: Path) -> tuple[Path, str | None]:
+    """The archive and the entry of a path such as `moves.zip/walk.bvh`. Any other path has no entry."""
+    archive = next(filter(os.path.isfile, path.parents), None)
+    return (archive, path.relative_to(archive).as_posix()) if archive else (path, None)
+
+
 class Location(Protocol):
     """Somewhere to look for files. A path is given as its parts, from the top of the place."""
 

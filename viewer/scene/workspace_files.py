@@ -15,6 +15,7 @@ from viewer.model import Finding, ModelError, Report
 from viewer.model.errors import UnknownNameError
 from viewer.model.name_matching import labels
 from viewer.resources.dependencies import note_file
+from viewer.resources.locations import split_member
 from viewer.resources.naming import shown
 from viewer.scene import evaluation
 from viewer.scene.description import ENVIRONMENT, LookDescription, ObjectDescription, SceneDescription, Source
@@ -101,11 +102,12 @@ def blocked_files(
     def refusal(file: Path) -> ModelError | None:
         if file.drive.startswith("\\\\") and file.drive not in drives:
             return outside(file, file.parent)  # even to look at a network share would sign in to it
+        file = split_member(file)[0] if (lends := file in lenders) else file
         note_file(file)
         if (found := _found(file, search_paths)) is None:
             message = f"{file.name!r} was not found in {shown(file.parent)}; name its folder with --search"
             return ModelError(message, file=shown(path), remedy="locate")
-        for each in [*found, *(lending_files(found, None, Report()) if file in lenders else ())]:
+        for each in [*found, *(lending_files(found, None, Report()) if lends else ())]:
             real = Path(os.path.realpath(each))
             if tops.isdisjoint([real, *real.parents]):
                 return outside(each, real if os.path.isdir(real) else real.parent)  # noqa: PTH112
@@ -161,13 +163,15 @@ def without_files(description: SceneDescription, blocked: Collection[Path]) -> S
 
 def relocated(description: SceneDescription, old: Path, new: Path) -> SceneDescription:
     """With `new` wherever it names `old`. Other missing files follow, if they are found to have moved along."""
+    if new.name != old.name and new.is_file():  # it may be the archive that held `old`
+        old = next((above for above in old.parents if above.name == new.name), old)
 
     def moved(file: Path) -> Path:
-        if file == old:
-            return new
-        if file.is_relative_to(old.parent) and not os.path.lexists(file):
+        if file.is_relative_to(old) and (file == old or new.is_file()):
+            return new / file.relative_to(old)
+        if file.is_relative_to(old.parent) and not os.path.lexists(split_member(file)[0]):
             along = new.parent / file.relative_to(old.parent)
-            return along if os.path.lexists(along) else file
+            return along if os.path.lexists(split_member(along)[0]) else file
         return file
 
     return with_paths(description, moved)

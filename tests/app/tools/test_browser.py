@@ -1,6 +1,7 @@
 """The grid of a folder: searching it, opening from it, and putting its clips on a character."""
 
 import time
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,7 @@ from viewer.app.state.requests import Open, Show
 from viewer.app.state.state import State
 from viewer.app.tools.browser.state import Browser
 from viewer.app.tools.outliner import thumbnails
-from viewer.batch.jobs import Job
+from viewer.batch.jobs import Job, find_jobs
 from viewer.catalog.cards import Card
 from viewer.scene.description import Source
 
@@ -52,6 +53,9 @@ class FakeIndexer:
 
     def thumbnail(self, job):
         return self._pictures.setdefault(job, np.zeros((2, 2, 4), np.uint8))
+
+    def strip(self, job):
+        return None
 
     def close(self):
         pass
@@ -186,6 +190,20 @@ def test_with_nothing_browsed_yet_the_model_s_own_folder_is(panels, character):
     panels.state.show(document_of(character, ROOT / "b.glb"))
     issue(panels.state, "browse")
     assert panels.state.window_requests == [Open(ROOT)]
+
+
+def test_a_clip_file_in_an_archive_is_put_on(panels, tmp_path):
+    with zipfile.ZipFile(pack := tmp_path / "mocap.zip", "w") as archive:
+        archive.write(arm().write(tmp_path / "arm.glb"), "arm.glb")
+        for name in ("reach", "wave"):
+            archive.write(arm_clip(tmp_path / "clip.glb"), f"Day 1/{name}.glb")
+    panels.state.show(document_of(viewer.load(pack, entry="arm.glb"), pack))
+    browser = browse(panels, dict.fromkeys(find_jobs([pack]), Card(clip_names=("take",))))
+    panels.move("tile:day 1/wave.glb")
+    panels.click("put:day 1/wave.glb")
+    assert [browser.can_put_on(panels.state, tile) for tile in range(3)] == [False, True, False]
+    model = viewer.load(pack, entry="arm.glb", clips_from=panels.state.performing.source.clips_from)
+    assert [(clip.name, len(clip.tracks) > 0) for clip in model.clips] == [("bend", True), ("wave", True)]
 
 
 def test_a_tile_may_read_what_the_opened_model_may(tmp_path):

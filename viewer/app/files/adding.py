@@ -20,6 +20,7 @@ from viewer.maths import Floats, transforms
 from viewer.maths.arrays import box_around, box_corners
 from viewer.model import RenderModel
 from viewer.model.name_matching import labels
+from viewer.resources.locations import split_member
 from viewer.scene.description import ObjectDescription, Offset, SceneDescription, Source
 from viewer.scene.scene import Scene
 
@@ -97,7 +98,7 @@ def answers(state: State, offer: Offer) -> dict[Answer, str]:
 
 def add_clips(state: State, paths: Sequence[Path]) -> None:
     """Files or folders of them, for the performer."""
-    if absent := [path for path in paths if not is_there(path)]:
+    if absent := [path for path in paths if not is_there(split_member(path)[0])]:
         state.announce(Banner("error", f"{absent[0]}: there is no such file or folder; check the path"))
     elif state.document is not None:
         lenders = dict.fromkeys((*state.performing.source.clips_from, *map(anchored, paths)))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from viewer.app.files.adding import add_clips
@@ -139,18 +139,24 @@ class Browser:
 
     def is_on(self, state: State, tile: int) -> bool:
         """Whether the open character has its clips."""
-        return state.performer is not None and self.listing.jobs[tile].path in state.performing.source.clips_from
+        return state.performer is not None and self._lender(tile) in state.performing.source.clips_from
 
     def can_put_on(self, state: State, tile: int) -> bool:
-        """Clips are added by their file's path, so not from within an archive."""
+        """Clips are added by a path, which the entries of a game's folder lack."""
         job, card, performer = self.listing.jobs[tile], self.card(tile), state.performer
-        if card is None or not card.clips or job.entry is not None or performer is None:
+        if card is None or not card.clips or performer is None or (job.entry is not None and job.path.is_dir()):
             return False
-        return job.path != performer.path and len(performer.model.bones) > 0 and not self.is_on(state, tile)
+        is_own = job.path == performer.path and job.entry in (None, performer.model.entry)
+        return not is_own and len(performer.model.bones) > 0 and not self.is_on(state, tile)
 
     def put_on(self, state: State, tile: int) -> None:
         if self.can_put_on(state, tile):
-            add_clips(state, [self.listing.jobs[tile].path])
+            add_clips(state, [self._lender(tile)])
+
+    def _lender(self, tile: int) -> Path:
+        """The tile as `clips_from` names it."""
+        job = self.listing.jobs[tile]
+        return job.path if job.entry is None else Path(f"{job.path}/{job.entry}")
 
     def refresh(self, state: State) -> None:
         state.window_requests.append(Open(self.listing.paths[0], self.listing.paths[1:]))

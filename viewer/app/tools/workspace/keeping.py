@@ -13,6 +13,7 @@ from viewer.app.state.state import State
 from viewer.app.tools.workspace import drafts, scenes
 from viewer.app.tools.workspace.drafts import Draft
 from viewer.model import ModelError, Report
+from viewer.resources.locations import split_member
 from viewer.scene.workspace import SUFFIX, Workspace, is_workspace, write_workspace
 from viewer.scene.workspace_files import blocked_files, found_again, named_files, relocated, report_blocked
 from viewer.settings import Settings
@@ -199,7 +200,7 @@ def _located(lost: Path, state: State, paths: Sequence[Path]) -> None:
     if not is_there(found):
         return state.announce(Banner("error", f"{found}: there is no such file or folder; check the path"))
     if (work := _work(state)) is not None:
-        work.doubted -= {found}
+        work.doubted = frozenset(file for file in work.doubted if split_member(file)[0] != found)
     return state.edit(relocated(state.description, lost, found))
 
 
@@ -247,7 +248,7 @@ def _save_to(work: Work, state: State, paths: Sequence[Path]) -> None:
 
 
 def _trusted(state: State, workspace: Workspace) -> list[Path]:
-    return [file for file in named_files(workspace.description) if file not in state.blocked]
+    return [split_member(file)[0] for file in named_files(workspace.description) if file not in state.blocked]
 
 
 def autosave(state: State) -> None:
