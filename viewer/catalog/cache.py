@@ -17,7 +17,7 @@ from viewer.resources.listings import Listing, listing_of
 from viewer.resources.output import replacing
 
 FOLDER_VARIABLE = "RIGSCOPE_CACHE_DIR"
-VERSION = 2  # of an entry's layout. Entries of other versions are never found, and so are trimmed in time.
+VERSION = 3  # of an entry's layout. Entries of other versions are never found, and so are trimmed in time.
 MOST_BYTES = 256 << 20
 _SUFFIX = ".thumbnail"
 _GAME_VARIABLES = ("NWN_ROOT", "NWN_HOME")  # they add places to search
@@ -32,12 +32,18 @@ def cache_folder() -> Path:
 
 
 class Cache:
-    """Never raises for what is on the disk: an entry that cannot be read or written is made again."""
+    """Never raises for what is on the disk: an entry that cannot be read or written is made again.
+
+    One serves one opening of a folder. The files of a shared read are listed in an entry of their own, named by its
+    digest, and are looked at once.
+    """
 
     def __init__(self, folder: Path | None = None, most_bytes: int = MOST_BYTES) -> None:
         self.folder = (folder or cache_folder()).absolute() / "thumbnails"
         self._most_bytes = most_bytes
         self._room = 0  # bytes that may be written before the folder is measured again
+        self._digests: dict[FileDependencies, str] = {}  # of the shared reads that were put
+        self._checked: dict[str, bool] = {}  # whether each is current
 
     def get(self, order: Order) -> Result | None:
         """None unless every file and search that it came from would give the same today."""
@@ -48,7 +54,7 @@ class Cache:
                 return None
             head, _, png = data[4:].partition(b"\n")
             record = json.loads(head)
-            if not _is_current(record):
+            if not (_is_current(record) and all(map(self._is_shared_current, record["shared"]))):
                 return None
         except OSError:
             return None
@@ -63,17 +69,32 @@ class Cache:
         record = {
             "card": asdict(result.card),
             "seconds": result.seconds,
-            "files": {str(path): _version(path, stamp) for path, stamp in read.stamps().items()},
-            "searches": {
-                str(folder): [list(search.wanted), _found(search.then, search.wanted)]
-                for folder, search in read.searches().items()
-            },
+            "shared": sorted(set(map(self._put_shared, read.shared))),
+            **_record_of(read),
         }
         body = json.dumps(record).encode() + b"\n" + result.png
+        self._write(self._path(order), _checksum(body) + body)
+
+    def _put_shared(self, read: FileDependencies) -> str:
+        if read not in self._digests:
+            data = json.dumps(_record_of(read)).encode()
+            self._digests[read] = _digest(data)
+            self._write(self.folder / (self._digests[read] + _SUFFIX), data)
+        return self._digests[read]
+
+    def _is_shared_current(self, digest: str) -> bool:
+        if digest not in self._checked:
+            data = (path := self.folder / (digest + _SUFFIX)).read_bytes()
+            self._checked[digest] = _digest(data) == digest and _is_current(json.loads(data))
+            with suppress(OSError):
+                os.utime(path)
+        return self._checked[digest]
+
+    def _write(self, path: Path, data: bytes) -> None:
         with suppress(OSError):
             self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-            with replacing(self._path(order)) as file:
-                self._room -= file.write(_checksum(body) + body)
+            with replacing(path) as file:
+                self._room -= file.write(data)
             if self._room < 0:
                 self._trim()
 
@@ -99,7 +120,21 @@ class Cache:
         paths += [f"allowed {folder.absolute()}" for folder in order.allowed_folders]
         games = [os.environ.get(name) for name in _GAME_VARIABLES]
         key = json.dumps([VERSION, __version__, PICTURE_SIZE, order.kind, paths, order.entry, order.encoding, games])
-        return self.folder / (hashlib.sha256(key.encode()).hexdigest()[:32] + _SUFFIX)
+        return self.folder / (_digest(key.encode()) + _SUFFIX)
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]
+
+
+def _record_of(read: FileDependencies) -> dict[str, Any]:
+    return {
+        "files": {str(path): _version(path, stamp) for path, stamp in read.stamps().items()},
+        "searches": {
+            str(folder): [sorted(search.wanted), _found(search.then, search.wanted)]
+            for folder, search in read.searches().items()
+        },
+    }
 
 
 def _is_current(record: dict[str, Any]) -> bool:

@@ -19,6 +19,7 @@ from viewer.model import ModelError, RenderModel
 from viewer.model.errors import NO_MEMORY
 from viewer.resources.dependencies import FileDependencies
 from viewer.resources.naming import shown
+from viewer.resources.shared_reads import sharing_reads
 from viewer.scene import evaluation
 from viewer.scene.description import TRANSPARENT, LookDescription, SceneDescription, Source
 
@@ -30,7 +31,7 @@ def make(order: Order, cache: Cache) -> Result:
     """A failure is not cached: more memory, a driver or an extra may mend it with no change to the file."""
     read = FileDependencies()
     try:
-        with read.recording():
+        with read.recording(), sharing_reads(cache):
             model = load(
                 order.path,
                 entry=order.entry,

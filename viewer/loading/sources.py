@@ -4,7 +4,7 @@ import stat
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ from viewer.resources.listings import Listing
 from viewer.resources.locations import Folder, Location, Resource, file_at, fold, unreadable
 from viewer.resources.naming import shown
 from viewer.resources.resolver import Resolver
+from viewer.resources.shared_reads import read_once, sharing_reads
 
 # The formats whose models go by a bare name, as they do in their game.
 _NAMED = tuple(dict.fromkeys(extension for row in FORMATS if row.default_places for extension in row.extensions))
@@ -158,14 +159,20 @@ def _contents(own: list[Location], places: list[Location], lister: Lister | None
     listings = [place.listing for place in own if isinstance(place, Archive)]
     only_archives = len(listings) == len(own)
     files = _archived_files(*listings) if only_archives else _files(name for one in own for name in one.names())
+    if not (files.declaring and lister):
+        return files
+    key = lister, len(own), *(place.location for place in places)
+    return read_once(key, partial(_with_declared, files, own, places, lister))
+
+
+@sharing_reads()  # each definition file consults all the others
+def _with_declared(files: _Contents, own: list[Location], places: list[Location], lister: Lister) -> _Contents:
     declared: dict[str, tuple[str, str | None]] = {}
     for member in files.declaring:
         # A member that cannot be listed stays an entry, and gives its error when it is opened.
         with suppress(ModelError):
-            for inner in lister(_member(member, own, places)) if lister else ():
+            for inner in lister(_member(member, own, places)):
                 declared.setdefault(inner, (member, inner))
-    if not declared:
-        return files
     members = {**declared, **files.members}
     return _Contents(members, tuple(members))
 

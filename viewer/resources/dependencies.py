@@ -47,6 +47,7 @@ class FileDependencies:
     def __init__(self) -> None:
         self._files: dict[Path, Stamp] = {}
         self._searches: dict[Path, Search] = {}
+        self.shared: set[FileDependencies] = set()  # of each `read_once` in a run; no method here covers them
 
     @contextmanager
     def recording(self) -> Iterator[None]:
@@ -109,6 +110,11 @@ def note_search(folder: Path, listing: Listing, wanted: Wanted) -> None:
     """A name that is not in this `listing` of the folder matters if it is `wanted`."""
     if dependencies := _current.get():
         dependencies._searches.setdefault(folder.absolute(), Search(listing)).wanted.add(wanted)
+
+
+def note_shared(shared: FileDependencies) -> None:
+    if dependencies := _current.get():
+        dependencies.shared |= {shared, *shared.shared}
 
 
 def stamp_of(path: Path) -> Stamp:

@@ -5,12 +5,14 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from viewer.maths import Pixels
 from viewer.model import Image, ModelError, Report
 from viewer.resources import images
 from viewer.resources.locations import Location, Resource, file_at, fold
 from viewer.resources.naming import shown
+from viewer.resources.shared_reads import read_once
 from viewer.words import without_root
 
 # A root, a drive, a network share or a URL's scheme.
@@ -20,6 +22,7 @@ _DEEPEST = 16  # parts of a path tried as its ending
 _TEXTURE_FOLDERS = ("textures", "texture", "images", "maps")
 _SIBLING_FOLDERS = ("textures", "sourceimages")  # where projects keep pictures, beside the folder of their models
 
+Value = TypeVar("Value")
 _Match = tuple[Resource, bool]  # with whether it is at the very path that was named
 _Guess = tuple[list[str], Sequence[Location]]  # the parts of a path, and where to try it
 
@@ -134,6 +137,29 @@ class Resolver:
                 if fold(path) not in found:
                     found[fold(path)] = self.first_allowed([place.exact(path.split("/"))])
         return list(filter(None, found.values()))
+
+    def read_together(
+        self,
+        place: Location,
+        purpose: str,
+        paths: Callable[[], Iterable[str]],
+        read: Callable[[dict[str, Resource]], Value],
+    ) -> Value:
+        """What `read` makes of the allowed files at some `paths` in a place, `read_once` for a `purpose`.
+
+        They do not join `report.resources`: pass those that the model uses through `first_allowed`.
+        """
+
+        def find() -> tuple[dict[str, Resource], list[Resource]]:
+            files = {path: file for path in sorted(paths(), key=fold) if (file := place.exact(path.split("/")))}
+            return files, [file for file in files.values() if not place.holds(file)]
+
+        place.any_case([""])  # opens an archive: each model must hear of its damage, and depend on it
+        files, links = read_once(key := (purpose, place.location, place.where), find)
+        refused = frozenset(link for link in links if not self.first_allowed([link]))
+        return read_once(
+            (key, refused), lambda: read({path: file for path, file in files.items() if file not in refused})
+        )
 
     def miss(self, code: str, name: str, asked_by: str, extension: str = "") -> None:
         """Warn of a file that is not there. `extension` is its usual one, where a game names files without."""

@@ -40,9 +40,13 @@ def decode_text(data: bytes | memoryview, declared: str | None = None, code_page
     if match and match.encoding != "latin_1":
         return str(match)
     text = codecs.charmap_decode(data, "strict", code_page)[0]
-    if (assumed := _assumed.get()) is not None:
-        assumed.append(text)
+    note_assumed([text])
     return text
+
+
+def note_assumed(texts: list[str]) -> None:
+    if (assumed := _assumed.get()) is not None:
+        assumed += texts
 
 
 def keyword_text(head: bytes) -> str:

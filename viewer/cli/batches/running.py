@@ -83,7 +83,7 @@ def _each(
         return {job: _attempt(work, (job, task)) for job, task in tasks.items()}
     # The largest go first, so that no core is left alone with one at the end.
     queue = [(job, _anchored(tasks[job]) if executor else tasks[job]) for job in sorted(tasks, key=_size)[::-1]]
-    outcomes = run(partial(_attempt_in_turn, work), queue, workers=processes, executor=executor)
+    outcomes = run(partial(_attempt_in_turn, os.urandom(16), work), queue, workers=processes, executor=executor)
     results: dict[Job, Value | Failure] = {}
     with unwinding(), closing(outcomes), progress(len(tasks), sys.stderr) as advance:
         for outcome in outcomes:
@@ -119,12 +119,15 @@ def _attempt(work: Callable[[argparse.Namespace], Value], task: tuple[Job, argpa
 
 
 def _attempt_in_turn(
-    work: Callable[[argparse.Namespace], Value], task: tuple[Job, argparse.Namespace]
+    run: bytes, work: Callable[[argparse.Namespace], Value], task: tuple[Job, argparse.Namespace]
 ) -> Value | Failure:
     """A cluster's worker may have many threads, but a process has one GL context, which belongs to one of them."""
+    from viewer.resources.shared_reads import sharing_reads
+
+    attempt = sharing_reads(run)(_attempt)
     if threading.current_thread() is threading.main_thread():
-        return _attempt(work, task)
-    return _only_thread().submit(_attempt, work, task).result()
+        return attempt(work, task)
+    return _only_thread().submit(attempt, work, task).result()
 
 
 @cache

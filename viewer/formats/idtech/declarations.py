@@ -1,9 +1,9 @@
 """The `[type] name { ... }` blocks in a game's materials, skins and def folders, or beside a model."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from viewer.formats.contract import Request
 from viewer.model import ModelError
@@ -82,6 +82,34 @@ def _closing(text: str, start: int) -> int | None:
     return None
 
 
+_Key = tuple[str, str]  # a type, and a canonical name
+
+
+class _Index:
+    """The declarations in some files of one place. Each comes with the folded path of its file."""
+
+    def __init__(self, default_type: str, files: dict[str, Resource]) -> None:
+        self.files = {fold(path): resource for path, resource in reversed(files.items())}
+        self.by_name: dict[_Key, list[tuple[str, Declaration]]] = {}
+        self.errors: list[tuple[str, ModelError]] = []
+        for path, resource in files.items():
+            try:
+                for found in parse_declarations(decode_text(resource.read()), resource.where, default_type):
+                    self.by_name.setdefault((found.type, canonical(found.name)), []).append((fold(path), found))
+            except ModelError as error:
+                self.errors.append((fold(path), error.with_traceback(None)))
+
+    @cached_property
+    def skins(self) -> dict[str, list[Declaration]]:
+        """By the bare name of each model that they were made for."""
+        skins: dict[str, list[Declaration]] = {}
+        for skin in (found for named in self.by_name.values() for _, found in named if found.type == "skin"):
+            for key, model in zip(skin.words[::2], skin.words[1::2], strict=False):
+                if canonical(key) == "model":
+                    skins.setdefault(canonical(model).rpartition("/")[2], []).append(skin)
+        return skins
+
+
 class Declarations:
     """Every declaration within a model's reach. A folder is read when one of its types is first asked for.
 
@@ -91,41 +119,49 @@ class Declarations:
 
     def __init__(self, request: Request) -> None:
         self._request = request
-        self._indexes: dict[str, dict[tuple[str, str], Declaration]] = {}
+        self._by_folder: dict[str, list[_Index]] = {}
         request.resolver.widen(game_places(request.resource, request.builder.report))
 
     def find(self, type: str, name: str) -> Declaration | None:
-        return self._index(type).get((type.lower(), canonical(name)))
+        indexes, key = self._indexes(type), (type.lower(), canonical(name))
+        for index in indexes:
+            for path, found in index.by_name.get(key, ()):
+                if _counts(path, index, indexes) and self._request.resolver.first_allowed([index.files[path]]):
+                    return found
+        return None
 
-    def all(self, type: str) -> list[Declaration]:
-        return [found for found in self._index(type).values() if found.type == type.lower()]
+    def skins(self, model: str) -> list[Declaration]:
+        """Those made for a model of this canonical file name, in any folder."""
+        named = dict.fromkeys(skin for index in self._indexes("skin") for skin in index.skins.get(model, ()))
+        return [skin for skin in named if self.find("skin", skin.name) == skin]
 
-    def _index(self, type: str) -> dict[tuple[str, str], Declaration]:
+    def _indexes(self, type: str) -> list[_Index]:
         folder, extension, default_type = _HOMES.get(type.lower(), _DEFS)
-        if folder not in self._indexes:
-            index = self._indexes[folder] = {}
-            own = self._request.resource
-            opened = [own] if own.name.lower().endswith(extension) else []
-            resolver = self._request.resolver
-            beside, elsewhere = (
-                self._loose(places, extension) for places in (resolver.places[:1], resolver.places[1:])
-            )
-            for resource in dict.fromkeys([*opened, *beside, *resolver.files(folder, extension), *elsewhere]):
-                for found in self._read(resource, default_type):
-                    index.setdefault((found.type, canonical(found.name)), found)
-        return self._indexes[folder]
+        if folder not in self._by_folder:
+            own, resolver, read = self._request.resource, self._request.resolver, partial(_Index, default_type)
+            opened = read({own.name: own} if own.name.lower().endswith(extension) else {})
+            loose = [
+                resolver.read_together(place, extension, partial(_loose, place, extension), read)
+                for place in resolver.places
+            ]
+            below = [
+                resolver.read_together(place, folder, partial(place.below, folder, extension), read)
+                for place in resolver.places
+            ]
+            indexes = self._by_folder[folder] = [opened, *loose[:1], *below, *loose[1:]]
+            for index in indexes:
+                for path, error in index.errors:
+                    if _counts(path, index, indexes):
+                        where = ", ".join(filter(None, [index.files[path].where, error.where]))
+                        self._request.builder.report.add("declaration-unreadable", where, error.message)
+        return self._by_folder[folder]
 
-    def _loose(self, places: Sequence[Location], extension: str) -> list[Resource]:
-        """The files at the top of places: a model is often shared as one flat folder."""
-        found = []
-        for place in places:
-            names = [name for name in place.names(end=extension) if "/" not in name]
-            found += [self._request.resolver.first_allowed([place.exact([name])]) for name in sorted(names, key=fold)]
-        return list(filter(None, found))
 
-    def _read(self, resource: Resource, default_type: str) -> Iterator[Declaration]:
-        try:
-            yield from parse_declarations(decode_text(resource.read()), resource.where, default_type)
-        except ModelError as error:
-            where = ", ".join(filter(None, [resource.where, error.where]))
-            self._request.builder.report.add("declaration-unreadable", where, error.message)
+def _loose(place: Location, extension: str) -> list[str]:
+    """The files at the top of a place: a model is often shared as one flat folder."""
+    return [name for name in place.names(end=extension) if "/" not in name]
+
+
+def _counts(path: str, index: _Index, indexes: list[_Index]) -> bool:
+    """Of two files with one path in a game's folders, the first place's hides the other."""
+    return "/" not in path or index is next(one for one in indexes if path in one.files)

@@ -1,6 +1,7 @@
 """MD5 meshes, with the animations beside them; or an animation alone, on its bones."""
 
-from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
 from pathlib import PurePath
 
 import numpy as np
@@ -12,10 +13,12 @@ from viewer.formats.idtech.materials import MaterialLibrary
 from viewer.formats.idtech.md5_clips import Animation, Rig, add_clip
 from viewer.formats.idtech.md5_text import Mesh, MeshFile, Skeleton, is_animation, parse_mesh, rotations_of
 from viewer.maths import Floats, Ints, quaternions, surfaces, transforms
-from viewer.model import ModelBuilder, ModelError, limits
+from viewer.model import Finding, ModelBuilder, ModelError, limits
 from viewer.model.geometry import Geometry, Primitive
+from viewer.model.report import PLACES_KEPT, Place
 from viewer.model.scene_graph import Space
-from viewer.resources.locations import Folder, Resource, fold
+from viewer.resources.dependencies import note_read
+from viewer.resources.locations import Folder, Resource
 from viewer.resources.text import decode_text
 
 
@@ -28,7 +31,7 @@ def load(request: Request) -> None:
     file = parse_mesh(text)
     if _faces_minus_y(file):
         builder.space = Space(up="+z", front="-y")
-    beside = list(_animations_beside(request, file.skeleton))
+    beside = _animations_beside(request, file.skeleton)
     rig = add_bind_pose(builder, file, None)
     add_meshes(builder, file, rig, MaterialLibrary(request, Declarations(request)), None)
     for animation in beside:
@@ -122,28 +125,40 @@ def _load_animation(request: Request) -> None:
     add_clip(builder, builder.name, [(animation, rig)])
 
 
-def _animations_beside(request: Request, skeleton: Skeleton) -> Iterator[Animation]:
-    report = request.builder.report
-    for resource in sorted(_siblings(request, ".md5anim"), key=lambda resource: fold(resource.name)):
-        try:
-            animation = Animation.at(resource)
-        except ModelError as error:
-            report.add("clip-dropped", resource.name, str(error))
-            continue
-        if animation.header.skeleton.matches(skeleton):
-            yield animation
-        else:
-            report.add("clip-other-skeleton", resource.name, skeleton.difference(animation.header.skeleton))
+class _Animations:
+    """The headers of those in one folder."""
+
+    def __init__(self, files: dict[str, Resource]) -> None:
+        self.all: list[Animation] = []
+        self.by_skeleton: dict[Skeleton, list[Animation]] = {}
+        self.errors: list[tuple[str, str]] = []
+        for resource in files.values():
+            try:
+                self.all.append(animation := Animation.at(resource))
+                self.by_skeleton.setdefault(animation.header.skeleton.folded(), []).append(animation)
+            except ModelError as error:
+                self.errors.append((resource.name, str(error)))
 
 
-def _siblings(request: Request, extension: str) -> list[Resource]:
-    """The files in the mesh's own folder, on disk or in its archive."""
-    own = request.resource
-    places = [Folder(own.path.parent)] if own.path else [place for place in request.resolver.places if place.holds(own)]
-    found = []
-    for place in places[:1]:
-        for name in place.names(end=extension):
-            resource = place.exact(name.split("/"))
-            if resource and (own.path or PurePath(resource.location).parent == PurePath(own.location).parent):
-                found.append(resource)
-    return [resource for resource in found if request.resolver.first_allowed([resource], own.name)]
+def _animations_beside(request: Request, skeleton: Skeleton) -> list[Animation]:
+    """Those for this skeleton in the mesh's own folder, on disk or in its archive."""
+    own, resolver, report = request.resource, request.resolver, request.builder.report
+    places = [Folder(own.path.parent)] if own.path else [place for place in resolver.places if place.holds(own)]
+    if not places:
+        return []
+    folder = places[0]  # a member's own folder is the first of its places
+
+    def names() -> list[str]:
+        return [name for name in folder.names(end=".md5anim") if "/" not in name]
+
+    beside = resolver.read_together(folder, ".md5anim", names, _Animations)
+    for name, message in beside.errors:
+        report.add("clip-dropped", name, message)
+    fitting = beside.by_skeleton.get(skeleton.folded(), [])
+    if count := len(beside.all) - len(fitting):
+        others = islice((one for one in beside.all if not one.header.skeleton.matches(skeleton)), PLACES_KEPT)
+        why = [Place(one.resource.name, skeleton.difference(one.header.skeleton)) for one in others]
+        report.include(replace(Finding.at("clip-other-skeleton", why), count=count))
+    for animation in fitting:
+        note_read(animation.resource.path)
+    return [animation for animation in fitting if resolver.first_allowed([animation.resource], own.name)]

@@ -20,8 +20,12 @@ class Skeleton:
     names: tuple[str, ...]
     parents: tuple[int, ...]  # -1 for a root; parents come first
 
+    def folded(self) -> "Skeleton":
+        """Equal for those that match."""
+        return Skeleton(tuple(map(fold, self.names)), self.parents)
+
     def matches(self, other: "Skeleton") -> bool:
-        return self.parents == other.parents and [*map(fold, self.names)] == [*map(fold, other.names)]
+        return self.folded() == other.folded()
 
     def difference(self, other: "Skeleton") -> str:
         """Why an animation of `other` does not fit this one."""

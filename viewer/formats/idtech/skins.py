@@ -27,8 +27,7 @@ def read_skin(declaration: Declaration) -> Skin:
 def skins_for(model: Resource, declarations: Declarations) -> list[str]:
     """The names of the skins whose `model` lines name this file."""
     path = "/" + canonical(model.location)
-    skins = map(read_skin, declarations.all("skin"))
+    skins = map(read_skin, declarations.skins(path.rpartition("/")[2]))
     if "/models/" not in path:  # shared outside the game's folders, so only its name is left to go by
-        name = path.rpartition("/")[2]
-        return [skin.name for skin in skins if any(named.rpartition("/")[2] == name for named in skin.models)]
+        return [skin.name for skin in skins]
     return [skin.name for skin in skins if any(path.endswith(f"/{named}") for named in skin.models)]
