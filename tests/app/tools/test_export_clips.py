@@ -1,6 +1,7 @@
 """The Export clips sheet."""
 
 from dataclasses import replace
+from threading import Barrier
 
 import pytest
 
@@ -9,7 +10,8 @@ from tests.app.driver import Panels, document_of
 from tests.cli.commands.test_export_clips import clips_in, hero, written
 from tests.support.gltf import arm
 from viewer.app.shell.commands import issue
-from viewer.app.tools.export.exporter import Exporter
+from viewer.app.shell.jobs import Jobs
+from viewer.export import export_glb
 
 
 @pytest.fixture
@@ -21,7 +23,7 @@ def panels(tmp_path):
         yield panels
 
 
-def export(panels, clicks, path):
+def export(panels, clicks, path, meanwhile=lambda: None):
     """Returns the dialog, and the last banner."""
     state = panels.state
     issue(state, "export_clips")
@@ -30,10 +32,11 @@ def export(panels, clicks, path):
         panels.click(f"export_clips:{name}")
     dialog = state.window_requests.pop()
     dialog.then(state, [path])
+    meanwhile()
     state.working = True
     while state.working:
         state.working = False
-        state.of(Exporter).collect(state)
+        state.of(Jobs).collect(state)
     return dialog, state.banners[-1]
 
 
@@ -61,3 +64,36 @@ def test_the_clips_are_the_performers_among_other_objects(panels, tmp_path):
     export(panels, ["none", "clip:bark"], tmp_path / "out.glb")
     assert clips_in(tmp_path / "out.glb") == ["bark"]
     assert viewer.load(tmp_path / "out.glb").triangle_count == 1
+
+
+@pytest.mark.parametrize(
+    ("clicks", "name", "pause_at", "share", "files", "text"),
+    [
+        (["separate"], "", [1], 1 / 3, ["hero-bend.glb", "hero-wave.glb"], "cancelled the other 1"),
+        ([], "old.glb", [0, 1, 2], 2 / 3, [], "old.glb was not exported"),
+    ],
+)
+def test_an_export_shows_progress_and_a_cancel_leaves_whole_files(
+    panels, tmp_path, monkeypatch, clicks, name, pause_at, share, files, text
+):
+    (out := tmp_path / "out").mkdir()
+    arm().write(out / "old.glb")
+    meeting = Barrier(2, timeout=30)
+
+    def pausing(model, path, clips, mesh):
+        if clips == pause_at:
+            meeting.wait()
+            meeting.wait()
+        return export_glb(model, path, clips=clips, mesh=mesh)
+
+    def cancel():
+        meeting.wait()
+        assert [job.share for job in panels.state.of(Jobs).running] == [share]
+        panels.draw()
+        panels.click("job:0:cancel")
+        meeting.wait()
+
+    monkeypatch.setattr("viewer.export.export_glb", pausing)
+    assert text in export(panels, clicks, out / name, cancel)[1].text
+    assert sorted(path.name for path in out.iterdir()) == [*files, "old.glb"]
+    assert all(len(clips) == 1 for clips in written(out).values())

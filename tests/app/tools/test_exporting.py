@@ -12,6 +12,7 @@ from tests.support.lending import arm_clip
 from tests.support.window import Window, needs_display
 from viewer.app.shell.bars import status_summary
 from viewer.app.shell.commands import MENUS, commands_in
+from viewer.app.shell.jobs import Jobs
 from viewer.app.state.document import Document
 from viewer.app.state.state import State
 from viewer.app.tools.export.exporter import Exporter, suggested_path
@@ -63,11 +64,10 @@ def test_losses_and_failures_stay_on_screen(tmp_path, monkeypatch, name, text):
 
     monkeypatch.setattr("viewer.export.export_glb", lossy)
     state = shown(viewer.load(arm().write(tmp_path / "arm.glb")))
-    exporter = Exporter()
-    exporter.start(state, None, tmp_path / name)
+    Exporter().start(state, None, tmp_path / name)
     state.redraw = False
     while not state.redraw:
-        exporter.collect(state)
+        state.of(Jobs).collect(state)
     (banner,) = state.banners
     assert text in banner.text
     assert banner.severity != "info"

@@ -15,6 +15,7 @@ from tests.support.gltf import arm, triangle
 from tests.support.rigs import turn
 from tests.support.window import Window, needs_display
 from viewer.app.shell.commands import issue
+from viewer.app.shell.jobs import Jobs
 from viewer.app.state.document import Document
 from viewer.app.state.state import State
 from viewer.app.tools.export.exporter import Exporter
@@ -49,12 +50,11 @@ def state(tmp_path):
 
 
 def exported(state, path):
-    exporter = Exporter()
-    exporter.start(state, None, path)
+    Exporter().start(state, None, path)
     state.playback.seek(0.9)  # the window goes on
     state.pose()
-    while state.banners[-1].text.startswith("Exporting"):
-        exporter.collect(state)
+    while state.of(Jobs).running:
+        state.of(Jobs).collect(state)
     return state.banners[-1].text
 
 

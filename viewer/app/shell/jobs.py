@@ -1,6 +1,6 @@
-"""Background jobs: slow work in a process of its own, with progress and Cancel.
+"""Background jobs: slow work, with progress and Cancel.
 
-A job that draws needs one, since a process has a single headless context and the window's would be in its way.
+A job that draws needs its own process: one has a single headless context, and the window's would be in its way.
 """
 
 from __future__ import annotations
@@ -9,41 +9,34 @@ import atexit
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from viewer.app.shell.errors import describe
 from viewer.app.state.banner import Banner
 from viewer.app.state.state import State
 
-if TYPE_CHECKING:
-    from multiprocessing.process import BaseProcess
-
 Progress = Callable[[float], None]  # takes the share that is done, and unwinds the work once it is cancelled
 Work = Callable[[Progress], object]
 
 
-class _Cancelled(BaseException):
+class Cancelled(BaseException):
     pass
 
 
 @dataclass(eq=False)
 class Job:
-    label: str
-    done: Banner
-    failed: str
-    process: BaseProcess
-    pipe: Any  # its class differs on Windows
+    label: str  # on its progress card
+    outcome: Callable[[], Banner | None]  # None while it runs
+    cancel: Callable[[], None]
     share: float | None = None  # until the work first tells
 
 
 class Jobs:
-    """Quitting cancels those that still run."""
-
     def __init__(self) -> None:
         self.running: list[Job] = []
 
     def start(self, work: Work, *, label: str, done: Banner, failed: str) -> None:
-        """`work` must pickle. `label` is on its progress card, and `failed` comes before the cause of a failure."""
+        """`work` must pickle. `failed` comes before the cause of a failure. Quitting cancels it."""
         from multiprocessing import get_context
 
         context = get_context("spawn")
@@ -52,19 +45,19 @@ class Jobs:
         with theirs:
             process.start()
         atexit.register(ours.close)  # runs before multiprocessing waits for its children
-        self.running.append(Job(label, done, failed, process, ours))
 
-    def cancel(self, job: Job) -> None:
-        """Its next word of progress fails, so it removes its drafts and ends, with no need of a signal."""
-        self.running.remove(job)
-        atexit.unregister(job.pipe.close)
-        job.pipe.close()
+        def cancel() -> None:
+            self.running.remove(job)
+            _hang_up(ours)
+
+        job: Job = Job(label, lambda: _outcome(job, ours, done, failed), cancel)
+        self.running.append(job)
 
     def collect(self, state: State) -> None:
         """Takes in progress, and announces the jobs that have ended."""
         for job in list(self.running):
-            if (outcome := _outcome(job)) is not None:
-                self.cancel(job)
+            if (outcome := job.outcome()) is not None:
+                self.running.remove(job)
                 state.announce(outcome)
                 state.redraw = True
         state.working |= bool(self.running)
@@ -78,16 +71,25 @@ class Collecting:
         state.of(Jobs).collect(state)
 
 
-def _outcome(job: Job) -> Banner | None:
+def _outcome(job: Job, pipe: Any, done: Banner, failed: str) -> Banner | None:
     """The process sends shares, and last of all None or the cause of its failure."""
     try:
-        while job.pipe.poll():
-            if not isinstance(word := job.pipe.recv(), float):
-                return job.done if word is None else Banner("error", f"{job.failed}: {word}")
+        while pipe.poll():
+            if not isinstance(word := pipe.recv(), float):
+                break
             job.share = word
+        else:
+            return None
     except (EOFError, OSError):
-        return Banner("error", f"{job.failed}: its process died, by a crash or for lack of memory")
-    return None
+        word = "its process died, by a crash or for lack of memory"
+    _hang_up(pipe)
+    return done if word is None else Banner("error", f"{failed}: {word}")
+
+
+def _hang_up(pipe: Any) -> None:
+    """The process's next word of progress fails, so it removes its drafts and ends, with no need of a signal."""
+    atexit.unregister(pipe.close)
+    pipe.close()
 
 
 def _run(work: Work, pipe: Any) -> None:
@@ -97,9 +99,9 @@ def _run(work: Work, pipe: Any) -> None:
         try:
             pipe.send(word)
         except OSError:
-            raise _Cancelled from None
+            raise Cancelled from None
 
-    with suppress(_Cancelled, KeyboardInterrupt), unwinding():
+    with suppress(Cancelled, KeyboardInterrupt), unwinding():
         try:
             work(lambda share: tell(float(share)))
         except Exception as error:

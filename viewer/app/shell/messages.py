@@ -64,7 +64,7 @@ def draw_messages(state: State, view: Rectangle) -> None:
         bottom -= _LINE_HEIGHT + 6
     for index, job in enumerate(list(jobs.running)):
         if _draw_progress(f"job:{index}", job.label, job.share, (left, bottom - _LINE_HEIGHT, right, bottom)):
-            jobs.cancel(job)
+            job.cancel()
         bottom -= _LINE_HEIGHT + 6
     if offer is not None:
         bottom = _draw_offer(state, offer, left, right, bottom) - 6

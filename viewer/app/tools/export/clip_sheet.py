@@ -8,6 +8,7 @@ from pathlib import Path
 
 from imgui_bundle import imgui
 
+from viewer.app.shell.jobs import Cancelled, Progress
 from viewer.app.state.banner import Banner
 from viewer.app.state.requests import FileDialog
 from viewer.app.state.state import State
@@ -164,6 +165,7 @@ def _write_each(
     names: Mapping[int, str],
     mesh: bool,
     is_read: Callable[[Path], bool],
+    progress: Progress,
 ) -> Banner:
     """These names are not the user's choice, so only a file that rigscope wrote and no open model reads is replaced."""
     from viewer.export import export_glb
@@ -171,10 +173,12 @@ def _write_each(
 
     model = None
     losses: list[Finding] = []
-    refusals = []
+    refusals: list[str] = []
+    written, remark = 0, ""
     for clip, name in names.items():
         path = folder / name
         try:
+            progress((written + len(refusals)) / len(names))
             if os.path.lexists(path) and is_read(path):
                 refusals.append(f"{name} is kept, because an open model is read from it")
             elif os.path.lexists(path) and not is_marked(path):
@@ -182,9 +186,13 @@ def _write_each(
             else:
                 model = model or source()
                 losses += [loss for loss in export_glb(model, path, clips=[clip], mesh=mesh) if loss not in losses]
+                written += 1
+        except Cancelled:
+            remark = f", and cancelled the other {len(names) - written - len(refusals):,}"
+            break
         except Exception as error:
             refusals.append(exporter.failure(path, exporter.cause_of(error, path)).text)
-    done = exporter.success(f"{counted(len(names) - len(refusals), 'clip')} to {folder}", losses)
+    done = exporter.success(f"{counted(written, 'clip')} to {folder}{remark}", losses)
     if not refusals:
         return done
     more = [f"and {len(refusals) - _MOST_NAMED:,} more"] if len(refusals) > _MOST_NAMED else []

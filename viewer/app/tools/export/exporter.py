@@ -1,14 +1,16 @@
 """Writes GLB files off the UI thread, and says how it went."""
 
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from threading import Event
 from typing import Any
 
 from viewer.animation import ModelInstance
 from viewer.app.shell.errors import describe
+from viewer.app.shell.jobs import Cancelled, Job, Jobs, Progress
 from viewer.app.state.banner import Banner
 from viewer.app.state.document import Document
 from viewer.app.state.state import State
@@ -19,6 +21,7 @@ from viewer.compose.scatter import Scatter
 from viewer.maths import Ints
 from viewer.model import Finding, ModelError, RenderModel
 from viewer.resources.dependencies import FileDependencies
+from viewer.resources.output import drafting
 from viewer.scene.description import SceneDescription
 from viewer.scene.evaluation import apply
 from viewer.scene.scene import Scene
@@ -52,7 +55,6 @@ class Exporter:
 
     def __init__(self) -> None:
         self._worker = ThreadPoolExecutor(1, "exporter")
-        self._running: list[tuple[Banner, Future[Banner]]] = []
 
     def start(self, state: State, field: Combiner | None, path: Path) -> None:
         """`field` is the scatter that takes the model's place, if one does."""
@@ -67,34 +69,27 @@ class Exporter:
             source = partial(_still_field, many.scatter, many.stages, field.stages)
         self.run(state, path.name, partial(write, source, path, ", with the pose as its last clip" if posed else ""))
 
-    def run(self, state: State, what: str, work: Callable[[], Banner]) -> None:
+    def run(self, state: State, what: str, work: Callable[[Progress], Banner]) -> None:
         """`work` must not raise, nor touch the state."""
         if state.editing:
             state.announce(
                 Banner("error", "Nothing was exported: an edit is still being applied; try again in a moment")
             )
             return
-        notice = Banner("info", f"Exporting {what}…")
-        self._running.append((notice, self._worker.submit(work)))
-        state.announce(notice)
+        cancelled = Event()
 
-    def collect(self, state: State) -> None:
-        """Announces those that have ended."""
-        ended = [job for job in self._running if job[1].done()]
-        for notice, outcome in ended:
-            self._running.remove((notice, outcome))
-            state.banners = [banner for banner in state.banners if banner != notice]
-            state.announce(outcome.result())
-        state.redraw |= bool(ended)
-        state.working |= bool(self._running)
+        def progress(share: float) -> None:
+            if cancelled.is_set():
+                raise Cancelled
+            job.share = share or None
 
+        def cancel() -> None:
+            cancelled.set()
+            job.label = f"Cancelling the export of {what}"
 
-class Exporting:
-    def before_input(self, state: State, seconds: float) -> None:
-        state.of(Exporter).collect(state)
-
-    def after_panels(self, state: State) -> None:
-        pass
+        job = Job(f"Exporting {what}", lambda: future.result() if future.done() else None, cancel)
+        future = self._worker.submit(work, progress)
+        state.of(Jobs).running.append(job)
 
 
 def is_read(state: State, path: Path) -> bool:
@@ -130,12 +125,23 @@ def _still_field(scatter: Scatter, stages: Stages, shown: Ints) -> Combiner:
     return field
 
 
-def write(source: Callable[[], RenderModel | Combiner], path: Path, remark: str, **choices: Any) -> Banner:
+def write(
+    source: Callable[[], RenderModel | Combiner], path: Path, remark: str, progress: Progress, **choices: Any
+) -> Banner:
     """`choices` are those of `export_glb`."""
     try:
         from viewer.export import export_glb
 
-        losses = export_glb(source(), path, **choices)
+        if isinstance(model := source(), RenderModel):
+            clips = choices.get("clips", range(len(model.clips)))
+            for done, clip in enumerate(clips):
+                progress(done / len(clips))
+                _ = model.clips[clip].tracks  # reading and retargeting take most of the time
+        with drafting(path) as draft:
+            losses = export_glb(model, draft, **choices)
+            progress(1.0)
+    except Cancelled:
+        return Banner("info", f"Cancelled: {path.name} was not exported")
     except Exception as error:
         return failure(path, cause_of(error, path))
     return success(f"{path.name if losses else path}{remark}", losses)

@@ -14,7 +14,7 @@ from viewer.app.state.banner import Banner
 from viewer.app.state.requests import FileDialog
 from viewer.app.state.state import State
 from viewer.app.tools.export import clip_sheet
-from viewer.app.tools.export.exporter import GLB, Exporter, Exporting, ExportOptions, is_posed, suggested_path
+from viewer.app.tools.export.exporter import GLB, Exporter, ExportOptions, is_posed, suggested_path
 from viewer.app.tools.instancing.state import Many
 from viewer.app.ui import widgets
 from viewer.app.viewport import picture
@@ -57,5 +57,5 @@ TOOL = Tool(
     submenus={"File/export": "Export"},
     sheets=(Sheet(clip_sheet.ClipChoice, "shown", clip_sheet.draw),),
     file_changed=clip_sheet.forget,
-    tasks={"export": Exporting, "jobs": Collecting},
+    tasks={"jobs": Collecting},
 )
