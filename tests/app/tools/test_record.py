@@ -10,14 +10,18 @@ import pytest
 from PIL import Image, ImageSequence
 
 import viewer
+from tests.app.driver import Panels
 from tests.app.files.test_files import says
 from tests.app.tools.test_exporting import shown
 from tests.support.gltf import arm
 from tests.support.window import Window, needs_display
+from viewer.app.shell.commands import issue
 from viewer.app.shell.jobs import Jobs
 from viewer.app.state.banner import Banner
 from viewer.app.state.state import State
+from viewer.app.tools.compare.state import compare_clip
 from viewer.app.tools.record import tool
+from viewer.app.ui import widgets
 from viewer.filming.recording import Recording
 from viewer.resources import marks
 from viewer.resources.films import FilmError
@@ -55,6 +59,26 @@ def test_the_loop_range_is_recorded_and_a_cancelled_film_leaves_nothing(tmp_path
         until(lambda: len(list(out.iterdir())) == 2)  # its draft
         window.click("job:0:cancel")
         until(lambda: sorted(path.name for path in out.iterdir()) == ["range.gif"])
+
+
+@pytest.mark.parametrize(
+    ("split", "ends"),
+    [
+        (lambda state: None, []),
+        (lambda state: compare_clip(state, 0), ["the left side."]),
+        (lambda state: issue(state, "clip_grid"), ["the chosen clip, bend."]),
+    ],
+)
+def test_the_sheet_says_what_it_records_of_several_panes(tmp_path, monkeypatch, split, ends):
+    said = set()
+    monkeypatch.setattr(widgets, "wrapped", lambda text, *_, **__: said.add(text))
+    with Panels() as panels:
+        panels.show(viewer.load(arm().write(tmp_path / "arm.glb")))
+        split(panels.state)
+        issue(panels.state, "record")
+        panels.draw()
+        assert panels.shown("record:")
+    assert [text.partition("shows only ")[2] for text in said if "not recorded" in text] == ends
 
 
 def test_mp4_without_its_extra_says_what_to_install(tmp_path, monkeypatch):

@@ -16,6 +16,8 @@ from viewer.app.shell.tool import Sheet, Tool
 from viewer.app.state.banner import Banner
 from viewer.app.state.requests import FileDialog
 from viewer.app.state.state import State
+from viewer.app.tools.clip_grid import tool as clip_grid
+from viewer.app.tools.compare.state import Comparison
 from viewer.app.tools.export.exporter import is_read
 from viewer.app.tools.export.tool import is_scene_shown
 from viewer.app.ui import theme, widgets
@@ -84,8 +86,22 @@ def _summary(state: State) -> str:
     return f"{what}, frames {first} to {last}, at {size}. The clip's name and the frame number are burnt in."
 
 
+def _left_out(state: State) -> str:
+    """A film has one pane."""
+    if clip_grid.is_open(state) and state.performer is not None:
+        clip = state.playback.clip
+        chosen = "the rest pose" if clip is None else f"the chosen clip, {state.performer.model.clips[clip].name}"
+        return f"The grid of clips is not recorded. The film shows only {chosen}."
+    if state.of(Comparison).side_by_side:
+        return "The right side is not recorded. The film shows only the left side."
+    return ""
+
+
 def _draw(state: State) -> None:
-    with sheet("record", "Record this view", _WIDTH) as stays:
+    left_out = _left_out(state)
+    with sheet("record", "Record one view" if left_out else "Record this view", _WIDTH) as stays:
+        if left_out:
+            widgets.wrapped(left_out, theme.WARNING, _WIDTH)
         widgets.wrapped(_summary(state), theme.DIM, _WIDTH)
         imgui.spacing()
         for kind, remark in _KINDS.items():
