@@ -5,10 +5,11 @@ from importlib import import_module
 import pytest
 
 from tests.support.quake import write
-from viewer import ModelError
+from viewer import ModelError, entries
 from viewer.formats.contract import BodyParts, Dialect, Loader, NameLookup
 from viewer.loading.registry import FORMATS, identify
 from viewer.resources.locations import file_at
+from viewer.scene.workspace import Workspace, write_workspace
 
 LONG = '{"name": "' + "x" * 5000 + '", '
 
@@ -43,6 +44,12 @@ def test_a_long_opening_comment_is_read_past(tmp_path, mark, text, name):
 )
 def test_content_decides_and_the_extension_breaks_ties(tmp_path, file, text, name):
     assert kind(tmp_path, file, text) == name
+
+
+def test_a_workspace_is_not_taken_for_gltf(tmp_path):
+    write_workspace(Workspace(), tmp_path / "a.rigscope")
+    with pytest.raises(ModelError, match="a workspace, not a model"):
+        entries(tmp_path / "a.rigscope")
 
 
 def test_an_extension_alone_is_not_enough(tmp_path):

@@ -22,6 +22,10 @@ _LOOKALIKES = (
     ),
     (rb"FORM.{4}(LWOB|LWLO|LWO3|LXOB)", "a LightWave or Modo object of a version that is not read; save it as LWO2"),
     (rb"BIFF[VE]1", "a BIF file, which holds no names; open its .key file or the install folder"),
+    (
+        rb'(\xef\xbb\xbf)?\s*\{\s*"format"\s*:\s*"rigscope-workspace"',
+        "a workspace, not a model; open it in the window, or name one of its model files",
+    ),
     (rb"([\t-~]\0){48}|(\0[\t-~]){48}", "UTF-16 text without a byte order mark; save it as UTF-8"),
 )
 

@@ -53,7 +53,7 @@ def _words(flag: str, value: object) -> list[str]:
     if value is None or isinstance(value, bool):
         return [flag] if value else []
     text = _text(value)
-    return [f"{flag}={text}"] if text[:1] in ("", "-") else [flag, text]
+    return [f"{flag}={text}"] if text[:1] in ("", "-", "=") else [flag, text]  # zsh expands a leading =
 
 
 def _text(value: object) -> str:

@@ -103,6 +103,7 @@ class Dice(random.Random):
             offset = self.some(offset=Offset(self.numbers(), self.numbers(), self.number()))
             parent = self.choice(made.objects).name if number else None
             places = [offset, offset | {"parent": parent, "bone": self.name()}, {"parent": parent, "worn": True}]
+            places.append(offset | {"parent": parent})  # on its origin, as a workspace may say
             made = made.added(self.source(), **self.choice(places) if number else offset, **self.set_up())
             made = made.changed(made.objects[-1].name, **self.some(name=f"{self.name()}@{number}"))
         orbit = self.some(yaw=self.number(), pitch=-8.5, orthographic=True)

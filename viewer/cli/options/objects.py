@@ -98,7 +98,8 @@ def describe(args: argparse.Namespace, is_native: PartTest, saved: SceneDescript
         for path in worn:
             scene = scene.added(Source(path, encoding=args.encoding), parent=name, worn=True)
         for bone, path in given.added:
-            scene = scene.added(Source(path, encoding=args.encoding), parent=name if bone else None, bone=bone)
+            parent = None if bone is None else name
+            scene = scene.added(Source(path, encoding=args.encoding), parent=parent, bone=bone or None)
     if not getattr(args, "ghost", None):
         return scene
     source = Source(args.ghost, encoding=args.encoding) if ghost is None else scene[ghost].source
@@ -253,8 +254,8 @@ def _hold(text: str) -> tuple[str, dict[str, tuple[float, ...]]]:
 
 
 def _attachment(text: str) -> tuple[str, Path]:
-    """The file's name may hold `=`, so the bone's has any doubled."""
-    if not (match := re.fullmatch("((?:[^=]|==)+)=(.+)", text, re.DOTALL)):
+    """The file's name may hold `=`, so the bone's has any doubled. No bone is the object's origin."""
+    if not (match := re.fullmatch("((?:[^=]|==)*)=(.+)", text, re.DOTALL)):
         raise argparse.ArgumentTypeError(f"expected a bone and a file such as Hand=sword.glb, not {text!r}")
     return match[1].replace("==", "="), Path(match[2])
 
