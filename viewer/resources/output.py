@@ -3,8 +3,15 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import BinaryIO
+
+
+def free_path(folder: Path, stem: str, suffix: str) -> Path:
+    """The first of `stem`, `stem-2` and so on that nothing in the folder is called, not even a broken link."""
+    paths = (folder / (f"{stem}-{number}{suffix}" if number > 1 else stem + suffix) for number in count(1))
+    return next(path for path in paths if not os.path.lexists(path))
 
 
 def write_durably(path: Path, data: bytes) -> None:

@@ -5,14 +5,14 @@ import pytest
 import viewer
 from tests.app.driver import Panels
 from tests.support.faces import avatar, moving
-from viewer.app.tools.inspect.facts import summary
+from viewer.app.tools.inspect.facts import about
 from viewer.scene.command_line import arguments
 
 
 def test_sliders_and_the_switch_are_described_and_undone(tmp_path):
     gltf = avatar(expressions={"preset": {"happy": moving(0)}}, lookAt={}, meta={"authors": ["A"]})
     model = viewer.load(gltf.write(tmp_path / "avatar.glb"))
-    assert summary(model)[:2] == [("Format", "VRM 1.0"), ("Author", "A")]
+    assert [fact[:2] for fact in about(model)[:2]] == [("Format", "VRM 1.0"), ("Author", "A")]
     with Panels() as panels:
         state = panels.state
         panels.show(model)

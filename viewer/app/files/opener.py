@@ -187,8 +187,8 @@ def _reading(
         yield None
         with dependencies.recording():
             model.decode_images()
-            _prepare(clip for clip in model.clips if clip.origin is None)
-            _prepare(wanted(model))
+            prepare_clips(clip for clip in model.clips if clip.origin is None)
+            prepare_clips(wanted(model))
         document = Document(source, ModelInstance(model), dependencies, titles=_titles(source, places, model.entries))
         yield (document.following(described) if described else document).measured()
     except EntryNeeded as needed:
@@ -225,14 +225,15 @@ def _remapping(
     try:
         model = with_bone_map(document.as_read, source.bone_map)
         yield None
-        _prepare(wanted(model))
+        prepare_clips(wanted(model))
         remapped = Document(source, ModelInstance(model), document.dependencies, titles=document.titles)
         yield remapped.following(described).measured()
     except Exception as error:
         yield replace(_failure(source.path, error), source=source, dependencies=document.dependencies)
 
 
-def _prepare(clips: Iterable[Clip]) -> None:
+def prepare_clips(clips: Iterable[Clip]) -> None:
+    """Read or retarget those that loading put off. It may be slow, on any thread."""
     for clip in clips:
         _ = clip.tracks, clip.fps
 

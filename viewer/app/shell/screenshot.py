@@ -1,6 +1,5 @@
 """Saves a picture of the window under a name that says what it shows."""
 
-import itertools
 import os
 import re
 from pathlib import Path
@@ -9,7 +8,7 @@ from PIL import Image
 
 from viewer.app.state.state import State
 from viewer.resources import marks
-from viewer.resources.output import replacing
+from viewer.resources.output import free_path, replacing
 
 _LONGEST_STEM = 60  # characters, of up to four bytes each in a name of at most 255
 
@@ -34,8 +33,7 @@ def screenshot_folder() -> Path:
 
 def save_screenshot(pixels: bytes, size: tuple[int, int], folder: Path, stem: str) -> Path:
     """`pixels` are RGB, bottom row first. No file is ever replaced."""
-    names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
-    target = next(path for name in names if not os.path.lexists(path := folder / f"{name}.png"))
+    target = free_path(folder, stem, ".png")
     with replacing(target) as file:
         picture = Image.frombytes("RGB", size, pixels).transpose(Image.Transpose.FLIP_TOP_BOTTOM)
         picture.save(file, **marks.save_options("PNG"))

@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 from viewer.animation import ModelInstance
 from viewer.animation.instance import preview_springs
 from viewer.app.files.background import in_background
+from viewer.app.files.opener import prepare_clips
 from viewer.app.state.document import Document
 from viewer.app.state.state import State
 from viewer.app.ui.imgui_renderer import draw_texture
@@ -95,7 +96,7 @@ class Baker:
 
     def __init__(self) -> None:
         self._failures: WeakKeyDictionary[Clip, str] = WeakKeyDictionary()
-        self._running: tuple[Clip, Future[object]] | None = None
+        self._running: tuple[Clip, Future[None]] | None = None
 
     def obstacle(self, state: State, clip: Clip | None) -> str | None:
         """Why a clip cannot be played now, if it cannot. Ask on each frame."""
@@ -110,7 +111,7 @@ class Baker:
         if clip.ready:
             return None
         if self._running is None:
-            self._running = clip, in_background("retargeting", lambda: (clip.tracks, clip.fps))
+            self._running = clip, in_background("retargeting", lambda: prepare_clips([clip]))
         state.working = True
         return "Retargeting…" if clip.origin else "Reading…"
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from imgui_bundle import imgui
 
+from viewer.app.shell.commands import has_clips
 from viewer.app.shell.jobs import Cancelled, Progress
 from viewer.app.state.banner import Banner
 from viewer.app.state.requests import FileDialog
@@ -35,10 +36,6 @@ class ClipChoice:
     filter: str = ""
     separate: bool = False  # a file for each
     mesh: bool = True
-
-
-def has_clips(state: State) -> bool:
-    return state.performer is not None and len(state.performer.model.clips) > 0
 
 
 def show(state: State) -> None:

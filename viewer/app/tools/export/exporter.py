@@ -21,7 +21,7 @@ from viewer.compose.scatter import Scatter
 from viewer.maths import Ints
 from viewer.model import Finding, ModelError, RenderModel
 from viewer.resources.dependencies import FileDependencies
-from viewer.resources.output import drafting
+from viewer.resources.output import drafting, free_path
 from viewer.scene.description import SceneDescription
 from viewer.scene.evaluation import apply
 from viewer.scene.scene import Scene
@@ -42,12 +42,7 @@ def stem_of(document: Document) -> str:
 
 def suggested_path(document: Document, ending: str = "") -> Path:
     """Beside the model and named after it, but never a file that is there."""
-    stem = stem_of(document) + ending
-    folder, name, number = document.path.absolute().parent, f"{stem}.glb", 1
-    while (folder / name).exists():
-        number += 1
-        name = f"{stem}-{number}.glb"
-    return folder / name
+    return free_path(document.path.absolute().parent, stem_of(document) + ending, ".glb")
 
 
 class Exporter:

@@ -7,7 +7,7 @@ from pathlib import Path
 from imgui_bundle import imgui
 
 from viewer.app.files.opener import is_there
-from viewer.app.shell.commands import Command, has_model, switch
+from viewer.app.shell.commands import Command, has_clips, has_model, switch
 from viewer.app.shell.jobs import Collecting
 from viewer.app.shell.tool import Sheet, Tool
 from viewer.app.state.banner import Banner
@@ -50,7 +50,7 @@ _POSE_SWITCH = switch("export_pose", "Export the pose as a clip", "File/export",
 TOOL = Tool(
     commands=(
         Command("export", "Export GLB…", "File/export", ("Ctrl+E",), _ask, has_model),
-        Command("export_clips", "Export clips…", "File/export", (), clip_sheet.show, clip_sheet.has_clips),
+        Command("export_clips", "Export clips…", "File/export", (), clip_sheet.show, has_clips),
         replace(_POSE_SWITCH, enabled=is_posed),
         Command("copy_command", "Copy as command", "File/export", (), _copy_command, is_scene_shown),
     ),

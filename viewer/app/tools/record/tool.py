@@ -1,9 +1,7 @@
 """Records the view as a stamped film, which another process draws from the description."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import count
 from pathlib import Path
 
 from imgui_bundle import imgui
@@ -24,6 +22,7 @@ from viewer.app.ui import theme, widgets
 from viewer.app.ui.sheet import sheet
 from viewer.app.ui.theme import Icon
 from viewer.app.viewport import picture
+from viewer.resources.output import free_path
 from viewer.scene.workspace_files import without_files
 
 _WIDTH = 400.0
@@ -67,8 +66,7 @@ def ask(state: State, kind: str) -> None:
         state.announce(Banner("warning", advice))
         return
     folder, stem, suffix = state.main.path.absolute().parent, clip_stem(state), f".{kind.lower()}"
-    names = (f"{stem}-{number}{suffix}" if number > 1 else stem + suffix for number in count(1))
-    name = next(name for name in names if not os.path.lexists(folder / name))
+    name = free_path(folder, stem, suffix).name
     state.window_requests.append(FileDialog(f"Record as {kind}", _chosen, "save", (kind, f"*{suffix}"), folder, name))
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from viewer.animation.retarget.bone_map import BoneMap
 from viewer.app.files.background import in_background
+from viewer.app.files.opener import prepare_clips
 from viewer.app.shell.commands import Command, has_added_clips, show_tab
 from viewer.app.shell.tool import Tool
 from viewer.app.state.banner import Banner
@@ -13,7 +14,7 @@ from viewer.app.state.state import Baking, State
 from viewer.app.tools.retarget import state as edits
 from viewer.app.tools.retarget.panel import RetargetPanel
 from viewer.app.tools.retarget.state import Retargeting
-from viewer.model import Clip, ModelError, RenderModel
+from viewer.model import ModelError, RenderModel
 from viewer.model.clips import ClipOrigin
 
 
@@ -21,7 +22,7 @@ class Baker:
     """Retargets one clip at a time, so stepping quickly through the list leaves no queue behind."""
 
     def __init__(self) -> None:
-        self._running: tuple[Baking, Future[object]] | None = None
+        self._running: tuple[Baking, Future[None]] | None = None
 
     def before_input(self, state: State, seconds: float) -> None:
         if self._running is None or not self._running[1].done():
@@ -38,12 +39,8 @@ class Baker:
 
     def after_panels(self, state: State) -> None:
         if self._running is None and state.baking is not None:
-            self._running = state.baking, in_background("retargeting", partial(_bake, state.baking.clip))
+            self._running = state.baking, in_background("retargeting", partial(prepare_clips, [state.baking.clip]))
         state.redraw |= self._running is not None
-
-
-def _bake(clip: Clip) -> object:
-    return clip.tracks, clip.fps
 
 
 class SourceReader:
@@ -80,7 +77,7 @@ class SourceReader:
 
 def _read(origin: ClipOrigin) -> tuple[Path, RenderModel]:
     source = origin.source()
-    _bake(source.clips[origin.clip])
+    prepare_clips([source.clips[origin.clip]])
     return origin.path, source
 
 

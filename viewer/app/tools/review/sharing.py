@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import count
 from pathlib import Path
 
 from viewer.app.files.opener import Places
@@ -12,6 +11,7 @@ from viewer.app.state.requests import FileDialog
 from viewer.app.state.state import State
 from viewer.app.tools.export.exporter import is_read
 from viewer.app.viewport import picture
+from viewer.resources.output import free_path
 from viewer.scene.workspace_files import without_files
 
 
@@ -19,8 +19,7 @@ def ask(state: State) -> None:
     """Suggests a name beside the model that no file has."""
     first = state.description.objects[0]
     folder = first.source.path.absolute().parent
-    names = (f"{first.name}-review{f'-{number}' * (number > 1)}.html" for number in count(1))
-    name = next(name for name in names if not (folder / name).exists())
+    name = free_path(folder, f"{first.name}-review", ".html").name
     state.window_requests.append(FileDialog("Share for review", start, "save", ("Web page", "*.html"), folder, name))
 
 
