@@ -5,7 +5,7 @@ import pytest
 from imgui_bundle import imgui
 
 from tests.app.driver import Panels
-from viewer.app.ui import theme
+from viewer.app.ui import imgui_renderer, theme
 from viewer.app.ui.imgui_renderer import UiRenderer, draw_texture
 from viewer.app.ui.regions import Region
 from viewer.gpu.device.context import headless
@@ -107,3 +107,17 @@ def test_a_picture_shows_its_latest_pixels_upright_clipped_and_under_what_follow
     expected = np.broadcast_to(pixels[0, 0], pixels.shape).astype(int)
     expected[20:50, 20:50], expected[30:35, 30:35] = texels[:, 5:35], (255, 0, 0, 255)
     assert abs(pixels - expected).max() <= 1
+
+
+def test_a_card_fills_a_multisampled_window_without_a_blit(screen, monkeypatch):
+    """OpenGL 3.3 refuses such a blit unless the formats are identical. Mesa does not."""
+    expected = screen.frame(lambda: imgui.get_window_draw_list().add_rect_filled((30, 10), (50, 25), RED))
+    assert (expected[10:25, 30:50] == (255, 0, 0, 255)).all()
+    monkeypatch.setattr(imgui_renderer, "is_software", lambda _: False)
+    monkeypatch.setattr(imgui_renderer.Blitter, "blit", lambda *_, **__: pytest.fail("a blit"))
+    with headless as ctx:
+        card, window = UiRenderer(ctx), RenderTarget(ctx, SIZE, samples=4)
+    card.draw(imgui.get_draw_data(), window.framebuffer, SIZE)
+    np.testing.assert_array_equal(window.read()[::-1], expected)
+    card.release()
+    window.release()

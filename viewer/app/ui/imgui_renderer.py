@@ -17,6 +17,7 @@ from viewer.app.tools.outliner import thumbnails
 from viewer.app.ui import theme
 from viewer.app.ui.draw_cache import point
 from viewer.gpu.device.blit import Blitter, Box, ColourBuffer
+from viewer.gpu.device.context import is_software
 from viewer.gpu.device.programs import Programs
 
 _GL_FRAMEBUFFER_SRGB = 0x8DB9
@@ -101,7 +102,10 @@ class UiRenderer:
 
     def __init__(self, ctx: moderngl.Context) -> None:
         self._ctx, self._blitter = ctx, Blitter(ctx)
-        self._program = Programs(ctx).get("ui.vert", "ui.frag")
+        self._programs = programs = Programs(ctx)
+        self._program = programs.get("ui.vert", "ui.frag")
+        # A card's driver may be set to force multisampling on windows, and GL then refuses a blit from another format.
+        self._cover = None if is_software(ctx) else ctx.vertex_array(programs.get("present.vert", "present.frag"), [])
         self._vertices = ctx.buffer(reserve=imgui.VERTEX_SIZE, dynamic=True)
         self._indices = ctx.buffer(reserve=imgui.INDEX_SIZE, dynamic=True)
         layout = [(self._vertices, "2f 2f 4f1", "position", "uv", "colour")]
@@ -136,19 +140,28 @@ class UiRenderer:
         ctx.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA, moderngl.ZERO, moderngl.ONE  # type: ignore[assignment]
         for box in self.damage:
             self._repair(box)
-        ctx.enable_only(moderngl.NOTHING)
-        screen.use()
-        screen.viewport = screen.scissor = whole
-        self._blitter.blit(self._kept.framebuffer, to=(0, size[1], size[0], 0))  # a window's bottom row comes first
+        self._present(screen)
         _blits.clear()
         for name in [name for name in self._thumbnails if name not in thumbnails.living]:
             self._thumbnails.pop(name).release()
 
     def release(self) -> None:
-        for owned in (self._array, self._program, self._vertices, self._indices, self._kept):
-            owned.release()
+        for owned in (self._array, self._cover, self._programs, self._vertices, self._indices, self._kept):
+            if owned is not None:
+                owned.release()
         for texture in (*self._atlases.values(), *self._thumbnails.values()):
             texture.release()
+
+    def _present(self, screen: moderngl.Framebuffer) -> None:
+        width, height = self._kept.size
+        self._ctx.enable_only(moderngl.NOTHING)
+        screen.use()
+        screen.viewport = screen.scissor = (0, 0, width, height)
+        if self._cover is None:
+            self._blitter.blit(self._kept.framebuffer, to=(0, height, width, 0))  # a window's bottom row comes first
+        else:
+            self._kept.texture.use(0)
+            self._cover.render(moderngl.TRIANGLES, 3)
 
     def _take(self, draw_lists: Iterable[imgui.ImDrawList], scale: float) -> list[Box]:
         """Make them those on show, and return where they may look unlike the last."""
