@@ -129,9 +129,9 @@ class Stopwatch:
     def remove(self) -> None:
         del self._part.draw
 
-    def _timed(self, draw: Callable[[State], None], state: State) -> None:
+    def _timed(self, draw: Callable[..., None], state: State, **options: object) -> None:
         start = time.thread_time()
-        draw(state)
+        draw(state, **options)
         self.seconds += time.thread_time() - start
 
 

@@ -87,12 +87,12 @@ class Panels:
         self.state.edit(self.state.description.added(document.source, **fields), {name: document})
         self.draw()
 
-    def draw(self, frames=3):
+    def draw(self, frames=3, **options):
         for _ in range(frames):
             self.io.delta_time = 0.2  # too slow for two clicks to be a double one
             imgui.new_frame()
             self.state.pose()
-            self.layout.draw(self.state)
+            self.layout.draw(self.state, **options)
             self.state.selection.end_frame()
             if not (imgui.is_any_mouse_down() or imgui.is_any_item_active()):
                 self.state.history.end_step()

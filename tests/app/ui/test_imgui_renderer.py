@@ -66,6 +66,26 @@ def test_only_a_list_that_has_changed_is_drawn_again(screen):
     assert red[30:40, 30:50].all() and red[30:40, 110:120].all() and red.sum() == 300
 
 
+@pytest.mark.parametrize("scale", [1, 2])
+def test_within_a_list_only_the_shapes_that_have_changed_are_drawn_again(screen, scale):
+    def paint(playhead, tip):
+        with Region("plot", (0, 0, *SIZE)):
+            canvas = imgui.get_window_draw_list()
+            canvas.add_rect_filled((playhead, 20), (playhead + 1, 100), RED)
+            for x in range(10, 150, 5):
+                canvas.add_rect_filled((x, 50), (x + 2, 52), 0x80FF8000)
+            canvas.add_triangle_filled((100, 60), (140, 60), (120, tip), RED)
+
+    for _ in range(3):
+        screen.frame(lambda: paint(20, 110), scale)
+    screen.frame(lambda: paint(24, 110), scale)
+    assert screen.renderer.damage == [tuple(scale * edge for edge in (20, 20, 25, 100))]
+    kept = screen.frame(lambda: paint(30, 90), scale)  # two of the triangle's corners stay, but its sides move
+    assert len(screen.renderer.damage) == 2
+    screen.renderer._shown = []
+    assert (screen.draw() == kept).all()
+
+
 @pytest.mark.parametrize("scale", [1, 1.5])
 def test_any_run_of_changes_looks_as_if_all_were_drawn_again(screen, scale):
     chance, regions = random.Random(1), {}

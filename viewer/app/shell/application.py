@@ -24,6 +24,7 @@ from viewer.app.viewport import Viewport
 
 # All in seconds.
 TOOLTIP_DELAY = 0.45
+REFRESH_INTERVAL = 0.25  # during playback, the longest that a still panel may be out of date
 PROGRESS_INTERVAL = 0.2  # drawing competes with the loading thread for the interpreter
 NOTICE_LIFETIME = 6.0
 DIALOG_POLL = 0.1
@@ -35,7 +36,7 @@ class Application:
     def __init__(self, host: Host, state: State, preferences: Preferences) -> None:
         self.state = state
         self._preferences = preferences
-        self._next_save = 0.0
+        self._next_save = self._next_refresh = self._input_settled = 0.0
         self._title: str | None = None
         self.host = host
         self.pacer = Pacer(host.frame_interval)
@@ -67,7 +68,8 @@ class Application:
             self._save()
         if self.host.input.pending:
             self.pacer.changed()
-            self.pacer.set_alarm("tooltip", now + TOOLTIP_DELAY)
+            self._input_settled = now + TOOLTIP_DELAY
+            self.pacer.set_alarm("tooltip", self._input_settled)
         if self.host.hidden:
             self.host.wait(LONGEST_SLEEP)
         elif self.pacer.due <= now:
@@ -90,7 +92,9 @@ class Application:
         with self._guard("playback"):
             self._obey_key()
             state.pose()
-        self.layout.draw(state)
+        if not (only_playing := self._is_only_playing(now)):
+            self._next_refresh = now + REFRESH_INTERVAL
+        self.layout.draw(state, only_playing=only_playing)
         for name, task in self._tasks.items():
             with self._guard(name):
                 task.after_panels(state)
@@ -98,7 +102,7 @@ class Application:
         state.selection.end_frame()
         if not (imgui.is_any_mouse_down() or imgui.is_any_item_active()):
             state.history.end_step()
-        if (title := keeping.window_title(state)) not in (None, self._title):
+        if not only_playing and (title := keeping.window_title(state)) not in (None, self._title):
             self._title = title
             self.host.name_file(title or "")
         self.host.end_frame()
@@ -106,6 +110,11 @@ class Application:
             self._save_screenshot()
         self.host.present()
         self._plan_next_frame(now)
+
+    def _is_only_playing(self, now: float) -> bool:
+        """Whether this frame is for playback alone: there has been no input of late, and nothing is held or open."""
+        held = imgui.is_any_item_active() or imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
+        return self.state.playback.moving and self._input_settled <= now < self._next_refresh and not held
 
     def _time_notices(self, now: float) -> None:
         """Banners that only inform go by themselves, and stay out of screenshots."""

@@ -1,5 +1,7 @@
 """Divides the window into regions and has each panel draw its own."""
 
+from collections.abc import Callable
+
 from imgui_bundle import imgui
 
 from viewer.app.shell.bars import draw_menu_bar, draw_status_bar
@@ -13,7 +15,15 @@ from viewer.app.tools.curves.state import Graph
 from viewer.app.tools.skeleton.tool import rows_wanted
 from viewer.app.ui import theme, widgets
 from viewer.app.ui.draw_cache import point
-from viewer.app.ui.regions import DIVIDER, Region, draw_dividers, splitter
+from viewer.app.ui.regions import (
+    BACKING_WINDOW,
+    DIVIDER,
+    Region,
+    begin_still_region,
+    draw_dividers,
+    keep_next_window,
+    splitter,
+)
 from viewer.app.ui.widgets import Rectangle
 from viewer.app.viewport.toolbar import Toolbar
 
@@ -31,18 +41,17 @@ ABOVE_CURVES = 395.0  # what they leave to the menu bar, the viewport and the ti
 CLIPS_SHARES = (0.38, 0.6)  # of the left column, the least and the most, when neither list fits
 ENTRIES_SHARE = 0.34  # of the left column, at most, unless its splitter is dragged
 
-_ROOT_FLAGS = (
-    imgui.WindowFlags_.no_decoration
-    | imgui.WindowFlags_.no_move
-    | imgui.WindowFlags_.no_background
-    | imgui.WindowFlags_.no_scroll_with_mouse
-    | imgui.WindowFlags_.no_bring_to_front_on_focus
-)
+# The pointer passes through it to the still panels, which lie behind.
+_ROOT_FLAGS = BACKING_WINDOW | imgui.WindowFlags_.no_background | imgui.WindowFlags_.no_mouse_inputs
+_PADDED = (theme.PADDING, theme.PADDING)
 
 
 class Layout:
     def __init__(self, viewport: Panel, guard: Guard) -> None:
         self._guard, self._tab_strip = guard, TabStrip()
+        self._keeping = False  # whether the still panels keep their pictures in this frame
+        self._kept_for: object = None
+        self._titles: dict[str, str] = {}
         self.tabs = {name: panel() for tool in all_tools() for name, panel in tool.tabs.items()}
         self.screens = {name: screen() for tool in all_tools() for name, screen in tool.screens.items()}
         self.screen: str | None = None  # the one that hid the model in the latest frame
@@ -54,9 +63,15 @@ class Layout:
             **self.screens,
         }
 
-    def draw(self, state: State) -> None:
+    def draw(self, state: State, *, only_playing: bool = False) -> None:
+        """In a frame that is `only_playing`, the still panels (those that ignore the playhead) stay as they are."""
         theme.keep_glyph_sizes()
-        widgets.rectangles.clear()
+        before, self._kept_for = self._kept_for, _changed_by_playing(state)
+        self._keeping = only_playing and before == self._kept_for
+        if self._keeping:
+            keep_next_window()
+        else:
+            widgets.rectangles.clear()
         size = imgui.get_io().display_size
         width, height = round(size.x), round(size.y)
         with self._guard("menu bar"):
@@ -76,9 +91,7 @@ class Layout:
                 draw_messages(state, body)
         if self.screen is None:
             status = (0, height - STATUS_HEIGHT, width, height)
-            draw_dividers(status)
-            with Region("status", status, theme.BAR), self._guard("status bar"):
-                draw_status_bar(state)
+            self._draw_still(state, "status", status, draw_status_bar, colour=theme.BAR)
         imgui.end()
         for sheet in open_sheets(state):
             with self._guard("sheet"):
@@ -140,7 +153,7 @@ class Layout:
         """The toolbar has a strip of its own, so it never covers the model. The clip grid has its own header."""
         left, top, right, bottom = view
         if not is_open(state):
-            self._draw_panel(state, "toolbar", (left, top, right, top + TAB_HEIGHT), (0, 0))
+            self._draw_still(state, "toolbar", (left, top, right, top + TAB_HEIGHT), padding=(0, 0))
             top += TAB_HEIGHT + DIVIDER
         self._draw_panel(state, "viewport", (left, top, right, bottom), (0, 0))
 
@@ -162,43 +175,67 @@ class Layout:
         left, top, right, bottom = column
         clips = len(state.performer.model.clips) if state.performer else 0
         if not clips or state.document is None:
-            self._draw_panel(state, "skeleton", column)
+            self._draw_still(state, "skeleton", column)
             return
         fitting = _clips_height(clips + 1, rows_wanted(state.document), bottom - top)
         wanted = fitting if state.panels.clips is None else state.panels.clips
         split = round(bottom - min(max(wanted, LOWEST_PANEL), bottom - top - LOWEST_PANEL))
-        self._draw_panel(state, "skeleton", (left, top, right, split - DIVIDER))
-        self._draw_panel(state, "clips", (left, split, right, bottom))
+        self._draw_still(state, "skeleton", (left, top, right, split - DIVIDER))
+        self._draw_still(state, "clips", (left, split, right, bottom))
         if (y := splitter("clips", (left, split - DIVIDER, right, split))) is not None:
             state.panels.clips = max(round(bottom - y), LOWEST_PANEL)
 
     def _draw_right_column(self, state: State, column: Rectangle) -> None:
         left, top, right, bottom = column
+        if not self._keeping:
+            self._titles = self._tab_titles(state)
+        if not (titles := self._titles):
+            return
+        current = state.display.tab if state.display.tab in titles else next(iter(titles))
+        rows = tab_rows(titles, right - left)
+        strip = (left, top, right, top + max(TAB_HEIGHT, len(rows) * TAB_ROW))
+        self._draw_still(state, "tabs", strip, lambda state: self._tab_strip.draw(state, rows, current), (0, 0))
+        self._draw_panel(state, current, (left, strip[3] + DIVIDER, right, bottom))
+
+    def _tab_titles(self, state: State) -> dict[str, str]:
         titles = {}
         for name, panel in self.tabs.items():
             with self._guard(f"{name} panel"):
                 if panel.visible(state):
                     titles[name] = panel.title(state)
-        if not titles:
-            return
-        current = state.display.tab if state.display.tab in titles else next(iter(titles))
-        rows = tab_rows(titles, right - left)
-        strip = (left, top, right, top + max(TAB_HEIGHT, len(rows) * TAB_ROW))
-        draw_dividers(strip)
-        with Region("tabs", strip, padding=(0, 0)):
-            self._tab_strip.draw(state, rows, current)
-        self._draw_panel(state, current, (left, strip[3] + DIVIDER, right, bottom))
+        return titles
 
     def _draw_panel(
         self,
         state: State,
         name: str,
         rectangle: Rectangle,
-        padding: tuple[float, float] = (theme.PADDING, theme.PADDING),
+        padding: tuple[float, float] = _PADDED,
     ) -> None:
         draw_dividers(rectangle)
         with Region(name, rectangle, padding=padding, scrolls=name in self.tabs), self._guard(f"{name} panel"):
             self.panels[name].draw(state)
+
+    def _draw_still(
+        self,
+        state: State,
+        name: str,
+        rectangle: Rectangle,
+        draw: Callable[[State], None] | None = None,
+        padding: tuple[float, float] = _PADDED,
+        colour: int = theme.CLEAR,
+    ) -> None:
+        draw_dividers(rectangle)
+        if begin_still_region(name, rectangle, colour, padding, keep=self._keeping):
+            with self._guard(f"{name} panel"):
+                (draw or self.panels[name].draw)(state)
+        imgui.end()
+
+
+def _changed_by_playing(state: State) -> object:
+    """What the still panels show that may change with no input. Their glyphs move when the font atlas grows."""
+    playback, selection, atlas = state.playback, state.selection, imgui.get_io().fonts.tex_data.unique_id
+    return state.opened, state.display.tab, playback.clip, playback.playing, selection.node, selection.hovered, atlas
 
 
 def _clips_height(rows: int, tree_rows: int, room: float) -> float:

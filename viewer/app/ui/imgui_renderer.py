@@ -1,12 +1,13 @@
 """Draws ImGui's output with moderngl. moderngl-window's own renderer predates ImGui's font textures.
 
-The window's pixels are kept between frames, and only the damage is drawn again: where a draw list has changed.
+The window's pixels are kept between frames, and only the damage is drawn again: where triangles have changed.
 """
 
 import ctypes
 import math
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import moderngl
@@ -22,6 +23,9 @@ from viewer.gpu.device.programs import Programs
 
 _GL_FRAMEBUFFER_SRGB = 0x8DB9
 _VERTEX_FLOATS = imgui.VERTEX_SIZE // 4  # the position comes first
+_INDEX = np.dtype(f"u{imgui.INDEX_SIZE}")
+_RUN_GAP = 32  # triangles: changed ones that are closer than this in their list share a box
+_MOST_RUNS = 4  # each draws its whole list again, clipped, so more would cost more than they save
 _EVERYWHERE = (0, 0, 1 << 30, 1 << 30)
 _MARGIN = 0.25  # real pixels, for an edge that passes through a pixel's centre
 
@@ -73,6 +77,7 @@ class _DrawList:
     def __init__(self, content: _Content, scale: float) -> None:
         self.content = content
         self.vertices, self.indices, commands = content
+        self.textures = {command[4] for command in commands}
         self.commands: list[_Command] = []
         self.bounds: Box | None = None
         if not commands:
@@ -83,8 +88,29 @@ class _DrawList:
             if box := _overlap(clip, spanned):
                 self.commands.append(_Command(box, texture, count, first))
         if self.commands:
-            lefts, tops, rights, bottoms = zip(*(command.box for command in self.commands), strict=True)
-            self.bounds = min(lefts), min(tops), max(rights), max(bottoms)
+            self.bounds = _around([command.box for command in self.commands])
+
+
+def _damage(old: _DrawList, new: _DrawList, scale: float) -> list[Box | None]:
+    """Where two lists differ. Mostly a playhead has moved and a few digits have changed, and the rest is the same."""
+    if old.content[1:] != new.content[1:] or len(old.vertices) != len(new.vertices) or not (old.bounds and new.bounds):
+        return [old.bounds, new.bounds]
+    differs = np.frombuffer(old.vertices, np.uint32) != np.frombuffer(new.vertices, np.uint32)
+    changed = np.zeros(len(differs) // _VERTEX_FLOATS, bool)
+    changed[differs.nonzero()[0] // _VERTEX_FLOATS] = True
+    indices = np.frombuffer(new.indices, _INDEX)
+    triangles = changed.take(indices).nonzero()[0] // 3
+    starts = ((triangles[1:] - triangles[:-1] > _RUN_GAP).nonzero()[0] + 1).tolist()
+    if len(starts) >= _MOST_RUNS or not len(triangles):
+        return [old.bounds, new.bounds]
+    boxes = []
+    for start, end in pairwise([0, *starts, len(triangles)]):
+        corners = indices[3 * triangles.item(start) : 3 * triangles.item(end - 1) + 3]
+        first, last = corners.item(corners.argmin()), corners.item(corners.argmax())
+        run = slice(first * imgui.VERTEX_SIZE, (last + 1) * imgui.VERTEX_SIZE)
+        boxes.append(_spanned(old.vertices[run] + new.vertices[run], scale))
+    either = _around((old.bounds, new.bounds))
+    return [_overlap(box, either) for box in boxes]
 
 
 def _spanned(vertices: bytes, scale: float) -> Box:
@@ -165,18 +191,19 @@ class UiRenderer:
 
     def _take(self, draw_lists: Iterable[imgui.ImDrawList], scale: float) -> list[Box]:
         """Make them those on show, and return where they may look unlike the last."""
-        changed: list[_DrawList] = []
+        damage: list[Box | None] = []
         before, self._shown = iter(self._shown), []
         steady = {*self._atlases, *self._thumbnails}  # any other texture may have been drawn into
         for content in map(_content, draw_lists):
             old = new = next(before, None)
             if new is None or new.content != content:
                 new = _DrawList(content, scale)
-                changed += (old, new) if old else (new,)
-            else:
-                changed += [new for one in new.commands if one.texture not in steady]
+            if old is None or not new.textures <= steady:
+                damage += old and old.bounds, new.bounds
+            elif new is not old:
+                damage += _damage(old, new, scale)
             self._shown.append(new)
-        return [one.bounds for one in (*changed, *before) if one.bounds]
+        return [box for box in (*damage, *(gone.bounds for gone in before)) if box]
 
     def _repair(self, damage: Box) -> None:
         kept = self._kept.framebuffer
@@ -254,6 +281,11 @@ def _overlap(a: Box, b: Box) -> Box | None:
     return (left, top, right, bottom) if left < right and top < bottom else None
 
 
+def _around(boxes: Iterable[Box]) -> Box:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
+
+
 def _area(box: Box) -> int:
     return (box[2] - box[0]) * (box[3] - box[1])
 
@@ -261,8 +293,8 @@ def _area(box: Box) -> int:
 def _fewest(boxes: Iterable[Box], whole: Box) -> list[Box]:
     """Boxes within the `whole` that cover these, and together are no larger than it."""
     kept: list[Box] = []
-    for box in sorted(filter(None, {_overlap(box, whole) for box in boxes}), key=_area, reverse=True):
-        if not any(_overlap(box, larger) == box for larger in kept):
+    for box in sorted(filter(None, [_overlap(box, whole) for box in set(boxes)]), key=_area, reverse=True):
+        if box not in [_overlap(box, larger) for larger in kept]:
             kept.append(box)
     return kept if sum(map(_area, kept)) < _area(whole) else [whole]
 

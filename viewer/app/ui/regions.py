@@ -12,6 +12,19 @@ _BACKGROUND = int(imgui.Col_.child_bg)
 _PADDING = int(imgui.StyleVar_.window_padding)
 _PADDED = int(imgui.ChildFlags_.always_use_window_padding)
 _FIXED = int(imgui.WindowFlags_.no_scrollbar | imgui.WindowFlags_.no_scroll_with_mouse)
+_KEEP = int(
+    imgui.internal.WindowRefreshFlags_.try_to_avoid_refresh | imgui.internal.WindowRefreshFlags_.refresh_on_hover
+)
+_BARE = (imgui.StyleVar_.window_min_size, point(1, 1)), (imgui.StyleVar_.window_rounding, 0.0)
+
+# A window that is only a place to draw in. Each lies behind those that were made before it.
+BACKING_WINDOW = int(
+    imgui.WindowFlags_.no_decoration
+    | imgui.WindowFlags_.no_move
+    | imgui.WindowFlags_.no_scroll_with_mouse
+    | imgui.WindowFlags_.no_focus_on_appearing
+    | imgui.WindowFlags_.no_bring_to_front_on_focus
+)
 
 
 class Region:
@@ -41,6 +54,32 @@ class Region:
     def __exit__(self, kind: object, *_: object) -> None:
         if kind is None:  # or else a guard ends it, after whatever was begun inside it
             imgui.end_child()
+
+
+def keep_next_window() -> None:
+    """Unless the pointer is over it, the next window shows what it did in the last frame, and its `begin` is False."""
+    imgui.internal.set_next_window_refresh_policy(_KEEP)
+
+
+def begin_still_region(
+    name: str, rectangle: Rectangle, colour: int, padding: tuple[float, float], *, keep: bool
+) -> bool:
+    """As `Region`, for a panel that can `keep` its last picture. Returns whether to draw it; `imgui.end` must follow.
+
+    ImGui can keep no child window, so this is a window of its own, behind the others.
+    """
+    left, top, right, bottom = widgets.rectangles[name] = rectangle
+    imgui.set_next_window_pos(point(left, top))
+    imgui.set_next_window_size(point(max(right - left, 1), max(bottom - top, 1)))
+    if keep:
+        keep_next_window()
+    imgui.push_style_color(imgui.Col_.window_bg, colour)
+    for variable, value in (*_BARE, (_PADDING, point(*padding))):
+        imgui.push_style_var(variable, value)
+    drawn, _ = imgui.begin(name, None, BACKING_WINDOW)
+    imgui.pop_style_var(len(_BARE) + 1)
+    imgui.pop_style_color()
+    return drawn
 
 
 def draw_dividers(rectangle: Rectangle) -> None:
