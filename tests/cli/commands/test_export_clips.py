@@ -2,6 +2,7 @@
 
 import json
 import struct
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -151,3 +152,13 @@ def test_bones_of_one_name_each_get_their_own_track_back(rigscope):
     model = viewer.load("m.glb", clips_from=["a.glb"])
     moved = [model.nodes[model.clips[f"{name} (a)"].tracks[0].item] for name in ("upper", "lower")]
     assert [node.parent.name for node in moved] == ["shoulder", "elbow"]
+
+
+def test_clips_come_from_a_file_in_an_archive(rigscope):
+    with zipfile.ZipFile("mocap.zip", "w") as archive:
+        for name in ("reach", "wave"):
+            archive.write(arm_clip(Path("clip.glb")), f"Day 1/{name}.glb")
+    lenders = "--clips-from", "mocap.zip/Day 1/wave.glb", "--clips-from", "mocap.zip/gone.glb"
+    result = rigscope("export", arm().write(Path("arm.glb")), *lenders, "-o", "out.glb")
+    assert clips_in("out.glb") == ["bend", "wave"]
+    assert "gone.glb" in result.err

@@ -41,7 +41,7 @@ def add_loading(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--clips-from",
         metavar="PATH",
-        type=existing_path,
+        type=_lender,
         action="append",
         default=[],
         help="a file or folder whose clips to add, retargeted where they must be; may be repeated",
@@ -229,6 +229,13 @@ def bone_map(text: str) -> BoneMap:
         return BoneMap.from_json(text) if is_json else BoneMap.read(text)
     except ModelError as error:
         raise argparse.ArgumentTypeError(str(error)) from error
+
+
+def _lender(text: str) -> Path:
+    """It may lead into an archive."""
+    from viewer.resources.locations import split_member
+
+    return Path(text) if split_member(Path(text))[1] else existing_path(text)
 
 
 def existing_path(text: str) -> Path:
