@@ -161,4 +161,4 @@ def test_clips_come_from_a_file_in_an_archive(rigscope):
     lenders = "--clips-from", "mocap.zip/Day 1/wave.glb", "--clips-from", "mocap.zip/gone.glb"
     result = rigscope("export", arm().write(Path("arm.glb")), *lenders, "-o", "out.glb")
     assert clips_in("out.glb") == ["bend", "wave"]
-    assert "gone.glb" in result.err
+    assert "clip-file-skipped" in result.err

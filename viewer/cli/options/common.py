@@ -41,7 +41,7 @@ def add_loading(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--clips-from",
         metavar="PATH",
-        type=_lender,
+        type=lender_path,
         action="append",
         default=[],
         help="a file or folder whose clips to add, retargeted where they must be; may be repeated",
@@ -231,7 +231,7 @@ def bone_map(text: str) -> BoneMap:
         raise argparse.ArgumentTypeError(str(error)) from error
 
 
-def _lender(text: str) -> Path:
+def lender_path(text: str) -> Path:
     """It may lead into an archive."""
     from viewer.resources.locations import split_member
 

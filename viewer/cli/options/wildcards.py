@@ -6,7 +6,7 @@ import os
 from itertools import islice
 from pathlib import Path
 
-from viewer.cli.options.common import existing_path
+from viewer.cli.options.common import existing_path, lender_path
 
 
 def expand(words: list[str], parser: argparse.ArgumentParser) -> list[str]:
@@ -31,7 +31,7 @@ def expand(words: list[str], parser: argparse.ArgumentParser) -> list[str]:
 
 
 def _takes_paths(action: argparse.Action) -> bool:
-    return isinstance(action, argparse._AppendAction) and action.type in (Path, existing_path)
+    return isinstance(action, argparse._AppendAction) and action.type in (Path, existing_path, lender_path)
 
 
 def _matches(word: str) -> list[str]:
