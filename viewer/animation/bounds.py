@@ -75,7 +75,7 @@ class BoundsTable:
             low, high = low[drawn], high[drawn]
         if not len(low):
             return None
-        box = np.array([low.min(axis=0), high.max(axis=0)])
+        box = np.array([np.minimum.reduce(low), np.maximum.reduce(high)])
         return box if self._bulges is None else self._bulges.widened(box, model, pose, morphed, cap)
 
     def _morphed(self, pose: Pose) -> "Floats | None":

@@ -42,9 +42,10 @@ class Curves:
 
     def sample(self, times: Floats) -> Floats:
         """(..., tracks, width) for times of any shape."""
-        keys = self._keys(self._ranks(times)[..., None])
-        along = np.maximum((times[..., None] - self._times[keys]) * self._rates[keys], 0.0)
-        values = self._summed(self._terms.take(keys, axis=1), along[..., None])
+        times = times[..., None] if times.ndim else times  # a scalar spares numpy the broadcasting
+        keys = self._keys(self._ranks(times))
+        along = np.maximum((times - self._times.take(keys)) * self._rates.take(keys), 0.0)
+        values = self._summed(self._terms.take(keys, 1), along[..., None])
         return quaternions.normalize(values) if self._rotations and self._interpolation == "cubic" else values
 
     def sample_columns(self, times: Floats) -> Floats:

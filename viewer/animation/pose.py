@@ -1,9 +1,9 @@
 """A model at one instant, or at many."""
 
 import itertools
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
+from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -13,6 +13,25 @@ from viewer.maths.hierarchy import Hierarchy
 from viewer.model import IDENTITY_JOINT, RenderModel, Target
 
 revisions = itertools.count()  # whatever is drawn takes the next when its picture changes, so no two states share one
+
+
+Value = TypeVar("Value")
+
+
+class _Cached(Generic[Value]):
+    """`functools.cached_property` without the lock that it has in Python 3.11.
+
+    All poses would share that lock, so a frame would wait for another thread that is posing a whole clip.
+    """
+
+    def __init__(self, compute: Callable[["Pose"], Value]) -> None:
+        self._compute, self.__doc__ = compute, compute.__doc__
+
+    def __get__(self, pose: "Pose | None", owner: object = None) -> Value:
+        if pose is None:
+            return self  # type: ignore[return-value]
+        value = pose.__dict__[self._compute.__name__] = self._compute(pose)
+        return value
 
 
 class PoseLayout:
@@ -110,7 +129,7 @@ class Pose:
     def scales(self) -> Floats:
         return self._layout.per_node(self.values, "scale")
 
-    @cached_property
+    @_Cached
     def visible(self) -> Bools:
         return self.values[..., 10 * self._layout.node_count : 11 * self._layout.node_count] > 0.5
 
@@ -119,14 +138,14 @@ class Pose:
         """The morph channels of every placement, end to end."""
         return self.values[..., 11 * self._layout.node_count : len(self._layout.rest)]
 
-    @cached_property
+    @_Cached
     def local(self) -> Floats:
         local = transforms.compose(self.translations, self.rotations, self.scales)
         if self._sheared:
             local[..., list(self._sheared), :, :] = list(self._sheared.values())
         return frozen(local)
 
-    @cached_property
+    @_Cached
     def world(self) -> Floats:
         """(nodes, 4, 4) in model space."""
         if self._layout.inheritance is None:
@@ -147,7 +166,7 @@ class Pose:
         world = Hierarchy(np.where(parents < 0, -1, needed.searchsorted(parents))).accumulate(local)
         return world.take(needed.searchsorted(nodes), -3)
 
-    @cached_property
+    @_Cached
     def palette(self) -> Floats:
         """The matrices of every skin, end to end: from stored vertices to model space."""
         layout = self._layout
@@ -156,7 +175,7 @@ class Pose:
             joints[..., layout.identity_joints, :, :] = np.eye(4)
         return frozen(layout.inverse_binds @ joints)
 
-    @cached_property
+    @_Cached
     def matrices(self) -> Floats:
         """`world`, then `palette`: every matrix that may place a vertex."""
         return frozen(np.concatenate([self.world, self.palette], axis=-3))

@@ -64,7 +64,7 @@ class ClipSampler:
         values = np.empty((*times.shape, len(self._start)))
         values[...] = self._start
         for curves, columns in self._batches:
-            values[..., columns] = curves.sample(times)
+            values[(..., columns) if times.ndim else columns] = curves.sample(times)  # an ellipsis is a slower index
         return Pose(self._layout, values, {target: values[..., at] for target, at in self._properties.items()})
 
     def fill_columns(self, times: Floats, out: Floats) -> None:

@@ -102,7 +102,7 @@ class Application:
         state.selection.end_frame()
         if not (imgui.is_any_mouse_down() or imgui.is_any_item_active()):
             state.history.end_step()
-        if not only_playing and (title := keeping.window_title(state)) not in (None, self._title):
+        if not self.layout.keeping and (title := keeping.window_title(state)) not in (None, self._title):
             self._title = title
             self.host.name_file(title or "")
         self.host.end_frame()
@@ -112,9 +112,10 @@ class Application:
         self._plan_next_frame(now)
 
     def _is_only_playing(self, now: float) -> bool:
-        """Whether this frame is for playback alone: there has been no input of late, and nothing is held or open."""
-        held = imgui.is_any_item_active() or imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
-        return self.state.playback.moving and self._input_settled <= now < self._next_refresh and not held
+        """Whether this frame is for playback alone: no input of late, and nothing held, open or loading."""
+        state, held = self.state, imgui.is_any_item_active() or imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
+        busy = held or state.loading
+        return state.playback.moving and self._input_settled <= now < self._next_refresh and not busy
 
     def _time_notices(self, now: float) -> None:
         """Banners that only inform go by themselves, and stay out of screenshots."""

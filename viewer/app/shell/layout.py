@@ -49,7 +49,7 @@ _PADDED = (theme.PADDING, theme.PADDING)
 class Layout:
     def __init__(self, viewport: Panel, guard: Guard) -> None:
         self._guard, self._tab_strip = guard, TabStrip()
-        self._keeping = False  # whether the still panels keep their pictures in this frame
+        self.keeping = False  # whether the still panels keep their pictures in this frame
         self._kept_for: object = None
         self._titles: dict[str, str] = {}
         self.tabs = {name: panel() for tool in all_tools() for name, panel in tool.tabs.items()}
@@ -67,8 +67,8 @@ class Layout:
         """In a frame that is `only_playing`, the still panels (those that ignore the playhead) stay as they are."""
         theme.keep_glyph_sizes()
         before, self._kept_for = self._kept_for, _changed_by_playing(state)
-        self._keeping = only_playing and before == self._kept_for
-        if self._keeping:
+        self.keeping = only_playing and before == self._kept_for
+        if self.keeping:
             keep_next_window()
         else:
             widgets.rectangles.clear()
@@ -187,7 +187,7 @@ class Layout:
 
     def _draw_right_column(self, state: State, column: Rectangle) -> None:
         left, top, right, bottom = column
-        if not self._keeping:
+        if not self.keeping:
             self._titles = self._tab_titles(state)
         if not (titles := self._titles):
             return
@@ -226,7 +226,7 @@ class Layout:
         colour: int = theme.CLEAR,
     ) -> None:
         draw_dividers(rectangle)
-        if begin_still_region(name, rectangle, colour, padding, keep=self._keeping):
+        if begin_still_region(name, rectangle, colour, padding, keep=self.keeping):
             with self._guard(f"{name} panel"):
                 (draw or self.panels[name].draw)(state)
         imgui.end()
@@ -235,7 +235,8 @@ class Layout:
 def _changed_by_playing(state: State) -> object:
     """What the still panels show that may change with no input. Their glyphs move when the font atlas grows."""
     playback, selection, atlas = state.playback, state.selection, imgui.get_io().fonts.tex_data.unique_id
-    return state.opened, state.display.tab, playback.clip, playback.playing, selection.node, selection.hovered, atlas
+    shown = state.opened, state.description, state.display.tab, selection.node, selection.hovered
+    return shown, playback.clip, playback.playing, atlas
 
 
 def _clips_height(rows: int, tree_rows: int, room: float) -> float:

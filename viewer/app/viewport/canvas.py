@@ -112,6 +112,7 @@ class Canvas:
         passes = self._passes(self._quick, lighter, view, moving=True, coarse=self.device.proxy_lod and seen)
         self.draw_calls, self.sketched = passes.render().draw_calls, passes.simplified or as_lines
         self._mark(self._quick, picture, view)
+        passes.encoder.flush.now()
         self._put_on_show(self._quick, picture)
 
     def _paint_finely(self, picture: Picture, view: View) -> Iterator[bool]:

@@ -41,7 +41,7 @@ class DrawEncoder:
         self._morph_targets = DataTexture(ctx, np.int32)
         self._sway_offsets = DataTexture(ctx, np.float32)
         self._pieces = DataTexture(ctx, np.float32)
-        self._flush = EarlyFlush(ctx)
+        self.flush = EarlyFlush(ctx)
         self.maps = VertexMaps(ctx)
         self.draw_calls = 0
         self.options = ShaderOptions()  # of the draws that follow
@@ -145,7 +145,7 @@ class DrawEncoder:
             if draw.copies and pipeline.copy_span is not None:
                 pipeline.copy_span.value = (draw.copies.first, winding)
             draw_list.render(draw, pipeline, draw.first + first, count)
-            self._flush.add(count * draw.instances)
+            self.flush.add(count * draw.instances)
             self.draw_calls += first == 0
 
     def _bind_surface(

@@ -117,6 +117,7 @@ class RenderPasses:
         clear(self.device, self.framebuffer, colour=not has_background(self.overlays))
         for render_pass in PASSES:
             yield from render_pass(self)
+        self.encoder.flush.now()
         self._leave_idle()
         blended = sum(len(call.draw.run.pieces) if call.draw.run else 1 for call in self.blended)
         self.stats = Stats(self.encoder.draw_calls + self.particle_calls, blended + self.particle_calls)

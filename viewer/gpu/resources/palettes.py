@@ -59,10 +59,10 @@ class PaletteLayout:
         matrices: Floats = posed.reshape(-1, 4).dot(to_eye[:, :3]).reshape(-1, 4, 3)
         return matrices
 
+    @np.errstate(over="ignore")
     def pack(self, matrices: Floats, into: Floats) -> None:
         """Write `matrices` to float32 (n, 4) rows, as std140 lays them out."""
-        with np.errstate(over="ignore"):
-            into[self._rows] = matrices.transpose(0, 2, 1)
+        into[self._rows] = matrices.transpose(0, 2, 1)
 
     def windings(self, matrices: Floats) -> list[int]:
         """For each palette: 1, or -1 if it mirrors, or 0 if only some of its joints do."""

@@ -28,9 +28,14 @@ class EarlyFlush:
     def add(self, indices: int) -> None:
         """Call after each draw."""
         self._waiting += indices
-        if self._flush is not None and self._waiting >= _BATCH_INDICES:
+        if self._waiting >= _BATCH_INDICES:
+            self.now()
+
+    def now(self) -> None:
+        """Call after a picture's last draw, so that they also work while Python goes on."""
+        if self._flush is not None:
             self._flush()
-            self._waiting = 0
+        self._waiting = 0
 
 
 def keep_freed_memory() -> None:
