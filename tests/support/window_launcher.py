@@ -166,6 +166,7 @@ def take_chance_out():
     theme.apply = apply
     chooser._LINUX_DIALOG_PROGRAMS = ()
     application.NOTICE_LIFETIME = math.inf
+    application.REFRESH_INTERVAL = 0  # or during playback the title and the still panels lag behind the state
     application.TOOLTIP_DELAY = canvas._SETTLING_SECONDS = navigator.GLIDE_SECONDS = 0.05
 
 
