@@ -11,7 +11,7 @@ from tests.app.driver import document_of
 from tests.support.window import ROOT, Window, needs_display
 from viewer import load
 from viewer.app.shell.commands import issue
-from viewer.app.tools.clip_grid.tool import Gallery
+from viewer.app.tools.clip_grid.tool import GridState
 from viewer.app.tools.compare.state import Comparison
 from viewer.gpu.device.target import RenderTarget
 from viewer.model import ModelBuilder, Track
@@ -102,7 +102,7 @@ def test_the_grid_draws_one_page_rests_and_gives_back_its_targets(panels, viewpo
     targets, allocate = set(), RenderTarget._allocate
     monkeypatch.setattr(RenderTarget, "_allocate", lambda self: (targets.add(self), allocate(self)))
     panels.click("clips:grid")
-    panels.state.of(Gallery).seconds = 2.5
+    panels.state.of(GridState).seconds = 2.5
     settle(panels)
     first = sorted(map(int, panels.shown("grid:clip:")))
     assert 1 < len(first) < 30

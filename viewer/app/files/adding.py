@@ -11,7 +11,7 @@ from viewer.animation import ModelInstance
 from viewer.animation.assembly.fitting import wearable
 from viewer.app.files.opener import Offer, anchored, is_there
 from viewer.app.shell.commands import show_tab
-from viewer.app.state.banner import Banner
+from viewer.app.state.banner import Banner, no_such_path
 from viewer.app.state.document import Document
 from viewer.app.state.requests import Addition, CameraRequest
 from viewer.app.state.state import State
@@ -99,7 +99,7 @@ def answers(state: State, offer: Offer) -> dict[Answer, str]:
 def add_clips(state: State, paths: Sequence[Path]) -> None:
     """Files or folders of them, for the performer."""
     if absent := [path for path in paths if not is_there(split_member(path)[0])]:
-        state.announce(Banner("error", f"{absent[0]}: there is no such file or folder; check the path"))
+        state.announce(no_such_path(absent[0]))
     elif state.document is not None:
         lenders = dict.fromkeys((*state.performing.source.clips_from, *map(anchored, paths)))
         change_source(state, state.performing, clips_from=tuple(lenders))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from viewer.app.files.opener import is_there, search_place
-from viewer.app.state.banner import Banner
+from viewer.app.state.banner import no_such_path
 from viewer.app.state.requests import FileDialog
 from viewer.app.state.state import State
 
@@ -18,7 +18,7 @@ def ask_for_search_path(state: State, *, folder: bool = False) -> None:
         if is_there(paths[0]):
             state.search_in([*state.search_paths, search_place(paths[0].absolute())])
         else:
-            state.announce(Banner("error", f"{paths[0]}: there is no such file or folder; check the path"))
+            state.announce(no_such_path(paths[0]))
 
     title = "Add a folder to search" if folder else "Locate a file, or an archive to search"
     state.window_requests.append(FileDialog(title, add, "folder" if folder else "file"))

@@ -19,3 +19,7 @@ class Banner:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "text", for_window(self.text))
+
+
+def no_such_path(path: Path) -> Banner:
+    return Banner("error", f"{path}: there is no such file or folder; check the path")

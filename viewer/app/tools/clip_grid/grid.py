@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from imgui_bundle import imgui
 
 from viewer.app.state.state import State
-from viewer.app.tools.clip_grid.tool import Gallery
+from viewer.app.tools.clip_grid.tool import GridState
 from viewer.app.ui import lists, theme, widgets, wording
 from viewer.app.ui.theme import Icon
 from viewer.app.ui.widgets import Rectangle
@@ -55,7 +55,7 @@ class ClipGrid:
 
     def draw(self, state: State, area: Rectangle, scale: float) -> None:
         assert state.performer is not None
-        gallery, clips = state.of(Gallery), state.performer.model.clips
+        grid, clips = state.of(GridState), state.performer.model.clips
         places = tile_places((area[0], area[1] + _HEADER - _GAP, *area[2:]), len(clips))
         first = _draw_header(state, area, len(clips), len(places))
         page = dict(zip(range(first, len(clips)), places, strict=False))
@@ -67,7 +67,7 @@ class ClipGrid:
             if obstacles[index] is None:
                 self._panes.show(index, _picture_area(place), scale)
             if _draw_tile(state, clips[index], place, obstacles[index]):
-                gallery.open, state.redraw = False, True
+                grid.open, state.redraw = False, True
                 state.choose_clip(index)
 
     def _paint(self, state: State, page: dict[int, Rectangle], scale: float) -> None:
@@ -77,7 +77,7 @@ class ClipGrid:
         like = replace(like, overlays=OverlayDescription(mesh=like.overlays.mesh))
         self._due = [index for index in self._due if index in page]
         if not self._due:
-            inputs = like, page, dict(state.documents), state.of(Gallery).seconds, state.environment, scale
+            inputs = like, page, dict(state.documents), state.of(GridState).seconds, state.environment, scale
             if inputs != self._round or not self._panes.settled:
                 self._due, self._round = list(page), inputs
         # Where the rest of a frame is slow too, the tiles must still get most of the time.
@@ -96,7 +96,7 @@ class ClipGrid:
             tile = self.tiles[clip.index] = _Tile(shown, Navigator(shown.figure))
             tile.navigator.aspect = size[0] / size[1]
             tile.navigator.reset(glide=False)
-        seconds = state.of(Gallery).seconds % clip.duration if clip.duration else 0.0
+        seconds = state.of(GridState).seconds % clip.duration if clip.duration else 0.0
         tile.shown.seek(seconds, springs=state.display.sway)
         tile.navigator.advance(0.0)
         orbit = replace(tile.navigator.orbit, yaw=like.camera.yaw, pitch=like.camera.pitch)
@@ -109,9 +109,9 @@ def _picture_area(place: Rectangle) -> Rectangle:
 
 def _draw_header(state: State, area: Rectangle, count: int, per_page: int) -> int:
     """Returns the first clip of the page."""
-    gallery, (left, top, right, _) = state.of(Gallery), area
+    grid, (left, top, right, _) = state.of(GridState), area
     pages = math.ceil(count / per_page)
-    page = before = min(gallery.first // per_page, pages - 1)
+    page = before = min(grid.first // per_page, pages - 1)
     buttons = [("play", Icon.PAUSE if state.playback.playing else Icon.PLAY, "Play or pause", True)]
     if pages > 1:
         buttons += [
@@ -126,13 +126,13 @@ def _draw_header(state: State, area: Rectangle, count: int, per_page: int) -> in
             clicked = name
     if clicked == "play":
         state.playback.toggle()
-    gallery.open = clicked != "close"
+    grid.open = clicked != "close"
     wheel = imgui.get_io().mouse_wheel if imgui.is_window_hovered() else 0.0
-    gallery.scrolled += wheel  # a touchpad sends a notch in many parts
-    notches, gallery.scrolled = int(gallery.scrolled), math.fmod(gallery.scrolled, 1)
+    grid.scrolled += wheel  # a touchpad sends a notch in many parts
+    notches, grid.scrolled = int(grid.scrolled), math.fmod(grid.scrolled, 1)
     page = min(max(page + (clicked == "next") - (clicked == "previous") - notches, 0), pages - 1)
     if page != before:
-        gallery.first = page * per_page
+        grid.first = page * per_page
     first = page * per_page
     last = min(first + per_page, count)
     shown = f"Clips {first + 1} to {last}" if last > first + 1 else f"Clip {last}"

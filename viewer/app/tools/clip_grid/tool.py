@@ -8,7 +8,7 @@ from viewer.app.state.state import State
 
 
 @dataclass
-class Gallery:
+class GridState:
     open: bool = False
     first: int = 0  # a clip on the page that is shown
     scrolled: float = 0.0  # the part of a wheel's notch that has turned no page yet
@@ -16,7 +16,7 @@ class Gallery:
 
 
 def is_open(state: State) -> bool:
-    return state.of(Gallery).open and has_clips(state)
+    return state.of(GridState).open and has_clips(state)
 
 
 class Clock:
@@ -28,24 +28,24 @@ class Clock:
     def before_input(self, state: State, seconds: float) -> None:
         playback = state.playback
         if is_open(state) and playback.playing and not playback.scrubbing:
-            state.of(Gallery).seconds += seconds * playback.speed * (-1 if playback.reverse else 1)
+            state.of(GridState).seconds += seconds * playback.speed * (-1 if playback.reverse else 1)
             state.redraw = True
         self._playhead = playback.time
 
     def after_panels(self, state: State) -> None:
         playback = state.playback
         if playback.scrubbing or abs(playback.time - self._playhead) * playback.fps > 0.99:  # not a pause's rounding
-            state.of(Gallery).seconds = playback.time
+            state.of(GridState).seconds = playback.time
 
 
 def _flip(state: State) -> None:
     if not _close(state):
-        state.put(Gallery(open=True, first=state.playback.clip or 0))
+        state.put(GridState(open=True, first=state.playback.clip or 0))
         state.playback.play()
 
 
 def _close(state: State) -> bool:
-    was_open, state.of(Gallery).open = is_open(state), False
+    was_open, state.of(GridState).open = is_open(state), False
     return was_open
 
 
@@ -53,5 +53,5 @@ TOOL = Tool(
     commands=(Command("clip_grid", "All clips at once", "Tools/compare", (), _flip, has_clips, is_open),),
     tasks={"clip grid": Clock},
     escape=_close,
-    file_changed=lambda state: state.put(Gallery()),
+    file_changed=lambda state: state.put(GridState()),
 )

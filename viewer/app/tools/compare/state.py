@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 from viewer.app.shell.commands import show_tab
 from viewer.app.state.document import Document
 from viewer.app.state.state import State
-from viewer.app.tools.clip_grid.tool import Gallery
+from viewer.app.tools.clip_grid.tool import GridState
 from viewer.model import Clip
 from viewer.model.name_matching import labels
 
@@ -44,7 +44,7 @@ def compare_clip(state: State, index: int | None) -> None:
         index = 0 if current is None else (current + 1) % len(clips)
     label = None if index is None else labels(clips)[index]
     state.put(Comparison(side_by_side=True, clip=label, timing=state.of(Comparison).timing))
-    state.of(Gallery).open = False
+    state.of(GridState).open = False
     show_tab(state, "compare")
 
 

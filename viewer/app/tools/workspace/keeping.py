@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from viewer.app.files.opener import Places, is_there
-from viewer.app.state.banner import Banner
+from viewer.app.state.banner import Banner, no_such_path
 from viewer.app.state.history import Snapshot
 from viewer.app.state.requests import FileDialog
 from viewer.app.state.state import State
@@ -198,7 +198,7 @@ def _located(lost: Path, state: State, paths: Sequence[Path]) -> None:
     """Other missing files that moved along with it are found too."""
     found = paths[0].absolute()
     if not is_there(found):
-        return state.announce(Banner("error", f"{found}: there is no such file or folder; check the path"))
+        return state.announce(no_such_path(found))
     if (work := _work(state)) is not None:
         work.doubted = frozenset(file for file in work.doubted if split_member(file)[0] != found)
     return state.edit(relocated(state.description, lost, found))
