@@ -58,8 +58,11 @@ worker = "--multiprocessing-fork" in sys.orig_argv
 if "viewer" in sys.orig_argv:
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs inherit it ignored
 def hook(event, args):
-    if ({when}) and not os.path.exists("pressed"):
-        os.mkdir("pressed")
+    if {when}:
+        try:
+            os.mkdir("pressed")
+        except FileExistsError:  # the other worker was first
+            return
         os.killpg(0, signal.SIGINT)
 """
 # Once a draft is on disk. Whoever wrote it then stalls, and keeps the command's pipes open unless it is ended.
