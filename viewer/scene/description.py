@@ -163,6 +163,11 @@ class SceneDescription:
             self, objects=tuple(replace(one, **changes) if one.name == name else one for one in self.objects)
         )
 
+    def with_overlays(self, **changes: Any) -> SceneDescription:
+        """With other values for some overlays. It is quick if they are no change, as in most frames of the window."""
+        same = changes.items() <= vars(self.overlays).items()
+        return self if same else replace(self, overlays=replace(self.overlays, **changes))
+
     def added(self, source: Source, **fields: Any) -> SceneDescription:
         """With one more object, the last, named after its file."""
         stem, taken = Path(source.entry or source.path).stem or "model", {one.name for one in self.objects}

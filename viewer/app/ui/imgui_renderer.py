@@ -199,7 +199,7 @@ class UiRenderer:
             if new is None or new.content != content:
                 new = _DrawList(content, scale)
             if old is None or not new.textures <= steady:
-                damage += old and old.bounds, new.bounds
+                damage += old.bounds if old else None, new.bounds
             elif new is not old:
                 damage += _damage(old, new, scale)
             self._shown.append(new)

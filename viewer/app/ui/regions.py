@@ -94,6 +94,9 @@ def splitter(name: str, divider: Rectangle) -> float | None:
     left, top, right, bottom = divider
     upright = right - left < bottom - top
     grip = (left - _GRIP, top, right + _GRIP, bottom) if upright else (left, top - _GRIP, right, bottom + _GRIP)
+    widgets.rectangles[f"splitter:{name}"] = grip
+    if not (imgui.is_any_item_active() or imgui.is_mouse_hovering_rect(point(*grip[:2]), point(*grip[2:]))):
+        return None
     with Region(f"splitter:{name}", grip, padding=(0, 0)):
         imgui.invisible_button("grip", imgui.get_window_size())
         dragged = imgui.is_item_active()

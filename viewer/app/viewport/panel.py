@@ -129,8 +129,8 @@ class Viewport:
 
     def _picture(self, state: State, area: Rectangle, scale: float) -> tuple[Picture, Projection]:
         description, scene, size = describe(state), state.scene, state.viewport_size
-        if (wanted := description.overlays).bone_names:  # ImGui writes them, in the system's fonts
-            description = replace(description, overlays=replace(wanted, bone_names=False, bones=True))
+        if description.overlays.bone_names:  # ImGui writes them, in the system's fonts
+            description = description.with_overlays(bone_names=False, bones=True)
         shown = view_of(
             scene,
             description,
@@ -173,7 +173,10 @@ class Viewport:
             state.camera, state.redraw = replace(state.camera, through=None), True
 
     def _choose_detail(self, state: State, main: Document, navigator: Navigator) -> None:
-        eye, model = navigator.orbit.eye @ main.figure.upright.T, main.model
+        model = main.model
+        if self.preview.thing is None and not len(model.levels):
+            return
+        eye = navigator.orbit.eye @ main.figure.upright.T
         if state.display.level_by_distance and len(model.levels):
             level = labels(model.levels)[level_at(model, float(np.linalg.norm(eye)))]
             state.navigate(state.description.changed(state.scene.objects[0].name, level=level))

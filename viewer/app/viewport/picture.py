@@ -23,7 +23,7 @@ def describe(state: State) -> SceneDescription:
     for tool in all_tools():
         description = tool.describe(state, description)
     if not has_bones_to_show(state):
-        description = replace(description, overlays=replace(description.overlays, bones=False))
+        description = description.with_overlays(bones=False)
     return description
 
 

@@ -139,7 +139,7 @@ class DrawEncoder:
         double_sided = material.double_sided and not front_only
         # Mirrored copies show their other side, so they take a call of their own.
         for winding in draw.copies.windings if draw.copies else (1,):
-            facing = winding * draw_list.winding(draw)
+            facing = winding * draw_list.winding(draw) if self._cull else 0
             if (faces := (-facing, False) if outline else (facing, double_sided)) != self._faces:
                 self._set_faces(*faces)
             if draw.copies and pipeline.copy_span is not None:
@@ -181,7 +181,7 @@ class DrawEncoder:
     def _set_faces(self, winding: int, double_sided: bool) -> None:
         self._faces = (winding, double_sided)
         self._ctx.front_face = "ccw" if winding < 0 else "cw"  # the projection is itself a mirror
-        if double_sided or not winding or not self._cull:
+        if double_sided or not winding:
             self._ctx.disable(moderngl.CULL_FACE)
         else:
             self._ctx.enable(moderngl.CULL_FACE)

@@ -37,7 +37,7 @@ class DrawList:
         self.to_eye = to_eye
         self.origin = tuple(to_eye[3, :3].tolist())
         self.matrices = self.palettes.matrices(instance.pose, to_eye)
-        self.windings = self.palettes.windings(self.matrices)
+        self._windings: list[int] | None = None
         self._materials: dict[int, Material] | None = {} if changes_materials(instance) else None
         visible = self._shown_nodes()
         if casting and gpu_model.shadow_nodes:
@@ -92,7 +92,11 @@ class DrawList:
 
     def winding(self, draw: Draw) -> int:
         """1, or -1 if the draw is mirrored, or 0 if only some of it is."""
-        return draw.run.winding if draw.run else self.windings[draw.palette]
+        if draw.run:
+            return draw.run.winding
+        if self._windings is None:
+            self._windings = self.palettes.windings(self.matrices)
+        return self._windings[draw.palette]
 
     def repeats(self, draw: Draw) -> int:
         """How often the draw goes through its indices; 0 if it must be drawn whole."""

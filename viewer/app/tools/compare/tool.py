@@ -71,7 +71,7 @@ def _describe(state: State, description: SceneDescription) -> SceneDescription:
     """The file before a reload is gone from the disk, so no description can name it."""
     if state.ghost is None or state.ghost is not state.of(Comparison).file:
         return description
-    return replace(description, overlays=replace(description.overlays, ghost=state.ghost.source))
+    return description.with_overlays(ghost=state.ghost.source)
 
 
 _MOST_ROWS = 300

@@ -44,7 +44,7 @@ class _BoneView:
     def __init__(self, model: RenderModel) -> None:
         self._model = model
         self._children = cache(lambda index: facts.children_of(model, model.nodes[index]))
-        self._controls = draw_cache.Controls()
+        self._controls, self._parent = draw_cache.Controls(), draw_cache.Controls()
         self._child_rows = draw_cache.Recording()
 
     def draw(self, state: State, document: Document, node: Node, table: TransformTable) -> None:
@@ -60,7 +60,7 @@ class _BoneView:
         draw_caption(document)
         imgui.separator()
         children = self._children(node.index)
-        self._draw_parent(state, node, len(children))
+        self._parent.draw(node.index, lambda: self._draw_parent(state, node, len(children)))
         self._draw_children(state, node, children)
 
     def _draw_parent(self, state: State, node: Node, child_count: int) -> None:

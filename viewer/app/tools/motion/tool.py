@@ -1,6 +1,6 @@
 """Motion in space: trails, onion skins, the root's path, and playing in place."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from viewer.analysis.motion import RootMotion, root_motion
 from viewer.app.shell.commands import Command, has_model, switch
@@ -30,8 +30,7 @@ def _describe(state: State, description: SceneDescription) -> SceneDescription:
         (labels(document.model.nodes)[node] for node in state.selection.nodes) if document and wanted.trails else ()
     )
     onion = wanted.onion_count if wanted.onion_skins else 0
-    overlays = replace(description.overlays, trails=tuple(trails), onion=onion, root_path=wanted.root_path)
-    return replace(description, overlays=overlays)
+    return description.with_overlays(trails=tuple(trails), onion=onion, root_path=wanted.root_path)
 
 
 def draw_notes(context: ViewportContext, projection: Projection) -> None:

@@ -1,7 +1,6 @@
 """Posing by hand: the Pose menu, hidden branches, bone names and reminders."""
 
 import json
-from dataclasses import replace
 
 from imgui_bundle import imgui
 
@@ -23,7 +22,7 @@ from viewer.words import counted
 
 def _describe(state: State, description: SceneDescription) -> SceneDescription:
     posing = state.of(Posing)
-    return replace(description, overlays=replace(description.overlays, bone_names=posing.names, bone_axes=posing.axes))
+    return description.with_overlays(bone_names=posing.names, bone_axes=posing.axes)
 
 
 def draw_names(context: ViewportContext, projection: Projection) -> None:

@@ -51,8 +51,8 @@ def _solvers(state: State) -> list[VertexSpringSolver]:
 
 
 def _describe(state: State, description: SceneDescription) -> SceneDescription:
-    overlays = replace(description.overlays, spring_bones=state.of(SpringDisplay).spring_bones)
-    return replace(description, springs=state.display.sway, overlays=overlays)
+    shown = description.with_overlays(spring_bones=state.of(SpringDisplay).spring_bones)
+    return replace(shown, springs=state.display.sway)
 
 
 TOOL = Tool(

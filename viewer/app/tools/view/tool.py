@@ -83,10 +83,8 @@ def _describe(state: State, description: SceneDescription) -> SceneDescription:
         ambient_occlusion=display.ambient_occlusion,
         background=display.background,
     )
-    shown = replace(
-        description.overlays, mesh=display.mesh, bones=display.bones, grid=display.grid, shadow=display.shadow
-    )
-    return replace(description, look=look, overlays=shown)
+    shown = description.with_overlays(mesh=display.mesh, bones=display.bones, grid=display.grid, shadow=display.shadow)
+    return replace(shown, look=look)
 
 
 def _ground_line(context: ViewportContext, projection: Projection) -> None:
