@@ -80,8 +80,43 @@ def test_a_painting_that_fails_is_not_kept(panels):
     with pytest.raises(ZeroDivisionError):
         recording.play("same", lambda: 1 / 0)
     recording.play("same", lambda: runs.append(1))
-    assert (runs, type(draw_cache.canvas())) == ([1], imgui.ImDrawList)
+    assert runs == [1]
     imgui.render()
+
+
+def corners():
+    """The places of the latest frame's triangles, through their indices."""
+    (draw_list,) = imgui.get_draw_data().cmd_lists
+    return vertices()["position"][list(draw_list.idx_buffer)].tolist()
+
+
+@pytest.mark.parametrize("clips", [False, True])
+def test_a_replay_follows_any_number_of_other_shapes_and_one_that_clips_is_not_kept(panels, clips):
+    def paint():
+        if clips:
+            imgui.push_clip_rect((0, 0), (35, 90), True)
+        draw_cache.box(30, 30, 40, 50, theme.TEXT)
+        if clips:
+            imgui.pop_clip_rect()
+
+    def frame(recording, others):
+        imgui.new_frame()
+        imgui.set_next_window_pos((0, 0))
+        imgui.set_next_window_size((100, 100))
+        imgui.begin("shapes")
+        for number in range(others):
+            draw_cache.box(number, 60, 70, 80, theme.TEXT)
+        ran = recording.play("same", paint)
+        draw_cache.box(1, 2, 3, 4, theme.TEXT)
+        imgui.end()
+        imgui.render()
+        return ran, corners()
+
+    kept = draw_cache.Recording()
+    for _ in range(3):
+        frame(kept, 1)
+    for others in (3, 0, 2):
+        assert frame(kept, others) == (clips, frame(draw_cache.Recording(), others)[1])
 
 
 def assert_fresh(panels, after):

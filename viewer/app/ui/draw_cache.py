@@ -1,9 +1,11 @@
-"""Caches ImGui draw calls between frames, for lists and plots; also points and text widths."""
+"""Caches ImGui's triangles between frames, for lists and plots; also points and text widths."""
 
+import ctypes
 from collections.abc import Callable
-from functools import lru_cache, partial
-from typing import Any, cast
+from functools import lru_cache
+from typing import Any
 
+import numpy as np
 from imgui_bundle import ImVec2, imgui
 
 Rectangle = tuple[float, float, float, float]  # left, top, right, bottom
@@ -14,6 +16,7 @@ rectangles: dict[str, Rectangle] = {}
 _LONGEST_LINE = 1000  # characters; no screen is wider, and a file may hold a name of any length
 _CONTROL_CHARACTERS = dict.fromkeys([*range(32), 127], " ")
 _ANY_POPUP = int(imgui.PopupFlags_.any_popup)
+INDEX = np.dtype(f"u{imgui.INDEX_SIZE}")
 _REMEMBERED = 4096  # a frame asks for the same few hundred things as the one before
 
 
@@ -71,8 +74,6 @@ class Font:
         global _face, lines
         face, size = self._wanted
         imgui.push_font(face, size)
-        if _recorder is not None:
-            _recorder.calls.append((lambda _: imgui.push_font(face, size), ()))
         self._outer = _face, lines
         _face = (face or _face[0], size or _face[1])
         if _face not in _lines_by_face:
@@ -83,85 +84,74 @@ class Font:
         global _face, lines
         _face, lines = self._outer
         imgui.pop_font()
-        if _recorder is not None:
-            _recorder.calls.append((lambda _: imgui.pop_font(), ()))
-
-
-class _Recorder:
-    """Paints as the current window's draw list does, and keeps each call."""
-
-    def __init__(self) -> None:
-        self.calls: list[tuple[Callable[..., None], tuple[Any, ...]]] = []
-
-    def __getattr__(self, name: str) -> Callable[..., None]:
-        def paint(*arguments: object, **options: object) -> None:
-            method = getattr(imgui.ImDrawList, name)
-            method(imgui.get_window_draw_list(), *arguments, **options)
-            self.calls.append((partial(method, **options) if options else method, arguments))
-
-        return paint
-
-
-_recorder: _Recorder | None = None
 
 
 def canvas() -> imgui.ImDrawList:
-    """The current window's draw list, or what stands in for it during a recording."""
-    return imgui.get_window_draw_list() if _recorder is None else cast(imgui.ImDrawList, _recorder)
+    return imgui.get_window_draw_list()
 
 
 def box(left: float, top: float, right: float, bottom: float, colour: int, radius: float = 0.0) -> None:
     canvas().add_rect_filled(point(left, top), point(right, bottom), colour, radius)
 
 
-def text_item(line: str, colour: int) -> None:
-    """ImGui's own text item, in a way that a recording sees."""
-    imgui.push_style_color(imgui.Col_.text, colour)
-    imgui.text_unformatted(line)
-    imgui.pop_style_color()
-    if _recorder is not None:
-        _recorder.calls.append((imgui.ImDrawList.add_text, (imgui.get_item_rect_min(), colour, line)))
-
-
 class Recording:
-    """What a function painted through `canvas`, `text_item` and `Font`, and the rectangles it marked.
+    """The triangles that a function added to the current window, and the rectangles it marked.
 
-    ImGui's other widgets and child windows go unrecorded. The function runs only when `inputs` change, so they must
-    hold all that it reads, and nothing that is changed in place.
+    The function runs only when `inputs` change, so they must hold all that it reads, and nothing that is changed in
+    place. Child windows go unrecorded. One that clips, or shows an image, runs on every frame.
     """
 
     def __init__(self) -> None:
         self._made_for: object = None
-        self._calls = _Recorder().calls
+        self._vertices = self._indices = b""
+        self._base = 0  # the place in its draw list from which the indices count
         self._marks: dict[str, Rectangle] = {}
 
     def play(self, inputs: object, paint: Callable[[], object]) -> bool:
         """Returns whether `paint` had to run."""
-        if self._made_for != (made_for := (inputs, _font_changes)):
-            self._record(paint)
+        draw_list = canvas()
+        # ImGui leaves out text that is clipped, and glyphs move when their atlas grows.
+        low, high = draw_list.get_clip_rect_min(), draw_list.get_clip_rect_max()
+        made_for = inputs, low.x, low.y, high.x, high.y, _font_changes, imgui.get_io().fonts.tex_data.unique_id
+        if self._made_for == made_for:
+            self._replay(draw_list)
+            return False
+        self._made_for = None
+        if self._record(draw_list, paint):
             self._made_for = made_for
-            return True
-        draw_list = imgui.get_window_draw_list()
-        for method, arguments in self._calls:
-            method(draw_list, *arguments)
-        rectangles.update(self._marks)
-        return False
+        return True
 
-    def _record(self, paint: Callable[[], object]) -> None:
-        global _recorder
-        assert _recorder is None, "recordings do not nest"
-        _recorder = recorder = _Recorder()
-        before = dict(rectangles)
-        try:
-            paint()
-        finally:
-            _recorder = None
-        self._calls = recorder.calls
+    def _record(self, draw_list: imgui.ImDrawList, paint: Callable[[], object]) -> bool:
+        """Returns whether it all went into one draw command, which a replay needs."""
+        vertices, indices, commands = draw_list.vtx_buffer, draw_list.idx_buffer, draw_list.cmd_buffer
+        self._base, first_index, before = vertices.size(), indices.size(), dict(rectangles)
+        paint()
+        self._vertices = _tail(vertices, self._base, imgui.VERTEX_SIZE)
+        self._indices = _tail(indices, first_index, imgui.INDEX_SIZE)
         self._marks = {name: place for name, place in rectangles.items() if before.get(name) is not place}
+        return bool(commands[commands.size() - 1].idx_offset <= first_index)
+
+    def _replay(self, draw_list: imgui.ImDrawList) -> None:
+        rectangles.update(self._marks)
+        if not self._indices:
+            return
+        vertices, indices = draw_list.vtx_buffer, draw_list.idx_buffer
+        base, first_index, count = vertices.size(), indices.size(), len(self._vertices) // imgui.VERTEX_SIZE
+        if base != self._base:
+            self._indices, self._base = (np.frombuffer(self._indices, INDEX) - self._base + base).tobytes(), base
+        draw_list.prim_reserve(len(self._indices) // imgui.INDEX_SIZE, count)
+        ctypes.memmove(vertices.data_address() + base * imgui.VERTEX_SIZE, self._vertices, len(self._vertices))
+        ctypes.memmove(indices.data_address() + first_index * imgui.INDEX_SIZE, self._indices, len(self._indices))
+        draw_list._vtx_current_idx += count
+        draw_list.prim_reserve(0, 0)  # moves its write pointers past the copy
+
+
+def _tail(buffer: Any, first: int, item_size: int) -> bytes:
+    return ctypes.string_at(buffer.data_address() + first * item_size, (buffer.size() - first) * item_size)
 
 
 class Controls:
-    """A run of buttons that paint through `canvas`, replayed while the pointer is elsewhere. See `Recording`."""
+    """A run of buttons, replayed while the pointer is elsewhere. See `Recording`."""
 
     def __init__(self) -> None:
         self._at_rest = Recording()

@@ -16,14 +16,13 @@ from imgui_bundle import imgui
 
 from viewer.app.tools.outliner import thumbnails
 from viewer.app.ui import theme
-from viewer.app.ui.draw_cache import point
+from viewer.app.ui.draw_cache import INDEX, point
 from viewer.gpu.device.blit import Blitter, Box, ColourBuffer
 from viewer.gpu.device.context import is_software
 from viewer.gpu.device.programs import Programs
 
 _GL_FRAMEBUFFER_SRGB = 0x8DB9
 _VERTEX_FLOATS = imgui.VERTEX_SIZE // 4  # the position comes first
-_INDEX = np.dtype(f"u{imgui.INDEX_SIZE}")
 _RUN_GAP = 32  # triangles: changed ones that are closer than this in their list share a box
 _MOST_RUNS = 4  # each draws its whole list again, clipped, so more would cost more than they save
 _EVERYWHERE = (0, 0, 1 << 30, 1 << 30)
@@ -98,7 +97,7 @@ def _damage(old: _DrawList, new: _DrawList, scale: float) -> list[Box | None]:
     differs = np.frombuffer(old.vertices, np.uint32) != np.frombuffer(new.vertices, np.uint32)
     changed = np.zeros(len(differs) // _VERTEX_FLOATS, bool)
     changed[differs.nonzero()[0] // _VERTEX_FLOATS] = True
-    indices = np.frombuffer(new.indices, _INDEX)
+    indices = np.frombuffer(new.indices, INDEX)
     triangles = changed.take(indices).nonzero()[0] // 3
     starts = ((triangles[1:] - triangles[:-1] > _RUN_GAP).nonzero()[0] + 1).tolist()
     if len(starts) >= _MOST_RUNS or not len(triangles):
@@ -164,7 +163,7 @@ class UiRenderer:
         ctx.blend_equation = moderngl.FUNC_ADD  # type: ignore[assignment]
         # Alpha stays 1: a Wayland compositor may show the desktop through anything less.
         ctx.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA, moderngl.ZERO, moderngl.ONE  # type: ignore[assignment]
-        for box in self.damage:
+        for box in reversed(self.damage):  # the picture is last, since to blit it is to wait for its pixels
             self._repair(box)
         self._present(screen)
         _blits.clear()

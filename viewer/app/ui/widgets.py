@@ -90,7 +90,9 @@ def paint_hints(hints: Iterable[tuple[str, str]], x: float, y: float) -> None:
 def text(value: str, colour: int = theme.TEXT, width: float | None = None) -> None:
     """One line, cut to `width` or to the room left, and shown whole on hover."""
     shown = ellipsised(value, imgui.get_content_region_avail().x if width is None else width)
-    draw_cache.text_item(shown, colour)
+    imgui.push_style_color(imgui.Col_.text, colour)
+    imgui.text_unformatted(shown)
+    imgui.pop_style_color()
     if shown != draw_cache.lines[value][0]:
         tooltip(value)
 
