@@ -73,43 +73,56 @@ def _content(draw_list: imgui.ImDrawList) -> _Content:
 class _DrawList:
     """A copy of one of ImGui's, with the boxes that it may touch."""
 
-    def __init__(self, content: _Content, scale: float) -> None:
-        self.content = content
-        self.vertices, self.indices, commands = content
-        self.textures = {command[4] for command in commands}
+    def __init__(self) -> None:
+        self.content: _Content = (b"", b"", [])
+        self.textures: set[int] = set()
         self.commands: list[_Command] = []
         self.bounds: Box | None = None
-        if not commands:
-            return
-        spanned = _spanned(self.vertices, scale)
+        self._spanned: Box = (0, 0, 0, 0)  # at least what its vertices span
+
+    def take(self, content: _Content, scale: float, steady: set[int]) -> list[Box | None]:
+        """Returns where it may now look different. A texture that is not `steady` may have been drawn into."""
+        old, before = self.content, self.bounds
+        if old == content:
+            return [] if self.textures <= steady else [before]
+        self.content = content
+        runs = _changed_runs(old, content, scale) if self.textures <= steady else None
+        if before and runs and _around([*runs, self._spanned]) == self._spanned:
+            return [_overlap(run, before) for run in runs]
+        self._measure(scale)
+        return [before, self.bounds]
+
+    def _measure(self, scale: float) -> None:
+        vertices, _, commands = self.content
+        self.textures, self.commands = {command[4] for command in commands}, []
+        self._spanned = _spanned(vertices, scale) if commands else (0, 0, 0, 0)
         for left, top, right, bottom, texture, count, first in commands:
             clip = round(left * scale), round(top * scale), round(right * scale), round(bottom * scale)
-            if box := _overlap(clip, spanned):
+            if box := _overlap(clip, self._spanned):
                 self.commands.append(_Command(box, texture, count, first))
-        if self.commands:
-            self.bounds = _around([command.box for command in self.commands])
+        self.bounds = _around([command.box for command in self.commands]) if self.commands else None
 
 
-def _damage(old: _DrawList, new: _DrawList, scale: float) -> list[Box | None]:
-    """Where two lists differ. Mostly a playhead has moved and a few digits have changed, and the rest is the same."""
-    if old.content[1:] != new.content[1:] or len(old.vertices) != len(new.vertices) or not (old.bounds and new.bounds):
-        return [old.bounds, new.bounds]
-    differs = np.frombuffer(old.vertices, np.uint32) != np.frombuffer(new.vertices, np.uint32)
+def _changed_runs(old: _Content, new: _Content, scale: float) -> list[Box] | None:
+    """A box for each run of triangles that have changed, if only a few have: a playhead's, say, and some digits'."""
+    before, after = old[0], new[0]
+    if len(before) != len(after) or old[1:] != new[1:]:
+        return None
+    differs = np.frombuffer(before, np.uint32) != np.frombuffer(after, np.uint32)
     changed = np.zeros(len(differs) // _VERTEX_FLOATS, bool)
     changed[differs.nonzero()[0] // _VERTEX_FLOATS] = True
-    indices = np.frombuffer(new.indices, INDEX)
+    indices = np.frombuffer(new[1], INDEX)
     triangles = changed.take(indices).nonzero()[0] // 3
     starts = ((triangles[1:] - triangles[:-1] > _RUN_GAP).nonzero()[0] + 1).tolist()
     if len(starts) >= _MOST_RUNS or not len(triangles):
-        return [old.bounds, new.bounds]
+        return None
     boxes = []
     for start, end in pairwise([0, *starts, len(triangles)]):
         corners = indices[3 * triangles.item(start) : 3 * triangles.item(end - 1) + 3]
         first, last = corners.item(corners.argmin()), corners.item(corners.argmax())
         run = slice(first * imgui.VERTEX_SIZE, (last + 1) * imgui.VERTEX_SIZE)
-        boxes.append(_spanned(old.vertices[run] + new.vertices[run], scale))
-    either = _around((old.bounds, new.bounds))
-    return [_overlap(box, either) for box in boxes]
+        boxes.append(_spanned(before[run] + after[run], scale))
+    return boxes
 
 
 def _spanned(vertices: bytes, scale: float) -> Box:
@@ -142,7 +155,7 @@ class UiRenderer:
         self._kept = ColourBuffer(ctx, self._blitter, (1, 1))
         self._scale = 0.0
         self._shown: list[_DrawList] = []  # what `_kept` holds
-        self._uploaded: _DrawList | None = None
+        self._uploaded: _Content | None = None
         self.damage: list[Box] = []  # what the latest frame drew again
         imgui.get_io().backend_flags |= imgui.BackendFlags_.renderer_has_textures
 
@@ -192,16 +205,10 @@ class UiRenderer:
         """Make them those on show, and return where they may look unlike the last."""
         damage: list[Box | None] = []
         before, self._shown = iter(self._shown), []
-        steady = {*self._atlases, *self._thumbnails}  # any other texture may have been drawn into
+        steady = {*self._atlases, *self._thumbnails}
         for content in map(_content, draw_lists):
-            old = new = next(before, None)
-            if new is None or new.content != content:
-                new = _DrawList(content, scale)
-            if old is None or not new.textures <= steady:
-                damage += old.bounds if old else None, new.bounds
-            elif new is not old:
-                damage += _damage(old, new, scale)
-            self._shown.append(new)
+            self._shown.append(next(before, None) or _DrawList())
+            damage += self._shown[-1].take(content, scale, steady)
         return [box for box in (*damage, *(gone.bounds for gone in before)) if box]
 
     def _repair(self, damage: Box) -> None:
@@ -230,9 +237,9 @@ class UiRenderer:
                 self._blitter.blit(blit.source, (to[0] - left, to[1] - top, to[2] - left, to[3] - top), to)
 
     def _draw(self, draw_list: _DrawList, command: _Command) -> None:
-        if draw_list is not self._uploaded:
-            self._uploaded = draw_list
-            for buffer, data in ((self._vertices, draw_list.vertices), (self._indices, draw_list.indices)):
+        if draw_list.content is not self._uploaded:
+            vertices, indices, _ = self._uploaded = draw_list.content
+            for buffer, data in ((self._vertices, vertices), (self._indices, indices)):
                 buffer.orphan(len(data))
                 buffer.write(data)
         self._texture(command.texture).use(0)

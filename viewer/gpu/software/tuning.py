@@ -15,7 +15,7 @@ TRILINEAR_SLOTS = ("base_color", "normal")
 _KEPT_BYTES = 20 << 20  # glibc keeps twice this, which holds llvmpipe's largest batch of triangles
 # Fewer indices are shaded in one run anyway; more would take long enough to sort to delay the first picture.
 _WORTH_SORTING = range(1024, 300_000)
-_BATCH_INDICES = 24_000  # about a millisecond of vertex work, which dwarfs a flush
+_BATCH_INDICES = 8_000  # about a third of a millisecond of vertex work, which dwarfs a flush
 
 
 class EarlyFlush:
