@@ -42,9 +42,10 @@ class Host:
         self.input = InputFeed(self._handle)
         self.frame_interval = 1 / 60
         self._pixel_size: tuple[int, int] | None = None
+        self._scale: float | None = None
         self._fit_to_screen(remembered)
         self._window.visible = True
-        self._pixel_size = None
+        self._pixel_size = self._scale = None
 
     def __enter__(self) -> Self:
         return self
@@ -73,7 +74,9 @@ class Host:
     @property
     def scale(self) -> float:
         """Real pixels to a logical one."""
-        return float(glfw.get_window_content_scale(self._handle)[0]) or 1.0
+        if self._scale is None or self.input.pending:  # nor does a change of scale come without an event
+            self._scale = float(glfw.get_window_content_scale(self._handle)[0]) or 1.0
+        return self._scale
 
     def note_size(self, size: WindowSize) -> None:
         if not (self.hidden or glfw.get_window_attrib(self._handle, glfw.MAXIMIZED)):

@@ -14,7 +14,7 @@ from viewer.app.tools.clip_grid.tool import is_open
 from viewer.app.tools.curves.state import Graph
 from viewer.app.tools.skeleton.tool import rows_wanted
 from viewer.app.ui import theme, widgets
-from viewer.app.ui.draw_cache import point
+from viewer.app.ui.draw_cache import Recording, point
 from viewer.app.ui.regions import (
     BACKING_WINDOW,
     DIVIDER,
@@ -51,6 +51,8 @@ class Layout:
         self._guard, self._tab_strip = guard, TabStrip()
         self.keeping = False  # whether the still panels keep their pictures in this frame
         self._kept_for: object = None
+        self._divided: list[Rectangle] = []  # this frame's regions so far
+        self._dividers = Recording()
         self._titles: dict[str, str] = {}
         self.tabs = {name: panel() for tool in all_tools() for name, panel in tool.tabs.items()}
         self.screens = {name: screen() for tool in all_tools() for name, screen in tool.screens.items()}
@@ -92,6 +94,8 @@ class Layout:
         if self.screen is None:
             status = (0, height - STATUS_HEIGHT, width, height)
             self._draw_still(state, "status", status, draw_status_bar, colour=theme.BAR)
+        divided, self._divided = self._divided, []
+        self._dividers.play(divided, lambda: draw_dividers(divided))
         imgui.end()
         for sheet in open_sheets(state):
             with self._guard("sheet"):
@@ -104,7 +108,7 @@ class Layout:
                 edge = _column_width(state.panels.left, right)
                 self._draw_panel(state, "entries", (left, top, edge, bottom))
                 view = (edge + DIVIDER, top, right, bottom)
-            draw_dividers(view)
+            self._divided.append(view)
             with Region("welcome", view):
                 draw_welcome(state)
         else:
@@ -212,7 +216,7 @@ class Layout:
         rectangle: Rectangle,
         padding: tuple[float, float] = _PADDED,
     ) -> None:
-        draw_dividers(rectangle)
+        self._divided.append(rectangle)
         with Region(name, rectangle, padding=padding, scrolls=name in self.tabs), self._guard(f"{name} panel"):
             self.panels[name].draw(state)
 
@@ -225,7 +229,7 @@ class Layout:
         padding: tuple[float, float] = _PADDED,
         colour: int = theme.CLEAR,
     ) -> None:
-        draw_dividers(rectangle)
+        self._divided.append(rectangle)
         if begin_still_region(name, rectangle, colour, padding, keep=self.keeping):
             with self._guard(f"{name} panel"):
                 (draw or self.panels[name].draw)(state)

@@ -9,13 +9,14 @@ from viewer.app.ui.widgets import Rectangle
 DIVIDER = 1.0  # the width of the line between two regions
 _GRIP = 3.0  # how far to either side of a divider it can be grabbed
 _BACKGROUND = int(imgui.Col_.child_bg)
+_WINDOW_BACKGROUND = int(imgui.Col_.window_bg)
 _PADDING = int(imgui.StyleVar_.window_padding)
 _PADDED = int(imgui.ChildFlags_.always_use_window_padding)
 _FIXED = int(imgui.WindowFlags_.no_scrollbar | imgui.WindowFlags_.no_scroll_with_mouse)
 _KEEP = int(
     imgui.internal.WindowRefreshFlags_.try_to_avoid_refresh | imgui.internal.WindowRefreshFlags_.refresh_on_hover
 )
-_BARE = (imgui.StyleVar_.window_min_size, point(1, 1)), (imgui.StyleVar_.window_rounding, 0.0)
+_BARE = (int(imgui.StyleVar_.window_min_size), point(1, 1)), (int(imgui.StyleVar_.window_rounding), 0.0)
 
 # A window that is only a place to draw in. Each lies behind those that were made before it.
 BACKING_WINDOW = int(
@@ -73,7 +74,7 @@ def begin_still_region(
     imgui.set_next_window_size(point(max(right - left, 1), max(bottom - top, 1)))
     if keep:
         keep_next_window()
-    imgui.push_style_color(imgui.Col_.window_bg, colour)
+    imgui.push_style_color(_WINDOW_BACKGROUND, colour)
     for variable, value in (*_BARE, (_PADDING, point(*padding))):
         imgui.push_style_var(variable, value)
     drawn, _ = imgui.begin(name, None, BACKING_WINDOW)
@@ -82,11 +83,11 @@ def begin_still_region(
     return drawn
 
 
-def draw_dividers(rectangle: Rectangle) -> None:
-    """The lines just above a region and just to its left; its neighbours draw the other two."""
-    left, top, right, bottom = rectangle
-    draw_cache.box(left - DIVIDER, top - DIVIDER, right, top, theme.DIVIDER)
-    draw_cache.box(left - DIVIDER, top, left, bottom, theme.DIVIDER)
+def draw_dividers(regions: list[Rectangle]) -> None:
+    """The lines just above each and just to its left; its neighbours have the other two."""
+    for left, top, right, bottom in regions:
+        draw_cache.box(left - DIVIDER, top - DIVIDER, right, top, theme.DIVIDER)
+        draw_cache.box(left - DIVIDER, top, left, bottom, theme.DIVIDER)
 
 
 def splitter(name: str, divider: Rectangle) -> float | None:
