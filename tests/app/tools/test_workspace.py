@@ -1,5 +1,6 @@
 import json
 import shutil
+import time
 from dataclasses import replace
 
 import pytest
@@ -59,7 +60,7 @@ def settle(state):
     reader, task = SceneReader(state, lambda: None, lambda document: None), keeping.Arriving()
     task.after_panels(state)
     while reader.follow(may_start=True) or reader.reading:
-        pass
+        time.sleep(0.001)  # spinning would starve the reading thread of the interpreter
     task.before_input(state, 0)
     reader.forget()
     return state
