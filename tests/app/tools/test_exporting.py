@@ -15,7 +15,7 @@ from viewer.app.shell.commands import MENUS, commands_in
 from viewer.app.shell.jobs import Jobs
 from viewer.app.state.document import Document
 from viewer.app.state.state import State
-from viewer.app.tools.export.exporter import Exporter, suggested_path
+from viewer.app.tools.export.exporter import Exporter, success, suggested_path
 from viewer.scene.description import Source
 
 
@@ -71,6 +71,23 @@ def test_losses_and_failures_stay_on_screen(tmp_path, monkeypatch, name, text):
     (banner,) = state.banners
     assert text in banner.text
     assert banner.severity != "info"
+
+
+def test_the_banner_names_unlike_losses_of_one_code_and_counts_the_rest():
+    report = viewer.model.Report()
+    for where, message in zip("abcdef", ("smoke", "smoke", "sway", "glow", "tint", "sway"), strict=True):
+        report.add("export-feature-lost", where, message)
+    assert success("out.glb", report.findings).text.endswith("glTF: a: smoke; c: sway; d: glow (and 3 more)")
+
+
+def test_a_file_for_each_clip_does_not_repeat_a_loss_for_each():
+    losses = []
+    for clip in range(80):
+        report = viewer.model.Report()
+        report.add("export-feature-lost", "torch", "smoke")
+        report.add("export-feature-lost", f"take {clip}", "flicker")
+        losses += report.findings
+    assert success("80 clips", losses).text.endswith("glTF: torch: smoke; take 0: flicker (and 79 more)")
 
 
 def test_the_suggested_name_is_free(tmp_path):

@@ -28,6 +28,7 @@ from viewer.scene.scene import Scene
 
 POSE_CLIP = "pose"
 GLB = ("Binary glTF", "*.glb")
+_MOST_NAMED = 3  # losses of one code, in the banner
 IS_READ = "an open model is read from that file; choose another name"
 
 
@@ -152,11 +153,20 @@ def success(what: str, losses: Sequence[Finding]) -> Banner:
     """A warning stays until it is closed, so the list can be read."""
     if not losses:
         return Banner("info", f"Exported {what}")
-    listed = "; ".join(
-        ": ".join(filter(None, (loss.where, loss.message))) + (f" ({loss.count:,} times)" if loss.count > 1 else "")
-        for loss in losses
-    )
+    codes = dict.fromkeys(loss.code for loss in losses)  # a file for each clip gives a finding for each
+    listed = "; ".join(_in_words([loss for loss in losses if loss.code == code]) for code in codes)
     return Banner("warning", f"Exported {what}. Changed for glTF: {listed}")
+
+
+def _in_words(losses: Sequence[Finding]) -> str:
+    """Those of one code. It may stand for unlike things, such as particles and sway, so the first few are named."""
+    places = dict.fromkeys((place.where, place.message) for loss in losses for place in loss.places)
+    firsts: dict[str, str] = {}
+    for where, message in places:
+        firsts.setdefault(message, ": ".join(filter(None, (where, message))))
+    named = [*firsts.values()][:_MOST_NAMED]
+    more = len(places) - len(named) + sum(loss.count - len(loss.places) for loss in losses)
+    return "; ".join(named) + (f" (and {more:,} more)" if more else "")
 
 
 def failure(path: Path, cause: str) -> Banner:
