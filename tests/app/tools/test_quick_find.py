@@ -6,13 +6,14 @@ from pathlib import Path
 import pytest
 from imgui_bundle import imgui
 
+from tests.app.driver import vertices
 from tests.app.tools.test_panels import ARM, chain, figure
 from tests.support.window import Window, needs_display
 from viewer.app.shell.commands import MENUS, all_commands, issue
 from viewer.app.state.state import State
 from viewer.app.tools.quick_find.results import MOST_LISTED, find
 from viewer.app.tools.quick_find.tool import QuickFind
-from viewer.app.ui import widgets
+from viewer.app.ui import theme, widgets
 from viewer.gpu.look import MODES
 from viewer.model import ModelBuilder
 
@@ -127,6 +128,15 @@ def test_a_slider_takes_a_typed_number(panels):
     panels.draw()
     press(panels, "enter")
     assert (panels.state.display.exposure, is_open(panels)) == (1.5, False)
+
+
+def test_a_disabled_row_can_be_read_on_the_highlight(panels):
+    search(panels, "up axis +x")
+    left, top, right, bottom = widgets.rectangles["found:up:+x"]
+    painted = vertices()
+    x, y = painted["position"].T
+    colours = painted["colour"][(left < x) & (x < (left + right) / 2) & (top < y) & (y < bottom)].tolist()
+    assert colours[-1] == theme.DIM
 
 
 def test_what_is_disabled_is_listed_and_does_nothing(panels):

@@ -101,7 +101,8 @@ def _draw_result(result: Result, number: int, *, chosen: bool) -> bool:
     left, top, right, bottom = place
     if chosen or imgui.is_item_hovered():
         lists.highlight(place, theme.faded(theme.ACCENT, 0.25) if chosen else theme.FIELD)
-    colour = theme.TEXT if result.enabled else theme.FAINT
+    grey = theme.DIM if chosen else theme.FAINT  # FAINT cannot be read on the highlight
+    colour = theme.TEXT if result.enabled else grey
     icon = Icon.APPROVED if result.checked else _ICONS.get(result.kind, " ")
     kind = result.kind if result.enabled else f"{result.kind} · not available now"
     if lists.paint_row((left, top, right - _KEY_COLUMN, bottom), result.label, colour, kind, icon=icon):
