@@ -1,3 +1,4 @@
+import logging
 import subprocess
 import sys
 from pathlib import Path
@@ -43,3 +44,10 @@ def test_a_lost_scheduler_costs_no_model(rigscope, gltf, spawn, finish, earlier)
     assert result.err.endswith("was lost, so the remaining models were done on this computer\n")
     assert "Traceback" not in result.err
     assert [viewer.load(Path("out", f"{name}.glb")).triangle_count for name in names] == [1] * 6
+
+
+def test_none_of_dasks_loggers_prints_a_lost_connection(rigscope, gltf):
+    gltf("models/a.gltf")
+    assert "no Dask scheduler answers" in rigscope("check", "models", "--scheduler", "nonsense://here").err
+    for part in ("batched", "client", "comm.tcp", "core"):
+        assert not logging.getLogger(f"distributed.{part}").isEnabledFor(logging.ERROR)

@@ -73,7 +73,9 @@ def connected(address: str) -> Iterator[Executor]:
         from distributed import Client
     except ImportError as error:
         raise CommandError("--scheduler needs Dask; install it with: pip install 'rigscope[dask]'") from error
-    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it tells of a loss in tracebacks
+    # Any of Dask's loggers may tell of a loss in tracebacks. The client's has a level of its own.
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
